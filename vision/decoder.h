@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "vision/frame.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// `other` is whatever else GStreamer can decode, or raw video; only software takes it.
+enum class Codec { h264, h265, mjpeg, other };
+
+constexpr std::string_view to_string(Codec codec) {
+  switch (codec) {
+    case Codec::h264:
+      return "h264";
+    case Codec::h265:
+      return "h265";
+    case Codec::mjpeg:
+      return "mjpeg";
+    case Codec::other:
+      break;
+  }
+  return "other";
+}
+
+struct StreamFormat {
+  Codec codec = Codec::other;
+  Size size;                // as displayed
+  double declared_fps = 0;  // 0 when the stream does not say; cameras often say wrong
+  std::string description;  // GStreamer's caps, from which a software decoder is built
+
+  bool operator==(const StreamFormat&) const = default;
+};
+
+// The coded data of one picture. H.264 and H.265 are in Annex B form, with parameter sets before every
+// keyframe.
+struct AccessUnit {
+  std::span<const std::uint8_t> bytes;
+  std::shared_ptr<const void> owner;           // keeps `bytes` alive
+  std::shared_ptr<const StreamFormat> format;  // never null; it changes only at a keyframe
+  MediaTime time{};                            // of presentation, as the stream has it: it may jump
+  Instant arrival;
+  bool keyframe = false;
+};
+
+// A picture that is still the decoder's, valid only during the call that offers it.
+class DecodedPicture {
+ public:
+  virtual ~DecodedPicture() = default;
+
+  virtual FrameLayout layout() const = 0;
+  virtual MediaTime time() const = 0;
+  // `to` has this picture's layout and lies in the decoder's memory(). It is complete on return.
+  virtual void copy_to(MutableFrameView to) const = 0;
+};
+
+// Turns one stream's access units into pictures, in display order, on the caller's thread. One thread at a
+// time. The first unit is a keyframe, and decoding it may take a tenth of a second, as may destruction.
+class Decoder {
+ public:
+  using PictureHandler = std::function<void(const DecodedPicture&)>;
+
+  virtual ~Decoder() = default;
+
+  virtual Memory memory() const = 0;
+  // Throws `damaged` for a unit that cannot be decoded, after which a keyframe may follow; `unsupported` or
+  // `resource_exhausted` when this decoder cannot serve the stream at all. What `handler` throws passes
+  // through.
+  virtual void decode(const AccessUnit& unit, const PictureHandler& handler) = 0;
+  // Gives up the pictures held back for reordering. A keyframe may follow.
+  virtual void flush(const PictureHandler& handler) = 0;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "vision/error.h"
+#include "vision/geometry.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+enum class FilterKind { none, gaussian, box, custom };
+
+// A convolution of the luma after shrinking and before everything else, as cv::filter2D with its default
+// border.
+struct FilterSettings {
+  static constexpr int max_side = 63;
+
+  FilterKind kind = FilterKind::none;
+  int size = 3;                          // side of a gaussian or box kernel; odd
+  double sigma = 0;                      // of a gaussian; 0 derives it from the size, as OpenCV does
+  std::vector<std::vector<float>> rows;  // of a custom kernel; its anchor is (width / 2, height / 2)
+
+  bool operator==(const FilterSettings&) const = default;
+};
+
+enum class BackgroundModel { adaptive, mog2 };
+
+struct AdaptiveSettings {
+  int min_threshold = 15;  // gray levels; a pixel's own threshold rises above this with its noise
+  Seconds learning{8};     // time constant where the pixel is background
+  Seconds absorption{40};  // time constant where it is foreground: how slowly a stopped object fades
+
+  bool operator==(const AdaptiveSettings&) const = default;
+};
+
+// As cv::BackgroundSubtractorMOG2, with five modes.
+struct Mog2Settings {
+  int history = 500;  // frames
+  double var_threshold = 16;
+  double var_threshold_gen = 9;
+  double background_ratio = 0.9;
+  double var_init = 15;
+  double var_min = 4;
+  double var_max = 75;
+  double complexity_reduction = 0.05;
+  bool detect_shadows = false;  // a shadow counts as background
+  double shadow_threshold = 0.5;
+
+  bool operator==(const Mog2Settings&) const = default;
+};
+
+struct BackgroundSettings {
+  BackgroundModel model = BackgroundModel::adaptive;
+  AdaptiveSettings adaptive;
+  Mog2Settings mog2;
+
+  bool operator==(const BackgroundSettings&) const = default;
+};
+
+// As cv::Canny with a 3x3 aperture.
+struct EdgeSettings {
+  double low = 50;
+  double high = 150;
+  bool l2_gradient = false;
+
+  bool operator==(const EdgeSettings&) const = default;
+};
+
+// An opening, then a closing, of the mask with squares of side 2 * radius + 1 and OpenCV's default borders.
+struct MorphologySettings {
+  static constexpr int max_radius = 7;
+
+  int open_radius = 1;
+  int close_radius = 2;
+
+  bool operator==(const MorphologySettings&) const = default;
+};
+
+struct MotionSettings {
+  double min_size = 0.0005;   // share of the picture's pixels that a blob needs
+  Seconds min_duration{0.3};  // of motion, before an event starts
+  Seconds gap{2};             // without motion, before it ends
+
+  bool operator==(const MotionSettings&) const = default;
+};
+
+struct AnalysisSettings {
+  int max_side = 960;  // shrink by a whole factor until the longer side fits; 0 keeps the full size
+  double fps = 0;      // 0 analyses every frame
+  FilterSettings filter;
+  BackgroundSettings background;
+  EdgeSettings edges;
+  MorphologySettings morphology;
+  MotionSettings motion;
+
+  bool operator==(const AnalysisSettings&) const = default;
+};
+
+// A setting out of range. `path` is its name in a settings file, such as "edges.low".
+class InvalidSetting : public Error {
+ public:
+  InvalidSetting(std::string path, const std::string& problem)
+      : Error(ErrorCode::invalid_argument, path + " " + problem), path_(std::move(path)) {}
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+// Throws InvalidSetting. Devices take only settings that have passed.
+void validate(const AnalysisSettings& settings);
+
+// The smallest whole factor at which the longer side fits, short of making the shorter side vanish.
+int shrink_factor(Size source, int max_side);
+
+// The fewest pixels that a blob needs at this analysis size; at least 1.
+int min_blob_pixels(const MotionSettings& motion, Size analysis);
+
+}  // namespace ocelli
