@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "pipeline/capture/camera_state.h"
+#include "pipeline/capture/source.h"
+#include "vision/decoder.h"
+
+namespace ocelli {
+
+// Hears one camera. Calls come from capture threads, one at a time, and must not block.
+class CaptureListener {
+ public:
+  virtual ~CaptureListener() = default;
+
+  // Only changes are reported; a capture starts as `connecting`. `streaming` comes before the first unit of
+  // each connection. The reason holds no secret.
+  virtual void on_state(CameraState state, const std::string& reason) = 0;
+  // Each connection starts with a keyframe, and so does what follows a loss.
+  virtual void on_unit(AccessUnit unit) = 0;
+  // A unit was thrown away because packets before it were lost.
+  virtual void on_damaged_unit() = 0;
+};
+
+// A camera being captured, and reconnected whenever it fails. Destruction returns at once, and the listener
+// is not called after it.
+class Capture {
+ public:
+  virtual ~Capture() = default;
+};
+
+struct CaptureOptions {
+  Seconds stall_timeout{6};  // without video, before a connection is given up
+  Seconds first_retry{1};    // doubles with each failure in a row, with jitter
+  Seconds max_retry{15};
+  Seconds login_retry{900};  // cameras lock out after a few failed logins
+};
+
+// Starts, watches and tears down every camera's GStreamer pipeline on its own few threads. Any thread may
+// call it. It outlives its captures.
+class CaptureSupervisor {
+ public:
+  explicit CaptureSupervisor(CaptureOptions options = {});
+  ~CaptureSupervisor();
+
+  // Returns at once: an unreachable camera is a state. Throws only what source_kind() throws.
+  std::unique_ptr<Capture> open(Source source, CaptureListener& listener);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "pipeline/scene/event.h"
+#include "pipeline/schedule/frame_report.h"
+#include "vision/settings.h"
+
+namespace ocelli {
+
+// Debounces one camera's blobs into motion events, on media time. One thread at a time.
+class MotionDetector {
+ public:
+  explicit MotionDetector(std::string camera) : camera_(std::move(camera)) {}
+
+  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings);
+  // The frames have stopped, or their background starts afresh: ends an open event with this reason.
+  std::optional<Event> interrupt(const std::string& reason);
+
+  bool open() const { return episode_ && episode_->announced; }
+
+ private:
+  struct Episode {
+    MediaTime first{};
+    MediaTime last{};
+    Box extent;
+    bool announced = false;
+  };
+
+  Event event(EventType type) const;
+
+  std::string camera_;
+  std::optional<Episode> episode_;
+  Event latest_;  // where and when the latest frame was
+};
+
+}  // namespace ocelli
