@@ -1,5 +1,9 @@
-pkg_check_modules(gstreamer REQUIRED IMPORTED_TARGET
-  gstreamer-1.0 gstreamer-app-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-rtsp-server-1.0)
+pkg_check_modules(gstreamer REQUIRED IMPORTED_TARGET GLOBAL
+  gstreamer-1.0 gstreamer-app-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0
+  gstreamer-rtsp-server-1.0)
+pkg_check_modules(still_images REQUIRED IMPORTED_TARGET libpng libjpeg)
 
 ocelli_layer(pipeline)
-target_link_libraries(ocelli_pipeline PUBLIC ocelli_vision PRIVATE PkgConfig::gstreamer spdlog::spdlog opencv)
+target_link_libraries(ocelli_pipeline
+  PUBLIC ocelli_vision
+  PRIVATE PkgConfig::gstreamer PkgConfig::still_images spdlog::spdlog opencv)

@@ -1,0 +1,108 @@
+#include "pipeline/media/profile.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+constexpr int min_side = 16;  // one macroblock
+constexpr double min_fps = 0.1;
+constexpr double max_fps = 240;
+constexpr double min_bit_rate = 1e4;
+constexpr double max_bit_rate = 1e9;
+
+// Cuts `text` at the first `separator`, and returns what followed it.
+std::optional<std::string_view> cut(std::string_view& text, char separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::string_view rest = text.substr(at + 1);
+  text = text.substr(0, at);
+  return rest;
+}
+
+template <typename T>
+std::optional<T> number(std::string_view text, T low, T high) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool whole = error == std::errc{} && end == text.data() + text.size();
+  return whole && value >= low && value <= high ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Codec> codec_named(std::string_view name) {
+  if (name == "h264" || name == "h.264" || name == "avc") return Codec::h264;
+  if (name == "h265" || name == "h.265" || name == "hevc") return Codec::h265;
+  if (name == "mjpeg" || name == "jpeg") return Codec::mjpeg;
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> bit_rate_of(std::string_view text) {
+  double unit = 1;
+  if (text.ends_with('k')) unit = 1e3;
+  if (text.ends_with('m')) unit = 1e6;
+  if (unit > 1) text.remove_suffix(1);
+  const auto value = number(text, min_bit_rate / unit, max_bit_rate / unit);
+  return value ? std::optional<std::int64_t>(std::llround(*value * unit)) : std::nullopt;
+}
+
+}  // namespace
+
+StreamProfile parse_profile(std::string_view text) {
+  const auto need = [&]<typename T>(const std::optional<T>& value, std::string_view rule) {
+    if (value) return *value;
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("bad profile '{:.60}': {}, as in 1920x1080@25:h264:4M", text, rule));
+  };
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+
+  std::string_view width = lower;
+  auto codec = cut(width, ':');
+  const auto bits = codec ? cut(*codec, ':') : std::nullopt;
+  const auto fps = cut(width, '@');
+  const std::string_view height = cut(width, 'x').value_or("");
+
+  const std::string size_rule =
+      fmt::format("the size must be WIDTHxHEIGHT, each from {} to {}", min_side, max_picture_side);
+  StreamProfile profile;
+  profile.size = {need(number(width, min_side, max_picture_side), size_rule),
+                  need(number(height, min_side, max_picture_side), size_rule)};
+  if (fps) {
+    profile.fps = need(number(*fps, min_fps, max_fps),
+                       fmt::format("the frame rate must be from {} to {}", min_fps, max_fps));
+  }
+  if (codec) profile.codec = need(codec_named(*codec), "the codec must be h264, h265 or mjpeg");
+  if (bits) profile.bits_per_second = need(bit_rate_of(*bits), "the bit rate must be from 10k to 1000M");
+  return profile;
+}
+
+std::string to_string(const StreamProfile& profile) {
+  std::string text = fmt::format("{}x{}@{:.5g}:{}", profile.size.width, profile.size.height, profile.fps,
+                                 to_string(profile.codec));
+  const auto bits = static_cast<double>(profile.bits_per_second);
+  if (bits >= 1e6) return fmt::format("{}:{}M", text, bits / 1e6);
+  if (bits > 0) return fmt::format("{}:{}k", text, bits / 1e3);
+  return text;
+}
+
+std::int64_t bit_rate(const StreamProfile& profile) {
+  if (profile.bits_per_second > 0) return profile.bits_per_second;
+  const StreamProfile reference;
+  const double pixels =
+      static_cast<double>(profile.size.pixels()) / static_cast<double>(reference.size.pixels());
+  const double frames = profile.fps / reference.fps;
+  // With prediction, small pictures and low rates need more bits a pixel: 640x360 gets 0.6 Mb/s.
+  double bits = 4e6 * std::pow(pixels, 0.86) * std::sqrt(frames);
+  if (profile.codec == Codec::h265) bits /= 2;
+  if (profile.codec == Codec::mjpeg) bits = 40e6 * pixels * frames;
+  return std::llround(std::clamp(bits, min_bit_rate, max_bit_rate) / 1e3) * 1000;
+}
+
+}  // namespace ocelli

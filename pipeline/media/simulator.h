@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "vision/decoder.h"
+
+namespace ocelli {
+
+inline constexpr int max_simulated_cameras = 10000;
+
+struct SimulatorOptions {
+  int cameras = 1;
+  std::string listen = "127.0.0.1:8554";  // port 0 takes a free one
+  std::chrono::seconds window{20};        // over which lateness is reported
+};
+
+struct SimulatorStatus {
+  int playing = 0;  // cameras that a client is watching
+  // Since the start. A camera drops frames, up to its next keyframe, when its client is two seconds behind.
+  std::uint64_t sent = 0;
+  std::uint64_t dropped = 0;
+  // Over the latest window, from when a frame was due until it was sent or dropped.
+  Seconds lateness_p99{};
+  Seconds lateness_max{};
+};
+
+// Serves a clip in a loop as RTSP cameras /cam1 to /camN, paced by the clock, with continuous timestamps.
+// Each camera is at its own point in the clip, so that neither keyframes nor frames coincide. Any thread may
+// call it.
+class Simulator {
+ public:
+  // `clip` is H.264, H.265 or MJPEG and starts with a keyframe: see prepare_clip() and encode_scene(). Throws
+  // invalid_argument for bad options and `unavailable` when it cannot listen.
+  Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& options);
+  ~Simulator();
+
+  int port() const;
+  std::string uri(int camera) const;  // counted from 1
+  SimulatorStatus status() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,46 @@
+#include "pipeline/media/profile.h"
+
+#include <gmock/gmock.h>
+
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+TEST(Profile, ReadsEveryPartInAnyCase) {
+  EXPECT_EQ(parse_profile("640X360@12.5:HEVC:600K"), (StreamProfile{{640, 360}, 12.5, Codec::h265, 600'000}));
+  EXPECT_EQ(parse_profile("640x360"), (StreamProfile{{640, 360}, 25, Codec::h264, 0}));
+}
+
+TEST(Profile, PrintsWhatItReads) {
+  for (const char* text : {"1920x1080@25:h264", "3840x2160@29.97:h265:12.5M", "641x361@5:mjpeg:800k"}) {
+    EXPECT_EQ(to_string(parse_profile(text)), text);
+  }
+}
+
+TEST(Profile, NamesThePartThatIsWrong) {
+  for (const auto& [text, part] : {std::pair{"", "size"},
+                                   {"1080p", "size"},
+                                   {"9000x100", "size"},
+                                   {"640x360@0", "frame rate"},
+                                   {"640x360@nan", "frame rate"},
+                                   {"640x360@25:vp9", "codec"},
+                                   {"640x360@25:h264:4", "bit rate"},
+                                   {"640x360@25:h264:4M:x", "bit rate"}}) {
+    const std::string_view input = text;
+    EXPECT_THAT([&] { parse_profile(input); }, ThrowsMessage<Error>(HasSubstr(part))) << text;
+  }
+}
+
+TEST(Profile, AnUnstatedBitRateIsATypicalCameras) {
+  EXPECT_EQ(bit_rate(parse_profile("1920x1080@25:h264")), 4'000'000);
+  EXPECT_EQ(bit_rate(parse_profile("1920x1080@25:h265")), 2'000'000);
+  EXPECT_NEAR(bit_rate(parse_profile("640x360@25:h264")), 600'000, 10'000);
+  EXPECT_EQ(bit_rate(parse_profile("640x360@25:h264:1M")), 1'000'000);
+}
+
+}  // namespace
+}  // namespace ocelli
