@@ -6,6 +6,7 @@
 
 namespace ocelli::cpu {
 
+// Turns OpenCV's own threading off, for the whole process.
 std::unique_ptr<Device> open_device(const DeviceOptions& options = {});
 
 }  // namespace ocelli::cpu

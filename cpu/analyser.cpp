@@ -1,0 +1,98 @@
+#include "cpu/analyser.h"
+
+#include <algorithm>
+#include <opencv2/core/ocl.hpp>
+#include <opencv2/imgproc.hpp>
+#include <utility>
+
+#include "cpu/camera_model.h"
+#include "cpu/mat.h"
+#include "cpu/morphology.h"
+#include "cpu/shrink.h"
+
+namespace ocelli::cpu {
+namespace {
+
+MutableFrameView gray_picture(std::vector<std::uint8_t>& memory, Size size) {
+  const FrameLayout layout{size, PixelFormat::gray};
+  memory.resize(std::max(memory.size(), layout.bytes()));
+  return {memory.data(), layout};
+}
+
+void filter(FrameView from, FilterKind kind, const FilterKernel& kernel, MutableFrameView to) {
+  if (kind == FilterKind::box) {
+    cv::blur(luma_mat(from), luma_mat(to), {kernel.size.width, kernel.size.height});
+  } else if (kernel.separable()) {
+    cv::sepFilter2D(luma_mat(from), luma_mat(to), CV_8U, kernel.horizontal, kernel.vertical);
+  } else {
+    cv::filter2D(luma_mat(from), luma_mat(to), CV_8U, cv::Mat(kernel.weights).reshape(1, kernel.size.height));
+  }
+}
+
+}  // namespace
+
+Analyser::Analyser() {
+  cv::ocl::setUseOpenCL(false);  // for this thread only
+}
+
+void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, BatchTimings& timings) {
+  auto& model = static_cast<CameraModel&>(*job.model);
+  const AnalysisSettings& settings = *job.settings;
+  const Size size = model.shape().analysis();
+  auto finished = [&timings, start = Instant::clock::now()](Stage stage) mutable {
+    const Instant now = Instant::clock::now();
+    timings[stage] += now - std::exchange(start, now);
+  };
+  result.blobs.clear();
+  result = {.blobs = std::move(result.blobs)};
+
+  FrameView picture = job.frame;
+  if (model.shape().factor > 1) {
+    const MutableFrameView shrunk = gray_picture(shrunk_, size);
+    shrink_luma(picture, model.shape().factor, shrunk);
+    picture = shrunk;
+    finished(Stage::shrink);
+  }
+  if (settings.filter.kind != FilterKind::none) {
+    const MutableFrameView filtered = gray_picture(filtered_, size);
+    filter(picture, settings.filter.kind, model.kernel(settings.filter), filtered);
+    picture = filtered;
+    finished(Stage::filter);
+  }
+  const MutableFrameView marks = gray_picture(marks_, size);
+  model.background().learn(picture, settings.background, model.advance(job.time), marks, foreground_);
+  finished(Stage::background);
+  if (scope == Scope::background_only) return;
+
+  cv::Canny(luma_mat(picture), luma_mat(marks), settings.edges.low, settings.edges.high, 3,
+            settings.edges.l2_gradient);
+  result.edge_pixels = cv::countNonZero(luma_mat(marks));
+  finished(Stage::edges);
+  clean(foreground_, settings.morphology, spare_);
+  finished(Stage::morphology);
+  blobs_.find(foreground_, min_blob_pixels(settings.motion, size), result);
+  finished(Stage::blobs);
+  if (!job.pictures.any()) return;
+
+  result.pictures = pictures(job, picture, marks);
+  finished(Stage::download);
+}
+
+std::shared_ptr<const Pictures> Analyser::pictures(const FrameJob& job, FrameView analysed, FrameView edges) {
+  auto pictures = std::make_shared<Pictures>();
+  if (job.pictures.source) pictures->source = Image(job.frame);
+  if (job.pictures.analysed) {
+    pictures->analysed = Image(FrameLayout{analysed.layout.size, job.frame.layout.format});
+    std::copy_n(analysed.data, analysed.layout.luma_bytes(), pictures->analysed.view().data);
+    shrink_chroma(job.frame, job.model->shape().factor, pictures->analysed.view());
+  }
+  if (job.pictures.mask) pictures->mask = foreground_.to_bit_plane();
+  if (job.pictures.edges) {
+    spare_.pack(edges);
+    pictures->edges = spare_.to_bit_plane();
+  }
+  if (job.pictures.thumbnail) pictures->thumbnail = thumbnail(job.frame);
+  return pictures;
+}
+
+}  // namespace ocelli::cpu
