@@ -7,3 +7,4 @@ ocelli_layer(pipeline)
 target_link_libraries(ocelli_pipeline
   PUBLIC ocelli_vision
   PRIVATE PkgConfig::gstreamer PkgConfig::still_images spdlog::spdlog opencv)
+include(capacity/embed.cmake)

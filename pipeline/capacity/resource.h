@@ -37,6 +37,22 @@ struct PerResource {
 // Each in its resource's unit.
 using Amounts = PerResource<double>;
 
+constexpr Amounts& operator+=(Amounts& sum, const Amounts& more) {
+  for (const Resource resource : all_resources) sum[resource] += more[resource];
+  return sum;
+}
+
+constexpr Amounts operator*(Amounts amounts, double factor) {
+  for (double& amount : amounts.values) amount *= factor;
+  return amounts;
+}
+
+// Resource by resource.
+constexpr Amounts operator*(Amounts amounts, const Amounts& factors) {
+  for (const Resource resource : all_resources) amounts[resource] *= factors[resource];
+  return amounts;
+}
+
 constexpr std::string_view to_string(Resource resource) {
   constexpr PerResource<std::string_view> names{{"decoder_throughput", "decoder_sessions", "link", "gpu_time",
                                                  "gpu_memory", "host_cpu", "host_memory", "descriptors"}};

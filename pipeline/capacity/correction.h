@@ -1,0 +1,29 @@
+#pragma once
+
+#include "pipeline/capacity/report.h"
+#include "pipeline/capacity/resource.h"
+
+namespace ocelli {
+
+// A stretch of time during which much the same cameras streamed.
+struct Observation {
+  int cameras = 0;
+  Amounts predicted;  // for those cameras, from calibration, had none dropped a frame
+  Amounts measured;   // of GPU time and memory, host CPU and memory, and descriptors
+  Amounts idle;       // what was in use before the first camera
+  Amounts limit;
+  double analysed_share = 1;  // of the frames that the settings asked for
+  double decoded_share = 1;   // of those that waited for a hardware decoder
+  double batch_fill = 0;      // the mean batch's share of the most frames that it may hold
+};
+
+// Use is `fixed` plus `scale` times the cameras' calibrated demand.
+struct Correction {
+  Amounts fixed;
+  Amounts scale{{1, 1, 1, 1, 1, 1, 1, 1}};
+  PerResource<Basis> basis;
+};
+
+Correction correction_from(const Observation& seen);
+
+}  // namespace ocelli

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "vision/decoder.h"
+#include "vision/settings.h"
+
+namespace ocelli {
+
+// A cost that has a fixed part and a part for each pixel. Neither is negative.
+struct LinearCost {
+  double fixed = 0;
+  double per_pixel = 0;
+
+  // The line through two measurements. Where noise would make a part negative, the large one is kept.
+  static LinearCost through(Size small, double small_cost, Size large, double large_cost);
+
+  double at(Size size) const { return fixed + per_pixel * static_cast<double>(size.pixels()); }
+  bool operator==(const LinearCost&) const = default;
+};
+
+// Of one codec on one route.
+struct DecodingCosts {
+  LinearCost engine_seconds;  // a frame, of all the hardware decoders working together
+  LinearCost cpu_seconds;     // a frame
+  LinearCost device_bytes;    // a decoder
+  LinearCost host_bytes;      // a decoder
+
+  bool operator==(const DecodingCosts&) const = default;
+};
+
+inline constexpr std::array calibrated_codecs = {Codec::h264, Codec::h265, Codec::mjpeg};
+inline constexpr std::array calibrated_filter_sides = {3, 9, 21, FilterSettings::max_side};
+
+// Indexed as calibrated_codecs; empty where the route cannot take the codec.
+using CodecCosts = std::array<std::optional<DecodingCosts>, calibrated_codecs.size()>;
+// Indexed as calibrated_filter_sides.
+using FilterCosts = std::array<double, calibrated_filter_sides.size()>;
+
+// Seconds a frame in full batches: of the GPU, or of one core on the CPU device. All but the first are added
+// for each pixel analysed.
+struct AnalysisCosts {
+  LinearCost plain;   // the default settings at full size
+  double shrink = 0;  // for each source pixel
+  double mog2 = 0;
+  double l2_gradient = 0;
+  double widest_morphology = 0;
+  FilterCosts separable_filter{};
+  FilterCosts general_filter{};
+
+  double seconds(Size source, const AnalysisSettings& settings) const;
+  bool operator==(const AnalysisCosts&) const = default;
+};
+
+struct LinkCosts {
+  double bytes_per_second = 0;
+  double bytes_per_pixel = 0;  // of a frame decoded in software
+
+  bool operator==(const LinkCosts&) const = default;
+};
+
+struct SessionLimit {
+  int sessions = 0;
+  bool exact = false;  // otherwise at least this many
+
+  bool operator==(const SessionLimit&) const = default;
+};
+
+// What was measured of one device on this machine.
+struct Calibration {
+  bool gpu = false;
+  CodecCosts hardware;
+  CodecCosts software;
+  AnalysisCosts analysis;
+  LinkCosts link;
+  SessionLimit session_limit;
+
+  bool operator==(const Calibration&) const = default;
+};
+
+// Any codec that is not calibrated is costed as H.264.
+const std::optional<DecodingCosts>& costs_of(const CodecCosts& costs, Codec codec);
+
+}  // namespace ocelli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "pipeline/capacity/costs.h"
+#include "pipeline/decode/decode_route.h"
+#include "vision/device.h"
+
+namespace ocelli {
+
+// As DecodingCosts, at one size.
+struct DecodingMeasurement {
+  double engine_seconds = 0;
+  double cpu_seconds = 0;
+  double device_bytes = 0;
+  double host_bytes = 0;
+};
+
+// Decodes a sample on as many threads as saturate the route. Nothing else may be running in the process.
+// Throws what opening a decoder and decoding do.
+DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
+                                     const std::vector<AccessUnit>& sample);
+
+// Opens hardware decoders until the driver refuses one or the time is up, and closes them at once.
+SessionLimit probe_sessions(Device& device, const AccessUnit& keyframe, Seconds time);
+
+}  // namespace ocelli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "pipeline/capacity/correction.h"
+#include "pipeline/capacity/host_usage.h"
+#include "pipeline/capacity/workload.h"
+
+namespace ocelli {
+
+// The process and its device at one moment.
+struct UsageSample {
+  Instant time;
+  HostUsage host;
+  double gpu_bytes = 0;  // in use, by any process
+  EngineStatus engine;
+  Amounts predicted;  // for the streaming cameras
+};
+
+// What the cameras used over a window. Its `idle` and `limit` are left to the caller.
+struct WindowUsage {
+  Observation seen;
+  std::optional<double> idle_cores;  // empty where the system does not say
+};
+
+// Cuts samples into windows of steady load. One thread at a time.
+class UsageWindow {
+ public:
+  static constexpr Seconds length{10};
+
+  explicit UsageWindow(int batch_frames) : batch_frames_(batch_frames) {}
+
+  // Returns the window that this sample completes, if any. A change of load starts the window afresh, as
+  // cameras cost more while they connect.
+  std::optional<WindowUsage> add(const UsageSample& sample, std::span<const RunningCamera> cameras);
+
+ private:
+  WindowUsage usage_until(const UsageSample& end, const UsageSample& start,
+                          std::span<const RunningCamera> cameras) const;
+
+  int batch_frames_;
+  std::optional<UsageSample> start_;
+  std::map<std::string, FrameCounters> frames_at_start_;
+};
+
+}  // namespace ocelli

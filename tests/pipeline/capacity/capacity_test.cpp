@@ -1,0 +1,106 @@
+#include "pipeline/capacity/capacity.h"
+
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "cpu/device.h"
+#include "pipeline/capacity/calibration_cache.h"
+#include "tests/pipeline/capacity/pretend_gpu.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+auto budget_of(Resource resource) {
+  return Field(&ResourceBudget::resource, resource);
+}
+
+TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
+  const testing::TempDir folder;
+  const auto device = cpu::open_device();
+  const CapacityOptions options{folder.path()};
+  const CalibrationCache cache(folder.path(), device->info(), options.session_probe);
+  std::ofstream(cache.path()) << "not a calibration";
+
+  const CapacityEstimator estimator(*device, options);
+  EXPECT_TRUE(cache.load());
+  const CapacityReport small = estimator.report({}, {parse_profile("160x120@5")});
+  EXPECT_THAT(small.resources, ElementsAre(budget_of(Resource::host_cpu), budget_of(Resource::host_memory),
+                                           budget_of(Resource::descriptors)));
+  EXPECT_EQ(small.route, DecodeRoute::software);
+  EXPECT_EQ(small.basis, Basis::estimated);
+  EXPECT_GT(small.at_limit.total, estimator.report({}, {parse_profile("3840x2160@60")}).at_limit.total);
+  EXPECT_THAT([&] { estimator.report({}, {.decoder = DecoderChoice::hardware}); },
+              ThrowsMessage<Error>(HasSubstr("no hardware decoder for h264")));
+  EXPECT_THROW(estimator.report({}, {.analysis = {.max_side = -1}}), InvalidSetting);
+}
+
+// Decodes 100 cameras of 25 frames a second, and nothing else costs anything.
+class CachedGpu : public ::testing::Test {
+ protected:
+  CachedGpu() {
+    Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
+    calibration.hardware[0] = DecodingCosts{.engine_seconds = {4e-4, 0}};
+    calibration.software.fill(DecodingCosts{});
+    CalibrationCache(folder.path(), gpu.info(), Seconds{}).store(calibration);
+  }
+
+  static RunningCamera camera(CameraState state, DecodeRoute route) {
+    return {
+        {.state = state, .stream = StreamStatus{Codec::h264, {64, 64}, {64, 64}, 25, 1e4}, .route = route}};
+  }
+
+  testing::TempDir folder;
+  testing::PretendGpu gpu{100};
+  CapacityOptions options{.cache_folder = folder.path(), .session_probe = Seconds{}};
+  Workload wanted{parse_profile("64x64@25:h264:10k")};
+};
+
+TEST_F(CachedGpu, StartsWithoutCalibratingAndKeepsTheShareOfAnOfflineCamera) {
+  const CapacityEstimator estimator(gpu, options);
+  EXPECT_EQ(gpu.batches(), 0);
+  const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware),
+                                           camera(CameraState::offline, DecodeRoute::none),
+                                           {}};
+  const CapacityReport report = estimator.report(cameras, wanted);
+  EXPECT_EQ(report.resources.size(), all_resources.size());
+  EXPECT_EQ(report.at_limit.bottleneck, Resource::decoder_throughput);
+  EXPECT_EQ(report.at_limit.total, 100);
+  EXPECT_EQ(report.at_limit.additional, 98);
+  EXPECT_EQ(report.with_headroom.additional, 88);
+  EXPECT_THAT(report.notes, Contains(HasSubstr("not counted: 1 of 3")));
+}
+
+TEST_F(CachedGpu, WhatTheHardwareCannotTakeGoesToSoftware) {
+  const CapacityEstimator estimator(gpu, options);
+  EXPECT_EQ(estimator.report({}, wanted).route, DecodeRoute::hardware);
+  EXPECT_EQ(estimator.report({}, {parse_profile("64x64@25:h265")}).route, DecodeRoute::software);
+  Workload wide{parse_profile("8000x64")};
+  EXPECT_EQ(estimator.report({}, wide).route, DecodeRoute::software);
+  wide.decoder = DecoderChoice::hardware;
+  EXPECT_THROW(estimator.report({}, wide), Error);
+}
+
+TEST_F(CachedGpu, AStatedSessionLimitHolds) {
+  options.decoder_sessions = 12;
+  wanted.decoder = DecoderChoice::hardware;
+  const Fit fit = CapacityEstimator(gpu, options).report({}, wanted).at_limit;
+  EXPECT_EQ(fit.total, 12);
+  EXPECT_EQ(fit.bottleneck, Resource::decoder_sessions);
+}
+
+TEST_F(CachedGpu, RefusesHeadroomOutOfRange) {
+  options.headroom = 10;
+  EXPECT_THAT([&] { CapacityEstimator(gpu, options); },
+              ThrowsMessage<Error>(HasSubstr("headroom must be from 0 to 0.9")));
+}
+
+}  // namespace
+}  // namespace ocelli

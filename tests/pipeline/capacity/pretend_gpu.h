@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+#include "vision/device.h"
+
+namespace ocelli::testing {
+
+// A GPU of known costs that does no work, for what calibration does only with hardware decoders. Its one
+// engine takes H.264 up to 4096 pixels wide.
+class PretendGpu : public Device {
+ public:
+  static constexpr std::size_t memory_bytes = std::size_t{8} << 30;
+  static constexpr std::size_t decoder_bytes = 20 << 20;
+  static constexpr double seconds_per_frame = 2e-6;
+  static constexpr double seconds_per_pixel = 1e-11;  // analysed; mog2 takes three times as long
+  static constexpr double link_bytes_per_second = 1e10;
+
+  explicit PretendGpu(int sessions) : sessions_(sessions) {}
+
+  int open_decoders() const { return open_decoders_; }
+  int batches() const { return batches_; }
+
+  const DeviceInfo& info() const override { return info_; }
+  DeviceMemory memory() const override {
+    return {memory_bytes, memory_bytes - open_decoders_ * decoder_bytes};
+  }
+  BatchLimits limits() const override { return {8, 1 << 24, 1}; }
+  FrameRing& ring(Memory memory) override { return memory == Memory::host ? host_ring_ : device_ring_; }
+  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override;
+  void check(const AnalysisSettings&) const override {}
+  std::size_t model_bytes(const ModelShape& shape) const override { return 4 * shape.analysis().pixels(); }
+  std::unique_ptr<Model> create_model(const ModelShape& shape) override {
+    return std::make_unique<Model>(shape);
+  }
+  void submit(std::span<const FrameJob> jobs, Scope scope) override;
+  bool finished() override { return true; }
+  void collect(BatchResult& result) override { result.timings = timings_; }
+  std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t>, float) override { return {}; }
+
+ private:
+  class Session;
+
+  const DeviceInfo info_{DeviceKind::cuda, "GPU-0", "Pretend GPU", "1", 0, 1};
+  const int sessions_;
+  std::atomic<int> open_decoders_ = 0;
+  int batches_ = 0;
+  BatchTimings timings_;
+  std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(16 << 20);
+  FrameRing host_ring_{block_, Memory::host};
+  FrameRing device_ring_{block_, Memory::device};  // never written
+};
+
+}  // namespace ocelli::testing

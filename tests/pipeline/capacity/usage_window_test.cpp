@@ -1,0 +1,48 @@
+#include "pipeline/capacity/usage_window.h"
+
+#include <gtest/gtest.h>
+
+namespace ocelli {
+namespace {
+
+// A process that uses two cores, leaves one idle, and keeps its GPU busy half of the time.
+UsageSample sample_at(int seconds, int cameras) {
+  UsageSample sample{Instant(std::chrono::seconds(seconds)), {Seconds(2 * seconds), Seconds(100 + seconds)}};
+  sample.engine.streaming = cameras;
+  sample.engine.batches = 100ULL * seconds;
+  sample.engine.frames = 400ULL * seconds;
+  sample.engine.timings.busy = Seconds(0.5 * seconds);
+  sample.predicted[Resource::descriptors] = cameras;
+  return sample;
+}
+
+TEST(UsageWindow, TurnsTotalsIntoRates) {
+  UsageWindow window(16);
+  std::vector<RunningCamera> cameras{{{.id = "near", .route = DecodeRoute::hardware}},
+                                     {{.id = "far", .route = DecodeRoute::software}}};
+  cameras[0].status.frames = {.received = 1000, .analysed = 1000};
+  EXPECT_FALSE(window.add(sample_at(5, 2), cameras));
+  EXPECT_FALSE(window.add(sample_at(14, 2), cameras));
+
+  cameras[0].status.frames = {.received = 1107, .analysed = 1080, .dropped = {7, 20}};
+  cameras[1].status.frames = {.received = 100, .analysed = 70, .dropped = {0, 30}};
+  const auto usage = window.add(sample_at(15, 2), cameras);
+  ASSERT_TRUE(usage);
+  EXPECT_DOUBLE_EQ(usage->seen.measured[Resource::host_cpu], 2);
+  EXPECT_DOUBLE_EQ(usage->seen.measured[Resource::gpu_time], 0.5);
+  EXPECT_DOUBLE_EQ(usage->seen.batch_fill, 0.25);
+  EXPECT_DOUBLE_EQ(usage->seen.analysed_share, 0.75);
+  EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.8);
+  EXPECT_EQ(usage->idle_cores, 1);
+}
+
+TEST(UsageWindow, StartsAfreshWhenTheLoadChangesButNotForOneCameraAmongMany) {
+  UsageWindow window(16);
+  EXPECT_FALSE(window.add(sample_at(0, 50), {}));
+  EXPECT_FALSE(window.add(sample_at(8, 100), {}));
+  EXPECT_FALSE(window.add(sample_at(12, 101), {}));
+  EXPECT_TRUE(window.add(sample_at(18, 100), {}));
+}
+
+}  // namespace
+}  // namespace ocelli
