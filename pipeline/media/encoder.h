@@ -16,8 +16,8 @@ struct EncoderOptions {
   int reference_frames = 1;
 };
 
-// Encodes frames into access units in memory, the same every time. H.264 and H.265 cannot hold an odd side,
-// so they repeat the last row or column. One thread at a time.
+// Encodes frames into access units in memory, the same every time up to 640x480. H.264 and H.265 cannot hold
+// an odd side, so they repeat the last row or column. One thread at a time.
 class Encoder {
  public:
   // Throws `unsupported`, naming the missing GStreamer element.

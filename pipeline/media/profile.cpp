@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <optional>
 
+#include "pipeline/media/ascii.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -60,8 +60,7 @@ StreamProfile parse_profile(std::string_view text) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("bad profile '{:.60}': {}, as in 1920x1080@25:h264:4M", text, rule));
   };
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string lower = ascii_lower(text);
 
   std::string_view width = lower;
   auto codec = cut(width, ':');

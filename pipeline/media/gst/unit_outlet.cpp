@@ -1,0 +1,157 @@
+#include "pipeline/media/gst/unit_outlet.h"
+
+#include <string_view>
+
+#include "pipeline/media/bitstream.h"
+#include "vision/error.h"
+
+namespace ocelli::gst {
+namespace {
+
+constexpr double assumed_fps = 25;  // for a stream with neither times nor a rate
+
+class MappedBuffer {
+ public:
+  explicit MappedBuffer(Owner<GstBuffer> buffer) : buffer_(std::move(buffer)) {
+    gst_buffer_map(buffer_.get(), &map_, GST_MAP_READ);
+  }
+  ~MappedBuffer() { gst_buffer_unmap(buffer_.get(), &map_); }
+
+  GstBuffer* get() const { return buffer_.get(); }
+  std::span<const std::uint8_t> bytes() const { return {map_.data, map_.size}; }
+
+ private:
+  Owner<GstBuffer> buffer_;
+  GstMapInfo map_{};
+};
+
+std::string_view media_type(const GstCaps* caps) {
+  return gst_caps_get_size(caps) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps, 0)) : "";
+}
+
+Codec codec_of(std::string_view type) {
+  if (type == "video/x-h264") return Codec::h264;
+  if (type == "video/x-h265") return Codec::h265;
+  return type == "image/jpeg" ? Codec::mjpeg : Codec::other;
+}
+
+// Adds what cuts the stream into whole pictures, and returns its last element; null if it comes that way.
+GstElement* add_parser(Graph& graph, GstPad* source) {
+  const Owner<GstCaps> caps(gst_pad_query_caps(source, nullptr));
+  const std::string type(media_type(caps.get()));
+  const Codec codec = codec_of(type);
+  GstElement* first = nullptr;
+  GstElement* last = nullptr;
+  if (codec == Codec::h264 || codec == Codec::h265) {
+    first = graph.add(codec == Codec::h264 ? "h264parse" : "h265parse");
+    g_object_set(first, "config-interval", -1, nullptr);  // parameter sets before every keyframe
+    last = graph.add("capsfilter");
+    gst_util_set_object_arg(G_OBJECT(last), "caps",
+                            (type + ",stream-format=byte-stream,alignment=au").c_str());
+    link(first, last);
+  } else if (type == "video/mpeg") {
+    const GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
+    // A stream with a size comes from a container that keeps pictures apart.
+    if (gst_structure_has_field(fields, "width")) return nullptr;
+    int version = 0;
+    gst_structure_get_int(fields, "mpegversion", &version);
+    first = last = graph.add(version == 4 ? "mpeg4videoparse" : "mpegvideoparse");
+  } else {
+    return nullptr;
+  }
+  gst_element_sync_state_with_parent(last);
+  gst_element_sync_state_with_parent(first);
+  gst_pad_link(source, Owner<GstPad>(gst_element_get_static_pad(first, "sink")).get());
+  return last;
+}
+
+}  // namespace
+
+UnitOutlet::UnitOutlet(Handlers handlers, Timing timing)
+    : handlers_(std::move(handlers)),
+      timing_(timing),
+      outlet_("ANY",
+              {[this](GstCaps* caps) { set_caps(caps); },
+               [this](Owner<GstBuffer> buffer) { return receive(std::move(buffer)); }, handlers_.on_end}) {}
+
+void UnitOutlet::attach(Graph& graph, GstPad* source) {
+  GstElement* parser = add_parser(graph, source);
+  const bool linked = outlet_.attach(parser ? source_pad(parser).get() : source);
+  if (!linked || !gst_pad_is_linked(source)) {
+    throw Error(ErrorCode::unsupported, "the video is in a form that GStreamer cannot parse");
+  }
+}
+
+std::optional<MediaTime> UnitOutlet::duration() const {
+  gint64 duration = 0;
+  if (!gst_pad_peer_query_duration(outlet_.pad(), GST_FORMAT_TIME, &duration) || duration <= 0) {
+    return std::nullopt;
+  }
+  return std::chrono::round<MediaTime>(std::chrono::nanoseconds(duration));
+}
+
+void UnitOutlet::set_caps(GstCaps* caps) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  StreamFormat format{.codec = codec_of(media_type(caps)),
+                      .description = Owner<char>(gst_caps_to_string(caps)).get()};
+  gst_structure_get_int(fields, "width", &format.size.width);
+  gst_structure_get_int(fields, "height", &format.size.height);
+  int frames = 0;
+  int seconds = 1;
+  if (gst_structure_get_fraction(fields, "framerate", &frames, &seconds)) {
+    format.declared_fps = static_cast<double>(frames) / seconds;
+  }
+  intra_only_ = format.codec == Codec::mjpeg || media_type(caps) == "video/x-raw";
+  caps_.reset(gst_caps_ref(caps));
+  if (!announced_ || *announced_ != format) announced_ = std::make_shared<StreamFormat>(std::move(format));
+}
+
+// Nothing upstream reads a JPEG, so its size is missing from the caps, or stale.
+void UnitOutlet::follow_jpeg_size(std::span<const std::uint8_t> bytes) {
+  const auto size = jpeg_size(bytes);
+  if (!size || *size == announced_->size) return;
+  const Owner<GstCaps> caps(gst_caps_copy(caps_.get()));
+  gst_caps_set_simple(caps.get(), "width", G_TYPE_INT, size->width, "height", G_TYPE_INT, size->height,
+                      nullptr);
+  set_caps(caps.get());
+}
+
+MediaTime UnitOutlet::time_of(GstBuffer* buffer, Instant arrival) {
+  if (timing_ == Timing::arrival) {
+    if (!first_arrival_) first_arrival_ = arrival;
+    return std::chrono::round<MediaTime>(arrival - *first_arrival_);
+  }
+  std::optional<MediaTime> time;
+  if (timing_ == Timing::presentation) time = outlet_.position(GST_BUFFER_PTS(buffer));
+  if (!time) time = outlet_.position(GST_BUFFER_DTS(buffer));
+  if (!time && previous_time_) {
+    const double fps = format_->declared_fps > 0 ? format_->declared_fps : assumed_fps;
+    time = *previous_time_ + std::chrono::round<MediaTime>(Seconds(1 / fps));
+  }
+  previous_time_ = time.value_or(MediaTime{});
+  return *previous_time_;
+}
+
+GstFlowReturn UnitOutlet::receive(Owner<GstBuffer> buffer) {
+  if (!announced_) return GST_FLOW_NOT_NEGOTIATED;
+  if (gst_buffer_get_size(buffer.get()) == 0) return GST_FLOW_OK;
+  const auto mapped = std::make_shared<const MappedBuffer>(std::move(buffer));
+
+  AccessUnit unit{.bytes = mapped->bytes(), .owner = mapped, .arrival = std::chrono::steady_clock::now()};
+  const Codec codec = announced_->codec;
+  if (codec == Codec::mjpeg) follow_jpeg_size(unit.bytes);
+  if (announced_->size.pixels() == 0) return GST_FLOW_OK;  // nothing can decode it yet
+
+  unit.keyframe = intra_only_ || !GST_BUFFER_FLAG_IS_SET(mapped->get(), GST_BUFFER_FLAG_DELTA_UNIT);
+  // The parsers flag every intra picture, also those at which a decoder cannot start.
+  if (unit.keyframe && (codec == Codec::h264 || codec == Codec::h265)) {
+    unit.keyframe = has_parameter_sets(codec, unit.bytes);
+  }
+  if (unit.keyframe || !format_) format_ = announced_;
+  unit.format = format_;
+  unit.time = time_of(mapped->get(), unit.arrival);
+  return handlers_.on_unit(std::move(unit), GST_BUFFER_IS_DISCONT(mapped->get())) ? GST_FLOW_OK
+                                                                                  : GST_FLOW_FLUSHING;
+}
+
+}  // namespace ocelli::gst

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "pipeline/media/gst/graph.h"
+#include "pipeline/media/gst/pads.h"
+#include "vision/decoder.h"
+
+namespace ocelli::gst {
+
+// The end of a graph that makes coded video: turns its buffers into access units without copying them.
+// Handlers run on the streaming thread and must not throw.
+class UnitOutlet {
+ public:
+  struct Handlers {
+    // `after_gap` marks the first unit, and one that data was lost in or before. False stops the stream.
+    std::function<bool(AccessUnit unit, bool after_gap)> on_unit;
+    std::function<void()> on_end;
+  };
+  enum class Timing {
+    presentation,  // where a buffer has no such time, its decoding time, or else a frame after the last
+    decoding,      // for containers whose presentation times are absent or made up
+    arrival,       // for sources with no clock
+  };
+
+  explicit UnitOutlet(Handlers handlers, Timing timing = Timing::presentation);
+
+  // Takes what `source` makes, through a parser added to `graph` where the format needs one. Throws
+  // `unsupported`.
+  void attach(Graph& graph, GstPad* source);
+
+  std::optional<MediaTime> duration() const;
+
+ private:
+  GstFlowReturn receive(Owner<GstBuffer> buffer);
+  void set_caps(GstCaps* caps);
+  void follow_jpeg_size(std::span<const std::uint8_t> bytes);
+  MediaTime time_of(GstBuffer* buffer, Instant arrival);
+
+  const Handlers handlers_;
+  const Timing timing_;
+  Outlet outlet_;
+
+  Owner<GstCaps> caps_;
+  std::shared_ptr<const StreamFormat> announced_;  // takes effect at the next keyframe
+  std::shared_ptr<const StreamFormat> format_;
+  bool intra_only_ = false;
+  std::optional<MediaTime> previous_time_;
+  std::optional<Instant> first_arrival_;
+};
+
+}  // namespace ocelli::gst

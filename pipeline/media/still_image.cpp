@@ -1,0 +1,95 @@
+#include "pipeline/media/still_image.h"
+
+#include <png.h>
+
+#include <cstdio>  // jpeglib.h needs it first
+#include <cstdlib>
+#include <opencv2/imgproc.hpp>
+
+#include "pipeline/media/frame_mats.h"
+#include "vision/error.h"
+
+// clang-format off
+#include <jpeglib.h>
+// clang-format on
+
+namespace ocelli {
+namespace {
+
+// Gray as it is, NV12 as RGB.
+cv::Mat pixels_of(FrameView frame) {
+  if (frame.layout.size.pixels() == 0)
+    throw Error(ErrorCode::invalid_argument, "cannot encode an empty picture");
+  cv::Mat luma = luma_mat(frame);
+  if (frame.layout.format == PixelFormat::gray) return luma;
+
+  // OpenCV converts only even sizes, and only planes of one pitch.
+  const cv::Mat chroma = chroma_mat(frame).clone();
+  cv::Mat even;
+  cv::copyMakeBorder(luma, even, 0, luma.rows % 2, 0, luma.cols % 2, cv::BORDER_REPLICATE);
+  cv::Mat rgb;
+  cv::cvtColorTwoPlane(even, chroma, rgb, cv::COLOR_YUV2RGB_NV12);
+  return rgb({0, 0, luma.cols, luma.rows});
+}
+
+// Frees what libjpeg allocates, also when it fails.
+struct JpegWriter {
+  JpegWriter() {
+    state.err = jpeg_std_error(&errors);
+    errors.error_exit = [](j_common_ptr) {
+      throw Error(ErrorCode::internal, "cannot encode a JPEG picture");
+    };
+    jpeg_create_compress(&state);
+    jpeg_mem_dest(&state, &bytes, &size);
+  }
+  ~JpegWriter() {
+    jpeg_destroy_compress(&state);
+    std::free(bytes);
+  }
+
+  jpeg_error_mgr errors{};
+  jpeg_compress_struct state{};
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+};
+
+}  // namespace
+
+std::string encode_png(FrameView frame) {
+  const cv::Mat pixels = pixels_of(frame);
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = pixels.cols;
+  image.height = pixels.rows;
+  image.format = pixels.channels() == 1 ? PNG_FORMAT_GRAY : PNG_FORMAT_RGB;
+  image.flags = PNG_IMAGE_FLAG_FAST;
+
+  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
+  std::string bytes(size, '\0');
+  if (!png_image_write_to_memory(&image, bytes.data(), &size, 0, pixels.data,
+                                 static_cast<png_int_32>(pixels.step), nullptr)) {
+    throw Error(ErrorCode::internal, std::string("cannot encode a PNG picture: ") + image.message);
+  }
+  return bytes.substr(0, size);
+}
+
+std::string encode_jpeg(FrameView frame, int quality) {
+  cv::Mat pixels = pixels_of(frame);
+  JpegWriter writer;
+  jpeg_compress_struct& state = writer.state;
+  state.image_width = pixels.cols;
+  state.image_height = pixels.rows;
+  state.input_components = pixels.channels();
+  state.in_color_space = pixels.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&state);
+  jpeg_set_quality(&state, quality, TRUE);
+  jpeg_start_compress(&state, TRUE);
+  for (int y = 0; y < pixels.rows; ++y) {
+    JSAMPROW row = pixels.ptr(y);
+    jpeg_write_scanlines(&state, &row, 1);
+  }
+  jpeg_finish_compress(&state);
+  return {writer.bytes, writer.bytes + writer.size};
+}
+
+}  // namespace ocelli

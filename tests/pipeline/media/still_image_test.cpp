@@ -1,0 +1,42 @@
+#include "pipeline/media/still_image.h"
+
+#include <gtest/gtest.h>
+
+#include "tests/pipeline/media/sample_video.h"
+
+namespace ocelli {
+namespace {
+
+Image decode(const std::string& file, Codec codec, const std::string& type) {
+  const AccessUnit unit{
+      .bytes = {reinterpret_cast<const std::uint8_t*>(file.data()), file.size()},
+      .format = std::make_shared<StreamFormat>(StreamFormat{.codec = codec, .description = type}),
+      .keyframe = true};
+  return testing::decode_units({unit}).at(0).image;
+}
+
+Image decode_png(const std::string& file) {
+  return decode(file, Codec::other, "image/png");
+}
+
+TEST(StillImage, GrayKeepsItsValues) {
+  Image gray({{161, 91}, PixelFormat::gray});
+  testing::busy_scene({161, 91}).render(0, gray.view());
+  EXPECT_EQ(testing::distance(decode_png(encode_png(gray.view())).view(), gray.view()), 0);
+  EXPECT_LT(
+      testing::distance(decode(encode_jpeg(gray.view()), Codec::mjpeg, "image/jpeg").view(), gray.view()), 3);
+}
+
+TEST(StillImage, ColourSurvivesAtAnOddSize) {
+  const Image frame = testing::busy_scene({161, 91}).frame(0);
+  const Image png = decode_png(encode_png(frame.view()));
+  ASSERT_EQ(png.layout(), frame.layout());
+  EXPECT_LT(testing::distance(png.view(), frame.view()), 1.5);
+
+  const Image jpeg = decode(encode_jpeg(frame.view()), Codec::mjpeg, "image/jpeg");
+  ASSERT_EQ(jpeg.layout(), frame.layout());
+  EXPECT_LT(testing::distance(jpeg.view(), frame.view()), 6);  // a JPEG's range is wider than video's
+}
+
+}  // namespace
+}  // namespace ocelli
