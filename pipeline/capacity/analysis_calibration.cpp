@@ -15,6 +15,8 @@ constexpr Seconds main_time{0.2};     // for what every camera pays
 constexpr Seconds option_time{0.04};  // for each of the rest
 constexpr int warm_up_batches = 2;    // a model's first frames take another path
 constexpr std::size_t pictures_kept = 12;
+// A GPU may be shared, and its pool keeps what it has once taken.
+constexpr std::size_t max_model_bytes = std::size_t{2} << 30;
 
 std::vector<Image> sample_pictures(Size size) {
   const auto units = calibration_sample(Codec::h264, size);
@@ -77,10 +79,10 @@ class Bench {
 
   std::size_t full_batch(const ModelShape& shape) const {
     const BatchLimits limits = device_.limits();
-    // The CPU is full once every thread has work. A GPU may be shared, so half its free memory is left alone.
-    const auto most = static_cast<std::int64_t>(
-        gpu() ? device_.memory().available_bytes / 2 / std::max<std::size_t>(1, device_.model_bytes(shape))
-              : 2 * static_cast<std::size_t>(device_.info().threads));
+    const std::size_t memory = std::min(device_.memory().available_bytes / 2, max_model_bytes);
+    // The CPU is full once every thread has work.
+    const auto most = static_cast<std::int64_t>(gpu() ? memory / device_.model_bytes(shape)
+                                                      : 2 * static_cast<std::size_t>(device_.info().threads));
     return std::max<std::int64_t>(
         1, std::min({std::int64_t{limits.frames}, limits.pixels / batch_pixels(shape), most}));
   }

@@ -46,6 +46,12 @@ bool streaming(const RunningCamera& camera) {
   return camera.status.state == CameraState::streaming && camera.status.route != DecodeRoute::none;
 }
 
+// A stream that the hardware cannot take also ends in software, and only the reason tells the two apart.
+bool refused_a_decoder(const RunningCamera& camera) {
+  return camera.status.route_reason.find("no more decoders") != std::string::npos ||
+         camera.status.reason.find("no more decoders") != std::string::npos;
+}
+
 }  // namespace
 
 class CapacityEstimator::Impl {
@@ -79,8 +85,7 @@ class CapacityEstimator::Impl {
     }
 
     const std::lock_guard lock(mutex_);
-    sessions_ =
-        learn_session_limit(sessions_, static_cast<int>(sample.predicted[Resource::decoder_sessions]), false);
+    learn_sessions(static_cast<int>(sample.predicted[Resource::decoder_sessions]), cameras);
     update_limits(sample.host);
     auto usage = window_.add(sample, cameras);
     if (!usage) return;
@@ -111,6 +116,14 @@ class CapacityEstimator::Impl {
   double gpu_bytes_used() const {
     const DeviceMemory memory = device_.memory();
     return static_cast<double>(memory.total_bytes - std::min(memory.total_bytes, memory.available_bytes));
+  }
+
+  // A refused camera stays in software after others have left, and by then says nothing of the limit.
+  void learn_sessions(int open, std::span<const RunningCamera> cameras) {
+    const auto refused = std::ranges::count_if(cameras, refused_a_decoder);
+    const bool at_limit = refused > refused_ || (refused > 0 && open >= sessions_.sessions);
+    sessions_ = learn_session_limit(sessions_, open, at_limit);
+    refused_ = refused;
   }
 
   void update_limits(const HostUsage& host) {
@@ -194,6 +207,7 @@ class CapacityEstimator::Impl {
   mutable std::mutex mutex_;  // guards what follows; nothing is locked under it
   UsageWindow window_;
   SessionLimit sessions_;
+  std::ptrdiff_t refused_ = 0;  // cameras, at the latest observation
   CapacityModel model_;
 };
 

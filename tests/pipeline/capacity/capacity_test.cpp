@@ -96,6 +96,23 @@ TEST_F(CachedGpu, AStatedSessionLimitHolds) {
   EXPECT_EQ(fit.bottleneck, Resource::decoder_sessions);
 }
 
+TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
+  CapacityEstimator estimator(gpu, options);
+  wanted.decoder = DecoderChoice::hardware;
+  std::vector<RunningCamera> cameras(31, camera(CameraState::streaming, DecodeRoute::hardware));
+  const auto total = [&] {
+    estimator.observe({}, cameras);
+    return estimator.report(cameras, wanted).at_limit.total;
+  };
+  cameras[0].status.route = DecodeRoute::software;
+  cameras[0].status.route_reason = "NVDEC does not take 4:2:2";
+  EXPECT_EQ(total(), 100);
+  cameras[0].status.route_reason = "the driver has no more decoders or GPU memory";
+  EXPECT_EQ(total(), 30);
+  cameras.resize(5);
+  EXPECT_EQ(total(), 30);
+}
+
 TEST_F(CachedGpu, RefusesHeadroomOutOfRange) {
   options.headroom = 10;
   EXPECT_THAT([&] { CapacityEstimator(gpu, options); },
