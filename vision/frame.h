@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -37,7 +38,10 @@ struct BasicFrameView {
 
   Byte* luma(int row = 0) const { return data + row * layout.pitch_bytes(); }
   Byte* chroma(int row = 0) const { return luma(layout.size.height + row); }
-  operator BasicFrameView<const Byte>() const { return {data, layout, memory}; }
+  template <std::same_as<const Byte> ConstByte>
+  operator BasicFrameView<ConstByte>() const {
+    return {data, layout, memory};
+  }
 };
 using FrameView = BasicFrameView<const std::uint8_t>;
 using MutableFrameView = BasicFrameView<std::uint8_t>;
