@@ -1,0 +1,100 @@
+#include "cuda/batch/batch_plan.h"
+
+#include <utility>
+
+#include "cuda/batch/gpu_model.h"
+#include "vision/canny_thresholds.h"
+
+namespace ocelli::cuda {
+
+void BatchPlan::start(Scope scope) {
+  scope_ = scope;
+  jobs_ = 0;
+  filters_ = false;
+  next_byte_ = 0;
+  next_word_ = first_frame_word;
+  fft_filters.clear();
+  pictures.clear();
+}
+
+void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
+  const FrameView frame = shrunk(job, {pixels, job.frame.layout, Memory::device});
+  const Luma luma = filtered(job, {frame.data, frame.layout.size});
+  add_background(job, luma);
+  if (scope_ == Scope::whole_analysis) {
+    add_edges_and_blobs(*job.settings, luma);
+    if (job.pictures.any()) {
+      std::uint8_t* thumbnail = workspace_.thumbnails.data() + pictures.size() * thumbnail_layout.bytes();
+      if (job.pictures.thumbnail) thumbnails.add({{pixels, job.frame.layout.size}, thumbnail});
+      pictures.push_back({jobs_, frame.layout, luma.data, frame.chroma(), workspace_.mask.data() + next_word_,
+                          workspace_.edges.data() + next_word_, thumbnail});
+    }
+  }
+  next_word_ += luma.words_per_row() * luma.size.height;
+  ++jobs_;
+}
+
+void BatchPlan::seal(TableWriter& writer) {
+  const auto seal_all = [&](auto&... lists) { (lists.seal(writer), ...); };
+  seal_all(shrinks, thumbnails, adaptive_models, mog2_models, l1_ridges, l2_ridges, planes);
+  for (auto& list : direct_filters) list.seal(writer);
+}
+
+std::uint8_t* BatchPlan::take_bytes(std::size_t bytes) {
+  return workspace_.frames.data() + std::exchange(next_byte_, next_byte_ + bytes);
+}
+
+FrameView BatchPlan::shrunk(const FrameJob& job, FrameView source) {
+  const ModelShape& shape = job.model->shape();
+  if (shape.factor == 1) return source;
+
+  const FrameLayout layout{shape.analysis(), source.layout.format};
+  const MutableFrameView small{take_bytes(layout.bytes()), layout, Memory::device};
+  const auto from_pitch = static_cast<int>(source.layout.pitch_bytes());
+  const auto to_pitch = static_cast<int>(layout.pitch_bytes());
+  shrinks.add(
+      {source.luma(), small.luma(), source.layout.size, layout.size, from_pitch, to_pitch, shape.factor, 1});
+  // No stage reads colour, so it is shrunk only to be looked at.
+  if (job.pictures.analysed && layout.format == PixelFormat::nv12) {
+    shrinks.add({source.chroma(), small.chroma(), source.layout.chroma_size(), layout.chroma_size(),
+                 from_pitch, to_pitch, shape.factor, 2});
+  }
+  return small;
+}
+
+Luma BatchPlan::filtered(const FrameJob& job, Luma luma) {
+  if (job.settings->filter.kind == FilterKind::none) return luma;
+  FilterTask task = static_cast<GpuModel*>(job.model)->filter_task(job.settings->filter);
+  filters_ = true;
+  task.from = luma;
+  task.to = take_bytes(FrameLayout{luma.size}.luma_bytes());
+  if (task.shape.path == FilterPath::fft) {
+    fft_filters.push_back(task);
+  } else {
+    direct_filters.at(static_cast<std::size_t>(task.shape.path)).add(task);
+  }
+  return {task.to, luma.size};
+}
+
+void BatchPlan::add_background(const FrameJob& job, Luma luma) {
+  auto& model = *static_cast<GpuModel*>(job.model);
+  const BackgroundSettings& settings = job.settings->background;
+  const ModelAge& age = model.advance(job.time);
+  std::uint32_t* mask = workspace_.raw_mask.data() + next_word_;
+  switch (model.shape().background) {
+    case BackgroundModel::adaptive:
+      return adaptive_models.add({luma, model.state(), mask, adaptive::step_for(settings.adaptive, age)});
+    case BackgroundModel::mog2:
+      return mog2_models.add({luma, model.state(), mask, mog2::step_for(settings.mog2, age)});
+  }
+}
+
+void BatchPlan::add_edges_and_blobs(const AnalysisSettings& settings, Luma luma) {
+  const auto [low, high] = canny_thresholds(settings.edges);
+  (settings.edges.l2_gradient ? l2_ridges : l1_ridges)
+      .add({luma, workspace_.weak.data() + next_word_, workspace_.edges.data() + next_word_, low, high});
+  planes.add({next_word_, luma.size, settings.morphology.open_radius, settings.morphology.close_radius,
+              min_blob_pixels(settings.motion, luma.size)});
+}
+
+}  // namespace ocelli::cuda

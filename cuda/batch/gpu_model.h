@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cuda/kernels/filter.h"
+#include "cuda/runtime/memory.h"
+#include "cuda/runtime/stream.h"
+#include "vision/model.h"
+
+namespace ocelli::cuda {
+
+// A camera's memory on the GPU, taken and given back in the order of the compute stream.
+class GpuModel : public Model {
+ public:
+  GpuModel(const ModelShape& shape, const MemoryPool& pool, const Stream& compute, int fft_from_weights);
+
+  static std::size_t bytes(const ModelShape& shape);
+
+  void* state() const;
+  // A task with its shape and weights filled in. They are uploaded when the settings differ from the last.
+  FilterTask filter_task(const FilterSettings& settings);
+
+ private:
+  const Stream& compute_;
+  int fft_from_weights_;
+  Pooled<float> memory_;  // the filter's weights, then the background's state
+  FilterSettings filter_;
+  FilterShape filter_shape_;
+};
+
+}  // namespace ocelli::cuda

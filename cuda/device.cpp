@@ -1,0 +1,131 @@
+#include "cuda/device.h"
+
+#include <algorithm>
+
+#include "cuda/batch/batch_runner.h"
+#include "cuda/batch/gpu_model.h"
+#include "cuda/correlator.h"
+#include "cuda/nvdec/nvdec_decoder.h"
+#include "cuda/runtime/check.h"
+#include "cuda/runtime/gpu.h"
+#include "cuda/tuning.h"
+
+namespace ocelli::cuda {
+namespace {
+
+// The workspace takes 16 bytes for each pixel of a batch, so this gives it 3% of a large GPU's memory. Past
+// about a hundred 1080p frames, launches no longer show in a batch's time.
+BatchLimits limits_for(const Gpu& gpu) {
+  constexpr std::int64_t largest_frame = Size{max_picture_side, max_picture_side}.pixels();
+  return {.frames = 4096,
+          .pixels =
+              std::clamp(static_cast<std::int64_t>(gpu.memory_bytes / 512), largest_frame, 4 * largest_frame),
+          .in_flight = 3};
+}
+
+// Decoded pictures wait here for a few milliseconds, and for longer only in overload.
+std::size_t device_ring_bytes(const Gpu& gpu) {
+  return std::clamp(gpu.memory_bytes / 32, std::size_t{256} << 20, std::size_t{2} << 30);
+}
+
+DeviceInfo describe(const Gpu& gpu) {
+  DeviceInfo info{.kind = DeviceKind::cuda, .id = gpu.uuid, .name = gpu.name, .driver = gpu.driver};
+  try {
+    info.decode_engines = count_decode_engines();
+  } catch (const Error& error) {
+    info.no_hardware_decoding = error.what();
+  }
+  return info;
+}
+
+class CudaDevice : public Device {
+ public:
+  CudaDevice(Gpu gpu, const DeviceOptions& options, const Tuning& tuning)
+      : gpu_(std::move(gpu)),
+        info_(describe(gpu_)),
+        tuning_(tuning),
+        pool_(gpu_.ordinal),
+        host_frames_(options.ring_bytes, tuning.transfer),
+        device_frames_(device_ring_bytes(gpu_)),
+        device_ring_(device_frames_.span(), Memory::device),
+        runner_(limits_for(gpu_), host_frames_) {}
+  ~CudaDevice() override { cudaSetDevice(gpu_.ordinal); }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+
+  const DeviceInfo& info() const override { return info_; }
+  BatchLimits limits() const override { return limits_for(gpu_); }
+
+  DeviceMemory memory() const override {
+    gpu_.use();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda::check(cudaMemGetInfo(&free, &total));
+    return {total, free + pool_.spare_bytes(), allocation_count()};
+  }
+
+  FrameRing& ring(Memory memory) override {
+    return memory == Memory::host ? host_frames_.ring() : device_ring_;
+  }
+
+  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
+    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
+    return open_nvdec_decoder(gpu_.ordinal, format);
+  }
+
+  void check(const AnalysisSettings& settings) const override {
+    if (lay_out(filter_kernel(settings.filter), tuning_.fft_from_weights).shape.path != FilterPath::fft)
+      return;
+    gpu_.use();
+    runner_.fft();
+  }
+
+  std::size_t model_bytes(const ModelShape& shape) const override { return GpuModel::bytes(shape); }
+
+  std::unique_ptr<Model> create_model(const ModelShape& shape) override {
+    gpu_.use();
+    return std::make_unique<GpuModel>(shape, pool_, runner_.compute_stream(), tuning_.fft_from_weights);
+  }
+
+  void submit(std::span<const FrameJob> jobs, Scope scope) override {
+    gpu_.use();
+    runner_.submit(jobs, scope);
+  }
+  bool finished() override { return runner_.finished(); }
+  void collect(BatchResult& result) override { runner_.collect(result); }
+
+  std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails,
+                                        float min_correlation) override {
+    return correlate_timed(thumbnails, min_correlation).pairs;
+  }
+  CorrelationResult correlate_timed(std::span<const std::uint8_t> thumbnails, float min_correlation) const {
+    gpu_.use();
+    return correlate_all(thumbnails, min_correlation, pool_, gpu_.multiprocessors);
+  }
+
+ private:
+  const Gpu gpu_;
+  const DeviceInfo info_;
+  const Tuning tuning_;
+  MemoryPool pool_;
+  PinnedRing host_frames_;
+  DeviceBuffer<std::uint8_t> device_frames_;
+  FrameRing device_ring_;
+  BatchRunner runner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, const Tuning& tuning) {
+  return std::make_unique<CudaDevice>(Gpu::open(ordinal), options, tuning);
+}
+
+std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, Transfer transfer) {
+  return open_device(ordinal, options, Tuning{.transfer = transfer});
+}
+
+Seconds time_correlation(Device& device, std::span<const std::uint8_t> thumbnails, float min_correlation) {
+  return dynamic_cast<CudaDevice&>(device).correlate_timed(thumbnails, min_correlation).kernel_time;
+}
+
+}  // namespace ocelli::cuda

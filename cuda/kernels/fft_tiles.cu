@@ -1,0 +1,102 @@
+// What surrounds the transforms of FFT convolution. A thread takes one column of a few rows of a sheet. The
+// sheets stay in the L2 cache, whose bandwidth bounds it.
+
+#include "cuda/kernels/border.cuh"
+#include "cuda/kernels/fft_tiles.h"
+#include "cuda/runtime/check.h"
+
+namespace ocelli::cuda {
+namespace {
+
+constexpr int side = FftSheets::side;
+constexpr int block_rows = 8;
+
+// Where the output of a sheet's real (0) or imaginary (1) tile starts. Past the last tile, below the picture.
+__device__ int2 corner_of(const FilterTask& task, const FftSheets& sheets, int sheet, int part) {
+  const int tile = sheets.first_tile + 2 * (sheet - 1) + part;
+  const int across = FftSheets::grid(task).width;
+  const Size yield = FftSheets::yield(task.shape);
+  return {tile % across * yield.width, tile / across * yield.height};
+}
+
+__global__ void __launch_bounds__(side) gather_kernel(FilterTask task, FftSheets sheets) {
+  const int sheet = blockIdx.y;
+  const int x = threadIdx.x;
+  const int top = blockIdx.x * block_rows;
+  const FilterShape& shape = task.shape;
+  float values[2][block_rows] = {};
+#pragma unroll
+  for (int part = 0; part < 2; ++part) {
+    const int2 corner = corner_of(task, sheets, max(sheet, 1), part);
+    if (sheet == 0 || corner.y >= task.from.size.height) continue;
+    const int column = reflect(corner.x - shape.left + x, task.from.size.width);
+#pragma unroll
+    for (int row = 0; row < block_rows; ++row) {
+      const int y = reflect(corner.y - shape.top + top + row, task.from.size.height);
+      values[part][row] = __ldg(task.from.row(y) + column);
+    }
+  }
+#pragma unroll
+  for (int row = 0; row < block_rows; ++row) {
+    if (sheet == 0 && x < shape.columns && top + row < shape.rows) {
+      // cuFFT leaves a round trip larger by the number of points.
+      values[0][row] = task.weights[(top + row) * shape.columns + x] / (side * side);
+    }
+    sheets.data[(sheet * side + top + row) * side + x] = {values[0][row], values[1][row]};
+  }
+}
+
+// By the conjugate, since filtering correlates.
+__global__ void __launch_bounds__(side) multiply_kernel(FftSheets sheets) {
+  const int first = blockIdx.x * block_rows * side + threadIdx.x;
+  float2* sheet = sheets.data + (blockIdx.y + 1) * side * side + first;
+  float2 values[block_rows];
+#pragma unroll
+  for (int row = 0; row < block_rows; ++row) {
+    const float2 k = __ldg(sheets.data + first + row * side);
+    const float2 v = sheet[row * side];
+    values[row] = {v.x * k.x + v.y * k.y, v.y * k.x - v.x * k.y};
+  }
+#pragma unroll
+  for (int row = 0; row < block_rows; ++row) sheet[row * side] = values[row];
+}
+
+__global__ void __launch_bounds__(side) scatter_kernel(FilterTask task, FftSheets sheets) {
+  const int sheet = blockIdx.y + 1;
+  const int x = threadIdx.x;
+  const int top = blockIdx.x * block_rows;
+  const Size yield = FftSheets::yield(task.shape);
+  if (x >= yield.width) return;
+  const int2 corners[2] = {corner_of(task, sheets, sheet, 0), corner_of(task, sheets, sheet, 1)};
+#pragma unroll
+  for (int row = 0; row < block_rows; ++row) {
+    const float2 value = __ldg(sheets.data + (sheet * side + top + row) * side + x);
+#pragma unroll
+    for (int part = 0; part < 2; ++part) {
+      const int2 at = {corners[part].x + x, corners[part].y + top + row};
+      if (top + row >= yield.height || at.x >= task.from.size.width || at.y >= task.from.size.height)
+        continue;
+      task.to[at.y * task.from.pitch_bytes() + at.x] = to_gray(part == 0 ? value.x : value.y);
+    }
+  }
+}
+
+}  // namespace
+
+void gather_tiles(const FilterTask& task, const FftSheets& sheets, cudaStream_t stream) {
+  gather_kernel<<<dim3(side / block_rows, sheets.count), side, 0, stream>>>(task, sheets);
+  check_launch();
+}
+
+void multiply_spectra(const FftSheets& sheets, cudaStream_t stream) {
+  multiply_kernel<<<dim3(side / block_rows, sheets.count - 1), side, 0, stream>>>(sheets);
+  check_launch();
+}
+
+void scatter_tiles(const FilterTask& task, const FftSheets& sheets, cudaStream_t stream) {
+  const int rows = ceil_div(FftSheets::yield(task.shape).height, block_rows);
+  scatter_kernel<<<dim3(rows, sheets.count - 1), side, 0, stream>>>(task, sheets);
+  check_launch();
+}
+
+}  // namespace ocelli::cuda

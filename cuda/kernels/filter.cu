@@ -1,0 +1,258 @@
+// Direct convolution. A block copies a tile and its margins to shared memory as bytes, and each thread makes
+// several rows of 8 pixels, so that a pixel is converted once for many multiply-adds. Memory bounds 3x3;
+// arithmetic the rest.
+
+#include <stdexcept>
+
+#include "cuda/kernels/border.cuh"
+#include "cuda/kernels/filter.h"
+#include "cuda/kernels/work.cuh"
+
+namespace ocelli::cuda {
+namespace {
+
+constexpr int threads = 128;
+constexpr int outputs = 8;  // of a thread, in a row
+constexpr int tile_height = FilterTask::tile_height;
+constexpr int chunk_bytes = 16;
+
+// A tile's pixels, from `Margin` columns left of it and shape.top rows above it.
+template <int Width, int Margin, int MaxKernelRows>
+struct Tile {
+  static constexpr int pitch = Width + 2 * Margin;
+  static constexpr int max_rows = tile_height + MaxKernelRows - 1;
+
+  alignas(chunk_bytes) std::uint8_t bytes[max_rows * pitch];
+
+  // Returns the tile's corner in the picture. The whole block calls it.
+  __device__ int2 load(const FilterTask& task, int unit) {
+    const int2 corner = {unit % task.tiles_per_row() * Width, unit / task.tiles_per_row() * tile_height};
+    const auto [width, height] = task.from.size;
+    constexpr int chunks = pitch / chunk_bytes;
+    const int rows = tile_height + task.shape.rows - 1;
+    const int first_needed = -task.shape.left;
+    const int last_needed = width + task.shape.columns - task.shape.left - 2;
+#pragma unroll 3
+    for (int i = threadIdx.x; i < rows * chunks; i += threads) {
+      const int x = corner.x - Margin + i % chunks * chunk_bytes;
+      const std::uint8_t* row = task.from.row(reflect(corner.y - task.shape.top + i / chunks, height));
+      std::uint8_t* to = bytes + i * chunk_bytes;
+      if (x >= 0 && x + chunk_bytes <= width) {
+        *reinterpret_cast<uint4*>(to) = __ldg(reinterpret_cast<const uint4*>(row + x));
+      } else {
+#pragma unroll 1
+        for (int j = max(x, first_needed); j <= min(x + chunk_bytes - 1, last_needed); ++j) {
+          to[j - x] = __ldg(row + reflect(j, width));
+        }
+      }
+    }
+    __syncthreads();
+    return corner;
+  }
+
+  // `x` is a multiple of 4.
+  __device__ const std::uint32_t* words(int x, int row) const {
+    return reinterpret_cast<const std::uint32_t*>(bytes + row * pitch + Margin + x);
+  }
+};
+
+// A byte in the mantissa of 2^23 converts at full rate; the conversion instruction runs at an eighth.
+__device__ void to_floats(std::uint32_t word, float* values) {
+#pragma unroll
+  for (int i = 0; i < 4; ++i)
+    values[i] = __uint_as_float(__byte_perm(word, 0x4b000000, 0x7650 + i)) - 0x1p23f;
+}
+
+__device__ std::uint32_t to_grays(const float* values) {
+  return __byte_perm(__byte_perm(to_gray(values[0]), to_gray(values[1]), 0x40),
+                     __byte_perm(to_gray(values[2]), to_gray(values[3]), 0x40), 0x5410);
+}
+
+template <int Rows, int Columns>
+__device__ void store(const FilterTask& task, int x, int y, const float (&sums)[Rows][Columns]) {
+  if (x >= task.from.size.width) return;
+#pragma unroll
+  for (int row = 0; row < Rows; ++row) {
+    if (y + row >= task.from.size.height) break;
+    std::uint8_t* to = task.to + (y + row) * task.from.pitch_bytes() + x;
+    if constexpr (Columns == 4) {
+      *reinterpret_cast<std::uint32_t*>(to) = to_grays(sums[row]);
+    } else {
+      *reinterpret_cast<uint2*>(to) = {to_grays(sums[row]), to_grays(sums[row] + 4)};
+    }
+  }
+}
+
+template <int Side, bool Separable>
+__global__ void __launch_bounds__(threads, 4) small_kernel(Work<FilterTask> work) {
+  constexpr int across = FilterTask::tile_width / outputs;
+  constexpr int thread_rows = tile_height / (threads / across);
+  // Fewer at a time where 49 weights need the registers.
+  constexpr int rows = Side == 7 && !Separable ? thread_rows / 2 : thread_rows;
+  __shared__ Tile<FilterTask::tile_width, chunk_bytes, Side> tile;
+
+  const Place place = locate(work, blockIdx.x);
+  const FilterTask task = work.tasks[place.task];
+  float weights[Separable ? 2 * Side : Side * Side];
+#pragma unroll
+  for (int i = 0; i < sizeof weights / sizeof(float); ++i) weights[i] = __ldg(task.weights + i);
+  const int2 corner = tile.load(task, place.unit);
+
+  const int x = threadIdx.x % across * outputs;
+#pragma unroll 1
+  for (int part = 0; part < thread_rows; part += rows) {
+    const int y = threadIdx.x / across * thread_rows + part;
+    float sums[rows][outputs] = {};
+#pragma unroll
+    for (int row = 0; row < rows + Side - 1; ++row) {
+      const std::uint32_t* words = tile.words(x, y + row);
+      const uint2 middle = *reinterpret_cast<const uint2*>(words);
+      float window[16];
+      to_floats(words[-1], window);
+      to_floats(middle.x, window + 4);
+      to_floats(middle.y, window + 8);
+      to_floats(words[2], window + 12);
+#pragma unroll
+      for (int i = 0; i < outputs; ++i) {
+        const auto add_row = [&](const float* taps, float sum) {
+#pragma unroll
+          for (int tap = 0; tap < Side; ++tap) sum = fmaf(taps[tap], window[4 - Side / 2 + i + tap], sum);
+          return sum;
+        };
+        const float blurred = Separable ? add_row(weights, 0) : 0;
+#pragma unroll
+        for (int out = 0; out < rows; ++out) {
+          const int tap = row - out;
+          if (tap < 0 || tap >= Side) continue;
+          if constexpr (Separable) {
+            sums[out][i] = fmaf(weights[Side + tap], blurred, sums[out][i]);
+          } else {
+            sums[out][i] = add_row(weights + tap * Side, sums[out][i]);
+          }
+        }
+      }
+    }
+    store(task, corner.x + x, corner.y + y, sums);
+  }
+}
+
+using WideTile = Tile<FilterTask::wide_tile_width, 32, FilterSettings::max_side>;
+constexpr int wide_across = FilterTask::wide_tile_width / outputs;
+
+// Slides along a row, calling visit(group, the pixels that this group of taps meets).
+template <typename Visit>
+__device__ void for_each_tap_group(const std::uint32_t* words, int groups, Visit visit) {
+  float window[12];
+  to_floats(words[0], window);
+  to_floats(words[1], window + 4);
+#pragma unroll 3
+  for (int group = 0; group < groups; ++group) {
+    to_floats(words[group + 2], window + 8);
+    visit(group, window);
+#pragma unroll
+    for (int i = 0; i < 8; ++i) window[i] = window[i + 4];
+  }
+}
+
+__device__ void add_group(float4 taps, const float* window, float (&sums)[outputs]) {
+#pragma unroll
+  for (int i = 0; i < outputs; ++i) {
+    sums[i] = fmaf(taps.y, window[i + 1], fmaf(taps.x, window[i], sums[i]));
+    sums[i] = fmaf(taps.w, window[i + 3], fmaf(taps.z, window[i + 2], sums[i]));
+  }
+}
+
+__global__ void __launch_bounds__(threads) wide_kernel(Work<FilterTask> work) {
+  constexpr int rows = FilterShape::wide_rows;
+  static_assert(threads / wide_across * rows == tile_height);
+  __shared__ WideTile tile;
+
+  const Place place = locate(work, blockIdx.x);
+  const FilterTask task = work.tasks[place.task];
+  const int2 corner = tile.load(task, place.unit);
+
+  const int x = threadIdx.x % wide_across * outputs;
+  const int y = threadIdx.x / wide_across * rows;
+  const int groups = task.shape.columns / FilterShape::tap_group;
+  float sums[rows][outputs] = {};
+  for (int row = 0; row < task.shape.rows + rows - 1; ++row) {
+    const float4* taps = reinterpret_cast<const float4*>(task.weights) + (row + rows - 1) * groups;
+    for_each_tap_group(tile.words(x - task.shape.left, y + row), groups, [&](int group, const float* window) {
+#pragma unroll
+      for (int out = 0; out < rows; ++out) add_group(__ldg(taps - out * groups + group), window, sums[out]);
+    });
+  }
+  store(task, corner.x + x, corner.y + y, sums);
+}
+
+__global__ void __launch_bounds__(threads) wide_separable_kernel(Work<FilterTask> work) {
+  constexpr int rows = FilterShape::column_rows;
+  constexpr int quads = FilterTask::wide_tile_width / 4;
+  static_assert(threads / quads * rows == tile_height);
+  __shared__ WideTile tile;
+  __shared__ float4 blurred[WideTile::max_rows][quads];
+
+  const Place place = locate(work, blockIdx.x);
+  const FilterTask task = work.tasks[place.task];
+  const int2 corner = tile.load(task, place.unit);
+
+  const int x = threadIdx.x % wide_across * outputs;
+  for (int row = threadIdx.x / wide_across; row < tile_height + task.shape.rows - 1;
+       row += threads / wide_across) {
+    float sums[outputs] = {};
+    for_each_tap_group(tile.words(x - task.shape.left, row), task.shape.columns / FilterShape::tap_group,
+                       [&](int group, const float* window) {
+                         add_group(__ldg(reinterpret_cast<const float4*>(task.weights) + group), window,
+                                   sums);
+                       });
+    blurred[row][x / 4] = {sums[0], sums[1], sums[2], sums[3]};
+    blurred[row][x / 4 + 1] = {sums[4], sums[5], sums[6], sums[7]};
+  }
+  __syncthreads();
+
+  const int quad = threadIdx.x % quads;
+  const int y = threadIdx.x / quads * rows;
+  float sums[rows][4] = {};
+  float taps[rows] = {};  // the one that each output row applies to the current input row
+#pragma unroll 8
+  for (int row = 0; row < task.shape.rows + rows - 1; ++row) {
+    const float4 pixels = blurred[y + row][quad];
+#pragma unroll
+    for (int out = rows - 1; out >= 0; --out) {
+      taps[out] = out > 0 ? taps[out - 1] : __ldg(task.weights + task.shape.columns + row);
+      sums[out][0] = fmaf(taps[out], pixels.x, sums[out][0]);
+      sums[out][1] = fmaf(taps[out], pixels.y, sums[out][1]);
+      sums[out][2] = fmaf(taps[out], pixels.z, sums[out][2]);
+      sums[out][3] = fmaf(taps[out], pixels.w, sums[out][3]);
+    }
+  }
+  store(task, corner.x + quad * 4, corner.y + y, sums);
+}
+
+}  // namespace
+
+void filter_directly(FilterPath path, const Work<FilterTask>& work, cudaStream_t stream) {
+  const auto launch = [&](void (*kernel)(Work<FilterTask>)) { launch_blocks(kernel, work, threads, stream); };
+  switch (path) {
+    case FilterPath::square3:
+      return launch(small_kernel<3, false>);
+    case FilterPath::square5:
+      return launch(small_kernel<5, false>);
+    case FilterPath::square7:
+      return launch(small_kernel<7, false>);
+    case FilterPath::separable3:
+      return launch(small_kernel<3, true>);
+    case FilterPath::separable5:
+      return launch(small_kernel<5, true>);
+    case FilterPath::separable7:
+      return launch(small_kernel<7, true>);
+    case FilterPath::wide:
+      return launch(wide_kernel);
+    case FilterPath::wide_separable:
+      return launch(wide_separable_kernel);
+    case FilterPath::fft:
+      throw std::logic_error("the FFT is not a direct path");
+  }
+}
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,114 @@
+// Box means. On the fast path a thread reads 8 * factor bytes from each of `factor` rows, sums them with byte
+// dot products and writes 8; memory bounds it. Otherwise a thread makes one output byte.
+
+#include "cuda/kernels/shrink.h"
+#include "cuda/kernels/work.cuh"
+#include "vision/result.h"
+
+namespace ocelli::cuda {
+namespace {
+
+// Ones at the bytes of source word `word` that belong to output `output`.
+__host__ __device__ constexpr std::uint32_t share_of(int word, int output, int factor) {
+  std::uint32_t ones = 0;
+  for (int byte = 0; byte < 4; ++byte) ones |= ((word * 4 + byte) / factor == output ? 1U : 0U) << (8 * byte);
+  return ones;
+}
+
+template <int Factor>
+__device__ void shrink_wide(const ShrinkTask& task, int x, int y) {
+  constexpr int outputs = ShrinkTask::wide_outputs;
+  std::uint32_t sums[outputs] = {};
+#pragma unroll
+  for (int row = 0; row < Factor; ++row) {
+    const std::uint8_t* from = task.from + (y * Factor + row) * task.from_pitch_bytes;
+#pragma unroll
+    for (int part = 0; part < Factor; ++part) {
+      // Past the end of the row lie only outputs that are padding.
+      const int offset = min(x * Factor + part * 8, task.from_pitch_bytes - 8);
+      const uint2 bytes = __ldg(reinterpret_cast<const uint2*>(from + offset));
+#pragma unroll
+      for (int i = 0; i < outputs; ++i) {
+        if (const auto ones = share_of(2 * part, i, Factor)) sums[i] = __dp4a(bytes.x, ones, sums[i]);
+        if (const auto ones = share_of(2 * part + 1, i, Factor)) sums[i] = __dp4a(bytes.y, ones, sums[i]);
+      }
+    }
+  }
+  std::uint32_t packed[2] = {};
+#pragma unroll
+  for (int i = 0; i < outputs; ++i) {
+    packed[i / 4] |= (sums[i] + Factor * Factor / 2) / (Factor * Factor) << (8 * (i % 4));
+  }
+  *reinterpret_cast<uint2*>(task.to + y * task.to_pitch_bytes + x) = {packed[0], packed[1]};
+}
+
+__device__ void shrink_one(const ShrinkTask& task, int byte, int y) {
+  const int x = byte / task.channels;
+  std::uint64_t sum = 0;
+  for (int row = y * task.factor; row < (y + 1) * task.factor; ++row) {
+    const std::uint8_t* from =
+        task.from + min(row, task.from_size.height - 1) * task.from_pitch_bytes + byte % task.channels;
+    std::uint32_t row_sum = 0;
+    for (int column = x * task.factor; column < (x + 1) * task.factor; ++column) {
+      row_sum += __ldg(from + min(column, task.from_size.width - 1) * task.channels);
+    }
+    sum += row_sum;
+  }
+  const std::uint32_t area = task.factor * task.factor;
+  task.to[y * task.to_pitch_bytes + byte] = (sum + area / 2) / area;
+}
+
+__global__ void __launch_bounds__(block_threads) shrink_kernel(Work<ShrinkTask> work) {
+  if (warp_unit() >= work.units) return;
+  const Place place = locate(work, warp_unit());
+  const ShrinkTask task = work.tasks[place.task];
+  const int index = place.unit * warp_size + lane();
+  const int y = index / task.threads_per_row();
+  const int column = index % task.threads_per_row();
+  if (y >= task.to_size.height) return;
+  if (!task.wide()) return shrink_one(task, column, y);
+
+  const int x = column * ShrinkTask::wide_outputs;
+  if (task.factor == 2) return shrink_wide<2>(task, x, y);
+  if (task.factor == 3) return shrink_wide<3>(task, x, y);
+  shrink_wide<4>(task, x, y);
+}
+
+constexpr int thumbnail_width = thumbnail_layout.size.width;
+constexpr int thumbnail_height = thumbnail_layout.size.height;
+static_assert(thumbnail_layout.pitch_bytes() == thumbnail_width && thumbnail_width % warp_size == 0);
+
+__global__ void __launch_bounds__(block_threads) thumbnail_kernel(Work<ThumbnailTask> work) {
+  if (warp_unit() >= work.units) return;
+  const Place place = locate(work, warp_unit());
+  const ThumbnailTask task = work.tasks[place.task];
+  const int cell = place.unit * warp_size + lane();
+  const auto span_of = [](int index, int cells, int side) {
+    const int begin = index * side / cells;
+    return int2{begin, max((index + 1) * side / cells, begin + 1)};
+  };
+  const int2 columns = span_of(cell % thumbnail_width, thumbnail_width, task.from.size.width);
+  const int2 rows = span_of(cell / thumbnail_width, thumbnail_height, task.from.size.height);
+  int sum = 0;
+  for (int y = rows.x; y < rows.y; ++y) {
+    for (int x = columns.x; x < columns.y; ++x) sum += __ldg(task.from.row(y) + x);
+  }
+  const int area = (columns.y - columns.x) * (rows.y - rows.x);
+  task.to[cell] = (sum + area / 2) / area;
+}
+
+}  // namespace
+
+void shrink(const Work<ShrinkTask>& work, cudaStream_t stream) {
+  launch_warps(shrink_kernel, work, stream);
+}
+
+int ThumbnailTask::units() {
+  return thumbnail_width * thumbnail_height / warp_size;
+}
+
+void make_thumbnails(const Work<ThumbnailTask>& work, cudaStream_t stream) {
+  launch_warps(thumbnail_kernel, work, stream);
+}
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "cuda/kernels/work.h"
+
+namespace ocelli::cuda {
+
+// One plane of one frame. Sizes count samples of `channels` interleaved bytes.
+struct ShrinkTask {
+  static constexpr int wide_outputs = 8;  // a thread's, on the fast path
+
+  const std::uint8_t* from = nullptr;
+  std::uint8_t* to = nullptr;
+  Size from_size;
+  Size to_size;
+  int from_pitch_bytes = 0;
+  int to_pitch_bytes = 0;
+  int factor = 1;
+  int channels = 1;
+
+  // Luma at the factors that bring 720p to 4K under the default size.
+  constexpr bool wide() const { return channels == 1 && factor <= 4; }
+  constexpr int threads_per_row() const {
+    return wide() ? ceil_div(to_size.width, wide_outputs) : to_size.width * channels;
+  }
+  constexpr int units() const { return ceil_div(threads_per_row() * to_size.height, warp_size); }
+};
+
+void shrink(const Work<ShrinkTask>& work, cudaStream_t stream);
+
+// Writes a picture of thumbnail_layout.
+struct ThumbnailTask {
+  Luma from;
+  std::uint8_t* to = nullptr;
+
+  static int units();
+};
+
+void make_thumbnails(const Work<ThumbnailTask>& work, cudaStream_t stream);
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,152 @@
+#include "cuda/nvdec/nvdec_decoder.h"
+
+#include <exception>
+#include <optional>
+#include <utility>
+
+#include "cuda/nvdec/session.h"
+#include "cuda/runtime/check.h"
+#include "vision/error.h"
+
+namespace ocelli::cuda {
+namespace {
+
+cudaVideoCodec driver_codec(Codec codec) {
+  switch (codec) {
+    case Codec::h264:
+      return cudaVideoCodec_H264;
+    case Codec::h265:
+      return cudaVideoCodec_HEVC;
+    case Codec::mjpeg:
+      return cudaVideoCodec_JPEG;
+    case Codec::other:
+      break;
+  }
+  throw Error(ErrorCode::unsupported, "NVDEC is used for H.264, H.265 and MJPEG only");
+}
+
+class Surface : public DecodedPicture {
+ public:
+  Surface(const Session& session, const CUVIDPARSERDISPINFO& picture)
+      : session_(session), picture_(picture) {}
+
+  FrameLayout layout() const override { return session_.layout(); }
+  MediaTime time() const override { return MediaTime(picture_.timestamp); }
+  void copy_to(MutableFrameView to) const override { session_.copy(picture_, to); }
+
+ private:
+  const Session& session_;
+  const CUVIDPARSERDISPINFO& picture_;
+};
+
+// The driver's parser reads the stream and calls back, on the thread that feeds it, to have a session made, a
+// picture decoded, and a picture shown.
+class NvdecDecoder : public Decoder {
+ public:
+  NvdecDecoder(int ordinal, cudaVideoCodec codec) : ordinal_(ordinal), codec_(codec) {}
+  ~NvdecDecoder() override { cudaSetDevice(ordinal_); }
+  NvdecDecoder(const NvdecDecoder&) = delete;
+  NvdecDecoder& operator=(const NvdecDecoder&) = delete;
+
+  Memory memory() const override { return Memory::device; }
+
+  void decode(const AccessUnit& unit, const PictureHandler& handler) override {
+    // Without the mark, the parser holds a picture back until the next one starts.
+    parse({.flags = CUVID_PKT_TIMESTAMP | CUVID_PKT_ENDOFPICTURE,
+           .payload_size = unit.bytes.size(),
+           .payload = unit.bytes.data(),
+           .timestamp = unit.time.count()},
+          handler);
+    if (!session_)
+      throw Error(ErrorCode::unsupported, "NVDEC finds no parameters that it knows in the stream");
+  }
+
+  void flush(const PictureHandler& handler) override {
+    if (!parser_) return;
+    parse({.flags = CUVID_PKT_ENDOFSTREAM}, handler);
+    parser_.reset();
+  }
+
+ private:
+  struct DestroyParser {
+    void operator()(CUvideoparser parser) const { nvcuvid().destroy_parser(parser); }
+  };
+
+  // Exceptions must not pass through the driver: the first is kept for parse(), and the rest of the packet
+  // skipped.
+  template <auto Method, typename Argument>
+  static int callback(void* user, Argument* argument) {
+    auto& self = *static_cast<NvdecDecoder*>(user);
+    if (self.failure_) return 0;
+    if (!argument) return 1;
+    try {
+      return (self.*Method)(*argument);
+    } catch (...) {
+      self.failure_ = std::current_exception();
+      return 0;
+    }
+  }
+
+  void open_parser() {
+    CUVIDPARSERPARAMS parameters{};
+    parameters.CodecType = codec_;
+    parameters.ulMaxNumDecodeSurfaces = 1;  // on_sequence() says how many
+    parameters.ulClockRate = MediaTime::period::den;
+    parameters.ulErrorThreshold = 100;  // decode whatever comes; the engine's own status tells damage
+    parameters.pUserData = this;
+    parameters.pfnSequenceCallback = callback<&NvdecDecoder::on_sequence>;
+    parameters.pfnDecodePicture = callback<&NvdecDecoder::on_picture>;
+    parameters.pfnDisplayPicture = callback<&NvdecDecoder::on_display>;
+    CUvideoparser parser = nullptr;
+    check_nvdec(nvcuvid().create_parser(&parser, &parameters), "open a parser");
+    parser_.reset(parser);
+  }
+
+  void parse(CUVIDSOURCEDATAPACKET packet, const PictureHandler& handler) {
+    check(cudaSetDevice(ordinal_));
+    if (!parser_) open_parser();
+    handler_ = &handler;
+    const CUresult status = nvcuvid().parse(parser_.get(), &packet);
+    // After a failure the parser's state is unknown; the next keyframe gets a new one.
+    if (failure_ || status != CUDA_SUCCESS) parser_.reset();
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    check_nvdec(status, "parse the stream");
+  }
+
+  int on_sequence(CUVIDEOFORMAT& sequence) {
+    const SessionFormat format = SessionFormat::of(sequence);
+    if (!session_ || session_->format() != format) session_.emplace(format);
+    return format.surfaces;
+  }
+
+  int on_picture(CUVIDPICPARAMS& picture) {
+    if (session_) session_->decode(picture);
+    return 1;
+  }
+
+  int on_display(CUVIDPARSERDISPINFO& picture) {
+    if (session_) (*handler_)(Surface(*session_, picture));
+    return 1;
+  }
+
+  int ordinal_;
+  cudaVideoCodec codec_;
+  std::optional<Session> session_;
+  std::unique_ptr<void, DestroyParser> parser_;
+  const PictureHandler* handler_ = nullptr;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
+
+int count_decode_engines() {
+  return engines_for(cudaVideoCodec_H264, {1280, 720});
+}
+
+std::unique_ptr<Decoder> open_nvdec_decoder(int ordinal, const StreamFormat& format) {
+  const cudaVideoCodec codec = driver_codec(format.codec);
+  nvcuvid();
+  return std::make_unique<NvdecDecoder>(ordinal, codec);
+}
+
+}  // namespace ocelli::cuda

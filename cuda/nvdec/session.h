@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cuda/nvdec/nvcuvid.h"
+#include "cuda/runtime/stream.h"
+#include "vision/frame.h"
+
+namespace ocelli::cuda {
+
+// What a session is made for; a stream that changes any of it needs a new one.
+struct SessionFormat {
+  cudaVideoCodec codec = cudaVideoCodec_H264;
+  Size coded;
+  Box shown;
+  int surfaces = 0;
+
+  // Throws `unsupported` for anything but 8-bit 4:2:0, whose pictures alone are the same as in software.
+  static SessionFormat of(const CUVIDEOFORMAT& format);
+  bool operator==(const SessionFormat&) const = default;
+};
+
+// How many engines decode this; throws `unsupported`, with the reason, if none does.
+int engines_for(cudaVideoCodec codec, Size coded);
+
+// One of the driver's decoders, of which a GPU has a few hundred, and its surfaces. One thread at a time.
+class Session {
+ public:
+  explicit Session(const SessionFormat& format);
+  ~Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+
+  const SessionFormat& format() const { return format_; }
+  FrameLayout layout() const { return {{format_.shown.width, format_.shown.height}, PixelFormat::nv12}; }
+
+  // Starts decoding a picture.
+  void decode(CUVIDPICPARAMS& picture) const;
+  // Waits for a picture and copies it to device memory. Throws `damaged` if the engine met errors in it.
+  void copy(const CUVIDPARSERDISPINFO& picture, MutableFrameView to) const;
+
+ private:
+  const Nvcuvid& api_ = nvcuvid();
+  SessionFormat format_;
+  Stream stream_;
+  Event copied_;
+  CUvideodecoder decoder_ = nullptr;
+};
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "cuda/runtime/owner.h"
+#include "vision/time.h"
+
+namespace ocelli::cuda {
+
+// A point in a stream. Waiting for it sleeps rather than spins.
+class Event {
+ public:
+  Event();
+
+  cudaEvent_t get() const { return event_.get(); }
+  void record(cudaStream_t stream) const;
+  bool reached() const;
+  void wait() const;
+  // Negative if `earlier` came later. Both have been reached.
+  Seconds since(const Event& earlier) const;
+
+ private:
+  Owner<cudaEvent_t, cudaEventDestroy> event_;
+};
+
+// A stream that never synchronises with the default one.
+class Stream {
+ public:
+  Stream();
+
+  cudaStream_t get() const { return stream_.get(); }
+  void follow(const Event& event) const;
+  void wait() const;
+  // Either side may be host or device memory. Copying to pageable memory waits for the stream.
+  void copy(void* to, const void* from, std::size_t bytes) const;
+  void clear(void* device_memory, std::size_t bytes) const;
+
+ private:
+  Owner<cudaStream_t, cudaStreamDestroy> stream_;
+};
+
+}  // namespace ocelli::cuda
