@@ -17,7 +17,9 @@ Box enclosing(Box a, Box b) {
 
 }  // namespace
 
-std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings) {
+std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings,
+                                             bool first_of_model) {
+  if (first_of_model) return interrupt("the background is being learned afresh");
   latest_.time = frame.time;
   latest_.frame = frame.frame;
   latest_.offset = frame.offset;

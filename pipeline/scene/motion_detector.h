@@ -14,8 +14,9 @@ class MotionDetector {
  public:
   explicit MotionDetector(std::string camera) : camera_(std::move(camera)) {}
 
-  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings);
-  // The frames have stopped, or their background starts afresh: ends an open event with this reason.
+  // The first frame of a model has no background to differ from: it ends an open event and starts none.
+  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool first_of_model);
+  // The frames have stopped: ends an open event with this reason.
   std::optional<Event> interrupt(const std::string& reason);
 
   bool open() const { return episode_ && episode_->announced; }

@@ -1,0 +1,75 @@
+#include "pipeline/decode/routed_decoder.h"
+
+#include "pipeline/decode/software_decoder.h"
+#include "vision/error.h"
+
+namespace ocelli {
+
+void RoutedDecoder::check(const Device& device, DecoderChoice choice) {
+  const DeviceInfo& info = device.info();
+  if (choice != DecoderChoice::hardware || info.decode_engines > 0) return;
+  throw Error(ErrorCode::failed_precondition,
+              "hardware decoding is not available: " +
+                  (info.kind == DeviceKind::cpu ? "the device is the CPU" : info.no_hardware_decoding));
+}
+
+bool RoutedDecoder::must_open(const StreamFormat& format) const {
+  return !decoder_ || format != format_;
+}
+
+void RoutedDecoder::decode(const AccessUnit& unit, const PictureHandler& handler) {
+  if (!must_open(*unit.format)) return feed(unit, handler);
+  if (!unit.keyframe) throw Error(ErrorCode::damaged, "the stream does not start with a keyframe");
+
+  flush(handler);
+  close();
+  format_ = *unit.format;
+  fallback_reason_.clear();
+  if (choice_ != DecoderChoice::software && open_in_hardware(unit, handler)) return;
+  decoder_ = open_software_decoder(format_);
+  feed(unit, handler);
+}
+
+// The driver judges a stream only when it sees the first keyframe.
+bool RoutedDecoder::open_in_hardware(const AccessUnit& unit, const PictureHandler& handler) {
+  try {
+    decoder_ = device_.open_decoder(format_);
+    feed(unit, handler);
+    return true;
+  } catch (const Error& error) {
+    close();
+    if (choice_ == DecoderChoice::hardware || error.code() == ErrorCode::device_failed) throw;
+    if (device_.info().kind == DeviceKind::cuda) fallback_reason_ = error.what();
+    return false;
+  }
+}
+
+void RoutedDecoder::feed(const AccessUnit& unit, const PictureHandler& handler) {
+  try {
+    decoder_->decode(unit, with_ring(handler));
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::damaged) close();
+    throw;
+  }
+}
+
+void RoutedDecoder::flush(const PictureHandler& handler) {
+  if (decoder_) decoder_->flush(with_ring(handler));
+}
+
+void RoutedDecoder::close() {
+  decoder_ = nullptr;
+}
+
+DecodeRoute RoutedDecoder::route() const {
+  if (!decoder_) return DecodeRoute::none;
+  return decoder_->memory() == Memory::device ? DecodeRoute::hardware : DecodeRoute::software;
+}
+
+Decoder::PictureHandler RoutedDecoder::with_ring(const PictureHandler& handler) const {
+  return [&handler, &ring = device_.ring(decoder_->memory())](const DecodedPicture& picture) {
+    handler(picture, ring);
+  };
+}
+
+}  // namespace ocelli

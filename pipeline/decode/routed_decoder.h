@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "pipeline/decode/decode_route.h"
+#include "vision/device.h"
+
+namespace ocelli {
+
+// One stream's decoder: in the device's hardware or in software as the choice allows, and a new one when the
+// format changes. One thread at a time.
+class RoutedDecoder {
+ public:
+  using PictureHandler = std::function<void(const DecodedPicture&, FrameRing& ring_for_it)>;
+
+  RoutedDecoder(Device& device, DecoderChoice choice) : device_(device), choice_(choice) {}
+
+  // Throws `failed_precondition` if the device can never honour the choice.
+  static void check(const Device& device, DecoderChoice choice);
+
+  // Whether decode() would have to open a decoder for this format, which is slow.
+  bool must_open(const StreamFormat& format) const;
+  // Throws `damaged` for a unit that cannot be decoded. After any other error there is no decoder.
+  void decode(const AccessUnit& unit, const PictureHandler& handler);
+  void flush(const PictureHandler& handler);
+  // Slow, like opening.
+  void close();
+
+  DecodeRoute route() const;
+  // Why it decodes in software on a GPU, unless that was the choice.
+  const std::string& fallback_reason() const { return fallback_reason_; }
+
+ private:
+  void feed(const AccessUnit& unit, const PictureHandler& handler);
+  bool open_in_hardware(const AccessUnit& unit, const PictureHandler& handler);
+  Decoder::PictureHandler with_ring(const PictureHandler& handler) const;
+
+  Device& device_;
+  DecoderChoice choice_;
+  std::unique_ptr<Decoder> decoder_;
+  StreamFormat format_;
+  std::string fallback_reason_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "pipeline/scene/motion_detector.h"
+#include "pipeline/schedule/engine.h"
+#include "pipeline/schedule/frame_selector.h"
+#include "pipeline/schedule/frame_ticket.h"
+#include "pipeline/schedule/real_time.h"
+#include "pipeline/schedule/worker_pool.h"
+
+namespace ocelli {
+
+// Everything known about one live camera, from when it is added until it is removed: its settings, state,
+// counts and open event. Any thread may call it, but for report(). Its events go out through the reporting
+// thread, in order.
+class Camera : public std::enable_shared_from_this<Camera> {
+ public:
+  Camera(const CameraSpec& spec, const EngineOptions& options, WorkerPool& reporter,
+         EngineListener& listener);
+
+  const std::string& id() const { return id_; }
+  void set_settings(const AnalysisSettings& settings);
+  // Every change of state ends the connection before it: its frames still on their way make no events.
+  void set_state(CameraState state, const std::string& reason);
+  void set_route(DecodeRoute route, const std::string& reason);
+  // Ends an open event with this reason. Nothing more is reported.
+  void close(const std::string& reason);
+
+  std::uint64_t connection() const;
+  void received(const AccessUnit& unit);
+  // A unit that will not be decoded. It is a drop as far as the settings would have asked for its picture.
+  void lost_unit(DropReason reason);
+  void skipped();
+  void dropped(DropReason reason);
+  // Takes a decoded picture onto the camera's timeline. Empty, and counted as skipped, if it is not to be
+  // analysed.
+  std::optional<FrameTicket> admit(MediaTime stream_time, Instant arrival, std::uint64_t connection,
+                                   bool stale);
+  // On the reporting thread.
+  void report(AnalysedFrame frame);
+
+  std::future<FrameReport> snapshot(PictureRequest pictures);
+  CameraStatus status() const;
+  // Empty unless it is streaming.
+  std::optional<WindowSummary> window() const;
+
+ private:
+  struct Snapshot {
+    PictureRequest pictures;
+    std::promise<FrameReport> promise;
+  };
+
+  // These expect the mutex to be held.
+  void end_connection(const std::string& reason);
+  void count_drop(DropReason reason);
+  void serve_snapshots(const FrameReport& report, const PictureRequest& has);
+
+  void announce(const std::optional<Event>& event);
+
+  const std::string id_;
+  const Seconds latency_budget_;
+  WorkerPool& reporter_;
+  EngineListener& listener_;
+  MotionDetector motion_;  // the reporting thread's
+
+  mutable std::mutex mutex_;  // after a feed's and the scheduler's; the listener is called without it
+  std::shared_ptr<const AnalysisSettings> settings_;
+  CameraStatus status_;
+  RealTimeWindow window_;
+  FrameSelector selector_;
+  FrameTicket latest_;  // of the latest picture, wanted or not
+  std::uint64_t connection_ = 0;
+  double owed_drops_ = 0;
+  std::vector<Snapshot> snapshots_;
+  bool closed_ = false;
+};
+
+}  // namespace ocelli

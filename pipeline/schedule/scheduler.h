@@ -1,0 +1,88 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "pipeline/schedule/frame_ticket.h"
+#include "pipeline/schedule/status.h"
+#include "vision/device.h"
+#include "vision/error.h"
+
+namespace ocelli {
+
+// Gathers the cameras' decoded pictures into batches, at most one of each camera, and runs them on the device
+// from its one thread. Any thread may call it.
+class Scheduler {
+ public:
+  // A burst of this many pictures passes without a drop.
+  static constexpr std::size_t max_waiting_pictures = 8;
+
+  // One camera's way through the scheduler.
+  struct Lane;
+  // Hears of one lane's frames. `dropped` may be called from any thread, and must not call the scheduler.
+  struct Receiver {
+    std::function<void(DropReason)> dropped;
+    std::function<void(AnalysedFrame)> analysed;
+  };
+  // A finished batch. Whoever takes it calls deliver(), on a thread of their choice.
+  struct Finished {
+    std::vector<std::pair<std::shared_ptr<const Receiver>, AnalysedFrame>> frames;
+    BatchTimings timings;
+
+    void deliver();
+  };
+  // Both are called on the scheduler's thread, which does nothing more after a failure.
+  struct Outlets {
+    std::function<void(Finished)> finished;
+    std::function<void(const Error&)> failed;
+  };
+
+  // A batch closes when it is full, or its oldest picture has waited `batch_wait`.
+  Scheduler(Device& device, Seconds batch_wait, Outlets outlets);
+  // Finishes the batches in flight, and drops what waits.
+  ~Scheduler();
+
+  std::shared_ptr<Lane> open(Receiver receiver);
+  // Never blocks: a full lane drops its oldest picture. A closed one ignores it.
+  void push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTicket ticket);
+  // Drops what waits. The lane's model goes back to the device after its last batch.
+  void close(const std::shared_ptr<Lane>& lane);
+
+ private:
+  struct Picture;
+  struct Job;
+  using Batch = std::vector<Job>;
+
+  void run();
+  bool step();
+  // These two expect the mutex to be held.
+  Instant deadline() const;
+  Batch gather();
+
+  void give_models(Batch& batch);
+  void start(Batch batch);
+  void submit(Batch batch);
+  void collect();
+
+  Device& device_;
+  const BatchLimits limits_;
+  const Instant::duration batch_wait_;
+  const Outlets outlets_;
+  std::deque<Batch> in_flight_;  // the thread's
+
+  std::mutex mutex_;  // after a feed's; the device is never called under it
+  std::condition_variable changed_;
+  std::deque<std::shared_ptr<Lane>> ready_;  // those with pictures, longest waiting first
+  std::vector<std::shared_ptr<Lane>> closed_;
+  std::size_t open_lanes_ = 0;
+  bool backlog_ = false;  // a picture could not go with the last batch, or has another waiting behind it
+  bool stopping_ = false;
+  std::jthread thread_;
+};
+
+}  // namespace ocelli

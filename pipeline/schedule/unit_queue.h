@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "vision/decoder.h"
+
+namespace ocelli {
+
+struct QueuedUnit {
+  AccessUnit unit;
+  std::uint64_t connection = 0;
+};
+
+// Access units waiting for their decoder. What it holds can always be decoded: once one unit is discarded, so
+// are the rest up to the next keyframe. One thread at a time.
+class UnitQueue {
+ public:
+  // Over two seconds at usual rates: more than any burst, and far past the latency budget.
+  static constexpr std::size_t max_units = 64;
+  // While a decoder is being opened, everything since the latest keyframe waits, so that a camera that sends
+  // one every 20 s need not wait for the next.
+  static constexpr std::size_t max_units_while_opening = 600;
+
+  // These return how many units they discarded.
+  std::size_t push(QueuedUnit unit, bool opening);
+  std::size_t skip_to_keyframe();
+
+  QueuedUnit pop();
+  const QueuedUnit& front() const { return units_.front(); }
+  bool empty() const { return units_.empty(); }
+  std::size_t size() const { return units_.size(); }
+
+ private:
+  std::deque<QueuedUnit> units_;
+  bool broken_ = true;  // the next unit must be a keyframe
+};
+
+}  // namespace ocelli

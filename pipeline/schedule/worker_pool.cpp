@@ -1,0 +1,41 @@
+#include "pipeline/schedule/worker_pool.h"
+
+#include <pthread.h>
+
+namespace ocelli {
+
+WorkerPool::WorkerPool(const std::string& name, int threads) {
+  for (int i = 0; i < threads; ++i) {
+    pthread_setname_np(threads_.emplace_back([this] { work(); }).native_handle(), name.c_str());
+  }
+}
+
+WorkerPool::~WorkerPool() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  posted_.notify_all();
+}
+
+void WorkerPool::post(std::function<void()> task) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  posted_.notify_one();
+}
+
+void WorkerPool::work() {
+  while (true) {
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    const std::function<void()> task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    task();
+  }
+}
+
+}  // namespace ocelli
