@@ -28,7 +28,7 @@ template <typename Field>
 void visit(const std::string& route, CodecCosts& codecs, Field& field) {
   for (std::size_t i = 0; i < codecs.size(); ++i) {
     const std::string name = fmt::format("{}.{}", route, to_string(calibrated_codecs.at(i)));
-    bool present = codecs.at(i).has_value();
+    bool present = codecs.at(i).has_value();  // NOLINT(misc-const-correctness): reading sets it
     field(name, present);
     if (!present) continue;
     DecodingCosts& costs = codecs.at(i).emplace(codecs.at(i).value_or(DecodingCosts{}));

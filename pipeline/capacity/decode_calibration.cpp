@@ -23,12 +23,12 @@ constexpr int probe_threads = 8;
 constexpr int max_probed_sessions = 1024;  // some 8 GiB of the GPU's memory
 
 // Runs work(i) on `count` threads, and `meanwhile` on this one. Throws what the first of them threw.
-template <typename Work, typename Meanwhile = void (*)()>
-void in_parallel(int count, const Work& work, const Meanwhile& meanwhile = [] {}) {
+void in_parallel(int count, const std::function<void(int)>& work,
+                 const std::function<void()>& meanwhile = {}) {
   std::vector<std::future<void>> threads;
   threads.reserve(count);
   for (int i = 0; i < count; ++i) threads.push_back(std::async(std::launch::async, work, i));
-  meanwhile();
+  if (meanwhile) meanwhile();
   for (auto& thread : threads) thread.get();
 }
 
