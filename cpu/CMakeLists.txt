@@ -1,4 +1,4 @@
-pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(highway REQUIRED IMPORTED_TARGET GLOBAL libhwy)
 
 ocelli_layer(cpu)
 target_link_libraries(ocelli_cpu PUBLIC ocelli_vision PRIVATE opencv PkgConfig::highway)

@@ -16,6 +16,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(vision)
+add_subdirectory(conformance)
 add_subdirectory(cpu)
 if(OCELLI_CUDA)
   add_subdirectory(cuda)

@@ -1,1 +1,1 @@
-ocelli_tests(vision_tests LABEL unit LINK ocelli_vision)
+ocelli_tests(vision_tests LABEL unit LINK ocelli_vision opencv)
