@@ -20,7 +20,8 @@ class Analyser;
 // the next. One thread at a time may call it; the calls are Device's.
 class BatchQueue {
  public:
-  static constexpr int in_flight = 2;
+  // A batch holds a quarter as many 4K frames as there are threads.
+  static constexpr int in_flight = 4;
 
   explicit BatchQueue(int threads);
 

@@ -7,7 +7,16 @@
 namespace ocelli::testing {
 namespace {
 
-using CannyConformance = Conformance;
+class CannyConformance : public Conformance {
+ protected:
+  // Also that the strong seed does reach far: a picture that breaks its edge early would test nothing.
+  void expect_long_floods(const std::vector<Script>& scripts, int edge_pixels) {
+    expect_conforming(scripts);
+    play(device(), scripts, [&](std::size_t camera, std::size_t, const FrameResult& result) {
+      EXPECT_GT(result.edge_pixels, edge_pixels) << scripts[camera].name;
+    });
+  }
+};
 
 const std::vector<EdgeSettings> usual{{50, 150, false}, {50, 150, true}};
 // With thresholds of 0, every local maximum shows.
@@ -31,7 +40,7 @@ void add(std::vector<Script>& scripts, const char* name, const Frame& frame,
 
 // Weak all along, and strong only at `seed`, from where hysteresis must travel the whole arm.
 Frame faint_spiral(Size size, Box seed) {
-  return painted(spiral(size, 4, 24), seed, 255);
+  return painted(spiral(size, 3, 24), seed, 255);
 }
 
 TEST_F(CannyConformance, RealFrames) {
@@ -74,8 +83,10 @@ TEST_F(CannyConformance, HysteresisFollowsASpiral) {
   const Size size{323, 245};
   std::vector<Script> scripts;
   add(scripts, "from outside", faint_spiral(size, {0, 0, 4, 4}), usual);
-  add(scripts, "from inside", faint_spiral(size, {160, 120, 4, 4}), usual);
-  add(scripts, "without a strong pixel", spiral(size, 4, 24), {{50, 200, false}});
+  add(scripts, "from inside", faint_spiral(size, {151, 118, 9, 9}), usual);
+  expect_long_floods(scripts, 10'000);
+  scripts.clear();
+  add(scripts, "without a strong pixel", spiral(size, 3, 24), usual);
   expect_conforming(scripts);
 }
 
@@ -84,8 +95,8 @@ TEST_F(CannyConformance, HysteresisFollowsDiagonalsBothWays) {
   const Frame zigzag = drawn(size, [](int x, int y) { return y > 5 + std::abs(x % 260 - 130) ? 20 : 0; });
   std::vector<Script> scripts;
   add(scripts, "from the left", painted(zigzag, {0, 132, 4, 4}, 255), usual);
-  add(scripts, "from the right", painted(zigzag, {696, 52, 4, 4}, 255), usual);
-  expect_conforming(scripts);
+  add(scripts, "from the right", painted(zigzag, {694, 44, 6, 8}, 255), usual);
+  expect_long_floods(scripts, 1000);
 }
 
 TEST_F(CannyConformance, LargeFrames) {
