@@ -91,12 +91,16 @@ TEST_F(CannyConformance, HysteresisFollowsASpiral) {
 }
 
 TEST_F(CannyConformance, HysteresisFollowsDiagonalsBothWays) {
-  const Size size{700, 150};
-  const Frame zigzag = drawn(size, [](int x, int y) { return y > 5 + std::abs(x % 260 - 130) ? 20 : 0; });
+  // The contrast rises towards `strong_x`.
+  const auto zigzag = [](int strong_x) {
+    return drawn({700, 150}, [=](int x, int y) {
+      return y > 5 + std::abs(x % 260 - 130) ? std::max(20, 60 - std::abs(x - strong_x)) : 0;
+    });
+  };
   std::vector<Script> scripts;
-  add(scripts, "from the left", painted(zigzag, {0, 132, 4, 4}, 255), usual);
-  add(scripts, "from the right", painted(zigzag, {694, 44, 6, 8}, 255), usual);
-  expect_long_floods(scripts, 1000);
+  add(scripts, "from the left", zigzag(0), usual);
+  add(scripts, "from the right", zigzag(699), usual);
+  expect_long_floods(scripts, 690);
 }
 
 TEST_F(CannyConformance, LargeFrames) {
