@@ -197,6 +197,13 @@ __device__ std::uint32_t suppress(const Gradients<Norm>& above, const Gradients<
   return __byte_perm(bits_of(weak), bits_of(weak) & bits_of(over_high), 0x6420);
 }
 
+// A row of pixels, and the gradients of the row above it.
+template <typename Norm>
+struct Line {
+  Pixels pixels{};
+  Gradients<Norm> gradients{};
+};
+
 template <typename Norm, int Blocks>
 __global__ void __launch_bounds__(block_threads, Blocks) ridge_kernel(Work<RidgeTask> work) {
   if (warp_unit() >= work.units) return;
@@ -221,22 +228,20 @@ __global__ void __launch_bounds__(block_threads, Blocks) ridge_kernel(Work<Ridge
 
   const Strip strip(task.luma, x);
   const auto low = Norm::constant(task.low), high = Norm::constant(task.high);
-  Pixels pixels[3] = {strip.unpack(strip.load(top - 2)), strip.unpack(strip.load(top - 1))};
-  Gradients<Norm> gradients[3] = {};
+  Line<Norm> a{strip.unpack(strip.load(top - 2))}, b{strip.unpack(strip.load(top - 1))}, c;
   Bytes next = strip.load(top);
-  // Row y's gradient completes row y - 1. Three rows a turn let the registers rotate without being moved.
-  for (int y = top - 1;;) {
-#pragma unroll
-    for (int turn = 0; turn < 3; ++turn, ++y) {
-      if (y > bottom) return;
-      const int oldest = turn, middle = (turn + 1) % 3, newest = (turn + 2) % 3;
-      pixels[newest] = strip.unpack(next);
-      next = strip.load(y + 2);
-      gradients[newest] = sobel<Norm>(pixels[oldest], pixels[middle], pixels[newest]);
-      strip.clear_outside(y, gradients[newest]);
-      if (y > top) store(y - 1, suppress(gradients[oldest], gradients[middle], gradients[newest], low, high));
-    }
-  }
+  int y = top - 1;
+  // Row y's gradient completes row y - 1.
+  const auto advance = [&](const Line<Norm>& oldest, const Line<Norm>& middle, Line<Norm>& newest) {
+    newest.pixels = strip.unpack(next);
+    next = strip.load(y + 2);
+    newest.gradients = sobel<Norm>(oldest.pixels, middle.pixels, newest.pixels);
+    strip.clear_outside(y, newest.gradients);
+    if (y > top) store(y - 1, suppress(oldest.gradients, middle.gradients, newest.gradients, low, high));
+    return ++y <= bottom;
+  };
+  // Three rows a turn let the registers rotate without being moved.
+  while (advance(a, b, c) && advance(b, c, a) && advance(c, a, b)) continue;
 }
 
 }  // namespace

@@ -218,8 +218,10 @@ __global__ void __launch_bounds__(threads) wide_separable_kernel(Work<FilterTask
   for (int row = 0; row < task.shape.rows + rows - 1; ++row) {
     const float4 pixels = blurred[y + row][quad];
 #pragma unroll
-    for (int out = rows - 1; out >= 0; --out) {
-      taps[out] = out > 0 ? taps[out - 1] : __ldg(task.weights + task.shape.columns + row);
+    for (int i = 1; i < rows; ++i) taps[rows - i] = taps[rows - i - 1];
+    taps[0] = __ldg(task.weights + task.shape.columns + row);
+#pragma unroll
+    for (int out = 0; out < rows; ++out) {
       sums[out][0] = fmaf(taps[out], pixels.x, sums[out][0]);
       sums[out][1] = fmaf(taps[out], pixels.y, sums[out][1]);
       sums[out][2] = fmaf(taps[out], pixels.z, sums[out][2]);

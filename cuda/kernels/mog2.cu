@@ -82,7 +82,7 @@ __device__ std::uint32_t learn(const Mog2Task& task, const State& state, std::ui
   return bits;
 }
 
-__global__ void __launch_bounds__(block_threads, 5) mog2_kernel(Work<Mog2Task> work) {
+__global__ void __launch_bounds__(block_threads, 4) mog2_kernel(Work<Mog2Task> work) {
   if (warp_unit() >= work.units) return;
   const Place place = locate(work, warp_unit());
   const Mog2Task task = work.tasks[place.task];
