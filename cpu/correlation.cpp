@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <opencv2/core.hpp>
 
 #include "cpu/dot_products.h"
 #include "cpu/mat.h"
+#include "cpu/share_out.h"
 #include "vision/pearson.h"
 
 namespace ocelli::cpu {
@@ -17,19 +16,6 @@ namespace {
 constexpr std::size_t picture_bytes = thumbnail_layout.bytes();
 // A band of pictures stays in a core's second-level cache while all later ones stream past it.
 constexpr int band_pictures = 4 * tile_rows;
-
-// Calls `task` with 0 to count - 1, in that order, on up to `threads` threads.
-template <typename Task>
-void share_out(int count, int threads, const Task& task) {
-  std::atomic<int> next = 0;
-  const auto work = [&] {
-    for (int i = next++; i < count; i = next++) task(i);
-  };
-  std::vector<std::future<void>> others;
-  for (int i = 1; i < std::min(threads, count); ++i) others.push_back(std::async(std::launch::async, work));
-  work();
-  for (auto& other : others) other.get();
-}
 
 class Comparison {
  public:
