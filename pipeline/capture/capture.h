@@ -14,8 +14,8 @@ class CaptureListener {
  public:
   virtual ~CaptureListener() = default;
 
-  // Only changes are reported; a capture starts as `connecting`. `streaming` comes before the first unit of
-  // each connection. The reason holds no secret.
+  // Only changes, of state or of reason, are reported; a capture starts as `connecting`. `streaming` comes
+  // before the first unit of each connection. The reason holds no secret.
   virtual void on_state(CameraState state, const std::string& reason) = 0;
   // Each connection starts with a keyframe, and so does what follows a loss.
   virtual void on_unit(AccessUnit unit) = 0;
@@ -24,15 +24,17 @@ class CaptureListener {
 };
 
 // A camera being captured, and reconnected whenever it fails. Destruction returns at once, and the listener
-// is not called after it.
+// is not called after it. It waits for a call in progress, so hold no lock that the listener takes.
 class Capture {
  public:
   virtual ~Capture() = default;
 };
 
 struct CaptureOptions {
-  Seconds stall_timeout{6};  // without video, before a connection is given up
-  Seconds first_retry{1};    // doubles with each failure in a row, with jitter
+  Seconds stall_timeout{6};      // without video, before a connection is given up
+  Seconds keyframe_timeout{60};  // with video, but none that can be decoded
+  Seconds keep_alive{5};         // between RTSP requests that keep the session open
+  Seconds first_retry{1};        // doubles with each failure in a row, with jitter
   Seconds max_retry{15};
   Seconds login_retry{900};  // cameras lock out after a few failed logins
 };
@@ -42,6 +44,7 @@ struct CaptureOptions {
 class CaptureSupervisor {
  public:
   explicit CaptureSupervisor(CaptureOptions options = {});
+  // Waits for the last connections to close, which the stall timeout bounds.
   ~CaptureSupervisor();
 
   // Returns at once: an unreachable camera is a state. Throws only what source_kind() throws.

@@ -22,8 +22,7 @@ Error naming(const std::filesystem::path& path, const Error& error) {
 
 bool is_video(GstPad* pad) {
   const gst::Owner<GstCaps> caps(gst_pad_query_caps(pad, nullptr));
-  if (gst_caps_get_size(caps.get()) == 0) return false;
-  const std::string_view type = gst_structure_get_name(gst_caps_get_structure(caps.get(), 0));
+  const std::string_view type = gst::media_type(caps.get());
   return type.starts_with("video/") || type.starts_with("image/");
 }
 

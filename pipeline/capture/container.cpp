@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "pipeline/media/gst/graph.h"
+#include "pipeline/media/gst/pads.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -135,7 +136,7 @@ Container inspect_container(const std::filesystem::path& path) {
   const std::string head = file.read(0, std::min<std::uint64_t>(file.size(), sniffed_bytes));
   const gst::Owner<GstCaps> caps(gst_type_find_helper_for_data(
       nullptr, reinterpret_cast<const guint8*>(head.data()), head.size(), nullptr));
-  const std::string type = caps ? gst_structure_get_name(gst_caps_get_structure(caps.get(), 0)) : "";
+  const std::string type(caps ? gst::media_type(caps.get()) : "");
   const auto* kind = std::ranges::find(kinds, type, &Kind::media_type);
   if (kind == kinds.end()) {
     const std::string found = type.empty() ? "" : " but " + type;

@@ -38,7 +38,7 @@ gst::Owner<GstCaps> caps_of(const StreamFormat& format) {
 }
 
 std::string decoder_for(const GstCaps* caps) {
-  const std::string_view type = gst_structure_get_name(gst_caps_get_structure(caps, 0));
+  const std::string_view type = gst::media_type(caps);
   if (type == "video/x-raw") return "identity";
 
   static GList* const decoders =

@@ -16,8 +16,7 @@ Outlet& outlet_of(GstPad* pad) {
 }  // namespace
 
 Inlet::Inlet(GstElement* element) : pad_(sink(gst_pad_new(nullptr, GST_PAD_SRC))) {
-  const Owner<GstPad> peer(gst_element_get_static_pad(element, "sink"));
-  gst_pad_link_full(pad_.get(), peer.get(), GST_PAD_LINK_CHECK_NOTHING);
+  gst_pad_link_full(pad_.get(), sink_pad(element).get(), GST_PAD_LINK_CHECK_NOTHING);
   gst_pad_set_active(pad_.get(), TRUE);
 }
 
@@ -99,6 +98,14 @@ void Outlet::hear(GstEvent* event) {
 
 Owner<GstPad> source_pad(GstElement* element) {
   return Owner<GstPad>(gst_element_get_static_pad(element, "src"));
+}
+
+Owner<GstPad> sink_pad(GstElement* element) {
+  return Owner<GstPad>(gst_element_get_static_pad(element, "sink"));
+}
+
+std::string_view media_type(const GstCaps* caps) {
+  return gst_caps_get_size(caps) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps, 0)) : "";
 }
 
 Owner<GstBuffer> buffer_of(const AccessUnit& unit) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <string_view>
 
 #include "pipeline/media/gst/owner.h"
 #include "vision/decoder.h"
@@ -58,6 +59,10 @@ class Outlet {
 };
 
 Owner<GstPad> source_pad(GstElement* element);
+Owner<GstPad> sink_pad(GstElement* element);
+
+// Such as "video/x-h264"; empty for caps that name none.
+std::string_view media_type(const GstCaps* caps);
 
 // A read-only buffer that shares the unit's bytes.
 Owner<GstBuffer> buffer_of(const AccessUnit& unit);

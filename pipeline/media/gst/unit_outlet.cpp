@@ -25,10 +25,6 @@ class MappedBuffer {
   GstMapInfo map_{};
 };
 
-std::string_view media_type(const GstCaps* caps) {
-  return gst_caps_get_size(caps) > 0 ? gst_structure_get_name(gst_caps_get_structure(caps, 0)) : "";
-}
-
 Codec codec_of(std::string_view type) {
   if (type == "video/x-h264") return Codec::h264;
   if (type == "video/x-h265") return Codec::h265;
@@ -61,7 +57,7 @@ GstElement* add_parser(Graph& graph, GstPad* source) {
   }
   gst_element_sync_state_with_parent(last);
   gst_element_sync_state_with_parent(first);
-  gst_pad_link(source, Owner<GstPad>(gst_element_get_static_pad(first, "sink")).get());
+  gst_pad_link(source, sink_pad(first).get());
   return last;
 }
 

@@ -1,0 +1,179 @@
+#include <atomic>
+#include <string_view>
+
+#include "pipeline/capture/live_graph.h"
+#include "pipeline/capture/rtsp_login.h"
+#include "pipeline/capture/rtsp_replies.h"
+#include "pipeline/media/ascii.h"
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+// How long a missing packet is waited for. Packets in order are never held.
+constexpr unsigned udp_reordering_ms = 100;
+
+const char* depayloader_for(const GstCaps* caps) {
+  const char* encoding = gst_structure_get_string(gst_caps_get_structure(caps, 0), "encoding-name");
+  const std::string name = ascii_lower(encoding ? encoding : "");
+  if (name == "h264") return "rtph264depay";
+  if (name == "h265") return "rtph265depay";
+  return name == "jpeg" ? "rtpjpegdepay" : nullptr;
+}
+
+bool offers_get_parameter(GstRTSPMessage* reply) {
+  char* methods = nullptr;
+  for (int i = 0; gst_rtsp_message_get_header(reply, GST_RTSP_HDR_PUBLIC, &methods, i) == GST_RTSP_OK; ++i) {
+    if (std::string_view(methods).find("GET_PARAMETER") != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+class RtspConnection final : public Connection {
+ public:
+  RtspConnection(const Source& source, Seconds timeout, ConnectionListener& listener)
+      : listener_(listener),
+        login_(source.user, source.password),
+        live_(listener, gst::UnitOutlet::Timing::presentation,
+              [this](const gst::Fault& fault) { return explain(fault); }),
+        rtsp_(live_.graph().add("rtspsrc")) {
+    const bool udp = source.transport == RtspTransport::udp;
+    gst_util_set_object_arg(G_OBJECT(rtsp_), "protocols", udp ? "udp" : "tcp");
+    gst_util_set_object_arg(G_OBJECT(rtsp_), "buffer-mode", "none");  // keeps the camera's own timestamps
+    // rtspsrc repeats a refused request only if it has credentials. These are never sent: see hear_reply().
+    g_object_set(rtsp_, "location", source.uri.c_str(), "user-id", "-", "user-pw", "-", "user-agent",
+                 "Ocelli", "latency", udp ? udp_reordering_ms : 0U, "do-retransmission", FALSE, "timeout",
+                 guint64{0}, "tcp-timeout", static_cast<guint64>(timeout.count() * 1e6), nullptr);
+
+    const auto request = +[](GstElement*, GstRTSPMessage* message, RtspConnection* self) -> gboolean {
+      return self->prepare_request(message);
+    };
+    const auto select = +[](GstElement*, guint, GstCaps* caps, RtspConnection* self) -> gboolean {
+      self->described_ = true;
+      return depayloader_for(caps) && !self->has_video_.exchange(true);
+    };
+    const auto added = +[](GstElement*, GstPad* pad, RtspConnection* self) { self->take(pad); };
+    g_signal_connect(rtsp_, "before-send", G_CALLBACK(request), this);
+    g_signal_connect(rtsp_, "select-stream", G_CALLBACK(select), this);
+    g_signal_connect(rtsp_, "pad-added", G_CALLBACK(added), this);
+    live_.start();
+  }
+
+  // rtspsrc sends none of its own while data flows over TCP.
+  void keep_alive() override {
+    if (!has_pad_ || awaiting_reply_.exchange(true)) return;
+    GstPromise* promise = gst_promise_new();
+    gboolean queued = FALSE;
+    g_signal_emit_by_name(rtsp_, "get-parameter", "-", nullptr, promise, &queued);
+    gst_promise_unref(promise);
+    if (!queued) awaiting_reply_ = false;
+  }
+
+ private:
+  bool prepare_request(GstRTSPMessage* request) {
+    GstRTSPMethod& method = request->type_data.request.method;
+    if (method == GST_RTSP_PAUSE) return false;  // it only ever precedes TEARDOWN, and would crowd that out
+    const bool keep_alive = method == GST_RTSP_GET_PARAMETER;
+    if (keep_alive) {
+      // The signal insists on a parameter, which cameras refuse.
+      gst_rtsp_message_take_body(request, nullptr, 0);
+      gst_rtsp_message_remove_header(request, GST_RTSP_HDR_CONTENT_TYPE, -1);
+      if (!takes_get_parameter_) method = GST_RTSP_OPTIONS;
+    }
+    connected_ = true;
+    login_.sign(request);
+    on_next_reply([this, keep_alive](GstRTSPMessage* reply) { hear_reply(reply, keep_alive); });
+    return true;
+  }
+
+  void hear_reply(GstRTSPMessage* reply, bool to_keep_alive) {
+    awaiting_reply_ = false;
+    if (gst_rtsp_message_get_header(reply, GST_RTSP_HDR_PUBLIC, nullptr, 0) == GST_RTSP_OK) {
+      takes_get_parameter_ = offers_get_parameter(reply);
+      // Or rtspsrc would not make the request that becomes our OPTIONS.
+      gst_rtsp_message_add_header(reply, GST_RTSP_HDR_PUBLIC, "GET_PARAMETER");
+    }
+    const bool retry = login_.should_retry(reply);
+    gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, -1);
+    // A challenge with no nonce makes rtspsrc send the request again, and leaves the signing to us.
+    if (retry) gst_rtsp_message_add_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, "Digest realm=\"-\"");
+
+    const GstRTSPStatusCode status = reply->type_data.response.code;
+    if (status >= GST_RTSP_STS_BAD_REQUEST && !retry) {
+      // A refused keep-alive harms nothing, unless it counts as a failed login.
+      if (!to_keep_alive || status == GST_RTSP_STS_UNAUTHORIZED) {
+        listener_.on_failure(failure_of_status(status, login_.has_credentials()));
+      } else {
+        reply->type_data.response.code = GST_RTSP_STS_OK;
+      }
+    } else if (!to_keep_alive) {
+      listener_.on_progress();
+    }
+  }
+
+  void take(GstPad* pad) {
+    // A second pad is the same track from a restarted sender, with new timestamps and perhaps a new format.
+    if (has_pad_.exchange(true))
+      return listener_.on_failure({CameraState::offline, "the camera restarted its stream"});
+    try {
+      const gst::Owner<GstCaps> caps(gst_pad_query_caps(pad, nullptr));
+      const char* factory = depayloader_for(caps.get());
+      if (!factory) throw Error(ErrorCode::unsupported, "the camera sends another codec than it described");
+      GstElement* depayloader = live_.graph().add(factory);
+      watch_until_parsed(depayloader);
+      live_.deliver(gst::source_pad(depayloader).get());
+      gst_element_sync_state_with_parent(depayloader);
+      gst_pad_link(pad, gst::sink_pad(depayloader).get());
+    } catch (const Error& error) {
+      listener_.on_failure({CameraState::offline, error.what()});
+    }
+  }
+
+  // Until parameter sets arrive with a keyframe, only the packets show that the camera is alive.
+  void watch_until_parsed(GstElement* depayloader) {
+    const auto probe = [](GstPad*, GstPadProbeInfo*, gpointer data) {
+      auto* self = static_cast<RtspConnection*>(data);
+      if (self->live_.has_delivered()) return GST_PAD_PROBE_REMOVE;
+      self->listener_.on_progress();
+      return GST_PAD_PROBE_OK;
+    };
+    gst_pad_add_probe(gst::sink_pad(depayloader).get(), GST_PAD_PROBE_TYPE_BUFFER, probe, this, nullptr);
+  }
+
+  Failure explain(const gst::Fault& fault) const {
+    if (!connected_) return cannot_connect;
+    if (described_ && !has_video_)
+      return {CameraState::offline, "the camera offers no H.264, H.265 or MJPEG video"};
+    if (fault.debug.find("Timeout") != std::string::npos)
+      return {CameraState::stalled, "the camera does not answer"};
+    if (fault.is(GST_RESOURCE_ERROR_READ) || fault.is(GST_RESOURCE_ERROR_WRITE)) {
+      const bool garbled = fault.debug.find("Parse error") != std::string::npos;
+      return garbled ? Failure{CameraState::offline, "the reply is not RTSP"} : connection_closed;
+    }
+    return {CameraState::offline, "the camera's stream cannot be used"};
+  }
+
+  ConnectionListener& listener_;
+  // Of rtspsrc's thread.
+  RtspLogin login_;
+  bool takes_get_parameter_ = false;
+
+  std::atomic<bool> connected_ = false;
+  std::atomic<bool> described_ = false;
+  std::atomic<bool> has_video_ = false;
+  std::atomic<bool> has_pad_ = false;
+  std::atomic<bool> awaiting_reply_ = false;
+
+  LiveGraph live_;  // after all that its threads use
+  GstElement* const rtsp_;
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> connect_rtsp(const Source& source, Seconds timeout,
+                                         ConnectionListener& listener) {
+  register_reply_extension();
+  return std::make_unique<RtspConnection>(source, timeout, listener);
+}
+
+}  // namespace ocelli

@@ -1,0 +1,51 @@
+#include "pipeline/capture/rtsp_replies.h"
+
+#include <gst/rtsp/gstrtspextension.h>
+
+#include <mutex>
+#include <utility>
+
+#include "pipeline/media/gst/graph.h"
+
+namespace ocelli {
+namespace {
+
+thread_local std::function<void(GstRTSPMessage*)> next_handler;
+
+GType register_type() {
+  const auto describe = [](gpointer type, gpointer) {
+    gst_element_class_set_static_metadata(GST_ELEMENT_CLASS(type), "RTSP replies",
+                                          "Network/Extension/Protocol", "Shows RTSP replies to Ocelli",
+                                          "Ocelli");
+  };
+  const auto implement = [](gpointer methods, gpointer) {
+    static_cast<GstRTSPExtensionInterface*>(methods)->after_send = [](GstRTSPExtension*, GstRTSPMessage*,
+                                                                      GstRTSPMessage* reply) {
+      const auto handler = std::exchange(next_handler, {});
+      if (handler && reply->type == GST_RTSP_MESSAGE_RESPONSE) handler(reply);
+      return GST_RTSP_OK;
+    };
+  };
+  const GType type =
+      g_type_register_static_simple(GST_TYPE_ELEMENT, "OcelliRtspReplies", sizeof(GstElementClass), describe,
+                                    sizeof(GstElement), nullptr, GTypeFlags{});
+  const GInterfaceInfo extension{implement, nullptr, nullptr};
+  g_type_add_interface_static(type, GST_TYPE_RTSP_EXTENSION, &extension);
+  return type;
+}
+
+}  // namespace
+
+void register_reply_extension() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    gst::initialise();
+    gst_element_register(nullptr, "ocellirtspreplies", GST_RANK_PRIMARY, register_type());
+  });
+}
+
+void on_next_reply(std::function<void(GstRTSPMessage*)> handler) {
+  next_handler = std::move(handler);
+}
+
+}  // namespace ocelli

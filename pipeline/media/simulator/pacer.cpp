@@ -1,0 +1,40 @@
+#include "pipeline/media/simulator/pacer.h"
+
+namespace ocelli {
+
+void Pacer::add(const std::shared_ptr<Feed>& feed) {
+  const std::lock_guard lock(mutex_);
+  queue_.emplace(feed->start(std::chrono::steady_clock::now()), feed);
+  ++feeds_;
+  added_.notify_one();
+}
+
+int Pacer::feeds() const {
+  const std::lock_guard lock(mutex_);
+  return feeds_;
+}
+
+void Pacer::run(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (added_.wait(lock, stop, [&] { return !queue_.empty(); }) && !stop.stop_requested()) {
+    const Instant due = queue_.begin()->first;
+    const Instant now = std::chrono::steady_clock::now();
+    if (now < due) {
+      added_.wait_until(lock, stop, due, [&] { return queue_.begin()->first < due; });
+      continue;
+    }
+    auto entry = queue_.extract(queue_.begin());
+    lock.unlock();
+    std::optional<Instant> again;
+    if (const auto feed = entry.mapped().lock()) again = feed->send(now);
+    lock.lock();
+    if (again) {
+      entry.key() = *again;
+      queue_.insert(std::move(entry));
+    } else {
+      --feeds_;
+    }
+  }
+}
+
+}  // namespace ocelli

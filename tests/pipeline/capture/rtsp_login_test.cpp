@@ -1,0 +1,99 @@
+#include <fmt/core.h>
+#include <glib.h>
+
+#include "pipeline/media/gst/owner.h"
+#include "tests/pipeline/capture/capture_fixture.h"
+
+namespace ocelli {
+namespace {
+
+using enum CameraState;
+
+constexpr const char* password = "p@ss#1/%?";
+
+std::string field(const std::string& header, const std::string& name) {
+  const std::size_t at = header.find(' ' + name + '=');
+  if (at == std::string::npos) return "";
+  const std::size_t start = header.find_first_not_of('"', at + name.size() + 2);
+  return header.substr(start, header.find_first_of("\",", start) - start);
+}
+
+struct RtspLoginTest : testing::CaptureFixture {
+  ~RtspLoginTest() override {
+    capture.reset();
+    supervisor.reset();
+    camera.reset();
+  }
+
+  bool correct(const Request& request) const {
+    const std::string header = request.header("Authorization");
+    if (!challenge.starts_with("Digest")) return header == "Basic YWRtaW46cEBzcyMxLyU/";
+    const auto type = challenge.find("SHA-256") == std::string::npos ? G_CHECKSUM_MD5 : G_CHECKSUM_SHA256;
+    const auto hash = [&](const std::string& text) {
+      return std::string(gst::Owner<char>(g_compute_checksum_for_string(type, text.c_str(), -1)).get());
+    };
+    std::string nonces = field(header, "nonce");
+    if (challenge.find("qop") != std::string::npos)
+      nonces += fmt::format(":{}:{}:auth", field(header, "nc"), field(header, "cnonce"));
+    return field(header, "response") ==
+           hash(fmt::format("{}:{}:{}", hash(fmt::format("admin:cam:{}", password)), nonces,
+                            hash(request.method + ':' + request.uri)));
+  }
+
+  MaybeReply guard(const Request& request) {
+    const auto refusal = [&](const std::string& more) {
+      return Reply{
+          401,
+          fmt::format("WWW-Authenticate: Basic realm=\"cam\"\r\nWWW-Authenticate: {}, nonce=\"{}\"{}\r\n",
+                      challenge, nonce, more)};
+    };
+    const std::string header = request.header("Authorization");
+    if (header.empty()) return refusal("");
+    if (!correct(request)) {
+      ++failed_logins;
+      return refusal("");
+    }
+    if (request.method == "SETUP") nonce = "second";
+    if (header.starts_with("Digest") && field(header, "nonce") != nonce) return refusal(", stale=TRUE");
+    return std::nullopt;
+  }
+
+  std::string guarded_camera() {
+    return camera.emplace([this](const Request& request) { return guard(request); }).address();
+  }
+
+  std::string challenge = "Digest realm=\"cam\"";
+  std::string nonce = "first";
+  std::atomic<int> failed_logins = 0;
+};
+
+struct RtspChallengeTest : RtspLoginTest, ::testing::WithParamInterface<const char*> {};
+
+TEST_P(RtspChallengeTest, APasswordTypedRawInTheUriLogsIn) {
+  challenge = GetParam();
+  open({fmt::format("rtsp://admin:{}@{}/live", password, guarded_camera())});
+  EXPECT_TRUE(camera->await("PLAY"));
+  EXPECT_EQ(failed_logins, 0);
+  EXPECT_EQ(recorder.record().states, States{});
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, RtspChallengeTest,
+                         ::testing::Values("Basic realm=\"cam\"", "Digest realm=\"cam\"",
+                                           "Digest realm=\"cam\", qop=\"auth,auth-int\"",
+                                           "Digest realm=\"cam\", algorithm=SHA-256, qop=\"auth\""));
+
+TEST_F(RtspLoginTest, AWrongPasswordIsTriedOnce) {
+  open({"rtsp://" + guarded_camera() + "/live", "admin", "wrong"});
+  expect_failure(auth_failed, "refused the user or password");
+  std::this_thread::sleep_for(3 * options.max_retry);  // an ordinary failure would have been retried
+  EXPECT_EQ(failed_logins, 1);
+}
+
+TEST_F(RtspLoginTest, NoPasswordIsNoFailedLogin) {
+  open({"rtsp://" + guarded_camera() + "/live"});
+  expect_failure(auth_failed, "needs a user and password");
+  EXPECT_EQ(failed_logins, 0);
+}
+
+}  // namespace
+}  // namespace ocelli
