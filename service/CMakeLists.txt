@@ -1,0 +1,1 @@
+include(Protocol.cmake)

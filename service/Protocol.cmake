@@ -1,0 +1,31 @@
+# The code generated from proto/. Only services.proto brings in gRPC.
+find_program(PROTOC_PROGRAM protoc REQUIRED)
+find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
+pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf)
+pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
+
+set(proto_root ${PROJECT_SOURCE_DIR}/proto)
+set(generated_root ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_root})
+file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${proto_root} ${proto_root}/*.proto)
+list(TRANSFORM protos PREPEND ${proto_root}/ OUTPUT_VARIABLE proto_paths)
+
+set(generated ocelli/v1/services.grpc.pb.cc ocelli/v1/services.grpc.pb.h)
+foreach(proto ${protos})
+  string(REGEX REPLACE "\\.proto$" "" stem ${proto})
+  list(APPEND generated ${stem}.pb.cc ${stem}.pb.h)
+endforeach()
+list(TRANSFORM generated PREPEND ${generated_root}/)
+
+add_custom_command(
+  OUTPUT ${generated}
+  COMMAND ${PROTOC_PROGRAM} -I ${proto_root} --cpp_out ${generated_root} ${protos}
+  COMMAND ${PROTOC_PROGRAM} -I ${proto_root} --grpc_out ${generated_root}
+          --plugin=protoc-gen-grpc=${GRPC_PLUGIN_PROGRAM} ocelli/v1/services.proto
+  DEPENDS ${proto_paths}
+  COMMENT "Generating code from proto/")
+
+add_library(ocelli_proto STATIC ${generated})
+target_compile_options(ocelli_proto PRIVATE -O0)
+target_include_directories(ocelli_proto SYSTEM PUBLIC ${generated_root})
+target_link_libraries(ocelli_proto PUBLIC PkgConfig::protobuf PkgConfig::grpc)
