@@ -1,0 +1,50 @@
+#pragma once
+
+#include <google/protobuf/empty.pb.h>
+
+#include "ocelli/v1/camera.pb.h"
+#include "ocelli/v1/device.pb.h"
+#include "ocelli/v1/event.pb.h"
+
+namespace ocelli {
+
+// The receiving end of a stream of replies.
+template <typename Reply>
+class Subscriber {
+ public:
+  virtual ~Subscriber() = default;
+
+  // The request was good, and nothing that happens from now on will go by unnoticed.
+  virtual void subscribed() = 0;
+  // May block. False ends the stream.
+  virtual bool send(const Reply& reply) = 0;
+  virtual bool gone() = 0;
+};
+
+// The calls of services.proto, without a transport. Failures are Errors. Any thread may call it.
+class Api {
+ public:
+  virtual ~Api() = default;
+
+  virtual v1::Camera create_camera(const v1::CreateCameraRequest& request) = 0;
+  virtual v1::Camera get_camera(const v1::GetCameraRequest& request) = 0;
+  virtual v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request) = 0;
+  virtual v1::Camera update_camera(const v1::UpdateCameraRequest& request) = 0;
+  virtual google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) = 0;
+  virtual v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) = 0;
+  virtual v1::FindDuplicateCamerasResponse find_duplicate_cameras(
+      const v1::FindDuplicateCamerasRequest& request) = 0;
+
+  virtual v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) = 0;
+  // These return when the subscriber is gone, and throw `unavailable` when the service stops.
+  virtual void stream_events(const v1::StreamEventsRequest& request,
+                             Subscriber<v1::StreamEventsResponse>& subscriber) = 0;
+  virtual void stream_frames(const v1::StreamFramesRequest& request,
+                             Subscriber<v1::StreamFramesResponse>& subscriber) = 0;
+
+  virtual v1::Device get_device(const v1::GetDeviceRequest& request) = 0;
+  virtual v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) = 0;
+  virtual v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) = 0;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "ocelli/v1/camera.pb.h"
+#include "ocelli/v1/device.pb.h"
+#include "pipeline/capacity/workload.h"
+#include "pipeline/schedule/frame_report.h"
+
+namespace ocelli {
+
+class EventLog;
+class FrameFeed;
+
+enum class Change { apply, validate_only };
+
+struct CameraPage {
+  std::vector<v1::Camera> cameras;
+  int total = 0;
+};
+
+// What the handlers work on: whatever runs the cameras. Cameras come back with their status, and with their
+// secrets. A call that throws has changed nothing. Any thread may call it.
+class Backend {
+ public:
+  using CameraEdit = std::function<void(v1::Camera&)>;
+
+  virtual ~Backend() = default;
+
+  virtual v1::Camera camera(const std::string& id) = 0;
+  // In order of id.
+  virtual CameraPage cameras(const std::string& after_id, int limit) = 0;
+  virtual v1::Camera create(const v1::Camera& camera, Change change) = 0;
+  // No other change comes between `edit` reading the camera and the result being stored. An etag, unless
+  // empty, must be the current one.
+  virtual v1::Camera update(const std::string& id, const std::string& etag, const CameraEdit& edit,
+                            Change change) = 0;
+  virtual void remove(const std::string& id, const std::string& etag, Change change) = 0;
+
+  virtual FrameReport snapshot(const std::string& id, PictureRequest pictures) = 0;
+  virtual v1::FindDuplicateCamerasResponse duplicates(double min_correlation) = 0;
+
+  // Without their capacity.
+  virtual std::vector<v1::Device> devices() = 0;
+  virtual v1::Capacity capacity(const std::string& device_id, const Workload& wanted) = 0;
+
+  virtual EventLog& events() = 0;
+  virtual FrameFeed& frames() = 0;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "ocelli/v1/camera.pb.h"
+
+// Which of a camera's fields go in, and which come out.
+namespace ocelli {
+
+// Only the name and the fields that a caller may set, with credentials moved out of the URI. Throws
+// invalid_argument for text that is missing, too long or unprintable, and for an unknown scheme.
+v1::Camera accepted(const v1::Camera& given);
+
+// Copies the fields that `mask` names, as UpdateCameraRequest describes. Throws invalid_argument for a path
+// that no camera has, and failed_precondition rather than send a stored password to another host.
+void apply_update(const v1::Camera& given, const google::protobuf::FieldMask& mask, v1::Camera& stored);
+
+// Without secrets.
+v1::Camera shown(v1::Camera camera);
+
+}  // namespace ocelli

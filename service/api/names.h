@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// Resource names, ids and tokens. Whatever reads one throws invalid_argument if it is malformed.
+namespace ocelli {
+
+std::string camera_name(std::string_view id);
+std::string camera_id(std::string_view name);
+// Where either an id or a name will do.
+std::string camera_id_of_either(std::string_view id_or_name);
+
+std::string device_name(std::string_view id);
+std::string device_id(std::string_view name);
+
+// Ids sort as the events' sequence numbers do.
+std::string event_id(std::int64_t sequence);
+std::int64_t event_sequence(std::string_view id);
+
+// A token holds where the next page starts, and is good only for the query that gave it.
+std::string page_token(std::string_view query, std::string_view position);
+std::string page_position(std::string_view query, std::string_view token);
+
+}  // namespace ocelli

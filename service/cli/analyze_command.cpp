@@ -1,0 +1,109 @@
+#include <fmt/core.h>
+#include <google/protobuf/util/time_util.h>
+
+#include "ocelli/v1/report.pb.h"
+#include "pipeline/schedule/clip_analysis.h"
+#include "service/api/names.h"
+#include "service/cli/clip_outputs.h"
+#include "service/cli/figures.h"
+#include "service/cli/process.h"
+#include "service/cli/views.h"
+#include "service/config/serve_options.h"
+#include "service/messages/convert.h"
+#include "service/messages/fields.h"
+#include "service/messages/json.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+ClipAnalysis analysis_of(const AnalyzeFlags& flags) {
+  // The default start is fixed, so that two runs give the same events.
+  google::protobuf::Timestamp start;
+  if (!flags.start_time.empty() && !google::protobuf::util::TimeUtil::FromString(flags.start_time, &start)) {
+    throw UsageError("--start-time must be a time such as 2025-03-01T08:30:00Z, not " +
+                     quote(flags.start_time));
+  }
+  v1::Camera camera;
+  set_enum(camera, "decoder", flags.decoder);
+  return {
+      .camera = std::filesystem::path(flags.input).stem().string(),
+      .start = to_time(start),
+      .settings = flags.settings.empty() ? AnalysisSettings() : to_settings(read_settings(flags.settings)),
+      .decoder = to_choice(camera.decoder())};
+}
+
+DeviceChoice device_of(const AnalyzeFlags& flags) {
+  DeviceChoice choice{.gpu = flags.gpu};
+  if (flags.device != "auto") choice.kind = flags.device == "cpu" ? DeviceKind::cpu : DeviceKind::cuda;
+  return choice;
+}
+
+std::string summary_text(const v1::ClipReport& report) {
+  auto text = fmt::format("{} of {} analysed at {} in {} ({} a second), decoded in {}: {}.\n",
+                          counted(report.analyzed_frames(), "frame"), size_text(report.source_size()),
+                          size_text(report.analysis_size()), duration(report.elapsed_seconds()),
+                          rounded(static_cast<double>(report.analyzed_frames()) / report.elapsed_seconds()),
+                          lower_case(v1::Camera::Decoder_Name(report.decoder())),
+                          counted(report.motion_events(), "motion event"));
+  if (report.damaged_frames() > 0)
+    text += counted(report.damaged_frames(), "frame") + " could not be decoded.\n";
+  return text;
+}
+
+}  // namespace
+
+void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device) {
+  auto analysis = analysis_of(flags);
+  if (flags.input.find("://") != std::string::npos && source_kind(flags.input) != SourceKind::file) {
+    throw Error(ErrorCode::invalid_argument,
+                "analyze reads a file; add a live camera with 'ocelli cameras add'");
+  }
+  const auto path = flags.input.find("://") == std::string::npos ? flags.input : source_path(flags.input);
+  ClipReader clip(path);
+  const auto [device, explanation] = open_device(device_of(flags));
+  device->check(analysis.settings);
+  ClipOutputs outputs(flags, path, clip.format());
+  if (flags.device == "auto") remark(explanation);
+
+  v1::ClipReport report;
+  Table events({">AT", ">FRAME", "TYPE", "DETAILS"});
+  std::int64_t sequence = 0;
+  std::optional<ProgressBar> progress("Analysing");
+  const double length = Seconds(clip.duration().value_or(MediaTime())).count();
+  analysis.pictures = outputs.pictures();
+  analysis.on_frame = [&](const FrameReport& frame) {
+    if (stop_requested())
+      throw Error(ErrorCode::unavailable, fmt::format("interrupted at frame {}", frame.frame));
+    outputs.write(frame);
+    *report.mutable_source_size() = to_message(frame.shape.source);
+    *report.mutable_analysis_size() = to_message(frame.shape.analysis());
+    progress->update(length > 0 ? Seconds(frame.offset).count() / length : -1, "frame " + count(frame.frame));
+  };
+  analysis.on_event = [&](const Event& event) {
+    auto message = to_message(event);
+    message.set_id(event_id(++sequence));
+    outputs.write_event(to_json(message, JsonLayout::one_line));
+    events.add({clock_position(message.offset_seconds()), count(event.frame), event_type(message),
+                event_details(message)});
+    if (event.type == EventType::motion_started) report.set_motion_events(report.motion_events() + 1);
+  };
+
+  stop_on_signal();
+  const auto start = std::chrono::steady_clock::now();
+  const auto summary = analyze_clip(*device, clip, analysis);
+  outputs.finish();
+  progress.reset();
+
+  report.set_elapsed_seconds(Seconds(std::chrono::steady_clock::now() - start).count());
+  report.set_device(device_name(device->info().id));
+  report.set_device_display_name(printable(device->info().name));
+  report.set_decoder(to_message(summary.route));
+  report.set_decoded_frames(summary.decoded);
+  report.set_analyzed_frames(summary.analysed);
+  report.set_damaged_frames(summary.damaged);
+  print(output.json ? to_json(report, JsonLayout::indented)
+                    : events.text() + (sequence > 0 ? "\n" : "") + summary_text(report));
+}
+
+}  // namespace ocelli::cli

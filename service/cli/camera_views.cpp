@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <map>
+
+#include "service/api/names.h"
+#include "service/cli/figures.h"
+#include "service/cli/views.h"
+#include "service/messages/convert.h"
+#include "service/messages/fields.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+std::string state_text(v1::Camera::State state) {
+  return v1::Camera::State_Name(state);
+}
+
+std::string age(const google::protobuf::Timestamp& time) {
+  return duration(std::max(1.0, Seconds(std::chrono::system_clock::now() - to_time(time)).count()));
+}
+
+std::string stream_text(const v1::Camera& camera) {
+  if (!camera.has_stream()) return {};
+  const auto& stream = camera.stream();
+  return fmt::format("{} {:.1f} fps {}", size_text(stream.size()), stream.fps(), stream.codec());
+}
+
+std::string decoder_text(v1::Camera::Decoder decoder) {
+  return decoder == v1::Camera::DECODER_UNSPECIFIED ? "" : lower_case(v1::Camera::Decoder_Name(decoder));
+}
+
+std::string with_reason(const std::string& text, const std::string& reason) {
+  return reason.empty() ? text : text + ": " + reason;
+}
+
+std::string frames_text(const v1::FrameCounts& frames) {
+  std::vector<std::string> reasons;
+  for (const auto& [reason, dropped] : frames.dropped_by_reason()) {
+    if (dropped > 0) reasons.push_back(count(dropped) + " " + reason);
+  }
+  return fmt::format("{} received, {} analysed, {} skipped, {} dropped{}", count(frames.received()),
+                     count(frames.analyzed()), count(frames.skipped()), count(frames.dropped()),
+                     reasons.empty() ? "" : " (" + join(reasons, ", ") + ")");
+}
+
+std::string value_text(const v1::Analysis& analysis, const std::string& path) {
+  if (path == "filter.rows") return counted(analysis.filter().rows_size(), "row");
+  if (path == "filter.kind") return lower_case(v1::Filter::Kind_Name(analysis.filter().kind()));
+  if (path == "background.model")
+    return lower_case(v1::Background::Model_Name(analysis.background().model()));
+  const double value = get_number(analysis, path).value_or(0);
+  if (path == "edges.l2_gradient" || path.ends_with("detect_shadows")) return value != 0 ? "true" : "false";
+  return fmt::format("{}", value);
+}
+
+}  // namespace
+
+std::string size_text(const v1::Size& size) {
+  return fmt::format("{}x{}", size.width(), size.height());
+}
+
+std::string time_text(const google::protobuf::Timestamp& time) {
+  const std::time_t seconds = time.seconds();
+  std::tm utc{};
+  gmtime_r(&seconds, &utc);
+  return fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", utc.tm_year + 1900, utc.tm_mon + 1,
+                     utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, time.nanos() / 1'000'000);
+}
+
+std::string real_time_text(const v1::RealTime& window) {
+  if (window.verdict() == v1::RealTime::UNKNOWN) return with_reason("not known yet", window.reason());
+  return fmt::format("{}; {} of frames analysed, latency p50 {}, p99 {}",
+                     window.verdict() == v1::RealTime::REAL_TIME ? "yes" : with_reason("no", window.reason()),
+                     percent(window.analyzed_ratio()), duration(window.latency_p50_seconds()),
+                     duration(window.latency_p99_seconds()));
+}
+
+Tone tone_of(v1::Camera::State state) {
+  if (state == v1::Camera::STREAMING) return Tone::good;
+  return state == v1::Camera::CONNECTING ? Tone::warning : Tone::bad;
+}
+
+Tone tone_of(const v1::RealTime& window) {
+  if (window.verdict() == v1::RealTime::UNKNOWN) return Tone::plain;
+  return window.verdict() == v1::RealTime::REAL_TIME ? Tone::good : Tone::bad;
+}
+
+std::string camera_table(const v1::ListCamerasResponse& list) {
+  if (list.cameras().empty()) return "No cameras. Add one with 'ocelli cameras add ID URI'.\n";
+  Table table(
+      {"ID", "STATE", ">FOR", "STREAM", "DECODER", ">ANALYSED", ">DROPPED", ">P99", "MOTION", "NOTE"});
+  std::map<v1::Camera::State, int> states;
+  for (const auto& camera : list.cameras()) {
+    ++states[camera.state()];
+    const auto& window = camera.real_time();
+    const bool behind = window.verdict() == v1::RealTime::BEHIND && camera.state() == v1::Camera::STREAMING;
+    table.add(
+        {camera_id(camera.name()),
+         {state_text(camera.state()), tone_of(camera.state())},
+         age(camera.state_time()),
+         stream_text(camera),
+         decoder_text(camera.active_decoder()),
+         count(camera.frames().analyzed()),
+         {count(camera.frames().dropped()), camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
+         {window.latency_p99_seconds() > 0 ? duration(window.latency_p99_seconds()) : "", tone_of(window)},
+         {camera.motion() ? "motion" : "", Tone::warning},
+         behind ? "behind: " + window.reason() : camera.state_reason()});
+  }
+  std::vector<std::string> totals;
+  for (const auto& [state, cameras] : states)
+    totals.push_back(count(cameras) + " " + lower_case(state_text(state)));
+  return fmt::format("{}\n{}: {}\n", table.text(), counted(list.cameras_size(), "camera"),
+                     join(totals, ", "));
+}
+
+std::string camera_details(const v1::Camera& camera) {
+  Table table({"", ""});
+  const auto add = [&](const char* label, const Cell& value) {
+    if (!value.text.empty()) table.add({{label, Tone::heading}, value});
+  };
+  add("Camera", camera_id(camera.name()));
+  add("URI", camera.uri() + (camera.transport() == v1::Camera::UDP ? " over UDP" : ""));
+  add("User", camera.user());
+  add("Password", camera.password_set() ? "set" : "");
+  add("State",
+      {with_reason(state_text(camera.state()) + " for " + age(camera.state_time()), camera.state_reason()),
+       tone_of(camera.state())});
+  if (camera.has_stream()) {
+    add("Stream", fmt::format("{}, {}, analysed at {}", stream_text(camera),
+                              rate(camera.stream().bits_per_second(), "b/s"),
+                              size_text(camera.stream().analysis_size())));
+  }
+  const auto choice =
+      camera.decoder() == v1::Camera::DECODER_UNSPECIFIED ? "auto" : decoder_text(camera.decoder());
+  const auto active = decoder_text(camera.active_decoder());
+  add("Decoder", active.empty() || active == choice
+                     ? choice
+                     : with_reason(choice + ", now " + active, camera.active_decoder_reason()));
+  add("Frames", frames_text(camera.frames()));
+  add("Real time", {real_time_text(camera.real_time()), tone_of(camera.real_time())});
+  add("Motion", camera.motion() ? "yes" : "no");
+  const auto paths = populated_paths(camera.analysis());
+  if (paths.empty()) add("Settings", "the defaults");
+  for (const auto& path : paths) {
+    add(&path == paths.data() ? "Settings" : "", path + ": " + value_text(camera.analysis(), path));
+  }
+  add("Updated", time_text(camera.update_time()) + " UTC");
+  add("Etag", camera.etag());
+  return table.text();
+}
+
+std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates) {
+  Table table({"CAMERA", "SAME VIEW AS", ">CORRELATION"});
+  for (const auto& pair : duplicates.pairs()) {
+    table.add({pair.first(), pair.second(), fmt::format("{:.3f}", pair.correlation())});
+  }
+  auto text = duplicates.pairs().empty() ? "No duplicates"
+                                         : table.text() + "\n" + counted(duplicates.total_size(), "pair");
+  text += fmt::format(" among {}.\n", counted(duplicates.compared_cameras(), "camera"));
+  if (duplicates.total_size() > duplicates.pairs_size()) {
+    text += fmt::format("Only the closest {} are shown.\n", count(duplicates.pairs_size()));
+  }
+  const std::vector<std::string> skipped(duplicates.skipped_cameras().begin(),
+                                         duplicates.skipped_cameras().end());
+  return skipped.empty() ? text : text + "No picture came from " + join(skipped, ", ") + ".\n";
+}
+
+Cell event_type(const v1::Event& event) {
+  const auto tone = event.type() == v1::Event::MOTION_STARTED ? Tone::warning : Tone::plain;
+  return {v1::Event::Type_Name(event.type()),
+          event.has_state_change() ? tone_of(event.state_change().state()) : tone};
+}
+
+std::string event_details(const v1::Event& event) {
+  if (event.has_state_change()) {
+    const auto& change = event.state_change();
+    return with_reason(state_text(change.previous_state()) + " → " + state_text(change.state()),
+                       change.reason());
+  }
+  const auto& motion = event.motion();
+  std::string text = event.type() == v1::Event::MOTION_ENDED ? "after " + duration(motion.duration_seconds())
+                                                             : counted(motion.boxes_size(), "region");
+  if (!motion.boxes().empty()) {
+    const auto& box = motion.boxes(0);
+    text += fmt::format(", {}{}x{} at {},{}", motion.boxes_size() > 1 ? "largest " : "", box.width(),
+                        box.height(), box.x(), box.y());
+  }
+  return with_reason(text, motion.reason());
+}
+
+}  // namespace ocelli::cli

@@ -1,0 +1,91 @@
+#include <fmt/core.h>
+
+#include "service/api/names.h"
+#include "service/cli/figures.h"
+#include "service/cli/views.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+std::string amount(double value, const std::string& unit) {
+  if (unit == "bytes") return bytes(value);
+  if (unit == "bytes_per_second") return rate(value, "B/s");
+  if (unit == "ratio") return percent(value);
+  return unit == "cores" ? rounded(value) + " cores" : rounded(value);
+}
+
+std::string basis_text(v1::Capacity::Basis basis) {
+  return lower_case(v1::Capacity::Basis_Name(basis));
+}
+
+std::string hardware(const v1::Device& device) {
+  if (device.kind() == v1::Device::CPU) return counted(device.threads(), "thread");
+  return fmt::format("driver {}, {}, {}", device.driver_version(),
+                     bytes(static_cast<double>(device.memory_bytes())),
+                     counted(device.decode_engines(), "decode engine"));
+}
+
+std::string fit_text(const v1::Capacity::Fit& fit) {
+  return fmt::format("{} in all, {} more now", counted(fit.total_cameras(), "camera"),
+                     count(fit.additional_cameras()));
+}
+
+std::string summary(const v1::Device& device) {
+  const auto& capacity = device.capacity();
+  const auto& fit = capacity.with_headroom();
+  Table table({"", ""});
+  table.add({"Profile", fmt::format("{}, decoded in {}", capacity.profile(),
+                                    lower_case(v1::Camera::Decoder_Name(capacity.decoder())))});
+  table.add({"Capacity",
+             {fmt::format("{}, leaving {} headroom", fit_text(fit), percent(capacity.headroom_ratio())),
+              fit.additional_cameras() > 0 ? Tone::heading : Tone::bad}});
+  table.add({"At the limit", fit_text(capacity.at_limit())});
+  table.add({"Bottleneck", fmt::format("{} ({})", fit.bottleneck(), basis_text(capacity.basis()))});
+  table.add({"Running", fmt::format("{}, {} streaming, {} real time", counted(device.cameras(), "camera"),
+                                    count(device.streaming_cameras()), count(device.real_time_cameras()))});
+  if (device.cameras() > 0)
+    table.add({"Real time", {real_time_text(device.real_time()), tone_of(device.real_time())}});
+  if (const auto& work = device.work(); work.upload_seconds() > 0) {
+    const auto uploaded = static_cast<double>(work.upload_bytes());
+    table.add({"Uploads", fmt::format("{} at {}, {} of that time overlapping kernels", bytes(uploaded),
+                                      rate(uploaded / work.upload_seconds(), "B/s"),
+                                      percent(work.upload_overlap_seconds() / work.upload_seconds()))});
+  }
+  if (!device.no_hardware_decoding_reason().empty()) {
+    table.add({"No NVDEC", {device.no_hardware_decoding_reason(), Tone::warning}});
+  }
+  return table.text("  ");
+}
+
+std::string resources(const v1::Capacity& capacity) {
+  Table table({"RESOURCE", "USE", ">", ">USED", ">LIMIT", ">A CAMERA", "BASIS", ""});
+  for (const auto& resource : capacity.resources()) {
+    const bool known = resource.has_utilization_ratio();
+    const double use = resource.utilization_ratio();
+    const auto crowded = use >= 1 ? Tone::bad : Tone::warning;
+    table.add({resource.resource(),
+               {known ? bar(use) : "", use > 1 - capacity.headroom_ratio() ? crowded : Tone::good},
+               known ? fmt::format("{:.0f}%", 100 * use) : "",
+               amount(resource.used(), resource.unit()),
+               (resource.limit_is_lower_bound() ? "≥ " : "") + amount(resource.limit(), resource.unit()),
+               amount(resource.per_camera(), resource.unit()),
+               basis_text(resource.basis()),
+               {resource.resource() == capacity.with_headroom().bottleneck() ? "← runs out first" : "",
+                Tone::heading}});
+  }
+  return table.text("  ");
+}
+
+}  // namespace
+
+std::string capacity_report(const v1::Device& device) {
+  auto text =
+      fmt::format("{} ({}, {})\n\n{}\n{}", toned(printable(device.display_name()), Tone::heading),
+                  device_id(device.name()), hardware(device), summary(device), resources(device.capacity()));
+  if (!device.capacity().notes().empty()) text += "\n";
+  for (const auto& note : device.capacity().notes()) text += "  " + printable(note) + "\n";
+  return text;
+}
+
+}  // namespace ocelli::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "service/cli/commands.h"
+#include "service/cli/output.h"
+#include "service/grpc/grpc_client.h"
+#include "service/messages/json.h"
+
+namespace ocelli::cli {
+
+inline std::unique_ptr<Api> connect(const Client& client) {
+  return ocelli::connect(Address::parse(client.server, "--server"));
+}
+
+// Prints the reply as JSON if that was asked for, and `text` otherwise.
+inline void show(const Output& output, const google::protobuf::Message& reply, const std::string& text) {
+  print(output.json ? to_json(reply, JsonLayout::indented) : text);
+}
+
+}  // namespace ocelli::cli

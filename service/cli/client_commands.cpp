@@ -1,0 +1,173 @@
+#include <fmt/core.h>
+
+#include "service/api/names.h"
+#include "service/cli/client.h"
+#include "service/cli/figures.h"
+#include "service/cli/views.h"
+#include "service/config/serve_options.h"
+#include "service/config/text_file.h"
+#include "service/messages/fields.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+std::string name_of(const std::string& id) {
+  return camera_name(camera_id_of_either(id));
+}
+
+// Applies SETTING=VALUE, where no value means the default, and returns the setting's path.
+std::string assign(const std::string& assignment, v1::Analysis& analysis) {
+  const auto equals = assignment.find('=');
+  if (equals == std::string::npos) throw UsageError("--set takes SETTING=VALUE, not " + quote(assignment));
+  std::vector<std::string> names;
+  Message* holder = &analysis;
+  for (std::size_t start = 0; start <= equals;) {
+    const auto end = std::min(assignment.find('.', start), equals);
+    const auto name = assignment.substr(start, end - start);
+    const auto* field = find_field(*holder->GetDescriptor(), name);
+    if (field == nullptr || (end < equals && (field->message_type() == nullptr || field->is_repeated()))) {
+      throw UsageError(fmt::format("unknown setting {}; {}", quote(assignment.substr(0, equals)),
+                                   suggest_field(*holder->GetDescriptor(), name)));
+    }
+    names.push_back(field->name());
+    if (end < equals) holder = holder->GetReflection()->MutableMessage(holder, field);
+    start = end + 1;
+  }
+  try {
+    read_yaml(names.back() + ": " + assignment.substr(equals + 1), "--set", *holder);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return join(names, ".");
+}
+
+// The camera that the flags describe, and in `mask` the fields that they name.
+v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask) {
+  for (const auto& text : {flags.uri, flags.user.value_or("")}) {
+    if (printable(text) != text)
+      throw UsageError("the URI and user must be UTF-8 without control characters");
+  }
+  v1::Camera camera;
+  camera.set_name(name_of(flags.id));
+  camera.set_uri(flags.uri);
+  camera.set_user(flags.user.value_or(""));
+  camera.set_etag(printable(flags.etag));
+  if (!flags.password_file.empty()) camera.set_password(read_password_file(flags.password_file));
+  if (!flags.transport.empty()) set_enum(camera, "transport", flags.transport);
+  if (!flags.decoder.empty()) set_enum(camera, "decoder", flags.decoder);
+  if (!flags.settings.empty()) *camera.mutable_analysis() = read_settings(flags.settings);
+
+  if (!flags.uri.empty()) mask.add_paths("uri");
+  if (flags.user) mask.add_paths("user");
+  if (camera.has_password() || flags.clear_password) mask.add_paths("password");
+  if (camera.has_transport()) mask.add_paths("transport");
+  if (camera.has_decoder()) mask.add_paths("decoder");
+  if (camera.has_analysis()) mask.add_paths("analysis");
+  for (const auto& assignment : flags.assignments) {
+    mask.add_paths("analysis." + assign(assignment, *camera.mutable_analysis()));
+  }
+  return camera;
+}
+
+std::string outcome(const CameraFlags& flags, const char* done) {
+  return fmt::format("Camera {} {}{}.\n", camera_id_of_either(flags.id), flags.dry_run ? "would be " : "",
+                     done);
+}
+
+v1::GetSnapshotRequest::Format format_of(const std::filesystem::path& file) {
+  const auto extension = lower_case(file.extension().string());
+  if (extension == ".png") return v1::GetSnapshotRequest::PNG;
+  if (extension == ".jpg" || extension == ".jpeg") return v1::GetSnapshotRequest::JPEG;
+  if (extension.empty()) return v1::GetSnapshotRequest::FORMAT_UNSPECIFIED;
+  throw UsageError("--output must end in .jpg or .png, not " + quote(extension));
+}
+
+}  // namespace
+
+void add_camera(const CameraFlags& flags, const Client& client) {
+  v1::CreateCameraRequest request;
+  google::protobuf::FieldMask mask;
+  *request.mutable_camera() = camera_of(flags, mask);
+  request.set_camera_id(camera_id_of_either(flags.id));
+  request.set_validate_only(flags.dry_run);
+  show(client, connect(client)->create_camera(request), outcome(flags, "added"));
+}
+
+void update_camera(const CameraFlags& flags, const Client& client) {
+  v1::UpdateCameraRequest request;
+  *request.mutable_camera() = camera_of(flags, *request.mutable_update_mask());
+  if (request.update_mask().paths().empty()) throw UsageError("name something to change");
+  request.set_validate_only(flags.dry_run);
+  show(client, connect(client)->update_camera(request), outcome(flags, "updated"));
+}
+
+void remove_camera(const CameraFlags& flags, const Client& client) {
+  v1::DeleteCameraRequest request;
+  request.set_name(name_of(flags.id));
+  request.set_etag(printable(flags.etag));
+  request.set_validate_only(flags.dry_run);
+  show(client, connect(client)->delete_camera(request), outcome(flags, "removed"));
+}
+
+void get_camera(const std::string& id, const Client& client) {
+  v1::GetCameraRequest request;
+  request.set_name(name_of(id));
+  const auto camera = connect(client)->get_camera(request);
+  show(client, camera, camera_details(camera));
+}
+
+void list_cameras(const Client& client) {
+  const auto api = connect(client);
+  v1::ListCamerasRequest request;
+  request.set_page_size(1000);
+  v1::ListCamerasResponse all;
+  do {
+    const auto page = api->list_cameras(request);
+    all.MergeFrom(page);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  all.clear_next_page_token();
+  show(client, all, camera_table(all));
+}
+
+void list_duplicates(std::optional<double> threshold, const Client& client) {
+  v1::FindDuplicateCamerasRequest request;
+  if (threshold) request.set_min_correlation(*threshold);
+  const auto duplicates = connect(client)->find_duplicate_cameras(request);
+  show(client, duplicates, duplicates_table(duplicates));
+}
+
+void show_capacity(const CapacityFlags& flags, const Client& client) {
+  v1::GetCapacityRequest request;
+  request.set_profile(flags.profile);
+  if (!flags.settings.empty()) *request.mutable_analysis() = read_settings(flags.settings);
+  if (!flags.decoder.empty()) set_enum(request, "decoder", flags.decoder);
+  const auto response = connect(client)->get_capacity(request);
+  std::vector<std::string> reports;
+  for (const auto& device : response.devices()) reports.push_back(capacity_report(device));
+  show(client, response, join(reports, "\n"));
+}
+
+void save_snapshot(const SnapshotFlags& flags, const Client& client) {
+  if (flags.output == "-" && client.json) throw UsageError("--json and --output - both need standard output");
+  v1::GetSnapshotRequest request;
+  request.set_name(name_of(flags.id));
+  set_enum(request, "kind", flags.kind);
+  request.set_format(format_of(flags.output));
+  auto snapshot = connect(client)->get_snapshot(request);
+  if (flags.output == "-") return print(snapshot.data());
+  // The reply is the result here, picture and all.
+  if (client.json && flags.output.empty()) return show(client, snapshot, {});
+
+  const auto file = !flags.output.empty()
+                        ? flags.output
+                        : camera_id(request.name()) + (flags.kind == "picture" ? "" : "-" + flags.kind) +
+                              (snapshot.mime_type() == "image/png" ? ".png" : ".jpg");
+  OutputFile(file).write(snapshot.data());
+  snapshot.clear_data();
+  show(client, snapshot,
+       fmt::format("Saved {}: frame {}, {}.\n", file, count(snapshot.frame()), size_text(snapshot.size())));
+}
+
+}  // namespace ocelli::cli

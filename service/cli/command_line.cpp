@@ -1,0 +1,304 @@
+#include "service/cli/command_line.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <iostream>
+
+#include "pipeline/capture/source.h"
+#include "pipeline/media/profile.h"
+#include "pipeline/media/simulator.h"
+#include "service/cli/commands.h"
+#include "service/cli/process.h"
+#include "service/messages/text.h"
+#include "service/version.h"
+
+namespace ocelli {
+namespace {
+
+using namespace cli;
+
+constexpr int exit_failed = 1;
+constexpr int exit_usage = 2;
+
+// Makes what `parse` throws an error of usage.
+CLI::Validator parsed_by(const std::function<void(const std::string&)>& parse) {
+  return {[parse](const std::string& text) -> std::string {
+            try {
+              parse(text);
+              return {};
+            } catch (const Error& error) {
+              return error.what();
+            }
+          },
+          ""};
+}
+
+CLI::Option* add_text(CLI::App& app, const std::string& name, std::string& value, const std::string& type,
+                      const std::string& help) {
+  // An unset shell variable must not pass for a flag that was left out.
+  const auto filled = [](const std::string& text) {
+    return std::string(text.empty() ? "must not be empty" : "");
+  };
+  return app.add_option(name, value, help)->type_name(type)->default_str(value)->check(filled);
+}
+
+CLI::Option* add_address(CLI::App& app, const std::string& name, std::string& value,
+                         const std::string& help) {
+  return add_text(app, name, value, "HOST:PORT", help)->check(parsed_by([](const std::string& text) {
+    Address::parse(text, "the address");
+  }));
+}
+
+void add_choice(CLI::App& app, const std::string& name, std::string& value,
+                const std::vector<std::string>& choices, const std::string& help) {
+  add_text(app, name, value, join(choices, "|"), help)->transform([choices](const std::string& text) {
+    if (std::count(choices.begin(), choices.end(), lower_case(text)) > 0) return lower_case(text);
+    throw CLI::ValidationError("must be one of " + join(choices, ", ") + ", not " + quote(text));
+  });
+}
+
+void add_profile(CLI::App& app, std::string& value, const std::string& help) {
+  add_text(app, "--profile", value, "1920x1080@25:h264", help)->check(parsed_by(parse_profile));
+}
+
+void add_device(CLI::App& app, std::string& value) {
+  add_choice(app, "--device", value, {"auto", "cpu", "cuda"},
+             "What analyses; auto takes the GPU if there is one");
+}
+
+void add_decoder(CLI::App& app, std::string& value) {
+  add_choice(app, "--decoder", value, {"auto", "hardware", "software"}, "auto takes hardware where it can");
+}
+
+void add_settings(CLI::App& app, std::string& value) {
+  add_text(app, "--settings", value, "FILE.yaml", "Analysis settings");
+}
+
+// Holds what the flags are parsed into. The command that was named runs at the end of parsing.
+class CommandLine {
+ public:
+  explicit CommandLine(const DeviceOpener& open_device) : open_device_(open_device) {
+    app_.set_version_flag("--version", std::string("ocelli ") + version());
+    app_.require_subcommand(0, 1);
+    add_client_flags(app_)->envname("OCELLI_SERVER");
+    add_serve();
+    add_cameras();
+    add_capacity();
+    add_events();
+    add_snapshot();
+    add_analyze();
+    add_simulate();
+  }
+
+  CLI::App& app() { return app_; }
+
+ private:
+  void add_json(CLI::App& app) { app.add_flag("--json", client_.json, "Print JSON"); }
+
+  CLI::Option* add_client_flags(CLI::App& app) {
+    add_json(app);
+    return add_address(app, "--server", client_.server, "The service's gRPC address");
+  }
+
+  CLI::App& add_client(CLI::App& parent, const char* name, const char* help, std::function<void()> run) {
+    auto& command = *parent.add_subcommand(name, help)->callback(std::move(run));
+    add_client_flags(command);
+    return command;
+  }
+
+  void add_serve() {
+    auto& command = *app_.add_subcommand("serve", "Run the service");
+    command.callback([this] { serve(serve_, client_, open_device_); });
+    add_text(command, "--config", serve_.config, "FILE.yaml", "The configuration; flags win over it");
+    add_device(command, serve_.device);
+    command.add_option("--gpu", serve_.gpu, "Which GPU, counted from 0");
+    add_text(command, "--state", serve_.state, "DIR",
+             "Where cameras and events are kept [~/.local/state/ocelli]");
+    add_address(command, "--grpc", serve_.grpc, "For the API [" + std::string(default_grpc_address) + "]");
+    add_address(command, "--http", serve_.http,
+                "For metrics and probes [" + std::string(default_http_address) + "]");
+    command.add_flag("--insecure", serve_.insecure,
+                     "Allow addresses other than loopback, with no authentication");
+    add_text(command, "--media-root", serve_.media_root, "DIR", "The folder whose files may be cameras");
+    add_choice(command, "--log-level", serve_.log_level, {"debug", "info", "warning", "error"}, "[info]");
+    command.add_flag("--check", serve_.check, "Only check the configuration");
+    add_json(command);
+  }
+
+  CLI::App& add_camera_command(CLI::App& group, const char* name, const char* help,
+                               void (*run)(const CameraFlags&, const Client&)) {
+    auto& command = add_client(group, name, help, [this, run] { run(camera_, client_); });
+    add_text(command, "ID", camera_.id, "", "The camera")->required();
+    command.add_flag("--dry-run", camera_.dry_run, "Only check that it would work");
+    return command;
+  }
+
+  void add_camera_fields(CLI::App& command) {
+    command.add_option("--user", camera_.user, "For the camera's login")->type_name("NAME");
+    add_text(command, "--password-file", camera_.password_file, "FILE", "Holds the password, as one line");
+    add_choice(command, "--transport", camera_.transport, {"tcp", "udp"}, "Of RTSP [tcp]");
+    add_decoder(command, camera_.decoder);
+    add_settings(command, camera_.settings);
+    command
+        .add_option("--set", camera_.assignments,
+                    "One analysis setting, such as edges.low=40; may be repeated")
+        ->type_name("SETTING=VALUE")
+        ->allow_extra_args(false);
+  }
+
+  void add_cameras() {
+    auto& group =
+        *app_.add_subcommand("cameras", "Add, list, change and remove cameras")->require_subcommand(1);
+    add_client_flags(group);
+    const char* const uri_help = "rtsp://, http://, https://, v4l2://, or a file under the media root";
+
+    auto& add = add_camera_command(group, "add", "Add a camera", add_camera);
+    add_text(add, "URI", camera_.uri, "", uri_help)->required();
+    add_camera_fields(add);
+
+    add_client(group, "list", "List the cameras", [this] { list_cameras(client_); });
+    auto& get = add_client(group, "get", "Show one camera", [this] { get_camera(camera_.id, client_); });
+    add_text(get, "ID", camera_.id, "", "The camera")->required();
+
+    auto& update = add_camera_command(group, "update", "Change a camera", update_camera);
+    add_text(update, "URI,--uri", camera_.uri, "URI", uri_help);
+    add_camera_fields(update);
+    update.add_flag("--clear-password", camera_.clear_password, "Forget the password")
+        ->excludes("--password-file");
+    auto& remove = add_camera_command(group, "remove", "Remove a camera; its events stay", remove_camera);
+    for (auto* command : {&update, &remove}) {
+      add_text(*command, "--etag", camera_.etag, "ETAG",
+               "Refuse if the camera has changed since this was read");
+    }
+
+    add_client(group, "duplicates", "List cameras that show the same view", [this] {
+      list_duplicates(threshold_, client_);
+    }).add_option("--threshold", threshold_, "The least correlation, above 0 and at most 1 [0.95]");
+  }
+
+  void add_capacity() {
+    auto& command = add_client(app_, "capacity", "Show how many cameras each device sustains",
+                               [this] { show_capacity(capacity_, client_); });
+    add_profile(command, capacity_.profile, "The cameras to count");
+    add_settings(command, capacity_.settings);
+    add_decoder(command, capacity_.decoder);
+  }
+
+  void add_events() {
+    auto& command =
+        add_client(app_, "events", "List or follow events", [this] { show_events(events_, client_); });
+    auto* follow = command.add_flag("-f,--follow", events_.follow, "Print events as they happen");
+    command.add_option("--camera", events_.cameras, "Only these cameras")->type_name("ID")->delimiter(',');
+    command.add_option("--type", events_.types, "Only these types")->type_name("TYPE")->delimiter(',');
+    auto* limit = command.add_option("-n,--limit", events_.limit,
+                                     "How many past events; 0 is all [100; none to follow]");
+    add_text(command, "--after", events_.after, "EVENT_ID", "Resume after this event")
+        ->needs(follow)
+        ->excludes(limit);
+  }
+
+  void add_snapshot() {
+    auto& command = add_client(app_, "snapshot", "Save a camera's next frame",
+                               [this] { save_snapshot(snapshot_, client_); });
+    add_text(command, "ID", snapshot_.id, "", "The camera")->required();
+    add_choice(command, "--kind", snapshot_.kind, {"picture", "analyzed", "mask", "edges"}, "What to save");
+    add_text(command, "-o,--output", snapshot_.output, "FILE",
+             "A .jpg or .png file, or - [ID.jpg, ID-mask.png ...]");
+  }
+
+  void add_analyze() {
+    auto& command = *app_.add_subcommand("analyze", "Analyse a video file");
+    command.callback([this] { analyze(analyze_, client_, open_device_); });
+    add_text(command, "INPUT", analyze_.input, "", "An MP4, MKV, AVI or TS file")->required();
+    add_device(command, analyze_.device);
+    command.add_option("--gpu", analyze_.gpu, "Which GPU, counted from 0");
+    add_decoder(command, analyze_.decoder);
+    add_settings(command, analyze_.settings);
+    add_text(command, "--start-time", analyze_.start_time, "TIME",
+             "When the clip begins [1970-01-01T00:00:00Z]");
+    add_text(command, "--events", analyze_.events, "FILE.jsonl", "Write the events, one a line");
+    add_text(command, "--masks", analyze_.masks, "DIR", "Write each frame's mask, as 000001.png and on");
+    add_text(command, "--edges", analyze_.edges, "DIR", "Write each frame's edges, likewise");
+    add_text(command, "--video", analyze_.video, "FILE.mp4",
+             "Write the clip with masks and boxes drawn on it");
+    add_json(command);
+  }
+
+  void add_simulate() {
+    auto& command =
+        *app_.add_subcommand("simulate", "Serve a clip in a loop as RTSP cameras /cam1, /cam2 ...");
+    command.callback([this] { simulate(simulate_, client_); });
+    add_text(command, "CLIP", simulate_.clip, "", "An MP4, MKV, AVI or TS file")->required();
+    command.add_option("--cameras", simulate_.cameras, "How many")
+        ->capture_default_str()
+        ->check(CLI::Range(1, max_simulated_cameras));
+    add_profile(command, simulate_.profile, "Encode the clip to this first");
+    add_address(command, "--listen", simulate_.listen, "Port 0 takes a free one");
+    command.add_option("--report-every", simulate_.report_seconds, "Between reports of lateness")
+        ->type_name("SECONDS")
+        ->capture_default_str()
+        ->check(CLI::Range(0.1, 86400.0));
+    add_json(command);
+  }
+
+  const DeviceOpener& open_device_;
+  CLI::App app_{"Ocelli watches cameras for motion, and says how many more a GPU can take.", "ocelli"};
+  Client client_;
+  ServeFlags serve_;
+  CameraFlags camera_;
+  std::optional<double> threshold_;
+  CapacityFlags capacity_;
+  EventFlags events_;
+  SnapshotFlags snapshot_;
+  AnalyzeFlags analyze_;
+  SimulateFlags simulate_;
+};
+
+// The parser quotes arguments that it cannot place, and any of them may hold a secret.
+std::string without_secrets(std::string message, std::span<const char* const> arguments) {
+  for (const std::string argument : arguments) {
+    if (argument.starts_with("--password") && !argument.starts_with("--password-file")) {
+      return "a password is given with --password-file, so that other users cannot see it";
+    }
+    const auto safe = redact_uri(argument);
+    if (const auto at = message.find(argument); at != std::string::npos)
+      message.replace(at, argument.size(), safe);
+  }
+  return message;
+}
+
+int refuse_usage(const CLI::App& app, const std::string& problem) {
+  std::string command = "ocelli";
+  for (const auto* named = &app; !named->get_subcommands().empty();) {
+    named = named->get_subcommands().front();
+    command += " " + named->get_name();
+  }
+  std::cerr << "ocelli: " << printable(problem) << "; see '" << command << " --help'\n";
+  return exit_usage;
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv, const DeviceOpener& open_device) {
+  prepare_process();
+  CommandLine line(open_device);
+  CLI::App& app = line.app();
+  try {
+    app.parse(argc, argv);
+    if (!app.get_subcommands().empty()) return 0;
+    std::cerr << app.help();
+    return exit_usage;
+  } catch (const CLI::Success& shown) {
+    return app.exit(shown);
+  } catch (const CLI::ParseError& error) {
+    return refuse_usage(app, without_secrets(error.what(), {argv, argv + argc}));
+  } catch (const UsageError& error) {
+    return refuse_usage(app, error.what());
+  } catch (const std::exception& error) {
+    std::cerr << "ocelli: " << printable(error.what()) << '\n';
+    return exit_failed;
+  }
+}
+
+}  // namespace ocelli

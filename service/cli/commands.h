@@ -1,0 +1,108 @@
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "service/config/address.h"
+#include "service/config/device_choice.h"
+
+// What each command is given, as it was typed: an empty string was not given. They print their results, and
+// throw when they fail.
+namespace ocelli::cli {
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Output {
+  bool json = false;
+};
+
+struct Client : Output {
+  std::string server{default_grpc_address};
+};
+
+struct ServeFlags {
+  std::string config;
+  std::string device;
+  std::optional<int> gpu;
+  std::string state;
+  std::string grpc;
+  std::string http;
+  std::string media_root;
+  std::string log_level;
+  bool insecure = false;
+  bool check = false;
+};
+void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device);
+
+struct AnalyzeFlags {
+  std::string input;
+  std::string device = "auto";
+  int gpu = 0;
+  std::string decoder = "auto";
+  std::string settings;
+  std::string start_time;
+  std::string events;
+  std::string masks;
+  std::string edges;
+  std::string video;
+};
+void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device);
+
+struct SimulateFlags {
+  std::string clip;
+  int cameras = 1;
+  std::string profile;
+  std::string listen = "127.0.0.1:8554";
+  double report_seconds = 10;
+};
+void simulate(const SimulateFlags& flags, const Output& output);
+
+struct CameraFlags {
+  std::string id;
+  std::string uri;
+  std::optional<std::string> user;
+  std::string password_file;
+  bool clear_password = false;
+  std::string transport;
+  std::string decoder;
+  std::string settings;
+  std::vector<std::string> assignments;  // SETTING=VALUE
+  std::string etag;
+  bool dry_run = false;
+};
+void add_camera(const CameraFlags& flags, const Client& client);
+void update_camera(const CameraFlags& flags, const Client& client);
+void remove_camera(const CameraFlags& flags, const Client& client);
+void get_camera(const std::string& id, const Client& client);
+void list_cameras(const Client& client);
+void list_duplicates(std::optional<double> threshold, const Client& client);
+
+struct CapacityFlags {
+  std::string profile;
+  std::string settings;
+  std::string decoder;
+};
+void show_capacity(const CapacityFlags& flags, const Client& client);
+
+struct EventFlags {
+  std::vector<std::string> cameras;
+  std::vector<std::string> types;
+  std::optional<int> limit;
+  bool follow = false;
+  std::string after;
+};
+void show_events(const EventFlags& flags, const Client& client);
+
+struct SnapshotFlags {
+  std::string id;
+  std::string kind = "picture";
+  std::string output;
+};
+void save_snapshot(const SnapshotFlags& flags, const Client& client);
+
+}  // namespace ocelli::cli

@@ -1,0 +1,114 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "service/api/names.h"
+#include "service/cli/client.h"
+#include "service/cli/figures.h"
+#include "service/cli/process.h"
+#include "service/cli/views.h"
+#include "service/messages/fields.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+constexpr int usual_limit = 100;
+constexpr int page_size = 1000;
+
+template <typename Request>
+Request filtered(const EventFlags& flags) {
+  Request request;
+  for (const auto& camera : flags.cameras) request.add_cameras(camera_id_of_either(camera));
+  try {
+    for (const auto& type : flags.types) {
+      request.add_types(
+          static_cast<v1::Event::Type>(parse_enum(*v1::Event::Type_descriptor(), type, "--type")));
+    }
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return request;
+}
+
+// The latest `limit` events, or all for 0, oldest first.
+v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
+  auto request = filtered<v1::ListEventsRequest>(flags);
+  request.set_newest_first(true);
+  v1::ListEventsResponse all;
+  do {
+    request.set_page_size(limit == 0 ? page_size : std::min(page_size, limit - all.events_size()));
+    const auto page = api.list_events(request);
+    all.mutable_events()->MergeFrom(page.events());
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty() && all.events_size() != limit);
+  std::reverse(all.mutable_events()->pointer_begin(), all.mutable_events()->pointer_end());
+  if (!request.page_token().empty() && !flags.limit) {
+    remark(fmt::format("These are the latest {} events; --limit 0 lists all.", limit));
+  }
+  return all;
+}
+
+std::string event_table(const v1::ListEventsResponse& list) {
+  if (list.events().empty()) return "No events.\n";
+  Table table({"TIME (UTC)", "ID", "CAMERA", "TYPE", "DETAILS"});
+  for (const auto& event : list.events()) {
+    table.add({time_text(event.time()), event.id(), event.camera(), event_type(event), event_details(event)});
+  }
+  return table.text();
+}
+
+class EventPrinter final : public Subscriber<v1::StreamEventsResponse> {
+ public:
+  explicit EventPrinter(const Output& output) : json_(output.json) {}
+
+  void show(const v1::Event& event) {
+    if (json_) return print(to_json(event, JsonLayout::one_line));
+    camera_width_ = std::max(camera_width_, event.camera().size());
+    const Cell type = event_type(event);
+    print(fmt::format("{}  {}  {:{}}  {}  {}\n", time_text(event.time()), event.id(), event.camera(),
+                      camera_width_, toned(fmt::format("{:20}", type.text), type.tone),
+                      printable(event_details(event))));
+  }
+
+  void subscribed() override {}
+  bool send(const v1::StreamEventsResponse& reply) override {
+    if (reply.missed_events() > 0) {
+      remark(counted(reply.missed_events(), "event") + " missed here: no longer kept by the service");
+    }
+    if (reply.has_event()) show(reply.event());
+    return true;
+  }
+  bool gone() override { return stop_requested(); }
+
+ private:
+  bool json_;
+  std::size_t camera_width_ = 8;
+};
+
+}  // namespace
+
+void show_events(const EventFlags& flags, const Client& client) {
+  if (flags.limit.value_or(0) < 0) throw UsageError("--limit must not be negative");
+  const auto api = connect(client);
+  if (!flags.follow) {
+    const auto list = latest(*api, flags, flags.limit.value_or(usual_limit));
+    return show(client, list, event_table(list));
+  }
+
+  auto request = filtered<v1::StreamEventsRequest>(flags);
+  EventPrinter printer(client);
+  if (!flags.after.empty()) request.set_after_event_id(printable(flags.after));
+  if (flags.limit) request.set_from_oldest(true);
+  if (flags.limit.value_or(0) > 0) {
+    const auto past = latest(*api, flags, *flags.limit);
+    for (const auto& event : past.events()) {
+      printer.show(event);
+      request.set_after_event_id(event.id());
+    }
+  }
+  stop_on_signal();
+  api->stream_events(request, printer);
+}
+
+}  // namespace ocelli::cli

@@ -1,0 +1,62 @@
+#include "service/cli/process.h"
+
+#include <poll.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
+#include <spdlog/spdlog.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "pipeline/capture/descriptor_limit.h"
+
+namespace ocelli::cli {
+namespace {
+
+// Both are safe to touch in a signal handler.
+std::atomic<bool> stop_flag = false;
+const int stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+
+void on_signals(void (*handler)(int)) {
+  struct sigaction action = {};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+}
+
+}  // namespace
+
+void prepare_process() {
+  spdlog::set_default_logger(spdlog::stderr_color_mt("ocelli"));
+  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%-7l%$ %v", spdlog::pattern_time_type::utc);
+  raise_descriptor_limit();
+}
+
+void exit_on_signal() {
+  on_signals([](int /*number*/) { _exit(0); });
+}
+
+void stop_on_signal() {
+  on_signals([](int /*number*/) { request_stop(); });
+}
+
+void survive_broken_pipes() {
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void request_stop() {
+  if (!stop_flag.exchange(true)) eventfd_write(stop_event, 1);
+}
+
+bool stop_requested() {
+  return stop_flag;
+}
+
+bool wait_for_stop(Seconds limit) {
+  pollfd event{stop_event, POLLIN, 0};
+  poll(&event, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(limit).count()));
+  return stop_requested();
+}
+
+}  // namespace ocelli::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "vision/time.h"
+
+// What belongs to the process as a whole: its log, limits and signals. Any thread may call these.
+namespace ocelli::cli {
+
+// Sends the log to standard error, and raises the limit on descriptors, of which a camera takes several.
+void prepare_process();
+
+// From now on SIGINT and SIGTERM end the process at once with code 0, for while there is nothing to save.
+void exit_on_signal();
+// From now on they only ask for a stop.
+void stop_on_signal();
+// A peer that hangs up makes a write fail, rather than end the process.
+void survive_broken_pipes();
+
+void request_stop();
+bool stop_requested();
+// Whether a stop was asked for in time.
+bool wait_for_stop(Seconds limit);
+
+}  // namespace ocelli::cli

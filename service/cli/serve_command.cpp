@@ -1,0 +1,151 @@
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "ocelli/v1/report.pb.h"
+#include "service/api/handlers.h"
+#include "service/api/names.h"
+#include "service/cli/commands.h"
+#include "service/cli/figures.h"
+#include "service/cli/output.h"
+#include "service/cli/process.h"
+#include "service/config/serve_options.h"
+#include "service/grpc/grpc_server.h"
+#include "service/http/http_server.h"
+#include "service/messages/fields.h"
+#include "service/messages/json.h"
+#include "service/messages/text.h"
+#include "service/metrics/exposition.h"
+#include "service/node/node.h"
+#include "service/store/state_folder.h"
+#include "service/version.h"
+
+namespace ocelli::cli {
+namespace {
+
+// A lost GPU can hang any call. The process must still end, so that it is restarted.
+constexpr unsigned failed_shutdown_limit_seconds = 10;
+
+v1::Config config_of(const ServeFlags& flags) {
+  v1::Config config;
+  if (!flags.device.empty()) set_enum(config, "device", flags.device);
+  if (flags.gpu) config.set_gpu(*flags.gpu);
+  if (!flags.state.empty()) config.set_state(flags.state);
+  if (!flags.grpc.empty()) config.set_grpc(flags.grpc);
+  if (!flags.http.empty()) config.set_http(flags.http);
+  if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
+  if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
+  if (flags.insecure) config.set_insecure(true);
+  return config;
+}
+
+void report_check(v1::Config config, const Output& output) {
+  if (!output.json)
+    return print("The configuration is valid, with " + counted(config.cameras_size(), "camera") + ".\n");
+  for (auto& camera : *config.mutable_cameras()) {
+    camera.set_uri(redact_uri(camera.uri()));
+    if (camera.has_password()) camera.set_password("***");
+  }
+  print(to_json(with_defaults(config), JsonLayout::indented));
+}
+
+// Why the device failed, once it has. Any thread may call it.
+class DeviceFailure {
+ public:
+  void record(const Error& error) {
+    const std::lock_guard lock(mutex_);
+    reason_ = std::string("the device failed: ") + error.what();
+    request_stop();
+  }
+  std::string reason() const {
+    const std::lock_guard lock(mutex_);
+    return reason_;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::string reason_;
+};
+
+void announce(const Address& grpc, const Address& http, const Device& device, const Output& output) {
+  spdlog::info("ready: gRPC on {}, metrics on http://{}/metrics", grpc.text(), http.text());
+  if (!grpc.loopback() || !http.loopback()) {
+    spdlog::warn("listening beyond loopback with no authentication or encryption");
+  }
+  if (!output.json) return;
+  v1::ServiceReport report;
+  report.set_grpc(grpc.text());
+  report.set_http(http.text());
+  report.set_device(device_name(device.info().id));
+  print(to_json(report, JsonLayout::one_line));
+}
+
+void run(const ServeOptions& options, bool configured, const Output& output,
+         const DeviceOpener& open_device) {
+  // Whatever can fail quickly does so before anything is logged or calibrated.
+  require_free(options.grpc, "gRPC");
+  require_free(options.http, "HTTP");
+  const StateFolder state(options.state);
+  CameraStore store(state.database());
+  EventLog log(state.database(), options.retention);
+  const auto [device, explanation] = open_device(options.device);
+  spdlog::info("ocelli {} {}", version(), explanation);
+  if (const auto& lack = device->info().no_hardware_decoding; !lack.empty()) {
+    spdlog::warn("cameras are decoded in software: {}", lack);
+  }
+  spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
+
+  DeviceFailure failure;
+  NodeOptions node_options{options.engine, options.capacity, options.media_root};
+  node_options.capacity.cache_folder = state.calibration();
+  if (configured) node_options.listed = options.cameras;
+  node_options.on_failure = [&](const Error& error) { failure.record(error); };
+  Node node(*device, store, log, node_options);
+  stop_on_signal();
+
+  Handlers handlers(node, {options.profiles.front(), options.max_subscribers});
+  const HttpServer http(
+      options.http,
+      {.metrics =
+           [&] { return render_metrics(node, node.histograms(), options.profiles, handlers.subscribers()); },
+       .health_check = [&] { return failure.reason(); },
+       .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
+  GrpcServer grpc(options.grpc, handlers);
+  announce(grpc.address(), http.address(), *device, output);
+
+  while (!wait_for_stop(std::chrono::hours(1))) continue;
+  grpc.stop_being_healthy();
+  const auto reason = failure.reason();
+  if (reason.empty()) {
+    spdlog::info("stopping");
+  } else {
+    spdlog::critical("{}", reason);
+    alarm(failed_shutdown_limit_seconds);
+  }
+  // In this order, subscribers hear how open events ended.
+  node.stop();
+  handlers.end_streams();
+  if (!reason.empty()) throw Error(ErrorCode::device_failed, "stopped, because the device failed");
+}
+
+}  // namespace
+
+void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device) {
+  exit_on_signal();
+  survive_broken_pipes();
+  v1::Config config;
+  auto origin = flags.config.empty() ? YamlOrigin() : read_config(flags.config, config);
+  const auto overrides = config_of(flags);
+  config.MergeFrom(overrides);
+  for (const auto& path : populated_paths(overrides)) origin.forget(path);
+
+  origin.blame([&] {
+    const auto options = to_options(config);
+    if (flags.check) return report_check(config, output);
+    spdlog::set_level(spdlog::level::from_str(lower_case(v1::Config::LogLevel_Name(options.log_level))));
+    run(options, !flags.config.empty(), output, open_device);
+  });
+}
+
+}  // namespace ocelli::cli

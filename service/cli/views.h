@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "ocelli/v1/camera.pb.h"
+#include "ocelli/v1/device.pb.h"
+#include "ocelli/v1/event.pb.h"
+#include "service/cli/table.h"
+
+// Replies as text for a terminal, each line ended.
+namespace ocelli::cli {
+
+std::string camera_table(const v1::ListCamerasResponse& list);
+std::string camera_details(const v1::Camera& camera);
+std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates);
+std::string capacity_report(const v1::Device& device);
+
+// Parts of lines.
+std::string size_text(const v1::Size& size);
+std::string time_text(const google::protobuf::Timestamp& time);  // in UTC
+std::string real_time_text(const v1::RealTime& window);
+Tone tone_of(v1::Camera::State state);
+Tone tone_of(const v1::RealTime& window);
+Cell event_type(const v1::Event& event);
+std::string event_details(const v1::Event& event);
+
+}  // namespace ocelli::cli

@@ -1,0 +1,195 @@
+#include "service/config/serve_options.h"
+
+#include <fmt/core.h>
+#include <glib.h>
+
+#include <set>
+
+#include "service/api/names.h"
+#include "service/config/media_root.h"
+#include "service/config/text_file.h"
+#include "service/messages/convert.h"
+#include "service/messages/fields.h"
+#include "service/messages/setting_path.h"
+#include "service/messages/text.h"
+
+namespace ocelli {
+namespace {
+
+constexpr int mebibyte_bits = 20;
+
+// Every number with its range, for both directions.
+template <typename Visit>
+void for_each_number(ServeOptions& options, Visit visit) {
+  constexpr double day = 86400;
+  visit("gpu", options.device.gpu, 0, 63);
+  visit("max_subscribers", options.max_subscribers, 1, 4096);
+  visit("engine.latency_budget_seconds", options.engine.latency_budget, 0.001, 60);
+  visit("engine.batch_wait_seconds", options.engine.batch_wait, 0, 1);
+  visit("engine.window_seconds", options.engine.window, 1, 600);
+  visit("engine.software_decode_threads", options.engine.software_decode_threads, 0, 1024);
+  visit("engine.cpu_threads", options.device.options.threads, 0, 1024);
+  auto ring_mebibytes = options.device.options.ring_bytes >> mebibyte_bits;
+  visit("engine.ring_mebibytes", ring_mebibytes, 16, 65536);
+  options.device.options.ring_bytes = ring_mebibytes << mebibyte_bits;
+  auto& capture = options.engine.capture;
+  visit("capture.stall_timeout_seconds", capture.stall_timeout, 0.5, 600);
+  visit("capture.first_retry_seconds", capture.first_retry, 0.05, day);
+  visit("capture.max_retry_seconds", capture.max_retry, capture.first_retry.count(), day);
+  visit("capture.login_retry_seconds", capture.login_retry, 1, day);
+  visit("events.max_count", options.retention.max_count, 1, 1e9);
+  visit("events.max_age_days", options.retention.max_age_days, 0.001, 36500);
+  visit("capacity.headroom", options.capacity.headroom, 0, 0.9);
+  visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
+  visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);
+}
+
+// Gives an Error that knows nothing of the configuration the path of the setting that caused it.
+template <typename Check>
+auto as_setting(const std::string& path, Check check) {
+  try {
+    return check();
+  } catch (const Error& error) {
+    throw InvalidSetting(path, fmt::format("is wrong: {}", error.what()));
+  }
+}
+
+Address listening_address(const std::string& text, const std::string& setting, bool insecure) {
+  auto address = Address::parse(text, setting);
+  if (!address.loopback() && !insecure) {
+    throw InvalidSetting(setting,
+                         fmt::format("address {} is not loopback, and anyone who reached it would need "
+                                     "no credentials; add --insecure to allow that",
+                                     quote(text)));
+  }
+  return address;
+}
+
+v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& media_root) {
+  v1::Camera camera;
+  camera.set_name(as_setting("id", [&] { return camera_name(listed.id()); }));
+  if (listed.uri().empty()) throw InvalidSetting("uri", "is missing");
+  as_setting("uri", [&] {
+    if (source_kind(listed.uri()) == SourceKind::file)
+      resolve_media_file(media_root, source_path(listed.uri()));
+  });
+  camera.set_uri(listed.uri());
+  camera.set_user(listed.user());
+  if (listed.has_password() && listed.has_password_file()) {
+    throw InvalidSetting("password_file", "cannot be given together with password");
+  }
+  if (listed.has_password()) camera.set_password(listed.password());
+  if (listed.has_password_file()) {
+    camera.set_password(
+        as_setting("password_file", [&] { return read_password_file(listed.password_file()); }));
+  }
+  if (listed.has_transport()) camera.set_transport(listed.transport());
+  if (listed.has_decoder()) camera.set_decoder(listed.decoder());
+  if (listed.has_analysis()) *camera.mutable_analysis() = listed.analysis();
+  to_spec(camera);
+  return camera;
+}
+
+std::vector<v1::Camera> to_cameras(const v1::Config& config) {
+  std::vector<v1::Camera> cameras;
+  std::set<std::string> ids;
+  for (const auto& listed : config.cameras()) {
+    within(fmt::format("cameras[{}]", cameras.size()), [&] {
+      cameras.push_back(to_camera(listed, config.media_root()));
+      if (!ids.insert(listed.id()).second) throw InvalidSetting("id", quote(listed.id()) + " is used twice");
+    });
+  }
+  return cameras;
+}
+
+std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
+  constexpr int most = 16;
+  if (capacity.profiles_size() > most) {
+    throw InvalidSetting("capacity.profiles", fmt::format("must hold at most {} profiles", most));
+  }
+  std::vector<StreamProfile> profiles;
+  for (const auto& text : capacity.profiles()) {
+    const auto path = fmt::format("capacity.profiles[{}]", profiles.size());
+    const auto profile = as_setting(path, [&] { return parse_profile(text); });
+    if (std::count(profiles.begin(), profiles.end(), profile) > 0)
+      throw InvalidSetting(path, "is listed twice");
+    profiles.push_back(profile);
+  }
+  return profiles;
+}
+
+}  // namespace
+
+v1::Config default_config() {
+  ServeOptions options;
+  v1::Config config;
+  config.set_grpc(std::string(default_grpc_address));
+  config.set_http(std::string(default_http_address));
+  config.set_insecure(options.insecure);
+  config.set_device(v1::Config::AUTO);
+  config.set_log_level(options.log_level);
+  for_each_number(options, [&](const char* path, const auto& member, double /*low*/, double /*high*/) {
+    write_field(config, path, member);
+  });
+  for (const char* profile : {"1920x1080@25:h264", "1920x1080@25:h265", "640x360@25:h264"}) {
+    config.mutable_capacity()->add_profiles(profile);
+  }
+  return config;
+}
+
+YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
+  auto origin = read_yaml_file(path, config);
+  const auto anchor = [&](std::string& file) {
+    if (!file.empty()) file = (path.parent_path() / file).string();
+  };
+  if (config.has_state()) anchor(*config.mutable_state());
+  if (config.has_media_root()) anchor(*config.mutable_media_root());
+  for (auto& camera : *config.mutable_cameras()) {
+    if (camera.has_password_file()) anchor(*camera.mutable_password_file());
+  }
+  return origin;
+}
+
+v1::Config with_defaults(const v1::Config& config) {
+  auto whole = default_config();
+  if (!config.capacity().profiles().empty()) whole.mutable_capacity()->clear_profiles();
+  whole.MergeFrom(config);
+  return whole;
+}
+
+ServeOptions to_options(const v1::Config& config) {
+  const auto whole = with_defaults(config);
+  ServeOptions options;
+  options.insecure = whole.insecure();
+  options.grpc = listening_address(whole.grpc(), "grpc", options.insecure);
+  options.http = listening_address(whole.http(), "http", options.insecure);
+  if (options.grpc == options.http && options.http.port != 0) {
+    throw InvalidSetting("http", "must not be the address of grpc, " + options.grpc.text());
+  }
+  options.state = whole.state();
+  if (options.state.empty()) options.state = std::filesystem::path(g_get_user_state_dir()) / "ocelli";
+  options.media_root = whole.media_root();
+  if (std::error_code error; !options.media_root.empty() && !is_directory(options.media_root, error)) {
+    throw InvalidSetting("media_root", fmt::format("{} is not a folder", options.media_root.string()));
+  }
+  if (whole.device() == v1::Config::CPU) options.device.kind = DeviceKind::cpu;
+  if (whole.device() == v1::Config::CUDA) options.device.kind = DeviceKind::cuda;
+  options.log_level = whole.log_level();
+  for_each_number(options, [&](const char* path, auto& member, double low, double high) {
+    if (const double value = get_number(whole, path).value_or(low); value < low || value > high) {
+      throw InvalidSetting(path, fmt::format("must be from {} to {}, not {}", low, high, value));
+    }
+    read_field(whole, path, member);
+  });
+  options.profiles = to_profiles(whole.capacity());
+  options.cameras = to_cameras(whole);
+  return options;
+}
+
+v1::Analysis read_settings(const std::filesystem::path& path) {
+  v1::Analysis analysis;
+  read_yaml_file(path, analysis).blame([&] { to_settings(analysis); });
+  return analysis;
+}
+
+}  // namespace ocelli

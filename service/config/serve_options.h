@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ocelli/v1/config.pb.h"
+#include "pipeline/capacity/capacity.h"
+#include "pipeline/schedule/engine.h"
+#include "service/config/address.h"
+#include "service/config/device_choice.h"
+#include "service/config/yaml.h"
+#include "service/store/retention.h"
+
+namespace ocelli {
+
+// A configuration, checked and with its defaults filled in.
+struct ServeOptions {
+  Address grpc;
+  Address http;
+  bool insecure = false;
+  std::filesystem::path state;
+  std::filesystem::path media_root;  // empty allows no file as a camera
+  DeviceChoice device;
+  v1::Config::LogLevel log_level = v1::Config::INFO;
+  int max_subscribers = 64;
+  EngineOptions engine;
+  Retention retention;
+  CapacityOptions capacity;
+  std::vector<StreamProfile> profiles;  // never empty
+  std::vector<v1::Camera> cameras;      // in the file's order, with their passwords read
+};
+
+// Every setting that has a fixed default.
+v1::Config default_config();
+v1::Config with_defaults(const v1::Config& config);
+
+// Reads a file, and makes its relative paths start at its folder.
+YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config);
+
+// Throws InvalidSetting.
+ServeOptions to_options(const v1::Config& config);
+
+// A settings file, checked. Throws with the file and line.
+v1::Analysis read_settings(const std::filesystem::path& path);
+
+}  // namespace ocelli

@@ -1,0 +1,235 @@
+#include "service/config/yaml.h"
+
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+#include <glib.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "service/config/text_file.h"
+#include "service/messages/fields.h"
+#include "service/messages/text.h"
+
+namespace ocelli {
+namespace {
+
+using google::protobuf::FieldDescriptor;
+
+constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
+// Aliases can make a small file expand without end.
+constexpr int max_values = 1'000'000;
+constexpr int max_merge_depth = 16;
+
+std::string place(const std::string& source, int line) {
+  return fmt::format("{}, line {}: ", source, line);
+}
+
+[[noreturn]] void refuse(const std::string& problem) {
+  throw Error(ErrorCode::invalid_argument, problem);
+}
+
+double to_number(const std::string& text, const std::string& path) {
+  double value = 0;
+  if (!absl::SimpleAtod(text, &value) || !std::isfinite(value)) {
+    refuse(fmt::format("{} must be a number such as 2 or 0.5, not {}", path, quote(text)));
+  }
+  return value;
+}
+
+int to_integer(const std::string& text, const std::string& path) {
+  double value = 0;
+  if (!absl::SimpleAtod(text, &value) || value != std::trunc(value)) {
+    refuse(fmt::format("{} must be a whole number, not {}", path, quote(text)));
+  }
+  if (std::abs(value) > std::numeric_limits<int>::max()) {
+    refuse(fmt::format("{} is out of range at {}", path, quote(text)));
+  }
+  return static_cast<int>(value);
+}
+
+bool to_boolean(const std::string& text, const std::string& path) {
+  bool value = false;
+  if (!YAML::convert<bool>::decode(YAML::Node(lower_case(text)), value)) {
+    refuse(fmt::format("{} must be true or false, not {}", path, quote(text)));
+  }
+  return value;
+}
+
+// Sets a field, or adds to a list. Text may be a secret, so it is never quoted back.
+void store_scalar(const std::string& text, Message& to, const FieldDescriptor* field,
+                  const std::string& path) {
+  const auto& access = *to.GetReflection();
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_INT32:
+      return access.SetInt32(&to, field, to_integer(text, path));
+    case FieldDescriptor::CPPTYPE_DOUBLE:
+      return access.SetDouble(&to, field, to_number(text, path));
+    case FieldDescriptor::CPPTYPE_FLOAT:
+      return access.AddFloat(&to, field, static_cast<float>(std::clamp(to_number(text, path), -1e30, 1e30)));
+    case FieldDescriptor::CPPTYPE_BOOL:
+      return access.SetBool(&to, field, to_boolean(text, path));
+    case FieldDescriptor::CPPTYPE_ENUM:
+      return access.SetEnumValue(&to, field, parse_enum(*field->enum_type(), text, path));
+    default:
+      if (g_utf8_validate_len(text.data(), text.size(), nullptr) == FALSE) {
+        refuse(path + " is not UTF-8; save the file in that encoding");
+      }
+      return field->is_repeated() ? access.AddString(&to, field, text) : access.SetString(&to, field, text);
+  }
+}
+
+class Reader {
+ public:
+  int line() const { return line_; }
+  std::map<std::string, int> take_lines() { return std::move(lines_); }
+
+  void read_message(const YAML::Node& node, Message& message, const std::string& path, int merge_depth = 0) {
+    const auto& type = *message.GetDescriptor();
+    // A message that only wraps a list, such as a kernel's row, may be written as that list.
+    if (node.IsSequence() && type.field_count() == 1 && type.field(0)->is_repeated()) {
+      return read_field(node, message, type.field(0), path);
+    }
+    if (!node.IsMap()) {
+      refuse(fmt::format("{} must hold settings in the form 'name: value', such as '{}: ...'",
+                         path.empty() ? "the file" : path, type.field(0)->name()));
+    }
+    for (const auto& entry : node) {
+      if (entry.first.Scalar() == "<<") merge(entry.second, message, path, merge_depth);
+    }
+    std::set<const FieldDescriptor*> seen;
+    for (const auto& entry : node) {
+      if (entry.first.Scalar() != "<<") read_entry(entry.first, entry.second, message, path, seen);
+    }
+  }
+
+ private:
+  void visit(const YAML::Node& node) {
+    line_ = node.Mark().line + 1;
+    if (++values_ > max_values) refuse(fmt::format("the file expands to more than {} values", max_values));
+  }
+
+  void merge(const YAML::Node& node, Message& message, const std::string& path, int depth) {
+    visit(node);
+    if (depth >= max_merge_depth) refuse(fmt::format("'<<' is nested more than {} deep", max_merge_depth));
+    if (!node.IsSequence()) return read_message(node, message, path, depth + 1);
+    // Of several, the first wins.
+    for (auto i = node.size(); i > 0; --i) merge(node[i - 1], message, path, depth + 1);
+  }
+
+  void read_entry(const YAML::Node& key, const YAML::Node& value, Message& message, const std::string& parent,
+                  std::set<const FieldDescriptor*>& seen) {
+    visit(key);
+    const std::string prefix = parent.empty() ? "" : parent + ".";
+    const auto* field = find_field(*message.GetDescriptor(), key.Scalar());
+    if (field == nullptr) {
+      // Without a space after the colon, the value is part of the name, and it may be a password.
+      const auto name = key.Scalar().substr(0, key.Scalar().find_first_of(":="));
+      refuse(fmt::format("unknown setting {}; {}", quote(prefix + name),
+                         name == key.Scalar() ? suggest_field(*message.GetDescriptor(), name)
+                                              : "write a colon and a space between a name and its value"));
+    }
+    const auto path = prefix + field->name();
+    if (!seen.insert(field).second)
+      refuse(fmt::format("{} is set twice, first on line {}", path, lines_[path]));
+    lines_[path] = line_;
+    message.GetReflection()->ClearField(&message, field);
+    if (!value.IsNull()) read_field(value, message, field, path);
+  }
+
+  void read_field(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+                  const std::string& path) {
+    if (!field->is_repeated()) return read_value(node, message, field, path);
+    if (!node.IsSequence()) refuse(path + " must be a list, as [a, b] or with a '- ' before each item");
+    int index = 0;
+    for (const auto& item : node) {
+      if (item.IsNull() && field->message_type() != nullptr) continue;
+      visit(item);
+      const auto item_path = fmt::format("{}[{}]", path, index++);
+      if (field->cpp_type() != FieldDescriptor::CPPTYPE_FLOAT) lines_[item_path] = line_;
+      read_value(item, message, field, item_path);
+    }
+  }
+
+  void read_value(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+                  const std::string& path) {
+    if (field->message_type() != nullptr) {
+      const auto& access = *message.GetReflection();
+      return read_message(node,
+                          field->is_repeated() ? *access.AddMessage(&message, field)
+                                               : *access.MutableMessage(&message, field),
+                          path);
+    }
+    if (!node.IsScalar()) refuse(path + " must be a single value");
+    store_scalar(node.Scalar(), message, field, path);
+  }
+
+  std::map<std::string, int> lines_;
+  int line_ = 1;
+  int values_ = 0;
+};
+
+// yaml-cpp ends a line only at a line feed, and takes a tab that indents for part of a name or value.
+std::string normalise_lines(const std::string& text, const std::string& source) {
+  std::string result;
+  int line = 1;
+  bool indenting = true;
+  bool tabbed = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    const char c = text[i] == '\r' ? '\n' : text[i];
+    result += c;
+    if (c == '\0') refuse(place(source, line) + "this is not a text file");
+    if (c == '\n') {
+      ++line;
+      indenting = true;
+      tabbed = false;
+    } else if (indenting && c == '\t') {
+      tabbed = true;
+      result.back() = ' ';
+    } else if (indenting && c != ' ') {
+      if (tabbed && c != '#') refuse(place(source, line) + "YAML is indented with spaces, not tabs");
+      indenting = false;
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string YamlOrigin::locate(std::string path) const {
+  while (!path.empty()) {
+    if (const auto found = lines_.find(path); found != lines_.end()) return place(source_, found->second);
+    const auto step = path.find_last_of(".[");
+    path.resize(step == std::string::npos ? 0 : step);
+  }
+  return {};
+}
+
+YamlOrigin read_yaml(const std::string& text, const std::string& source, Message& message) {
+  const auto lines = normalise_lines(text, source);
+  Reader reader;
+  try {
+    auto documents = YAML::LoadAll(lines);
+    bool read = false;
+    for (const auto& document : documents) {
+      if (document.IsNull()) continue;
+      if (std::exchange(read, true)) throw YAML::ParserException(document.Mark(), "a second document starts");
+      reader.read_message(document, message, "");
+    }
+  } catch (const YAML::Exception& error) {
+    refuse(place(source, error.mark.line + 1) + "not valid YAML: " + printable(error.msg));
+  } catch (const Error& error) {
+    refuse(place(source, reader.line()) + error.what());
+  }
+  return {source, reader.take_lines()};
+}
+
+YamlOrigin read_yaml_file(const std::filesystem::path& path, Message& message) {
+  return read_yaml(read_text_file(path, max_file_bytes), path.string(), message);
+}
+
+}  // namespace ocelli

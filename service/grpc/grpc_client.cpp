@@ -1,0 +1,127 @@
+#include "service/grpc/grpc_client.h"
+
+#include <grpcpp/create_channel.h>
+
+#include <condition_variable>
+#include <thread>
+
+#include "ocelli/v1/services.grpc.pb.h"
+#include "service/grpc/status.h"
+
+namespace ocelli {
+namespace {
+
+constexpr std::chrono::seconds call_timeout(60);
+constexpr std::chrono::milliseconds poll_interval(100);
+constexpr int max_reply_bytes = 256 << 20;  // the largest picture, as a PNG of noise
+
+std::shared_ptr<grpc::Channel> open_channel(const Address& server) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(max_reply_bytes);
+  // A proxy set for the web has no business with a camera's password.
+  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  return grpc::CreateCustomChannel(server.text(), grpc::InsecureChannelCredentials(), arguments);
+}
+
+class GrpcClient final : public Api {
+ public:
+  GrpcClient(std::string server, const std::shared_ptr<grpc::Channel>& channel)
+      : server_(std::move(server)), cameras_(channel), events_(channel), devices_(channel) {}
+
+  v1::Camera create_camera(const v1::CreateCameraRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::CreateCamera, request);
+  }
+  v1::Camera get_camera(const v1::GetCameraRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::GetCamera, request);
+  }
+  v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::ListCameras, request);
+  }
+  v1::Camera update_camera(const v1::UpdateCameraRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::UpdateCamera, request);
+  }
+  google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::DeleteCamera, request);
+  }
+  v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::GetSnapshot, request);
+  }
+  v1::FindDuplicateCamerasResponse find_duplicate_cameras(
+      const v1::FindDuplicateCamerasRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::FindDuplicateCameras, request);
+  }
+
+  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override {
+    return call(events_, &v1::EventService::Stub::ListEvents, request);
+  }
+  void stream_events(const v1::StreamEventsRequest& request,
+                     Subscriber<v1::StreamEventsResponse>& subscriber) override {
+    grpc::ClientContext context;
+    follow(context, *events_.StreamEvents(&context, request), subscriber);
+  }
+  void stream_frames(const v1::StreamFramesRequest& request,
+                     Subscriber<v1::StreamFramesResponse>& subscriber) override {
+    grpc::ClientContext context;
+    follow(context, *events_.StreamFrames(&context, request), subscriber);
+  }
+
+  v1::Device get_device(const v1::GetDeviceRequest& request) override {
+    return call(devices_, &v1::DeviceService::Stub::GetDevice, request);
+  }
+  v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) override {
+    return call(devices_, &v1::DeviceService::Stub::ListDevices, request);
+  }
+  v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) override {
+    return call(devices_, &v1::DeviceService::Stub::GetCapacity, request);
+  }
+
+ private:
+  template <typename Stub, typename Request, typename Reply>
+  Reply call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
+             const Request& request) {
+    grpc::ClientContext context;
+    context.set_deadline(std::chrono::system_clock::now() + call_timeout);
+    Reply reply;
+    const auto status = (stub.*method)(&context, request, &reply);
+    if (!status.ok()) throw to_error(status, server_);
+    return reply;
+  }
+
+  template <typename Reply>
+  void follow(grpc::ClientContext& context, grpc::ClientReader<Reply>& reader,
+              Subscriber<Reply>& subscriber) {
+    // A read cannot be given a time limit, so another thread cancels it.
+    const std::jthread watcher([&](const std::stop_token& stop) {
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any never;
+      while (!stop.stop_requested() && !subscriber.gone()) {
+        never.wait_for(lock, stop, poll_interval, [] { return false; });
+      }
+      context.TryCancel();
+    });
+    reader.WaitForInitialMetadata();
+    subscriber.subscribed();
+    bool wanted = true;
+    for (Reply reply; reader.Read(&reply);) {
+      wanted = wanted && subscriber.send(reply);
+      if (!wanted) context.TryCancel();
+    }
+    const auto status = reader.Finish();
+    if (!status.ok() && wanted && !subscriber.gone()) throw to_error(status, server_);
+  }
+
+  std::string server_;
+  v1::CameraService::Stub cameras_;
+  v1::EventService::Stub events_;
+  v1::DeviceService::Stub devices_;
+};
+
+}  // namespace
+
+std::unique_ptr<Api> connect(const Address& server) {
+  quieten_grpc();
+  return std::make_unique<GrpcClient>(server.text(), open_channel(server));
+}
+
+}  // namespace ocelli

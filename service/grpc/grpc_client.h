@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "service/api/api.h"
+#include "service/config/address.h"
+
+namespace ocelli {
+
+// A running service's Api. It connects at the first call. A subscriber's gone() is called from another
+// thread, and its subscribed() also when the stream is about to fail.
+std::unique_ptr<Api> connect(const Address& server);
+
+}  // namespace ocelli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+#include "service/api/api.h"
+#include "service/config/address.h"
+
+namespace ocelli {
+
+// Serves an Api over gRPC, with health checks and reflection. Any thread may call it.
+class GrpcServer {
+ public:
+  // Throws `unavailable` if it cannot listen.
+  GrpcServer(const Address& address, Api& api);
+  // Gives calls in progress a moment, then cancels them.
+  ~GrpcServer();
+
+  const Address& address() const { return address_; }  // with the port that it got
+  void stop_being_healthy();
+
+ private:
+  struct Impl;
+  Address address_;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "cpu/device.h"
+#include "service/cli/command_line.h"
+#include "vision/error.h"
+
+#ifdef OCELLI_CUDA
+#include "cuda/device.h"
+#endif
+
+namespace ocelli {
+namespace {
+
+std::unique_ptr<Device> open_gpu([[maybe_unused]] const DeviceChoice& choice) {
+#ifdef OCELLI_CUDA
+  return cuda::open_device(choice.gpu, choice.options);
+#else
+  throw Error(ErrorCode::unavailable, "this program was built without CUDA");
+#endif
+}
+
+ChosenDevice open_device(const DeviceChoice& choice) {
+  std::string no_gpu;
+  if (choice.kind != DeviceKind::cpu) {
+    try {
+      auto gpu = open_gpu(choice);
+      const DeviceInfo& info = gpu->info();
+      return {std::move(gpu), fmt::format("using cuda: {} ({}), driver {}", info.name, info.id, info.driver)};
+    } catch (const Error& error) {
+      // A GPU that is there and fails is not a reason to carry on quietly without it.
+      if (choice.kind || error.code() != ErrorCode::unavailable) {
+        throw Error(error.code(), fmt::format("cannot use the cuda device: {}", error.what()));
+      }
+      no_gpu = fmt::format("; {}", error.what());
+    }
+  }
+  auto cpu = cpu::open_device(choice.options);
+  const DeviceInfo& info = cpu->info();
+  return {std::move(cpu), fmt::format("using cpu: {}, {} threads{}", info.name, info.threads, no_gpu)};
+}
+
+}  // namespace
+}  // namespace ocelli
+
+int main(int argc, char** argv) {
+  return ocelli::run_command_line(argc, argv, ocelli::open_device);
+}

@@ -1,0 +1,87 @@
+#include "service/api/names.h"
+#include "service/messages/convert.h"
+#include "service/messages/fields.h"
+#include "service/messages/setting_path.h"
+
+namespace ocelli {
+namespace {
+
+// read_field() and write_field() match enums by position.
+static_assert(static_cast<int>(FilterKind::custom) + 1 == v1::Filter::Kind_MAX);
+static_assert(static_cast<int>(BackgroundModel::mog2) + 1 == v1::Background::Model_MAX);
+static_assert(static_cast<int>(RtspTransport::udp) + 1 == v1::Camera::Transport_MAX);
+static_assert(static_cast<int>(DecoderChoice::software) + 1 == v1::Camera::Decoder_MAX);
+
+// Every setting but the custom kernel, for both directions.
+template <typename Settings, typename Visit>
+void for_each_setting(Settings& settings, Visit visit) {
+  visit("max_side", settings.max_side);
+  visit("fps", settings.fps);
+  visit("filter.kind", settings.filter.kind);
+  visit("filter.size", settings.filter.size);
+  visit("filter.sigma", settings.filter.sigma);
+  visit("background.model", settings.background.model);
+  auto& adaptive = settings.background.adaptive;
+  visit("background.adaptive.min_threshold", adaptive.min_threshold);
+  visit("background.adaptive.learning_seconds", adaptive.learning);
+  visit("background.adaptive.absorption_seconds", adaptive.absorption);
+  auto& mog2 = settings.background.mog2;
+  visit("background.mog2.history", mog2.history);
+  visit("background.mog2.var_threshold", mog2.var_threshold);
+  visit("background.mog2.var_threshold_gen", mog2.var_threshold_gen);
+  visit("background.mog2.background_ratio", mog2.background_ratio);
+  visit("background.mog2.var_init", mog2.var_init);
+  visit("background.mog2.var_min", mog2.var_min);
+  visit("background.mog2.var_max", mog2.var_max);
+  visit("background.mog2.complexity_reduction", mog2.complexity_reduction);
+  visit("background.mog2.detect_shadows", mog2.detect_shadows);
+  visit("background.mog2.shadow_threshold", mog2.shadow_threshold);
+  visit("edges.low", settings.edges.low);
+  visit("edges.high", settings.edges.high);
+  visit("edges.l2_gradient", settings.edges.l2_gradient);
+  visit("morphology.open_radius", settings.morphology.open_radius);
+  visit("morphology.close_radius", settings.morphology.close_radius);
+  visit("motion.min_size", settings.motion.min_size);
+  visit("motion.min_duration_seconds", settings.motion.min_duration);
+  visit("motion.gap_seconds", settings.motion.gap);
+}
+
+}  // namespace
+
+AnalysisSettings to_settings(const v1::Analysis& analysis) {
+  AnalysisSettings settings;
+  for_each_setting(settings, [&](const char* path, auto& member) { read_field(analysis, path, member); });
+  for (const auto& row : analysis.filter().rows()) {
+    settings.filter.rows.emplace_back(row.weights().begin(), row.weights().end());
+  }
+  validate(settings);
+  return settings;
+}
+
+v1::Analysis to_message(const AnalysisSettings& settings) {
+  v1::Analysis analysis;
+  for_each_setting(settings,
+                   [&](const char* path, const auto& member) { write_field(analysis, path, member); });
+  for (const auto& row : settings.filter.rows) {
+    analysis.mutable_filter()->add_rows()->mutable_weights()->Add(row.begin(), row.end());
+  }
+  return analysis;
+}
+
+CameraSpec to_spec(const v1::Camera& camera) {
+  CameraSpec spec{.id = camera_id(camera.name()), .source = {camera.uri(), camera.user(), camera.password()}};
+  read_field(camera, "transport", spec.source.transport);
+  read_field(camera, "decoder", spec.decoder);
+  spec.analysis = within("analysis", [&] { return to_settings(camera.analysis()); });
+  return spec;
+}
+
+DecoderChoice to_choice(v1::Camera::Decoder decoder) {
+  v1::Camera camera;
+  camera.set_decoder(decoder);
+  auto choice = DecoderChoice::automatic;
+  read_field(camera, "decoder", choice);
+  return choice;
+}
+
+}  // namespace ocelli

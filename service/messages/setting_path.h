@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "vision/settings.h"
+
+namespace ocelli {
+
+// Runs `check`, and moves the path of any InvalidSetting that it throws under `parent`.
+template <typename Check>
+auto within(const std::string& parent, Check check) {
+  try {
+    return check();
+  } catch (const InvalidSetting& error) {
+    const auto problem = std::string_view(error.what()).substr(error.path().size() + 1);
+    throw InvalidSetting(parent + "." + error.path(), std::string(problem));
+  }
+}
+
+}  // namespace ocelli

@@ -1,0 +1,162 @@
+#include "service/metrics/exposition.h"
+
+#include <prometheus/text_serializer.h>
+
+#include <limits>
+#include <map>
+
+#include "service/api/frame_feed.h"
+#include "service/api/names.h"
+#include "service/messages/text.h"
+#include "service/store/event_log.h"
+#include "service/version.h"
+
+namespace ocelli {
+namespace {
+
+using Labels = std::vector<prometheus::ClientMetric::Label>;
+
+// Gathers series into their families. A name that ends in _total is a counter, and any other a gauge.
+class Scrape {
+ public:
+  explicit Scrape(std::vector<prometheus::MetricFamily> families) : families_(std::move(families)) {}
+
+  // `name` is a literal.
+  template <typename Number>
+  void add(std::string_view name, const char* help, Labels labels, Number value) {
+    const auto [found, fresh] = index_.try_emplace(name, families_.size());
+    if (fresh) {
+      const auto type =
+          name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
+      families_.push_back({std::string(name), help, type, {}});
+    }
+    auto& metric = families_[found->second].metric.emplace_back();
+    metric.label = std::move(labels);
+    metric.counter.value = metric.gauge.value = static_cast<double>(value);
+  }
+
+  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+
+ private:
+  std::vector<prometheus::MetricFamily> families_;
+  std::map<std::string_view, std::size_t> index_;
+};
+
+Labels with(Labels labels, const char* name, const std::string& value) {
+  labels.push_back({name, value});
+  return labels;
+}
+
+void add_camera(Scrape& scrape, const v1::Camera& camera) {
+  const Labels id = {{"camera", camera_id(camera.name())}};
+  scrape.add("ocelli_camera_up", "1 while the camera streams.", id, camera.state() == v1::Camera::STREAMING);
+  scrape.add("ocelli_camera_state", "1, with the camera's state as a label.",
+             with(id, "state", lower_case(v1::Camera::State_Name(camera.state()))), 1);
+  scrape.add("ocelli_camera_motion", "1 while a motion event is open.", id, camera.motion());
+  const auto& frames = camera.frames();
+  scrape.add("ocelli_frames_received_total", "Frames that arrived.", id, frames.received());
+  scrape.add("ocelli_received_bytes_total", "Coded video that arrived.", id, frames.received_bytes());
+  scrape.add("ocelli_frames_skipped_total", "Frames that the settings did not ask for.", id,
+             frames.skipped());
+  scrape.add("ocelli_frames_analyzed_total", "Frames analysed.", id, frames.analyzed());
+  for (const auto& [reason, count] : frames.dropped_by_reason()) {
+    scrape.add("ocelli_frames_dropped_total",
+               "Frames that the settings asked for and that were not analysed.", with(id, "reason", reason),
+               count);
+  }
+  if (camera.active_decoder() != v1::Camera::DECODER_UNSPECIFIED) {
+    const auto& size = camera.stream().size();
+    auto labels = with(with(id, "codec", camera.stream().codec()), "decoder",
+                       lower_case(v1::Camera::Decoder_Name(camera.active_decoder())));
+    labels.push_back({"size", std::to_string(size.width()) + "x" + std::to_string(size.height())});
+    scrape.add("ocelli_camera_stream_info", "1, with the stream and its decoder as labels.", labels, 1);
+  }
+  if (const auto& window = camera.real_time(); window.verdict() != v1::RealTime::UNKNOWN) {
+    scrape.add("ocelli_camera_real_time", "1 if the camera was real time over the latest window.", id,
+               window.verdict() == v1::RealTime::REAL_TIME);
+    scrape.add("ocelli_camera_latency_p99_seconds", "Over the latest window.", id,
+               window.latency_p99_seconds());
+  }
+}
+
+void add_device(Scrape& scrape, const Labels& id, const v1::Device& device) {
+  auto labels = with(id, "kind", lower_case(v1::Device::Kind_Name(device.kind())));
+  scrape.add("ocelli_device_info", "1, with what the device is as labels.",
+             with(with(labels, "name", device.display_name()), "driver", device.driver_version()), 1);
+  scrape.add("ocelli_device_cameras", "Cameras on the device.", id, device.cameras());
+  scrape.add("ocelli_device_streaming_cameras", "Those that stream.", id, device.streaming_cameras());
+  scrape.add("ocelli_device_real_time_cameras", "Those that are real time.", id, device.real_time_cameras());
+  scrape.add("ocelli_device_allocations_total", "Allocations of device or pinned memory.", id,
+             device.allocations());
+  if (const auto& window = device.real_time(); window.verdict() != v1::RealTime::UNKNOWN) {
+    scrape.add("ocelli_real_time", "1 if the device was real time over the latest window.", id,
+               window.verdict() == v1::RealTime::REAL_TIME);
+    scrape.add("ocelli_analyzed_ratio", "Of the frames asked for, over the latest window.", id,
+               window.analyzed_ratio());
+    scrape.add("ocelli_latency_p99_seconds", "Over the latest window.", id, window.latency_p99_seconds());
+    scrape.add("ocelli_lag_growth_seconds", "Of the worst camera, over the latest window.", id,
+               window.lag_growth_seconds());
+  }
+  const auto& work = device.work();
+  scrape.add("ocelli_device_busy_seconds_total", "Time spent analysing.", id, work.busy_seconds());
+  scrape.add("ocelli_upload_bytes_total", "Frames copied to the device.", id, work.upload_bytes());
+  scrape.add("ocelli_upload_seconds_total", "Time spent copying them.", id, work.upload_seconds());
+  scrape.add("ocelli_upload_overlap_seconds_total", "The part of that time during which kernels ran.", id,
+             work.upload_overlap_seconds());
+}
+
+void add_capacity(Scrape& scrape, const Labels& id, const v1::Capacity& capacity) {
+  const auto labels = with(id, "profile", capacity.profile());
+  const auto& fit = capacity.with_headroom();
+  scrape.add("ocelli_capacity_cameras", "Cameras of a profile that the device sustains, with headroom.",
+             labels, fit.total_cameras());
+  scrape.add("ocelli_capacity_additional_cameras", "Those that fit beside the cameras running.", labels,
+             fit.additional_cameras());
+  scrape.add("ocelli_capacity_limit_cameras",
+             "Cameras of a profile that the device sustains, without headroom.", labels,
+             capacity.at_limit().total_cameras());
+  scrape.add("ocelli_capacity_info", "1, with the bottleneck and the basis of the figure as labels.",
+             with(with(labels, "bottleneck", fit.bottleneck()), "basis",
+                  lower_case(v1::Capacity::Basis_Name(capacity.basis()))),
+             1);
+}
+
+void add_service(Scrape& scrape, Backend& backend, int subscribers) {
+  scrape.add("ocelli_build_info", "1, with the version as a label.", {{"version", version()}}, 1);
+  const auto log = backend.events().status();
+  scrape.add("ocelli_events_stored_total", "Events written to the log.", {}, log.written);
+  scrape.add("ocelli_events_lost_total", "Events lost because too many waited for the disk.", {}, log.lost);
+  scrape.add("ocelli_events_waiting", "Events not yet written.", {}, log.waiting);
+  scrape.add("ocelli_event_log_up", "0 while events cannot be written.", {}, log.problem.empty());
+  scrape.add("ocelli_subscribers", "Open streams of events and frames.", {}, subscribers);
+  scrape.add("ocelli_subscriber_missed_frames_total", "Frames' results thrown away for slow subscribers.", {},
+             backend.frames().missed());
+}
+
+}  // namespace
+
+std::string render_metrics(Backend& backend, const DeviceHistograms& histograms,
+                           std::span<const StreamProfile> profiles, int subscribers) {
+  Scrape scrape(histograms.collect());
+  add_service(scrape, backend, subscribers);
+  for (const auto& device : backend.devices()) {
+    const Labels id = {{"device", device_id(device.name())}};
+    add_device(scrape, id, device);
+    v1::Capacity capacity;
+    for (const auto& profile : profiles) {
+      capacity = backend.capacity(id.front().value, {.stream = profile});
+      add_capacity(scrape, id, capacity);
+    }
+    // What is in use does not depend on the profile asked about.
+    for (const auto& resource : capacity.resources()) {
+      if (!resource.has_utilization_ratio()) continue;
+      scrape.add("ocelli_resource_utilization_ratio", "The share of a resource's limit that is in use.",
+                 with(id, "resource", resource.resource()), resource.utilization_ratio());
+    }
+  }
+  const auto page = backend.cameras({}, std::numeric_limits<int>::max());
+  for (const auto& camera : page.cameras) add_camera(scrape, camera);
+  return scrape.text();
+}
+
+}  // namespace ocelli

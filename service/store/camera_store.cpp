@@ -1,0 +1,34 @@
+#include "service/store/camera_store.h"
+
+#include "service/messages/text.h"
+#include "vision/error.h"
+
+namespace ocelli {
+
+std::vector<StoredCamera> CameraStore::load() {
+  std::vector<StoredCamera> cameras;
+  auto rows = database_.prepare("SELECT id, message, listed_as FROM cameras ORDER BY id");
+  while (rows.step()) {
+    auto& stored = cameras.emplace_back();
+    if (!stored.camera.ParseFromString(rows.bytes(1))) {
+      throw Error(ErrorCode::failed_precondition,
+                  "the database's record of camera " + quote(rows.bytes(0)) + " is damaged");
+    }
+    stored.listed_as = rows.bytes(2);
+  }
+  return cameras;
+}
+
+void CameraStore::put(const std::string& id, const StoredCamera& stored) {
+  database_.prepare("REPLACE INTO cameras (id, message, listed_as) VALUES (?, ?, ?)")
+      .bind(id)
+      .bind(Bytes{stored.camera.SerializeAsString()})
+      .bind(Bytes{stored.listed_as})
+      .step();
+}
+
+void CameraStore::erase(const std::string& id) {
+  database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
+}
+
+}  // namespace ocelli

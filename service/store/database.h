@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace ocelli {
+
+struct Bytes {
+  std::string_view data;
+};
+
+// One prepared statement, on its connection's thread. Values bind to its parameters in order.
+class Statement {
+ public:
+  Statement(sqlite3* connection, const std::string& sql);
+
+  Statement& bind(std::int64_t value);
+  Statement& bind(std::string_view text);
+  Statement& bind(Bytes bytes);
+
+  // Whether there is a row. After the last, the statement may be bound and run again.
+  bool step();
+  std::int64_t integer(int column) const;
+  std::string bytes(int column) const;
+
+ private:
+  sqlite3* connection_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+  int bound_ = 0;
+};
+
+// A connection to the service's SQLite file, for one thread at a time. A committed write survives a crash and
+// a power cut. Failures are Errors that name the file.
+class Database {
+ public:
+  static constexpr int schema_version = 1;
+
+  // Creates the file and its tables if need be. A file that is damaged, another program's or a newer
+  // version's is refused untouched.
+  explicit Database(const std::filesystem::path& path);
+
+  Statement prepare(const std::string& sql) { return {connection_.get(), sql}; }
+  // The first column of the first row, or 0.
+  std::int64_t integer(const std::string& sql);
+  // Commits all that `work` does, or nothing if it throws.
+  void transaction(const std::function<void()>& work);
+
+ private:
+  void execute(const std::string& sql);
+
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace ocelli {
+
+const char* version();
+
+}  // namespace ocelli
