@@ -7,8 +7,9 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 
 ocelli_layer(service EXCLUDE main.cpp)
+# Reflection needs the descriptors of services, which no code refers to.
 target_link_libraries(ocelli_service
-  PUBLIC ocelli_pipeline ocelli_proto PkgConfig::prometheus
+  PUBLIC ocelli_pipeline $<LINK_LIBRARY:WHOLE_ARCHIVE,ocelli_proto> PkgConfig::prometheus
   PRIVATE PkgConfig::service_libraries ${GRPC_REFLECTION_LIBRARY} CLI11::CLI11 SQLite::SQLite3 spdlog::spdlog)
 # No pixel passes through this layer, and its libraries' headers take long to optimise.
 target_compile_options(ocelli_service PRIVATE -Og)
@@ -20,3 +21,8 @@ if(OCELLI_CUDA)
   target_link_libraries(ocelli PRIVATE ocelli_cuda)
   target_compile_definitions(ocelli PRIVATE OCELLI_CUDA)
 endif()
+
+# The simulator and the engine each define an ocelli::Feed, and the program links both.
+set(simulator media/simulator.cpp media/simulator/feed.cpp media/simulator/pacer.cpp)
+list(TRANSFORM simulator PREPEND ${PROJECT_SOURCE_DIR}/pipeline/)
+set_source_files_properties(${simulator} TARGET_DIRECTORY ocelli_pipeline PROPERTIES COMPILE_DEFINITIONS Feed=SimulatedFeed)

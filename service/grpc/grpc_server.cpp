@@ -7,7 +7,6 @@
 
 #include <mutex>
 
-#include "grpc/health/v1/health.pb.h"
 #include "ocelli/v1/services.grpc.pb.h"
 #include "service/grpc/status.h"
 
@@ -130,7 +129,6 @@ void enable_standard_services() {
   quieten_grpc();
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();
-  google::protobuf::LinkMessageReflection<grpc::health::v1::HealthCheckRequest>();
 }
 
 }  // namespace
