@@ -1,0 +1,4 @@
+ocelli_tests(service_tests LABEL service LINK ocelli_service ocelli_cpu)
+# Calibration takes seconds, so the tests of one build share its result.
+target_compile_definitions(service_tests PRIVATE
+  OCELLI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OCELLI_CALIBRATION_DIR="${PROJECT_BINARY_DIR}/tests/calibration")

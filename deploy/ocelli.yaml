@@ -1,0 +1,46 @@
+# ocelli serve --config ocelli.yaml
+# Every value here is the default. docs/configuration.md explains them.
+
+grpc: 127.0.0.1:50051
+http: 127.0.0.1:8470
+insecure: false # true allows addresses other than loopback, with no authentication
+# state: /var/lib/ocelli
+# media_root: /srv/clips
+device: auto # cpu, cuda
+gpu: 0
+log_level: info # debug, warning, error
+max_subscribers: 64
+
+engine:
+  latency_budget_seconds: 0.2
+  batch_wait_seconds: 0.004
+  window_seconds: 20
+  software_decode_threads: 0 # every core
+  cpu_threads: 0 # every core
+  ring_mebibytes: 512
+
+capture:
+  stall_timeout_seconds: 6
+  first_retry_seconds: 1
+  max_retry_seconds: 15
+  login_retry_seconds: 900
+
+events:
+  max_count: 1000000
+  max_age_days: 30
+
+capacity:
+  profiles:
+    - 1920x1080@25:h264
+    - 1920x1080@25:h265
+    - 640x360@25:h264
+  headroom: 0.1
+  decoder_sessions: 0 # found by calibration
+  session_probe_seconds: 3
+
+# cameras:
+#   - id: door
+#     uri: rtsp://192.0.2.10/stream1
+#     user: viewer
+#     password_file: door.password
+#     analysis: {fps: 10, motion: {min_size: 0.002}}

@@ -1,0 +1,14 @@
+# These run the built program as its users do.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+add_executable(write_clip write_clip.cpp)
+set_target_properties(write_clip PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_link_libraries(write_clip PRIVATE ocelli_pipeline ocelli_warnings)
+
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME end_to_end.${name} COMMAND Python3::Interpreter -B ${script} --verbose)
+  set_tests_properties(end_to_end.${name} PROPERTIES
+    TIMEOUT 600 LABELS end_to_end ENVIRONMENT OCELLI_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,134 @@
+"""Runs the built program, in a folder of the test's own and on ports that it was given by the system."""
+
+import json
+import os
+import queue
+import re
+import subprocess
+import tempfile
+import threading
+import time
+import unittest
+import urllib.request
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("OCELLI_BUILD", SOURCE / "build"))
+PATIENCE = 120  # seconds; it only ends a test that has failed
+ANY_PORT = "127.0.0.1:0"
+
+
+def eventually(read):
+    """The first true value that `read` gives."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := read()):
+        if time.monotonic() > deadline:
+            raise AssertionError("the condition never held")
+        time.sleep(0.2)
+    return value
+
+
+class Background:
+    """A command that prints lines of JSON until it is stopped."""
+
+    def __init__(self, test, *arguments):
+        self.errors = tempfile.TemporaryFile("a+")
+        self.process = subprocess.Popen(
+            [BUILD / "ocelli", *arguments, "--json"], stdout=subprocess.PIPE, stderr=self.errors,
+            text=True, cwd=test.folder, env=test.environment)
+        self.lines = queue.Queue()
+        self.reader = threading.Thread(target=self.read_lines)
+        self.reader.start()
+        test.addCleanup(self.discard)
+
+    def read_lines(self):
+        for line in self.process.stdout:
+            self.lines.put(line)
+        self.lines.put(None)
+
+    def next(self, wanted=lambda line: True):
+        while (line := self.lines.get(timeout=PATIENCE)) is not None:
+            if wanted(parsed := json.loads(line)):
+                return parsed
+        raise AssertionError("the command ended: " + self.log())
+
+    def log(self):
+        return os.pread(self.errors.fileno(), 1 << 20, 0).decode()
+
+    def stop(self):
+        self.process.terminate()
+        return self.process.wait(PATIENCE)
+
+    def discard(self):
+        self.process.kill()
+        self.process.wait()
+        self.reader.join()
+        self.process.stdout.close()
+        self.errors.close()
+
+
+class Service(Background):
+    def __init__(self, test, *flags):
+        # Calibration takes seconds, so the tests of one build share its result.
+        shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
+        if not link.exists():
+            shared.mkdir(exist_ok=True)
+            link.parent.mkdir()
+            link.symlink_to(shared)
+        super().__init__(
+            test, "serve", "--device", "cpu", "--state", "state", "--grpc", ANY_PORT, "--http", ANY_PORT, *flags)
+        self.test = test
+        ready = self.next()
+        self.grpc, self.http = ready["grpc"], ready["http"]
+
+    def text(self, *arguments):
+        return self.test.succeed(*arguments, "--server", self.grpc)
+
+    def json(self, *arguments):
+        return json.loads(self.text(*arguments, "--json"))
+
+    def page(self, path):
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"http://{self.http}{path}", timeout=PATIENCE) as reply:
+            return reply.read().decode()
+
+    def metrics(self):
+        """Values by series, as written."""
+        return {name: float(value) for name, value in re.findall(r"^(\w.*) (\S+)$", self.page("/metrics"), re.M)}
+
+    def wait_for_frames(self, camera):
+        eventually(lambda: int(self.json("cameras", "get", camera)["frames"]["analyzed"]) > 0)
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.environment = {**os.environ, "XDG_STATE_HOME": folder.name, "CUDA_VISIBLE_DEVICES": ""}
+
+    def clip(self, name="walk.mp4", seed=1):
+        subprocess.run([BUILD / "tests/write_clip", self.folder / name, str(seed)], check=True)
+        return name
+
+    def write(self, name, text):
+        (self.folder / name).write_text(text)
+        return name
+
+    def ocelli(self, *arguments):
+        return subprocess.run([BUILD / "ocelli", *arguments], capture_output=True, text=True,
+                              cwd=self.folder, env=self.environment, timeout=PATIENCE)
+
+    def succeed(self, *arguments):
+        result = self.ocelli(*arguments)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+    def refuse(self, arguments, *words, code=1):
+        """The command fails with one message, which has these words."""
+        result = self.ocelli(*arguments)
+        self.assertEqual((result.returncode, result.stdout), (code, ""), result.stderr)
+        self.assertEqual(len(result.stderr.splitlines()), 1, result.stderr)
+        for word in words:
+            self.assertIn(word, result.stderr)
+        return result.stderr

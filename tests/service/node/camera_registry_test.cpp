@@ -1,0 +1,72 @@
+#include "tests/service/failure.h"
+#include "tests/service/test_node.h"
+
+namespace ocelli::testing {
+namespace {
+
+v1::Camera listed(const std::string& id, const std::string& fields = {}) {
+  return Text{"name: 'cameras/" + id + "' uri: 'walk.mp4' " + fields};
+}
+
+TEST(CameraRegistry, TakesOnlyVideoFilesUnderTheMediaRoot) {
+  TestNode test;
+  const auto outside = test.folder / "media-other";
+  create_directory(outside);
+  copy_file(test.folder / "media/walk.mp4", outside / "walk.mp4");
+  create_directory_symlink(outside, test.folder / "media/link");
+  test.folder.write("media/notes.mp4", "not a video");
+  for (const std::string& uri : std::vector<std::string>{
+           "../media-other/walk.mp4", "link/walk.mp4", "gone/../link/walk.mp4", "../gone.mp4",
+           outside / "walk.mp4", "file://" + (outside / "walk.mp4").string()}) {
+    EXPECT_THAT([&] { test.add("a", "uri: '" + uri + "'"); }, fails_with(ErrorCode::permission_denied))
+        << uri;
+  }
+  for (const std::string uri : {"gone.mp4", "notes.mp4"}) {
+    EXPECT_THAT([&] { test.add("a", "uri: '" + uri + "'"); }, fails_with(ErrorCode::invalid_argument, uri));
+  }
+  EXPECT_TRUE(test.store.load().empty());
+  EXPECT_NO_THROW(test.add("a", "uri: 'file://" + (test.folder / "media/walk.mp4").string() + "'"));
+}
+
+TEST(CameraRegistry, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
+  TestNode test;
+  const auto etag = test.add("a").etag();
+  test.options.media_root.clear();
+  test.restart();
+  const auto camera = test.get("a");
+  EXPECT_EQ(camera.etag(), etag);
+  EXPECT_EQ(camera.state(), v1::Camera::OFFLINE);
+  EXPECT_THAT(camera.state_reason(), ::testing::HasSubstr("--media-root"));
+  EXPECT_THAT([&] { test.api->get_snapshot(Text{"name: 'cameras/a'"}); },
+              fails_with(ErrorCode::failed_precondition));
+  test.api->delete_camera(Text{"name: 'cameras/a'"});
+  EXPECT_TRUE(test.store.load().empty());
+}
+
+TEST(CameraRegistry, TheFileWinsOnlyWhereItHasChanged) {
+  TestNode test;
+  test.add("by-api");
+  test.options.listed = {listed("tuned"), listed("edited"), listed("dropped")};
+  test.restart();
+  for (const std::string id : {"tuned", "edited"}) {
+    test.api->update_camera(Text{"camera { name: 'cameras/" + id + "' analysis { fps: 2 } }"});
+  }
+
+  test.options.listed = {listed("tuned"), listed("edited", "analysis { fps: 3 }"),
+                         listed("bad", "decoder: 9")};
+  EXPECT_THAT([&] { test.restart(); }, fails_with(ErrorCode::invalid_argument, "cameras[2]"));
+  EXPECT_EQ(test.store.load().size(), 4U);
+
+  test.options.listed->pop_back();
+  test.restart();
+  EXPECT_EQ(test.get("tuned").analysis().fps(), 2);
+  EXPECT_EQ(test.get("edited").analysis().fps(), 3);
+  EXPECT_THAT([&] { test.get("dropped"); }, fails_with(ErrorCode::not_found));
+
+  test.options.listed.reset();
+  test.restart();
+  EXPECT_EQ(test.api->list_cameras({}).total_size(), 3);
+}
+
+}  // namespace
+}  // namespace ocelli::testing

@@ -1,0 +1,104 @@
+#include "service/store/event_log.h"
+
+#include "service/api/names.h"
+#include "service/config/text_file.h"
+#include "service/store/state_folder.h"
+#include "tests/service/failure.h"
+#include "tests/support/eventually.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+const UtcTime now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+
+void append(EventLog& log, const std::string& camera, UtcTime time = now,
+            EventType type = EventType::motion_started) {
+  log.append({.type = type, .camera = camera, .time = time});
+  log.flush();
+}
+
+std::vector<std::int64_t> found(EventLog& log, const EventQuery& query = {}) {
+  std::vector<std::int64_t> sequences;
+  for (const auto& event : log.read(query).events) sequences.push_back(event_sequence(event.id()));
+  return sequences;
+}
+
+TEST(EventLog, FindsEventsByCameraTypeAndTime) {
+  const TempDir folder;
+  EventLog log(folder / "db", {});
+  append(log, "a");
+  append(log, "b", now + 1s);
+  append(log, "a", now + 2s, EventType::motion_ended);
+  EXPECT_THAT(found(log, {.cameras = {"a", "c"}}), ElementsAre(1, 3));
+  EXPECT_THAT(found(log, {.cameras = {"a' OR '1'='1"}}), IsEmpty());
+  EXPECT_THAT(found(log, {.types = {v1::Event::MOTION_STARTED}}), ElementsAre(1, 2));
+  EXPECT_THAT(found(log, {.start = now + 1s, .end = now + 2s}), ElementsAre(2));
+  EXPECT_THAT(found(log, {.newest_first = true, .limit = 2}), ElementsAre(3, 2));
+}
+
+TEST(EventLog, KeepsWithinItsCountAndAgeAndNeverReusesAnId) {
+  const TempDir folder;
+  {
+    EventLog log(folder / "db", {.max_count = 2});
+    for (int i = 0; i < 3; ++i) append(log, "a", now - 48h);
+    EXPECT_THAT(found(log), ElementsAre(2, 3));
+    log.append({.camera = "not flushed", .time = now - 48h});
+  }
+  EventLog log(folder / "db", {.max_age_days = 1});
+  EXPECT_THAT(found(log), IsEmpty());
+  EXPECT_EQ(log.read({}).oldest, 5);
+  append(log, "a");
+  EXPECT_THAT(found(log), ElementsAre(5));
+}
+
+TEST(EventLog, HoldsEventsWhileItCannotWriteAndCountsThosePastItsBound) {
+  const TempDir folder;
+  EventLog log(folder / "db", {});
+  Database other(folder / "db");
+  other.prepare("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END")
+      .step();
+  append(log, "a");
+  EXPECT_THAT(log.status().problem, ::testing::HasSubstr("disk full"));
+  for (std::size_t i = 0; i < EventLog::max_waiting; ++i) log.append({.camera = "b", .time = now});
+  EXPECT_EQ(log.status().lost, 1U);
+
+  other.prepare("DROP TRIGGER full").step();
+  ASSERT_TRUE(eventually([&] { return log.status().waiting == 0; }));
+  EXPECT_EQ(log.newest(), EventLog::max_waiting);
+  EXPECT_THAT(found(log, {.cameras = {"a"}}), ElementsAre(1));
+}
+
+TEST(Database, RefusesANewerForeignOrDamagedFileUntouched) {
+  const TempDir folder;
+  Database(folder / "newer").prepare("PRAGMA user_version = 99").step();
+  Database(folder / "foreign").prepare("PRAGMA application_id = 7").step();
+  folder.write("damaged", std::string(4096, 'x'));
+  for (const auto& [name, words] :
+       {std::pair("newer", "newer Ocelli"), {"foreign", "another program"}, {"damaged", "not a database"}}) {
+    const auto path = folder / name;
+    const auto before = read_text_file(path, 1 << 20);
+    EXPECT_THAT([&] { const Database database(path); }, fails_with(ErrorCode::failed_precondition, words));
+    EXPECT_TRUE(read_text_file(path, 1 << 20) == before) << name;
+  }
+}
+
+TEST(StateFolder, IsPrivateAndHasOneHolder) {
+  const TempDir folder;
+  const auto path = folder / "new/state";
+  {
+    const StateFolder state(path);
+    const Database database(state.database());
+    EXPECT_EQ(status(path).permissions(), std::filesystem::perms(0700));
+    EXPECT_EQ(status(state.database()).permissions(), std::filesystem::perms(0600));
+    EXPECT_THAT([&] { const StateFolder second(path); }, fails_with(ErrorCode::unavailable, "is using it"));
+  }
+  EXPECT_NO_THROW(StateFolder{path});
+}
+
+}  // namespace
+}  // namespace ocelli::testing

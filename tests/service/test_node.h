@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "cpu/device.h"
+#include "pipeline/media/synthetic_clip.h"
+#include "service/api/handlers.h"
+#include "service/node/node.h"
+#include "tests/service/parse_message.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli::testing {
+
+// The real backend and handlers on the CPU device, with media/walk.mp4 to make cameras of.
+struct TestNode {
+  static constexpr Size clip_size{208, 112};
+
+  explicit TestNode(Retention retention = {}) : log(folder / "db", retention) {
+    create_directory(folder / "media");
+    const SyntheticScene scene({.size = clip_size, .fps = 10});
+    write_scene(folder / "media/walk.mp4", scene, 40, encoding_of(scene));
+    options.media_root = folder / "media";
+    options.capacity.cache_folder = OCELLI_CALIBRATION_DIR;
+    restart();
+  }
+
+  void restart() {
+    api.reset();
+    node.emplace(*device, store, log, options);
+    api.emplace(*node, HandlerOptions{.max_subscribers = 1});
+  }
+
+  v1::Camera add(const std::string& id, const std::string& fields = "uri: 'walk.mp4'") {
+    return api->create_camera(Text{"camera_id: '" + id + "' camera { " + fields + " }"});
+  }
+  v1::Camera get(const std::string& id) { return api->get_camera(Text{"name: 'cameras/" + id + "'"}); }
+
+  TempDir folder;
+  std::unique_ptr<Device> device = cpu::open_device({.ring_bytes = std::size_t{64} << 20});
+  CameraStore store{folder / "db"};
+  EventLog log;
+  NodeOptions options;
+  std::optional<Node> node;
+  std::optional<Handlers> api;
+};
+
+// Takes replies for as long as `on_reply` returns true.
+template <typename Reply>
+struct TestSubscriber final : Subscriber<Reply> {
+  void subscribed() override {
+    if (on_subscribed) on_subscribed();
+  }
+  bool send(const Reply& reply) override { return on_reply(reply); }
+  bool gone() override { return false; }
+
+  std::function<void()> on_subscribed;
+  std::function<bool(const Reply&)> on_reply;
+};
+
+}  // namespace ocelli::testing
