@@ -37,18 +37,19 @@ def judge(rig: Rig, start: Totals, end: Totals, windows: list[Json]) -> Json:
     """The service's own verdicts, checked against its counters and against what the cameras must send."""
     each = [end.frames[camera] - start.frames[camera] for camera in rig.cameras]
     frames = sum(each, Counter[str]())
-    expected = len(each) * rig.fps * (end.time - start.time)
+    chosen_fps = rig.call("cameras", "get", rig.cameras[0])["effective_analysis"].get("fps")
+    expected = len(each) * min(rig.fps, chosen_fps or rig.fps) * (end.time - start.time)
     share, worst = analysed_share(frames), min(map(analysed_share, each))
-    handled = (frames["analyzed"] + frames["skipped"] + frames["dropped"]) / expected
+    handled = (frames["analyzed"] + frames["dropped"]) / expected
     faults = {f"the service says {window['verdict']}: {window['reason']}"
               for window in windows if window["verdict"] != "REAL_TIME"}
     if share < 0.999:
         faults.add(f"{share:.2%} of the frames were analysed")
     if worst < 0.99:
         faults.add(f"one camera had {worst:.1%} of its frames analysed")
-    # A percent allows for the frames in flight at either end of the window.
-    if abs(handled - 1) > 0.01:
-        faults.add(f"the counters hold {handled:.1%} of the frames that the cameras should have sent")
+    # The margin allows for the frames in flight at either end of the window.
+    if abs(handled - 1) > max(0.01, len(each) / expected):
+        faults.add(f"the counters hold {handled:.1%} of the frames that the settings ask for")
     return {"real_time": not faults, "faults": sorted(faults), "frames": dict(frames),
             "expected_frames": round(expected), "analyzed_ratio": share, "worst_camera_ratio": worst,
             "drops": dict(end.drops - start.drops),
