@@ -90,9 +90,7 @@ class CapacityEstimator::Impl {
     auto usage = window_.add(sample, cameras);
     if (!usage) return;
     if (usage->idle_cores) {
-      // A neighbour that wants every core gets about half of them once the cameras want them too.
-      model_.limit[Resource::host_cpu] = std::clamp(
-          usage->seen.measured[Resource::host_cpu] + *usage->idle_cores, host_.cores / 2, host_.cores);
+      model_.limit[Resource::host_cpu] = cores_within_reach(usage->seen, host_.cores, *usage->idle_cores);
     }
     usage->seen.idle = idle_;
     usage->seen.limit = model_.limit;

@@ -8,6 +8,8 @@ namespace {
 
 // Further from calibration than this, something other than the cameras is being measured.
 constexpr double max_scale = 4;
+// A share of frames, loose enough that one hiccup in a window is not taken for a limit.
+constexpr double keeping_up = 0.98;
 
 // 0 up to `low`, 1 from `high`.
 double ramp(double value, double low, double high) {
@@ -48,7 +50,7 @@ void correct_gpu_time(Correction& correction, const Observation& seen) {
 void correct_decoding(Correction& correction, const Observation& seen) {
   const double delivered = seen.predicted[Resource::decoder_throughput] * seen.decoded_share;
   const bool host_keeps_up = seen.measured[Resource::host_cpu] < 0.85 * seen.limit[Resource::host_cpu];
-  const bool saturated = seen.decoded_share < 0.98 && host_keeps_up && delivered > 1 / max_scale;
+  const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
   if (saturated || delivered > 1) {
     rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
   } else if (delivered >= 0.9) {
@@ -71,6 +73,13 @@ Correction correction_from(const Observation& seen) {
       seen.measured[Resource::gpu_memory] - seen.predicted[Resource::gpu_memory];
   if (seen.cameras > 0) correction.basis[Resource::gpu_memory] = Basis::measured;
   return correction;
+}
+
+double cores_within_reach(const Observation& seen, double allowed, double idle) {
+  // Neighbours give way to cameras that keep up, so with no core idle there may still be a fair share to be
+  // had. Cameras that fall behind have shown what that share is.
+  const double least = allowed / (seen.analysed_share < keeping_up ? 100 : 2);
+  return std::clamp(seen.measured[Resource::host_cpu] + idle, least, allowed);
 }
 
 }  // namespace ocelli

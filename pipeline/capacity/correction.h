@@ -26,4 +26,7 @@ struct Correction {
 
 Correction correction_from(const Observation& seen);
 
+// How many of the `allowed` cores other processes leave to this one, given how many stood idle.
+double cores_within_reach(const Observation& seen, double allowed, double idle);
+
 }  // namespace ocelli

@@ -66,6 +66,15 @@ TEST(Correction, DroppedFramesDoNotMakeCamerasLookCheap) {
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
 }
 
+TEST(Correction, NeighboursTakeHalfOfTheCoresOrAllThatStarvedCamerasDidNotGet) {
+  Observation seen = seeing(Resource::host_cpu, 10, 3, 3);
+  EXPECT_EQ(cores_within_reach(seen, 16, 60), 16);  // a quota on a larger machine
+  EXPECT_EQ(cores_within_reach(seen, 16, 9), 12);
+  EXPECT_EQ(cores_within_reach(seen, 16, 0), 8);
+  seen.analysed_share = 0.5;
+  EXPECT_EQ(cores_within_reach(seen, 16, 0), 3);
+}
+
 TEST(Correction, DecodersThatFallBehindHaveShownTheirLimit) {
   Observation seen = seeing(Resource::decoder_throughput, 100, 0.8, 0);
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::decoder_throughput], 1);
