@@ -1,6 +1,5 @@
 pkg_check_modules(gstreamer REQUIRED IMPORTED_TARGET GLOBAL
-  gstreamer-1.0 gstreamer-app-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0
-  gstreamer-rtsp-server-1.0)
+  gstreamer-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0 gio-2.0)
 pkg_check_modules(still_images REQUIRED IMPORTED_TARGET libpng libjpeg)
 
 ocelli_layer(pipeline)

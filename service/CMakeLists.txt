@@ -21,8 +21,3 @@ if(OCELLI_CUDA)
   target_link_libraries(ocelli PRIVATE ocelli_cuda)
   target_compile_definitions(ocelli PRIVATE OCELLI_CUDA)
 endif()
-
-# The simulator and the engine each define an ocelli::Feed, and the program links both.
-set(simulator media/simulator.cpp media/simulator/feed.cpp media/simulator/pacer.cpp)
-list(TRANSFORM simulator PREPEND ${PROJECT_SOURCE_DIR}/pipeline/)
-set_source_files_properties(${simulator} TARGET_DIRECTORY ocelli_pipeline PROPERTIES COMPILE_DEFINITIONS Feed=SimulatedFeed)

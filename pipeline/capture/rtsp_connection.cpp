@@ -2,9 +2,9 @@
 #include <string_view>
 
 #include "pipeline/capture/live_graph.h"
+#include "pipeline/capture/rtp_track.h"
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_replies.h"
-#include "pipeline/media/ascii.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -13,13 +13,7 @@ namespace {
 // How long a missing packet is waited for. Packets in order are never held.
 constexpr unsigned udp_reordering_ms = 100;
 
-const char* depayloader_for(const GstCaps* caps) {
-  const char* encoding = gst_structure_get_string(gst_caps_get_structure(caps, 0), "encoding-name");
-  const std::string name = ascii_lower(encoding ? encoding : "");
-  if (name == "h264") return "rtph264depay";
-  if (name == "h265") return "rtph265depay";
-  return name == "jpeg" ? "rtpjpegdepay" : nullptr;
-}
+const Failure unusable{CameraState::offline, "the camera's stream cannot be used"};
 
 bool offers_get_parameter(GstRTSPMessage* reply) {
   char* methods = nullptr;
@@ -42,26 +36,27 @@ class RtspConnection final : public Connection {
     gst_util_set_object_arg(G_OBJECT(rtsp_), "buffer-mode", "none");  // keeps the camera's own timestamps
     // rtspsrc repeats a refused request only if it has credentials. These are never sent: see hear_reply().
     g_object_set(rtsp_, "location", source.uri.c_str(), "user-id", "-", "user-pw", "-", "user-agent",
-                 "Ocelli", "latency", udp ? udp_reordering_ms : 0U, "do-retransmission", FALSE, "timeout",
-                 guint64{0}, "tcp-timeout", static_cast<guint64>(timeout.count() * 1e6), nullptr);
+                 "Ocelli", "latency", udp_reordering_ms, "do-retransmission", FALSE, "timeout", guint64{0},
+                 "tcp-timeout", static_cast<guint64>(timeout.count() * 1e6), nullptr);
 
     const auto request = +[](GstElement*, GstRTSPMessage* message, RtspConnection* self) -> gboolean {
       return self->prepare_request(message);
     };
     const auto select = +[](GstElement*, guint, GstCaps* caps, RtspConnection* self) -> gboolean {
-      self->described_ = true;
-      return depayloader_for(caps) && !self->has_video_.exchange(true);
+      return self->select_track(caps);
     };
-    const auto added = +[](GstElement*, GstPad* pad, RtspConnection* self) { self->take(pad); };
     g_signal_connect(rtsp_, "before-send", G_CALLBACK(request), this);
     g_signal_connect(rtsp_, "select-stream", G_CALLBACK(select), this);
-    g_signal_connect(rtsp_, "pad-added", G_CALLBACK(added), this);
+    // UDP needs rtspsrc's jitter buffer to put packets in order. TCP is tapped ahead of it, which saves two
+    // threads and most of a camera's CPU time.
+    g_signal_connect(rtsp_, udp ? "pad-added" : "new-manager",
+                     udp ? G_CALLBACK(tap) : G_CALLBACK(tap_manager), this);
     live_.start();
   }
 
   // rtspsrc sends none of its own while data flows over TCP.
   void keep_alive() override {
-    if (!has_pad_ || awaiting_reply_.exchange(true)) return;
+    if (!playing_ || awaiting_reply_.exchange(true)) return;
     GstPromise* promise = gst_promise_new();
     gboolean queued = FALSE;
     g_signal_emit_by_name(rtsp_, "get-parameter", "-", nullptr, promise, &queued);
@@ -99,49 +94,63 @@ class RtspConnection final : public Connection {
     if (retry) gst_rtsp_message_add_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, "Digest realm=\"-\"");
 
     const GstRTSPStatusCode status = reply->type_data.response.code;
-    if (status >= GST_RTSP_STS_BAD_REQUEST && !retry) {
-      // A refused keep-alive harms nothing, unless it counts as a failed login.
-      if (!to_keep_alive || status == GST_RTSP_STS_UNAUTHORIZED) {
-        listener_.on_failure(failure_of_status(status, login_.has_credentials()));
-      } else {
-        reply->type_data.response.code = GST_RTSP_STS_OK;
-      }
-    } else if (!to_keep_alive) {
+    if (status == GST_RTSP_STS_UNAUTHORIZED) {
+      if (!retry) listener_.on_failure(failure_of_status(status, login_.has_credentials()));
+    } else if (to_keep_alive) {
+      reply->type_data.response.code = GST_RTSP_STS_OK;  // a refusal harms nothing
+    } else {
+      // Not yet a failure: rtspsrc tries a refused SETUP again in other forms.
+      refusal_ = status >= GST_RTSP_STS_BAD_REQUEST ? status : 0;
       listener_.on_progress();
     }
   }
 
-  void take(GstPad* pad) {
-    // A second pad is the same track from a restarted sender, with new timestamps and perhaps a new format.
-    if (has_pad_.exchange(true))
-      return listener_.on_failure({CameraState::offline, "the camera restarted its stream"});
+  bool select_track(const GstCaps* description) {
+    described_ = true;
+    if (has_video_ || !RtpTrack::takes(description)) return false;
+    description_.reset(gst_caps_copy(description));
+    has_video_ = true;
+    return true;
+  }
+
+  static void tap_manager(GstElement*, GstElement* manager, RtspConnection* self) {
+    const auto added = +[](GstElement*, GstPad* pad, RtspConnection* connection) {
+      if (std::string_view(GST_PAD_NAME(pad)).starts_with("recv_rtp_sink")) tap(nullptr, pad, connection);
+    };
+    g_signal_connect(manager, "pad-added", G_CALLBACK(added), self);
+  }
+
+  static void tap(GstElement*, GstPad* pad, RtspConnection* self) {
+    // A second pad is the same track from a restarted sender, on another thread.
+    if (self->tapped_.exchange(true))
+      return self->listener_.on_failure({CameraState::offline, "the camera restarted its stream"});
+    const auto packet = [](GstPad*, GstPadProbeInfo* info, gpointer data) {
+      static_cast<RtspConnection*>(data)->take(gst::Owner<GstBuffer>(GST_PAD_PROBE_INFO_BUFFER(info)));
+      return GST_PAD_PROBE_HANDLED;
+    };
+    const auto event = [](GstPad*, GstPadProbeInfo* info, gpointer data) {
+      if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) != GST_EVENT_EOS) return GST_PAD_PROBE_OK;
+      static_cast<RtspConnection*>(data)->listener_.on_failure(connection_closed);
+      return GST_PAD_PROBE_DROP;
+    };
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, packet, self, nullptr);
+    gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, event, self, nullptr);
+  }
+
+  void take(gst::Owner<GstBuffer> packet) {
     try {
-      const gst::Owner<GstCaps> caps(gst_pad_query_caps(pad, nullptr));
-      const char* factory = depayloader_for(caps.get());
-      if (!factory) throw Error(ErrorCode::unsupported, "the camera sends another codec than it described");
-      GstElement* depayloader = live_.graph().add(factory);
-      watch_until_parsed(depayloader);
-      live_.deliver(gst::source_pad(depayloader).get());
-      gst_element_sync_state_with_parent(depayloader);
-      gst_pad_link(pad, gst::sink_pad(depayloader).get());
+      if (!playing_.exchange(true)) track_.emplace(live_, description_.get());
     } catch (const Error& error) {
       listener_.on_failure({CameraState::offline, error.what()});
     }
-  }
-
-  // Until parameter sets arrive with a keyframe, only the packets show that the camera is alive.
-  void watch_until_parsed(GstElement* depayloader) {
-    const auto probe = [](GstPad*, GstPadProbeInfo*, gpointer data) {
-      auto* self = static_cast<RtspConnection*>(data);
-      if (self->live_.has_delivered()) return GST_PAD_PROBE_REMOVE;
-      self->listener_.on_progress();
-      return GST_PAD_PROBE_OK;
-    };
-    gst_pad_add_probe(gst::sink_pad(depayloader).get(), GST_PAD_PROBE_TYPE_BUFFER, probe, this, nullptr);
+    // Until parameter sets arrive with a keyframe, only the packets show that the camera is alive.
+    if (!live_.has_delivered()) listener_.on_progress();
+    if (track_ && !track_->push(std::move(packet))) listener_.on_failure(unusable);
   }
 
   Failure explain(const gst::Fault& fault) const {
     if (!connected_) return cannot_connect;
+    if (refusal_ != 0) return failure_of_status(refusal_, login_.has_credentials());
     if (described_ && !has_video_)
       return {CameraState::offline, "the camera offers no H.264, H.265 or MJPEG video"};
     if (fault.debug.find("Timeout") != std::string::npos)
@@ -150,18 +159,22 @@ class RtspConnection final : public Connection {
       const bool garbled = fault.debug.find("Parse error") != std::string::npos;
       return garbled ? Failure{CameraState::offline, "the reply is not RTSP"} : connection_closed;
     }
-    return {CameraState::offline, "the camera's stream cannot be used"};
+    return unusable;
   }
 
   ConnectionListener& listener_;
   // Of rtspsrc's thread.
   RtspLogin login_;
   bool takes_get_parameter_ = false;
+  gst::Owner<GstCaps> description_;
+  std::optional<RtpTrack> track_;  // of the thread that delivers packets
 
   std::atomic<bool> connected_ = false;
+  std::atomic<unsigned> refusal_ = 0;  // the latest reply's status
   std::atomic<bool> described_ = false;
   std::atomic<bool> has_video_ = false;
-  std::atomic<bool> has_pad_ = false;
+  std::atomic<bool> tapped_ = false;
+  std::atomic<bool> playing_ = false;
   std::atomic<bool> awaiting_reply_ = false;
 
   LiveGraph live_;  // after all that its threads use

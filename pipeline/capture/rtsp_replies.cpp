@@ -40,6 +40,11 @@ void register_reply_extension() {
   static std::once_flag once;
   std::call_once(once, [] {
     gst::initialise();
+    // These would pose as RealPlayer and Windows Media Player to every camera.
+    for (const char* name : {"rtspreal", "rtspwms"}) {
+      const gst::Owner<GstElementFactory> factory(gst_element_factory_find(name));
+      if (factory) gst_plugin_feature_set_rank(GST_PLUGIN_FEATURE(factory.get()), GST_RANK_NONE);
+    }
     gst_element_register(nullptr, "ocellirtspreplies", GST_RANK_PRIMARY, register_type());
   });
 }

@@ -2,113 +2,80 @@
 
 #include <fmt/core.h>
 
-#include <atomic>
-
-#include "pipeline/media/gst/graph.h"
-#include "pipeline/media/simulator/pacer.h"
-#include "pipeline/media/simulator/rtsp_server.h"
+#include "pipeline/media/simulator/listener.h"
+#include "pipeline/media/simulator/rtsp_session.h"
 #include "vision/error.h"
 
 namespace ocelli {
 namespace {
 
-constexpr int cameras_per_pacer = 256;
-constexpr const char* playback_key = "ocelli-playback";
-
-// What the server's threads know of a camera.
-struct Camera {
-  std::shared_ptr<const Timeline> timeline;
-  Instant origin;
-  std::shared_ptr<Lateness> lateness;
-  std::weak_ptr<Pacer> pacer;
-};
-
-// Kept by a camera's media, which lives from its first client's DESCRIBE until its last client leaves.
-struct Playback {
-  std::shared_ptr<Feed> feed;
-  std::weak_ptr<Pacer> pacer;
-  std::atomic<bool> started = false;
-};
-
-const char* payloader_for(Codec codec) {
-  if (codec == Codec::other)
-    throw Error(ErrorCode::invalid_argument, "a simulated camera sends H.264, H.265 or MJPEG");
-  if (codec == Codec::mjpeg) return "rtpjpegpay";
-  return codec == Codec::h264 ? "rtph264pay" : "rtph265pay";
-}
-
-void prepare_playback(GstRTSPMediaFactory*, GstRTSPMedia* media, const Camera* camera) {
-  gst_rtsp_media_set_rate_control(media, FALSE);  // the pacer keeps time
-  const gst::Owner<GstElement> bin(gst_rtsp_media_get_element(media));
-  gst::Owner<GstElement> source(gst_bin_get_by_name(GST_BIN(bin.get()), "feed"));
-  auto feed = std::make_shared<Feed>(std::move(source), camera->timeline, camera->origin, camera->lateness);
-  g_object_set_data_full(G_OBJECT(media), playback_key, new Playback{std::move(feed), camera->pacer},
-                         [](gpointer playback) { delete static_cast<Playback*>(playback); });
-}
-
-void start_playback(GstRTSPClient*, GstRTSPContext* request, gpointer) {
-  auto* playback = static_cast<Playback*>(g_object_get_data(G_OBJECT(request->media), playback_key));
-  const auto pacer = playback->pacer.lock();
-  if (pacer && !playback->started.exchange(true)) pacer->add(playback->feed);
-}
-
-void greet(GstRTSPServer*, GstRTSPClient* client, gpointer) {
-  g_signal_connect(client, "play-request", G_CALLBACK(start_playback), nullptr);
-}
-
-gst::Owner<GstRTSPMediaFactory> factory_for(Camera camera, Codec codec) {
-  gst::Owner<GstRTSPMediaFactory> factory(gst_rtsp_media_factory_new());
-  const std::string launch = fmt::format("( appsrc name=feed ! {} name=pay0 )", payloader_for(codec));
-  gst_rtsp_media_factory_set_launch(factory.get(), launch.c_str());
-  gst_rtsp_media_factory_set_shared(factory.get(), TRUE);
-  gst_rtsp_media_factory_set_protocols(
-      factory.get(), static_cast<GstRTSPLowerTrans>(GST_RTSP_LOWER_TRANS_TCP | GST_RTSP_LOWER_TRANS_UDP));
-  // Without RTCP a camera needs two threads fewer.
-  gst_rtsp_media_factory_set_enable_rtcp(factory.get(), FALSE);
-  g_signal_connect_data(
-      factory.get(), "media-configure", G_CALLBACK(prepare_playback), new Camera(std::move(camera)),
-      [](gpointer data, GClosure*) { delete static_cast<Camera*>(data); }, GConnectFlags{});
-  return factory;
-}
-
-std::string path_of(int camera) {
-  return fmt::format("/cam{}", camera);
-}
+constexpr int cameras_per_pacer = 128;  // under half a core at 1080p
 
 }  // namespace
 
+// gst-rtsp-server would run a pipeline and four threads for each camera, which cost as much as capturing it.
 class Simulator::Impl {
  public:
   Impl(std::vector<AccessUnit> clip, const SimulatorOptions& options)
-      : lateness_(std::make_shared<Lateness>(options.window)), server_(options.listen) {
-    const auto timeline = std::make_shared<const Timeline>(std::move(clip));
-    const Codec codec = timeline->unit(0).format->codec;
-    for (const char* element : {"appsrc", "rtpbin", payloader_for(codec)}) gst::require_element(element);
-
-    pacers_.resize(ceil_div(options.cameras, cameras_per_pacer));
-    for (auto& pacer : pacers_) pacer = std::make_shared<Pacer>();
+      : listener_(listen_on(options.listen)),
+        address_(local_address(listener_.get())),
+        cameras_{packetize(std::move(clip)), {}, Lateness(options.window)},
+        pacers_(ceil_div(options.cameras, cameras_per_pacer)) {
     const Instant now = std::chrono::steady_clock::now();
     for (int i = 0; i < options.cameras; ++i) {
-      const Instant origin = now - timeline->start_of_camera(i, options.cameras);
-      server_.mount(path_of(i + 1),
-                    factory_for({timeline, origin, lateness_, pacers_[i % pacers_.size()]}, codec));
+      cameras_.origins.push_back(now - cameras_.clip.timeline.start_of_camera(i, options.cameras));
     }
-    g_signal_connect(server_.get(), "client-connected", G_CALLBACK(greet), nullptr);
-    server_.start();
+    thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
   }
 
-  const RtspServer& server() const { return server_; }
+  const LocalAddress& address() const { return address_; }
 
   SimulatorStatus status() const {
-    SimulatorStatus status = lateness_->status(std::chrono::steady_clock::now());
-    for (const auto& pacer : pacers_) status.playing += pacer->feeds();
+    SimulatorStatus status = cameras_.lateness.status(std::chrono::steady_clock::now());
+    for (const Pacer& pacer : pacers_) status.playing += pacer.feeds();
     return status;
   }
 
  private:
-  const std::shared_ptr<Lateness> lateness_;
-  RtspServer server_;
-  std::vector<std::shared_ptr<Pacer>> pacers_;
+  void serve(const std::stop_token& stop) {
+    const auto accept = +[](GSocket*, GIOCondition, Impl* self) -> gboolean {
+      self->accept_clients();
+      return G_SOURCE_CONTINUE;
+    };
+    GSource* arrivals = g_socket_create_source(listener_.get(), G_IO_IN, nullptr);
+    g_source_set_callback(arrivals, G_SOURCE_FUNC(accept), this, nullptr);
+    g_source_attach(arrivals, context_.get());
+    g_source_unref(arrivals);
+
+    const std::stop_callback wake(stop, [this] { g_main_context_wakeup(context_.get()); });
+    while (!stop.stop_requested()) {
+      g_main_context_iteration(context_.get(), TRUE);
+      std::erase_if(sessions_, [](const auto& session) {
+        if (session->over()) session->close();
+        return session->over();
+      });
+      // A round costs time for every client, so requests are left to gather.
+      std::this_thread::sleep_for(std::chrono::microseconds(10) * sessions_.size());
+    }
+  }
+
+  void accept_clients() {
+    GstRTSPConnection* connection = nullptr;
+    while (gst_rtsp_connection_accept(listener_.get(), &connection, nullptr) == GST_RTSP_OK) {
+      Pacer& pacer = pacers_[accepted_++ % pacers_.size()];
+      sessions_.push_back(std::make_shared<RtspSession>(connection, context_.get(), cameras_, pacer));
+    }
+  }
+
+  const gst::Owner<GSocket> listener_;
+  const LocalAddress address_;
+  const gst::Owner<GMainContext> context_{g_main_context_new()};
+  SimulatedCameras cameras_;
+  std::vector<Pacer> pacers_;
+  // Of the serving thread.
+  std::vector<std::shared_ptr<RtspSession>> sessions_;
+  std::size_t accepted_ = 0;
+  std::jthread thread_;
 };
 
 Simulator::Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& options) {
@@ -122,11 +89,11 @@ Simulator::Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& optio
 Simulator::~Simulator() = default;
 
 int Simulator::port() const {
-  return impl_->server().port();
+  return impl_->address().port;
 }
 
 std::string Simulator::uri(int camera) const {
-  return impl_->server().uri(path_of(camera));
+  return fmt::format("rtsp://{}:{}/cam{}", impl_->address().host, port(), camera);
 }
 
 SimulatorStatus Simulator::status() const {

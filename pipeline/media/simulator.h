@@ -19,7 +19,7 @@ struct SimulatorOptions {
 };
 
 struct SimulatorStatus {
-  int playing = 0;  // cameras that a client is watching
+  int playing = 0;  // streams being sent, one for each client
   // Since the start. A camera drops frames, up to its next keyframe, when its client is two seconds behind.
   std::uint64_t sent = 0;
   std::uint64_t dropped = 0;

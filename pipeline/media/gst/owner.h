@@ -11,6 +11,7 @@ struct Release {
   void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
   void operator()(GError* error) const { g_error_free(error); }
+  void operator()(GMainContext* context) const { g_main_context_unref(context); }
   void operator()(char* text) const { g_free(text); }
 };
 

@@ -1,51 +1,44 @@
 #pragma once
 
-#include <deque>
-#include <memory>
-#include <mutex>
 #include <optional>
 
-#include "pipeline/media/gst/owner.h"
 #include "pipeline/media/simulator/lateness.h"
 #include "pipeline/media/simulator/timeline.h"
 
 namespace ocelli {
 
-// Sends one simulated camera's units into an appsrc, for as long as it has clients.
+// Where a feed's units go. Neither call may block.
+class FeedSink {
+ public:
+  virtual ~FeedSink() = default;
+
+  // When the oldest unit that the client has yet to take was due.
+  virtual std::optional<Instant> waiting_since() = 0;
+  // `time` is the unit's time of display. False once the client has gone.
+  virtual bool send(const AccessUnit& unit, MediaTime time, Instant due) = 0;
+};
+
+// Decides what one client of a simulated camera is sent, and when.
 //
 // A camera runs by the clock whether it is watched or not. So that a client need not wait, it first gets the
 // latest keyframe and what follows it, until the camera's next keyframe is due. One thread at a time.
-class Feed {
+class SimulatedFeed {
  public:
   // `origin` is when the camera's slot 0 was due.
-  Feed(gst::Owner<GstElement> source, std::shared_ptr<const Timeline> timeline, Instant origin,
-       std::shared_ptr<Lateness> lateness);
+  SimulatedFeed(const Timeline& timeline, Instant origin, Instant now, FeedSink& sink, Lateness& lateness);
 
-  // Returns when send() is first due.
-  Instant start(Instant now);
-  // Returns when it is due again, or nothing once the clients have gone.
-  std::optional<Instant> send(Instant now);
+  Instant due() const { return origin_ + timeline_.due(slot_); }
+  // Sends or drops the unit that is due. False once the client has gone.
+  bool advance(Instant now);
 
  private:
-  // When each unit waiting in the appsrc was due. Shared with its streaming thread.
-  struct Backlog {
-    std::shared_ptr<Lateness> lateness;
-    std::mutex mutex;  // taken before the lateness's
-    std::deque<Instant> due;
-  };
-
-  void seek(Instant now);
-  bool admit(Instant due, Instant now, bool keyframe);
-  bool push(std::int64_t unit_slot, bool timed);
-
-  const gst::Owner<GstElement> source_;
-  const std::shared_ptr<const Timeline> timeline_;
+  const Timeline& timeline_;
   const Instant origin_;
-  const std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>();
+  FeedSink& sink_;
+  Lateness& lateness_;
 
-  std::int64_t slot_ = 0;
-  std::int64_t behind_ = 0;  // the unit sent is that of so many slots earlier
-  MediaTime first_due_{};
+  std::int64_t slot_;
+  std::int64_t behind_;  // the unit sent is that of so many slots earlier
   bool dropping_ = false;
 };
 

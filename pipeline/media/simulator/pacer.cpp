@@ -2,9 +2,9 @@
 
 namespace ocelli {
 
-void Pacer::add(const std::shared_ptr<Feed>& feed) {
+void Pacer::add(const std::shared_ptr<SimulatedFeed>& feed) {
   const std::lock_guard lock(mutex_);
-  queue_.emplace(feed->start(std::chrono::steady_clock::now()), feed);
+  queue_.emplace(feed->due(), feed);
   ++feeds_;
   added_.notify_one();
 }
@@ -26,7 +26,7 @@ void Pacer::run(const std::stop_token& stop) {
     auto entry = queue_.extract(queue_.begin());
     lock.unlock();
     std::optional<Instant> again;
-    if (const auto feed = entry.mapped().lock()) again = feed->send(now);
+    if (const auto feed = entry.mapped().lock(); feed && feed->advance(now)) again = feed->due();
     lock.lock();
     if (again) {
       entry.key() = *again;

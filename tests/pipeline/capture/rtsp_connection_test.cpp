@@ -37,6 +37,21 @@ TEST_F(RtspConnectionTest, KeepsTheTimesOfBFrames) {
   testing::expect_scene(testing::decode_units(recorder.await_units(10).units), scene, 10);
 }
 
+TEST_F(RtspConnectionTest, FollowsTimestampsThatWrapOrJump) {
+  using namespace std::chrono_literals;
+  constexpr MediaTime before_wrap = 47'721'840ms;  // 2^32 ticks are 47,721,858.8 ms
+  const std::vector<MediaTime> times{0ms, 40ms, 3h, -2h, -2h + 40ms};
+  connect();
+  ASSERT_TRUE(camera->await("PLAY"));
+  auto sent = clip(5);
+  for (int i = 0; i < 5; ++i) {
+    sent[i].time = before_wrap + times[i];
+    camera->send(sent[i]);
+  }
+  const auto units = recorder.await_units(5).units;
+  for (int i = 0; i < 5; ++i) EXPECT_EQ(units.at(i).time - units[0].time, times[i]);
+}
+
 TEST_F(RtspConnectionTest, StartsAtAKeyframe) {
   connect();
   ASSERT_TRUE(camera->await("PLAY"));
@@ -86,6 +101,14 @@ TEST_F(RtspConnectionTest, SetsUpOnlyTheVideoWhenOtherTracksComeFirst) {
 TEST_F(RtspConnectionTest, SaysThatThereIsNoUsableVideo) {
   connect_describing("m=video 0 RTP/AVP 96\r\na=rtpmap:96 VP8/90000\r\na=control:video\r\n");
   expect_failure(offline, "no H.264, H.265 or MJPEG");
+}
+
+TEST_F(RtspConnectionTest, FindsATrackBelowThePathWhenTheCameraGivesNoBase) {
+  connect([](const Request& r) {
+    return r.method == "SETUP" && !r.uri.ends_with("/live/video") ? MaybeReply(Reply{404}) : std::nullopt;
+  });
+  EXPECT_TRUE(camera->await("PLAY"));
+  EXPECT_EQ(recorder.record().states, States{});
 }
 
 TEST_F(RtspConnectionTest, SaysThatThePathIsWrong) {

@@ -2,24 +2,52 @@
 
 #include <gtest/gtest.h>
 
-#include "pipeline/media/gst/graph.h"
-#include "tests/pipeline/media/sample_video.h"
-
 namespace ocelli {
 namespace {
 
-TEST(Feed, AClientThatTakesNothingShowsAsLatenessAndDrops) {
-  const SyntheticScene scene = testing::busy_scene();
-  const auto timeline = std::make_shared<const Timeline>(encode_scene(scene, 5, encoding_of(scene)));
-  const auto lateness = std::make_shared<Lateness>(std::chrono::seconds(20));
-  gst::Graph never_started;
-  Instant now = std::chrono::steady_clock::now();
-  Feed feed(gst::share(never_started.add("appsrc")), timeline, now, lateness);
+using namespace std::chrono_literals;
 
-  now = feed.start(now);
-  for (int i = 0; i <= 75; ++i) now = feed.send(now).value();
-  EXPECT_EQ(lateness->status(now).dropped, 25U);  // all that follows the first two seconds
-  EXPECT_EQ(lateness->status(now).lateness_max, std::chrono::seconds(3));
+struct FeedTest : ::testing::Test, FeedSink {
+  static std::vector<AccessUnit> two_groups_of_five() {
+    std::vector<AccessUnit> units(10);
+    for (int i = 0; i < 10; ++i) units[i] = {.time = i * 40ms, .keyframe = i % 5 == 0};
+    return units;
+  }
+
+  std::optional<Instant> waiting_since() override { return stuck_since; }
+  bool send(const AccessUnit& unit, MediaTime time, Instant due) override {
+    frames.push_back(unit.time / 40ms);
+    EXPECT_EQ(origin + time, due);
+    return true;
+  }
+  void advance(int count) {
+    while (count-- > 0) feed.advance(feed.due());
+  }
+
+  const Instant origin = Instant() + 1h;
+  const Timeline timeline{two_groups_of_five()};
+  Lateness lateness{20s};
+  SimulatedFeed feed{timeline, origin, origin + 100ms, *this, lateness};
+  std::optional<Instant> stuck_since;
+  std::vector<std::int64_t> frames;
+};
+
+TEST_F(FeedTest, StartsWithAKeyframeAndJoinsTheCameraAtItsNext) {
+  advance(9);
+  EXPECT_EQ(frames, (std::vector<std::int64_t>{0, 1, 5, 6, 7, 8, 9, 0, 1}));
+}
+
+TEST_F(FeedTest, AClientTwoSecondsBehindLosesFramesUpToAKeyframe) {
+  stuck_since = feed.due();
+  advance(53);
+  EXPECT_EQ(frames.size(), 51U);
+  EXPECT_EQ(lateness.status(feed.due()).lateness_max, 2080ms);
+
+  stuck_since.reset();
+  frames.clear();
+  advance(6);
+  EXPECT_EQ(frames, (std::vector<std::int64_t>{0, 1}));
+  EXPECT_EQ(lateness.status(feed.due()).dropped, 6U);
 }
 
 }  // namespace

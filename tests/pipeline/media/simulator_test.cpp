@@ -1,5 +1,8 @@
 #include "pipeline/media/simulator.h"
 
+#include <arpa/inet.h>
+#include <unistd.h>
+
 #include <list>
 
 #include "tests/pipeline/capture/capture_fixture.h"
@@ -73,6 +76,30 @@ TEST_F(SimulatorTest, ACrowdReturnsAfterARestart) {
   EXPECT_TRUE(all(CameraState::streaming));
 }
 
+TEST_F(SimulatorTest, AClientThatStopsReadingMakesItLate) {
+  // Large frames, to fill the sockets' buffers quickly.
+  scene = SyntheticScene({.size = {640, 480}, .fps = 100, .noise = 100});
+  const Simulator simulator(clip(2, Codec::mjpeg), {.listen = any_port});
+  const int client = socket(AF_INET, SOCK_STREAM, 0);
+  const sockaddr_in server{AF_INET, htons(simulator.port()), {htonl(INADDR_LOOPBACK)}};
+  ASSERT_EQ(connect(client, reinterpret_cast<const sockaddr*>(&server), sizeof server), 0);
+  const std::string requests = "SETUP " + simulator.uri(1) +
+                               " RTSP/1.0\r\nCSeq: 1\r\nTransport: RTP/AVP/TCP\r\n\r\nPLAY " +
+                               simulator.uri(1) + " RTSP/1.0\r\nCSeq: 2\r\n\r\n";
+  ASSERT_EQ(write(client, requests.data(), requests.size()), std::ssize(requests));
+  EXPECT_TRUE(testing::eventually([&] { return simulator.status().dropped > 0; }));
+  EXPECT_GT(simulator.status().lateness_max, Seconds(2));
+
+  const std::uint64_t sent = simulator.status().sent;
+  std::vector<char> block(1 << 20);
+  EXPECT_TRUE(testing::eventually([&] {
+    return read(client, block.data(), block.size()) > 0 &&
+           simulator.status().sent > sent + 220;  // past the backlog
+  }));
+  close(client);
+  EXPECT_TRUE(testing::eventually([&] { return simulator.status().playing == 0; }));
+}
+
 TEST_F(SimulatorTest, HasNoCameraPastTheLast) {
   const Simulator simulator(clip(), {.cameras = 2, .listen = any_port});
   open({simulator.uri(12)});
@@ -85,8 +112,8 @@ TEST_F(SimulatorTest, RefusesBadOptionsAndAHeldPort) {
     EXPECT_THAT([&] { Simulator(clip(1), bad).port(); }, ThrowsMessage<Error>(HasSubstr(cause)));
   };
   refuses({.listen = "127.0.0.1:" + std::to_string(first.port())}, "the port is in use");
-  refuses({.listen = "8554"}, "HOST:PORT");
-  refuses({.listen = "127.0.0.1:70000"}, "HOST:PORT");
+  refuses({.listen = "8554"}, "IP:PORT");
+  refuses({.listen = "127.0.0.1:70000"}, "IP:PORT");
   refuses({.cameras = 0, .listen = any_port}, "from 1 to");
 }
 
