@@ -8,7 +8,7 @@ namespace ocelli {
 namespace {
 
 TEST(CannyThresholds, DecideAsOpenCvDoes) {
-  cv::Mat step = cv::Mat::zeros(8, 8, CV_8U);
+  const cv::Mat step = cv::Mat::zeros(8, 8, CV_8U);
   step.colRange(4, 8).setTo(10);  // dx is 40
   for (const bool l2 : {false, true}) {
     for (const double threshold : {0.0, 39.0, 39.5, 39.999, 40.0, 40.001, 41.0, 2040.0}) {

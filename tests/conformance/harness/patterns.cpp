@@ -1,6 +1,7 @@
 #include "tests/conformance/harness/patterns.h"
 
 #include <algorithm>
+#include <cmath>
 #include <opencv2/imgproc.hpp>
 
 #include "tests/conformance/harness/mat.h"
@@ -39,9 +40,9 @@ Frame noise(FrameLayout layout, unsigned seed, int low, int high) {
 
 Frame speckles(Size size, unsigned seed, double white_share, int grain) {
   const Frame dice = noise({size, PixelFormat::gray}, seed);
-  return drawn(size, [&](int x, int y) {
-    return dice->view().luma(y / grain)[x / grain] < white_share * 256 ? 255 : 0;
-  });
+  const auto white_below = static_cast<int>(std::ceil(white_share * 256));
+  return drawn(size,
+               [&](int x, int y) { return dice->view().luma(y / grain)[x / grain] < white_below ? 255 : 0; });
 }
 
 Frame clouds(Size size, unsigned seed) {
