@@ -268,11 +268,18 @@ std::string without_secrets(std::string message, std::span<const char* const> ar
   return message;
 }
 
-int refuse_usage(const CLI::App& app, const std::string& problem) {
+int refuse_usage(const CLI::App& app, std::string problem) {
   std::string command = "ocelli";
-  for (const auto* named = &app; !named->get_subcommands().empty();) {
+  const auto* named = &app;
+  while (!named->get_subcommands().empty()) {
     named = named->get_subcommands().front();
     command += " " + named->get_name();
+  }
+  std::vector<std::string> choices;
+  for (const auto* choice : named->get_subcommands({})) choices.push_back(choice->get_name());
+  if (const auto rest = named->remaining();
+      !choices.empty() && !rest.empty() && !rest.front().starts_with('-')) {
+    problem = "unknown command " + quote(rest.front()) + ": the commands are " + join(choices, ", ");
   }
   std::cerr << "ocelli: " << printable(problem) << "; see '" << command << " --help'\n";
   return exit_usage;

@@ -198,6 +198,16 @@ std::string normalise_lines(const std::string& text, const std::string& source) 
   return result;
 }
 
+// What comes along when YAML is copied from a web page, and is hard to see.
+std::string paste_hint(std::string_view text) {
+  for (const auto& [mark, name] : {std::pair("\u00A0", "a no-break space"), {"```", "a Markdown fence"}}) {
+    if (const auto at = text.find(mark); at != std::string_view::npos) {
+      return fmt::format(" (line {} holds {})", std::count(text.begin(), text.begin() + at, '\n') + 1, name);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string YamlOrigin::locate(std::string path) const {
@@ -213,7 +223,7 @@ YamlOrigin read_yaml(const std::string& text, const std::string& source, Message
   const auto lines = normalise_lines(text, source);
   Reader reader;
   try {
-    auto documents = YAML::LoadAll(lines);
+    const auto documents = YAML::LoadAll(lines);
     bool read = false;
     for (const auto& document : documents) {
       if (document.IsNull()) continue;
@@ -221,9 +231,10 @@ YamlOrigin read_yaml(const std::string& text, const std::string& source, Message
       reader.read_message(document, message, "");
     }
   } catch (const YAML::Exception& error) {
-    refuse(place(source, error.mark.line + 1) + "not valid YAML: " + printable(error.msg));
+    refuse(place(source, error.mark.line + 1) + "not valid YAML: " + printable(error.msg) +
+           paste_hint(lines));
   } catch (const Error& error) {
-    refuse(place(source, reader.line()) + error.what());
+    refuse(place(source, reader.line()) + error.what() + paste_hint(lines));
   }
   return {source, reader.take_lines()};
 }

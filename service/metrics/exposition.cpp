@@ -144,8 +144,13 @@ std::string render_metrics(Backend& backend, const DeviceHistograms& histograms,
     add_device(scrape, id, device);
     v1::Capacity capacity;
     for (const auto& profile : profiles) {
-      capacity = backend.capacity(id.front().value, {.stream = profile});
-      add_capacity(scrape, id, capacity);
+      try {
+        capacity = backend.capacity(id.front().value, {.stream = profile});
+        add_capacity(scrape, id, capacity);
+      } catch (const Error& error) {
+        // One profile that this installation cannot decode must not cost the whole scrape.
+        if (error.code() != ErrorCode::unsupported) throw;
+      }
     }
     // What is in use does not depend on the profile asked about.
     for (const auto& resource : capacity.resources()) {

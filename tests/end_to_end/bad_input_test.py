@@ -54,6 +54,7 @@ class BadInputTest(ProgramTest):
             address = f"127.0.0.1:{silent.getsockname()[1]}"
             for command in ["cameras", "list"], ["events", "--follow"]:
                 self.refuse([*command, "--server", address], "cannot reach", address)
+            self.refuse(["cameras", "lst", "--server", address], "'lst'", "list", code=2)
             for command in (["camera"], ["cameras"], ["cameras", "add", "a"], ["cameras", "update", "a"],
                             ["cameras", "update", "a", "--set", "fsp=5"], ["capacity", "--profile", "big"],
                             ["events", "--type", "loitering"], ["snapshot", "a", "--kind", "heat"]):

@@ -61,6 +61,7 @@ TEST(Yaml, RefusesWhatItCouldOnlyGuessAt) {
   EXPECT_THAT(read("fps: 1\n---\nfps: 2"), HasSubstr("second document"));
   EXPECT_THAT(read("background: {model: knn}"), HasSubstr("must be one of adaptive, mog2, not 'knn'"));
   EXPECT_THAT(read("edges:\n\tlow: 3"), HasSubstr("line 2: YAML is indented with spaces"));
+  EXPECT_THAT(read("fps:\u00A05\nmax_side: 0"), HasSubstr("line 1 holds a no-break space"));
   EXPECT_THAT(read("edges: 3"), HasSubstr("edges must hold settings"));
   EXPECT_THAT(read("fps: [1]"), HasSubstr("fps must be a single value"));
   EXPECT_THAT(read("fps: 1\nedges: {low: 1"), HasSubstr("not valid YAML"));
