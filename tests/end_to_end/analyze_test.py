@@ -11,8 +11,8 @@ class AnalyzeTest(ProgramTest):
     def test_writes_every_output_and_the_same_events_each_time(self):
         settings = self.write("half.yaml", "max_side: 160")
         command = ["analyze", self.clip(), "--settings", settings, "--events"]
-        report = json.loads(self.succeed(
-            *command, "first.jsonl", "--masks", "out/m", "--edges", "out/e", "--video", "drawn.mp4", "--json"))
+        report = json.loads(self.succeed(*command, "first.jsonl", "--masks", "out/m", "--edges", "out/e",
+                                         "--video", "drawn.mp4", "--json"))
         self.assertEqual((report["device"], report["analyzed_frames"]), ("devices/cpu", "60"))
 
         for folder in "out/m", "out/e":

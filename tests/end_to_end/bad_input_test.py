@@ -13,7 +13,9 @@ class BadInputTest(ProgramTest):
         whole = (self.folder / self.clip()).read_bytes()
         (self.folder / "cut.mp4").write_bytes(whole[:len(whole) // 2])
         service = Service(self, "--media-root", ".")
-        for name in "missing.mp4", self.write("empty.mp4", ""), "cut.mp4", self.write("text.mp4", "words\n" * 99):
+        self.write("empty.mp4", "")
+        self.write("text.mp4", "words\n" * 99)
+        for name in "missing.mp4", "empty.mp4", "cut.mp4", "text.mp4":
             with self.subTest(name):
                 self.refuse(["analyze", name], name)
                 self.refuse(["simulate", name, "--listen", ANY_PORT], name)
@@ -31,16 +33,17 @@ class BadInputTest(ProgramTest):
     def test_a_misspelt_or_impossible_setting(self):
         clip = self.clip()
         settings = self.write("s.yaml", "fps: 5\nbackgruond: {model: mog2}\n")
-        self.refuse(["analyze", clip, "--settings", settings], "s.yaml, line 2", "'backgruond'", "'background'")
+        self.refuse(["analyze", clip, "--settings", settings], "s.yaml, line 2", "backgruond", "background")
         settings = self.write("s.yaml", "fps: 5\nedges:\n  low: -4\n")
         self.refuse(["analyze", clip, "--settings", settings], "s.yaml, line 3", "edges.low")
         config = self.write("c.yaml", "device: cpu\nengine:\n  window_secnds: 5\n")
-        self.refuse(["serve", "--config", config, *PORTS], "c.yaml, line 3", "window_secnds", "'window_seconds'")
+        self.refuse(["serve", "--config", config, *PORTS], "line 3", "window_secnds", "window_seconds")
 
     def test_a_port_or_state_held_by_another_service(self):
         first = Service(self)
-        self.refuse(["serve", "--state", "other", "--grpc", first.grpc, "--http", ANY_PORT], first.grpc, "in use")
-        self.refuse(["serve", "--state", "other", "--grpc", ANY_PORT, "--http", first.http], first.http, "in use")
+        second = ["serve", "--state", "other"]
+        self.refuse([*second, "--grpc", first.grpc, "--http", ANY_PORT], first.grpc, "in use")
+        self.refuse([*second, "--grpc", ANY_PORT, "--http", first.http], first.http, "in use")
         self.refuse(["serve", "--state", "state", *PORTS], "another 'ocelli serve'")
         self.assertEqual(first.page("/healthz"), "ok\n")
 

@@ -75,8 +75,8 @@ class Service(Background):
             shared.mkdir(exist_ok=True)
             link.parent.mkdir()
             link.symlink_to(shared)
-        super().__init__(
-            test, "serve", "--device", "cpu", "--state", "state", "--grpc", ANY_PORT, "--http", ANY_PORT, *flags)
+        super().__init__(test, "serve", "--device", "cpu", "--state", "state",
+                         "--grpc", ANY_PORT, "--http", ANY_PORT, *flags)
         self.test = test
         ready = self.next()
         self.grpc, self.http = ready["grpc"], ready["http"]
@@ -94,7 +94,8 @@ class Service(Background):
 
     def metrics(self):
         """Values by series, as written."""
-        return {name: float(value) for name, value in re.findall(r"^(\w.*) (\S+)$", self.page("/metrics"), re.M)}
+        series = re.findall(r"^(\w.*) (\S+)$", self.page("/metrics"), re.M)
+        return {name: float(value) for name, value in series}
 
     def wait_for_frames(self, camera):
         eventually(lambda: int(self.json("cameras", "get", camera)["frames"]["analyzed"]) > 0)

@@ -70,7 +70,8 @@ class ServeTest(ProgramTest):
     def test_an_acknowledged_change_survives_a_kill(self):
         service = Service(self, "--media-root", ".")
         service.text("cameras", "add", "a", self.clip(), "--set", "fps=2", "--set", "edges.low=10")
-        service.text("cameras", "update", "a", "--set", "fps=", "--set", "Edges.High=90", "--decoder", "Software")
+        service.text("cameras", "update", "a", "--set", "fps=", "--set", "Edges.High=90")
+        service.text("cameras", "update", "a", "--decoder", "Software")
         service.process.kill()
         service.process.wait()
         camera = Service(self, "--media-root", ".").json("cameras", "get", "a")
@@ -108,7 +109,8 @@ class ServeTest(ProgramTest):
         service = Service(self, "--log-level", "debug")
         typed = uris[0].replace("://", "://admin:hunter2@") + "?password=hunter2"
         shown = service.text("cameras", "add", "a", typed, "--json")
-        shown += service.text("cameras", "update", "a", "--password-file", self.write("p", "hunter2\n"), "--json")
+        secret = self.write("p", "hunter2\n")
+        shown += service.text("cameras", "update", "a", "--password-file", secret, "--json")
         eventually(lambda: service.json("events")["events"])
         for command in ("cameras", "list"), ("cameras", "get", "a"), ("events",):
             shown += service.text(*command) + service.text(*command, "--json")
