@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+
+#include "cpu/device.h"
+
+namespace ocelli::testing {
+
+// The CPU device, with hooks that watch it, hold it up or make it fail. Set them before it is used.
+class WatchedDevice : public Device {
+ public:
+  std::function<void(std::span<const FrameJob>)> before_submit = [](auto) {};
+  std::function<void(const ModelShape&)> before_create_model = [](const auto&) {};
+  std::function<std::unique_ptr<Decoder>(const StreamFormat&)> hardware_decoder;
+  std::unique_ptr<Device> real = cpu::open_device({.threads = 1});
+  DeviceInfo claimed_info = real->info();
+  std::atomic<int> models_created = 0;
+
+  const DeviceInfo& info() const override { return claimed_info; }
+  DeviceMemory memory() const override { return real->memory(); }
+  BatchLimits limits() const override { return real->limits(); }
+  FrameRing& ring(Memory memory) override { return real->ring(memory); }
+  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
+    return hardware_decoder ? hardware_decoder(format) : real->open_decoder(format);
+  }
+  void check(const AnalysisSettings& settings) const override { real->check(settings); }
+  std::size_t model_bytes(const ModelShape& shape) const override { return real->model_bytes(shape); }
+  std::unique_ptr<Model> create_model(const ModelShape& shape) override {
+    before_create_model(shape);
+    ++models_created;
+    return real->create_model(shape);
+  }
+  void submit(std::span<const FrameJob> jobs, Scope scope) override {
+    before_submit(jobs);
+    real->submit(jobs, scope);
+  }
+  bool finished() override { return real->finished(); }
+  void collect(BatchResult& result) override { real->collect(result); }
+  std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails, float least) override {
+    return real->correlate(thumbnails, least);
+  }
+};
+
+}  // namespace ocelli::testing
