@@ -13,7 +13,7 @@ struct Tuning {
   Transfer transfer = Transfer::copy;
   // A kernel that is not separable goes through the FFT from this many weights on. The filter benchmark times
   // both paths at each size.
-  int fft_from_weights = 27 * 27;
+  int fft_from_weights = 20 * 20;
 };
 
 std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, const Tuning& tuning);

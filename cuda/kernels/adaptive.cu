@@ -7,6 +7,7 @@
 namespace ocelli::cuda {
 namespace {
 
+static_assert(AdaptiveTask::thread_pixels == FrameLayout::row_alignment, "threads take the frame in one run");
 constexpr int pieces = AdaptiveTask::thread_pixels / 4;
 
 __device__ std::uint32_t learn(std::uint32_t& state, int luma, const adaptive::Step& step) {
@@ -23,30 +24,32 @@ __global__ void __launch_bounds__(block_threads) adaptive_kernel(Work<AdaptiveTa
   const Place place = locate(work, warp_unit());
   const AdaptiveTask task = work.tasks[place.task];
   const int index = place.unit * warp_size + lane();
-  const int y = index / task.threads_per_row();
-  const int x = index % task.threads_per_row() * AdaptiveTask::thread_pixels;
-  if (y >= task.luma.size.height) return;
+  if (index >= task.threads_per_row() * task.luma.size.height) return;
+
+  // The state streams past the cache: it is not needed again until the camera's next frame.
+  uint4* state = static_cast<uint4*>(task.state) + place.unit * pieces * warp_size + lane();
+  uint4 piece[pieces];
+#pragma unroll
+  for (int i = 0; i < pieces; ++i) piece[i] = task.step.first ? uint4{} : __ldcs(state + i * warp_size);
+  const uint4 bytes = __ldg(reinterpret_cast<const uint4*>(task.luma.data) + index);
+  const std::uint32_t luma[pieces] = {bytes.x, bytes.y, bytes.z, bytes.w};
 
   std::uint32_t bits = 0;
-  if (const int inside = task.luma.size.width - x; inside > 0) {
-    // The state streams past the cache: it is not needed again until the camera's next frame.
-    uint4* state = static_cast<uint4*>(task.state) + place.unit * pieces * warp_size + lane();
-    const uint4 bytes = __ldg(reinterpret_cast<const uint4*>(task.luma.row(y) + x));
-    const std::uint32_t luma[pieces] = {bytes.x, bytes.y, bytes.z, bytes.w};
-    uint4 piece[pieces];
 #pragma unroll
-    for (int i = 0; i < pieces; ++i) piece[i] = task.step.first ? uint4{} : __ldcs(state + i * warp_size);
-#pragma unroll
-    for (int i = 0; i < pieces; ++i) {
-      bits |= learn(piece[i].x, byte_of(luma[i], 0), task.step) << (4 * i);
-      bits |= learn(piece[i].y, byte_of(luma[i], 1), task.step) << (4 * i + 1);
-      bits |= learn(piece[i].z, byte_of(luma[i], 2), task.step) << (4 * i + 2);
-      bits |= learn(piece[i].w, byte_of(luma[i], 3), task.step) << (4 * i + 3);
-      __stcs(state + i * warp_size, piece[i]);
-    }
-    bits &= (1U << min(inside, AdaptiveTask::thread_pixels)) - 1;
+  for (int i = 0; i < pieces; ++i) {
+    bits |= learn(piece[i].x, byte_of(luma[i], 0), task.step) << (4 * i);
+    bits |= learn(piece[i].y, byte_of(luma[i], 1), task.step) << (4 * i + 1);
+    bits |= learn(piece[i].z, byte_of(luma[i], 2), task.step) << (4 * i + 2);
+    bits |= learn(piece[i].w, byte_of(luma[i], 3), task.step) << (4 * i + 3);
+    __stcs(state + i * warp_size, piece[i]);
   }
-  reinterpret_cast<std::uint16_t*>(task.mask)[index] = bits;
+
+  const int y = index / task.threads_per_row();
+  const int column = index % task.threads_per_row();
+  const int inside = task.luma.size.width - column * AdaptiveTask::thread_pixels;
+  auto* halves = reinterpret_cast<std::uint16_t*>(task.mask + y * task.luma.words_per_row());
+  halves[column] = bits & ((1U << min(inside, AdaptiveTask::thread_pixels)) - 1);
+  if (column % 2 == 0 && inside <= AdaptiveTask::thread_pixels) halves[column + 1] = 0;
 }
 
 }  // namespace

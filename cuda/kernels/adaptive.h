@@ -15,9 +15,7 @@ struct AdaptiveTask {
   std::uint32_t* mask = nullptr;  // every word is written
   adaptive::Step step{};
 
-  constexpr int threads_per_row() const {
-    return luma.words_per_row() * (BitPlane::word_bits / thread_pixels);
-  }
+  constexpr int threads_per_row() const { return ceil_div(luma.size.width, thread_pixels); }
   constexpr int units() const { return ceil_div(threads_per_row() * luma.size.height, warp_size); }
   constexpr std::size_t state_bytes() const {
     return sizeof(adaptive::Pixel) * thread_pixels * warp_size * units();

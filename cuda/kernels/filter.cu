@@ -2,6 +2,8 @@
 // several rows of 8 pixels, so that a pixel is converted once for many multiply-adds. Memory bounds 3x3;
 // arithmetic the rest.
 
+#include <cuda_pipeline_primitives.h>
+
 #include <stdexcept>
 
 #include "cuda/kernels/border.cuh"
@@ -30,21 +32,24 @@ struct Tile {
     const auto [width, height] = task.from.size;
     constexpr int chunks = pitch / chunk_bytes;
     const int rows = tile_height + task.shape.rows - 1;
-    const int first_needed = -task.shape.left;
-    const int last_needed = width + task.shape.columns - task.shape.left - 2;
-#pragma unroll 3
+    const auto source_row = [&](int row) { return task.from.row(reflect(corner.y - task.shape.top + row, height)); };
     for (int i = threadIdx.x; i < rows * chunks; i += threads) {
       const int x = corner.x - Margin + i % chunks * chunk_bytes;
-      const std::uint8_t* row = task.from.row(reflect(corner.y - task.shape.top + i / chunks, height));
-      std::uint8_t* to = bytes + i * chunk_bytes;
-      if (x >= 0 && x + chunk_bytes <= width) {
-        *reinterpret_cast<uint4*>(to) = __ldg(reinterpret_cast<const uint4*>(row + x));
-      } else {
-#pragma unroll 1
-        for (int j = max(x, first_needed); j <= min(x + chunk_bytes - 1, last_needed); ++j) {
-          to[j - x] = __ldg(row + reflect(j, width));
-        }
-      }
+      if (x >= 0 && x < width) __pipeline_memcpy_async(bytes + i * chunk_bytes, source_row(i / chunks) + x, chunk_bytes);
+    }
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncthreads();
+
+    // Columns past the picture's edges that a tap reaches. What they mirror is in the tile too.
+    const int before = max(task.shape.left - corner.x, 0);
+    const int reach = task.shape.columns - task.shape.left - 1;
+    const int after = min(corner.x + Width + reach - width, reach);
+    if (before == 0 && after <= 0) return corner;
+    for (int row = threadIdx.x; row < rows; row += threads) {
+      std::uint8_t* line = bytes + row * pitch + Margin - corner.x;
+      for (int x = -before; x < 0; ++x) line[x] = line[reflect(x, width)];
+      for (int x = width; x < width + after; ++x) line[x] = line[reflect(x, width)];
     }
     __syncthreads();
     return corner;
@@ -84,11 +89,11 @@ __device__ void store(const FilterTask& task, int x, int y, const float (&sums)[
 }
 
 template <int Side, bool Separable>
-__global__ void __launch_bounds__(threads, 4) small_kernel(Work<FilterTask> work) {
+__global__ void __launch_bounds__(threads, Side == 3 ? 6 : Side == 5 ? 5 : 4) small_kernel(Work<FilterTask> work) {
   constexpr int across = FilterTask::tile_width / outputs;
   constexpr int thread_rows = tile_height / (threads / across);
-  // Fewer at a time where 49 weights need the registers.
-  constexpr int rows = Side == 7 && !Separable ? thread_rows / 2 : thread_rows;
+  // Fewer at a time where the weights need the registers.
+  constexpr int rows = Separable ? thread_rows : thread_rows / 2;
   __shared__ Tile<FilterTask::tile_width, chunk_bytes, Side> tile;
 
   const Place place = locate(work, blockIdx.x);

@@ -1,6 +1,6 @@
-// A thread learns 4 neighbouring pixels. It reads only the modes that one of them uses, and writes a mode's
-// means and variances only if one changed: most pixels have one or two modes of five, and one of those
-// changes in a frame. Memory bounds it.
+// A warp learns four words of the mask, one after another, a pixel a lane. Most pixels have one mode of the five, so
+// the first modes are loaded up front, the rest only by the lanes that use them, and words in which every pixel has
+// one mode take a short path. Memory bounds it.
 
 #include "cuda/kernels/mog2.h"
 #include "cuda/kernels/work.cuh"
@@ -8,96 +8,110 @@
 namespace ocelli::cuda {
 namespace {
 
-constexpr int pixels = Mog2Task::thread_pixels;
-using Mixtures = mog2::Mixture[pixels];
+constexpr int words = Mog2Task::unit_words;
 
 // This lane's share of its warp's state.
-struct State {
-  std::uint32_t* counts;
-  float4* fields;
+class State {
+ public:
+  __device__ State(void* frame_state, int unit)
+      : counts_(static_cast<std::uint32_t*>(frame_state) + std::size_t{Mog2Task::unit_bytes / 4} * unit + lane()) {}
 
-  __device__ State(void* frame_state, int unit) {
-    auto* start = static_cast<std::uint8_t*>(frame_state) + std::size_t{Mog2Task::unit_bytes} * unit;
-    counts = reinterpret_cast<std::uint32_t*>(start) + lane();
-    fields = reinterpret_cast<float4*>(start + warp_size * pixels) + lane();
+  // A byte for each word.
+  __device__ std::uint32_t* counts() const { return counts_; }
+
+  __device__ mog2::Mode load(int word, int mode) const {
+    const float* at = fields(word, mode);
+    return {__ldcs(at), __ldcs(at + warp_size), __ldcs(at + 2 * warp_size)};
   }
-  __device__ float4* weights(int mode) const { return fields + 3 * mode * warp_size; }
-  __device__ float4* means(int mode) const { return weights(mode) + warp_size; }
-  __device__ float4* variances(int mode) const { return weights(mode) + 2 * warp_size; }
+  __device__ void prefetch(int word, int mode) const {
+#pragma unroll
+    for (int i = 0; i < 3; ++i) asm("prefetch.global.L1 [%0];" : : "l"(fields(word, mode) + i * warp_size));
+  }
+  // Writes what differs from `was`.
+  __device__ void store(int word, int mode, mog2::Mode is, mog2::Mode was) const {
+    float* at = fields(word, mode);
+    if (is.weight != was.weight) __stcs(at, is.weight);
+    if (is.mean == was.mean && is.variance == was.variance) return;
+    __stcs(at + warp_size, is.mean);
+    __stcs(at + 2 * warp_size, is.variance);
+  }
+
+ private:
+  __device__ float* fields(int word, int mode) const {
+    return reinterpret_cast<float*>(counts_) + (1 + 3 * (mode * words + word)) * warp_size;
+  }
+
+  std::uint32_t* counts_;
 };
+static_assert(words == sizeof(std::uint32_t));
 
-__device__ int most_modes(const Mixtures& m) {
-  return max(max(m[0].count, m[1].count), max(m[2].count, m[3].count));
-}
+// Stands for a mode that was not loaded, and differs from every real one.
+constexpr float unused = -1;
 
-__device__ void load(const State& state, Mixtures& m) {
-  const std::uint32_t counts = __ldcs(state.counts);
-#pragma unroll
-  for (int i = 0; i < pixels; ++i) m[i].count = byte_of(counts, i);
-#pragma unroll
-  for (int k = 0; k < mog2::max_modes; ++k) {
-    // Every pixel has a first mode, so that load need not wait for the counts.
-    if (k > 0 && k >= most_modes(m)) continue;
-    const float4 weight = __ldcs(state.weights(k));
-    const float4 mean = __ldcs(state.means(k));
-    const float4 variance = __ldcs(state.variances(k));
-    m[0].modes[k] = {weight.x, mean.x, variance.x};
-    m[1].modes[k] = {weight.y, mean.y, variance.y};
-    m[2].modes[k] = {weight.z, mean.z, variance.z};
-    m[3].modes[k] = {weight.w, mean.w, variance.w};
-  }
-}
-
-// `reshaped` has a bit for each mode whose means or variances must be written.
-__device__ void store(const State& state, const Mixtures& m, std::uint32_t reshaped) {
-  __stcs(state.counts, m[0].count | m[1].count << 8 | m[2].count << 16 | m[3].count << 24);
+// `count` is at most `MaxCount`, which lets the compiler leave out the code for more modes.
+template <int MaxCount>
+__device__ bool learn(const State& state, int word, mog2::Mode first, int& count, float sample,
+                      const mog2::Step& step) {
+  mog2::Mixture before{.count = MaxCount == 1 ? 1 : min(count, MaxCount)};
 #pragma unroll
   for (int k = 0; k < mog2::max_modes; ++k) {
-    if (k >= most_modes(m)) break;
-    const mog2::Mode a = m[0].modes[k], b = m[1].modes[k], c = m[2].modes[k], d = m[3].modes[k];
-    __stcs(state.weights(k), {a.weight, b.weight, c.weight, d.weight});
-    if ((reshaped >> k & 1) == 0) continue;
-    __stcs(state.means(k), {a.mean, b.mean, c.mean, d.mean});
-    __stcs(state.variances(k), {a.variance, b.variance, c.variance, d.variance});
+    before.modes[k] = k == 0 ? first : k < before.count ? state.load(word, k) : mog2::Mode{unused, unused, unused};
   }
+  mog2::Mixture after = before;
+  const bool foreground = mog2::update(after, sample, step);
+#pragma unroll
+  for (int k = 0; k < mog2::max_modes; ++k) {
+    if (k <= MaxCount && k < after.count) state.store(word, k, after.modes[k], before.modes[k]);
+  }
+  count = after.count;
+  return foreground;
 }
 
-__device__ std::uint32_t learn(const Mog2Task& task, const State& state, std::uint32_t luma) {
-  Mixtures mixtures = {};
-  if (!task.step.first) load(state, mixtures);
-  std::uint32_t bits = 0;
-  std::uint32_t reshaped = 0;
-#pragma unroll
-  for (int i = 0; i < pixels; ++i) {
-    const mog2::Mixture before = mixtures[i];
-    bits |= std::uint32_t{mog2::update(mixtures[i], byte_of(luma, i), task.step)} << i;
-#pragma unroll
-    for (int k = 0; k < mog2::max_modes; ++k) {
-      const mog2::Mode &was = before.modes[k], &is = mixtures[i].modes[k];
-      // A mode that was not loaded has variance 0, which no real one has.
-      if (is.mean != was.mean || is.variance != was.variance) reshaped |= 1U << k;
-    }
-  }
-  store(state, mixtures, reshaped);
-  return bits;
-}
-
-__global__ void __launch_bounds__(block_threads, 4) mog2_kernel(Work<Mog2Task> work) {
+__global__ void __launch_bounds__(block_threads, 6) mog2_kernel(Work<Mog2Task> work) {
   if (warp_unit() >= work.units) return;
   const Place place = locate(work, warp_unit());
   const Mog2Task task = work.tasks[place.task];
-  const int index = place.unit * warp_size + lane();
-  const int y = index / task.threads_per_row();
-  const int x = index % task.threads_per_row() * pixels;
-  const bool in_plane = y < task.luma.size.height;
+  const State state(task.state, place.unit);
+  const int first_word = place.unit * words;
 
-  std::uint32_t bits = 0;
-  if (const int inside = task.luma.size.width - x; in_plane && inside > 0) {
-    const std::uint32_t luma = __ldg(reinterpret_cast<const std::uint32_t*>(task.luma.row(y) + x));
-    bits = learn(task, State(task.state, place.unit), luma) & ((1U << min(inside, pixels)) - 1);
+  const std::uint32_t counts = task.step.first ? 0 : __ldcs(state.counts());
+  mog2::Mode firsts[words];
+  std::uint32_t samples = 0;
+  std::uint32_t inside = 0;
+  int y = first_word / task.luma.words_per_row();
+  int column = first_word % task.luma.words_per_row();
+#pragma unroll
+  for (int word = 0; word < words; ++word) {
+    firsts[word] = task.step.first ? mog2::Mode{unused, unused, unused} : state.load(word, 0);
+    const int x = column * warp_size + lane();
+    if (x < task.luma.size.width && y < task.luma.size.height) {
+      samples |= __ldg(task.luma.row(y) + x) << (8 * word);
+      inside |= 1U << word;
+    }
+    if (++column == task.luma.words_per_row()) column = 0, ++y;
   }
-  bits |= __shfl_down_sync(all_lanes, bits, 1) << pixels;
-  if (in_plane && index % 2 == 0) reinterpret_cast<std::uint8_t*>(task.mask)[index / 2] = bits;
+#pragma unroll
+  for (int word = 1; word < words; ++word) {
+    for (int mode = 1; mode < byte_of(counts, word); ++mode) state.prefetch(word, mode);
+  }
+
+  std::uint32_t new_counts = 0;
+  std::uint32_t mask = 0;  // lane i keeps word i
+#pragma unroll 1
+  for (int word = 0; word < words; ++word) {
+    int count = byte_of(counts, word);
+    const float sample = byte_of(samples, word);
+    const bool foreground = __all_sync(all_lanes, count == 1)   ? learn<1>(state, word, firsts[0], count, sample, task.step)
+                            : __all_sync(all_lanes, count <= 2) ? learn<2>(state, word, firsts[0], count, sample, task.step)
+                                : learn<mog2::max_modes>(state, word, firsts[0], count, sample, task.step);
+    const std::uint32_t bits = __ballot_sync(all_lanes, foreground && (inside >> word & 1) != 0);
+    if (lane() == word) mask = bits;
+    new_counts |= count << (8 * word);
+#pragma unroll
+    for (int i = 1; i < words; ++i) firsts[i - 1] = firsts[i];
+  }
+  if (new_counts != counts || task.step.first) __stcs(state.counts(), new_counts);
+  if (lane() < words && first_word + lane() < task.words()) task.mask[first_word + lane()] = mask;
 }
 
 }  // namespace
