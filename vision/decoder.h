@@ -69,6 +69,8 @@ class Decoder {
   virtual ~Decoder() = default;
 
   virtual Memory memory() const = 0;
+  // Whether it takes turns with other streams on one of the driver's decoders. Known after the first unit.
+  virtual bool shared() const { return false; }
   // Throws `damaged` for a unit that cannot be decoded, after which a keyframe may follow; `unsupported` or
   // `resource_exhausted` when this decoder cannot serve the stream at all. What `handler` throws passes
   // through.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +35,29 @@ struct DeviceMemory {
   std::size_t total_bytes = 0;      // 0 on the CPU, whose models live in host memory
   std::size_t available_bytes = 0;  // for more models and decoders, other processes taken into account
   std::uint64_t allocations = 0;    // of device or pinned memory, ever; flat while frames flow steadily
+};
+
+// The driver allows only so many hardware decoders. From a watermark on, H.264 streams of one size share
+// them.
+struct DecoderUse {
+  static constexpr int shared_surfaces =
+      16;  // of one decoder; past this the driver silently gives wrong pictures
+  // One engine serves a decoder at a time, and must keep up with all its streams.
+  static constexpr std::int64_t shared_pixels = 12'000'000;
+
+  int decoders = 0;        // the driver's, held for streams
+  int streams = 0;         // on them
+  int shared_streams = 0;  // of those, on a decoder that is open to sharing
+  int limit = 0;           // `decoders` at the driver's latest refusal, or as probed; 0 while unknown
+  int watermark = 0;       // 0 while sharing is off
+
+  // How many streams fit one shared decoder; 1 if they cannot share. A stream takes a surface for each
+  // reference frame, and one more.
+  static constexpr int streams_per_decoder(Codec codec, Size size, int surfaces) {
+    if (codec != Codec::h264) return 1;
+    return static_cast<int>(std::max<std::int64_t>(
+        std::min<std::int64_t>(shared_surfaces / surfaces, shared_pixels / size.pixels()), 1));
+  }
 };
 
 // A batch is full at either limit. One frame of any allowed size always fits an empty batch.
@@ -103,6 +128,17 @@ class Device {
   virtual FrameRing& ring(Memory memory) = 0;
   // Throws `unsupported`, with the reason, where the device has no hardware for this format.
   virtual std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) = 0;
+  virtual DecoderUse decoder_use() const { return {}; }
+  // Turns sharing on for streams opened once `watermark` decoders are in use, if a shared decoder gives
+  // exactly the pictures of a private one for `sample`, an H.264 clip of one group of pictures. Takes about
+  // half a second. Throws `unsupported`, with the reason, and leaves sharing off otherwise.
+  virtual void share_decoders(int /*watermark*/, std::span<const AccessUnit> /*sample*/) {
+    throw Error(ErrorCode::unsupported, "this device has no hardware decoders");
+  }
+  // Finds DecoderUse::limit by opening tiny decoders until the driver refuses one, which takes tens of
+  // seconds. A stream that needs a decoder meanwhile gets one of the probe's. Returns 0 if it was stopped
+  // first.
+  virtual int probe_decoder_limit(const std::stop_token& /*stop*/) { return 0; }
 
   // Throws `unsupported`, with the fix, for valid settings that this installation cannot run.
   virtual void check(const AnalysisSettings& settings) const = 0;

@@ -19,6 +19,7 @@ struct CameraSpec {
   Source source;
   DecoderChoice decoder = DecoderChoice::automatic;
   AnalysisSettings analysis;
+  int priority = 0;  // in overload, the lowest is shed first
 
   bool operator==(const CameraSpec&) const = default;
 };
