@@ -36,7 +36,7 @@ capacity:
     - 640x360@25:h264
   headroom: 0.1
   decoder_sessions: 0 # found by calibration
-  session_probe_seconds: 3
+  session_probe_seconds: 120
 
 # cameras:
 #   - id: door

@@ -28,7 +28,8 @@ Calibration calibration_for(Device& device, const CapacityOptions& options) {
   require_range("headroom", options.headroom, 0.9);
   require_range("decoder_sessions", options.decoder_sessions, 1e6);
   require_range("session_probe", options.session_probe.count(), 600);
-  const Seconds probe = options.decoder_sessions > 0 ? Seconds{} : options.session_probe;
+  const Seconds probe =
+      options.decoder_sessions > 0 ? Seconds{} : std::min(options.session_probe, Seconds(3));
   if (options.cache_folder.empty()) return calibrate(device, probe).calibration;
 
   const CalibrationCache cache(options.cache_folder, device.info(), probe);
@@ -110,7 +111,21 @@ class CapacityEstimator::Impl {
     return report;
   }
 
- private:
+  Allowance allowance() const {
+    const std::lock_guard lock(mutex_);
+    Allowance allowance{model_.limit, model_.correction.fixed, model_.headroom};
+    for (double& limit : allowance.limit.values) {
+      if (limit <= 0) limit = HUGE_VAL;
+    }
+    if (model_.sessions_at_least) allowance.limit[Resource::decoder_sessions] = HUGE_VAL;
+    return allowance;
+  }
+
+  Amounts corrected(const Amounts& demand) const {
+    const std::lock_guard lock(mutex_);
+    return demand * model_.correction.scale;
+  }
+
   double gpu_bytes_used() const {
     const DeviceMemory memory = device_.memory();
     return static_cast<double>(memory.total_bytes - std::min(memory.total_bytes, memory.available_bytes));
@@ -197,6 +212,7 @@ class CapacityEstimator::Impl {
     }
   }
 
+ private:
   Device& device_;
   const Calibration calibration_;
   const HostLimits host_ = host_limits();
@@ -221,6 +237,28 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
 CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
                                          const Workload& wanted) const {
   return impl_->report(cameras, wanted);
+}
+
+Allowance CapacityEstimator::allowance() const {
+  return impl_->allowance();
+}
+
+Claim CapacityEstimator::claim(const Workload& wanted) const {
+  Claim claim = impl_->claim_of(wanted);
+  claim.demand = impl_->corrected(claim.demand);
+  if (claim.spill) claim.spill = impl_->corrected(*claim.spill);
+  return claim;
+}
+
+Amounts CapacityEstimator::demand(const Workload& workload, DecodeRoute route, bool /*shared*/) const {
+  if (route == DecodeRoute::none) {
+    route = impl_->prefers_hardware(workload) ? DecodeRoute::hardware : DecodeRoute::software;
+  }
+  return impl_->corrected(impl_->demand_of(workload, route));
+}
+
+Amounts CapacityEstimator::demand(const RunningCamera& camera) const {
+  return impl_->corrected(impl_->demand_of(camera));
 }
 
 }  // namespace ocelli

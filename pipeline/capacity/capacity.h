@@ -4,7 +4,9 @@
 #include <memory>
 #include <span>
 
+#include "pipeline/capacity/budget.h"
 #include "pipeline/capacity/report.h"
+#include "pipeline/capacity/shared_host.h"
 #include "pipeline/capacity/workload.h"
 #include "vision/device.h"
 
@@ -14,15 +16,34 @@ struct CapacityOptions {
   std::filesystem::path cache_folder;  // created if missing; empty calibrates at every start
   double headroom = 0.1;               // share of every limit to leave free, from 0 to 0.9
   int decoder_sessions = 0;            // the driver's limit, where the operator knows it; 0 finds out
-  Seconds session_probe{3};            // for how long calibration may open decoders to find that limit
+  Seconds session_probe{120};          // for how long a search for that limit may go on, in the background
+  bool share_decoders = true;
+  int sharing_watermark = 128;  // decoders in use from which H.264 streams share them
+  // The same for every device of the process. Empty for a device that is alone.
+  std::shared_ptr<SharedHost> host;
 };
+
+// What a device has to give, as corrected so far. For a resource that is of_host(), `limit` and `fixed` are
+// the whole process's, and count once however many devices there are.
+struct Allowance {
+  Amounts limit;  // infinite where none is known, and for a resource that the device lacks
+  Amounts fixed;  // in use with no camera running
+  double headroom = 0;
+  int watermark = 0;  // as in Budget
+
+  // `committed` is the sum of the cameras' corrected demands.
+  Budget with(Amounts committed) const { return {limit, committed += fixed, watermark}; }
+};
+
+struct Machine;  // machine.h
 
 // Says how many cameras one device sustains. Any thread may call it, and no call after construction waits for
 // the device, which must outlive it.
 class CapacityEstimator {
  public:
   // Reads the device's costs from the cache or else measures them, which takes seconds and needs the device
-  // to itself: construct this before the Engine. Throws invalid_argument for an option out of range.
+  // to itself: construct every device's, in turn, before the first Engine. Throws invalid_argument for an
+  // option out of range.
   CapacityEstimator(Device& device, const CapacityOptions& options);
   ~CapacityEstimator();
 
@@ -33,6 +54,21 @@ class CapacityEstimator {
   // How many cameras like `wanted` fit. Throws what validate() and Device::check() throw for its settings,
   // and `unsupported` for a stream that its choice of decoder cannot take.
   CapacityReport report(std::span<const RunningCamera> cameras, const Workload& wanted) const;
+
+  // These are cheap, and corrected by the latest observation, so their answers drift.
+  Allowance allowance() const;
+  // Every way in which a new camera may be decoded. Throws what report() does.
+  Claim claim(const Workload& wanted) const;
+  // On one route, where `none` is the one that the workload prefers. `shared` counts only in hardware.
+  Amounts demand(const Workload& workload, DecodeRoute route, bool shared = false) const;
+  // On the route that it has. Nothing for a camera that has never streamed.
+  Amounts demand(const RunningCamera& camera) const;
+
+  // Costs and limits, from which to plan elsewhere.
+  Machine machine() const;
+  // Searches for the driver's limit on decoders now, unless it is known, and waits for it.
+  // Otherwise the first observe() starts that search in the background.
+  void find_decoder_limit();
 
  private:
   class Impl;

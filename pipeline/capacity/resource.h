@@ -22,6 +22,11 @@ inline constexpr std::array all_resources = {
     Resource::decoder_throughput, Resource::decoder_sessions, Resource::link,        Resource::gpu_time,
     Resource::gpu_memory,         Resource::host_cpu,         Resource::host_memory, Resource::descriptors};
 
+// Whether all the devices of a process draw on one limit.
+constexpr bool of_host(Resource resource) {
+  return resource >= Resource::host_cpu;
+}
+
 // One value for each resource.
 template <typename T>
 struct PerResource {

@@ -18,6 +18,7 @@ constexpr double min_fps = 0.1;
 constexpr double max_fps = 240;
 constexpr double min_bit_rate = 1e4;
 constexpr double max_bit_rate = 1e9;
+constexpr int max_reference_frames = 16;
 
 // Cuts `text` at the first `separator`, and returns what followed it.
 std::optional<std::string_view> cut(std::string_view& text, char separator) {
@@ -63,6 +64,11 @@ StreamProfile parse_profile(std::string_view text) {
   const std::string lower = ascii_lower(text);
 
   std::string_view width = lower;
+  std::optional<std::string_view> references;
+  if (const std::size_t at = width.rfind(":ref"); at != std::string_view::npos) {
+    references = width.substr(at + 4);
+    width = width.substr(0, at);
+  }
   auto codec = cut(width, ':');
   const auto bits = codec ? cut(*codec, ':') : std::nullopt;
   const auto fps = cut(width, '@');
@@ -79,6 +85,10 @@ StreamProfile parse_profile(std::string_view text) {
   }
   if (codec) profile.codec = need(codec_named(*codec), "the codec must be h264, h265 or mjpeg");
   if (bits) profile.bits_per_second = need(bit_rate_of(*bits), "the bit rate must be from 10k to 1000M");
+  if (references) {
+    profile.reference_frames =
+        need(number(*references, 1, max_reference_frames), "the reference frames must be from ref1 to ref16");
+  }
   return profile;
 }
 
@@ -86,8 +96,8 @@ std::string to_string(const StreamProfile& profile) {
   std::string text = fmt::format("{}x{}@{:.5g}:{}", profile.size.width, profile.size.height, profile.fps,
                                  to_string(profile.codec));
   const auto bits = static_cast<double>(profile.bits_per_second);
-  if (bits >= 1e6) return fmt::format("{}:{}M", text, bits / 1e6);
-  if (bits > 0) return fmt::format("{}:{}k", text, bits / 1e3);
+  if (bits > 0) text += bits >= 1e6 ? fmt::format(":{}M", bits / 1e6) : fmt::format(":{}k", bits / 1e3);
+  if (profile.reference_frames > 0) text += fmt::format(":ref{}", profile.reference_frames);
   return text;
 }
 

@@ -8,12 +8,14 @@
 
 namespace ocelli {
 
-// A kind of camera stream, written as 1920x1080@25:h264, or with its bit rate as 1920x1080@25:h264:4M.
+// A kind of camera stream, written as 1920x1080@25:h264, or with its bit rate and reference frames as
+// 1920x1080@25:h264:4M:ref1.
 struct StreamProfile {
   Size size{1920, 1080};
   double fps = 25;
   Codec codec = Codec::h264;
   std::int64_t bits_per_second = 0;  // 0 when not stated
+  int reference_frames = 0;          // 0 when not stated
 
   bool operator==(const StreamProfile&) const = default;
 };

@@ -26,7 +26,7 @@ TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
   const testing::TempDir folder;
   const auto device = cpu::open_device();
   const CapacityOptions options{folder.path()};
-  const CalibrationCache cache(folder.path(), device->info(), options.session_probe);
+  const CalibrationCache cache(folder.path(), device->info(), Seconds(3));
   std::ofstream(cache.path()) << "not a calibration";
 
   const CapacityEstimator estimator(*device, options);
