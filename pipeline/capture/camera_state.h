@@ -4,7 +4,8 @@
 
 namespace ocelli {
 
-enum class CameraState { connecting, streaming, stalled, auth_failed, offline };
+// A `parked` camera waits for room: it is not captured, and holds no decoder and no model.
+enum class CameraState { connecting, streaming, stalled, auth_failed, offline, parked };
 
 constexpr std::string_view to_string(CameraState state) {
   switch (state) {
@@ -16,6 +17,8 @@ constexpr std::string_view to_string(CameraState state) {
       return "stalled";
     case CameraState::auth_failed:
       return "auth_failed";
+    case CameraState::parked:
+      return "parked";
     case CameraState::offline:
       break;
   }

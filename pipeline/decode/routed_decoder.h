@@ -19,6 +19,8 @@ class RoutedDecoder {
   // Throws `failed_precondition` if the device can never honour the choice.
   static void check(const Device& device, DecoderChoice choice);
 
+  // For the decoders opened from now on.
+  void choose(DecoderChoice choice) { choice_ = choice; }
   // Whether decode() would have to open a decoder for this format, which is slow.
   bool must_open(const StreamFormat& format) const;
   // Throws `damaged` for a unit that cannot be decoded. After any other error there is no decoder.
@@ -28,6 +30,7 @@ class RoutedDecoder {
   void close();
 
   DecodeRoute route() const;
+  bool shared() const { return decoder_ && decoder_->shared(); }
   // Why it decodes in software on a GPU, unless that was the choice.
   const std::string& fallback_reason() const { return fallback_reason_; }
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pipeline/decode/reference_frames.h"
+
 namespace ocelli {
 namespace {
 
@@ -61,10 +63,11 @@ void Camera::set_state(CameraState state, const std::string& reason) {
   reporter_.post([self = shared_from_this(), changed] { self->announce(changed); });
 }
 
-void Camera::set_route(DecodeRoute route, const std::string& reason) {
+void Camera::set_route(DecodeRoute route, const std::string& reason, bool shared) {
   const std::lock_guard lock(mutex_);
   status_.route = route;
   status_.route_reason = reason;
+  status_.shared_decoder = shared;
 }
 
 void Camera::close(const std::string& reason) {
@@ -84,6 +87,11 @@ void Camera::end_connection(const std::string& reason) {
   reporter_.post([self = shared_from_this(), reason] { self->announce(self->motion_.interrupt(reason)); });
 }
 
+CameraState Camera::state() const {
+  const std::lock_guard lock(mutex_);
+  return status_.state;
+}
+
 std::uint64_t Camera::connection() const {
   const std::lock_guard lock(mutex_);
   return connection_;
@@ -100,7 +108,8 @@ void Camera::received(const AccessUnit& unit) {
   status_.stream = {.codec = unit.format->codec,
                     .size = unit.format->size,
                     .fps = recent.fps > 0 ? recent.fps : known.fps,
-                    .bits_per_second = recent.fps > 0 ? recent.bits_per_second : known.bits_per_second};
+                    .bits_per_second = recent.fps > 0 ? recent.bits_per_second : known.bits_per_second,
+                    .reference_frames = reference_frames(unit.format->codec, unit.bytes)};
 }
 
 void Camera::lost_unit(DropReason reason) {

@@ -27,10 +27,11 @@ class Camera : public std::enable_shared_from_this<Camera> {
   void set_settings(const AnalysisSettings& settings);
   // Every change of state ends the connection before it: its frames still on their way make no events.
   void set_state(CameraState state, const std::string& reason);
-  void set_route(DecodeRoute route, const std::string& reason);
+  void set_route(DecodeRoute route, const std::string& reason, bool shared);
   // Ends an open event with this reason. Nothing more is reported.
   void close(const std::string& reason);
 
+  CameraState state() const;
   std::uint64_t connection() const;
   void received(const AccessUnit& unit);
   // A unit that will not be decoded. It is a drop as far as the settings would have asked for its picture.

@@ -54,13 +54,16 @@ class Engine::Impl {
     device_.check(spec.analysis);
   }
 
-  void add(const CameraSpec& spec) {
+  void add(const CameraSpec& spec, const std::optional<std::string>& parked_because) {
     check(spec);
     const std::lock_guard lock(mutex_);
     if (cameras_.contains(spec.id)) {
       throw Error(ErrorCode::already_exists, fmt::format("camera {} exists already", spec.id));
     }
-    connect(cameras_[spec.id] = {spec, std::make_shared<Camera>(spec, options_, reporter_, listener_)});
+    Running& running =
+        cameras_[spec.id] = {spec, std::make_shared<Camera>(spec, options_, reporter_, listener_)};
+    if (parked_because) return running.camera->set_state(CameraState::parked, *parked_because);
+    connect(running);
   }
 
   void update(const CameraSpec& spec) {
@@ -69,17 +72,31 @@ class Engine::Impl {
     Running& running = find(cameras_, spec.id);
     const CameraSpec before = std::exchange(running.spec, spec);
     running.camera->set_settings(spec.analysis);
-    if (spec.source == before.source && spec.decoder == before.decoder) return;
+    if (!running.feed || (spec.source == before.source && spec.decoder == before.decoder)) return;
     disconnect(running);
     running.camera->set_state(CameraState::connecting, "its source or decoder was changed");
-    running.camera->set_route(DecodeRoute::none, "");
     connect(running);
   }
 
-  void remove(const std::string& id) {
+  void remove(const std::string& id, const std::string& reason) {
     const std::lock_guard lock(mutex_);
-    stop(find(cameras_, id), "the camera was removed");
+    stop(find(cameras_, id), reason);
     cameras_.erase(id);
+  }
+
+  void park(const std::string& id, const std::string& reason) {
+    const std::lock_guard lock(mutex_);
+    Running& running = find(cameras_, id);
+    disconnect(running);
+    running.camera->set_state(CameraState::parked, reason);
+  }
+
+  void resume(const std::string& id) {
+    const std::lock_guard lock(mutex_);
+    Running& running = find(cameras_, id);
+    if (running.feed) return;
+    running.camera->set_state(CameraState::connecting, "");
+    connect(running);
   }
 
   std::shared_ptr<Camera> camera(const std::string& id) const {
@@ -100,6 +117,7 @@ class Engine::Impl {
     std::vector<WindowSummary> windows;
     for (const auto& each : cameras()) {
       ++status.cameras;
+      if (each->state() == CameraState::parked) ++status.parked;
       const auto window = each->window();
       if (!window) continue;
       windows.push_back(*window);
@@ -115,7 +133,7 @@ class Engine::Impl {
   struct Running {
     CameraSpec spec;
     std::shared_ptr<Camera> camera;
-    std::shared_ptr<Feed> feed;
+    std::shared_ptr<Feed> feed;  // null while parked
     std::unique_ptr<Capture> capture;
   };
 
@@ -132,8 +150,10 @@ class Engine::Impl {
   }
 
   static void disconnect(Running& running) {
+    if (!running.feed) return;
     running.capture = nullptr;
-    running.feed->close();
+    std::exchange(running.feed, nullptr)->close();
+    running.camera->set_route(DecodeRoute::none, "", false);
   }
 
   static void stop(Running& running, const std::string& reason) {
@@ -172,8 +192,9 @@ class Engine::Impl {
   std::counting_semaphore<> report_room_{max_unreported_batches};
   mutable std::mutex totals_mutex_;  // taken last
   EngineStatus totals_;
-  const FeedContext context_{device_,   scheduler_, opener_,
-                             hardware_, software_,  [this](const Error& error) { fail(error); }};
+  const FeedContext context_{device_,      scheduler_, opener_,
+                             hardware_,    software_,  [this](const Error& error) { fail(error); },
+                             options_.gate};
 
   // Each hands work to those above it, and so ends before them.
   WorkerPool reporter_{"report", 1};
@@ -197,15 +218,27 @@ void Engine::check(const CameraSpec& spec) const {
 }
 
 void Engine::add(const CameraSpec& spec) {
-  impl_->add(spec);
+  impl_->add(spec, std::nullopt);
+}
+
+void Engine::add_parked(const CameraSpec& spec, const std::string& reason) {
+  impl_->add(spec, reason);
 }
 
 void Engine::update(const CameraSpec& spec) {
   impl_->update(spec);
 }
 
-void Engine::remove(const std::string& id) {
-  impl_->remove(id);
+void Engine::remove(const std::string& id, const std::string& reason) {
+  impl_->remove(id, reason);
+}
+
+void Engine::park(const std::string& id, const std::string& reason) {
+  impl_->park(id, reason);
+}
+
+void Engine::resume(const std::string& id) {
+  impl_->resume(id);
 }
 
 CameraStatus Engine::camera(const std::string& id) const {

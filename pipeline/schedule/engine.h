@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <future>
 #include <memory>
 #include <string>
@@ -37,12 +38,33 @@ class EngineListener {
   virtual void on_failure(const Error& error) = 0;
 };
 
+// A stream for which a decoder is about to be opened.
+struct StreamRequest {
+  std::string camera;
+  StreamStatus stream;  // of a first connection, `fps` is as declared, or 0, and `bits_per_second` is 0
+  DecoderChoice decoder = DecoderChoice::automatic;  // as in the camera's spec
+  // False once the camera has been removed, parked or given another source or decoder: the answer is then
+  // ignored. Check it under the mutex under which you make those calls. Valid during the gate's call.
+  std::function<bool()> current;
+};
+
+// Says with which decoder a stream is to run. To refuse the stream, call Engine::park() or remove() before
+// returning. It is asked before every opening: for a camera's first keyframe, for a new format, and for each
+// retry after a decoder failed, but not for a reconnection in the same format.
+//
+// It runs on the engine's one opening thread, with none of the engine's locks held, and may call any engine.
+// No call of an engine but its destructor waits for that thread, so the gate may take a mutex under which
+// others call the engine. What it throws makes the camera offline, with that reason, until a retry.
+using StreamGate = std::function<DecoderChoice(const StreamRequest&)>;
+
 struct EngineOptions {
   Seconds latency_budget{0.2};      // for the 99th percentile, in the definition of real time
   Seconds batch_wait{0.004};        // how long a frame waits for others to share its batch
   std::chrono::seconds window{20};  // over which real time is judged
-  int software_decode_threads = 0;  // 0 takes every core available
+  int software_decode_threads = 0;  // 0 shares a thread for each core with the process's other engines
   CaptureOptions capture;
+  bool shedding = true;  // without it an overload drops frames, which is how a ramp finds the limit
+  StreamGate gate;       // without one, every stream runs as its spec says
 };
 
 // Runs live cameras on one device: capture, decoding, batching and events. While it lives, nobody else
@@ -50,7 +72,8 @@ struct EngineOptions {
 class Engine {
  public:
   Engine(Device& device, EngineListener& listener, const EngineOptions& options = {});
-  // Ends open events, with the reason, and reports them before it returns.
+  // Ends open events, with the reason, and reports them before it returns. Hold no mutex that the gate or
+  // the listener takes.
   ~Engine();
 
   // Throws what add() and update() would for this spec's content, and changes nothing.
@@ -58,9 +81,16 @@ class Engine {
 
   // These throw `already_exists` or `not_found`, and what check() throws; then nothing has changed.
   void add(const CameraSpec& spec);
+  void add_parked(const CameraSpec& spec, const std::string& reason);
   // Reconnects only if the source or decoder changed, and keeps the background unless its model or size did.
+  // A parked camera stays parked.
   void update(const CameraSpec& spec);
-  void remove(const std::string& id);
+  // An open event ends with the reason. To move a camera, remove it here and add it to another engine.
+  void remove(const std::string& id, const std::string& reason = "the camera was removed");
+  // Stops capturing, and gives back the decoder and the model. Of a parked camera it changes the reason.
+  void park(const std::string& id, const std::string& reason);
+  // Connects a parked camera; any other is left as it is.
+  void resume(const std::string& id);
 
   CameraStatus camera(const std::string& id) const;
   std::vector<CameraStatus> cameras() const;  // ordered by id

@@ -12,6 +12,7 @@ constexpr std::chrono::seconds retry_interval{10};
 Feed::Feed(const FeedContext& context, std::shared_ptr<Camera> camera, DecoderChoice choice)
     : context_(context),
       camera_(std::move(camera)),
+      choice_(choice),
       lane_(context.scheduler.open(
           {.dropped = [owner = camera_](DropReason reason) { owner->dropped(reason); },
            .analysed = [owner = camera_](AnalysedFrame frame) { owner->report(std::move(frame)); }})),
@@ -79,7 +80,7 @@ void Feed::decode_next(bool may_open) {
 
   std::optional<Error> failure;
   try {
-    decode(next, stale);
+    if (!may_open || pass_gate()) decode(next, stale);
   } catch (const Error& error) {
     failure = error;
   } catch (const std::exception& error) {
@@ -88,7 +89,8 @@ void Feed::decode_next(bool may_open) {
 
   lock.lock();
   if (closed_) return post_next();
-  if (may_open || failure) camera_->set_route(decoder_.route(), decoder_.fallback_reason());
+  if (may_open || failure)
+    camera_->set_route(decoder_.route(), decoder_.fallback_reason(), decoder_.shared());
   if (failure) {
     recover(*failure);
   } else if (std::exchange(retry_, std::nullopt) && captured_) {
@@ -96,6 +98,16 @@ void Feed::decode_next(bool may_open) {
   }
   if (queue_.empty()) opening_ = false;
   post_next();
+}
+
+bool Feed::pass_gate() {
+  if (!context_.gate) return true;
+  const auto current = [this] {
+    const std::lock_guard lock(mutex_);
+    return !closed_;
+  };
+  decoder_.choose(context_.gate({camera_->id(), camera_->status().stream.value(), choice_, current}));
+  return current();
 }
 
 void Feed::decode(const QueuedUnit& next, bool stale) {

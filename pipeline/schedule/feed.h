@@ -20,6 +20,7 @@ struct FeedContext {
   WorkerPool& hardware;
   WorkerPool& software;
   std::function<void(const Error&)> device_failed;
+  const StreamGate& gate;
 };
 
 // Takes one camera's access units from its capture, through a decoder on the pools, to the scheduler. It has
@@ -42,10 +43,12 @@ class Feed : public CaptureListener, public std::enable_shared_from_this<Feed> {
   void recover(const Error& error);
 
   void decode_next(bool may_open);
+  bool pass_gate();
   void decode(const QueuedUnit& next, bool stale);
 
   const FeedContext& context_;
   const std::shared_ptr<Camera> camera_;
+  const DecoderChoice choice_;
   const std::shared_ptr<Scheduler::Lane> lane_;
   // The posted task's.
   RoutedDecoder decoder_;

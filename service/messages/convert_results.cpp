@@ -18,6 +18,7 @@ v1::Camera::State to_message(CameraState state) {
     case CameraState::auth_failed:
       return v1::Camera::AUTH_FAILED;
     case CameraState::offline:
+    case CameraState::parked:
       break;
   }
   return v1::Camera::OFFLINE;
