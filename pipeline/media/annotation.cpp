@@ -21,7 +21,7 @@ constexpr Colour caption_ground{16};
 constexpr int caption_luma = 235;
 
 void fill(MutableFrameView frame, cv::Rect area, Colour colour) {
-  cv::Mat luma = luma_mat(frame);
+  const cv::Mat luma = luma_mat(frame);
   area &= cv::Rect(0, 0, luma.cols, luma.rows);
   if (area.empty()) return;
   luma(area).setTo(colour.y);

@@ -34,7 +34,8 @@ TEST(Timeline, SpreadsCamerasOverScenesKeyframesAndFrames) {
     for (const MediaTime period : {MediaTime(20s), MediaTime(2s), MediaTime(40ms)}) {
       std::map<std::int64_t, int> tenths;
       for (int i = 0; i < cameras; ++i) ++tenths[timeline.start_of_camera(i, cameras) % period * 10 / period];
-      for (const auto& [tenth, count] : tenths) EXPECT_NEAR(count, cameras / 10, 2) << cameras << " cameras";
+      for (const auto& [tenth, count] : tenths)
+        EXPECT_NEAR(count, cameras / 10.0, 2) << cameras << " cameras";
     }
   }
 }
