@@ -127,9 +127,14 @@ FilterSettings general_filter(int side) {
   return filter;
 }
 
-// Returns the plain cost of a small frame.
-double measure_options(Device& device, AnalysisCosts& costs) {
-  Bench bench(device, small_sample);
+struct SizeCosts {
+  double plain = 0;  // a frame
+  AnalysisCosts options;
+};
+
+SizeCosts measure_options(Device& device, Size size) {
+  AnalysisCosts costs;
+  Bench bench(device, size);
   const double plain = bench.seconds_per_frame(full_size(), main_time);
   const auto extra = [&](const auto& change, Seconds time = option_time) {
     AnalysisSettings settings = full_size();
@@ -141,7 +146,7 @@ double measure_options(Device& device, AnalysisCosts& costs) {
       return 0.0;  // no camera can have these settings
     }
     return std::max(0.0, bench.seconds_per_frame(settings, time) - plain) /
-           static_cast<double>(small_sample.pixels());
+           static_cast<double>(size.pixels());
   };
   costs.mog2 = extra([](auto& settings) { settings.background.model = BackgroundModel::mog2; }, main_time);
   costs.l2_gradient = extra([](auto& settings) { settings.edges.l2_gradient = true; });
@@ -157,14 +162,30 @@ double measure_options(Device& device, AnalysisCosts& costs) {
     dearest = std::max(dearest, general);
     costs.general_filter.at(i) = general > 0 ? general : dearest;
   }
-  return plain;
+  return {plain, costs};
+}
+
+// A GPU's small frames leave it partly idle, and an FFT has a cost for each frame.
+AnalysisCosts options_through(const AnalysisCosts& small, AnalysisCosts large) {
+  for (std::size_t i = 0; i < calibrated_filter_sides.size(); ++i) {
+    const auto frame = [i](const AnalysisCosts& costs, Size size) {
+      return costs.general_filter.at(i) * static_cast<double>(size.pixels());
+    };
+    const auto line = LinearCost::through(small_sample, frame(small, small_sample), large_sample,
+                                          frame(large, large_sample));
+    large.general_filter.at(i) = line.per_pixel;
+    large.general_filter_fixed.at(i) = line.fixed;
+  }
+  return large;
 }
 
 }  // namespace
 
 AnalysisMeasurement measure_analysis(Device& device) {
-  AnalysisCosts costs;
-  const double small = measure_options(device, costs);
+  auto [small, costs] = measure_options(device, small_sample);
+  // The CPU would take many seconds over this.
+  if (device.info().kind != DeviceKind::cpu)
+    costs = options_through(costs, measure_options(device, large_sample).options);
 
   Bench bench(device, large_sample);
   costs.plain =

@@ -4,18 +4,14 @@
 
 #include "pipeline/capacity/analysis_calibration.h"
 #include "pipeline/capacity/decode_calibration.h"
+#include "pipeline/capacity/live_calibration.h"
+#include "pipeline/capacity/named_costs.h"
 #include "pipeline/capacity/samples.h"
 
 namespace ocelli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// Opening and closing hardware decoders takes most of the time, and how long depends on the driver. So what
-// matters least comes last, and gives way.
-constexpr Seconds time_allowed{18};
-constexpr Seconds time_for_second_sizes{12};
-constexpr Seconds short_probe{5};
 
 DecodingCosts costs_through(const DecodingMeasurement& small, const DecodingMeasurement& large) {
   const auto line = [&](double DecodingMeasurement::* cost) {
@@ -25,33 +21,60 @@ DecodingCosts costs_through(const DecodingMeasurement& small, const DecodingMeas
           line(&DecodingMeasurement::device_bytes), line(&DecodingMeasurement::host_bytes)};
 }
 
-// The small size as it would measure if it stood to the large one as in `like`.
-DecodingMeasurement shrunk(const DecodingMeasurement& large, const DecodingCosts& like) {
-  const auto share = [](const LinearCost& cost) {
-    return cost.at(large_sample) > 0 ? cost.at(small_sample) / cost.at(large_sample) : 1;
+// From the large size alone, with the fixed parts of another codec.
+DecodingCosts costs_like(const DecodingCosts& like, const DecodingMeasurement& large) {
+  const auto line = [](const LinearCost& other, double cost) {
+    const double fixed = std::clamp(cost, 0.0, other.fixed);
+    return LinearCost{fixed, std::max(0.0, cost - fixed) / static_cast<double>(large_sample.pixels())};
   };
-  return {large.engine_seconds * share(like.engine_seconds), large.cpu_seconds * share(like.cpu_seconds),
-          large.device_bytes * share(like.device_bytes), large.host_bytes * share(like.host_bytes)};
+  return {line(like.engine_seconds, large.engine_seconds), line(like.cpu_seconds, large.cpu_seconds),
+          line(like.device_bytes, large.device_bytes), line(like.host_bytes, large.host_bytes)};
+}
+
+LinearCost model_bytes(const Device& device, BackgroundModel model) {
+  const auto bytes = [&](Size size) { return static_cast<double>(device.model_bytes({size, 1, model})); };
+  return LinearCost::through(small_sample, bytes(small_sample), large_sample, bytes(large_sample));
+}
+
+// Asking costs nothing: the driver makes a decoder only for the first unit.
+int longest_side(Device& device, Codec codec) {
+  for (const int side : {max_picture_side, 4096, 2048}) {
+    try {
+      device.open_decoder({codec, {side, large_sample.height}});
+      return side;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unsupported) throw;
+    }
+  }
+  return large_sample.width;
 }
 
 class Calibrator {
  public:
   explicit Calibrator(Device& device) : device_(device) {}
 
-  CalibrationRun run(Seconds session_probe) {
+  CalibrationRun run() {
     const auto [analysis, link] = measure_analysis(device_);
-    Calibration calibration{
-        .gpu = device_.info().kind != DeviceKind::cpu, .analysis = analysis, .link = link};
+    Calibration calibration{.gpu = device_.info().kind != DeviceKind::cpu,
+                            .analysis = analysis,
+                            .link = link,
+                            .model_bytes = {model_bytes(device_, BackgroundModel::adaptive),
+                                            model_bytes(device_, BackgroundModel::mog2)}};
     spdlog::debug("calibrated analysis after {:.1f} s", elapsed().count());
     calibration.software = measure_route(DecodeRoute::software);
     if (device_.info().decode_engines > 0) calibration.hardware = measure_route(DecodeRoute::hardware);
-    if (costs_of(calibration.hardware, Codec::h264)) {
-      // Closing the decoders may take as long as opening them.
-      if (session_probe <= short_probe)
-        session_probe = std::min(session_probe, (time_allowed - elapsed()) / 2);
-      calibration.session_limit =
-          probe_sessions(device_, calibration_sample(Codec::h264, small_sample).front(), session_probe);
+    for (const Codec codec : calibrated_codecs) {
+      if (costs_of(calibration.hardware, codec))
+        calibration.hardware_side.at(cost_index(codec)) = longest_side(device_, codec);
     }
+    try {
+      calibration.live = measure_live(device_, calibration);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::device_failed) throw;
+      complete_ = false;
+      spdlog::warn("capture is not calibrated, and has typical costs: {}", error.what());
+    }
+    for (const auto& [name, value] : named_costs(calibration)) spdlog::debug("cost {} {:.4g}", name, value);
     spdlog::info("calibrated {} in {:.1f} s", device_.info().name, elapsed().count());
     return {calibration, complete_};
   }
@@ -75,8 +98,9 @@ class Calibrator {
       try {
         const DecodingMeasurement large = measure(large_sample);
         const auto& first = costs.front();
-        const bool late = first && elapsed() > time_for_second_sizes;
-        costs.at(i) = costs_through(late ? shrunk(large, *first) : measure(small_sample), large);
+        // Opening and closing hardware decoders takes two seconds a measurement.
+        const bool slow = first && route == DecodeRoute::hardware;
+        costs.at(i) = slow ? costs_like(*first, large) : costs_through(measure(small_sample), large);
       } catch (const Error& error) {
         if (error.code() == ErrorCode::device_failed) throw;
         const bool lasting = error.code() == ErrorCode::unsupported;
@@ -95,9 +119,9 @@ class Calibrator {
 
 }  // namespace
 
-CalibrationRun calibrate(Device& device, Seconds session_probe) {
+CalibrationRun calibrate(Device& device) {
   spdlog::info("calibrating {}", device.info().name);
-  return Calibrator(device).run(session_probe);
+  return Calibrator(device).run();
 }
 
 }  // namespace ocelli

@@ -7,11 +7,12 @@ namespace ocelli {
 
 struct CalibrationRun {
   Calibration calibration;
-  bool complete = true;  // false when other processes held the decoders: not worth keeping
+  bool complete =
+      true;  // false when other processes held the decoders, or loopback failed: not worth keeping
 };
 
 // Measures a device, which nobody else in the process may be using. It takes a few seconds on the CPU and
-// under twenty on a GPU, unless `session_probe` alone is longer than five.
-CalibrationRun calibrate(Device& device, Seconds session_probe);
+// under twenty on a GPU.
+CalibrationRun calibrate(Device& device);
 
 }  // namespace ocelli

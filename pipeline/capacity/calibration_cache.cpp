@@ -8,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "pipeline/capacity/named_costs.h"
+#include "vision/error.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -17,60 +19,15 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_file_bytes = 1 << 16;
 
-// These walk a calibration for reading and for writing alike: field(name, value) gets every number.
-template <typename Field>
-void visit(const std::string& name, LinearCost& cost, Field& field) {
-  field(name + ".fixed", cost.fixed);
-  field(name + ".per_pixel", cost.per_pixel);
-}
-
-template <typename Field>
-void visit(const std::string& route, CodecCosts& codecs, Field& field) {
-  for (std::size_t i = 0; i < codecs.size(); ++i) {
-    const std::string name = fmt::format("{}.{}", route, to_string(calibrated_codecs.at(i)));
-    bool present = codecs.at(i).has_value();  // NOLINT(misc-const-correctness): reading sets it
-    field(name, present);
-    if (!present) continue;
-    DecodingCosts& costs = codecs.at(i).emplace(codecs.at(i).value_or(DecodingCosts{}));
-    visit(name + ".engine_seconds", costs.engine_seconds, field);
-    visit(name + ".cpu_seconds", costs.cpu_seconds, field);
-    visit(name + ".device_bytes", costs.device_bytes, field);
-    visit(name + ".host_bytes", costs.host_bytes, field);
-  }
-}
-
-template <typename Field>
-void visit(Calibration& calibration, Field field) {
-  field("gpu", calibration.gpu);
-  visit("hardware", calibration.hardware, field);
-  visit("software", calibration.software, field);
-  AnalysisCosts& analysis = calibration.analysis;
-  visit("analysis.plain", analysis.plain, field);
-  field("analysis.shrink", analysis.shrink);
-  field("analysis.mog2", analysis.mog2);
-  field("analysis.l2_gradient", analysis.l2_gradient);
-  field("analysis.widest_morphology", analysis.widest_morphology);
-  for (std::size_t i = 0; i < calibrated_filter_sides.size(); ++i) {
-    const int side = calibrated_filter_sides.at(i);
-    field(fmt::format("analysis.separable_filter.{}", side), analysis.separable_filter.at(i));
-    field(fmt::format("analysis.general_filter.{}", side), analysis.general_filter.at(i));
-  }
-  field("link.bytes_per_second", calibration.link.bytes_per_second);
-  field("link.bytes_per_pixel", calibration.link.bytes_per_pixel);
-  field("session_limit.sessions", calibration.session_limit.sessions);
-  field("session_limit.exact", calibration.session_limit.exact);
-}
-
-std::string text_of(const std::string& key, Calibration calibration) {
+std::string text_of(const std::string& key, const NamedCosts& costs) {
   std::string text = key;
-  visit(calibration,
-        [&](const std::string& name, auto value) { text += fmt::format("{} {}\n", name, value); });
+  for (const auto& [name, value] : costs) text += fmt::format("{} {}\n", name, value);
   return text + fmt::format("checksum {:x}\n", std::hash<std::string>{}(text));
 }
 
 }  // namespace
 
-CalibrationCache::CalibrationCache(const fs::path& folder, const DeviceInfo& device, Seconds session_probe) {
+CalibrationCache::CalibrationCache(const fs::path& folder, const DeviceInfo& device) {
   std::string id = device.id;
   std::ranges::replace_if(id, [](unsigned char c) { return std::isalnum(c) == 0; }, '-');
   path_ = folder / fmt::format("calibration-{}.txt", id);
@@ -78,9 +35,9 @@ CalibrationCache::CalibrationCache(const fs::path& folder, const DeviceInfo& dev
   // The program's size tells most builds of one version apart.
   key_ = fmt::format(
       "program {} of {} bytes\ndevice {} {}\ndriver {}\ndecode_engines {}\nthreads {}\ncores "
-      "{}\nsession_probe {}\n",
+      "{}\n",
       OCELLI_VERSION, fs::file_size("/proc/self/exe", ignored), device.id, device.name, device.driver,
-      device.decode_engines, device.threads, host_limits().cores, session_probe.count());
+      device.decode_engines, device.threads, host_limits().cores);
 }
 
 std::optional<Calibration> CalibrationCache::load() const {
@@ -90,14 +47,16 @@ std::optional<Calibration> CalibrationCache::load() const {
   if (!text.starts_with(key_)) return std::nullopt;
 
   std::istringstream lines(text.substr(key_.size()));
-  Calibration calibration;
-  visit(calibration, [&](const std::string&, auto& value) {
-    std::string name;
-    lines >> name >> std::boolalpha >> value;
-  });
+  NamedCosts costs;
+  double value = 0;
+  for (std::string name; lines >> name && name != "checksum" && lines >> value;) costs[name] = value;
   // Writing it out again checks every name, every number and the checksum.
-  if (text_of(key_, calibration) != text) return std::nullopt;
-  return calibration;
+  if (text_of(key_, costs) != text) return std::nullopt;
+  try {
+    return calibration_from(costs);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 void CalibrationCache::store(const Calibration& calibration) const {
@@ -106,7 +65,7 @@ void CalibrationCache::store(const Calibration& calibration) const {
   fs::create_directories(path_.parent_path(), error);
   if (!error) {
     std::ofstream file(draft, std::ios::binary);
-    file << text_of(key_, calibration);
+    file << text_of(key_, named_costs(calibration));
     file.close();
     if (!file) error.assign(errno, std::generic_category());
   }

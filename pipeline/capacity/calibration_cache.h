@@ -12,7 +12,7 @@ namespace ocelli {
 // One device's calibration, as a text file in a folder. Several processes may share the folder.
 class CalibrationCache {
  public:
-  CalibrationCache(const std::filesystem::path& folder, const DeviceInfo& device, Seconds session_probe);
+  CalibrationCache(const std::filesystem::path& folder, const DeviceInfo& device);
 
   const std::filesystem::path& path() const { return path_; }
 

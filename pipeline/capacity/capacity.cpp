@@ -9,8 +9,10 @@
 
 #include "pipeline/capacity/calibration.h"
 #include "pipeline/capacity/calibration_cache.h"
-#include "pipeline/capacity/demand.h"
-#include "pipeline/capacity/model.h"
+#include "pipeline/capacity/decoder_limit.h"
+#include "pipeline/capacity/machine.h"
+#include "pipeline/capacity/presence.h"
+#include "pipeline/capacity/samples.h"
 #include "pipeline/capacity/usage_window.h"
 #include "vision/host.h"
 
@@ -24,106 +26,206 @@ void require_range(const char* name, double value, double high) {
   }
 }
 
-Calibration calibration_for(Device& device, const CapacityOptions& options) {
+const CapacityOptions& checked(const CapacityOptions& options) {
   require_range("headroom", options.headroom, 0.9);
   require_range("decoder_sessions", options.decoder_sessions, 1e6);
   require_range("session_probe", options.session_probe.count(), 600);
-  const Seconds probe =
-      options.decoder_sessions > 0 ? Seconds{} : std::min(options.session_probe, Seconds(3));
-  if (options.cache_folder.empty()) return calibrate(device, probe).calibration;
+  require_range("sharing_watermark", options.sharing_watermark, 1e6);
+  return options;
+}
 
-  const CalibrationCache cache(options.cache_folder, device.info(), probe);
-  if (const auto cached = cache.load()) return *cached;
-  const CalibrationRun run = calibrate(device, probe);
+void keep(const CapacityOptions& options, const Device& device, const CalibrationRun& run) {
+  if (options.cache_folder.empty() || !run.complete) return;
   try {
-    if (run.complete) cache.store(run.calibration);
+    CalibrationCache(options.cache_folder, device.info()).store(run.calibration);
   } catch (const Error& error) {
-    spdlog::warn("the next start will calibrate again: {}", error.what());
+    spdlog::warn("the next start will measure again: {}", error.what());
   }
-  return run.calibration;
+}
+
+CalibrationRun calibration_for(Device& device, const CapacityOptions& options) {
+  if (!options.cache_folder.empty()) {
+    if (const auto cached = CalibrationCache(options.cache_folder, device.info()).load()) return {*cached};
+  }
+  const CalibrationRun run = calibrate(device);
+  keep(options, device, run);
+  return run;
+}
+
+// Returns why decoders are not shared, or nothing if they are.
+std::string start_sharing(Device& device, const CapacityOptions& options) {
+  if (!options.share_decoders) return "it is turned off";
+  try {
+    device.share_decoders(std::max(options.sharing_watermark, 1),
+                          calibration_sample(Codec::h264, small_sample));
+    return {};
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::device_failed) throw;
+    spdlog::warn("streams will not share decoders: {}", error.what());
+    return error.what();
+  }
 }
 
 bool streaming(const RunningCamera& camera) {
   return camera.status.state == CameraState::streaming && camera.status.route != DecodeRoute::none;
 }
 
-// A stream that the hardware cannot take also ends in software, and only the reason tells the two apart.
-bool refused_a_decoder(const RunningCamera& camera) {
-  return camera.status.route_reason.find("no more decoders") != std::string::npos ||
-         camera.status.reason.find("no more decoders") != std::string::npos;
+// A camera that has never streamed is unknown.
+std::optional<Workload> workload_of(const RunningCamera& camera) {
+  const auto& stream = camera.status.stream;
+  if (!stream || stream->size.pixels() <= 0) return std::nullopt;
+  const StreamProfile profile{stream->size, stream->fps, stream->codec, std::llround(stream->bits_per_second),
+                              stream->reference_frames};
+  return Workload{profile, camera.analysis, camera.decoder};
 }
 
 }  // namespace
 
 class CapacityEstimator::Impl {
  public:
+  // What one call works from.
+  struct View {
+    Pricing pricing;
+    CapacityModel model;
+
+    // One without a decoder will find sessions plentiful, or else share.
+    Amounts demand_of(const RunningCamera& camera) const {
+      const auto workload = workload_of(camera);
+      if (!workload) return {};
+      const DecodeRoute route = camera.status.route;
+      return pricing.demand(*workload, route,
+                            route == DecodeRoute::none ? model.watermark > 0 : camera.status.shared_decoder);
+    }
+
+    // A camera that is offline keeps its share.
+    Amounts committed(std::span<const RunningCamera> cameras) const {
+      Amounts sum;
+      for (const auto& camera : cameras) {
+        if (camera.status.state != CameraState::parked) sum += demand_of(camera);
+      }
+      return sum;
+    }
+  };
+
   Impl(Device& device, const CapacityOptions& options)
       : device_(device),
-        calibration_(calibration_for(device, options)),
+        options_(checked(options)),
+        run_(calibration_for(device, options)),
+        hardware_(costs_of(run_.calibration.hardware, Codec::h264).has_value()),
+        not_sharing_(hardware_ ? start_sharing(device, options) : ""),
+        shared_(options.host ? options.host : std::make_shared<SharedHost>()),
         window_(device.limits().frames),
-        sessions_(options.decoder_sessions > 0 ? SessionLimit{options.decoder_sessions, true}
-                                               : calibration_.session_limit),
-        model_{.headroom = options.headroom} {
-    idle_[Resource::host_memory] = held_bytes();
+        view_{{device.info().name, run_.calibration, Presence::of(Presence::simulator)},
+              {.headroom = options.headroom, .watermark = device.decoder_use().watermark}},
+        sessions_(device,
+                  options.decoder_sessions > 0 ? SessionLimit{options.decoder_sessions, true}
+                                               : run_.calibration.session_limit,
+                  [this](int limit) {
+                    CalibrationRun run = run_;
+                    run.calibration.session_limit = {limit, true};
+                    keep(options_, device_, run);
+                  }) {
+    CapacityModel& model = view_.model;
+    Amounts& idle = model.correction.fixed;
+    idle[Resource::host_memory] = held_bytes();
     const HostUsage host = host_usage();
-    idle_[Resource::descriptors] = host.descriptors;
-    idle_[Resource::gpu_memory] = gpu_bytes_used();
-    model_.correction.fixed = idle_;
-    model_.limit[Resource::host_cpu] = host_.cores;
-    if (calibration_.gpu) {
-      model_.limit[Resource::gpu_time] = 1;
-      model_.limit[Resource::gpu_memory] = static_cast<double>(device.memory().total_bytes);
-      model_.limit[Resource::link] = calibration_.link.bytes_per_second;
+    idle[Resource::descriptors] = host.descriptors;
+    idle[Resource::gpu_memory] = gpu_bytes_used();
+    shared_->set_idle(idle);
+    model.limit[Resource::host_cpu] = host_.cores;
+    if (run_.calibration.gpu) {
+      model.limit[Resource::gpu_time] = 1;
+      model.limit[Resource::gpu_memory] = static_cast<double>(device.memory().total_bytes);
+      model.limit[Resource::link] = run_.calibration.link.bytes_per_second;
     }
-    if (device.info().decode_engines > 0) model_.limit[Resource::decoder_throughput] = 1;
-    update_limits(host);
+    if (device.info().decode_engines > 0) model.limit[Resource::decoder_throughput] = 1;
+    update_limits(host, sessions_.update());
+  }
+
+  ~Impl() { shared_->withdraw(this); }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
+
+  View view() const {
+    const std::lock_guard lock(mutex_);
+    return view_;
   }
 
   void observe(const EngineStatus& engine, std::span<const RunningCamera> cameras) {
-    UsageSample sample{std::chrono::steady_clock::now(), host_usage(), gpu_bytes_used(), engine};
+    std::call_once(first_observation_, [this] { search(); });
+    View now = view();
+    now.pricing.simulated = Presence::of(Presence::simulator);
+    HostLoad load{
+        .streaming = engine.streaming, .committed = now.committed(cameras), .probing = sessions_.searching()};
     for (const auto& camera : cameras) {
-      if (streaming(camera)) sample.predicted += demand_of(camera);
+      const auto workload = workload_of(camera);
+      if (!streaming(camera) || !workload) continue;
+      load.predicted += now.demand_of(camera);
+      load.simulator_cores += now.pricing.simulator_cores(workload->stream);
     }
+    shared_->post(this, load);
+    const HostLoad others = shared_->others(this);
+    UsageSample sample{std::chrono::steady_clock::now(), host_usage(), gpu_bytes_used(), engine,
+                       load.predicted};
+    sample.predicted += others.predicted;
+    sample.engine.streaming += others.streaming;
+    const Amounts idle = shared_->idle();
+    const SessionLimit sessions = sessions_.update();
 
     const std::lock_guard lock(mutex_);
-    learn_sessions(static_cast<int>(sample.predicted[Resource::decoder_sessions]), cameras);
-    update_limits(sample.host);
+    if (cameras.empty()) presence_.reset();
+    if (!cameras.empty() && !presence_) presence_.emplace(Presence::live_cameras(device_.info()));
+    view_.pricing.simulated = now.pricing.simulated;
+    update_limits(sample.host, sessions);
+    // A search takes CPU and memory that no camera does.
+    if (load.probing || others.probing) window_ = UsageWindow(device_.limits().frames);
     auto usage = window_.add(sample, cameras);
     if (!usage) return;
-    if (usage->idle_cores) {
-      model_.limit[Resource::host_cpu] = cores_within_reach(usage->seen, host_.cores, *usage->idle_cores);
-    }
-    usage->seen.idle = idle_;
-    usage->seen.limit = model_.limit;
-    model_.correction = correction_from(usage->seen);
+    usage->seen.idle = idle;
+    correct(*usage, load.simulator_cores + others.simulator_cores);
   }
 
   CapacityReport report(std::span<const RunningCamera> cameras, const Workload& wanted) const {
-    const Claim claim = claim_of(wanted);
-    Amounts committed;
-    for (const auto& camera : cameras) committed += demand_of(camera);
-    const CapacityModel model = [&] {
-      const std::lock_guard lock(mutex_);
-      return model_;
-    }();
-    CapacityReport report = model.report(committed, claim);
-    add_notes(report.notes, cameras, wanted, model.limit[Resource::host_cpu]);
+    const View now = view();
+    Amounts committed = now.committed(cameras);
+    committed += shared_->others(this).committed;
+    CapacityReport report = now.model.report(committed, claim_of(now.pricing, wanted));
+    add_notes(report.notes, cameras, wanted, now);
     return report;
   }
 
-  Allowance allowance() const {
-    const std::lock_guard lock(mutex_);
-    Allowance allowance{model_.limit, model_.correction.fixed, model_.headroom};
-    for (double& limit : allowance.limit.values) {
-      if (limit <= 0) limit = HUGE_VAL;
+  Claim claim_of(const Pricing& pricing, Workload wanted) const {
+    validate(wanted.analysis);
+    device_.check(wanted.analysis);
+    try {
+      // Throws for a size that the hardware cannot take.
+      if (pricing.prefers_hardware(wanted)) device_.open_decoder({wanted.stream.codec, wanted.stream.size});
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::unsupported || wanted.decoder == DecoderChoice::hardware) throw;
+      wanted.decoder = DecoderChoice::software;
     }
-    if (model_.sessions_at_least) allowance.limit[Resource::decoder_sessions] = HUGE_VAL;
-    return allowance;
+    return pricing.claim(wanted);
   }
 
-  Amounts corrected(const Amounts& demand) const {
+  Machine machine() const {
+    const View now = view();
+    return {device_.info(), now.pricing, now.model.allowance(), now.model.correction.scale};
+  }
+
+  void find_decoder_limit() {
+    search();
+    sessions_.wait();
+    const SessionLimit sessions = sessions_.update();
+    const HostUsage host = host_usage();
     const std::lock_guard lock(mutex_);
-    return demand * model_.correction.scale;
+    update_limits(host, sessions);
+  }
+
+ private:
+  // Another process's cameras would be refused decoders meanwhile, and those they hold would be missed.
+  void search() {
+    if (hardware_ && !Presence::of(Presence::live_cameras(device_.info())))
+      sessions_.search(options_.session_probe);
   }
 
   double gpu_bytes_used() const {
@@ -131,98 +233,68 @@ class CapacityEstimator::Impl {
     return static_cast<double>(memory.total_bytes - std::min(memory.total_bytes, memory.available_bytes));
   }
 
-  // A refused camera stays in software after others have left, and by then says nothing of the limit.
-  void learn_sessions(int open, std::span<const RunningCamera> cameras) {
-    const auto refused = std::ranges::count_if(cameras, refused_a_decoder);
-    const bool at_limit = refused > refused_ || (refused > 0 && open >= sessions_.sessions);
-    sessions_ = learn_session_limit(sessions_, open, at_limit);
-    refused_ = refused;
-  }
-
-  void update_limits(const HostUsage& host) {
+  void update_limits(const HostUsage& host, SessionLimit sessions) {
+    CapacityModel& model = view_.model;
     const auto memory = static_cast<double>(host_.memory_bytes);
-    model_.limit[Resource::host_memory] =
+    model.limit[Resource::host_memory] =
         host.available_bytes > 0 ? std::min(memory, host.resident_bytes + host.available_bytes) : memory;
-    model_.limit[Resource::descriptors] = host.descriptor_limit;
-    model_.limit[Resource::decoder_sessions] = sessions_.sessions;
-    model_.sessions_at_least = !sessions_.exact;
+    model.limit[Resource::descriptors] = host.descriptor_limit;
+    model.limit[Resource::decoder_sessions] = sessions.sessions;
+    model.sessions_at_least = !sessions.exact;
   }
 
-  Amounts demand_of(const Workload& workload, DecodeRoute route) const {
-    const std::size_t model_bytes =
-        device_.model_bytes(ModelShape::of(workload.stream.size, workload.analysis));
-    return ocelli::demand_of(calibration_, workload, route, model_bytes);
-  }
-
-  bool prefers_hardware(const Workload& workload) const {
-    const Codec codec = workload.stream.codec;
-    return workload.decoder != DecoderChoice::software && codec != Codec::other &&
-           costs_of(calibration_.hardware, codec).has_value();
-  }
-
-  // A camera that has streamed keeps its share while it is offline. One that never has is unknown.
-  Amounts demand_of(const RunningCamera& camera) const {
-    const auto& stream = camera.status.stream;
-    if (!stream || stream->size.pixels() <= 0) return {};
-    const StreamProfile profile{stream->size, stream->fps, stream->codec,
-                                std::llround(stream->bits_per_second)};
-    const Workload workload{profile, camera.analysis, camera.decoder};
-    if (camera.status.route != DecodeRoute::none) return demand_of(workload, camera.status.route);
-    return demand_of(workload, prefers_hardware(workload) ? DecodeRoute::hardware : DecodeRoute::software);
-  }
-
-  Claim claim_of(const Workload& wanted) const {
-    validate(wanted.analysis);
-    device_.check(wanted.analysis);
-    const StreamProfile& stream = wanted.stream;
-    std::optional<Amounts> software;
-    if (wanted.decoder != DecoderChoice::hardware && costs_of(calibration_.software, stream.codec)) {
-      software = demand_of(wanted, DecodeRoute::software);
+  void correct(WindowUsage usage, double simulator_cores) {
+    CapacityModel& model = view_.model;
+    // A simulator's use grows with the cameras, so it counts as theirs, and not as a neighbour's.
+    usage.seen.measured[Resource::host_cpu] += simulator_cores;
+    if (usage.idle_cores) {
+      model.limit[Resource::host_cpu] = cores_within_reach(usage.seen, host_.cores, *usage.idle_cores);
     }
-    if (prefers_hardware(wanted)) {
-      try {
-        device_.open_decoder({stream.codec, stream.size});  // throws for a size that the hardware cannot take
-        return {demand_of(wanted, DecodeRoute::hardware), software};
-      } catch (const Error& error) {
-        if (error.code() != ErrorCode::unsupported || !software) throw;
-      }
-    }
-    if (software) return {*software};
-    throw Error(ErrorCode::unsupported,
-                fmt::format("{} has no {} decoder for {}", device_.info().name,
-                            wanted.decoder == DecoderChoice::hardware ? "hardware" : "software",
-                            to_string(stream.codec)));
+    usage.seen.limit = model.limit;
+    model.correction = correction_from(usage.seen);
   }
 
   void add_notes(std::vector<std::string>& notes, std::span<const RunningCamera> cameras,
-                 const Workload& wanted, double cores) const {
+                 const Workload& wanted, const View& now) const {
     const DeviceInfo& info = device_.info();
     if (const auto unknown =
             std::ranges::count_if(cameras, [](const auto& camera) { return !camera.status.stream; })) {
       notes.push_back(fmt::format("Cameras that have not streamed yet are not counted: {} of {}.", unknown,
                                   cameras.size()));
     }
-    if (cores < 0.9 * host_.cores) {
+    if (const double cores = now.model.limit[Resource::host_cpu]; cores < 0.9 * host_.cores) {
       notes.push_back(fmt::format("Other processes leave {:.1f} of {:g} cores.", cores, host_.cores));
     }
+    if (const double cores = now.pricing.simulator_cores(wanted.stream); cores > 0) {
+      notes.push_back(fmt::format(
+          "A simulator runs on this host, so each camera counts the {:.2g} cores that it takes to send.",
+          cores));
+    }
+    if (!not_sharing_.empty() && wanted.stream.codec == Codec::h264) {
+      notes.push_back(fmt::format("Streams do not share decoders: {}.", not_sharing_));
+    }
     if (wanted.stream.codec == Codec::other) notes.emplace_back("This codec is costed as H.264.");
-    if (!calibration_.gpu && info.threads < host_.cores) {
+    if (!run_.calibration.gpu && info.threads < host_.cores) {
       notes.push_back(fmt::format("Analysis is limited to {} of {:g} cores, which the figures leave out.",
                                   info.threads, host_.cores));
     }
   }
 
- private:
   Device& device_;
-  const Calibration calibration_;
+  const CapacityOptions options_;
+  const CalibrationRun run_;
+  const bool hardware_;            // it decodes H.264
+  const std::string not_sharing_;  // the reason
   const HostLimits host_ = host_limits();
-  Amounts idle_;
+  const std::shared_ptr<SharedHost> shared_;
+  std::once_flag first_observation_;
 
-  mutable std::mutex mutex_;  // guards what follows; nothing is locked under it
+  mutable std::mutex mutex_;  // guards these three; nothing is locked under it
   UsageWindow window_;
-  SessionLimit sessions_;
-  std::ptrdiff_t refused_ = 0;  // cameras, at the latest observation
-  CapacityModel model_;
+  View view_;
+  std::optional<Presence> presence_;
+
+  DecoderLimit sessions_;  // last, as its thread uses the rest
 };
 
 CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& options)
@@ -240,25 +312,30 @@ CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
 }
 
 Allowance CapacityEstimator::allowance() const {
-  return impl_->allowance();
+  return impl_->view().model.allowance();
 }
 
 Claim CapacityEstimator::claim(const Workload& wanted) const {
-  Claim claim = impl_->claim_of(wanted);
-  claim.demand = impl_->corrected(claim.demand);
-  if (claim.spill) claim.spill = impl_->corrected(*claim.spill);
-  return claim;
+  const auto now = impl_->view();
+  return scaled(impl_->claim_of(now.pricing, wanted), now.model.correction.scale);
 }
 
-Amounts CapacityEstimator::demand(const Workload& workload, DecodeRoute route, bool /*shared*/) const {
-  if (route == DecodeRoute::none) {
-    route = impl_->prefers_hardware(workload) ? DecodeRoute::hardware : DecodeRoute::software;
-  }
-  return impl_->corrected(impl_->demand_of(workload, route));
+Amounts CapacityEstimator::demand(const Workload& workload, DecodeRoute route, bool shared) const {
+  const auto now = impl_->view();
+  return now.pricing.demand(workload, route, shared) * now.model.correction.scale;
 }
 
 Amounts CapacityEstimator::demand(const RunningCamera& camera) const {
-  return impl_->corrected(impl_->demand_of(camera));
+  const auto now = impl_->view();
+  return now.demand_of(camera) * now.model.correction.scale;
+}
+
+Machine CapacityEstimator::machine() const {
+  return impl_->machine();
+}
+
+void CapacityEstimator::find_decoder_limit() {
+  impl_->find_decoder_limit();
 }
 
 }  // namespace ocelli

@@ -18,12 +18,13 @@ double interpolate(const FilterCosts& costs, int side) {
   return std::lerp(costs.at(upper - 1), costs.at(upper), std::clamp(along, 0.0, 1.0));
 }
 
-double filter_cost(const AnalysisCosts& costs, const FilterSettings& filter) {
-  if (filter.kind == FilterKind::none) return 0;
-  if (filter.kind != FilterKind::custom) return interpolate(costs.separable_filter, filter.size);
+LinearCost filter_cost(const AnalysisCosts& costs, const FilterSettings& filter) {
+  if (filter.kind == FilterKind::none) return {};
+  if (filter.kind != FilterKind::custom) return {0, interpolate(costs.separable_filter, filter.size)};
   const FilterKernel kernel = filter_kernel(filter);
-  return interpolate(kernel.separable() ? costs.separable_filter : costs.general_filter,
-                     std::max(kernel.size.width, kernel.size.height));
+  const int side = std::max(kernel.size.width, kernel.size.height);
+  if (kernel.separable()) return {0, interpolate(costs.separable_filter, side)};
+  return {interpolate(costs.general_filter_fixed, side), interpolate(costs.general_filter, side)};
 }
 
 // 0 up to the default radii, 1 at the widest.
@@ -45,17 +46,21 @@ LinearCost LinearCost::through(Size small, double small_cost, Size large, double
 
 double AnalysisCosts::seconds(Size source, const AnalysisSettings& settings) const {
   const ModelShape shape = ModelShape::of(source, settings);
-  double extra =
-      filter_cost(*this, settings.filter) + widest_morphology * morphology_share(settings.morphology);
+  double extra = widest_morphology * morphology_share(settings.morphology);
   if (settings.background.model == BackgroundModel::mog2) extra += mog2;
   if (settings.edges.l2_gradient) extra += l2_gradient;
-  return plain.at(shape.analysis()) + extra * static_cast<double>(shape.analysis().pixels()) +
+  return plain.at(shape.analysis()) + filter_cost(*this, settings.filter).at(shape.analysis()) +
+         extra * static_cast<double>(shape.analysis().pixels()) +
          (shape.factor > 1 ? shrink * static_cast<double>(source.pixels()) : 0);
 }
 
-const std::optional<DecodingCosts>& costs_of(const CodecCosts& costs, Codec codec) {
+std::size_t cost_index(Codec codec) {
   const auto* const found = std::ranges::find(calibrated_codecs, codec);
-  return found == calibrated_codecs.end() ? costs.front() : costs.at(found - calibrated_codecs.begin());
+  return found == calibrated_codecs.end() ? 0 : found - calibrated_codecs.begin();
+}
+
+const std::optional<DecodingCosts>& costs_of(const CodecCosts& costs, Codec codec) {
+  return costs.at(cost_index(codec));
 }
 
 }  // namespace ocelli

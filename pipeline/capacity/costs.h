@@ -38,8 +38,8 @@ using CodecCosts = std::array<std::optional<DecodingCosts>, calibrated_codecs.si
 // Indexed as calibrated_filter_sides.
 using FilterCosts = std::array<double, calibrated_filter_sides.size()>;
 
-// Seconds a frame in full batches: of the GPU, or of one core on the CPU device. All but the first are added
-// for each pixel analysed.
+// Seconds a frame in full batches: of the GPU, or of one core on the CPU device. All but the first and the
+// last are added for each pixel analysed.
 struct AnalysisCosts {
   LinearCost plain;   // the default settings at full size
   double shrink = 0;  // for each source pixel
@@ -48,6 +48,7 @@ struct AnalysisCosts {
   double widest_morphology = 0;
   FilterCosts separable_filter{};
   FilterCosts general_filter{};
+  FilterCosts general_filter_fixed{};  // for each frame
 
   double seconds(Size source, const AnalysisSettings& settings) const;
   bool operator==(const AnalysisCosts&) const = default;
@@ -58,6 +59,29 @@ struct LinkCosts {
   double bytes_per_pixel = 0;  // of a frame decoded in software
 
   bool operator==(const LinkCosts&) const = default;
+};
+
+// Host CPU at one end of an RTSP stream.
+struct StreamCost {
+  double seconds_per_frame = 0;
+  double seconds_per_bit = 0;
+
+  double cores(double fps, double bits_per_second) const {
+    return fps * seconds_per_frame + bits_per_second * seconds_per_bit;
+  }
+  bool operator==(const StreamCost&) const = default;
+};
+
+// What a live camera takes of the host beside decoding and analysis. The defaults are typical, and stand only
+// where loopback cannot be used to measure.
+struct LiveCosts {
+  StreamCost capture{150e-6, 1.9e-9};
+  StreamCost simulator;           // for sending it, where that happens on this host
+  double engine_seconds = 40e-6;  // of CPU for each frame: queues, batching, events
+  double bytes = 2 << 20;
+  double descriptors = 6;
+
+  bool operator==(const LiveCosts&) const = default;
 };
 
 struct SessionLimit {
@@ -75,10 +99,18 @@ struct Calibration {
   AnalysisCosts analysis;
   LinkCosts link;
   SessionLimit session_limit;
+  LiveCosts live;
+  // Indexed by BackgroundModel, at the analysis size.
+  std::array<LinearCost, 2> model_bytes;
+  // The longest side that the hardware decodes, indexed as calibrated_codecs.
+  std::array<int, calibrated_codecs.size()> hardware_side{max_picture_side, max_picture_side,
+                                                          max_picture_side};
 
   bool operator==(const Calibration&) const = default;
 };
 
+// The place in calibrated_codecs.
+std::size_t cost_index(Codec codec);
 // Any codec that is not calibrated is costed as H.264.
 const std::optional<DecodingCosts>& costs_of(const CodecCosts& costs, Codec codec);
 

@@ -19,8 +19,6 @@ constexpr int threads_per_engine = 3;
 constexpr Seconds hardware_time{0.35};
 constexpr Seconds software_time{0.12};
 constexpr std::size_t software_warm_up = 4;  // units, by which a decoder has allocated its pictures
-constexpr int probe_threads = 8;
-constexpr int max_probed_sessions = 1024;  // some 8 GiB of the GPU's memory
 
 // Runs work(i) on `count` threads, and `meanwhile` on this one. Throws what the first of them threw.
 void in_parallel(int count, const std::function<void(int)>& work,
@@ -111,28 +109,6 @@ DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
 
   in_parallel(threads, [&](int i) { players[i].reset(); });
   return result;
-}
-
-SessionLimit probe_sessions(Device& device, const AccessUnit& keyframe, Seconds time) {
-  const auto end = Clock::now() + time;
-  std::vector<std::vector<std::unique_ptr<Decoder>>> decoders(probe_threads);
-  std::atomic<int> opened = 0;
-  std::atomic<bool> refused = false;
-  in_parallel(probe_threads, [&](int i) {
-    try {
-      while (!refused && opened < max_probed_sessions && Clock::now() < end) {
-        auto decoder = device.open_decoder(*keyframe.format);
-        decoder->decode(keyframe, [](const DecodedPicture&) {});
-        decoders[i].push_back(std::move(decoder));
-        ++opened;
-      }
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::resource_exhausted) throw;
-      refused = true;
-    }
-  });
-  in_parallel(probe_threads, [&](int i) { decoders[i].clear(); });
-  return {opened, refused};
 }
 
 }  // namespace ocelli

@@ -21,7 +21,4 @@ struct DecodingMeasurement {
 DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
                                      const std::vector<AccessUnit>& sample);
 
-// Opens hardware decoders until the driver refuses one or the time is up, and closes them at once.
-SessionLimit probe_sessions(Device& device, const AccessUnit& keyframe, Seconds time);
-
 }  // namespace ocelli

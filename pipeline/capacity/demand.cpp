@@ -5,18 +5,16 @@
 namespace ocelli {
 namespace {
 
-// Capture and scheduling are not calibrated, as that would take live cameras. These are what an RTSP camera
-// typically costs on a server core, and the running cameras correct them.
-constexpr double capture_seconds_per_frame = 150e-6;
-constexpr double capture_seconds_per_bit = 1.9e-9;
-constexpr double scheduling_seconds_per_frame = 40e-6;
-constexpr double capture_bytes = 2 << 20;
-constexpr double capture_descriptors = 6;
+constexpr double nv12_bytes_per_pixel = 1.5;
 
 }  // namespace
 
+int surfaces_of(const StreamProfile& stream) {
+  return std::max(stream.reference_frames, 1) + 1;
+}
+
 Amounts demand_of(const Calibration& calibration, const Workload& workload, DecodeRoute route,
-                  std::size_t model_bytes) {
+                  std::size_t model_bytes, int streams_per_decoder) {
   const StreamProfile& stream = workload.stream;
   const bool hardware = route == DecodeRoute::hardware;
   const DecodingCosts decoding =
@@ -26,17 +24,24 @@ Amounts demand_of(const Calibration& calibration, const Workload& workload, Deco
   const double analysed_fps =
       workload.analysis.fps > 0 ? std::min(workload.analysis.fps, stream.fps) : stream.fps;
 
+  const LiveCosts& live = calibration.live;
+  const double share = hardware ? 1.0 / streams_per_decoder : 1;
+
   Amounts demand;
-  demand[Resource::host_cpu] =
-      stream.fps * (capture_seconds_per_frame + decoding.cpu_seconds.at(stream.size)) +
-      static_cast<double>(bit_rate(stream)) * capture_seconds_per_bit +
-      analysed_fps * scheduling_seconds_per_frame;
-  demand[Resource::host_memory] = capture_bytes + decoding.host_bytes.at(stream.size);
-  demand[Resource::descriptors] = capture_descriptors;
+  demand[Resource::host_cpu] = live.capture.cores(stream.fps, static_cast<double>(bit_rate(stream))) +
+                               stream.fps * decoding.cpu_seconds.at(stream.size) +
+                               analysed_fps * live.engine_seconds;
+  demand[Resource::host_memory] = live.bytes + share * decoding.host_bytes.at(stream.size);
+  demand[Resource::descriptors] = live.descriptors;
   if (hardware) {
     demand[Resource::decoder_throughput] = stream.fps * decoding.engine_seconds.at(stream.size);
-    demand[Resource::decoder_sessions] = 1;
-    demand[Resource::gpu_memory] = decoding.device_bytes.at(stream.size);
+    demand[Resource::decoder_sessions] = share;
+    demand[Resource::gpu_memory] = share * decoding.device_bytes.at(stream.size);
+    if (streams_per_decoder > 1) {
+      // A shared decoder has more surfaces than the one that was measured.
+      demand[Resource::gpu_memory] +=
+          surfaces_of(stream) * nv12_bytes_per_pixel * static_cast<double>(stream.size.pixels());
+    }
   } else {
     demand[Resource::link] =
         analysed_fps * calibration.link.bytes_per_pixel * static_cast<double>(stream.size.pixels());

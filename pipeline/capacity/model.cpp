@@ -19,17 +19,27 @@ Amounts use_of(const Correction& correction, const Amounts& demand) {
 
 }  // namespace
 
-CapacityReport CapacityModel::report(const Amounts& committed, const Claim& claim) const {
-  Claim corrected{claim.demand * correction.scale};
-  if (claim.spill) corrected.spill = *claim.spill * correction.scale;
-  Amounts binding = limit;
+Claim scaled(Claim claim, const Amounts& scale) {
+  claim.demand = claim.demand * scale;
+  if (claim.spill) claim.spill = *claim.spill * scale;
+  if (claim.shared) claim.shared = *claim.shared * scale;
+  return claim;
+}
+
+Allowance CapacityModel::allowance() const {
+  Allowance allowance{limit, use_of(correction, {}), headroom, watermark};
   for (const Resource resource : all_resources) {
-    if (limit[resource] <= 0 && resource != sessions)
-      binding[resource] = std::numeric_limits<double>::infinity();
+    const bool unknown = resource == sessions ? sessions_at_least : limit[resource] <= 0;
+    if (unknown) allowance.limit[resource] = std::numeric_limits<double>::infinity();
   }
-  if (sessions_at_least) binding[sessions] = std::numeric_limits<double>::infinity();
-  const Budget empty{binding, use_of(correction, {})};
-  const Budget now{binding, use_of(correction, committed)};
+  return allowance;
+}
+
+CapacityReport CapacityModel::report(const Amounts& committed, const Claim& claim) const {
+  const Claim corrected = scaled(claim, correction.scale);
+  const Budget empty = allowance().with({});
+  const Budget now{empty.limit, use_of(correction, committed), watermark};
+  const Amounts next = next_way(now, corrected).demand;
   const auto fit = [&](double left_free) {
     const Room more = room_for(now, corrected, left_free);
     return Fit{room_for(empty, corrected, left_free).cameras, more.cameras, more.bottleneck};
@@ -42,21 +52,26 @@ CapacityReport CapacityModel::report(const Amounts& committed, const Claim& clai
                         .headroom = headroom};
   for (const Resource resource : all_resources) {
     if (limit[resource] <= 0 && corrected.demand[resource] <= 0) continue;
-    report.resources.push_back({resource, now.used[resource], limit[resource], corrected.demand[resource],
+    report.resources.push_back({resource, now.used[resource], limit[resource], next[resource],
                                 correction.basis[resource], resource == sessions && sessions_at_least});
   }
   report.basis = correction.basis[report.at_limit.bottleneck];
 
-  if (hardware && sessions_at_least && report.at_limit.total > limit[sessions]) {
+  const Room all = room_for(empty, corrected, 0);
+  if (sessions_at_least && all.taken[sessions] > limit[sessions]) {
     report.notes.push_back(fmt::format(
-        "The driver allows at least {} hardware decoders. Its limit has not been reached yet, and may "
-        "be lower than the {} cameras given here.",
-        limit[sessions], report.at_limit.total));
+        "The driver allows at least {:.0f} hardware decoders. Its limit has not been reached yet, and may "
+        "be lower than the {:.0f} that these cameras would take.",
+        limit[sessions], all.taken[sessions]));
   }
-  if (const int spilled = room_for(empty, corrected, 0).spilled; spilled > 0) {
+  if (all.shared > 0 && claim.shared) {
+    report.notes.push_back(fmt::format("From {} decoders on, {:.0f} such cameras share each further one.",
+                                       watermark, 1 / (*claim.shared)[sessions]));
+  }
+  if (all.spilled > 0) {
     report.notes.push_back(fmt::format(
         "The driver allows {} hardware decoders, so {} of these cameras would be decoded in software.",
-        limit[sessions], spilled));
+        limit[sessions], all.spilled));
   }
   return report;
 }

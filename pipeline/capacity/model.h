@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/capacity/budget.h"
+#include "pipeline/capacity/capacity.h"
 #include "pipeline/capacity/correction.h"
 #include "pipeline/capacity/costs.h"
 #include "pipeline/capacity/report.h"
@@ -13,10 +13,15 @@ struct CapacityModel {
   bool sessions_at_least = false;  // the limit on decoder sessions is only a lower bound
   Correction correction;
   double headroom = 0;
+  int watermark = 0;  // as in Budget
+
+  Allowance allowance() const;
 
   // `committed` is the sum of the running cameras' demands. It and the claim are as calibrated.
   CapacityReport report(const Amounts& committed, const Claim& claim) const;
 };
+
+Claim scaled(Claim claim, const Amounts& scale);
 
 // What is known of the driver's limit on decoders once `open` of them have been seen together, and the driver
 // has, or has not, refused one more.

@@ -18,6 +18,7 @@ HostLoad SharedHost::others(const void* device) const {
   for (const auto& [key, load] : loads_) {
     if (key == device) continue;
     sum.streaming += load.streaming;
+    sum.simulator_cores += load.simulator_cores;
     sum.probing = sum.probing || load.probing;
     for (const Resource resource : all_resources) {
       if (!of_host(resource)) continue;

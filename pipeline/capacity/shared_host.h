@@ -13,6 +13,7 @@ struct HostLoad {
   Amounts predicted;  // for those that stream
   Amounts committed;  // for all
   bool probing = false;
+  double simulator_cores = 0;  // the part of `predicted` that another process takes
 };
 
 // Where the estimators of one process tell each other of their load, since only the whole process's use of

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/report.pb.h"
+#include "pipeline/capacity/presence.h"
 #include "pipeline/media/simulator.h"
 #include "pipeline/media/simulator_clip.h"
 #include "service/cli/commands.h"
@@ -46,6 +47,7 @@ void simulate(const SimulateFlags& flags, const Output& output) {
   report.set_profile(to_string(profile_of(clip)));
   report.set_cameras(flags.cameras);
   const Simulator simulator(std::move(clip), {.cameras = flags.cameras, .listen = flags.listen});
+  const Presence presence(Presence::simulator);  // a service on this host then counts what sending takes
   const auto start = std::chrono::steady_clock::now();
 
   auto text = fmt::format("Serving {} of {}:\n", counted(flags.cameras, "camera"), report.profile());

@@ -25,7 +25,7 @@ Calibration some_calibration() {
 class CalibrationCacheTest : public ::testing::Test {
  protected:
   testing::TempDir folder;
-  CalibrationCache cache{folder / "new", gpu, Seconds(3)};
+  CalibrationCache cache{folder / "new", gpu};
 };
 
 TEST_F(CalibrationCacheTest, GivesBackExactlyWhatWasStored) {
@@ -38,11 +38,10 @@ TEST_F(CalibrationCacheTest, IgnoresThatOfAnotherDriverOrSetup) {
   cache.store(some_calibration());
   DeviceInfo updated = gpu;
   updated.driver = "590.0";
-  EXPECT_FALSE(CalibrationCache(folder / "new", updated, Seconds(3)).load());
+  EXPECT_FALSE(CalibrationCache(folder / "new", updated).load());
   DeviceInfo without_decoders = gpu;
   without_decoders.decode_engines = 0;
-  EXPECT_FALSE(CalibrationCache(folder / "new", without_decoders, Seconds(3)).load());
-  EXPECT_FALSE(CalibrationCache(folder / "new", gpu, Seconds(60)).load());
+  EXPECT_FALSE(CalibrationCache(folder / "new", without_decoders).load());
 }
 
 TEST_F(CalibrationCacheTest, IgnoresAFileThatIsCutShortOrHasAByteChanged) {

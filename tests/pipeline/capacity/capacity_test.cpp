@@ -2,10 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <fstream>
 
 #include "cpu/device.h"
 #include "pipeline/capacity/calibration_cache.h"
+#include "pipeline/capacity/presence.h"
 #include "tests/pipeline/capacity/pretend_gpu.h"
 #include "tests/support/temp_dir.h"
 
@@ -26,7 +28,7 @@ TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
   const testing::TempDir folder;
   const auto device = cpu::open_device();
   const CapacityOptions options{folder.path()};
-  const CalibrationCache cache(folder.path(), device->info(), Seconds(3));
+  const CalibrationCache cache(folder.path(), device->info());
   std::ofstream(cache.path()) << "not a calibration";
 
   const CapacityEstimator estimator(*device, options);
@@ -48,8 +50,9 @@ class CachedGpu : public ::testing::Test {
   CachedGpu() {
     Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
     calibration.hardware[0] = DecodingCosts{.engine_seconds = {4e-4, 0}};
+    calibration.live = {.capture = {1e-6, 0}, .simulator = {2e-6, 0}, .engine_seconds = 0, .bytes = 0};
     calibration.software.fill(DecodingCosts{});
-    CalibrationCache(folder.path(), gpu.info(), Seconds{}).store(calibration);
+    CalibrationCache(folder.path(), gpu.info()).store(calibration);
   }
 
   static RunningCamera camera(CameraState state, DecodeRoute route) {
@@ -58,8 +61,8 @@ class CachedGpu : public ::testing::Test {
   }
 
   testing::TempDir folder;
-  testing::PretendGpu gpu{100};
-  CapacityOptions options{.cache_folder = folder.path(), .session_probe = Seconds{}};
+  testing::PretendGpu gpu{30};
+  CapacityOptions options{.cache_folder = folder.path(), .session_probe = Seconds{}, .share_decoders = false};
   Workload wanted{parse_profile("64x64@25:h264:10k")};
 };
 
@@ -99,18 +102,77 @@ TEST_F(CachedGpu, AStatedSessionLimitHolds) {
 TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
   CapacityEstimator estimator(gpu, options);
   wanted.decoder = DecoderChoice::hardware;
-  std::vector<RunningCamera> cameras(31, camera(CameraState::streaming, DecodeRoute::hardware));
   const auto total = [&] {
-    estimator.observe({}, cameras);
-    return estimator.report(cameras, wanted).at_limit.total;
+    estimator.observe({}, {});
+    return estimator.report({}, wanted).at_limit.total;
   };
-  cameras[0].status.route = DecodeRoute::software;
-  cameras[0].status.route_reason = "NVDEC does not take 4:2:2";
+  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  const auto open = [&] {
+    decoders.emplace_back(gpu.open_decoder(*unit.format))->decode(unit, [](const auto&) {});
+  };
+  for (int i = 0; i < 30; ++i) open();
   EXPECT_EQ(total(), 100);
-  cameras[0].status.route_reason = "the driver has no more decoders or GPU memory";
+  EXPECT_THROW(open(), Error);
   EXPECT_EQ(total(), 30);
-  cameras.resize(5);
+  decoders.resize(5);
   EXPECT_EQ(total(), 30);
+}
+
+TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
+  options.session_probe = Seconds(60);
+  const auto limit = [&] {
+    CapacityEstimator estimator(gpu, options);
+    estimator.find_decoder_limit();
+    return estimator.allowance().limit[Resource::decoder_sessions];
+  };
+  {
+    const Presence other_service(Presence::live_cameras(gpu.info()));
+    EXPECT_EQ(limit(), HUGE_VAL);
+  }
+  EXPECT_EQ(limit(), 30);
+  EXPECT_EQ(limit(), 30);
+  EXPECT_EQ(gpu.probes(), 1);
+}
+
+TEST_F(CachedGpu, StreamsPastTheWatermarkShareDecodersByTheirReferenceFrames) {
+  options.share_decoders = true;
+  options.sharing_watermark = 10;
+  options.decoder_sessions = 15;
+  const CapacityEstimator estimator(gpu, options);
+  const auto total = [&](const char* profile) {
+    return estimator.report({}, {parse_profile(profile), {}, DecoderChoice::hardware}).at_limit.total;
+  };
+  EXPECT_EQ(total("64x64@25:h264:10k"), 10 + 5 * 8);
+  EXPECT_EQ(total("64x64@25:h264:10k:ref3"), 10 + 5 * 4);
+  EXPECT_EQ(total("64x64@25:h264:ref16"), 15);
+}
+
+TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {
+  CapacityEstimator estimator(gpu, options);
+  const Presence simulator(Presence::simulator);
+  const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware)};
+  estimator.observe({}, cameras);
+  EXPECT_DOUBLE_EQ(estimator.claim(wanted).demand[Resource::host_cpu], 25 * 3e-6);
+  EXPECT_TRUE(Presence::of(Presence::live_cameras(gpu.info())));
+  estimator.observe({}, {});
+  EXPECT_FALSE(Presence::of(Presence::live_cameras(gpu.info())));
+}
+
+TEST_F(CachedGpu, DevicesOfOneProcessShareTheHostAndNothingElse) {
+  options.host = std::make_shared<SharedHost>();
+  const CapacityEstimator idle(gpu, options);
+  const auto used = [&](Resource resource) {
+    return idle.report({}, wanted).resources.at(static_cast<std::size_t>(resource)).used;
+  };
+  const double before = used(Resource::descriptors);
+  {
+    CapacityEstimator busy(gpu, options);
+    busy.observe({}, std::vector(10, camera(CameraState::streaming, DecodeRoute::hardware)));
+    EXPECT_EQ(used(Resource::descriptors), before + 10 * LiveCosts{}.descriptors);
+    EXPECT_EQ(used(Resource::decoder_throughput), 0);
+  }
+  EXPECT_EQ(used(Resource::descriptors), before);
 }
 
 TEST_F(CachedGpu, RefusesHeadroomOutOfRange) {

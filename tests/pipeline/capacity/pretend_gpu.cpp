@@ -12,10 +12,11 @@ class PretendGpu::Session : public Decoder, DecodedPicture {
   Memory memory() const override { return Memory::device; }
   void decode(const AccessUnit& unit, const PictureHandler& handler) override {
     if (!open_ && ++gpu_.open_decoders_ > gpu_.sessions_) {
-      --gpu_.open_decoders_;
+      gpu_.refused_at_ = --gpu_.open_decoders_;
       throw Error(ErrorCode::resource_exhausted, "the driver refuses another decoder");
     }
     open_ = true;
+    time_ = unit.time;
     size_ = unit.format->size;
     std::this_thread::sleep_for(std::chrono::microseconds(200));
     handler(*this);
@@ -24,12 +25,13 @@ class PretendGpu::Session : public Decoder, DecodedPicture {
 
  private:
   FrameLayout layout() const override { return {size_}; }
-  MediaTime time() const override { return {}; }
+  MediaTime time() const override { return time_; }
   void copy_to(MutableFrameView) const override {}
 
   PretendGpu& gpu_;
   bool open_ = false;
   Size size_;
+  MediaTime time_{};
 };
 
 std::unique_ptr<Decoder> PretendGpu::open_decoder(const StreamFormat& format) {
@@ -40,6 +42,7 @@ std::unique_ptr<Decoder> PretendGpu::open_decoder(const StreamFormat& format) {
 
 void PretendGpu::submit(std::span<const FrameJob> jobs, Scope) {
   ++batches_;
+  frames_ = jobs.size();
   timings_ = {};
   for (const FrameJob& job : jobs) {
     const ModelShape& shape = job.model->shape();

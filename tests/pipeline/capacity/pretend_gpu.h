@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -21,6 +23,7 @@ class PretendGpu : public Device {
   explicit PretendGpu(int sessions) : sessions_(sessions) {}
 
   int open_decoders() const { return open_decoders_; }
+  int probes() const { return probes_; }
   int batches() const { return batches_; }
 
   const DeviceInfo& info() const override { return info_; }
@@ -30,6 +33,14 @@ class PretendGpu : public Device {
   BatchLimits limits() const override { return {8, 1 << 24, 1}; }
   FrameRing& ring(Memory memory) override { return memory == Memory::host ? host_ring_ : device_ring_; }
   std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override;
+  DecoderUse decoder_use() const override {
+    return {.decoders = open_decoders_, .limit = refused_at_, .watermark = watermark_};
+  }
+  void share_decoders(int watermark, std::span<const AccessUnit>) override { watermark_ = watermark; }
+  int probe_decoder_limit(const std::stop_token&) override {
+    ++probes_;
+    return refused_at_ = sessions_;
+  }
   void check(const AnalysisSettings&) const override {}
   std::size_t model_bytes(const ModelShape& shape) const override { return 4 * shape.analysis().pixels(); }
   std::unique_ptr<Model> create_model(const ModelShape& shape) override {
@@ -37,16 +48,21 @@ class PretendGpu : public Device {
   }
   void submit(std::span<const FrameJob> jobs, Scope scope) override;
   bool finished() override { return true; }
-  void collect(BatchResult& result) override { result.timings = timings_; }
+  void collect(BatchResult& result) override { result = {std::vector<FrameResult>(frames_), timings_}; }
   std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t>, float) override { return {}; }
 
  private:
   class Session;
 
-  const DeviceInfo info_{DeviceKind::cuda, "GPU-0", "Pretend GPU", "1", 0, 1};
+  // Tests that run at the same time must not see each other's cameras.
+  const DeviceInfo info_{DeviceKind::cuda, "GPU-" + std::to_string(getpid()), "Pretend GPU", "1", 0, 1};
   const int sessions_;
   std::atomic<int> open_decoders_ = 0;
+  std::atomic<int> refused_at_ = 0;
+  std::atomic<int> probes_ = 0;
+  int watermark_ = 0;
   int batches_ = 0;
+  std::size_t frames_ = 0;
   BatchTimings timings_;
   std::vector<std::uint8_t> block_ = std::vector<std::uint8_t>(16 << 20);
   FrameRing host_ring_{block_, Memory::host};
