@@ -13,8 +13,9 @@ struct CorrelationResult {
   Seconds kernel_time{};
 };
 
+// `rounds` above 1 repeats the kernels back to back, to time them without the host's launches.
 // Device::correlate(), on a stream of its own so that no batch waits for it. Any thread may call it.
 CorrelationResult correlate_all(std::span<const std::uint8_t> thumbnails, float min_correlation,
-                                const MemoryPool& pool, int multiprocessors);
+                                const MemoryPool& pool, int multiprocessors, int rounds);
 
 }  // namespace ocelli::cuda

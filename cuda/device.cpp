@@ -6,6 +6,7 @@
 #include "cuda/batch/gpu_model.h"
 #include "cuda/correlator.h"
 #include "cuda/nvdec/nvdec_decoder.h"
+#include "cuda/nvdec/sharing_check.h"
 #include "cuda/runtime/check.h"
 #include "cuda/runtime/gpu.h"
 #include "cuda/tuning.h"
@@ -69,8 +70,21 @@ class CudaDevice : public Device {
   }
 
   std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
-    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
-    return open_nvdec_decoder(gpu_.ordinal, format);
+    require_decoding();
+    return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
+  }
+  DecoderUse decoder_use() const override { return sessions_.use(); }
+
+  void share_decoders(int watermark, std::span<const AccessUnit> sample) override {
+    require_decoding();
+    gpu_.use();
+    check_sharing(sessions_, sample, device_ring_);
+    sessions_.share_from(watermark);
+  }
+
+  int probe_decoder_limit(const std::stop_token& stop) override {
+    gpu_.use();
+    return info_.decode_engines > 0 ? sessions_.probe_limit(stop) : 0;
   }
 
   void check(const AnalysisSettings& settings) const override {
@@ -96,18 +110,24 @@ class CudaDevice : public Device {
 
   std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails,
                                         float min_correlation) override {
-    return correlate_timed(thumbnails, min_correlation).pairs;
+    return correlate_timed(thumbnails, min_correlation, 1).pairs;
   }
-  CorrelationResult correlate_timed(std::span<const std::uint8_t> thumbnails, float min_correlation) const {
+  CorrelationResult correlate_timed(std::span<const std::uint8_t> thumbnails, float min_correlation,
+                                    int rounds) const {
     gpu_.use();
-    return correlate_all(thumbnails, min_correlation, pool_, gpu_.multiprocessors);
+    return correlate_all(thumbnails, min_correlation, pool_, gpu_.multiprocessors, rounds);
   }
 
  private:
+  void require_decoding() const {
+    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
+  }
+
   const Gpu gpu_;
   const DeviceInfo info_;
   const Tuning tuning_;
   MemoryPool pool_;
+  SessionPool sessions_{gpu_.ordinal};
   PinnedRing host_frames_;
   DeviceBuffer<std::uint8_t> device_frames_;
   FrameRing device_ring_;
@@ -125,7 +145,8 @@ std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, T
 }
 
 Seconds time_correlation(Device& device, std::span<const std::uint8_t> thumbnails, float min_correlation) {
-  return dynamic_cast<CudaDevice&>(device).correlate_timed(thumbnails, min_correlation).kernel_time;
+  constexpr int rounds = 10;
+  return dynamic_cast<CudaDevice&>(device).correlate_timed(thumbnails, min_correlation, rounds).kernel_time;
 }
 
 }  // namespace ocelli::cuda

@@ -7,6 +7,7 @@
 
 #include "cuda/kernels/correlation.h"
 #include "cuda/kernels/work.cuh"
+#include "vision/pearson.h"
 
 namespace ocelli::cuda {
 namespace {
@@ -32,6 +33,29 @@ __device__ int2 corner_of(int tile) {
 // Permutes a row's chunks so that the same chunk of eight rows lies in eight different banks.
 __device__ int chunk_at(int row, int chunk) {
   return row * chunks + (chunk ^ (row >> 1 & 3));
+}
+
+// In a tile on the diagonal, the lower left quarter would only repeat the upper right. Its warp sums each
+// picture's pixels and their squares instead, and leaves them in that quarter.
+constexpr int summing_warp = 2;
+
+__device__ int sum_at(int picture) {
+  return (warp_side + picture / warp_side) * side + picture % warp_side;
+}
+
+__device__ int square_at(int picture) {
+  return sum_at(picture) + 2 * side;
+}
+
+__device__ void add_pixels(const uint4* staged, int row, int4& sums) {
+#pragma unroll
+  for (int chunk = 0; chunk < chunks; ++chunk) {
+    const uint4 bytes = staged[chunk_at(row, chunk)];
+    for (const unsigned word : {bytes.x, bytes.y, bytes.z, bytes.w}) {
+      sums.x = __dp4a(word, 0x01010101U, static_cast<unsigned>(sums.x));
+      sums.y = __dp4a(word, word, static_cast<unsigned>(sums.y));
+    }
+  }
 }
 
 // Four 8x16 matrices of bytes; each lane names one row.
@@ -67,6 +91,7 @@ __device__ void multiply_add(uint4 a, uint2 b, int4& sum) {
 __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) product_kernel(Correlation job) {
   __shared__ uint4 staged[stages][2][side * chunks];
   const int2 corner = corner_of(blockIdx.x);
+  const bool diagonal = corner.x == corner.y;
   const int first_step = steps * blockIdx.y / job.splits;
   const int own_steps = steps * (blockIdx.y + 1) / job.splits - first_step;
 
@@ -83,7 +108,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
 #pragma unroll
     for (int i = 0; i < 2 * copies; ++i) {
       uint4* to = staged[stage][i / copies] + chunk_at(threadIdx.x / chunks, threadIdx.x % chunks);
-      if (step >= own_steps) break;
+      if (step >= own_steps || (diagonal && i == copies)) break;
       __pipeline_memcpy_async(to + i % copies * block_threads,
                               sources[i / copies][i % copies] + step * step_bytes, sizeof(uint4));
     }
@@ -92,6 +117,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
 
   const int warp = threadIdx.x / warp_size;
   const int2 quarter = {warp / 2 * warp_side, warp % 2 * warp_side};
+  const bool summing = diagonal && warp == summing_warp;
   int4 sums[warp_side / 16][warp_side / 8] = {};
   for (int step = 0; step < stages - 1; ++step) fetch(step, step);
   for (int round = 0; round < own_steps; round += stages) {
@@ -100,6 +126,13 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
       if (round + stage >= own_steps) break;
       __pipeline_wait_prior(stages - 2);
       __syncthreads();
+      if (summing) {
+        fetch(round + stage + stages - 1, (stage + stages - 1) % stages);
+#pragma unroll
+        for (int i = 0; i < side / warp_size; ++i)
+          add_pixels(staged[stage][0], i * warp_size + lane(), sums[i][0]);
+        continue;
+      }
       uint4 rows[2][warp_side / 16], columns[2][warp_side / 16];
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
@@ -107,7 +140,7 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
         for (int i = 0; i < warp_side / 16; ++i) {
           const int at = chunk_at(lane() % 16, 2 * half + lane() / 16) + 16 * i * chunks;
           rows[half][i] = load_matrices(staged[stage][0] + quarter.x * chunks + at);
-          columns[half][i] = load_matrices(staged[stage][1] + quarter.y * chunks + at);
+          columns[half][i] = load_matrices(staged[stage][diagonal ? 0 : 1] + quarter.y * chunks + at);
         }
       }
       fetch(round + stage + stages - 1, (stage + stages - 1) % stages);
@@ -129,6 +162,11 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
   int* tile = job.products + (std::size_t{blockIdx.x} * job.splits + blockIdx.y) * side * side;
 #pragma unroll
   for (int i = 0; i < warp_side / 16; ++i) {
+    if (summing) {
+      tile[sum_at(i * warp_size + lane())] = sums[i][0].x;
+      tile[square_at(i * warp_size + lane())] = sums[i][0].y;
+      continue;
+    }
 #pragma unroll
     for (int j = 0; j < warp_side / 8; ++j) {
       int* at = tile + (quarter.x + 16 * i + lane() / 4) * side + quarter.y + 8 * j + lane() % 4 * 2;
@@ -138,31 +176,21 @@ __global__ void __launch_bounds__(block_threads, blocks_per_multiprocessor) prod
   }
 }
 
-// A block sums one picture.
-__global__ void __launch_bounds__(block_threads) moments_kernel(Correlation job) {
-  __shared__ int2 parts[block_warps];
-  const auto* picture =
-      reinterpret_cast<const uint4*>(job.pictures + std::size_t{blockIdx.x} * picture_bytes);
-  unsigned sum = 0;
-  unsigned squares = 0;
-#pragma unroll 5
-  for (int i = threadIdx.x; i < picture_bytes / sizeof(uint4); i += block_threads) {
-    const uint4 bytes = __ldg(picture + i);
-    for (const unsigned word : {bytes.x, bytes.y, bytes.z, bytes.w}) {
-      sum = __dp4a(word, 0x01010101U, sum);
-      squares = __dp4a(word, word, squares);
-    }
+__device__ Moments moments_of(const Correlation& job, int picture) {
+  const int column = picture / side;
+  const int within = picture % side;
+  const int* tile = job.products + std::size_t{side} * side * job.splits * (column * (column + 3) / 2);
+  int sum = 0;
+  int squares = 0;
+#pragma unroll 4
+  for (int split = 0; split < job.splits; ++split, tile += side * side) {
+    sum += __ldg(tile + sum_at(within));
+    squares += __ldg(tile + square_at(within));
   }
-  const int2 part = {warp_sum(sum), warp_sum(squares)};
-  if (lane() == 0) parts[threadIdx.x / warp_size] = part;
-  __syncthreads();
-  if (threadIdx.x != 0) return;
-  int2 total = {};
-  for (const int2 each : parts) total = {total.x + each.x, total.y + each.y};
-  job.moments[blockIdx.x] = moments(picture_bytes, total.x, total.y);
+  return moments(picture_bytes, sum, squares);
 }
 
-constexpr int pair_rows = 8;
+constexpr int pair_rows = 16;
 
 // A thread takes one column of a few rows of a tile.
 __global__ void __launch_bounds__(side) pair_kernel(Correlation job, float min_correlation,
@@ -170,7 +198,8 @@ __global__ void __launch_bounds__(side) pair_kernel(Correlation job, float min_c
   const int2 corner = corner_of(blockIdx.x);
   const int top = blockIdx.y * pair_rows;
   const int second = corner.y + threadIdx.x;
-  if (second >= job.count) return;
+  __shared__ Moments firsts[pair_rows];
+  if (threadIdx.x < pair_rows) firsts[threadIdx.x] = moments_of(job, corner.x + top + threadIdx.x);
   const int* column = job.products + (std::size_t{blockIdx.x} * job.splits * side + top) * side + threadIdx.x;
   int products[pair_rows] = {};
 #pragma unroll 4
@@ -178,12 +207,14 @@ __global__ void __launch_bounds__(side) pair_kernel(Correlation job, float min_c
 #pragma unroll
     for (int row = 0; row < pair_rows; ++row) products[row] += __ldg(column + (split * side + row) * side);
   }
-  const Moments own = job.moments[second];
+  const Moments own = moments_of(job, second);
+  __syncthreads();
+  if (second >= job.count) return;
 #pragma unroll
   for (int row = 0; row < pair_rows; ++row) {
     const int first = corner.x + top + row;
     if (first >= second) break;
-    const float correlation = pearson(picture_bytes, job.moments[first], own, products[row]);
+    const float correlation = pearson(picture_bytes, firsts[row], own, products[row]);
     if (correlation < min_correlation) continue;
     if (const unsigned index = atomicAdd(found, 1U); index < room)
       pairs[index] = {first, second, correlation};
@@ -207,8 +238,6 @@ int Correlation::best_splits(int tiles, int multiprocessors) {
 }
 
 void sum_products(const Correlation& job, cudaStream_t stream) {
-  moments_kernel<<<job.count, block_threads, 0, stream>>>(job);
-  check_launch();
   product_kernel<<<dim3(job.tiles(), job.splits), block_threads, 0, stream>>>(job);
   check_launch();
 }

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 
 #include "vision/device.h"
-#include "vision/pearson.h"
 
 namespace ocelli::cuda {
 
@@ -16,8 +15,7 @@ struct Correlation {
   int splits =
       1;  // parts of each picture that separate blocks multiply, where tiles are too few to fill the GPU
   const std::uint8_t* pictures = nullptr;
-  Moments* moments = nullptr;  // one for each picture
-  int* products = nullptr;     // product_count() of them
+  int* products = nullptr;  // product_count() of them
 
   constexpr int tiles_per_side() const { return ceil_div(count, tile_side); }
   constexpr int tiles() const { return tiles_per_side() * (tiles_per_side() + 1) / 2; }

@@ -32,10 +32,13 @@ struct Tile {
     const auto [width, height] = task.from.size;
     constexpr int chunks = pitch / chunk_bytes;
     const int rows = tile_height + task.shape.rows - 1;
-    const auto source_row = [&](int row) { return task.from.row(reflect(corner.y - task.shape.top + row, height)); };
+    const auto source_row = [&](int row) {
+      return task.from.row(reflect(corner.y - task.shape.top + row, height));
+    };
     for (int i = threadIdx.x; i < rows * chunks; i += threads) {
       const int x = corner.x - Margin + i % chunks * chunk_bytes;
-      if (x >= 0 && x < width) __pipeline_memcpy_async(bytes + i * chunk_bytes, source_row(i / chunks) + x, chunk_bytes);
+      if (x >= 0 && x < width)
+        __pipeline_memcpy_async(bytes + i * chunk_bytes, source_row(i / chunks) + x, chunk_bytes);
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
@@ -89,7 +92,9 @@ __device__ void store(const FilterTask& task, int x, int y, const float (&sums)[
 }
 
 template <int Side, bool Separable>
-__global__ void __launch_bounds__(threads, Side == 3 ? 6 : Side == 5 ? 5 : 4) small_kernel(Work<FilterTask> work) {
+__global__ void __launch_bounds__(threads, Side == 3   ? 6
+                                           : Side == 5 ? 5
+                                                       : 4) small_kernel(Work<FilterTask> work) {
   constexpr int across = FilterTask::tile_width / outputs;
   constexpr int thread_rows = tile_height / (threads / across);
   // Fewer at a time where the weights need the registers.
@@ -145,23 +150,26 @@ using WideTile = Tile<FilterTask::wide_tile_width, 32, FilterSettings::max_side>
 constexpr int wide_across = FilterTask::wide_tile_width / outputs;
 
 // Slides along a row, calling visit(group, the pixels that this group of taps meets).
-template <typename Visit>
+template <int Outputs, typename Visit>
 __device__ void for_each_tap_group(const std::uint32_t* words, int groups, Visit visit) {
-  float window[12];
-  to_floats(words[0], window);
-  to_floats(words[1], window + 4);
-#pragma unroll 3
+  constexpr int held = Outputs / 4;
+  float window[Outputs + 4];
+#pragma unroll
+  for (int i = 0; i < held; ++i) to_floats(words[i], window + 4 * i);
+  // Unrolled by a whole turn of the window, so that it slides without moves.
+#pragma unroll(held + 1)
   for (int group = 0; group < groups; ++group) {
-    to_floats(words[group + 2], window + 8);
+    to_floats(words[group + held], window + Outputs);
     visit(group, window);
 #pragma unroll
-    for (int i = 0; i < 8; ++i) window[i] = window[i + 4];
+    for (int i = 0; i < Outputs; ++i) window[i] = window[i + 4];
   }
 }
 
-__device__ void add_group(float4 taps, const float* window, float (&sums)[outputs]) {
+template <int Outputs>
+__device__ void add_group(float4 taps, const float* window, float (&sums)[Outputs]) {
 #pragma unroll
-  for (int i = 0; i < outputs; ++i) {
+  for (int i = 0; i < Outputs; ++i) {
     sums[i] = fmaf(taps.y, window[i + 1], fmaf(taps.x, window[i], sums[i]));
     sums[i] = fmaf(taps.w, window[i + 3], fmaf(taps.z, window[i + 2], sums[i]));
   }
@@ -182,10 +190,12 @@ __global__ void __launch_bounds__(threads) wide_kernel(Work<FilterTask> work) {
   float sums[rows][outputs] = {};
   for (int row = 0; row < task.shape.rows + rows - 1; ++row) {
     const float4* taps = reinterpret_cast<const float4*>(task.weights) + (row + rows - 1) * groups;
-    for_each_tap_group(tile.words(x - task.shape.left, y + row), groups, [&](int group, const float* window) {
+    for_each_tap_group<outputs>(tile.words(x - task.shape.left, y + row), groups,
+                                [&](int group, const float* window) {
 #pragma unroll
-      for (int out = 0; out < rows; ++out) add_group(__ldg(taps - out * groups + group), window, sums[out]);
-    });
+                                  for (int out = 0; out < rows; ++out)
+                                    add_group(__ldg(taps - out * groups + group), window, sums[out]);
+                                });
   }
   store(task, corner.x + x, corner.y + y, sums);
 }
@@ -201,17 +211,20 @@ __global__ void __launch_bounds__(threads) wide_separable_kernel(Work<FilterTask
   const FilterTask task = work.tasks[place.task];
   const int2 corner = tile.load(task, place.unit);
 
-  const int x = threadIdx.x % wide_across * outputs;
-  for (int row = threadIdx.x / wide_across; row < tile_height + task.shape.rows - 1;
-       row += threads / wide_across) {
-    float sums[outputs] = {};
-    for_each_tap_group(tile.words(x - task.shape.left, row), task.shape.columns / FilterShape::tap_group,
-                       [&](int group, const float* window) {
-                         add_group(__ldg(reinterpret_cast<const float4*>(task.weights) + group), window,
-                                   sums);
-                       });
-    blurred[row][x / 4] = {sums[0], sums[1], sums[2], sums[3]};
-    blurred[row][x / 4 + 1] = {sums[4], sums[5], sums[6], sums[7]};
+  // One row at a time shares no pixels with the next, so it takes twice as many outputs to pay for converting
+  // them.
+  constexpr int row_outputs = 2 * outputs;
+  constexpr int across = FilterTask::wide_tile_width / row_outputs;
+  const int x = threadIdx.x % across * row_outputs;
+  const auto* horizontal = reinterpret_cast<const float4*>(task.weights);
+  for (int row = threadIdx.x / across; row < tile_height + task.shape.rows - 1; row += threads / across) {
+    float sums[row_outputs] = {};
+    for_each_tap_group<row_outputs>(
+        tile.words(x - task.shape.left, row), task.shape.columns / FilterShape::tap_group,
+        [&](int group, const float* window) { add_group(__ldg(horizontal + group), window, sums); });
+#pragma unroll
+    for (int i = 0; i < row_outputs; i += 4)
+      blurred[row][(x + i) / 4] = {sums[i], sums[i + 1], sums[i + 2], sums[i + 3]};
   }
   __syncthreads();
 

@@ -1,6 +1,6 @@
-// A warp learns four words of the mask, one after another, a pixel a lane. Most pixels have one mode of the five, so
-// the first modes are loaded up front, the rest only by the lanes that use them, and words in which every pixel has
-// one mode take a short path. Memory bounds it.
+// A warp learns four words of the mask, one after another, a pixel a lane. In most words every pixel fits its
+// heaviest mode, and of the other modes only the weights are read and written. Only the rest go through the
+// whole rule. Memory and the whole rule's branches bound it about equally.
 
 #include "cuda/kernels/mog2.h"
 #include "cuda/kernels/work.cuh"
@@ -14,26 +14,25 @@ constexpr int words = Mog2Task::unit_words;
 class State {
  public:
   __device__ State(void* frame_state, int unit)
-      : counts_(static_cast<std::uint32_t*>(frame_state) + std::size_t{Mog2Task::unit_bytes / 4} * unit + lane()) {}
+      : counts_(static_cast<std::uint32_t*>(frame_state) + std::size_t{Mog2Task::unit_bytes / 4} * unit +
+                lane()) {}
 
   // A byte for each word.
   __device__ std::uint32_t* counts() const { return counts_; }
 
+  __device__ float weight(int word, int mode) const { return __ldcs(fields(word, mode)); }
   __device__ mog2::Mode load(int word, int mode) const {
     const float* at = fields(word, mode);
     return {__ldcs(at), __ldcs(at + warp_size), __ldcs(at + 2 * warp_size)};
   }
-  __device__ void prefetch(int word, int mode) const {
-#pragma unroll
-    for (int i = 0; i < 3; ++i) asm("prefetch.global.L1 [%0];" : : "l"(fields(word, mode) + i * warp_size));
+  __device__ void prefetch_weight(int word, int mode) const {
+    asm("prefetch.global.L1 [%0];" : : "l"(fields(word, mode)));
   }
-  // Writes what differs from `was`.
-  __device__ void store(int word, int mode, mog2::Mode is, mog2::Mode was) const {
-    float* at = fields(word, mode);
-    if (is.weight != was.weight) __stcs(at, is.weight);
-    if (is.mean == was.mean && is.variance == was.variance) return;
-    __stcs(at + warp_size, is.mean);
-    __stcs(at + 2 * warp_size, is.variance);
+  __device__ void store_weight(int word, int mode, float weight) const { __stcs(fields(word, mode), weight); }
+  __device__ void store(int word, int mode, mog2::Mode value) const {
+    store_weight(word, mode, value.weight);
+    __stcs(fields(word, mode) + warp_size, value.mean);
+    __stcs(fields(word, mode) + 2 * warp_size, value.variance);
   }
 
  private:
@@ -45,29 +44,30 @@ class State {
 };
 static_assert(words == sizeof(std::uint32_t));
 
-// Stands for a mode that was not loaded, and differs from every real one.
-constexpr float unused = -1;
-
-// `count` is at most `MaxCount`, which lets the compiler leave out the code for more modes.
-template <int MaxCount>
+template <bool FitsFirst>
 __device__ bool learn(const State& state, int word, mog2::Mode first, int& count, float sample,
                       const mog2::Step& step) {
-  mog2::Mixture before{.count = MaxCount == 1 ? 1 : min(count, MaxCount)};
+  mog2::Mixture mixture{{first}, count};
 #pragma unroll
-  for (int k = 0; k < mog2::max_modes; ++k) {
-    before.modes[k] = k == 0 ? first : k < before.count ? state.load(word, k) : mog2::Mode{unused, unused, unused};
+  for (int k = 1; k < mog2::max_modes; ++k) {
+    if (k < count) mixture.modes[k] = FitsFirst ? mog2::Mode{state.weight(word, k)} : state.load(word, k);
   }
-  mog2::Mixture after = before;
-  const bool foreground = mog2::update(after, sample, step);
+  const bool foreground = mog2::update<FitsFirst>(mixture, sample, step);
+  count = mixture.count;
+  state.store(word, 0, mixture.modes[0]);
 #pragma unroll
-  for (int k = 0; k < mog2::max_modes; ++k) {
-    if (k <= MaxCount && k < after.count) state.store(word, k, after.modes[k], before.modes[k]);
+  for (int k = 1; k < mog2::max_modes; ++k) {
+    if (k >= count) break;
+    if constexpr (FitsFirst) {
+      state.store_weight(word, k, mixture.modes[k].weight);
+    } else {
+      state.store(word, k, mixture.modes[k]);
+    }
   }
-  count = after.count;
   return foreground;
 }
 
-__global__ void __launch_bounds__(block_threads, 6) mog2_kernel(Work<Mog2Task> work) {
+__global__ void __launch_bounds__(block_threads, 7) mog2_kernel(Work<Mog2Task> work) {
   if (warp_unit() >= work.units) return;
   const Place place = locate(work, warp_unit());
   const Mog2Task task = work.tasks[place.task];
@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(block_threads, 6) mog2_kernel(Work<Mog2Task> w
   int column = first_word % task.luma.words_per_row();
 #pragma unroll
   for (int word = 0; word < words; ++word) {
-    firsts[word] = task.step.first ? mog2::Mode{unused, unused, unused} : state.load(word, 0);
+    firsts[word] = task.step.first ? mog2::Mode{} : state.load(word, 0);
     const int x = column * warp_size + lane();
     if (x < task.luma.size.width && y < task.luma.size.height) {
       samples |= __ldg(task.luma.row(y) + x) << (8 * word);
@@ -92,7 +92,10 @@ __global__ void __launch_bounds__(block_threads, 6) mog2_kernel(Work<Mog2Task> w
   }
 #pragma unroll
   for (int word = 1; word < words; ++word) {
-    for (int mode = 1; mode < byte_of(counts, word); ++mode) state.prefetch(word, mode);
+#pragma unroll
+    for (int mode = 1; mode < mog2::max_modes; ++mode) {
+      if (mode < byte_of(counts, word)) state.prefetch_weight(word, mode);
+    }
   }
 
   std::uint32_t new_counts = 0;
@@ -101,9 +104,9 @@ __global__ void __launch_bounds__(block_threads, 6) mog2_kernel(Work<Mog2Task> w
   for (int word = 0; word < words; ++word) {
     int count = byte_of(counts, word);
     const float sample = byte_of(samples, word);
-    const bool foreground = __all_sync(all_lanes, count == 1)   ? learn<1>(state, word, firsts[0], count, sample, task.step)
-                            : __all_sync(all_lanes, count <= 2) ? learn<2>(state, word, firsts[0], count, sample, task.step)
-                                : learn<mog2::max_modes>(state, word, firsts[0], count, sample, task.step);
+    const bool usual = __all_sync(all_lanes, count > 0 && mog2::fits_first(firsts[0], sample, task.step));
+    const bool foreground = usual ? learn<true>(state, word, firsts[0], count, sample, task.step)
+                                  : learn<false>(state, word, firsts[0], count, sample, task.step);
     const std::uint32_t bits = __ballot_sync(all_lanes, foreground && (inside >> word & 1) != 0);
     if (lane() == word) mask = bits;
     new_counts |= count << (8 * word);

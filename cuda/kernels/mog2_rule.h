@@ -71,25 +71,35 @@ struct Findings {
   bool matched = false;
 };
 
+constexpr float distance_to(const Mode& mode, float sample) {
+  return (mode.mean - sample) * (mode.mean - sample);
+}
+
+// The usual case: the heaviest mode takes the sample as background. The other modes then only lose weight.
+constexpr bool fits_first(const Mode& first, float sample, const Step& step) {
+  return distance_to(first, sample) <
+         std::min(step.match_distance, step.background_distance) * first.variance;
+}
+
 // Ages the modes from `Index` on, and pulls the first that fits the sample towards it.
-template <int Index = 0>
+template <bool FitsFirst, int Index = 0>
 constexpr void revise(Mixture& mixture, float sample, const Step& step, Findings& found) {
   if constexpr (Index < max_modes) {
-    if (Index >= mixture.count) return;
+    if (Index >= mixture.count && !(FitsFirst && Index == 0)) return;
     Mode& mode = mixture.modes[Index];
     float weight = (1 - step.rate) * mode.weight - step.prune;
-    const float difference = mode.mean - sample;
-    const float distance = difference * difference;
-    if (!found.matched && found.total_weight < step.background_ratio &&
-        distance < step.background_distance * mode.variance) {
+    const float distance = distance_to(mode, sample);
+    if (FitsFirst || (!found.matched && found.total_weight < step.background_ratio &&
+                      distance < step.background_distance * mode.variance)) {
       found.background = true;
     }
-    const bool match = !found.matched && distance < step.match_distance * mode.variance;
+    const bool match =
+        FitsFirst ? Index == 0 : !found.matched && distance < step.match_distance * mode.variance;
     if (match) {
       found.matched = true;
       weight += step.rate;
       const float pull = step.rate / weight;
-      mode.mean -= pull * difference;
+      mode.mean -= pull * (mode.mean - sample);
       const float variance = mode.variance + pull * (distance - mode.variance);
       mode.variance = std::min(std::max(variance, step.min_variance), step.max_variance);
     }
@@ -98,7 +108,7 @@ constexpr void revise(Mixture& mixture, float sample, const Step& step, Findings
     mode.weight = dropped ? 0 : weight;
     found.total_weight += mode.weight;
     if (match) promote<Index>(mixture, weight);
-    revise<Index + 1>(mixture, sample, step, found);
+    revise<FitsFirst, Index + 1>(mixture, sample, step, found);
   }
 }
 
@@ -136,9 +146,11 @@ constexpr bool is_shadow(const Mixture& mixture, float sample, const Step& step,
 }
 
 // Learns one sample and tells whether it is foreground. Weights past the count mean nothing.
+// `FitsFirst` promises fits_first(), and then the means and variances of the other modes are not touched.
+template <bool FitsFirst = false>
 constexpr bool update(Mixture& mixture, float sample, const Step& step) {
   Findings found;
-  revise(mixture, sample, step, found);
+  revise<FitsFirst>(mixture, sample, step, found);
   const float scale = found.total_weight > 0x1p-23F ? 1 / found.total_weight : 0;
   for (Mode& mode : mixture.modes) mode.weight *= scale;
   if (!found.matched) add_mode(mixture, sample, step);

@@ -5,6 +5,10 @@
 
 namespace ocelli::cuda {
 
+__device__ inline std::uint32_t widen(std::uint32_t bits) {
+  return bits | bits << 1 | bits >> 1;
+}
+
 // The words of a plane that this thread takes. Lanes past the plane's end get no rows.
 struct Patch {
   static constexpr int max_rows = PlaneTask::patch_rows;

@@ -27,6 +27,7 @@ struct FrameCounts {
   int edge_pixels;
   int foreground_pixels;
   int blobs;
+  int edges_unsettled;  // not 0 if flooding gave up on this frame's hysteresis
 };
 
 struct PackedBlob {

@@ -28,10 +28,6 @@ __device__ inline std::uint32_t lowest_run(std::uint32_t bits) {
   return bits & ~(bits + (bits & -bits));
 }
 
-__device__ inline std::uint32_t widen(std::uint32_t bits) {
-  return bits | bits << 1 | bits >> 1;
-}
-
 // Calls visit(node, bits of the run) for each run of a word.
 template <typename Visit>
 __device__ void for_each_run(std::uint32_t word, std::uint32_t bits, Visit visit) {

@@ -72,7 +72,9 @@ __device__ inline int warp_sum(int value) {
 }
 
 __device__ inline int byte_of(std::uint32_t word, int index) {
-  return __byte_perm(word, 0, 0x4440 + index);
+  const std::uint32_t byte = __byte_perm(word, 0, 0x4440 + index);
+  __builtin_assume(byte <= 255);
+  return byte;
 }
 
 }  // namespace ocelli::cuda

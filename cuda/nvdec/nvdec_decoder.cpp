@@ -1,10 +1,8 @@
 #include "cuda/nvdec/nvdec_decoder.h"
 
 #include <exception>
-#include <optional>
 #include <utility>
 
-#include "cuda/nvdec/session.h"
 #include "cuda/runtime/check.h"
 #include "vision/error.h"
 
@@ -18,24 +16,26 @@ cudaVideoCodec driver_codec(Codec codec) {
     case Codec::h265:
       return cudaVideoCodec_HEVC;
     case Codec::mjpeg:
-      return cudaVideoCodec_JPEG;
+      // On Hopper it saves a fifth of the CPU time, takes one of the driver's few decoders, and gave wrong
+      // pictures while other processes used the GPU.
+      throw Error(ErrorCode::unsupported,
+                  "MJPEG is decoded in software, as the driver would do most of it there");
     case Codec::other:
       break;
   }
-  throw Error(ErrorCode::unsupported, "NVDEC is used for H.264, H.265 and MJPEG only");
+  throw Error(ErrorCode::unsupported, "NVDEC is used for H.264 and H.265 only");
 }
 
 class Surface : public DecodedPicture {
  public:
-  Surface(const Session& session, const CUVIDPARSERDISPINFO& picture)
-      : session_(session), picture_(picture) {}
+  Surface(const Seat& seat, const CUVIDPARSERDISPINFO& picture) : seat_(seat), picture_(picture) {}
 
-  FrameLayout layout() const override { return session_.layout(); }
+  FrameLayout layout() const override { return seat_.layout(); }
   MediaTime time() const override { return MediaTime(picture_.timestamp); }
-  void copy_to(MutableFrameView to) const override { session_.copy(picture_, to); }
+  void copy_to(MutableFrameView to) const override { seat_.copy(picture_, to); }
 
  private:
-  const Session& session_;
+  const Seat& seat_;
   const CUVIDPARSERDISPINFO& picture_;
 };
 
@@ -43,12 +43,14 @@ class Surface : public DecodedPicture {
 // picture decoded, and a picture shown.
 class NvdecDecoder : public Decoder {
  public:
-  NvdecDecoder(int ordinal, cudaVideoCodec codec) : ordinal_(ordinal), codec_(codec) {}
-  ~NvdecDecoder() override { cudaSetDevice(ordinal_); }
+  NvdecDecoder(SessionPool& pool, cudaVideoCodec codec, Sharing sharing)
+      : pool_(pool), codec_(codec), sharing_(sharing) {}
+  ~NvdecDecoder() override { cudaSetDevice(pool_.ordinal()); }
   NvdecDecoder(const NvdecDecoder&) = delete;
   NvdecDecoder& operator=(const NvdecDecoder&) = delete;
 
   Memory memory() const override { return Memory::device; }
+  bool shared() const override { return seat_ && seat_->shared(); }
 
   void decode(const AccessUnit& unit, const PictureHandler& handler) override {
     // Without the mark, the parser holds a picture back until the next one starts.
@@ -57,8 +59,7 @@ class NvdecDecoder : public Decoder {
            .payload = unit.bytes.data(),
            .timestamp = unit.time.count()},
           handler);
-    if (!session_)
-      throw Error(ErrorCode::unsupported, "NVDEC finds no parameters that it knows in the stream");
+    if (!seat_) throw Error(ErrorCode::unsupported, "NVDEC finds no parameters that it knows in the stream");
   }
 
   void flush(const PictureHandler& handler) override {
@@ -103,7 +104,7 @@ class NvdecDecoder : public Decoder {
   }
 
   void parse(CUVIDSOURCEDATAPACKET packet, const PictureHandler& handler) {
-    check(cudaSetDevice(ordinal_));
+    check(cudaSetDevice(pool_.ordinal()));
     if (!parser_) open_parser();
     handler_ = &handler;
     const CUresult status = nvcuvid().parse(parser_.get(), &packet);
@@ -115,23 +116,27 @@ class NvdecDecoder : public Decoder {
 
   int on_sequence(CUVIDEOFORMAT& sequence) {
     const SessionFormat format = SessionFormat::of(sequence);
-    if (!session_ || session_->format() != format) session_.emplace(format);
+    if (!seat_ || seat_->format() != format) {
+      seat_ = nullptr;
+      seat_ = pool_.take_seat(format, sharing_);
+    }
     return format.surfaces;
   }
 
   int on_picture(CUVIDPICPARAMS& picture) {
-    if (session_) session_->decode(picture);
+    if (seat_) seat_->decode(picture);
     return 1;
   }
 
   int on_display(CUVIDPARSERDISPINFO& picture) {
-    if (session_) (*handler_)(Surface(*session_, picture));
+    if (seat_) (*handler_)(Surface(*seat_, picture));
     return 1;
   }
 
-  int ordinal_;
+  SessionPool& pool_;
   cudaVideoCodec codec_;
-  std::optional<Session> session_;
+  Sharing sharing_;
+  std::unique_ptr<Seat> seat_;
   std::unique_ptr<void, DestroyParser> parser_;
   const PictureHandler* handler_ = nullptr;
   std::exception_ptr failure_;
@@ -143,10 +148,8 @@ int count_decode_engines() {
   return engines_for(cudaVideoCodec_H264, {1280, 720});
 }
 
-std::unique_ptr<Decoder> open_nvdec_decoder(int ordinal, const StreamFormat& format) {
-  const cudaVideoCodec codec = driver_codec(format.codec);
-  nvcuvid();
-  return std::make_unique<NvdecDecoder>(ordinal, codec);
+std::unique_ptr<Decoder> open_nvdec_decoder(SessionPool& pool, Codec codec, Sharing sharing) {
+  return std::make_unique<NvdecDecoder>(pool, driver_codec(codec), sharing);
 }
 
 }  // namespace ocelli::cuda

@@ -9,14 +9,6 @@
 #include "vision/error.h"
 
 namespace ocelli::cuda {
-namespace {
-
-// NV12 surfaces have even sides.
-Size surface_size(const SessionFormat& format) {
-  return {round_up(format.shown.width, 2), round_up(format.shown.height, 2)};
-}
-
-}  // namespace
 
 SessionFormat SessionFormat::of(const CUVIDEOFORMAT& format) {
   if (format.chroma_format != cudaVideoChromaFormat_420 || format.bit_depth_luma_minus8 != 0) {
@@ -27,7 +19,8 @@ SessionFormat SessionFormat::of(const CUVIDEOFORMAT& format) {
           {static_cast<int>(format.coded_width), static_cast<int>(format.coded_height)},
           {area.left, area.top, area.right - area.left, area.bottom - area.top},
           // The parser takes 1 for "keep your own number".
-          std::max<int>(format.min_num_decode_surfaces, 2)};
+          std::max<int>(format.min_num_decode_surfaces, 2),
+          format.progressive_sequence != 0};
 }
 
 int engines_for(cudaVideoCodec codec, Size coded) {
@@ -51,7 +44,7 @@ int engines_for(cudaVideoCodec codec, Size coded) {
 
 Session::Session(const SessionFormat& format) : format_(format) {
   engines_for(format.codec, format.coded);
-  const Size surface = surface_size(format);
+  const Box& shown = format.shown;
   const auto side = [](int value) { return static_cast<short>(value); };
   CUVIDDECODECREATEINFO info{};
   info.CodecType = format.codec;
@@ -59,12 +52,12 @@ Session::Session(const SessionFormat& format) : format_(format) {
   info.OutputFormat = cudaVideoSurfaceFormat_NV12;
   info.DeinterlaceMode = cudaVideoDeinterlaceMode_Weave;  // as software leaves it
   info.ulCreationFlags = cudaVideoCreate_PreferCUVID;
-  info.ulWidth = info.ulMaxWidth = round_up(format.coded.width, 2);
-  info.ulHeight = info.ulMaxHeight = round_up(format.coded.height, 2);
-  info.ulTargetWidth = surface.width;
-  info.ulTargetHeight = surface.height;
-  info.display_area = {side(format.shown.x), side(format.shown.y), side(format.shown.x + surface.width),
-                       side(format.shown.y + surface.height)};
+  info.ulWidth = info.ulMaxWidth = format.coded.width;
+  info.ulHeight = info.ulMaxHeight = format.coded.height;
+  info.ulTargetWidth = shown.width;
+  info.ulTargetHeight = shown.height;
+  info.display_area = {side(shown.x), side(shown.y), side(shown.x + shown.width),
+                       side(shown.y + shown.height)};
   info.ulNumDecodeSurfaces = format.surfaces;
   info.ulNumOutputSurfaces = 1;
   check_nvdec(api_.create_decoder(&decoder_, &info), "open a decoder");
@@ -76,6 +69,7 @@ Session::~Session() {
 }
 
 void Session::decode(CUVIDPICPARAMS& picture) const {
+  const std::lock_guard lock(mutex_);
   check_nvdec(api_.decode_picture(decoder_, &picture), "decode a picture");
 }
 
@@ -84,6 +78,7 @@ void Session::copy(const CUVIDPARSERDISPINFO& picture, MutableFrameView to) cons
   parameters.progressive_frame = picture.progressive_frame;
   parameters.top_field_first = picture.top_field_first;
   parameters.output_stream = stream_.get();
+  const std::lock_guard lock(mutex_);
   unsigned long long address = 0;
   unsigned pitch_bytes = 0;
   check_nvdec(api_.map_frame(decoder_, picture.picture_index, &address, &pitch_bytes, &parameters),
@@ -92,19 +87,11 @@ void Session::copy(const CUVIDPARSERDISPINFO& picture, MutableFrameView to) cons
   const std::unique_ptr<const std::uint8_t, decltype(unmap)> surface(
       reinterpret_cast<const std::uint8_t*>(address), unmap);
 
-  const auto copy_rows = [&](std::uint8_t* first_row, int surface_row, int rows) {
-    check(cudaMemcpy2DAsync(first_row, to.layout.pitch_bytes(),
-                            surface.get() + std::size_t{pitch_bytes} * surface_row, pitch_bytes,
-                            surface_size(format_).width, rows, cudaMemcpyDeviceToDevice, stream_.get()));
-  };
-  const int luma_rows = to.layout.size.height;
-  const int chroma_rows = to.layout.chroma_size().height;
-  if (luma_rows == surface_size(format_).height) {
-    copy_rows(to.luma(), 0, luma_rows + chroma_rows);
-  } else {
-    copy_rows(to.luma(), 0, luma_rows);
-    copy_rows(to.chroma(), luma_rows + 1, chroma_rows);
-  }
+  // Both codecs crop to even sides, so the surface's chroma follows its luma as ours does.
+  const Size size = to.layout.size;
+  check(cudaMemcpy2DAsync(to.data, to.layout.pitch_bytes(), surface.get(), pitch_bytes, size.width,
+                          size.height + to.layout.chroma_size().height, cudaMemcpyDeviceToDevice,
+                          stream_.get()));
   copied_.record(stream_.get());
   copied_.wait();
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "cuda/nvdec/nvcuvid.h"
 #include "cuda/runtime/stream.h"
 #include "vision/frame.h"
@@ -12,6 +14,7 @@ struct SessionFormat {
   Size coded;
   Box shown;
   int surfaces = 0;
+  bool progressive = true;
 
   // Throws `unsupported` for anything but 8-bit 4:2:0, whose pictures alone are the same as in software.
   static SessionFormat of(const CUVIDEOFORMAT& format);
@@ -21,7 +24,8 @@ struct SessionFormat {
 // How many engines decode this; throws `unsupported`, with the reason, if none does.
 int engines_for(cudaVideoCodec codec, Size coded);
 
-// One of the driver's decoders, of which a GPU has a few hundred, and its surfaces. One thread at a time.
+// One of the driver's decoders, of which a GPU has a few hundred, and its surfaces. Threads take turns with
+// it.
 class Session {
  public:
   explicit Session(const SessionFormat& format);
@@ -40,6 +44,7 @@ class Session {
  private:
   const Nvcuvid& api_ = nvcuvid();
   SessionFormat format_;
+  mutable std::mutex mutex_;  // taken last
   Stream stream_;
   Event copied_;
   CUvideodecoder decoder_ = nullptr;

@@ -27,7 +27,11 @@ int disagreements(const Mog2Settings& settings) {
     peer->apply(frame, mask);
     const mog2::Step step = mog2::step_for(settings, {.frames = number});
     for (int x = 0; x < pixels; ++x) {
-      const bool foreground = mog2::update(mixtures[x], frame.at<std::uint8_t>(x), step);
+      mog2::Mixture& mixture = mixtures[x];
+      const float sample = frame.at<std::uint8_t>(x);
+      const bool foreground = mixture.count > 0 && mog2::fits_first(mixture.modes[0], sample, step)
+                                  ? mog2::update<true>(mixture, sample, step)
+                                  : mog2::update(mixture, sample, step);
       count += foreground != (mask.at<std::uint8_t>(x) == 255) ? 1 : 0;
     }
   }

@@ -1,12 +1,10 @@
 #include <gmock/gmock.h>
 
-#include <cstdlib>
 #include <random>
 
-#include "cuda/runtime/stream.h"
 #include "pipeline/capacity/samples.h"
 #include "pipeline/decode/routed_decoder.h"
-#include "pipeline/media/synthetic_clip.h"
+#include "tests/cuda/decoded.h"
 #include "tests/cuda/gpu_test.h"
 #include "vision/error.h"
 
@@ -14,42 +12,6 @@ namespace ocelli::testing {
 namespace {
 
 using ::testing::HasSubstr;
-
-struct Decoded {
-  std::vector<Image> pictures;
-  std::vector<MediaTime> times;
-  std::size_t held_back = 0;  // until the flush
-
-  void take(const DecodedPicture& picture, FrameRing& ring) {
-    const FrameSlot slot = ring.acquire(picture.layout());
-    picture.copy_to(slot.view());
-    Image& copy = pictures.emplace_back(picture.layout());
-    const cuda::Stream stream;
-    stream.copy(copy.view().data, slot.view().data, copy.layout().bytes());
-    stream.wait();
-    times.push_back(picture.time());
-  }
-};
-
-int largest_difference(const Image& a, const Image& b) {
-  const FrameLayout layout = a.layout();
-  int largest = 0;
-  for (int y = 0; y < layout.size.height + layout.chroma_size().height; ++y) {
-    for (int x = 0; x < layout.size.width; ++x) {
-      largest = std::max(largest, std::abs(a.view().luma(y)[x] - b.view().luma(y)[x]));
-    }
-  }
-  return largest;
-}
-
-std::vector<AccessUnit> scene_clip(Size size, Codec codec, int b_frames = 0) {
-  const SyntheticScene scene({.size = size, .empty_for = {}});
-  EncoderOptions options = encoding_of(scene, codec);
-  options.keyframe_interval = 10;
-  options.b_frames = b_frames;
-  options.reference_frames = 1 + b_frames;
-  return encode_scene(scene, 24, options);
-}
 
 struct Nvdec : GpuTest {
   static Decoded decode(RoutedDecoder& decoder, const std::vector<AccessUnit>& units) {
@@ -62,25 +24,19 @@ struct Nvdec : GpuTest {
     return decoded;
   }
 
-  Decoded expect_as_in_software(RoutedDecoder& hardware, const std::vector<AccessUnit>& units,
-                                int tolerance = 0) {
+  Decoded expect_as_in_software(RoutedDecoder& hardware, const std::vector<AccessUnit>& units) {
     RoutedDecoder software(*device, DecoderChoice::software);
     const Decoded wanted = decode(software, units);
     Decoded got = decode(hardware, units);
     EXPECT_EQ(got.times, wanted.times);
     EXPECT_EQ(got.pictures.size(), units.size());
-    int largest = 0;
-    for (std::size_t i = 0; i < std::min(got.pictures.size(), wanted.pictures.size()); ++i) {
-      const bool comparable = got.pictures[i].layout() == wanted.pictures[i].layout();
-      largest = std::max(largest, comparable ? largest_difference(got.pictures[i], wanted.pictures[i]) : 256);
-    }
-    EXPECT_LE(largest, tolerance);
+    EXPECT_EQ(got.differences_from(wanted), 0U);
     return got;
   }
 
-  Decoded expect_as_in_software(const std::vector<AccessUnit>& units, int tolerance = 0) {
+  Decoded expect_as_in_software(const std::vector<AccessUnit>& units) {
     RoutedDecoder hardware(*device, DecoderChoice::hardware);
-    return expect_as_in_software(hardware, units, tolerance);
+    return expect_as_in_software(hardware, units);
   }
 };
 
@@ -98,10 +54,17 @@ TEST_F(Nvdec, BFramesComeInDisplayOrder) {
   EXPECT_TRUE(std::ranges::is_sorted(expect_as_in_software(scene_clip({320, 240}, Codec::h264, 2)).times));
 }
 
-// JPEG leaves the rounding of its inverse transform open.
-TEST_F(Nvdec, JpegIsCloseToSoftware) {
-  expect_as_in_software(scene_clip({640, 360}, Codec::mjpeg), 2);
-  expect_as_in_software(scene_clip({641, 361}, Codec::mjpeg), 2);
+// AVI has no presentation times: its units are stamped in decoding order.
+TEST_F(Nvdec, TimesInDecodingOrderComeOutRising) {
+  auto units = scene_clip({320, 240}, Codec::h264, 2);
+  for (int i = 0; AccessUnit & unit : units) unit.time = std::chrono::milliseconds(40 * i++);
+  EXPECT_TRUE(std::ranges::is_sorted(expect_as_in_software(units).times));
+}
+
+TEST_F(Nvdec, MjpegIsLeftToSoftware) {
+  RoutedDecoder automatic(*device, DecoderChoice::automatic);
+  expect_as_in_software(automatic, scene_clip({641, 361}, Codec::mjpeg));
+  EXPECT_THAT(automatic.fallback_reason(), HasSubstr("MJPEG"));
 }
 
 TEST_F(Nvdec, GoesOnAfterAFlushAndAChangeOfSize) {
@@ -124,10 +87,8 @@ TEST_F(Nvdec, RecoversFromDamageAtTheNextKeyframe) {
   const auto units = scene_clip({320, 240}, Codec::h264);
   Decoded ignored;
   std::mt19937 random(1);
-  for (AccessUnit unit : units) {
-    std::vector bytes(unit.bytes.begin(), unit.bytes.end());
-    for (std::size_t i = bytes.size() / 2; i < bytes.size() && !unit.keyframe; ++i) bytes[i] = random();
-    unit.bytes = bytes;
+  for (const AccessUnit& whole : units) {
+    const AccessUnit unit = whole.keyframe ? whole : damaged(whole, random);
     try {
       hardware.decode(unit, std::bind_front(&Decoded::take, &ignored));
     } catch (const Error& error) {

@@ -1,0 +1,174 @@
+#include "cuda/nvdec/session_pool.h"
+
+#include <algorithm>
+#include <thread>
+#include <utility>
+
+#include "vision/error.h"
+
+namespace ocelli::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int macroblock_side = 16;
+
+int streams_per_session(const SessionFormat& format) {
+  const Codec codec = format.codec == cudaVideoCodec_H264 && format.progressive ? Codec::h264 : Codec::other;
+  return DecoderUse::streams_per_decoder(codec, {format.shown.width, format.shown.height}, format.surfaces);
+}
+
+// The session that streams of this size share, whatever their own number of surfaces.
+SessionFormat shared_format(SessionFormat format) {
+  format.surfaces = DecoderUse::shared_surfaces;
+  return format;
+}
+
+}  // namespace
+
+Seat::~Seat() {
+  pool_.leave(*this);
+}
+
+int Seat::surface(int own_index) const {
+  if (own_index < 0 || own_index >= format_.surfaces) {
+    throw Error(ErrorCode::damaged, "the stream uses more pictures than it declares");
+  }
+  return first_surface_ + own_index;
+}
+
+void Seat::decode(const CUVIDPICPARAMS& picture) const {
+  CUVIDPICPARAMS moved = picture;
+  if (shared_) {
+    if (Size{picture.PicWidthInMbs * macroblock_side, picture.FrameHeightInMbs * macroblock_side} !=
+        format_.coded) {
+      throw Error(ErrorCode::damaged, "a picture is not of the size that the stream declares");
+    }
+    moved.CurrPicIdx = surface(picture.CurrPicIdx);
+    for (CUVIDH264DPBENTRY& reference : moved.CodecSpecific.h264.dpb) {
+      if (reference.PicIdx >= 0) reference.PicIdx = surface(reference.PicIdx);
+    }
+  }
+  session_->decode(moved);
+}
+
+void Seat::copy(CUVIDPARSERDISPINFO picture, MutableFrameView to) const {
+  picture.picture_index = surface(picture.picture_index);
+  session_->copy(picture, to);
+}
+
+DecoderUse SessionPool::use() const {
+  const std::lock_guard lock(state_mutex_);
+  DecoderUse use{.decoders = static_cast<int>(entries_.size()), .limit = limit_, .watermark = watermark()};
+  for (const Entry& entry : entries_) {
+    use.streams += static_cast<int>(entry.seats.size());
+    use.shared_streams += entry.shared ? static_cast<int>(entry.seats.size()) : 0;
+  }
+  return use;
+}
+
+void SessionPool::share_from(int watermark) {
+  const std::lock_guard lock(state_mutex_);
+  watermark_ = watermark;
+}
+
+// Running streams are never moved, so sharing must start while half the decoders are still to be had.
+int SessionPool::watermark() const {
+  return limit_ > 0 ? std::min(watermark_, std::max(limit_ / 2, 1)) : watermark_;
+}
+
+std::unique_ptr<Seat> SessionPool::take_seat(const SessionFormat& format, Sharing sharing) {
+  std::unique_lock state(state_mutex_);
+  latest_request_ = std::chrono::steady_clock::now();
+  const bool past_watermark = watermark() > 0 && std::ssize(entries_) >= watermark();
+  const bool share = streams_per_session(format) > 1 &&
+                     (sharing == Sharing::always || (sharing == Sharing::past_watermark && past_watermark));
+  for (Entry& entry : entries_) {
+    if (!share || !entry.shared || entry.session->format() != shared_format(format)) continue;
+    if (auto seat = seat_in(entry, format)) return seat;
+  }
+  state.unlock();
+
+  const std::lock_guard driver(driver_mutex_);
+  auto session = open_session(share ? shared_format(format) : format);
+  state.lock();
+  Entry& entry = entries_.emplace_back(Entry{std::move(session), share});
+  if (limit_ > 0) limit_ = std::max(limit_, static_cast<int>(entries_.size()));
+  return seat_in(entry, format);
+}
+
+// Null if the session has no room.
+std::unique_ptr<Seat> SessionPool::seat_in(Entry& entry, const SessionFormat& format) {
+  const auto pixels = format.coded.pixels() * (std::ssize(entry.seats) + 1);
+  if (!entry.seats.empty() && pixels > DecoderUse::shared_pixels) return nullptr;
+  int first = 0;
+  auto next = entry.seats.begin();  // they are in the order of their surfaces
+  for (; next != entry.seats.end() && (*next)->first_surface_ - first < format.surfaces; ++next) {
+    first = (*next)->first_surface_ + (*next)->format_.surfaces;
+  }
+  if (first + format.surfaces > entry.session->format().surfaces) return nullptr;
+  std::unique_ptr<Seat> seat(new Seat(*this, entry.session, format, first, entry.shared));
+  entry.seats.insert(next, seat.get());
+  return seat;
+}
+
+// The seat still holds its session, so the last one closes it after this, outside the mutex.
+void SessionPool::leave(const Seat& seat) {
+  const std::lock_guard lock(state_mutex_);
+  const auto entry = std::ranges::find(entries_, seat.session_, &Entry::session);
+  std::erase(entry->seats, &seat);
+  if (entry->seats.empty()) entries_.erase(entry);
+}
+
+std::shared_ptr<Session> SessionPool::open_session(const SessionFormat& format) {
+  for (bool refused = false;; probes_.pop_back()) {
+    try {
+      return std::make_shared<Session>(format);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::resource_exhausted) throw;
+      if (!std::exchange(refused, true)) note_refusal();
+      if (probes_.empty()) throw;
+    }
+  }
+}
+
+void SessionPool::note_refusal() {
+  const std::lock_guard lock(state_mutex_);
+  limit_ = static_cast<int>(entries_.size() + probes_.size());
+}
+
+int SessionPool::probe_limit(const std::stop_token& stop) {
+  while (!stop.stop_requested() && probe_step(stop, true)) continue;
+  const int limit = stop.stop_requested() ? 0 : use().limit;
+  while (probe_step(stop, false)) continue;
+  return limit;
+}
+
+// Opens or closes one of the probe's sessions. False when there is no more to do.
+bool SessionPool::probe_step(const std::stop_token& stop, bool grow) {
+  // Each one holds up the driver for a moment. Streams that are opening go first, and running ones get a
+  // pause.
+  const auto streams_are_opening = [this] {
+    const std::lock_guard lock(state_mutex_);
+    return std::chrono::steady_clock::now() < latest_request_ + 500ms;
+  };
+  while (grow && !stop.stop_requested() && streams_are_opening()) std::this_thread::sleep_for(50ms);
+  if (!stop.stop_requested() && use().streams > 0) std::this_thread::sleep_for(100ms);
+
+  const std::lock_guard driver(driver_mutex_);
+  if (!grow) {
+    if (!probes_.empty()) probes_.pop_back();
+    return !probes_.empty();
+  }
+  try {
+    constexpr Size tiny{64, 64};
+    probes_.push_back(std::make_unique<Session>(
+        SessionFormat{.coded = tiny, .shown = {0, 0, tiny.width, tiny.height}, .surfaces = 2}));
+    return true;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::resource_exhausted) note_refusal();
+    return false;
+  }
+}
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <vector>
+
+#include "cuda/nvdec/session.h"
+#include "vision/device.h"
+
+namespace ocelli::cuda {
+
+class SessionPool;
+
+enum class Sharing { never, past_watermark, always };
+
+// One stream's place in a session: all of a private one, or a range of a shared one's surfaces. The stream's
+// parser counts surfaces from 0, and never reaches one outside the range. One thread at a time.
+class Seat {
+ public:
+  ~Seat();
+  Seat(const Seat&) = delete;
+  Seat& operator=(const Seat&) = delete;
+
+  const SessionFormat& format() const { return format_; }
+  FrameLayout layout() const { return session_->layout(); }
+  bool shared() const { return shared_; }
+
+  void decode(const CUVIDPICPARAMS& picture) const;
+  void copy(CUVIDPARSERDISPINFO picture, MutableFrameView to) const;
+
+ private:
+  friend class SessionPool;
+  Seat(SessionPool& pool, std::shared_ptr<Session> session, const SessionFormat& format, int first_surface,
+       bool shared)
+      : pool_(pool),
+        session_(std::move(session)),
+        format_(format),
+        first_surface_(first_surface),
+        shared_(shared) {}
+
+  int surface(int own_index) const;
+
+  SessionPool& pool_;
+  std::shared_ptr<Session> session_;
+  SessionFormat format_;
+  int first_surface_;
+  bool shared_;
+};
+
+// Every session of one GPU. Any thread may call it, with that GPU current. It outlives its seats.
+class SessionPool {
+ public:
+  explicit SessionPool(int ordinal) : ordinal_(ordinal) {}
+
+  int ordinal() const { return ordinal_; }
+  DecoderUse use() const;
+  void share_from(int watermark);
+
+  // Throws `resource_exhausted` when a new session is needed and the driver refuses it.
+  std::unique_ptr<Seat> take_seat(const SessionFormat& format, Sharing sharing);
+  // As Device::probe_decoder_limit().
+  int probe_limit(const std::stop_token& stop);
+
+ private:
+  friend class Seat;
+
+  struct Entry {
+    std::shared_ptr<Session> session;
+    bool shared = false;
+    std::vector<const Seat*> seats;
+  };
+
+  // These two expect the state's mutex to be held.
+  int watermark() const;
+  std::unique_ptr<Seat> seat_in(Entry& entry, const SessionFormat& format);
+
+  // These two expect the driver's mutex to be held.
+  std::shared_ptr<Session> open_session(const SessionFormat& format);
+  void note_refusal();
+
+  void leave(const Seat& seat);
+  bool probe_step(const std::stop_token& stop, bool grow);
+
+  const int ordinal_;
+
+  std::mutex driver_mutex_;  // held while a session opens, which is slow; before the state's
+  std::vector<std::unique_ptr<Session>> probes_;
+
+  mutable std::mutex state_mutex_;
+  std::vector<Entry> entries_;
+  int limit_ = 0;
+  int watermark_ = 0;
+  Instant latest_request_;
+};
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,62 @@
+#include "cuda/nvdec/sharing_check.h"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "cuda/nvdec/nvdec_decoder.h"
+#include "vision/error.h"
+
+namespace ocelli::cuda {
+namespace {
+
+void compare_shared(SessionPool& pool, std::span<const AccessUnit> sample, FrameRing& device_ring) {
+  const Stream stream;
+  const auto download = [&](const DecodedPicture& picture) {
+    const FrameSlot slot = device_ring.acquire(picture.layout());
+    picture.copy_to(slot.view());
+    Image image(picture.layout());
+    stream.copy(image.view().data, slot.view().data, image.layout().bytes());
+    stream.wait();
+    return image;
+  };
+
+  std::map<MediaTime, Image> wanted;
+  const auto alone = open_nvdec_decoder(pool, Codec::h264, Sharing::never);
+  for (const AccessUnit& unit : sample) {
+    alone->decode(unit, [&](const DecodedPicture& picture) { wanted[picture.time()] = download(picture); });
+  }
+
+  std::size_t matched = 0;
+  const Decoder::PictureHandler compare = [&](const DecodedPicture& picture) {
+    if (same_pixels(download(picture).view(), wanted[picture.time()].view())) ++matched;
+  };
+  std::vector<std::unique_ptr<Decoder>> streams(DecoderUse::shared_surfaces / 2);
+  const std::size_t expected = wanted.size() * streams.size();
+  for (auto& each : streams) each = open_nvdec_decoder(pool, Codec::h264, Sharing::always);
+  for (std::size_t step = 0; step < sample.size() + streams.size(); ++step) {
+    for (std::size_t lag = 0; lag <= std::min(step, streams.size() - 1); ++lag) {
+      if (step - lag < sample.size()) streams[lag]->decode(sample[step - lag], compare);
+    }
+  }
+  if (expected == 0 || !streams.front()->shared())
+    throw Error(ErrorCode::unsupported, "the sample cannot share one");
+  if (matched != expected) {
+    throw Error(ErrorCode::unsupported, fmt::format("{} of {} pictures differ from a private decoder's",
+                                                    expected - matched, expected));
+  }
+}
+
+}  // namespace
+
+void check_sharing(SessionPool& pool, std::span<const AccessUnit> sample, FrameRing& device_ring) {
+  try {
+    compare_shared(pool, sample, device_ring);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::device_failed) throw;
+    throw Error(ErrorCode::unsupported,
+                fmt::format("decoders failed the check for sharing: {}", error.what()));
+  }
+}
+
+}  // namespace ocelli::cuda

@@ -1,0 +1,194 @@
+#include <fmt/core.h>
+#include <gst/gst.h>
+
+#include <future>
+
+#include "pipeline/capacity/samples.h"
+#include "pipeline/capture/clip_reader.h"
+#include "pipeline/decode/software_decoder.h"
+#include "tests/cuda/decoded.h"
+#include "tests/cuda/gpu_test.h"
+#include "tests/support/temp_dir.h"
+#include "vision/error.h"
+
+namespace ocelli::testing {
+namespace {
+
+using Clip = std::vector<AccessUnit>;
+
+constexpr Size size{640, 360};
+
+// From Cisco's encoder, which shares nothing with x264.
+Clip openh264_clip(int speed) {
+  const TempDir folder;
+  gst_init(nullptr, nullptr);
+  const std::string description = fmt::format(
+      "videotestsrc num-buffers=24 horizontal-speed={} ! video/x-raw,format=I420,width={},height={} ! "
+      "openh264enc gop-size=10 bitrate=2000000 enable-frame-skip=false ! h264parse ! matroskamux ! filesink "
+      "location={}",
+      speed, size.width, size.height, (folder / "clip.mkv").string());
+  GstElement* pipeline = gst_parse_launch(description.c_str(), nullptr);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  const auto ends = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  if (GstMessage* end = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), 30 * GST_SECOND, ends))
+    gst_message_unref(end);
+  gst_element_set_state(pipeline, GST_STATE_NULL);
+  gst_object_unref(pipeline);
+
+  Clip units;
+  ClipReader reader(folder / "clip.mkv");
+  while (auto unit = reader.next()) units.push_back(*unit);
+  return units;
+}
+
+struct DecoderSharing : GpuTest {
+  // One private decoder reaches the watermark, so every stream after it shares.
+  void SetUp() override {
+    GpuTest::SetUp();
+    if (IsSkipped()) return;
+    const Clip sample = calibration_sample(Codec::h264, small_sample);
+    device->share_decoders(1, sample);
+    first = started(sample);
+  }
+
+  std::unique_ptr<Decoder> started(const Clip& clip) {
+    auto decoder = device->open_decoder(*clip.front().format);
+    play(*decoder, {clip.front()});
+    return decoder;
+  }
+
+  // Damaged units are passed over.
+  Decoded play(Decoder& decoder, const Clip& clip) {
+    Decoded decoded;
+    const auto take = [&](const DecodedPicture& picture) {
+      decoded.take(picture, device->ring(decoder.memory()));
+    };
+    for (std::size_t i = 0; i <= clip.size(); ++i) {
+      try {
+        i < clip.size() ? decoder.decode(clip[i], take) : decoder.flush(take);
+      } catch (const Error& error) {
+        if (error.code() != ErrorCode::damaged && error.code() != ErrorCode::unsupported) throw;
+      }
+    }
+    return decoded;
+  }
+
+  // Plays the clips round and round, each on its own thread, in one shared decoder with whatever `trouble`
+  // opens.
+  void expect_unharmed(const std::vector<Clip>& clips, const std::function<void()>& trouble) {
+    std::vector<std::unique_ptr<Decoder>> decoders;
+    decoders.reserve(clips.size());
+    for (const Clip& clip : clips) decoders.push_back(started(clip));
+    ASSERT_EQ(device->decoder_use().decoders, 2);
+    ASSERT_EQ(device->decoder_use().shared_streams, std::ssize(clips));
+
+    std::atomic<bool> done = false;
+    std::vector<std::future<std::size_t>> differences;
+    for (std::size_t i = 0; i < clips.size(); ++i) {
+      const Decoded wanted = play(*open_software_decoder(*clips[i].front().format), clips[i]);
+      EXPECT_EQ(wanted.pictures.size(), clips[i].size());
+      differences.push_back(std::async(std::launch::async, [&, i, wanted] {
+        std::size_t count = 0;
+        for (int round = 0; round < 3 || !done; ++round)
+          count += play(*decoders[i], clips[i]).differences_from(wanted);
+        return count;
+      }));
+    }
+    EXPECT_NO_THROW(trouble());
+    done = true;
+    for (auto& each : differences) EXPECT_EQ(each.get(), 0U);
+  }
+
+  // Opens a stream that must land beside the others.
+  std::unique_ptr<Decoder> neighbour(const Clip& clip) {
+    auto decoder = started(clip);
+    EXPECT_TRUE(decoder->shared());
+    EXPECT_EQ(device->decoder_use().decoders, 2);
+    return decoder;
+  }
+
+  static std::vector<Clip> mixed_clips() {
+    return {scene_clip(size, Codec::h264), openh264_clip(3), scene_clip(size, Codec::h264, 2, 2)};
+  }
+
+  std::unique_ptr<Decoder> first;
+};
+
+TEST_F(DecoderSharing, StartsAtTheWatermarkAndIsForH264Only) {
+  EXPECT_FALSE(first->shared());
+  EXPECT_FALSE(started(calibration_sample(Codec::h265, small_sample))->shared());
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  const Clip clip = scene_clip(size, Codec::h264);
+  while (decoders.size() < 9) decoders.push_back(started(clip));
+  EXPECT_EQ(device->decoder_use().decoders, 3);
+  decoders.clear();
+  EXPECT_EQ(device->decoder_use().decoders, 1);
+}
+
+TEST_F(DecoderSharing, AFullDecoderGivesEveryStreamItsOwnPictures) {
+  std::vector<Clip> clips;
+  clips.reserve(8);
+  for (int i = 1; i <= 8; ++i)
+    clips.push_back(i % 2 == 0 ? openh264_clip(i) : scene_clip(size, Codec::h264, 0, i));
+  expect_unharmed(clips, [] {});
+}
+
+TEST_F(DecoderSharing, ADamagedStreamAltersNoNeighbour) {
+  expect_unharmed(mixed_clips(), [&] {
+    std::mt19937 random(1);
+    for (const Clip& whole : {scene_clip(size, Codec::h264, 2, 3), openh264_clip(5)}) {
+      const auto decoder = neighbour(whole);
+      for (int round = 0; round < 10; ++round) {
+        Clip clip;
+        for (AccessUnit unit : whole) {
+          const unsigned fate = random() % 6;
+          if (fate == 0) unit.bytes = unit.bytes.first(unit.bytes.size() / 2);
+          if (fate != 1) clip.push_back(fate == 2 ? damaged(unit, random) : unit);
+        }
+        play(*decoder, clip);
+      }
+    }
+  });
+}
+
+TEST_F(DecoderSharing, AStalledOrRemovedStreamAltersNoNeighbour) {
+  expect_unharmed(mixed_clips(), [&] {
+    const Clip clip = scene_clip(size, Codec::h264, 0, 4);
+    const Decoded wanted = play(*open_software_decoder(*clip.front().format), clip);
+    const auto stalled = neighbour(clip);
+    Decoded resumed;
+    const auto take = [&](const DecodedPicture& picture) {
+      resumed.take(picture, device->ring(Memory::device));
+    };
+    for (const AccessUnit& unit : clip) {
+      stalled->decode(unit, take);
+      // Removed with a picture still in the engine.
+      neighbour(clip)->decode(clip.front(), [](const DecodedPicture&) {});
+    }
+    EXPECT_EQ(resumed.differences_from(wanted), 0U);
+  });
+}
+
+TEST_F(DecoderSharing, AResizedStreamMovesOutAndAltersNoNeighbour) {
+  expect_unharmed(mixed_clips(), [&] {
+    Clip clip = scene_clip(size, Codec::h264, 0, 5);
+    const auto decoder = neighbour(clip);
+    Decoded wanted = play(*open_software_decoder(*clip.front().format), clip);
+    for (const Size next : {Size{1280, 720}, size}) {
+      const Clip part = scene_clip(next, Codec::h264);
+      clip.insert(clip.end(), part.begin(), part.end());
+      const Decoded more = play(*open_software_decoder(*part.front().format), part);
+      wanted.pictures.insert(wanted.pictures.end(), more.pictures.begin(), more.pictures.end());
+    }
+    EXPECT_EQ(play(*decoder, clip).differences_from(wanted), 0U);
+  });
+}
+
+TEST_F(DecoderSharing, StaysOffWhenTheCheckFails) {
+  const auto other = open_gpu({.ring_bytes = 1 << 20});
+  EXPECT_THROW(other->share_decoders(1, {}), Error);
+  EXPECT_EQ(other->decoder_use().watermark, 0);
+}
+
+}  // namespace
+}  // namespace ocelli::testing
