@@ -1,6 +1,7 @@
 #include "pipeline/scene/motion_detector.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ocelli {
 namespace {
@@ -15,11 +16,18 @@ Box enclosing(Box a, Box b) {
   return {x, y, std::max(a.x + a.width, b.x + b.width) - x, std::max(a.y + a.height, b.y + b.height) - y};
 }
 
+// By more than the tenth by which the outline of a blob wavers.
+bool reaches_beyond(Box box, Box known) {
+  const Box both = enclosing(box, known);
+  return 10 * both.width > 11 * known.width || 10 * both.height > 11 * known.height;
+}
+
 }  // namespace
 
 std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings,
-                                             bool first_of_model) {
+                                             bool first_of_model, bool after_shed) {
   if (first_of_model) return interrupt("the background is being learned afresh");
+  const bool unwatched = after_shed && frame.offset - latest_.offset > max_dropout;
   latest_.time = frame.time;
   latest_.frame = frame.frame;
   latest_.offset = frame.offset;
@@ -27,15 +35,21 @@ std::optional<Event> MotionDetector::observe(const FrameReport& frame, const Mot
 
   const auto& blobs = frame.result.blobs;
   if (blobs.empty()) {
+    if (!episode_) return std::nullopt;
+    // One look after a long time without any does not show that the scene was still for all of it.
+    if (std::exchange(episode_->in_sight, false) && unwatched && open()) return std::nullopt;
     const Seconds patience = open() ? settings.gap : std::min(settings.gap, max_dropout);
-    if (episode_ && frame.offset - episode_->last >= patience) return interrupt("no more motion");
-    return std::nullopt;
+    return frame.offset - episode_->last >= patience ? interrupt("no more motion") : std::nullopt;
   }
 
-  if (!episode_) episode_ = {.first = frame.offset, .extent = frame.shape.to_source(blobs.front().box)};
+  Box extent = frame.shape.to_source(blobs.front().box);
+  for (const Blob& blob : blobs) extent = enclosing(extent, frame.shape.to_source(blob.box));
+  // A blob that is where it was may have been gone in between, as the flicker of keyframes is.
+  if (episode_ && unwatched && !open() && !reaches_beyond(extent, episode_->extent)) episode_.reset();
+  if (!episode_) episode_ = {.first = frame.offset, .extent = extent};
   episode_->last = frame.offset;
-  for (const Blob& blob : blobs)
-    episode_->extent = enclosing(episode_->extent, frame.shape.to_source(blob.box));
+  episode_->in_sight = true;
+  episode_->extent = enclosing(episode_->extent, extent);
   if (episode_->announced || episode_->last - episode_->first < settings.min_duration) return std::nullopt;
 
   episode_->announced = true;

@@ -15,7 +15,9 @@ class MotionDetector {
   explicit MotionDetector(std::string camera) : camera_(std::move(camera)) {}
 
   // The first frame of a model has no background to differ from: it ends an open event and starts none.
-  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool first_of_model);
+  // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
+  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool first_of_model,
+                               bool after_shed = false);
   // The frames have stopped: ends an open event with this reason.
   std::optional<Event> interrupt(const std::string& reason);
 
@@ -27,6 +29,7 @@ class MotionDetector {
     MediaTime last{};
     Box extent;
     bool announced = false;
+    bool in_sight = true;  // in the latest frame
   };
 
   Event event(EventType type) const;

@@ -12,14 +12,16 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 struct MotionDetectorTest : ::testing::Test {
-  // A frame for each character: '#' has a blob one pixel further right than the last, 'N' starts a new model.
+  // A frame for each character: '#' has a blob one pixel further right than the last, '=' one that stays, and
+  // 'N' starts a new model.
   void play(std::string_view frames, MediaTime interval = 100ms) {
     for (const char what : frames) {
       ++report.frame;
       report.offset += interval;
       report.result.blobs.clear();
-      if (what != '.') report.result.blobs.push_back({{x++, 10, 4, 8}, 32});
-      if (const auto event = detector.observe(report, settings, what == 'N')) events.push_back(*event);
+      if (what != '.') report.result.blobs.push_back({{what == '=' ? x : x++, 10, 4, 8}, 32});
+      if (const auto event = detector.observe(report, settings, what == 'N', shedding))
+        events.push_back(*event);
     }
   }
 
@@ -28,6 +30,7 @@ struct MotionDetectorTest : ::testing::Test {
   FrameReport report{.shape = {.source = {640, 480}, .factor = 2}};
   std::vector<Event> events;
   int x = 0;
+  bool shedding = false;
 };
 
 TEST_F(MotionDetectorTest, StartsAfterTheMinimumDurationAndEndsAfterTheGap) {
@@ -80,6 +83,24 @@ TEST_F(MotionDetectorTest, AnInterruptionEndsOnlyAnOpenEvent) {
   play("####");
   EXPECT_EQ(detector.interrupt("unplugged").value_or(Event{}).reason, "unplugged");
   EXPECT_FALSE(detector.open());
+}
+
+TEST_F(MotionDetectorTest, AFlickerAtKeyframesIsNoMotionBeforeDuringOrAfterShedding) {
+  play("..=", 40ms);
+  shedding = true;
+  play("=====", 2s);
+  shedding = false;
+  play("=.....", 40ms);
+  EXPECT_THAT(events, IsEmpty());
+}
+
+TEST_F(MotionDetectorTest, AtKeyframesWhatMovesIsOneEventThoughOneLookMissesIt) {
+  shedding = true;
+  play(".##.#.", 2s);
+  EXPECT_EQ(events.size(), 1U);
+  play(".", 2s);
+  ASSERT_EQ(events.size(), 2U);
+  EXPECT_DOUBLE_EQ(events[1].duration.count(), 6);
 }
 
 }  // namespace
