@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/decode/reference_frames.h"
 
@@ -10,6 +11,7 @@ namespace ocelli {
 namespace {
 
 constexpr std::size_t max_waiting_snapshots = 64;
+constexpr double mog2_work = 4;  // roughly, against the adaptive model
 
 Instant now() {
   return std::chrono::steady_clock::now();
@@ -38,7 +40,8 @@ Camera::Camera(const CameraSpec& spec, const EngineOptions& options, WorkerPool&
       motion_(spec.id),
       settings_(std::make_shared<AnalysisSettings>(spec.analysis)),
       status_{.id = spec.id, .since = std::chrono::system_clock::now()},
-      window_(options.window, options.latency_budget) {}
+      window_(options.window, options.latency_budget),
+      credit_(static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {}
 
 void Camera::set_settings(const AnalysisSettings& settings) {
   const std::lock_guard lock(mutex_);
@@ -79,6 +82,7 @@ void Camera::close(const std::string& reason) {
 void Camera::end_connection(const std::string& reason) {
   ++connection_;
   window_.restart();
+  keyframe_time_.reset();
   status_.motion = false;
   for (Snapshot& waiting : snapshots_) {
     waiting.promise.set_exception(std::make_exception_ptr(Error(ErrorCode::failed_precondition, reason)));
@@ -87,41 +91,76 @@ void Camera::end_connection(const std::string& reason) {
   reporter_.post([self = shared_from_this(), reason] { self->announce(self->motion_.interrupt(reason)); });
 }
 
-CameraState Camera::state() const {
+void Camera::set_grant(const Grant& grant) {
   const std::lock_guard lock(mutex_);
-  return status_.state;
+  grant_ = grant;
 }
 
-std::uint64_t Camera::connection() const {
-  const std::lock_guard lock(mutex_);
-  return connection_;
-}
-
-void Camera::received(const AccessUnit& unit) {
+std::uint64_t Camera::received(const AccessUnit& unit) {
   const std::lock_guard lock(mutex_);
   ++status_.frames.received;
   status_.frames.received_bytes += unit.bytes.size();
   window_.received(now(), unit.bytes.size());
-  if (!unit.keyframe) return;
-  const WindowSummary recent = window_.summary(now());
-  const StreamStatus known = status_.stream.value_or(StreamStatus{.fps = unit.format->declared_fps});
-  status_.stream = {.codec = unit.format->codec,
-                    .size = unit.format->size,
-                    .fps = recent.fps > 0 ? recent.fps : known.fps,
-                    .bits_per_second = recent.fps > 0 ? recent.bits_per_second : known.bits_per_second,
-                    .reference_frames = reference_frames(unit.format->codec, unit.bytes)};
+  if (unit.keyframe) {
+    status_.stream = describe(unit);
+    if (keyframe_time_ && unit.time > *keyframe_time_) keyframe_interval_ = unit.time - *keyframe_time_;
+    keyframe_time_ = unit.time;
+  }
+  return connection_;
+}
+
+StreamStatus Camera::stream_of(const AccessUnit& keyframe) const {
+  const std::lock_guard lock(mutex_);
+  StreamStatus stream = describe(keyframe);
+  stream.analysis_size = ModelShape::of(stream.size, *settings_).analysis();
+  return stream;
+}
+
+StreamStatus Camera::describe(const AccessUnit& keyframe) const {
+  const StreamFormat& format = *keyframe.format;
+  ReceivedRates rates = window_.rates(now());
+  if (rates.fps == 0) {
+    const auto& known = status_.stream;
+    const bool same = known && known->codec == format.codec && known->size == format.size;
+    rates = same ? ReceivedRates{known->fps, known->bits_per_second} : ReceivedRates{format.declared_fps};
+  }
+  return {.codec = format.codec,
+          .size = format.size,
+          .fps = rates.fps,
+          .bits_per_second = rates.bits_per_second,
+          .reference_frames = reference_frames(format.codec, keyframe.bytes)};
+}
+
+double Camera::wanted_fps() const {
+  const double source_fps = status_.stream ? status_.stream->fps : 0;
+  return settings_->fps > 0 ? std::min(settings_->fps, source_fps) : source_fps;
+}
+
+// Which picture a unit would have made is not known, so the settings' share of units counts as wanted.
+bool Camera::unit_was_wanted() {
+  owed_units_ += status_.stream && wanted_fps() > 0 ? wanted_fps() / status_.stream->fps : 1;
+  if (owed_units_ < 1) {
+    ++status_.frames.skipped;
+    return false;
+  }
+  owed_units_ -= 1;
+  return true;
 }
 
 void Camera::lost_unit(DropReason reason) {
   const std::lock_guard lock(mutex_);
-  const double source_fps = status_.stream ? status_.stream->fps : 0;
-  owed_drops_ += settings_->fps > 0 && source_fps > settings_->fps ? settings_->fps / source_fps : 1;
-  if (owed_drops_ < 1) {
-    ++status_.frames.skipped;
-    return;
-  }
-  owed_drops_ -= 1;
-  count_drop(reason);
+  if (unit_was_wanted()) count_drop(reason);
+}
+
+void Camera::shed_unit() {
+  const std::lock_guard lock(mutex_);
+  if (unit_was_wanted()) count_shed();
+}
+
+void Camera::count_shed() {
+  ++status_.frames.shed;
+  shed_since_ticket_ = true;
+  window_.shed(now());
 }
 
 void Camera::skipped() {
@@ -132,6 +171,12 @@ void Camera::skipped() {
 void Camera::dropped(DropReason reason) {
   const std::lock_guard lock(mutex_);
   count_drop(reason);
+  // Analysing less frees no memory, so such a frame is no sign of overload.
+  if (reason == DropReason::device_memory) {
+    --load_.offered;
+  } else {
+    ++load_.dropped;
+  }
 }
 
 void Camera::count_drop(DropReason reason) {
@@ -149,15 +194,29 @@ std::optional<FrameTicket> Camera::admit(MediaTime stream_time, Instant arrival,
     const auto choice = selector_.next(stream_time, stale ? 0 : settings_->fps);
     latest_ = {choice.number, choice.offset, arrival, connection, settings_};
     for (const Snapshot& waiting : snapshots_) latest_.pictures = joined(latest_.pictures, waiting.pictures);
-    if (choice.wanted && !stale) return latest_;
+    if (choice.wanted && !stale) return issue_ticket();
   }
   ++status_.frames.skipped;
   return std::nullopt;
 }
 
+std::optional<FrameTicket> Camera::issue_ticket() {
+  credit_ += grant_.share;
+  if (credit_ < 1) {
+    count_shed();
+    return std::nullopt;
+  }
+  credit_ -= 1;
+  ++load_.offered;
+  latest_.decoded = now();
+  latest_.after_shed = std::exchange(shed_since_ticket_, false);
+  return latest_;
+}
+
 void Camera::report(AnalysedFrame frame) {
   const FrameTicket& ticket = frame.ticket;
-  const auto latency = now() - ticket.arrival;
+  const Instant finished = now();
+  const auto latency = finished - ticket.arrival;
   FrameReport report{.frame = ticket.number,
                      .offset = ticket.offset,
                      .time = std::chrono::system_clock::now() - latency,
@@ -168,9 +227,11 @@ void Camera::report(AnalysedFrame frame) {
   {
     const std::lock_guard lock(mutex_);
     ++status_.frames.analysed;
+    ++load_.served;
+    if (finished - ticket.decoded <= prompt_share_of_budget * latency_budget_) ++load_.prompt;
     if (ticket.connection != connection_) return;
     window_.analysed(now(), latency, ticket.arrival.time_since_epoch() - ticket.offset);
-    event = motion_.observe(report, ticket.settings->motion, frame.first_of_model);
+    event = motion_.observe(report, ticket.settings->motion, frame.first_of_model, ticket.after_shed);
     status_.motion = report.motion = motion_.open();
     serve_snapshots(report, ticket.pictures);
   }
@@ -212,16 +273,56 @@ CameraStatus Camera::status() const {
   CameraStatus status = status_;
   if (status.stream)
     status.stream->analysis_size = ModelShape::of(status.stream->size, *settings_).analysis();
-  status.real_time = status.state == CameraState::streaming
-                         ? judge_camera(window_.summary(now()), latency_budget_)
-                         : RealTimeStatus{.reason = "not streaming"};
+  if (status.state != CameraState::streaming) {
+    status.real_time.reason = "not streaming";
+    return status;
+  }
+  status.real_time = judge_camera(window_.summary(now()), latency_budget_);
+  status.shed = shed_status();
+  if (status.shed.level != ShedLevel::none) {
+    status.real_time.verdict = Verdict::behind;
+    status.real_time.reason = status.shed.reason;
+  }
   return status;
 }
 
-std::optional<WindowSummary> Camera::window() const {
+ShedStatus Camera::shed_status() const {
+  if (!grant_.cause) return {};
+  const std::string_view cause = to_string(*grant_.cause);
+  if (!grant_.keyframes_only) {
+    const double fps = wanted_fps() * grant_.share;
+    return {ShedLevel::reduced_rate, fps,
+            fmt::format("{} is exhausted: {:.1f} of {:.1f} frames a second are analysed", cause, fps,
+                        wanted_fps())};
+  }
+  const double keyframe_fps = 1 / std::max(keyframe_interval_.count(), 1 / least_fps);
+  return {ShedLevel::keyframes_only, std::min(keyframe_fps, wanted_fps()),
+          fmt::format("{} is exhausted: only keyframes are decoded", cause)};
+}
+
+Camera::Standing Camera::standing() const {
   const std::lock_guard lock(mutex_);
-  if (status_.state != CameraState::streaming) return std::nullopt;
-  return window_.summary(now());
+  if (status_.state != CameraState::streaming) return {status_.state};
+  return {status_.state, grant_.cause, window_.summary(now())};
+}
+
+std::optional<CameraLoad> Camera::take_load() {
+  const std::lock_guard lock(mutex_);
+  const StageLoad analysis = std::exchange(load_, {});
+  if (status_.state != CameraState::streaming || status_.route == DecodeRoute::none || !status_.stream) {
+    return std::nullopt;
+  }
+  const Size size = status_.stream->size;
+  const auto analysis_pixels = static_cast<double>(ModelShape::of(size, *settings_).analysis().pixels());
+  const double measured_fps = window_.rates(now()).fps;
+  return CameraLoad{.id = id_,
+                    .route = status_.route,
+                    .fps = measured_fps > 0 ? measured_fps : status_.stream->fps,
+                    .wanted_fps = settings_->fps,
+                    .source_pixels = static_cast<double>(size.pixels()),
+                    .analysis_work = analysis_pixels *
+                                     (settings_->background.model == BackgroundModel::mog2 ? mog2_work : 1),
+                    .analysis = analysis};
 }
 
 }  // namespace ocelli

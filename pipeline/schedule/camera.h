@@ -7,9 +7,11 @@
 #include <vector>
 
 #include "pipeline/scene/motion_detector.h"
+#include "pipeline/schedule/camera_load.h"
 #include "pipeline/schedule/engine.h"
 #include "pipeline/schedule/frame_selector.h"
 #include "pipeline/schedule/frame_ticket.h"
+#include "pipeline/schedule/ration.h"
 #include "pipeline/schedule/real_time.h"
 #include "pipeline/schedule/worker_pool.h"
 
@@ -20,6 +22,13 @@ namespace ocelli {
 // thread, in order.
 class Camera : public std::enable_shared_from_this<Camera> {
  public:
+  // Its part in the engine's status.
+  struct Standing {
+    CameraState state = CameraState::connecting;
+    std::optional<Resource> shed_for;
+    WindowSummary window;  // while it is streaming
+  };
+
   Camera(const CameraSpec& spec, const EngineOptions& options, WorkerPool& reporter,
          EngineListener& listener);
 
@@ -28,18 +37,20 @@ class Camera : public std::enable_shared_from_this<Camera> {
   // Every change of state ends the connection before it: its frames still on their way make no events.
   void set_state(CameraState state, const std::string& reason);
   void set_route(DecodeRoute route, const std::string& reason, bool shared);
+  void set_grant(const Grant& grant);
   // Ends an open event with this reason. Nothing more is reported.
   void close(const std::string& reason);
 
-  CameraState state() const;
-  std::uint64_t connection() const;
-  void received(const AccessUnit& unit);
+  // Returns the connection that the unit belongs to.
+  std::uint64_t received(const AccessUnit& unit);
   // A unit that will not be decoded. It is a drop as far as the settings would have asked for its picture.
   void lost_unit(DropReason reason);
+  // The same for a unit that is shed.
+  void shed_unit();
   void skipped();
   void dropped(DropReason reason);
-  // Takes a decoded picture onto the camera's timeline. Empty, and counted as skipped, if it is not to be
-  // analysed.
+  // Takes a decoded picture onto the camera's timeline. Empty, and counted as skipped or shed, if it is not
+  // to be analysed.
   std::optional<FrameTicket> admit(MediaTime stream_time, Instant arrival, std::uint64_t connection,
                                    bool stale);
   // On the reporting thread.
@@ -47,8 +58,10 @@ class Camera : public std::enable_shared_from_this<Camera> {
 
   std::future<FrameReport> snapshot(PictureRequest pictures);
   CameraStatus status() const;
-  // Empty unless it is streaming.
-  std::optional<WindowSummary> window() const;
+  StreamStatus stream_of(const AccessUnit& keyframe) const;
+  Standing standing() const;
+  // What it knows of its load since the last call. Empty unless it streams and has a decoder.
+  std::optional<CameraLoad> take_load();
 
  private:
   struct Snapshot {
@@ -59,6 +72,12 @@ class Camera : public std::enable_shared_from_this<Camera> {
   // These expect the mutex to be held.
   void end_connection(const std::string& reason);
   void count_drop(DropReason reason);
+  void count_shed();
+  std::optional<FrameTicket> issue_ticket();
+  double wanted_fps() const;
+  bool unit_was_wanted();
+  StreamStatus describe(const AccessUnit& keyframe) const;
+  ShedStatus shed_status() const;
   void serve_snapshots(const FrameReport& report, const PictureRequest& has);
 
   void announce(const std::optional<Event>& event);
@@ -76,7 +95,14 @@ class Camera : public std::enable_shared_from_this<Camera> {
   FrameSelector selector_;
   FrameTicket latest_;  // of the latest picture, wanted or not
   std::uint64_t connection_ = 0;
-  double owed_drops_ = 0;
+  double owed_units_ = 0;
+  Grant grant_;
+  double
+      credit_;  // towards the next frame at a reduced rate; cameras start apart, so as not to come in waves
+  bool shed_since_ticket_ = false;
+  std::optional<MediaTime> keyframe_time_;
+  Seconds keyframe_interval_{};
+  StageLoad load_;
   std::vector<Snapshot> snapshots_;
   bool closed_ = false;
 };

@@ -2,11 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <semaphore>
 #include <utility>
 
-#include "pipeline/schedule/feed.h"
+#include "pipeline/schedule/governor.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -25,6 +26,17 @@ void add_to(BatchTimings& total, const BatchTimings& batch) {
   total.upload_bytes += batch.upload_bytes;
 }
 
+// Engines compete for the same cores, so they share these threads, and priorities hold across devices.
+std::shared_ptr<WorkerPool> software_pool(int own_threads) {
+  if (own_threads > 0) return std::make_shared<WorkerPool>("decode-software", own_threads);
+  static std::mutex mutex;
+  static std::weak_ptr<WorkerPool> shared;
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<WorkerPool> pool = shared.lock();
+  if (!pool) shared = pool = std::make_shared<WorkerPool>("decode-software", host_threads());
+  return pool;
+}
+
 }  // namespace
 
 class Engine::Impl {
@@ -37,12 +49,26 @@ class Engine::Impl {
                    {.finished = [this](Scheduler::Finished batch) { report(std::move(batch)); },
                     .failed = [this](const Error& error) { fail(error); }}),
         hardware_("decode-hardware", threads_per_decode_engine * device.info().decode_engines),
-        software_("decode-software",
-                  options.software_decode_threads > 0 ? options.software_decode_threads : host_threads()),
-        captures_(options.capture) {}
+        software_(software_pool(options.software_decode_threads)),
+        captures_(options.capture) {
+    if (options.shedding) {
+      governor_.emplace(
+          device.info(),
+          Governor::Probes{[this] { return feeds(); },
+                           [this] { return Governor::Totals{scheduler_.idle(), totals().timings}; }});
+    }
+  }
 
   ~Impl() {
-    for (auto& [id, running] : cameras_) stop(running, "the service stopped");
+    governor_.reset();
+    {
+      // The gate may still be calling.
+      const std::lock_guard lock(mutex_);
+      for (auto& [id, running] : cameras_) stop(running, "the service stopped", Feed::Closing::with_all);
+      cameras_.clear();
+      context_ = nullptr;
+    }
+    feeds_gone_->get_future().wait();
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;
@@ -57,6 +83,7 @@ class Engine::Impl {
   void add(const CameraSpec& spec, const std::optional<std::string>& parked_because) {
     check(spec);
     const std::lock_guard lock(mutex_);
+    if (!context_) throw Error(ErrorCode::unavailable, "the service is stopping");
     if (cameras_.contains(spec.id)) {
       throw Error(ErrorCode::already_exists, fmt::format("camera {} exists already", spec.id));
     }
@@ -72,7 +99,9 @@ class Engine::Impl {
     Running& running = find(cameras_, spec.id);
     const CameraSpec before = std::exchange(running.spec, spec);
     running.camera->set_settings(spec.analysis);
-    if (!running.feed || (spec.source == before.source && spec.decoder == before.decoder)) return;
+    if (!running.feed) return;
+    if (spec.source == before.source && spec.decoder == before.decoder)
+      return running.feed->set_priority(spec.priority);
     disconnect(running);
     running.camera->set_state(CameraState::connecting, "its source or decoder was changed");
     connect(running);
@@ -80,7 +109,7 @@ class Engine::Impl {
 
   void remove(const std::string& id, const std::string& reason) {
     const std::lock_guard lock(mutex_);
-    stop(find(cameras_, id), reason);
+    stop(find(cameras_, id), reason, Feed::Closing::alone);
     cameras_.erase(id);
   }
 
@@ -115,17 +144,30 @@ class Engine::Impl {
   EngineStatus status() const {
     EngineStatus status = totals();
     std::vector<WindowSummary> windows;
+    PerResource<int> shed_for;
     for (const auto& each : cameras()) {
+      const Camera::Standing camera = each->standing();
       ++status.cameras;
-      if (each->state() == CameraState::parked) ++status.parked;
-      const auto window = each->window();
-      if (!window) continue;
-      windows.push_back(*window);
+      if (camera.state == CameraState::parked) ++status.parked;
+      if (camera.state != CameraState::streaming) continue;
+      windows.push_back(camera.window);
       ++status.streaming;
-      if (judge_camera(*window, options_.latency_budget).verdict == Verdict::real_time)
+      if (camera.shed_for) {
+        ++status.shed_cameras;
+        ++shed_for[*camera.shed_for];
+      } else if (judge_camera(camera.window, options_.latency_budget).verdict == Verdict::real_time) {
         ++status.real_time_cameras;
+      }
     }
     status.real_time = judge_device(windows, options_.latency_budget);
+    if (status.shed_cameras > 0) {
+      const Resource worst =
+          std::ranges::max(all_resources, {}, [&](Resource each) { return shed_for[each]; });
+      status.exhausted = worst;
+      status.real_time.verdict = Verdict::behind;
+      status.real_time.reason = fmt::format("{} is exhausted: {} of {} cameras are shed", to_string(worst),
+                                            status.shed_cameras, status.streaming);
+    }
     return status;
   }
 
@@ -145,20 +187,28 @@ class Engine::Impl {
   }
 
   void connect(Running& running) {
-    running.feed = std::make_shared<Feed>(context_, running.camera, running.spec.decoder);
+    running.feed = std::make_shared<Feed>(context_, running.camera, running.spec);
     running.capture = captures_.open(running.spec.source, *running.feed);
   }
 
-  static void disconnect(Running& running) {
-    if (!running.feed) return;
+  static void disconnect(Running& running, Feed::Closing closing = Feed::Closing::alone) {
     running.capture = nullptr;
-    std::exchange(running.feed, nullptr)->close();
-    running.camera->set_route(DecodeRoute::none, "", false);
+    if (running.feed) std::exchange(running.feed, nullptr)->close(closing);
   }
 
-  static void stop(Running& running, const std::string& reason) {
-    disconnect(running);
+  static void stop(Running& running, const std::string& reason, Feed::Closing closing) {
+    disconnect(running, closing);
     running.camera->close(reason);
+  }
+
+  std::vector<std::shared_ptr<Feed>> feeds() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<std::shared_ptr<Feed>> all;
+    all.reserve(cameras_.size());
+    for (const auto& [id, running] : cameras_) {
+      if (running.feed) all.push_back(running.feed);
+    }
+    return all;
   }
 
   EngineStatus totals() const {
@@ -192,20 +242,29 @@ class Engine::Impl {
   std::counting_semaphore<> report_room_{max_unreported_batches};
   mutable std::mutex totals_mutex_;  // taken last
   EngineStatus totals_;
-  const FeedContext context_{device_,      scheduler_, opener_,
-                             hardware_,    software_,  [this](const Error& error) { fail(error); },
-                             options_.gate};
+  const std::shared_ptr<std::promise<void>> feeds_gone_ = std::make_shared<std::promise<void>>();
 
   // Each hands work to those above it, and so ends before them.
   WorkerPool reporter_{"report", 1};
   Scheduler scheduler_;
   WorkerPool opener_{"open-decoders", 1};
   WorkerPool hardware_;
-  WorkerPool software_;
+  const std::shared_ptr<WorkerPool> software_;
   CaptureSupervisor captures_;
 
   mutable std::mutex mutex_;  // taken first
   std::map<std::string, Running> cameras_;
+  const FeedContext shared_by_feeds_{device_,
+                                     options_,
+                                     scheduler_,
+                                     opener_,
+                                     hardware_,
+                                     *software_,
+                                     [this](const Error& error) { fail(error); }};
+  // Counts the feeds, which outlive their cameras until their decoders are closed. Null once stopping.
+  std::shared_ptr<const FeedContext> context_{
+      &shared_by_feeds_, [gone = feeds_gone_](const FeedContext*) { gone->set_value(); }};
+  std::optional<Governor> governor_;
 };
 
 Engine::Engine(Device& device, EngineListener& listener, const EngineOptions& options)

@@ -1,29 +1,79 @@
 #include "pipeline/schedule/feed.h"
 
+#include <ctime>
+#include <limits>
 #include <utility>
 
 namespace ocelli {
 namespace {
 
 constexpr std::chrono::seconds retry_interval{10};
+// A decoder that has not caught up this long after it was opened is behind, and its drops count.
+constexpr std::chrono::seconds longest_catch_up{4};
+// A little under the interval of `least_fps`, so that jitter does not cost every other keyframe.
+constexpr Seconds keyframe_spacing{0.8 / least_fps};
+
+// In software it stands still while the thread waits for a core.
+Seconds decoding_clock(DecodeRoute route) {
+  if (route == DecodeRoute::hardware) return std::chrono::steady_clock::now().time_since_epoch();
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
 
 }  // namespace
 
-Feed::Feed(const FeedContext& context, std::shared_ptr<Camera> camera, DecoderChoice choice)
-    : context_(context),
+Feed::Feed(std::shared_ptr<const FeedContext> context, std::shared_ptr<Camera> camera, const CameraSpec& spec)
+    : context_(std::move(context)),
       camera_(std::move(camera)),
-      choice_(choice),
-      lane_(context.scheduler.open(
+      choice_(spec.decoder),
+      lane_(context_->scheduler.open(
           {.dropped = [owner = camera_](DropReason reason) { owner->dropped(reason); },
-           .analysed = [owner = camera_](AnalysedFrame frame) { owner->report(std::move(frame)); }})),
-      decoder_(context.device, choice) {}
+           .analysed = [owner = camera_](AnalysedFrame frame) { owner->report(std::move(frame)); }},
+          spec.priority)),
+      decoder_(context_->device, spec.decoder),
+      priority_(spec.priority) {}
 
-void Feed::close() {
+void Feed::close(Closing closing) {
   const std::lock_guard lock(mutex_);
-  closed_ = true;
+  closed_ = closing;
+  self_ = shared_from_this();
   queue_ = {};
-  context_.scheduler.close(lane_);
+  context_->scheduler.close(lane_);
+  camera_->set_route(DecodeRoute::none, "", false);
+  camera_->set_grant({});
   if (!posted_) post_next();
+}
+
+void Feed::set_priority(int priority) {
+  const std::lock_guard lock(mutex_);
+  priority_ = priority;
+  context_->scheduler.set_priority(lane_, priority);
+}
+
+std::optional<CameraLoad> Feed::take_load() {
+  const std::lock_guard lock(mutex_);
+  const StageLoad decode = std::exchange(load_, {});
+  const Seconds decoding = std::exchange(decoding_, {});
+  std::optional<CameraLoad> load = closed_ ? std::nullopt : camera_->take_load();
+  if (load) {
+    load->priority = priority_;
+    load->opening = opening_;
+    load->decode = decode;
+    load->decoding = decoding;
+  }
+  return load;
+}
+
+void Feed::grant(const Grant& grant) {
+  const std::lock_guard lock(mutex_);
+  if (closed_ || grant == grant_) return;
+  const bool had_every_unit = !std::exchange(grant_, grant).keyframes_only;
+  camera_->set_grant(grant);
+  if (!grant.keyframes_only || !had_every_unit) return;
+  // Its backlog would keep the decoder as busy as before.
+  thinned_ = true;
+  for (std::size_t units = queue_.clear(); units > 0; --units) camera_->shed_unit();
 }
 
 void Feed::on_state(CameraState state, const std::string& reason) {
@@ -35,10 +85,24 @@ void Feed::on_state(CameraState state, const std::string& reason) {
 
 void Feed::on_unit(AccessUnit unit) {
   const std::lock_guard lock(mutex_);
-  camera_->received(unit);
+  const std::uint64_t connection = camera_->received(unit);
   if (retry_ && unit.arrival < *retry_) return camera_->skipped();
-  count_discarded(queue_.push({std::move(unit), camera_->connection()}, opening_), DropReason::decode_queue);
+  if (unit.arrival > catch_up_by_) opening_ = false;
+  if (sheds(unit)) return camera_->shed_unit();
+  ++load_.offered;
+  count_discarded(queue_.push({std::move(unit), connection, thinned_}, opening_), DropReason::decode_queue);
   if (!posted_) post_next();
+}
+
+// A camera gets all its units back at a keyframe, since those before it cannot be decoded.
+bool Feed::sheds(const AccessUnit& unit) {
+  if (unit.keyframe) thinned_ = grant_.keyframes_only;
+  if (!thinned_) return false;
+  if (!unit.keyframe || unit.arrival < next_keyframe_) return true;
+  next_keyframe_ = unit.arrival + std::chrono::round<Instant::duration>(keyframe_spacing);
+  // One that still waits is out of date.
+  for (std::size_t units = queue_.clear(); units > 0; --units) camera_->shed_unit();
+  return false;
 }
 
 void Feed::on_damaged_unit() {
@@ -55,16 +119,35 @@ void Feed::count_discarded(std::size_t units, DropReason reason) {
   }
 }
 
+WorkerPool& Feed::running_pool() const {
+  return decoder_.route() == DecodeRoute::hardware ? context_->hardware : context_->software;
+}
+
 void Feed::post_next() {
   posted_ = closed_ || !queue_.empty();
-  if (closed_) return context_.opener.post([self = shared_from_this()] { self->decoder_.close(); });
+  if (closed_) return post_closing();
   if (!posted_) return;
   const bool must_open = decoder_.must_open(*queue_.front().unit.format);
-  opening_ = opening_ || must_open;
-  WorkerPool& running = decoder_.route() == DecodeRoute::hardware ? context_.hardware : context_.software;
-  (must_open ? context_.opener : running).post([self = shared_from_this(), must_open] {
-    self->decode_next(must_open);
-  });
+  if (must_open) {
+    opening_ = true;
+    catch_up_by_ = Instant::max();
+  }
+  // Catching up takes only the time that the running cameras of its priority leave.
+  const std::int64_t rank = 2 * std::int64_t{priority_} - (opening_ ? 1 : 0);
+  (must_open ? context_->opener : running_pool()).post([this, must_open] { decode_next(must_open); }, rank);
+}
+
+// Ahead of every other task, as one of those may need what this decoder holds.
+void Feed::post_closing() {
+  (closed_ == Closing::alone ? context_->opener : running_pool())
+      .post(
+          [this] {
+            decoder_.close();
+            std::shared_ptr<Feed> last;
+            const std::lock_guard lock(mutex_);
+            last.swap(self_);
+          },
+          std::numeric_limits<std::int64_t>::max());
 }
 
 void Feed::decode_next(bool may_open) {
@@ -72,23 +155,31 @@ void Feed::decode_next(bool may_open) {
   // A keyframe may have replaced what the queue held when this was posted.
   if (queue_.empty() || (!may_open && decoder_.must_open(*queue_.front().unit.format))) return post_next();
   const QueuedUnit next = queue_.pop();
-  // Catching up ends when the queue is empty; a decoder that cannot get there is behind, and its drops count.
-  if (may_open) stale_units_ = 2 * queue_.size() + 1;
-  opening_ = may_open || (opening_ && !queue_.empty() && stale_units_-- > 0);
   const bool stale = opening_ && !queue_.empty();
   lock.unlock();
 
+  const Seconds waited = std::chrono::steady_clock::now() - next.unit.arrival;
+  const DecodeRoute route = decoder_.route();
+  const Seconds began = decoding_clock(route);
   std::optional<Error> failure;
   try {
-    if (!may_open || pass_gate()) decode(next, stale);
+    if (!may_open || pass_gate(next.unit)) decode(next, stale);
   } catch (const Error& error) {
     failure = error;
   } catch (const std::exception& error) {
     failure = Error(ErrorCode::internal, error.what());
   }
+  const Seconds took = decoding_clock(route) - began;
 
   lock.lock();
   if (closed_) return post_next();
+  ++load_.served;
+  if (waited <= prompt_share_of_budget * context_->options.latency_budget) ++load_.prompt;
+  if (may_open) {
+    catch_up_by_ = std::chrono::steady_clock::now() + longest_catch_up;
+  } else {
+    decoding_ += took;
+  }
   if (may_open || failure)
     camera_->set_route(decoder_.route(), decoder_.fallback_reason(), decoder_.shared());
   if (failure) {
@@ -100,13 +191,14 @@ void Feed::decode_next(bool may_open) {
   post_next();
 }
 
-bool Feed::pass_gate() {
-  if (!context_.gate) return true;
+bool Feed::pass_gate(const AccessUnit& keyframe) {
+  const StreamGate& gate = context_->options.gate;
+  if (!gate) return true;
   const auto current = [this] {
     const std::lock_guard lock(mutex_);
     return !closed_;
   };
-  decoder_.choose(context_.gate({camera_->id(), camera_->status().stream.value(), choice_, current}));
+  decoder_.choose(gate({camera_->id(), camera_->stream_of(keyframe), choice_, current}));
   return current();
 }
 
@@ -115,25 +207,31 @@ void Feed::decode(const QueuedUnit& next, bool stale) {
   if (std::exchange(decoded_connection_, next.connection) != next.connection && next.unit.keyframe) {
     decoder_.flush([&](const DecodedPicture&, FrameRing&) { camera_->skipped(); });
   }
-  decoder_.decode(next.unit, [&](const DecodedPicture& picture, FrameRing& ring) {
+  const auto pass_on = [&](const DecodedPicture& picture, FrameRing& ring) {
     auto ticket = camera_->admit(picture.time(), next.unit.arrival, next.connection, stale);
     if (!ticket) return;
     auto slot = ring.try_acquire(picture.layout());
+    while (!slot && context_->scheduler.make_room(lane_, decoder_.memory()))
+      slot = ring.try_acquire(picture.layout());
     if (!slot) return camera_->dropped(DropReason::frame_ring);
     picture.copy_to(slot->view());
-    context_.scheduler.push(lane_, std::move(*slot), std::move(*ticket));
-  });
+    context_->scheduler.push(lane_, std::move(*slot), std::move(*ticket));
+  };
+  decoder_.decode(next.unit, std::cref(pass_on));
+  // A decoder that reorders would hold the picture back until further keyframes push it out.
+  if (next.alone) decoder_.flush(std::cref(pass_on));
 }
 
 void Feed::recover(const Error& error) {
-  if (error.code() == ErrorCode::device_failed) context_.device_failed(error);
+  if (error.code() == ErrorCode::device_failed) context_->device_failed(error);
   if (error.code() == ErrorCode::damaged) {
     camera_->lost_unit(DropReason::damaged);
-  } else {
-    retry_ = std::chrono::steady_clock::now() + retry_interval;
-    if (captured_) camera_->set_state(CameraState::offline, std::string("cannot decode: ") + error.what());
+    return count_discarded(queue_.skip_to_keyframe(), DropReason::damaged);
   }
-  count_discarded(queue_.skip_to_keyframe(), DropReason::damaged);
+  retry_ = std::chrono::steady_clock::now() + retry_interval;
+  if (captured_) camera_->set_state(CameraState::offline, std::string("cannot decode: ") + error.what());
+  // Units are not queued until the retry, so a keyframe kept here would be followed by a gap.
+  count_discarded(queue_.clear(), DropReason::damaged);
 }
 
 }  // namespace ocelli

@@ -17,6 +17,8 @@ struct FrameTicket {
   std::uint64_t connection = 0;  // a new connection starts a new background
   std::shared_ptr<const AnalysisSettings> settings;
   PictureRequest pictures;
+  Instant decoded;
+  bool after_shed = false;  // frames were shed since the ticket before
 };
 
 struct AnalysedFrame {

@@ -39,6 +39,7 @@ RealTimeStatus judge(const WindowSummary& window, double share, Seconds latency_
     status.reason = "not streaming for a whole window yet";
   } else if (status.analysed_ratio < share) {
     status.reason = fmt::format("{:.2f}% of the frames were analysed", 100 * status.analysed_ratio);
+    if (tally.shed > 0) status.reason += fmt::format(", and {} were shed", tally.shed);
   } else if (tally.late * frames_per_late_one > tally.analysed) {
     status.reason = fmt::format("{:.1f}% of the frames took over {:.0f} ms",
                                 100 * static_cast<double>(tally.late) / static_cast<double>(tally.analysed),
@@ -77,13 +78,15 @@ Seconds LatencyHistogram::quantile(double share) const {
 Tally& Tally::operator+=(const Tally& other) {
   analysed += other.analysed;
   dropped += other.dropped;
+  shed += other.shed;
   late += other.late;
   latencies += other.latencies;
   return *this;
 }
 
 double Tally::analysed_ratio() const {
-  return dropped == 0 ? 1 : static_cast<double>(analysed) / static_cast<double>(analysed + dropped);
+  const std::uint64_t lost = dropped + shed;
+  return lost == 0 ? 1 : static_cast<double>(analysed) / static_cast<double>(analysed + lost);
 }
 
 RealTimeWindow::RealTimeWindow(std::chrono::seconds length, Seconds latency_budget)
@@ -117,6 +120,10 @@ void RealTimeWindow::dropped(Instant now) {
   ++tally_at(now).dropped;
 }
 
+void RealTimeWindow::shed(Instant now) {
+  ++tally_at(now).shed;
+}
+
 void RealTimeWindow::analysed(Instant now, Seconds latency, Seconds lag) {
   Tally& tally = tally_at(now);
   ++tally.analysed;
@@ -128,26 +135,34 @@ void RealTimeWindow::analysed(Instant now, Seconds latency, Seconds lag) {
 WindowSummary RealTimeWindow::summary(Instant now) const {
   const std::int64_t end = second_of(now);
   const std::int64_t start = std::max<std::int64_t>(end - (std::ssize(seconds_) - 1), 0);
-  // The second in which a connection began holds only part of a second's frames, and often a burst.
-  const std::int64_t first_whole = std::max(start, first_received_.value_or(end) + 1);
   const std::int64_t first_warm = first_warm_.value_or(end);
 
   WindowSummary summary{.whole = first_warm <= start};
   std::vector<Seconds> lags;
-  for (std::int64_t number = start; number < end; ++number) {
+  lags.reserve(seconds_.size());
+  for (std::int64_t number = std::max(start, first_warm); number < end; ++number) {
     const Second& second = seconds_[number % seconds_.size()];
     if (second.number != number) continue;
-    if (number >= first_whole) {
-      const auto seconds = static_cast<double>(end - first_whole);
-      summary.fps += static_cast<double>(second.received) / seconds;
-      summary.bits_per_second += 8 * static_cast<double>(second.received_bytes) / seconds;
-    }
-    if (number < first_warm) continue;
     summary.tally += second.tally;
     if (second.least_lag) lags.push_back(*second.least_lag);
   }
   summary.lag_growth = growth_of(lags);
   return summary;
+}
+
+ReceivedRates RealTimeWindow::rates(Instant now) const {
+  const std::int64_t end = second_of(now);
+  // The second in which a connection began holds only part of a second's frames, and often a burst.
+  const std::int64_t start = std::max(end - (std::ssize(seconds_) - 1), first_received_.value_or(end) + 1);
+  ReceivedRates rates;
+  for (std::int64_t number = start; number < end; ++number) {
+    const Second& second = seconds_[number % seconds_.size()];
+    if (second.number != number) continue;
+    const auto seconds = static_cast<double>(end - start);
+    rates.fps += static_cast<double>(second.received) / seconds;
+    rates.bits_per_second += 8 * static_cast<double>(second.received_bytes) / seconds;
+  }
+  return rates;
 }
 
 RealTimeStatus judge_camera(const WindowSummary& camera, Seconds latency_budget) {

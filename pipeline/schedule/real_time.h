@@ -25,6 +25,7 @@ class LatencyHistogram {
 struct Tally {
   std::uint64_t analysed = 0;
   std::uint64_t dropped = 0;
+  std::uint64_t shed = 0;
   std::uint64_t late = 0;  // analysed, but over the latency budget
   LatencyHistogram latencies;
 
@@ -36,7 +37,11 @@ struct WindowSummary {
   bool whole = false;  // the camera has been warm for all of the window
   Tally tally;
   Seconds lag_growth{};
-  double fps = 0;  // as received; 0 until a whole second has been seen
+};
+
+// As received. Both are 0 until a whole second has been seen.
+struct ReceivedRates {
+  double fps = 0;
   double bits_per_second = 0;
 };
 
@@ -51,11 +56,13 @@ class RealTimeWindow {
   void restart();
   void received(Instant now, std::size_t bytes);
   void dropped(Instant now);
+  void shed(Instant now);
   // `lag` is the frame's arrival less its media time, from any fixed origin.
   void analysed(Instant now, Seconds latency, Seconds lag);
 
   // Over whole seconds, so without the current one.
   WindowSummary summary(Instant now) const;
+  ReceivedRates rates(Instant now) const;
 
  private:
   struct Second {

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace ocelli {
@@ -10,6 +11,9 @@ namespace {
 
 // Below this, the launches of a second batch cost more than overlapping its upload saves.
 constexpr std::size_t split_from_bytes = std::size_t{4} << 20;
+// The most that lower priorities add to a batch, since the highest waits for all the batches in flight.
+constexpr Seconds lower_tiers_time{0.01};
+constexpr double recent_weight = 0.9;
 
 }  // namespace
 
@@ -25,6 +29,7 @@ struct Scheduler::Lane {
   std::shared_ptr<const Receiver> receiver;
   // Under the scheduler's mutex.
   std::deque<Picture> pictures;
+  int priority = 0;
   bool closed = false;
   // The scheduler's thread's. Batches in flight share the model.
   std::shared_ptr<Model> model;
@@ -59,10 +64,32 @@ Scheduler::~Scheduler() {
   changed_.notify_one();
 }
 
-std::shared_ptr<Scheduler::Lane> Scheduler::open(Receiver receiver) {
+std::shared_ptr<Scheduler::Lane> Scheduler::open(Receiver receiver, int priority) {
+  auto lane = std::make_shared<Lane>(
+      Lane{.receiver = std::make_shared<Receiver>(std::move(receiver)), .priority = priority});
   const std::lock_guard lock(mutex_);
-  ++open_lanes_;
-  return std::make_shared<Lane>(Lane{.receiver = std::make_shared<Receiver>(std::move(receiver))});
+  join_tier(lane);
+  return lane;
+}
+
+void Scheduler::set_priority(const std::shared_ptr<Lane>& lane, int priority) {
+  const std::lock_guard lock(mutex_);
+  if (lane->closed || lane->priority == priority) return;
+  leave_tier(lane);
+  lane->priority = priority;
+  join_tier(lane);
+}
+
+void Scheduler::join_tier(const std::shared_ptr<Lane>& lane) {
+  Tier& tier = tiers_[lane->priority];
+  ++tier.lanes;
+  if (!lane->pictures.empty()) tier.ready.push_back(lane);
+}
+
+void Scheduler::leave_tier(const std::shared_ptr<Lane>& lane) {
+  Tier& tier = tiers_.at(lane->priority);
+  std::erase(tier.ready, lane);
+  if (--tier.lanes == 0) tiers_.erase(lane->priority);
 }
 
 void Scheduler::push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTicket ticket) {
@@ -70,7 +97,7 @@ void Scheduler::push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTic
   if (lane->closed) return;
   const Instant before = deadline();
   if (lane->pictures.empty()) {
-    ready_.push_back(lane);
+    tiers_.at(lane->priority).ready.push_back(lane);
   } else {
     backlog_ = true;
   }
@@ -82,14 +109,36 @@ void Scheduler::push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTic
   if (deadline() < before) changed_.notify_one();
 }
 
+bool Scheduler::make_room(const std::shared_ptr<Lane>& lane, Memory memory) {
+  const auto in_ring = [&](const std::shared_ptr<Lane>& other) {
+    return other->pictures.front().slot.view().memory == memory;
+  };
+  const std::lock_guard lock(mutex_);
+  for (auto& [priority, tier] : std::views::reverse(tiers_)) {
+    if (priority >= lane->priority) break;
+    const auto found = std::ranges::find_if(tier.ready, in_ring);
+    if (found == tier.ready.end()) continue;
+    Lane& loser = **found;
+    loser.pictures.pop_front();
+    loser.receiver->dropped(DropReason::frame_ring);
+    if (loser.pictures.empty()) tier.ready.erase(found);
+    return true;
+  }
+  return false;
+}
+
 void Scheduler::close(const std::shared_ptr<Lane>& lane) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(lane->closed, true)) return;
+  leave_tier(lane);
   lane->pictures.clear();
-  std::erase(ready_, lane);
   closed_.push_back(lane);
-  --open_lanes_;
   changed_.notify_one();
+}
+
+Seconds Scheduler::idle() const {
+  const std::lock_guard lock(mutex_);
+  return idle_since_ ? idle_ + Seconds(std::chrono::steady_clock::now() - *idle_since_) : idle_;
 }
 
 void Scheduler::run() {
@@ -110,7 +159,12 @@ bool Scheduler::step() {
 
   std::unique_lock lock(mutex_);
   const auto due = [this] { return deadline() <= std::chrono::steady_clock::now(); };
-  while (in_flight_.empty() && !stopping_ && closed_.empty() && !due()) changed_.wait_until(lock, deadline());
+  while (in_flight_.empty() && !stopping_ && closed_.empty() && !due()) {
+    const Instant since = idle_since_.emplace(std::chrono::steady_clock::now());
+    changed_.wait_until(lock, deadline());
+    idle_ += std::chrono::steady_clock::now() - since;
+    idle_since_.reset();
+  }
   const bool stopping = stopping_;
   const auto closed = std::exchange(closed_, {});
   Batch batch = due() && !stopping ? gather() : Batch{};
@@ -127,25 +181,42 @@ bool Scheduler::step() {
 }
 
 Instant Scheduler::deadline() const {
-  if (ready_.empty()) return Instant::max();
-  const bool full = ready_.size() == open_lanes_ || std::ssize(ready_) >= limits_.frames;
-  return backlog_ || full ? Instant{} : ready_.front()->pictures.front().ready + batch_wait_;
+  Instant oldest = Instant::max();
+  std::ptrdiff_t ready = 0;
+  bool all_ready = true;
+  for (const auto& [priority, tier] : tiers_) {
+    ready += std::ssize(tier.ready);
+    all_ready = all_ready && tier.ready.size() == tier.lanes;
+    if (!tier.ready.empty()) oldest = std::min(oldest, tier.ready.front()->pictures.front().ready);
+  }
+  if (ready == 0) return Instant::max();
+  return backlog_ || all_ready || ready >= limits_.frames ? Instant{} : oldest + batch_wait_;
 }
 
 Scheduler::Batch Scheduler::gather() {
   Batch batch;
-  std::int64_t pixels = 0;
-  // A lane with more pictures goes to the back, past where this batch ends.
-  for (auto lanes = std::min<std::ptrdiff_t>(std::ssize(ready_), limits_.frames); lanes > 0; --lanes) {
-    const std::shared_ptr<Lane> lane = ready_.front();
-    pixels += batch_pixels(lane->pictures.front().shape());
-    if (pixels > limits_.pixels && !batch.empty()) break;
-    batch.push_back({lane, std::move(lane->pictures.front())});
-    lane->pictures.pop_front();
-    ready_.pop_front();
-    if (!lane->pictures.empty()) ready_.push_back(lane);
+  auto room = static_cast<double>(limits_.pixels);
+  const auto take_from = [&](Tier& tier) {
+    // A lane with more pictures goes to the back, past where this batch ends.
+    for (std::size_t lanes = tier.ready.size(); lanes > 0 && std::ssize(batch) < limits_.frames; --lanes) {
+      room -= static_cast<double>(batch_pixels(tier.ready.front()->pictures.front().shape()));
+      if (room < 0 && !batch.empty()) break;
+      std::shared_ptr<Lane> lane = std::move(tier.ready.front());
+      tier.ready.pop_front();
+      batch.push_back({lane, std::move(lane->pictures.front())});
+      lane->pictures.pop_front();
+      if (!lane->pictures.empty()) tier.ready.push_back(std::move(lane));
+    }
+  };
+  backlog_ = false;
+  for (auto tier = tiers_.begin(); tier != tiers_.end() && !backlog_; ++tier) {
+    take_from(tier->second);
+    // A camera has one picture in a batch, so it catches up only while batches are short.
+    backlog_ = !tier->second.ready.empty();
+    if (tier == tiers_.begin() && recent_time_ > Seconds::zero()) {
+      room = std::min(room, recent_pixels_ * (lower_tiers_time / recent_time_));
+    }
   }
-  backlog_ = !ready_.empty();
   return batch;
 }
 
@@ -189,14 +260,13 @@ void Scheduler::start(Batch batch) {
 }
 
 void Scheduler::submit(Batch batch) {
-  std::vector<FrameJob> jobs;
-  jobs.reserve(batch.size());
+  jobs_.clear();
   for (const Job& job : in_flight_.emplace_back(std::move(batch))) {
     const FrameTicket& ticket = job.picture.ticket;
-    jobs.push_back(
+    jobs_.push_back(
         {job.model.get(), ticket.settings.get(), job.picture.slot.view(), ticket.offset, ticket.pictures});
   }
-  device_.submit(jobs, Scope::whole_analysis);
+  device_.submit(jobs_, Scope::whole_analysis);
 }
 
 void Scheduler::collect() {
@@ -204,7 +274,10 @@ void Scheduler::collect() {
   device_.collect(result);
   Finished finished{.timings = result.timings};
   finished.frames.reserve(result.frames.size());
+  recent_time_ = recent_weight * recent_time_ + std::max(result.timings.busy, result.timings[Stage::upload]);
+  recent_pixels_ *= recent_weight;
   for (auto frame = result.frames.begin(); Job & job : in_flight_.front()) {
+    recent_pixels_ += static_cast<double>(batch_pixels(job.model->shape()));
     finished.frames.emplace_back(job.lane->receiver,
                                  AnalysedFrame{std::move(job.picture.ticket), job.model->shape(),
                                                job.first_of_model, std::move(*frame++)});

@@ -27,6 +27,13 @@ std::size_t UnitQueue::skip_to_keyframe() {
   return discarded;
 }
 
+std::size_t UnitQueue::clear() {
+  const std::size_t discarded = units_.size();
+  units_.clear();
+  broken_ = true;
+  return discarded;
+}
+
 QueuedUnit UnitQueue::pop() {
   QueuedUnit unit = std::move(units_.front());
   units_.pop_front();

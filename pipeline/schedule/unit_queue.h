@@ -10,6 +10,7 @@ namespace ocelli {
 struct QueuedUnit {
   AccessUnit unit;
   std::uint64_t connection = 0;
+  bool alone = false;  // a keyframe whose followers are shed
 };
 
 // Access units waiting for their decoder. What it holds can always be decoded: once one unit is discarded, so
@@ -25,6 +26,7 @@ class UnitQueue {
   // These return how many units they discarded.
   std::size_t push(QueuedUnit unit, bool opening);
   std::size_t skip_to_keyframe();
+  std::size_t clear();
 
   QueuedUnit pop();
   const QueuedUnit& front() const { return units_.front(); }

@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 namespace ocelli {
 
 WorkerPool::WorkerPool(const std::string& name, int threads) {
@@ -18,10 +20,11 @@ WorkerPool::~WorkerPool() {
   posted_.notify_all();
 }
 
-void WorkerPool::post(std::function<void()> task) {
+void WorkerPool::post(std::function<void()> task, std::int64_t rank) {
   {
     const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
+    tasks_.push_back({rank, posts_++, std::move(task)});
+    std::push_heap(tasks_.begin(), tasks_.end());
   }
   posted_.notify_one();
 }
@@ -31,8 +34,9 @@ void WorkerPool::work() {
     std::unique_lock lock(mutex_);
     posted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
     if (tasks_.empty()) return;
-    const std::function<void()> task = std::move(tasks_.front());
-    tasks_.pop_front();
+    std::pop_heap(tasks_.begin(), tasks_.end());
+    const std::function<void()> task = std::move(tasks_.back().run);
+    tasks_.pop_back();
     lock.unlock();
     task();
   }

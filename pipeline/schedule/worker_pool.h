@@ -1,7 +1,7 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <string>
@@ -10,9 +10,9 @@
 
 namespace ocelli {
 
-// A fixed set of threads that start tasks in the order posted. Those who post keep the queue bounded: a
-// camera has at most one task in it. Any thread may post. Destruction finishes every task first, also those
-// posted meanwhile.
+// A fixed set of threads that start tasks by falling rank, and those of one rank in the order posted. Those
+// who post keep the queue bounded: a camera has at most one task in it. Any thread may post. Destruction
+// finishes every task first, also those posted meanwhile.
 class WorkerPool {
  public:
   // `name` shows in top and in debuggers: at most 15 characters.
@@ -20,14 +20,25 @@ class WorkerPool {
   ~WorkerPool();
 
   // The task must not throw.
-  void post(std::function<void()> task);
+  void post(std::function<void()> task, std::int64_t rank = 0);
 
  private:
+  struct Task {
+    std::int64_t rank = 0;
+    std::uint64_t number = 0;
+    std::function<void()> run;
+
+    bool operator<(const Task& other) const {
+      return rank != other.rank ? rank < other.rank : number > other.number;
+    }
+  };
+
   void work();
 
   std::mutex mutex_;  // taken last: tasks run without it
   std::condition_variable posted_;
-  std::deque<std::function<void()>> tasks_;
+  std::vector<Task> tasks_;  // a heap
+  std::uint64_t posts_ = 0;
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <thread>
 
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/media/simulator.h"
@@ -55,7 +56,7 @@ struct EngineTest : ::testing::Test {
   CameraSpec spec(int camera) const {
     return {.id = "cam" + std::to_string(camera), .source = {.uri = simulator->uri(camera)}};
   }
-  void start() { engine.emplace(device, recorder, EngineOptions{.software_decode_threads = 1}); }
+  void start() { engine.emplace(device, recorder, options); }
   bool analyses_more(const std::string& id) {
     const std::uint64_t before = engine->camera(id).frames.analysed;
     return eventually([&] { return engine->camera(id).frames.analysed >= before + 5; });
@@ -72,6 +73,7 @@ struct EngineTest : ::testing::Test {
                                      SimulatorOptions{.cameras = 4, .listen = "127.0.0.1:0"}};
   testing::WatchedDevice device;
   Recorder recorder;
+  EngineOptions options{.software_decode_threads = 1, .shedding = false};
   std::optional<Engine> engine;
 };
 
@@ -205,6 +207,114 @@ TEST_F(EngineTest, AFailedDeviceIsReportedOnce) {
   ASSERT_TRUE(eventually([&] { return recorder.failures > 0; }));
   engine.reset();
   EXPECT_EQ(recorder.failures, 1);
+}
+
+TEST_F(GpuLikeEngineTest, TheGateSeesTheStreamAndChoosesItsDecoder) {
+  std::promise<StreamStatus> seen;
+  options.gate = [&](const StreamRequest& request) {
+    seen.set_value(request.stream);
+    return DecoderChoice::software;
+  };
+  start();
+  engine->add(spec(1));
+  ASSERT_TRUE(analyses_more("cam1"));
+  EXPECT_EQ(engine->camera("cam1").route_reason, "");
+  const StreamStatus stream = seen.get_future().get();
+  EXPECT_EQ(stream.analysis_size, (Size{160, 120}));
+  EXPECT_GT(stream.reference_frames, 0);
+}
+
+TEST_F(EngineTest, ACameraThatTheGateParksHoldsNothingUntilItIsResumed) {
+  options.gate = [this, asked = 0](const StreamRequest& request) mutable {
+    if (++asked == 1) engine->park(request.camera, "no room");
+    EXPECT_EQ(request.current(), asked > 1);
+    return request.decoder;
+  };
+  start();
+  engine->add(spec(1));
+  engine->add_parked(spec(2), "waiting");
+  engine->update(spec(2));
+  ASSERT_TRUE(eventually([&] { return engine->status().parked == 2; }));
+  EXPECT_EQ(engine->camera("cam1").reason, "no room");
+  EXPECT_EQ(device.models_created, 0);
+  engine->resume("cam1");
+  EXPECT_TRUE(analyses_more("cam1"));
+  EXPECT_EQ(engine->camera("cam2").frames.received, 0U);
+}
+
+TEST_F(EngineTest, ACameraMovesToAnotherEngineWhichOutlivesTheFirst) {
+  options.software_decode_threads = 0;
+  start();
+  testing::WatchedDevice other_device;
+  Engine other(other_device, recorder, options);
+  engine->add(spec(1));
+  ASSERT_TRUE(sees_motion());
+  engine->remove("cam1", "moved");
+  EXPECT_EQ(reason_motion_ended(), "moved");
+  other.add(spec(1));
+  engine.reset();
+  EXPECT_TRUE(eventually([&] { return other.camera("cam1").frames.analysed > 5; }));
+}
+
+// One camera of priority 1 and three of priority 0, of which the device or the decoder can serve two.
+struct OverloadedEngineTest : GpuLikeEngineTest {
+  static constexpr std::chrono::milliseconds frame_time{20};
+
+  class SlowDecoder : public Decoder {
+   public:
+    explicit SlowDecoder(const StreamFormat& format) : real_(open_software_decoder(format)) {}
+    Memory memory() const override { return real_->memory(); }
+    void decode(const AccessUnit& unit, const PictureHandler& handler) override {
+      std::this_thread::sleep_for(frame_time);
+      real_->decode(unit, handler);
+    }
+    void flush(const PictureHandler& handler) override { real_->flush(handler); }
+
+   private:
+    std::unique_ptr<Decoder> real_;
+  };
+
+  // The status of a camera of the lower priority, once it is shed.
+  CameraStatus overload() {
+    options.shedding = true;
+    start();
+    for (int camera = 1; camera <= 4; ++camera) {
+      engine->add({.id = spec(camera).id, .source = spec(camera).source, .priority = camera == 1 ? 1 : 0});
+    }
+    CameraStatus shed;
+    EXPECT_TRUE(eventually([&] {
+      for (const CameraStatus& camera : engine->cameras()) {
+        if (camera.id != "cam1" && camera.shed.level != ShedLevel::none && camera.frames.shed > 0)
+          shed = camera;
+      }
+      return !shed.id.empty();
+    }));
+    return shed;
+  }
+};
+
+TEST_F(OverloadedEngineTest, ASlowDeviceLowersTheRateUntilCamerasLeave) {
+  device.before_submit = [](auto jobs) { std::this_thread::sleep_for(jobs.size() * frame_time); };
+  device.claimed_info = device.real->info();
+  const CameraStatus camera = overload();
+  EXPECT_EQ(camera.real_time.verdict, Verdict::behind);
+  EXPECT_THAT(camera.real_time.reason, HasSubstr("host_cpu is exhausted"));
+  EXPECT_LT(camera.shed.fps, 25);
+  EXPECT_EQ(engine->status().exhausted, Resource::host_cpu);
+
+  for (const CameraStatus& other : engine->cameras()) {
+    if (other.id != camera.id) engine->remove(other.id);
+  }
+  EXPECT_TRUE(eventually([&] { return engine->status().shed_cameras == 0; }));
+}
+
+TEST_F(OverloadedEngineTest, ASlowDecoderLeavesKeyframesWhichAreStillAnalysed) {
+  device.hardware_decoder = [](const StreamFormat& format) { return std::make_unique<SlowDecoder>(format); };
+  const CameraStatus camera = overload();
+  EXPECT_EQ(camera.shed.level, ShedLevel::keyframes_only);
+  EXPECT_TRUE(
+      eventually([&] { return engine->camera(camera.id).frames.analysed >= camera.frames.analysed + 2; }));
+  EXPECT_EQ(engine->camera(camera.id).frames.dropped[static_cast<int>(DropReason::damaged)], 0U);
 }
 
 }  // namespace

@@ -13,20 +13,22 @@ constexpr Seconds budget{0.2};
 struct Behaviour {
   std::chrono::seconds length = 30s;
   int drop_every = 0;
+  int shed_every = 0;
   int late_every = 0;
   Seconds lag_per_frame{};
 };
 
-// A camera at 25 frames a second, each of 1,000 bytes.
+// A camera at 25 frames a second.
 WindowSummary watch(const Behaviour& camera) {
   RealTimeWindow window(20s, budget);
   const Instant start(1000s);
   for (int frame = 1; frame <= camera.length / 40ms; ++frame) {
     const Instant now = start + frame * 40ms;
     const auto every = [&](int period) { return period > 0 && frame % period == 0; };
-    window.received(now, 1000);
     if (every(camera.drop_every)) {
       window.dropped(now);
+    } else if (every(camera.shed_every)) {
+      window.shed(now);
     } else {
       // Every third frame arrives late, which is jitter and not growth.
       window.analysed(now, every(camera.late_every) ? 300ms : 10ms,
@@ -36,10 +38,22 @@ WindowSummary watch(const Behaviour& camera) {
   return window.summary(start + camera.length);
 }
 
-TEST(RealTime, ASteadyCameraIsRealTimeAndItsRateIsMeasured) {
+TEST(RealTime, RatesLeaveOutTheBurstWithWhichAConnectionBegins) {
+  RealTimeWindow window(20s, budget);
+  const Instant start(1000s);
+  for (int frame = -50; frame < 100; ++frame) window.received(start + std::max(frame, 0) * 40ms, 1000);
+  EXPECT_NEAR(window.rates(start + 4s).fps, 25, 1e-9);
+  EXPECT_NEAR(window.rates(start + 4s).bits_per_second, 200'000, 1e-3);
+}
+
+TEST(RealTime, ShedFramesCountAgainstIt) {
+  const RealTimeStatus status = judge_camera(watch({.shed_every = 2}), budget);
+  EXPECT_EQ(status.verdict, Verdict::behind);
+  EXPECT_THAT(status.reason, HasSubstr("250 were shed"));
+}
+
+TEST(RealTime, ASteadyCameraIsRealTime) {
   const WindowSummary summary = watch({});
-  EXPECT_NEAR(summary.fps, 25, 1e-9);
-  EXPECT_NEAR(summary.bits_per_second, 200'000, 1e-3);
   EXPECT_EQ(summary.tally.analysed, 500U);
   const RealTimeStatus status = judge_camera(summary, budget);
   EXPECT_EQ(status.verdict, Verdict::real_time);

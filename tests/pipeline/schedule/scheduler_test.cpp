@@ -27,7 +27,7 @@ struct SchedulerTest : ::testing::Test {
         Scheduler::Outlets{.finished = [](Scheduler::Finished batch) { batch.deliver(); },
                            .failed = [this](const Error& error) { failure.set_value(error.code()); }});
   }
-  auto open(int camera) {
+  auto open(int camera, int priority = 0) {
     return scheduler->open({.dropped =
                                 [=, this](DropReason reason) {
                                   const std::lock_guard lock(mutex);
@@ -39,7 +39,8 @@ struct SchedulerTest : ::testing::Test {
                                   Heard& own = heard_by_camera[camera];
                                   own.frames.push_back(frame.ticket.number);
                                   if (frame.first_of_model) own.fresh_frames.push_back(frame.ticket.number);
-                                }});
+                                }},
+                           priority);
   }
   void push(const std::shared_ptr<Scheduler::Lane>& lane, int number, Size size = {32, 32},
             const AnalysisSettings& settings = {}, std::uint64_t connection = 0) {
@@ -141,6 +142,39 @@ TEST_F(SchedulerTest, AFailedDeviceIsReported) {
   start(Seconds(0));
   push(open(0), 1);
   EXPECT_EQ(failure.get_future().get(), ErrorCode::device_failed);
+}
+
+TEST_F(SchedulerTest, AHigherPriorityCatchesUpBeforeALowerOneIsServed) {
+  std::vector<std::int64_t> order;
+  std::promise<void> busy;
+  std::promise<void> release;
+  device.before_submit = [&](auto jobs) {
+    for (const FrameJob& job : jobs) order.push_back(job.time.count());
+    if (order.size() > 1) return;
+    busy.set_value();
+    release.get_future().wait();
+  };
+  start(Seconds(0));
+  const std::vector lanes{open(0), open(1)};
+  push(lanes[0], 1);
+  busy.get_future().wait();
+  push(lanes[0], 2);
+  for (const int number : {11, 12, 13}) push(lanes[1], number);
+  scheduler->set_priority(lanes[1], 1);
+  release.set_value();
+  ASSERT_TRUE(hears(0, 2));
+  EXPECT_THAT(order, ElementsAre(1, 11, 12, 13, 2));
+}
+
+TEST_F(SchedulerTest, OnlyALowerPriorityGivesUpItsRoomInTheRing) {
+  start(Seconds(3600));
+  const std::vector lanes{open(0), open(1), open(2, 1)};
+  push(lanes[0], 1);
+  EXPECT_FALSE(scheduler->make_room(lanes[1], Memory::host));
+  EXPECT_FALSE(scheduler->make_room(lanes[2], Memory::device));
+  EXPECT_TRUE(scheduler->make_room(lanes[2], Memory::host));
+  EXPECT_EQ(device.ring(Memory::host).used_bytes(), 0U);
+  EXPECT_THAT(heard(0).drops, ElementsAre(DropReason::frame_ring));
 }
 
 }  // namespace
