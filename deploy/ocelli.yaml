@@ -6,8 +6,7 @@ http: 127.0.0.1:8470
 insecure: false # true allows addresses other than loopback, with no authentication
 # state: /var/lib/ocelli
 # media_root: /srv/clips
-device: auto # cpu, cuda
-gpu: 0
+device: auto # every GPU, or else the CPU; or cpu, cuda, [cuda:0, cuda:1]
 log_level: info # debug, warning, error
 max_subscribers: 64
 
@@ -18,6 +17,7 @@ engine:
   software_decode_threads: 0 # every core
   cpu_threads: 0 # every core
   ring_mebibytes: 512
+  shedding: true
 
 capture:
   stall_timeout_seconds: 6
@@ -35,12 +35,17 @@ capacity:
     - 1920x1080@25:h265
     - 640x360@25:h264
   headroom: 0.1
-  decoder_sessions: 0 # found by calibration
+  decoder_sessions: 0 # found out
   session_probe_seconds: 120
+  admission: true
+  share_decoders: true
+  sharing_watermark: 128
 
 # cameras:
 #   - id: door
 #     uri: rtsp://192.0.2.10/stream1
 #     user: viewer
 #     password_file: door.password
+#     priority: 10
+#     profile: 1920x1080@25:h264
 #     analysis: {fps: 10, motion: {min_size: 0.002}}

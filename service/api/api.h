@@ -31,6 +31,7 @@ class Api {
   virtual v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request) = 0;
   virtual v1::Camera update_camera(const v1::UpdateCameraRequest& request) = 0;
   virtual google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) = 0;
+  virtual v1::Camera move_camera(const v1::MoveCameraRequest& request) = 0;
   virtual v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) = 0;
   virtual v1::FindDuplicateCamerasResponse find_duplicate_cameras(
       const v1::FindDuplicateCamerasRequest& request) = 0;
@@ -45,6 +46,10 @@ class Api {
   virtual v1::Device get_device(const v1::GetDeviceRequest& request) = 0;
   virtual v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) = 0;
   virtual v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) = 0;
+  virtual v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request) = 0;
+  virtual v1::Device undrain_device(const v1::UndrainDeviceRequest& request) = 0;
+  virtual void watch_capacity(const v1::WatchCapacityRequest& request,
+                              Subscriber<v1::WatchCapacityResponse>& subscriber) = 0;
 };
 
 }  // namespace ocelli

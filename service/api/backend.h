@@ -14,7 +14,10 @@ namespace ocelli {
 class EventLog;
 class FrameFeed;
 
-enum class Change { apply, validate_only };
+struct Change {
+  bool validate_only = false;
+  bool force = false;  // past admission
+};
 
 struct CameraPage {
   std::vector<v1::Camera> cameras;
@@ -37,6 +40,8 @@ class Backend {
   // empty, must be the current one.
   virtual v1::Camera update(const std::string& id, const std::string& etag, const CameraEdit& edit,
                             Change change) = 0;
+  // `device` is an id, name or alias, or empty for the best other one.
+  virtual v1::Camera move(const std::string& id, const std::string& device, Change change) = 0;
   virtual void remove(const std::string& id, const std::string& etag, Change change) = 0;
 
   virtual FrameReport snapshot(const std::string& id, PictureRequest pictures) = 0;
@@ -45,6 +50,10 @@ class Backend {
   // Without their capacity.
   virtual std::vector<v1::Device> devices() = 0;
   virtual v1::Capacity capacity(const std::string& device_id, const Workload& wanted) = 0;
+  // The id of the device with this id or alias. Throws `not_found`.
+  virtual std::string resolve_device(const std::string& device) = 0;
+  virtual v1::DrainDeviceResponse drain(const std::string& device_id) = 0;
+  virtual void undrain(const std::string& device_id) = 0;
 
   virtual EventLog& events() = 0;
   virtual FrameFeed& frames() = 0;

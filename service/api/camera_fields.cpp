@@ -17,8 +17,8 @@ namespace {
 using google::protobuf::FieldMask;
 using google::protobuf::util::FieldMaskUtil;
 
-constexpr std::array<std::string_view, 6> input_fields = {"uri",       "user",    "password",
-                                                          "transport", "decoder", "analysis"};
+constexpr std::array<std::string_view, 9> input_fields = {
+    "uri", "user", "password", "transport", "decoder", "analysis", "priority", "profile", "device"};
 
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
   FieldMask mask;
@@ -86,6 +86,8 @@ v1::Camera accepted(const v1::Camera& given) {
   source_kind(source.uri);
   check_text("user", source.user, 256);
   check_text("password", source.password, 256);
+  check_text("profile", camera.profile(), 256);
+  check_text("device", camera.device(), 256);
   camera.set_uri(source.uri);
   camera.set_user(source.user);
   camera.clear_password();

@@ -19,10 +19,6 @@ using SnapshotRequest = v1::GetSnapshotRequest;
 
 constexpr std::string_view camera_query = "cameras";
 
-Change change_of(bool validate_only) {
-  return validate_only ? Change::validate_only : Change::apply;
-}
-
 v1::Camera in_full(v1::Camera camera) {
   try {
     *camera.mutable_effective_analysis() = to_message(to_settings(camera.analysis()));
@@ -51,7 +47,7 @@ int Handlers::page_size(int requested) {
 v1::Camera Handlers::create_camera(const v1::CreateCameraRequest& request) {
   v1::Camera given = request.camera();
   given.set_name(camera_name(request.camera_id()));
-  return in_full(backend_.create(accepted(given), change_of(request.validate_only())));
+  return in_full(backend_.create(accepted(given), {request.validate_only(), request.force()}));
 }
 
 v1::Camera Handlers::get_camera(const v1::GetCameraRequest& request) {
@@ -75,13 +71,18 @@ v1::ListCamerasResponse Handlers::list_cameras(const v1::ListCamerasRequest& req
 v1::Camera Handlers::update_camera(const v1::UpdateCameraRequest& request) {
   const auto& given = request.camera();
   const auto edit = [&](v1::Camera& stored) { apply_update(given, request.update_mask(), stored); };
-  return in_full(
-      backend_.update(camera_id(given.name()), given.etag(), edit, change_of(request.validate_only())));
+  return in_full(backend_.update(camera_id(given.name()), given.etag(), edit,
+                                 {request.validate_only(), request.force()}));
 }
 
 google::protobuf::Empty Handlers::delete_camera(const v1::DeleteCameraRequest& request) {
-  backend_.remove(camera_id(request.name()), request.etag(), change_of(request.validate_only()));
+  backend_.remove(camera_id(request.name()), request.etag(), {request.validate_only()});
   return {};
+}
+
+v1::Camera Handlers::move_camera(const v1::MoveCameraRequest& request) {
+  return in_full(
+      backend_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
 }
 
 v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
@@ -116,10 +117,10 @@ v1::FindDuplicateCamerasResponse Handlers::find_duplicate_cameras(
 }
 
 v1::Device Handlers::get_device(const v1::GetDeviceRequest& request) {
-  const auto id = device_id(request.name());
+  const auto id = backend_.resolve_device(device_id(request.name()));
   const auto all = list_devices({});
   for (const auto& device : all.devices()) {
-    if (device.name() == request.name()) return device;
+    if (device.name() == device_name(id)) return device;
   }
   throw Error(ErrorCode::not_found, "there is no device " + quote(id));
 }
@@ -136,11 +137,31 @@ v1::GetCapacityResponse Handlers::get_capacity(const v1::GetCapacityRequest& req
       .analysis = within("analysis", [&] { return to_settings(request.analysis()); }),
       .decoder = to_choice(request.decoder())};
   v1::GetCapacityResponse response;
-  for (auto& device : backend_.devices()) {
-    *device.mutable_capacity() = backend_.capacity(device_id(device.name()), wanted);
+  auto devices = backend_.devices();
+  std::size_t unable = 0;
+  for (auto& device : devices) {
+    try {
+      *device.mutable_capacity() = backend_.capacity(device_id(device.name()), wanted);
+    } catch (const Error& error) {
+      // One device that cannot run such cameras must not hide those that can.
+      if (error.code() != ErrorCode::unsupported || ++unable == devices.size()) throw;
+      device.mutable_capacity()->set_profile(to_string(wanted.stream));
+      device.mutable_capacity()->add_notes(printable(error.what()));
+    }
     *response.add_devices() = std::move(device);
   }
   return response;
+}
+
+v1::DrainDeviceResponse Handlers::drain_device(const v1::DrainDeviceRequest& request) {
+  return backend_.drain(backend_.resolve_device(device_id(request.name())));
+}
+
+v1::Device Handlers::undrain_device(const v1::UndrainDeviceRequest& request) {
+  backend_.undrain(backend_.resolve_device(device_id(request.name())));
+  v1::GetDeviceRequest get;
+  get.set_name(request.name());
+  return get_device(get);
 }
 
 }  // namespace ocelli

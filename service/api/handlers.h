@@ -22,6 +22,7 @@ class Handlers final : public Api {
   v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request) override;
   v1::Camera update_camera(const v1::UpdateCameraRequest& request) override;
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) override;
+  v1::Camera move_camera(const v1::MoveCameraRequest& request) override;
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override;
   v1::FindDuplicateCamerasResponse find_duplicate_cameras(
       const v1::FindDuplicateCamerasRequest& request) override;
@@ -35,6 +36,10 @@ class Handlers final : public Api {
   v1::Device get_device(const v1::GetDeviceRequest& request) override;
   v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) override;
   v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) override;
+  v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request) override;
+  v1::Device undrain_device(const v1::UndrainDeviceRequest& request) override;
+  void watch_capacity(const v1::WatchCapacityRequest& request,
+                      Subscriber<v1::WatchCapacityResponse>& subscriber) override;
 
   int subscribers() const { return subscribers_; }
   // Ends every stream once it has sent what there is.

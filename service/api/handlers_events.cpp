@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <thread>
 
 #include "service/api/frame_feed.h"
 #include "service/api/handlers.h"
@@ -146,6 +148,33 @@ void Handlers::stream_frames(const v1::StreamFramesRequest& request,
     if (!subscriber.send(reply)) return;
   }
   throw stopping();
+}
+
+void Handlers::watch_capacity(const v1::WatchCapacityRequest& request,
+                              Subscriber<v1::WatchCapacityResponse>& subscriber) {
+  const Seconds interval(request.has_interval_seconds() ? request.interval_seconds() : 2);
+  if (std::isnan(interval.count()) || interval < poll_interval || interval > std::chrono::hours(1)) {
+    throw InvalidSetting("interval_seconds",
+                         fmt::format("must be from 0.1 to 3600, not {}", interval.count()));
+  }
+  v1::WatchCapacityResponse reply;
+  const auto refresh = [&] {
+    *reply.mutable_devices() = get_capacity(request.query()).devices();
+    *reply.mutable_time() = to_message(std::chrono::system_clock::now());
+  };
+  refresh();
+  const Seat seat(*this);
+  subscriber.subscribed();
+
+  while (subscriber.send(reply)) {
+    for (const auto due = std::chrono::steady_clock::now() + interval;
+         std::chrono::steady_clock::now() < due;) {
+      if (stopping_) throw stopping();
+      if (subscriber.gone()) return;
+      std::this_thread::sleep_for(poll_interval);
+    }
+    refresh();
+  }
 }
 
 }  // namespace ocelli

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <map>
+#include <set>
 
 #include "service/api/names.h"
 #include "service/cli/figures.h"
@@ -34,14 +35,33 @@ std::string with_reason(const std::string& text, const std::string& reason) {
   return reason.empty() ? text : text + ": " + reason;
 }
 
+std::string route_text(const v1::Camera& camera) {
+  return camera.route() == "shared_hardware" ? "shared hardware" : camera.route();
+}
+
+std::string shedding_text(const v1::Camera& camera) {
+  if (!camera.has_shedding()) return {};
+  const auto& shedding = camera.shedding();
+  const bool keyframes = shedding.level() == v1::Shedding::KEYFRAMES_ONLY;
+  return with_reason(keyframes ? "shed to keyframes" : fmt::format("shed to {:.1f} fps", shedding.fps()),
+                     shedding.reason());
+}
+
+std::string note_text(const v1::Camera& camera) {
+  if (camera.state() != v1::Camera::STREAMING) return camera.state_reason();
+  if (camera.has_shedding()) return shedding_text(camera);
+  const auto& window = camera.real_time();
+  return window.verdict() == v1::RealTime::BEHIND ? "behind: " + window.reason() : camera.state_reason();
+}
+
 std::string frames_text(const v1::FrameCounts& frames) {
   std::vector<std::string> reasons;
   for (const auto& [reason, dropped] : frames.dropped_by_reason()) {
     if (dropped > 0) reasons.push_back(count(dropped) + " " + reason);
   }
-  return fmt::format("{} received, {} analysed, {} skipped, {} dropped{}", count(frames.received()),
-                     count(frames.analyzed()), count(frames.skipped()), count(frames.dropped()),
-                     reasons.empty() ? "" : " (" + join(reasons, ", ") + ")");
+  return fmt::format("{} received, {} analysed, {} skipped, {} shed, {} dropped{}", count(frames.received()),
+                     count(frames.analyzed()), count(frames.skipped()), count(frames.shed()),
+                     count(frames.dropped()), reasons.empty() ? "" : " (" + join(reasons, ", ") + ")");
 }
 
 std::string value_text(const v1::Analysis& analysis, const std::string& path) {
@@ -78,7 +98,7 @@ std::string real_time_text(const v1::RealTime& window) {
 
 Tone tone_of(v1::Camera::State state) {
   if (state == v1::Camera::STREAMING) return Tone::good;
-  return state == v1::Camera::CONNECTING ? Tone::warning : Tone::bad;
+  return state == v1::Camera::CONNECTING || state == v1::Camera::PARKED ? Tone::warning : Tone::bad;
 }
 
 Tone tone_of(const v1::RealTime& window) {
@@ -88,24 +108,28 @@ Tone tone_of(const v1::RealTime& window) {
 
 std::string camera_table(const v1::ListCamerasResponse& list) {
   if (list.cameras().empty()) return "No cameras. Add one with 'ocelli cameras add ID URI'.\n";
-  Table table(
-      {"ID", "STATE", ">FOR", "STREAM", "DECODER", ">ANALYSED", ">DROPPED", ">P99", "MOTION", "NOTE"});
+  Table table({"ID", "STATE", ">FOR", ">PRIORITY", "DEVICE", "STREAM", "DECODER", ">ANALYSED", ">DROPPED",
+               ">P99", "MOTION", "NOTE"});
   std::map<v1::Camera::State, int> states;
+  std::set<std::string> devices;
+  for (const auto& camera : list.cameras()) devices.insert(camera.active_device());
+  devices.erase("");
   for (const auto& camera : list.cameras()) {
     ++states[camera.state()];
     const auto& window = camera.real_time();
-    const bool behind = window.verdict() == v1::RealTime::BEHIND && camera.state() == v1::Camera::STREAMING;
     table.add(
         {camera_id(camera.name()),
          {state_text(camera.state()), tone_of(camera.state())},
          age(camera.state_time()),
+         camera.has_priority() ? std::to_string(camera.priority()) : "",
+         devices.size() > 1 ? camera.active_device() : "",
          stream_text(camera),
-         decoder_text(camera.active_decoder()),
+         route_text(camera),
          count(camera.frames().analyzed()),
          {count(camera.frames().dropped()), camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
          {window.latency_p99_seconds() > 0 ? duration(window.latency_p99_seconds()) : "", tone_of(window)},
          {camera.motion() ? "motion" : "", Tone::warning},
-         behind ? "behind: " + window.reason() : camera.state_reason()});
+         note_text(camera)});
   }
   std::vector<std::string> totals;
   for (const auto& [state, cameras] : states)
@@ -126,6 +150,10 @@ std::string camera_details(const v1::Camera& camera) {
   add("State",
       {with_reason(state_text(camera.state()) + " for " + age(camera.state_time()), camera.state_reason()),
        tone_of(camera.state())});
+  add("Device", camera.active_device());
+  add("Pinned to", camera.device());
+  add("Priority", std::to_string(camera.priority()) + (camera.forced() ? ", forced" : ""));
+  add("Profile", camera.learned_profile().empty() ? camera.profile() : camera.learned_profile());
   if (camera.has_stream()) {
     add("Stream", fmt::format("{}, {}, analysed at {}", stream_text(camera),
                               rate(camera.stream().bits_per_second(), "b/s"),
@@ -133,12 +161,13 @@ std::string camera_details(const v1::Camera& camera) {
   }
   const auto choice =
       camera.decoder() == v1::Camera::DECODER_UNSPECIFIED ? "auto" : decoder_text(camera.decoder());
-  const auto active = decoder_text(camera.active_decoder());
+  const auto active = route_text(camera);
   add("Decoder", active.empty() || active == choice
                      ? choice
                      : with_reason(choice + ", now " + active, camera.active_decoder_reason()));
   add("Frames", frames_text(camera.frames()));
   add("Real time", {real_time_text(camera.real_time()), tone_of(camera.real_time())});
+  add("Overload", {shedding_text(camera), Tone::warning});
   add("Motion", camera.motion() ? "yes" : "no");
   const auto paths = populated_paths(camera.analysis());
   if (paths.empty()) add("Settings", "the defaults");

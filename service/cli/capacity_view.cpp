@@ -31,6 +31,31 @@ std::string fit_text(const v1::Capacity::Fit& fit) {
                      count(fit.additional_cameras()));
 }
 
+std::string overload_text(const v1::Device& device) {
+  if (device.exhausted_resource().empty()) return {};
+  return fmt::format("{} is exhausted; {} shed", device.exhausted_resource(),
+                     counted(device.shed_cameras(), "camera"));
+}
+
+std::string decoders_text(const v1::Device& device) {
+  if (!device.has_decoders()) return {};
+  const auto& use = device.decoders();
+  return fmt::format("{}{} for {}, {} sharing", count(use.open()),
+                     use.limit() > 0 ? " of " + count(use.limit()) : "", counted(use.streams(), "stream"),
+                     count(use.shared_streams()));
+}
+
+void add_conditions(const v1::Device& device, Table& table) {
+  const auto add = [&](const char* label, const std::string& text, Tone tone) {
+    if (!text.empty()) table.add({label, {text, tone}});
+  };
+  add("Parked", device.parked_cameras() > 0 ? counted(device.parked_cameras(), "camera") : "", Tone::warning);
+  add("Overload", overload_text(device), Tone::bad);
+  add("Draining", device.draining() ? "it takes no cameras" : "", Tone::warning);
+  add("Shared with", device.shares_hardware_with(), Tone::plain);
+  add("Decoders", decoders_text(device), Tone::plain);
+}
+
 std::string summary(const v1::Device& device) {
   const auto& capacity = device.capacity();
   const auto& fit = capacity.with_headroom();
@@ -46,6 +71,7 @@ std::string summary(const v1::Device& device) {
                                     count(device.streaming_cameras()), count(device.real_time_cameras()))});
   if (device.cameras() > 0)
     table.add({"Real time", {real_time_text(device.real_time()), tone_of(device.real_time())}});
+  add_conditions(device, table);
   if (const auto& work = device.work(); work.upload_seconds() > 0) {
     const auto uploaded = static_cast<double>(work.upload_bytes());
     table.add({"Uploads", fmt::format("{} at {}, {} of that time overlapping kernels", bytes(uploaded),
@@ -78,6 +104,31 @@ std::string resources(const v1::Capacity& capacity) {
 }
 
 }  // namespace
+
+std::string device_table(const v1::ListDevicesResponse& list) {
+  Table table({"ID", "ALIAS", "NAME", "STATE", ">CAMERAS", ">REAL TIME", ">PARKED", ">ROOM", "BOTTLENECK",
+               "DECODERS", "NOTE"});
+  std::string profile;
+  for (const auto& device : list.devices()) {
+    const auto& fit = device.capacity().with_headroom();
+    const auto& twin = device.shares_hardware_with();
+    const auto overload = overload_text(device);
+    profile = device.capacity().profile();
+    table.add(
+        {device_id(device.name()),
+         device.alias(),
+         device.display_name(),
+         device.draining() ? Cell("DRAINING", Tone::warning) : Cell("ACTIVE", Tone::good),
+         count(device.cameras()),
+         {count(device.real_time_cameras()), tone_of(device.real_time())},
+         count(device.parked_cameras()),
+         twin.empty() ? count(fit.additional_cameras()) : "",
+         twin.empty() ? fit.bottleneck() : "",
+         decoders_text(device),
+         overload.empty() && !twin.empty() ? Cell("shares the room of " + twin) : Cell(overload, Tone::bad)});
+  }
+  return fmt::format("{}\nROOM is in further cameras of {}.\n", table.text(), profile);
+}
 
 std::string capacity_report(const v1::Device& device) {
   auto text =

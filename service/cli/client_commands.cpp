@@ -57,7 +57,13 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   if (!flags.transport.empty()) set_enum(camera, "transport", flags.transport);
   if (!flags.decoder.empty()) set_enum(camera, "decoder", flags.decoder);
   if (!flags.settings.empty()) *camera.mutable_analysis() = read_settings(flags.settings);
+  if (flags.priority) camera.set_priority(*flags.priority);
+  camera.set_profile(flags.profile);
+  camera.set_device(printable(flags.device));
 
+  if (flags.priority) mask.add_paths("priority");
+  if (!flags.profile.empty() || flags.clear_profile) mask.add_paths("profile");
+  if (!flags.device.empty() || flags.unpin) mask.add_paths("device");
   if (!flags.uri.empty()) mask.add_paths("uri");
   if (flags.user) mask.add_paths("user");
   if (camera.has_password() || flags.clear_password) mask.add_paths("password");
@@ -70,7 +76,7 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   return camera;
 }
 
-std::string outcome(const CameraFlags& flags, const char* done) {
+std::string outcome(const CameraFlags& flags, const std::string& done) {
   return fmt::format("Camera {} {}{}.\n", camera_id_of_either(flags.id), flags.dry_run ? "would be " : "",
                      done);
 }
@@ -91,15 +97,30 @@ void add_camera(const CameraFlags& flags, const Client& client) {
   *request.mutable_camera() = camera_of(flags, mask);
   request.set_camera_id(camera_id_of_either(flags.id));
   request.set_validate_only(flags.dry_run);
+  request.set_force(flags.force);
   show(client, connect(client)->create_camera(request), outcome(flags, "added"));
 }
 
 void update_camera(const CameraFlags& flags, const Client& client) {
   v1::UpdateCameraRequest request;
   *request.mutable_camera() = camera_of(flags, *request.mutable_update_mask());
-  if (request.update_mask().paths().empty()) throw UsageError("name something to change");
+  if (request.update_mask().paths().empty() && !flags.force) throw UsageError("name something to change");
   request.set_validate_only(flags.dry_run);
-  show(client, connect(client)->update_camera(request), outcome(flags, "updated"));
+  request.set_force(flags.force);
+  const auto camera = connect(client)->update_camera(request);
+  const bool parked = camera.state() == v1::Camera::PARKED;
+  show(client, camera,
+       outcome(flags, "updated") + (parked ? "It is parked: " + camera.state_reason() + ".\n" : ""));
+}
+
+void move_camera(const CameraFlags& flags, const Client& client) {
+  v1::MoveCameraRequest request;
+  request.set_name(name_of(flags.id));
+  request.set_device(printable(flags.device));
+  request.set_validate_only(flags.dry_run);
+  request.set_force(flags.force);
+  const auto camera = connect(client)->move_camera(request);
+  show(client, camera, outcome(flags, flags.dry_run ? "moved" : "is on " + camera.active_device()));
 }
 
 void remove_camera(const CameraFlags& flags, const Client& client) {
@@ -136,17 +157,6 @@ void list_duplicates(std::optional<double> threshold, const Client& client) {
   if (threshold) request.set_min_correlation(*threshold);
   const auto duplicates = connect(client)->find_duplicate_cameras(request);
   show(client, duplicates, duplicates_table(duplicates));
-}
-
-void show_capacity(const CapacityFlags& flags, const Client& client) {
-  v1::GetCapacityRequest request;
-  request.set_profile(flags.profile);
-  if (!flags.settings.empty()) *request.mutable_analysis() = read_settings(flags.settings);
-  if (!flags.decoder.empty()) set_enum(request, "decoder", flags.decoder);
-  const auto response = connect(client)->get_capacity(request);
-  std::vector<std::string> reports;
-  for (const auto& device : response.devices()) reports.push_back(capacity_report(device));
-  show(client, response, join(reports, "\n"));
 }
 
 void save_snapshot(const SnapshotFlags& flags, const Client& client) {

@@ -10,6 +10,7 @@
 #include "pipeline/media/simulator.h"
 #include "service/cli/commands.h"
 #include "service/cli/process.h"
+#include "service/config/device_list.h"
 #include "service/messages/text.h"
 #include "service/version.h"
 
@@ -85,6 +86,7 @@ class CommandLine {
     add_serve();
     add_cameras();
     add_capacity();
+    add_devices();
     add_events();
     add_snapshot();
     add_analyze();
@@ -111,8 +113,10 @@ class CommandLine {
     auto& command = *app_.add_subcommand("serve", "Run the service");
     command.callback([this] { serve(serve_, client_, open_device_); });
     add_text(command, "--config", serve_.config, "FILE.yaml", "The configuration; flags win over it");
-    add_device(command, serve_.device);
-    command.add_option("--gpu", serve_.gpu, "Which GPU, counted from 0");
+    add_text(command, "--device", serve_.device, "auto|cpu|cuda|cuda:0,cuda:1",
+             "What analyses; auto takes every GPU, or else the CPU")
+        ->check(parsed_by([](const std::string& text) { parse_devices({&text, 1}, 0, {}); }));
+    command.add_option("--gpu", serve_.gpu, "The one GPU that auto and cuda mean, counted from 0");
     add_text(command, "--state", serve_.state, "DIR",
              "Where cameras and events are kept [~/.local/state/ocelli]");
     add_address(command, "--grpc", serve_.grpc, "For the API [" + std::string(default_grpc_address) + "]");
@@ -122,6 +126,8 @@ class CommandLine {
                      "Allow addresses other than loopback, with no authentication");
     add_text(command, "--media-root", serve_.media_root, "DIR", "The folder whose files may be cameras");
     add_choice(command, "--log-level", serve_.log_level, {"debug", "info", "warning", "error"}, "[info]");
+    command.add_flag("--no-admission", serve_.no_admission, "Run every camera, whether or not it fits");
+    command.add_flag("--no-shedding", serve_.no_shedding, "In an overload, drop frames of every camera");
     command.add_flag("--check", serve_.check, "Only check the configuration");
     add_json(command);
   }
@@ -145,6 +151,14 @@ class CommandLine {
                     "One analysis setting, such as edges.low=40; may be repeated")
         ->type_name("SETTING=VALUE")
         ->allow_extra_args(false);
+    command.add_option("--priority", camera_.priority, "The highest starts first and is shed last [0]");
+    add_profile(command, camera_.profile, "What it sends, to admit it before it connects");
+    add_text(command, "--device", camera_.device, "DEVICE", "Pin it to this device");
+    add_force(command);
+  }
+
+  void add_force(CLI::App& command) {
+    command.add_flag("--force", camera_.force, "Run it even if it does not fit, also after a restart");
   }
 
   void add_cameras() {
@@ -166,6 +180,12 @@ class CommandLine {
     add_camera_fields(update);
     update.add_flag("--clear-password", camera_.clear_password, "Forget the password")
         ->excludes("--password-file");
+    update.add_flag("--clear-profile", camera_.clear_profile, "Forget the declared profile")
+        ->excludes("--profile");
+    update.add_flag("--unpin", camera_.unpin, "Let it run on any device")->excludes("--device");
+    auto& move = add_camera_command(group, "move", "Move a camera to another device", move_camera);
+    add_text(move, "DEVICE", camera_.device, "", "By default, the other one with the most headroom");
+    add_force(move);
     auto& remove = add_camera_command(group, "remove", "Remove a camera; its events stay", remove_camera);
     for (auto* command : {&update, &remove}) {
       add_text(*command, "--etag", camera_.etag, "ETAG",
@@ -183,6 +203,25 @@ class CommandLine {
     add_profile(command, capacity_.profile, "The cameras to count");
     add_settings(command, capacity_.settings);
     add_decoder(command, capacity_.decoder);
+    auto* watch = command.add_flag("-w,--watch", capacity_.watch, "Keep showing it as it changes");
+    command.add_option("--interval", capacity_.interval_seconds, "Between reports [2]")
+        ->type_name("SECONDS")
+        ->needs(watch);
+  }
+
+  void add_devices() {
+    auto& group = add_client(app_, "devices", "List, drain and undrain devices", {});
+    group.require_subcommand(0, 1)->callback([this, &group] {
+      if (group.get_subcommands().empty()) list_devices(client_);
+    });
+    add_client(group, "list", "List the devices", [this] { list_devices(client_); });
+    for (auto* command :
+         {&add_client(group, "drain", "Move a device's cameras to the others, and give it no more",
+                      [this] { drain_device(device_, client_); }),
+          &add_client(group, "undrain", "Let a device take cameras again",
+                      [this] { undrain_device(device_, client_); })}) {
+      add_text(*command, "DEVICE", device_, "", "Its id, or an alias such as cuda:0")->required();
+    }
   }
 
   void add_events() {
@@ -249,6 +288,7 @@ class CommandLine {
   CameraFlags camera_;
   std::optional<double> threshold_;
   CapacityFlags capacity_;
+  std::string device_;
   EventFlags events_;
   SnapshotFlags snapshot_;
   AnalyzeFlags analyze_;

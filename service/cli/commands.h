@@ -35,6 +35,8 @@ struct ServeFlags {
   std::string media_root;
   std::string log_level;
   bool insecure = false;
+  bool no_admission = false;
+  bool no_shedding = false;
   bool check = false;
 };
 void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device);
@@ -72,11 +74,18 @@ struct CameraFlags {
   std::string decoder;
   std::string settings;
   std::vector<std::string> assignments;  // SETTING=VALUE
+  std::optional<int> priority;
+  std::string profile;
+  bool clear_profile = false;
+  std::string device;
+  bool unpin = false;
+  bool force = false;
   std::string etag;
   bool dry_run = false;
 };
 void add_camera(const CameraFlags& flags, const Client& client);
 void update_camera(const CameraFlags& flags, const Client& client);
+void move_camera(const CameraFlags& flags, const Client& client);
 void remove_camera(const CameraFlags& flags, const Client& client);
 void get_camera(const std::string& id, const Client& client);
 void list_cameras(const Client& client);
@@ -86,8 +95,13 @@ struct CapacityFlags {
   std::string profile;
   std::string settings;
   std::string decoder;
+  bool watch = false;
+  std::optional<double> interval_seconds;
 };
 void show_capacity(const CapacityFlags& flags, const Client& client);
+void list_devices(const Client& client);
+void drain_device(const std::string& device, const Client& client);
+void undrain_device(const std::string& device, const Client& client);
 
 struct EventFlags {
   std::vector<std::string> cameras;

@@ -10,6 +10,7 @@
 #include "service/cli/figures.h"
 #include "service/cli/output.h"
 #include "service/cli/process.h"
+#include "service/config/device_list.h"
 #include "service/config/serve_options.h"
 #include "service/grpc/grpc_server.h"
 #include "service/http/http_server.h"
@@ -29,7 +30,7 @@ constexpr unsigned failed_shutdown_limit_seconds = 10;
 
 v1::Config config_of(const ServeFlags& flags) {
   v1::Config config;
-  if (!flags.device.empty()) set_enum(config, "device", flags.device);
+  if (!flags.device.empty()) config.add_device(flags.device);
   if (flags.gpu) config.set_gpu(*flags.gpu);
   if (!flags.state.empty()) config.set_state(flags.state);
   if (!flags.grpc.empty()) config.set_grpc(flags.grpc);
@@ -37,6 +38,8 @@ v1::Config config_of(const ServeFlags& flags) {
   if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
   if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
   if (flags.insecure) config.set_insecure(true);
+  if (flags.no_admission) config.mutable_capacity()->set_admission(false);
+  if (flags.no_shedding) config.mutable_engine()->set_shedding(false);
   return config;
 }
 
@@ -89,10 +92,12 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   const StateFolder state(options.state);
   CameraStore store(state.database());
   EventLog log(state.database(), options.retention);
-  const auto [device, explanation] = open_device(options.device);
-  spdlog::info("ocelli {} {}", version(), explanation);
-  if (const auto& lack = device->info().no_hardware_decoding; !lack.empty()) {
-    spdlog::warn("cameras are decoded in software: {}", lack);
+  const auto devices = open_devices(options.devices, options.every_gpu, open_device);
+  for (const auto& chosen : devices) {
+    spdlog::info("ocelli {} {}", version(), chosen.explanation);
+    if (const auto& lack = chosen.device->info().no_hardware_decoding; !lack.empty()) {
+      spdlog::warn("cameras are decoded in software: {}", lack);
+    }
   }
   spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
 
@@ -101,7 +106,8 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   node_options.capacity.cache_folder = state.calibration();
   if (configured) node_options.listed = options.cameras;
   node_options.on_failure = [&](const Error& error) { failure.record(error); };
-  Node node(*device, store, log, node_options);
+  node_options.admission.enforce = options.admission;
+  Node node(devices, store, log, node_options);
   stop_on_signal();
 
   Handlers handlers(node, {options.profiles.front(), options.max_subscribers});
@@ -112,7 +118,7 @@ void run(const ServeOptions& options, bool configured, const Output& output,
        .health_check = [&] { return failure.reason(); },
        .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
   GrpcServer grpc(options.grpc, handlers);
-  announce(grpc.address(), http.address(), *device, output);
+  announce(grpc.address(), http.address(), *devices.front().device, output);
 
   while (!wait_for_stop(std::chrono::hours(1))) continue;
   grpc.stop_being_healthy();
@@ -137,6 +143,7 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
   v1::Config config;
   auto origin = flags.config.empty() ? YamlOrigin() : read_config(flags.config, config);
   const auto overrides = config_of(flags);
+  if (!overrides.device().empty()) config.clear_device();
   config.MergeFrom(overrides);
   for (const auto& path : populated_paths(overrides)) origin.forget(path);
 

@@ -13,6 +13,7 @@ namespace ocelli::cli {
 std::string camera_table(const v1::ListCamerasResponse& list);
 std::string camera_details(const v1::Camera& camera);
 std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates);
+std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
 
 // Parts of lines.

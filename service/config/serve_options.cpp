@@ -6,6 +6,7 @@
 #include <set>
 
 #include "service/api/names.h"
+#include "service/config/device_list.h"
 #include "service/config/media_root.h"
 #include "service/config/text_file.h"
 #include "service/messages/convert.h"
@@ -22,16 +23,16 @@ constexpr int mebibyte_bits = 20;
 template <typename Visit>
 void for_each_number(ServeOptions& options, Visit visit) {
   constexpr double day = 86400;
-  visit("gpu", options.device.gpu, 0, 63);
   visit("max_subscribers", options.max_subscribers, 1, 4096);
   visit("engine.latency_budget_seconds", options.engine.latency_budget, 0.001, 60);
   visit("engine.batch_wait_seconds", options.engine.batch_wait, 0, 1);
   visit("engine.window_seconds", options.engine.window, 1, 600);
   visit("engine.software_decode_threads", options.engine.software_decode_threads, 0, 1024);
-  visit("engine.cpu_threads", options.device.options.threads, 0, 1024);
-  auto ring_mebibytes = options.device.options.ring_bytes >> mebibyte_bits;
+  visit("engine.cpu_threads", options.device_options.threads, 0, 1024);
+  auto ring_mebibytes = options.device_options.ring_bytes >> mebibyte_bits;
   visit("engine.ring_mebibytes", ring_mebibytes, 16, 65536);
-  options.device.options.ring_bytes = ring_mebibytes << mebibyte_bits;
+  options.device_options.ring_bytes = ring_mebibytes << mebibyte_bits;
+  visit("engine.shedding", options.engine.shedding, 0, 1);
   auto& capture = options.engine.capture;
   visit("capture.stall_timeout_seconds", capture.stall_timeout, 0.5, 600);
   visit("capture.first_retry_seconds", capture.first_retry, 0.05, day);
@@ -42,16 +43,9 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("capacity.headroom", options.capacity.headroom, 0, 0.9);
   visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
   visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);
-}
-
-// Gives an Error that knows nothing of the configuration the path of the setting that caused it.
-template <typename Check>
-auto as_setting(const std::string& path, Check check) {
-  try {
-    return check();
-  } catch (const Error& error) {
-    throw InvalidSetting(path, fmt::format("is wrong: {}", error.what()));
-  }
+  visit("capacity.admission", options.admission, 0, 1);
+  visit("capacity.share_decoders", options.capacity.share_decoders, 0, 1);
+  visit("capacity.sharing_watermark", options.capacity.sharing_watermark, 1, 100'000);
 }
 
 Address listening_address(const std::string& text, const std::string& setting, bool insecure) {
@@ -86,6 +80,11 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& 
   if (listed.has_transport()) camera.set_transport(listed.transport());
   if (listed.has_decoder()) camera.set_decoder(listed.decoder());
   if (listed.has_analysis()) *camera.mutable_analysis() = listed.analysis();
+  if (listed.has_priority()) camera.set_priority(listed.priority());
+  if (!listed.profile().empty()) as_setting("profile", [&] { parse_profile(listed.profile()); });
+  camera.set_profile(listed.profile());
+  camera.set_device(listed.device());
+  camera.set_forced(listed.force());
   to_spec(camera);
   return camera;
 }
@@ -118,6 +117,17 @@ std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
   return profiles;
 }
 
+std::vector<DeviceChoice> to_devices(const v1::Config& config, const DeviceOptions& options) {
+  if (config.gpu() < 0 || config.gpu() > max_gpu) {
+    throw InvalidSetting("gpu", fmt::format("must be from 0 to {}, not {}", max_gpu, config.gpu()));
+  }
+  try {
+    return parse_devices(std::vector(config.device().begin(), config.device().end()), config.gpu(), options);
+  } catch (const Error& error) {
+    throw InvalidSetting("device", error.what());
+  }
+}
+
 }  // namespace
 
 v1::Config default_config() {
@@ -126,7 +136,7 @@ v1::Config default_config() {
   config.set_grpc(std::string(default_grpc_address));
   config.set_http(std::string(default_http_address));
   config.set_insecure(options.insecure);
-  config.set_device(v1::Config::AUTO);
+  config.add_device("auto");
   config.set_log_level(options.log_level);
   for_each_number(options, [&](const char* path, const auto& member, double /*low*/, double /*high*/) {
     write_field(config, path, member);
@@ -153,6 +163,7 @@ YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
 v1::Config with_defaults(const v1::Config& config) {
   auto whole = default_config();
   if (!config.capacity().profiles().empty()) whole.mutable_capacity()->clear_profiles();
+  if (!config.device().empty()) whole.clear_device();
   whole.MergeFrom(config);
   return whole;
 }
@@ -172,8 +183,6 @@ ServeOptions to_options(const v1::Config& config) {
   if (std::error_code error; !options.media_root.empty() && !is_directory(options.media_root, error)) {
     throw InvalidSetting("media_root", fmt::format("{} is not a folder", options.media_root.string()));
   }
-  if (whole.device() == v1::Config::CPU) options.device.kind = DeviceKind::cpu;
-  if (whole.device() == v1::Config::CUDA) options.device.kind = DeviceKind::cuda;
   options.log_level = whole.log_level();
   for_each_number(options, [&](const char* path, auto& member, double low, double high) {
     if (const double value = get_number(whole, path).value_or(low); value < low || value > high) {
@@ -181,6 +190,8 @@ ServeOptions to_options(const v1::Config& config) {
     }
     read_field(whole, path, member);
   });
+  options.devices = to_devices(whole, options.device_options);
+  options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
   options.profiles = to_profiles(whole.capacity());
   options.cameras = to_cameras(whole);
   return options;

@@ -20,13 +20,16 @@ struct ServeOptions {
   Address http;
   bool insecure = false;
   std::filesystem::path state;
-  std::filesystem::path media_root;  // empty allows no file as a camera
-  DeviceChoice device;
+  std::filesystem::path media_root;   // empty allows no file as a camera
+  std::vector<DeviceChoice> devices;  // never empty
+  bool every_gpu = false;             // after the first device, if that is one
+  DeviceOptions device_options;
   v1::Config::LogLevel log_level = v1::Config::INFO;
   int max_subscribers = 64;
   EngineOptions engine;
   Retention retention;
   CapacityOptions capacity;
+  bool admission = true;
   std::vector<StreamProfile> profiles;  // never empty
   std::vector<v1::Camera> cameras;      // in the file's order, with their passwords read
 };

@@ -142,7 +142,9 @@ class Reader {
 
   void read_field(const YAML::Node& node, Message& message, const FieldDescriptor* field,
                   const std::string& path) {
-    if (!field->is_repeated()) return read_value(node, message, field, path);
+    // A list of one text may be written as that text.
+    const bool one_text = node.IsScalar() && field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+    if (!field->is_repeated() || one_text) return read_value(node, message, field, path);
     if (!node.IsSequence()) refuse(path + " must be a list, as [a, b] or with a '- ' before each item");
     int index = 0;
     for (const auto& item : node) {

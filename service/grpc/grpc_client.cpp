@@ -43,6 +43,9 @@ class GrpcClient final : public Api {
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::DeleteCamera, request);
   }
+  v1::Camera move_camera(const v1::MoveCameraRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::MoveCamera, request);
+  }
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::GetSnapshot, request);
   }
@@ -73,6 +76,17 @@ class GrpcClient final : public Api {
   }
   v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) override {
     return call(devices_, &v1::DeviceService::Stub::GetCapacity, request);
+  }
+  v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request) override {
+    return call(devices_, &v1::DeviceService::Stub::DrainDevice, request);
+  }
+  v1::Device undrain_device(const v1::UndrainDeviceRequest& request) override {
+    return call(devices_, &v1::DeviceService::Stub::UndrainDevice, request);
+  }
+  void watch_capacity(const v1::WatchCapacityRequest& request,
+                      Subscriber<v1::WatchCapacityResponse>& subscriber) override {
+    grpc::ClientContext context;
+    follow(context, *devices_.WatchCapacity(&context, request), subscriber);
   }
 
  private:

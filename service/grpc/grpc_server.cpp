@@ -69,6 +69,9 @@ class CameraEndpoint final : public v1::CameraService::Service {
                       google::protobuf::Empty* reply) override {
     return guarded([&] { *reply = api_.delete_camera(*request); });
   }
+  Status MoveCamera(Context* /*context*/, const v1::MoveCameraRequest* request, v1::Camera* reply) override {
+    return guarded([&] { *reply = api_.move_camera(*request); });
+  }
   Status GetSnapshot(Context* /*context*/, const v1::GetSnapshotRequest* request,
                      v1::Snapshot* reply) override {
     return guarded([&] { *reply = api_.get_snapshot(*request); });
@@ -119,6 +122,19 @@ class DeviceEndpoint final : public v1::DeviceService::Service {
   Status GetCapacity(Context* /*context*/, const v1::GetCapacityRequest* request,
                      v1::GetCapacityResponse* reply) override {
     return guarded([&] { *reply = api_.get_capacity(*request); });
+  }
+  Status WatchCapacity(Context* context, const v1::WatchCapacityRequest* request,
+                       grpc::ServerWriter<v1::WatchCapacityResponse>* writer) override {
+    StreamWriter subscriber(*context, *writer);
+    return guarded([&] { api_.watch_capacity(*request, subscriber); });
+  }
+  Status DrainDevice(Context* /*context*/, const v1::DrainDeviceRequest* request,
+                     v1::DrainDeviceResponse* reply) override {
+    return guarded([&] { *reply = api_.drain_device(*request); });
+  }
+  Status UndrainDevice(Context* /*context*/, const v1::UndrainDeviceRequest* request,
+                       v1::Device* reply) override {
+    return guarded([&] { *reply = api_.undrain_device(*request); });
   }
 
  private:

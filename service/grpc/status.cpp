@@ -7,6 +7,7 @@
 
 #include "google/rpc/error_details.pb.h"
 #include "google/rpc/status.pb.h"
+#include "pipeline/placement/no_room.h"
 #include "service/messages/text.h"
 #include "vision/settings.h"
 
@@ -49,6 +50,15 @@ grpc::Status to_status(const Error& error) {
   info.set_domain("ocelli");
   if (const auto* setting = dynamic_cast<const InvalidSetting*>(&error)) {
     (*info.mutable_metadata())["field"] = setting->path();
+  }
+  if (const auto* refusal = dynamic_cast<const NoRoom*>(&error)) {
+    const Shortfall& shortfall = refusal->shortfall();
+    auto& metadata = *info.mutable_metadata();
+    metadata["device"] = refusal->device();
+    metadata["resource"] = to_string(shortfall.resource);
+    metadata["unit"] = unit_of(shortfall.resource);
+    metadata["need"] = fmt::format("{}", shortfall.need);
+    metadata["remaining"] = fmt::format("{}", shortfall.remaining);
   }
   google::rpc::Status details;
   details.set_code(mapping.status);

@@ -17,8 +17,9 @@ v1::Camera::State to_message(CameraState state) {
       return v1::Camera::STALLED;
     case CameraState::auth_failed:
       return v1::Camera::AUTH_FAILED;
-    case CameraState::offline:
     case CameraState::parked:
+      return v1::Camera::PARKED;
+    case CameraState::offline:
       break;
   }
   return v1::Camera::OFFLINE;
@@ -73,6 +74,7 @@ void fill(const FrameCounters& counters, v1::FrameCounts& message) {
   message.set_received_bytes(counters.received_bytes);
   message.set_skipped(counters.skipped);
   message.set_analyzed(counters.analysed);
+  message.set_shed(counters.shed);
   std::uint64_t dropped = 0;
   for (std::size_t i = 0; i < drop_reason_names.size(); ++i) {
     (*message.mutable_dropped_by_reason())[std::string(drop_reason_names.at(i))] = counters.dropped.at(i);
@@ -91,6 +93,21 @@ void fill(const EngineStatus& status, v1::Work& work) {
   work.set_upload_bytes(status.timings.upload_bytes);
   work.set_upload_seconds(status.timings[Stage::upload].count());
   work.set_upload_overlap_seconds(status.timings.upload_overlap.count());
+}
+
+void fill(const ShedStatus& status, v1::Shedding& message) {
+  message.set_level(status.level == ShedLevel::keyframes_only ? v1::Shedding::KEYFRAMES_ONLY
+                                                              : v1::Shedding::REDUCED_RATE);
+  message.set_fps(status.fps);
+  message.set_reason(printable(status.reason));
+}
+
+void fill(const DecoderUse& use, v1::HardwareDecoders& message) {
+  message.set_open(use.decoders);
+  message.set_streams(use.streams);
+  message.set_shared_streams(use.shared_streams);
+  message.set_limit(use.limit);
+  message.set_sharing_watermark(use.watermark);
 }
 
 void fill(const Fit& fit, v1::Capacity::Fit& message) {
@@ -120,6 +137,10 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
   }
   camera.set_active_decoder(to_message(status.route));
   camera.set_active_decoder_reason(printable(status.route_reason));
+  if (status.route == DecodeRoute::software) camera.set_route("software");
+  if (status.route == DecodeRoute::hardware)
+    camera.set_route(status.shared_decoder ? "shared_hardware" : "hardware");
+  if (status.shed.level != ShedLevel::none) fill(status.shed, *camera.mutable_shedding());
   camera.set_motion(status.motion);
   fill(status.frames, *camera.mutable_frames());
   fill(status.real_time, *camera.mutable_real_time());
@@ -163,9 +184,11 @@ v1::StreamFramesResponse to_message(const std::string& camera, const FrameReport
   return message;
 }
 
-v1::Device to_message(const DeviceInfo& info, const DeviceMemory& memory, const EngineStatus& status) {
+v1::Device to_message(const std::string& id, const Device& hardware, const EngineStatus& status) {
+  const DeviceInfo& info = hardware.info();
+  const DeviceMemory memory = hardware.memory();
   v1::Device device;
-  device.set_name(device_name(info.id));
+  device.set_name(device_name(id));
   device.set_kind(info.kind == DeviceKind::cuda ? v1::Device::CUDA : v1::Device::CPU);
   device.set_display_name(printable(info.name));
   device.set_driver_version(info.driver);
@@ -175,7 +198,11 @@ v1::Device to_message(const DeviceInfo& info, const DeviceMemory& memory, const 
   device.set_memory_bytes(memory.total_bytes);
   device.set_available_memory_bytes(memory.available_bytes);
   device.set_allocations(memory.allocations);
-  device.set_cameras(status.cameras);
+  if (info.decode_engines > 0) fill(hardware.decoder_use(), *device.mutable_decoders());
+  device.set_cameras(status.cameras - status.parked);
+  device.set_parked_cameras(status.parked);
+  device.set_shed_cameras(status.shed_cameras);
+  if (status.exhausted) device.set_exhausted_resource(std::string(to_string(*status.exhausted)));
   device.set_streaming_cameras(status.streaming);
   device.set_real_time_cameras(status.real_time_cameras);
   fill(status.real_time, *device.mutable_real_time());

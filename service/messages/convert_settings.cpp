@@ -73,6 +73,11 @@ CameraSpec to_spec(const v1::Camera& camera) {
   read_field(camera, "transport", spec.source.transport);
   read_field(camera, "decoder", spec.decoder);
   spec.analysis = within("analysis", [&] { return to_settings(camera.analysis()); });
+  constexpr int max_priority = 1000;
+  spec.priority = camera.priority();
+  if (spec.priority < -max_priority || spec.priority > max_priority) {
+    throw InvalidSetting("priority", "must be from -1000 to 1000, not " + std::to_string(spec.priority));
+  }
   return spec;
 }
 

@@ -18,4 +18,14 @@ auto within(const std::string& parent, Check check) {
   }
 }
 
+// Gives an Error that knows nothing of settings the path of the one that caused it.
+template <typename Check>
+auto as_setting(const std::string& path, Check check) {
+  try {
+    return check();
+  } catch (const Error& error) {
+    throw InvalidSetting(path, std::string("is wrong: ") + error.what());
+  }
+}
+
 }  // namespace ocelli

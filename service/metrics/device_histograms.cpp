@@ -1,5 +1,7 @@
 #include "service/metrics/device_histograms.h"
 
+#include <algorithm>
+
 namespace ocelli {
 namespace {
 
@@ -29,6 +31,17 @@ void DeviceHistograms::observe_batch(int frames, const BatchTimings& timings) {
   for (std::size_t i = 0; i < stages_.size(); ++i) {
     // A stage that the batch did not need would only pull the quantiles down.
     if (const double seconds = timings.stages.at(i).count(); seconds > 0) stages_.at(i)->Observe(seconds);
+  }
+}
+
+void DeviceHistograms::collect_into(std::vector<prometheus::MetricFamily>& families) const {
+  for (auto& own : registry_.Collect()) {
+    const auto found = std::ranges::find(families, own.name, &prometheus::MetricFamily::name);
+    if (found == families.end()) {
+      families.push_back(std::move(own));
+    } else {
+      found->metric.insert(found->metric.end(), own.metric.begin(), own.metric.end());
+    }
   }
 }
 

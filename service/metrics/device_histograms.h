@@ -19,7 +19,8 @@ class DeviceHistograms {
   void observe_batch(int frames, const BatchTimings& timings);
   void observe_latency(Seconds latency) { latency_.Observe(latency.count()); }
 
-  std::vector<prometheus::MetricFamily> collect() const { return registry_.Collect(); }
+  // Its series join those of other devices, as a scrape may name a family only once.
+  void collect_into(std::vector<prometheus::MetricFamily>& families) const;
 
  private:
   prometheus::Registry registry_;

@@ -53,7 +53,14 @@ void add_camera(Scrape& scrape, const v1::Camera& camera) {
   scrape.add("ocelli_camera_state", "1, with the camera's state as a label.",
              with(id, "state", lower_case(v1::Camera::State_Name(camera.state()))), 1);
   scrape.add("ocelli_camera_motion", "1 while a motion event is open.", id, camera.motion());
+  auto place =
+      with(with(id, "device", camera.active_device()), "priority", std::to_string(camera.priority()));
+  scrape.add("ocelli_camera_info", "1, with the camera's device and priority as labels.", std::move(place),
+             1);
+  scrape.add("ocelli_camera_shed_level", "0, or 1 at a reduced rate, or 2 for keyframes only.", id,
+             static_cast<int>(camera.shedding().level()));
   const auto& frames = camera.frames();
+  scrape.add("ocelli_frames_shed_total", "Frames given up on purpose in an overload.", id, frames.shed());
   scrape.add("ocelli_frames_received_total", "Frames that arrived.", id, frames.received());
   scrape.add("ocelli_received_bytes_total", "Coded video that arrived.", id, frames.received_bytes());
   scrape.add("ocelli_frames_skipped_total", "Frames that the settings did not ask for.", id,
@@ -66,8 +73,7 @@ void add_camera(Scrape& scrape, const v1::Camera& camera) {
   }
   if (camera.active_decoder() != v1::Camera::DECODER_UNSPECIFIED) {
     const auto& size = camera.stream().size();
-    auto labels = with(with(id, "codec", camera.stream().codec()), "decoder",
-                       lower_case(v1::Camera::Decoder_Name(camera.active_decoder())));
+    auto labels = with(with(id, "codec", camera.stream().codec()), "decoder", camera.route());
     labels.push_back({"size", std::to_string(size.width()) + "x" + std::to_string(size.height())});
     scrape.add("ocelli_camera_stream_info", "1, with the stream and its decoder as labels.", labels, 1);
   }
@@ -86,6 +92,18 @@ void add_device(Scrape& scrape, const Labels& id, const v1::Device& device) {
   scrape.add("ocelli_device_cameras", "Cameras on the device.", id, device.cameras());
   scrape.add("ocelli_device_streaming_cameras", "Those that stream.", id, device.streaming_cameras());
   scrape.add("ocelli_device_real_time_cameras", "Those that are real time.", id, device.real_time_cameras());
+  scrape.add("ocelli_device_parked_cameras", "Cameras that wait for room.", id, device.parked_cameras());
+  scrape.add("ocelli_device_shed_cameras", "Cameras that are being shed.", id, device.shed_cameras());
+  scrape.add("ocelli_device_overloaded", "1 while cameras are shed, with the exhausted resource as a label.",
+             with(id, "resource", device.exhausted_resource()), !device.exhausted_resource().empty());
+  scrape.add("ocelli_device_draining", "1 while the device takes no cameras.", id, device.draining());
+  const auto& decoders = device.decoders();
+  scrape.add("ocelli_device_decoders", "Open hardware decoders.", id, decoders.open());
+  scrape.add("ocelli_device_decoder_limit", "The driver's limit on them; 0 while unknown.", id,
+             decoders.limit());
+  scrape.add("ocelli_device_decoder_streams", "Streams on them.", id, decoders.streams());
+  scrape.add("ocelli_device_shared_decoder_streams", "Those on a shared decoder.", id,
+             decoders.shared_streams());
   scrape.add("ocelli_device_allocations_total", "Allocations of device or pinned memory.", id,
              device.allocations());
   if (const auto& window = device.real_time(); window.verdict() != v1::RealTime::UNKNOWN) {
@@ -128,20 +146,22 @@ void add_service(Scrape& scrape, Backend& backend, int subscribers) {
   scrape.add("ocelli_events_lost_total", "Events lost because too many waited for the disk.", {}, log.lost);
   scrape.add("ocelli_events_waiting", "Events not yet written.", {}, log.waiting);
   scrape.add("ocelli_event_log_up", "0 while events cannot be written.", {}, log.problem.empty());
-  scrape.add("ocelli_subscribers", "Open streams of events and frames.", {}, subscribers);
+  scrape.add("ocelli_subscribers", "Open streams of events, frames and capacity.", {}, subscribers);
   scrape.add("ocelli_subscriber_missed_frames_total", "Frames' results thrown away for slow subscribers.", {},
              backend.frames().missed());
 }
 
 }  // namespace
 
-std::string render_metrics(Backend& backend, const DeviceHistograms& histograms,
+std::string render_metrics(Backend& backend, std::vector<prometheus::MetricFamily> histograms,
                            std::span<const StreamProfile> profiles, int subscribers) {
-  Scrape scrape(histograms.collect());
+  Scrape scrape(std::move(histograms));
   add_service(scrape, backend, subscribers);
   for (const auto& device : backend.devices()) {
     const Labels id = {{"device", device_id(device.name())}};
     add_device(scrape, id, device);
+    // Sums over devices must count each piece of hardware once.
+    if (!device.shares_hardware_with().empty()) continue;
     v1::Capacity capacity;
     for (const auto& profile : profiles) {
       try {

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <random>
 
 #include "pipeline/capture/clip_reader.h"
@@ -9,6 +10,7 @@
 #include "service/api/names.h"
 #include "service/config/media_root.h"
 #include "service/messages/convert.h"
+#include "service/messages/setting_path.h"
 #include "service/messages/text.h"
 
 namespace ocelli {
@@ -22,14 +24,25 @@ void stamp(v1::Camera& camera, const v1::Camera& previous) {
   *camera.mutable_create_time() = previous.has_create_time() ? previous.create_time() : camera.update_time();
 }
 
-// A camera that is down may come up, but a file that is not a video is a mistake.
-void check_file(const Source& source) {
+// A camera that is down may come up, but a file that is not a video is a mistake. A file's profile is known
+// at once.
+void inspect_file(Tenant& tenant) {
+  const Source& source = tenant.spec.source;
   if (source_kind(source.uri) != SourceKind::file) return;
   try {
     const ClipReader clip(source_path(source.uri));
+    const StreamFormat& format = clip.format();
+    if (tenant.stream.profile) return;
+    tenant.stream.connect({.codec = format.codec, .size = format.size, .fps = format.declared_fps});
+    tenant.stream.seen = false;
   } catch (const Error& error) {
     throw Error(ErrorCode::invalid_argument, error.what());
   }
+}
+
+// Whether what was learned of one's stream holds for the other.
+bool same_stream(const v1::Camera& a, const v1::Camera& b) {
+  return a.uri() == b.uri() && a.profile() == b.profile();
 }
 
 }  // namespace
@@ -41,16 +54,21 @@ void CameraRegistry::start(const std::optional<std::vector<v1::Camera>>& listed)
     entry.stored = std::move(stored);
   }
   if (listed) apply_list(*listed);
-  for (auto& [id, entry] : entries_) {
+  const auto attempt = [&](const std::string& id, const auto& step) {
     try {
-      auto spec = runnable(entry.stored.camera);
-      engine_.add(spec);
-      entry.spec = std::move(spec);
+      step();
     } catch (const Error& error) {
       spdlog::error("camera {} cannot start: {}", id, printable(error.what()));
-      entry.failure = {id, CameraState::offline, error.what(), std::chrono::system_clock::now()};
+      entries_.at(id).failure = {id, CameraState::offline, error.what(), std::chrono::system_clock::now()};
     }
+  };
+  std::vector<Tenant> tenants;
+  for (const auto& known : entries_) {
+    attempt(known.first, [&] { tenants.push_back(runnable(known.second.stored.camera)); });
   }
+  std::ranges::stable_sort(
+      tenants, {}, [](const Tenant& tenant) { return std::pair(-tenant.spec.priority, tenant.arrival); });
+  for (const Tenant& tenant : tenants) attempt(tenant.spec.id, [&] { dispatcher_.restore(tenant); });
 }
 
 void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
@@ -59,10 +77,13 @@ void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
     try {
       const auto id = camera_id(given.name());
       StoredCamera stored{accepted(given)};
+      stored.camera.set_forced(given.forced());
       stored.listed_as = stored.camera.SerializeAsString();
       const auto known = entries_.find(id);
       if (known == entries_.end() || known->second.stored.listed_as != stored.listed_as) {
-        check_file(runnable(stored.camera).source);
+        Tenant tenant = runnable(stored.camera);
+        inspect_file(tenant);
+        dispatcher_.check(tenant);
       }
       wanted[id] = std::move(stored);
     } catch (const Error& error) {
@@ -80,6 +101,8 @@ void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
     auto& current = entries_[id].stored;
     if (current.listed_as == stored.listed_as) continue;
     stamp(stored.camera, current.camera);
+    if (same_stream(stored.camera, current.camera))
+      stored.camera.set_learned_profile(current.camera.learned_profile());
     store_.put(id, stored);
     current = std::move(stored);
   }
@@ -102,91 +125,128 @@ CameraPage CameraRegistry::list(const std::string& after_id, int limit) const {
 
 v1::Camera CameraRegistry::create(const v1::Camera& camera, Change change) {
   const std::lock_guard changing(change_mutex_);
-  const auto spec = runnable(camera);
-  if (entries_.contains(spec.id)) {
-    throw Error(ErrorCode::already_exists, "there is already a camera " + quote(spec.id));
-  }
-  check_file(spec.source);
-  if (change == Change::validate_only) return camera;
-
-  Entry entry{{camera}, spec};
+  Entry entry{{camera}};
+  entry.stored.camera.set_forced(change.force);
   stamp(entry.stored.camera, {});
-  store_.put(spec.id, entry.stored);
-  try {
-    const std::lock_guard lock(mutex_);
-    engine_.add(spec);
-    entries_[spec.id] = entry;
-  } catch (const Error&) {
-    store_.erase(spec.id);
-    throw;
-  }
-  spdlog::info("camera {} added: {}", spec.id, redact_uri(camera.uri()));
-  return with_status(entry);
+  Tenant tenant = runnable(entry.stored.camera);
+  const std::string id = tenant.spec.id;
+  if (entries_.contains(id)) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
+  inspect_file(tenant);
+  dispatcher_.put(tenant, true, [&] {
+    if (!change.validate_only) store_.put(id, entry.stored);
+    return !change.validate_only;
+  });
+  if (change.validate_only) return camera;
+
+  spdlog::info("camera {} added: {}", id, redact_uri(camera.uri()));
+  const std::lock_guard lock(mutex_);
+  return with_status(entries_[id] = entry);
 }
 
 v1::Camera CameraRegistry::update(const std::string& id, const std::string& etag,
                                   const Backend::CameraEdit& edit, Change change) {
   const std::lock_guard changing(change_mutex_);
   const Entry before = find(id, etag);
-  const v1::Camera given = accepted(before.stored.camera);
+  const v1::Camera& was = before.stored.camera;
+  const v1::Camera given = accepted(was);
   v1::Camera camera = given;
   edit(camera);
-  const auto spec = runnable(camera);
-  if (camera.uri() != given.uri()) check_file(spec.source);
-  if (change == Change::validate_only) return camera;
-  if (before.spec && camera.SerializeAsString() == given.SerializeAsString()) return with_status(before);
-
-  stamp(camera, before.stored.camera);
-  const Entry entry{{camera, before.stored.listed_as}, spec};
-  store_.put(id, entry.stored);
-  try {
-    const std::lock_guard lock(mutex_);
-    before.spec ? engine_.update(spec) : engine_.add(spec);
-    entries_[id] = entry;
-  } catch (const Error&) {
-    store_.put(id, before.stored);
-    throw;
+  const bool forced = was.forced() || change.force;
+  if (!before.failure && forced == was.forced() && camera.SerializeAsString() == given.SerializeAsString()) {
+    return with_status(before);
   }
+
+  Entry entry{{camera, before.stored.listed_as}};
+  const bool new_stream = !same_stream(camera, given);
+  if (!new_stream) entry.stored.camera.set_learned_profile(was.learned_profile());
+  entry.stored.camera.set_forced(forced);
+  stamp(entry.stored.camera, was);
+  Tenant tenant = runnable(entry.stored.camera);
+  if (camera.uri() != given.uri()) inspect_file(tenant);
+  dispatcher_.put(tenant, new_stream, [&] {
+    if (!change.validate_only) store_.put(id, entry.stored);
+    return !change.validate_only;
+  });
+  if (change.validate_only) return camera;
+
   spdlog::info("camera {} updated", id);
-  return with_status(entry);
+  unsaved_.erase(id);
+  const std::lock_guard lock(mutex_);
+  return with_status(entries_[id] = entry);
+}
+
+v1::Camera CameraRegistry::move(const std::string& id, const std::string& device, Change change) {
+  const std::lock_guard changing(change_mutex_);
+  require_started(id);
+  Entry entry = find(id);
+  const auto station = device.empty() ? std::nullopt : std::optional(find_station(stations_, device));
+  dispatcher_.move(id, station, change.force, [&] {
+    if (change.validate_only) return false;
+    if (change.force) {
+      entry.stored.camera.set_forced(true);
+      store_.put(id, entry.stored);
+    }
+    spdlog::info("camera {} moved", id);
+    return true;
+  });
+  const std::lock_guard lock(mutex_);
+  return with_status(entries_[id] = entry);
 }
 
 void CameraRegistry::remove(const std::string& id, const std::string& etag, Change change) {
   const std::lock_guard changing(change_mutex_);
-  const bool in_engine = find(id, etag).spec.has_value();
-  if (change == Change::validate_only) return;
+  const bool started = !find(id, etag).failure;
+  if (change.validate_only) return;
   store_.erase(id);
-  const std::lock_guard lock(mutex_);
-  entries_.erase(id);
-  if (in_engine) engine_.remove(id);
+  unsaved_.erase(id);
+  {
+    const std::lock_guard lock(mutex_);
+    entries_.erase(id);
+  }
+  if (started) dispatcher_.remove(id);
   spdlog::info("camera {} removed", id);
 }
 
-void CameraRegistry::require_running(const std::string& id) const {
-  const std::lock_guard lock(mutex_);
-  if (const Entry& entry = find(id); !entry.spec) {
-    throw Error(ErrorCode::failed_precondition,
-                fmt::format("camera {} is offline: {}", id, entry.failure.reason));
+void CameraRegistry::require_started(const std::string& id) const {
+  if (const auto& failure = find(id).failure) {
+    throw Error(ErrorCode::failed_precondition, fmt::format("camera {} is offline: {}", id, failure->reason));
   }
 }
 
-std::vector<RunningCamera> CameraRegistry::running() const {
+std::future<FrameReport> CameraRegistry::snapshot(const std::string& id, PictureRequest pictures) {
   const std::lock_guard lock(mutex_);
-  std::vector<RunningCamera> cameras;
-  for (auto& status : engine_.cameras()) {
-    const CameraSpec& spec = entries_.at(status.id).spec.value();
-    cameras.push_back({std::move(status), spec.analysis, spec.decoder});
-  }
-  return cameras;
+  require_started(id);
+  return dispatcher_.snapshot(id, pictures);
 }
 
-CameraSpec CameraRegistry::runnable(const v1::Camera& camera) const {
-  auto spec = to_spec(camera);
-  if (source_kind(spec.source.uri) == SourceKind::file) {
-    spec.source.uri = resolve_media_file(media_root_, source_path(spec.source.uri)).string();
+void CameraRegistry::save_learned() {
+  const std::lock_guard changing(change_mutex_);
+  for (const auto& [id, profile] : dispatcher_.take_learned()) unsaved_[id] = profile;
+  std::map<std::string, StoredCamera> changed;
+  for (const auto& [id, profile] : unsaved_) {
+    const StoredCamera& stored = entries_.at(id).stored;
+    if (stored.camera.learned_profile() != profile)
+      (changed[id] = stored).camera.set_learned_profile(profile);
   }
-  engine_.check(spec);
-  return spec;
+  if (!changed.empty()) store_.put_all(changed);
+  unsaved_.clear();
+  const std::lock_guard lock(mutex_);
+  for (auto& [id, stored] : changed) entries_.at(id).stored = std::move(stored);
+}
+
+Tenant CameraRegistry::runnable(const v1::Camera& camera) const {
+  Tenant tenant{.spec = to_spec(camera),
+                .stream = as_setting(
+                    "profile", [&] { return KnownStream::of(camera.profile(), camera.learned_profile()); }),
+                .forced = camera.forced(),
+                .arrival = to_time(camera.create_time()).time_since_epoch().count()};
+  if (!camera.device().empty()) {
+    tenant.pin = as_setting("device", [&] { return find_station(stations_, camera.device()); });
+  }
+  if (auto& uri = tenant.spec.source.uri; source_kind(uri) == SourceKind::file) {
+    uri = resolve_media_file(media_root_, source_path(uri)).string();
+  }
+  return tenant;
 }
 
 const CameraRegistry::Entry& CameraRegistry::find(const std::string& id, const std::string& etag) const {
@@ -200,7 +260,14 @@ const CameraRegistry::Entry& CameraRegistry::find(const std::string& id, const s
 
 v1::Camera CameraRegistry::with_status(const Entry& entry) const {
   v1::Camera camera = entry.stored.camera;
-  add_status(entry.spec ? engine_.camera(entry.spec->id) : entry.failure, camera);
+  if (entry.failure) {
+    add_status(*entry.failure, camera);
+    return camera;
+  }
+  const TenantStatus tenant = dispatcher_.status(camera_id(camera.name()));
+  add_status(tenant.status, camera);
+  camera.set_active_device(tenant.device);
+  camera.set_learned_profile(tenant.learned_profile);
   return camera;
 }
 

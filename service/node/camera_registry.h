@@ -6,21 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/schedule/engine.h"
 #include "service/api/backend.h"
+#include "service/node/dispatcher.h"
 #include "service/store/camera_store.h"
 
 namespace ocelli {
 
-// Keeps the store and the engine in step: a change is on disk before it takes effect. Its calls are those of
-// Backend. Any thread may call it.
+// Keeps the store and the dispatcher in step: a change is on disk before it takes effect. Its calls are those
+// of Backend. Any thread may call it.
 class CameraRegistry {
  public:
-  CameraRegistry(CameraStore& store, Engine& engine, std::filesystem::path media_root)
-      : store_(store), engine_(engine), media_root_(std::move(media_root)) {}
+  CameraRegistry(CameraStore& store, const Stations& stations, Dispatcher& dispatcher,
+                 std::filesystem::path media_root)
+      : store_(store), stations_(stations), dispatcher_(dispatcher), media_root_(std::move(media_root)) {}
 
-  // Starts the stored cameras. One that cannot start, as its file is no longer allowed or this device cannot
-  // run its settings, is kept offline with the reason.
+  // Starts the stored cameras by priority, and parks those that do not fit. One that cannot start, as its
+  // file is no longer allowed or no device can run it, is kept offline with the reason.
   //
   // With a configuration file, first applies its list: an entry that is new or has changed since the last
   // start replaces the camera, and one that has left the list removes it. Changes made through the API
@@ -32,33 +33,37 @@ class CameraRegistry {
   v1::Camera create(const v1::Camera& camera, Change change);
   v1::Camera update(const std::string& id, const std::string& etag, const Backend::CameraEdit& edit,
                     Change change);
+  v1::Camera move(const std::string& id, const std::string& device, Change change);
   void remove(const std::string& id, const std::string& etag, Change change);
 
-  // Throws `failed_precondition`, with the reason, for a camera that the engine does not have.
-  void require_running(const std::string& id) const;
-  std::vector<RunningCamera> running() const;
+  std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
+  // Stores the profiles that cameras were seen to have, all in one write.
+  void save_learned();
 
  private:
   struct Entry {
     StoredCamera stored;
-    std::optional<CameraSpec> spec;  // as the engine has it; empty if it could not start
-    CameraStatus failure;            // why not
+    std::optional<CameraStatus> failure;  // why it could not start; without one, the dispatcher has it
   };
 
-  CameraSpec runnable(const v1::Camera& camera) const;
+  Tenant runnable(const v1::Camera& camera) const;
+  void require_started(const std::string& id) const;
   void apply_list(const std::vector<v1::Camera>& listed);
   const Entry& find(const std::string& id, const std::string& etag = {}) const;
   v1::Camera with_status(const Entry& entry) const;
 
   CameraStore& store_;
-  Engine& engine_;
+  const Stations& stations_;
+  Dispatcher& dispatcher_;
   std::filesystem::path media_root_;
 
-  // A change holds `change_mutex_` throughout, and takes `mutex_` after it only to alter the engine and
-  // `entries_` together, so that readers never wait for the disk. Either one allows reading `entries_`.
+  // A change holds `change_mutex_` throughout, and takes `mutex_` after it only to alter `entries_`, so
+  // that readers never wait for the disk. Either one allows reading `entries_`. The dispatcher's locks come
+  // last, and it has a camera for at least as long as `entries_` says so.
   std::mutex change_mutex_;
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
+  std::map<std::string, std::string> unsaved_;  // learned profiles; under `change_mutex_`
 };
 
 }  // namespace ocelli

@@ -16,8 +16,7 @@ std::shared_ptr<const Pictures> await_pictures(std::future<FrameReport>& future,
 
 }  // namespace
 
-PendingThumbnails request_thumbnails(Engine& engine) {
-  PendingThumbnails pending;
+void request_thumbnails(Engine& engine, PendingThumbnails& pending) {
   for (const auto& camera : engine.cameras()) {
     try {
       pending[camera.id] = engine.snapshot(camera.id, {.thumbnail = true});
@@ -25,7 +24,6 @@ PendingThumbnails request_thumbnails(Engine& engine) {
       pending[camera.id] = {};
     }
   }
-  return pending;
 }
 
 v1::FindDuplicateCamerasResponse find_duplicates(PendingThumbnails pending, Device& device,

@@ -13,7 +13,7 @@ namespace ocelli {
 using PendingThumbnails = std::map<std::string, std::future<FrameReport>>;
 
 // Asking all before waiting for any takes the pictures within one frame of each other.
-PendingThumbnails request_thumbnails(Engine& engine);
+void request_thumbnails(Engine& engine, PendingThumbnails& pending);
 
 // Correlates every thumbnail with every other. A camera that gives none within `patience` is skipped.
 v1::FindDuplicateCamerasResponse find_duplicates(PendingThumbnails pending, Device& device,

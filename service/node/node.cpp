@@ -5,7 +5,6 @@
 #include <condition_variable>
 
 #include "service/messages/convert.h"
-#include "service/messages/text.h"
 #include "service/node/duplicates.h"
 
 namespace ocelli {
@@ -16,17 +15,57 @@ using namespace std::chrono_literals;
 constexpr auto picture_patience = 15s;
 constexpr auto observe_interval = 1s;
 
+Stations stations_of(std::span<const ChosenDevice> devices, CapacityOptions capacity,
+                     const Outlets& outlets) {
+  capacity.host = std::make_shared<SharedHost>();
+  Stations stations;
+  for (const auto& device : devices) {
+    auto station = std::make_unique<Station>(device, stations, capacity, outlets);
+    stations.push_back(std::move(station));
+  }
+  return stations;
+}
+
+// What an estimator reads of the engines that share its hardware.
+void add_load(EngineStatus& total, const EngineStatus& more) {
+  total.cameras += more.cameras;
+  total.streaming += more.streaming;
+  total.real_time_cameras += more.real_time_cameras;
+  total.parked += more.parked;
+  total.shed_cameras += more.shed_cameras;
+  if (!total.exhausted) total.exhausted = more.exhausted;
+  if (more.real_time.verdict == Verdict::behind) total.real_time = more.real_time;
+  total.batches += more.batches;
+  total.frames += more.frames;
+  total.timings.busy += more.timings.busy;
+}
+
+void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& before) {
+  if (now.verdict == Verdict::behind && before != Verdict::behind) {
+    spdlog::warn("{} is not real time: {}", station.id(), now.reason);
+  } else if (now.verdict == Verdict::real_time && before == Verdict::behind) {
+    spdlog::info("{} is real time again", station.id());
+  }
+  before = now.verdict;
+}
+
 }  // namespace
 
-Node::Node(Device& device, CameraStore& store, EventLog& log, const NodeOptions& options)
-    : device_(device),
-      log_(log),
-      on_failure_(options.on_failure),
-      histograms_(device.info().id),
-      estimator_(device, options.capacity),
-      engine_(std::make_unique<Engine>(device, static_cast<EngineListener&>(*this), options.engine)),
-      registry_(store, *engine_, options.media_root) {
-  registry_.start(options.listed);
+Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log,
+           const NodeOptions& options)
+    : log_(log),
+      stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
+      dispatcher_(stations_, options.admission),
+      registry_(store, stations_, dispatcher_, options.media_root) {
+  EngineOptions engine = options.engine;
+  engine.gate = [this](const StreamRequest& request) { return dispatcher_.admit(request); };
+  try {
+    for (const auto& station : stations_) station->start(engine);
+    registry_.start(options.listed);
+  } catch (...) {
+    stop();  // the engines must not outlive their gate
+    throw;
+  }
   observer_ = std::jthread([this](const std::stop_token& stop) { observe_until(stop); });
 }
 
@@ -38,8 +77,20 @@ void Node::stop() {
   if (stopping_.exchange(true)) return;
   observer_ = {};
   const std::unique_lock lock(engine_mutex_);
-  engine_.reset();
+  dispatcher_.close();
+  try {
+    registry_.save_learned();
+  } catch (const Error& error) {
+    spdlog::warn("the cameras' latest profiles were not stored: {}", error.what());
+  }
+  for (const auto& station : stations_) station->stop();
   log_.flush();
+}
+
+std::vector<prometheus::MetricFamily> Node::histograms() const {
+  std::vector<prometheus::MetricFamily> families;
+  for (const auto& station : stations_) station->histograms().collect_into(families);
+  return families;
 }
 
 std::shared_lock<std::shared_mutex> Node::while_running() {
@@ -71,6 +122,11 @@ v1::Camera Node::update(const std::string& id, const std::string& etag, const Ca
   return registry_.update(id, etag, edit, change);
 }
 
+v1::Camera Node::move(const std::string& id, const std::string& device, Change change) {
+  const auto running = while_running();
+  return registry_.move(id, device, change);
+}
+
 void Node::remove(const std::string& id, const std::string& etag, Change change) {
   const auto running = while_running();
   registry_.remove(id, etag, change);
@@ -78,8 +134,7 @@ void Node::remove(const std::string& id, const std::string& etag, Change change)
 
 FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
   auto running = while_running();
-  registry_.require_running(id);
-  auto future = engine_->snapshot(id, pictures);
+  auto future = registry_.snapshot(id, pictures);
   running.unlock();
   if (future.wait_for(picture_patience) != std::future_status::ready) {
     throw Error(ErrorCode::unavailable,
@@ -90,63 +145,84 @@ FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
 
 v1::FindDuplicateCamerasResponse Node::duplicates(double min_correlation) {
   auto running = while_running();
-  auto thumbnails = request_thumbnails(*engine_);
+  PendingThumbnails thumbnails;
+  for (const auto& station : stations_) request_thumbnails(station->engine(), thumbnails);
   running.unlock();
-  return find_duplicates(std::move(thumbnails), device_, min_correlation, picture_patience);
+  return find_duplicates(std::move(thumbnails), stations_.front()->device(), min_correlation,
+                         picture_patience);
 }
 
 std::vector<v1::Device> Node::devices() {
   const auto running = while_running();
-  return {to_message(device_.info(), device_.memory(), engine_->status())};
+  std::vector<v1::Device> devices;
+  for (const auto& station : stations_) {
+    const auto place = static_cast<int>(devices.size());
+    auto& device =
+        devices.emplace_back(to_message(station->id(), station->device(), station->engine().status()));
+    device.set_alias(station->alias());
+    device.set_draining(dispatcher_.draining(place));
+    if (station->hardware() != place)
+      device.set_shares_hardware_with(stations_.at(station->hardware())->id());
+  }
+  return devices;
 }
 
 v1::Capacity Node::capacity(const std::string& device_id, const Workload& wanted) {
   const auto running = while_running();
-  if (device_id != device_.info().id)
-    throw Error(ErrorCode::not_found, "there is no device " + quote(device_id));
-  auto capacity = to_message(estimator_.report(registry_.running(), wanted));
+  const Station& station = *stations_.at(find_station(stations_, device_id));
+  auto capacity = to_message(station.estimator().report(dispatcher_.running(station.hardware()), wanted));
   capacity.set_profile(to_string(wanted.stream));
   return capacity;
 }
 
-void Node::on_event(const Event& event) {
-  log_.append(event);
-  if (event.type != EventType::camera_state_changed) return;
-  const bool well = event.state == CameraState::streaming || event.state == CameraState::connecting;
-  spdlog::log(well ? spdlog::level::info : spdlog::level::warn, "camera {} is {}{}{}", event.camera,
-              to_string(event.state), event.reason.empty() ? "" : ": ", printable(event.reason));
+std::string Node::resolve_device(const std::string& device) {
+  return stations_.at(find_station(stations_, device))->id();
 }
 
-void Node::on_frame(const std::string& camera, const FrameReport& report) {
-  histograms_.observe_latency(report.latency);
-  feed_.publish(camera, report);
+v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
+  const auto running = while_running();
+  const Drained drained = dispatcher_.drain(find_station(stations_, device_id));
+  spdlog::info("{} is draining; cameras moved: {}, remaining: {}", device_id, drained.moved.size(),
+               drained.remaining.size());
+  v1::DrainDeviceResponse response;
+  for (const auto& id : drained.moved) response.add_moved_cameras(id);
+  for (const auto& id : drained.remaining) response.add_remaining_cameras(id);
+  return response;
 }
 
-void Node::on_batch(int frames, const BatchTimings& timings) {
-  histograms_.observe_batch(frames, timings);
+void Node::undrain(const std::string& device_id) {
+  const auto running = while_running();
+  dispatcher_.undrain(find_station(stations_, device_id));
+  spdlog::info("{} takes cameras", device_id);
 }
 
-void Node::on_failure(const Error& error) {
-  if (on_failure_) on_failure_(error);
+void Node::observe(std::vector<Verdict>& verdicts) {
+  std::map<int, EngineStatus> by_hardware;
+  for (std::size_t i = 0; i < stations_.size(); ++i) {
+    const Station& station = *stations_[i];
+    const auto status = station.engine().status();
+    log_verdict(station, status.real_time, verdicts[i]);
+    if (const auto [total, first] = by_hardware.try_emplace(station.hardware(), status); !first) {
+      add_load(total->second, status);
+    }
+  }
+  for (const auto& [hardware, status] : by_hardware) {
+    stations_.at(hardware)->estimator().observe(status, dispatcher_.running(hardware));
+  }
+  dispatcher_.review(std::chrono::steady_clock::now());
+  registry_.save_learned();
 }
 
 void Node::observe_until(const std::stop_token& stop) {
   std::mutex mutex;
   std::condition_variable_any never;
   std::unique_lock lock(mutex);
-  auto verdict = Verdict::unknown;
+  std::vector verdicts(stations_.size(), Verdict::unknown);
   while (!stop.stop_requested()) {
     try {
-      const auto status = engine_->status();
-      if (status.real_time.verdict == Verdict::behind && verdict != Verdict::behind) {
-        spdlog::warn("not real time: {}", status.real_time.reason);
-      } else if (status.real_time.verdict == Verdict::real_time && verdict == Verdict::behind) {
-        spdlog::info("real time again");
-      }
-      verdict = status.real_time.verdict;
-      estimator_.observe(status, registry_.running());
+      observe(verdicts);
     } catch (const std::exception& error) {
-      spdlog::debug("capacity was not corrected: {}", error.what());
+      spdlog::debug("capacity and placement were not brought up to date: {}", error.what());
     }
     never.wait_for(lock, stop, observe_interval, [] { return false; });
   }

@@ -27,6 +27,12 @@ void CameraStore::put(const std::string& id, const StoredCamera& stored) {
       .step();
 }
 
+void CameraStore::put_all(const std::map<std::string, StoredCamera>& cameras) {
+  database_.transaction([&] {
+    for (const auto& [id, stored] : cameras) put(id, stored);
+  });
+}
+
 void CameraStore::erase(const std::string& id) {
   database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
 }

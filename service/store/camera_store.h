@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ class CameraStore {
 
   std::vector<StoredCamera> load();
   void put(const std::string& id, const StoredCamera& stored);
+  // By id, in one write.
+  void put_all(const std::map<std::string, StoredCamera>& cameras);
   void erase(const std::string& id);
 
  private:

@@ -31,10 +31,11 @@ def eventually(read):
 class Background:
     """A command that prints lines of JSON until it is stopped."""
 
-    def __init__(self, test, *arguments):
+    def __init__(self, test, *arguments, descriptors=None):
         self.errors = tempfile.TemporaryFile("a+")
+        limited = ["prlimit", f"--nofile={descriptors}"] if descriptors else []
         self.process = subprocess.Popen(
-            [BUILD / "ocelli", *arguments, "--json"], stdout=subprocess.PIPE, stderr=self.errors,
+            [*limited, BUILD / "ocelli", *arguments, "--json"], stdout=subprocess.PIPE, stderr=self.errors,
             text=True, cwd=test.folder, env=test.environment)
         self.lines = queue.Queue()
         self.reader = threading.Thread(target=self.read_lines)
@@ -68,15 +69,18 @@ class Background:
 
 
 class Service(Background):
-    def __init__(self, test, *flags):
+    def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None):
         # Calibration takes seconds, so the tests of one build share its result.
         shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
         if not link.exists():
             shared.mkdir(exist_ok=True)
             link.parent.mkdir()
             link.symlink_to(shared)
-        super().__init__(test, "serve", "--device", "cpu", "--state", "state",
-                         "--grpc", ANY_PORT, "--http", ANY_PORT, *flags)
+        # How many cameras fit depends on how busy the machine is.
+        if not admission:
+            flags += ("--no-admission",)
+        super().__init__(test, "serve", "--device", device, "--state", "state",
+                         "--grpc", ANY_PORT, "--http", ANY_PORT, *flags, descriptors=descriptors)
         self.test = test
         ready = self.next()
         self.grpc, self.http = ready["grpc"], ready["http"]

@@ -22,12 +22,18 @@ struct TestNode {
     write_scene(folder / "media/walk.mp4", scene, 40, encoding_of(scene));
     options.media_root = folder / "media";
     options.capacity.cache_folder = OCELLI_CALIBRATION_DIR;
+    // How many cameras fit depends on how busy the machine is.
+    options.admission.enforce = false;
+    add_device();
     restart();
   }
 
+  // Takes effect at the next restart.
+  void add_device() { devices.push_back({cpu::open_device({.ring_bytes = std::size_t{64} << 20})}); }
+
   void restart() {
     api.reset();
-    node.emplace(*device, store, log, options);
+    node.emplace(devices, store, log, options);
     api.emplace(*node, HandlerOptions{.max_subscribers = 1});
   }
 
@@ -37,7 +43,7 @@ struct TestNode {
   v1::Camera get(const std::string& id) { return api->get_camera(Text{"name: 'cameras/" + id + "'"}); }
 
   TempDir folder;
-  std::unique_ptr<Device> device = cpu::open_device({.ring_bytes = std::size_t{64} << 20});
+  std::vector<ChosenDevice> devices;
   CameraStore store{folder / "db"};
   EventLog log;
   NodeOptions options;

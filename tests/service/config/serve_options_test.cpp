@@ -43,8 +43,8 @@ engine: {ring_mebibytes: 64, window_seconds: 5, batch_wait_seconds: 0}
 capacity: {profiles: [640x480@10]}
 cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])");
   EXPECT_EQ(options.state, folder / "kept");
-  EXPECT_EQ(options.device.kind, DeviceKind::cpu);
-  EXPECT_EQ(options.device.options.ring_bytes, 64U << 20);
+  EXPECT_EQ(options.devices.at(0).kind, DeviceKind::cpu);
+  EXPECT_EQ(options.devices.at(0).options.ring_bytes, 64U << 20);
   EXPECT_EQ(options.engine.window.count(), 5);
   EXPECT_EQ(options.engine.batch_wait.count(), 0);
   EXPECT_EQ(options.engine.latency_budget, EngineOptions().latency_budget);

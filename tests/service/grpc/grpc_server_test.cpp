@@ -77,6 +77,25 @@ TEST(GrpcServer, ABadRequestGetsItsStatusAndChangesNothing) {
   EXPECT_EQ(info.metadata().at("field"), "analysis.edges.low");
 }
 
+TEST(GrpcServer, ARefusalCarriesItsFigures) {
+  TestNode test;
+  test.options.admission.enforce = true;
+  test.restart();
+  const GrpcServer server(any_port, *test.api);
+  const auto status =
+      call(server, &v1::CameraService::Stub::CreateCamera,
+           "camera_id: 'a' camera { uri: 'walk.mp4' profile: '8192x8192@240' analysis { max_side: 0 } }");
+  EXPECT_EQ(status.error_code(), grpc::RESOURCE_EXHAUSTED);
+  google::rpc::Status details;
+  google::rpc::ErrorInfo info;
+  ASSERT_TRUE(details.ParseFromString(status.error_details()) && details.details(0).UnpackTo(&info));
+  const auto& figures = info.metadata();
+  EXPECT_EQ(figures.at("device"), "cpu");
+  EXPECT_THAT(status.error_message(), ::testing::HasSubstr("of " + figures.at("resource")));
+  EXPECT_GT(std::stod(figures.at("need")), std::stod(figures.at("remaining")));
+  EXPECT_TRUE(test.store.load().empty());
+}
+
 TEST(GrpcServer, StreamsAChosenCamerasBoxesInSourcePixelsToALimitedNumberOfSubscribers) {
   TestNode test;
   const GrpcServer server(any_port, *test.api);

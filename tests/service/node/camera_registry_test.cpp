@@ -43,6 +43,24 @@ TEST(CameraRegistry, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
   EXPECT_TRUE(test.store.load().empty());
 }
 
+TEST(CameraRegistry, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
+  TestNode test;
+  EXPECT_THAT([&] { test.add("a", "uri: 'walk.mp4' device: 'cpu-2'"); },
+              fails_with(ErrorCode::invalid_argument, "no device 'cpu-2'"));
+  test.add_device();
+  test.restart();
+  EXPECT_EQ(test.add("a", "uri: 'walk.mp4' device: 'devices/CPU-2'").active_device(), "cpu-2");
+
+  test.api.reset();
+  test.node.reset();
+  test.devices.pop_back();
+  test.restart();
+  EXPECT_THAT(test.get("a").state_reason(), ::testing::HasSubstr("no device"));
+  const auto freed =
+      test.api->update_camera(Text{"camera { name: 'cameras/a' } update_mask { paths: 'device' }"});
+  EXPECT_EQ(freed.active_device(), "cpu");
+}
+
 TEST(CameraRegistry, TheFileWinsOnlyWhereItHasChanged) {
   TestNode test;
   test.add("by-api");

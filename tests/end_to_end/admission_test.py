@@ -1,0 +1,143 @@
+"""Admission and placement. The device is made small by its descriptors, which no busy machine changes."""
+
+import socket
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+
+from program import ANY_PORT, Background, ProgramTest, Service, eventually
+
+TINY = ("--profile", "32x32@1:h264")
+HUGE = ("--profile", "8192x8192@240:h264", "--set", "max_side=0")
+
+
+class AdmissionTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        closed = socket.socket()
+        self.addCleanup(closed.close)
+        closed.bind(("127.0.0.1", 0))
+        self.offline = f"rtsp://127.0.0.1:{closed.getsockname()[1]}/"
+
+    def cameras(self, service):
+        return {camera["name"].removeprefix("cameras/"): camera
+                for camera in service.json("cameras", "list")["cameras"]}
+
+    def parked(self, service):
+        return {name for name, camera in self.cameras(service).items() if camera["state"] == "PARKED"}
+
+    def test_a_camera_that_does_not_fit_is_refused_unless_forced(self):
+        service = Service(self, admission=True)
+        cameras = ["cameras", "--server", service.grpc]
+        for flags in (), ("--dry-run",):
+            self.refuse([*cameras, "add", "big", self.offline, *HUGE, *flags], "no room on cpu", "host_")
+        self.refuse([*cameras, "add", "big", self.offline, "--priority", "1001"], "priority")
+        service.text("cameras", "add", "big", self.offline, *HUGE, "--force", "--dry-run")
+        self.assertEqual(self.cameras(service), {})
+
+        service.text("cameras", "add", "big", self.offline, *TINY)
+        self.refuse([*cameras, "update", "big", *HUGE], "no room")
+        self.assertEqual(self.cameras(service)["big"]["profile"], TINY[1])
+        service.text("cameras", "update", "big", *HUGE, "--force")
+        # Though offline, it holds its share.
+        self.refuse([*cameras, "add", "small", self.offline, *TINY], "no room")
+        capacity = service.json("devices")["devices"][0]["capacity"]
+        self.assertEqual(capacity["at_limit"]["additional_cameras"], 0)
+
+        self.assertEqual(service.stop(), 0, service.log())
+        camera = self.cameras(Service(self, admission=True))["big"]
+        self.assertEqual((camera["forced"], camera["active_device"]), (True, "cpu"))
+
+    def test_a_camera_is_parked_on_connecting_and_starts_when_room_appears(self):
+        simulator = Background(self, "simulate", self.clip(), "--listen", ANY_PORT)
+        service = Service(self, admission=True)
+        service.text("cameras", "add", "big", self.offline, *HUGE, "--force")
+        service.text("cameras", "add", "door", simulator.next()["uris"][0])
+        eventually(lambda: self.parked(service) == {"door"})
+        self.assertRegex(service.text("cameras", "list"), r"door +PARKED .* no room on cpu")
+        self.assertEqual(service.metrics()['ocelli_device_parked_cameras{device="cpu"}'], 1)
+
+        self.assertEqual(service.stop(), 0, service.log())
+        simulator.stop()
+        service = Service(self, admission=True)
+        door = self.cameras(service)["door"]
+        self.assertEqual(door["state"], "PARKED")
+        self.assertRegex(door["learned_profile"], "^320x240@")
+
+        simulator = Background(self, "simulate", "walk.mp4", "--listen", ANY_PORT)
+        service.text("cameras", "update", "door", simulator.next()["uris"][0])
+        eventually(lambda: self.parked(service) == {"door"})
+        service.text("cameras", "remove", "big")
+        service.wait_for_frames("door")
+
+    def test_requests_at_once_cannot_overbook_and_a_restart_goes_by_priority(self):
+        service = Service(self, admission=True, descriptors=160)
+
+        def add(number):
+            return self.ocelli("cameras", "add", f"c{number}", self.offline, *TINY,
+                               "--priority", str(number * 7 % 40), "--server", service.grpc)
+        with ThreadPoolExecutor(6) as pool:
+            refusals = [result.stderr for result in pool.map(add, range(40)) if result.returncode]
+        self.assertTrue(refusals and all("of descriptors" in text for text in refusals), refusals)
+        admitted = self.cameras(service)
+        self.assertEqual(len(admitted) + len(refusals), 40)
+        resources = service.json("capacity", *TINY)["devices"][0]["capacity"]["resources"]
+        each = next(resource["per_camera"] for resource in resources if resource["resource"] == "descriptors")
+        self.assertLessEqual(len(admitted) * each, 160 * 0.9)
+
+        self.assertEqual(service.stop(), 0, service.log())
+        service = Service(self, admission=True, descriptors=80)
+        parked = self.parked(service)
+        self.assertTrue(parked and parked < set(admitted), parked)
+        self.assertLess(max(admitted[name]["priority"] for name in parked),
+                        min(admitted[name]["priority"] for name in set(admitted) - parked))
+
+    def test_cameras_move_between_devices(self):
+        config = self.write("ocelli.yaml", f"""
+            media_root: .
+            cameras: [{{id: pinned, uri: {self.clip()}, device: cpu}}]
+            """)
+        service = Service(self, "--config", config, device="cpu,cpu")
+        server = ["--server", service.grpc]
+
+        def places():
+            return {name: camera["active_device"] for name, camera in self.cameras(service).items()}
+        service.wait_for_frames("pinned")
+        service.text("cameras", "add", "a", "walk.mp4")
+        self.assertEqual(places(), {"pinned": "cpu", "a": "cpu-2"})
+        service.wait_for_frames("a")
+        self.assertIn("is on cpu.", service.text("cameras", "move", "a"))
+        service.wait_for_frames("a")
+        self.refuse(["cameras", "move", "pinned", "cpu-2", *server], "pinned to cpu")
+        self.refuse(["cameras", "move", "a", "cuda:0", *server], "no device 'cuda:0'", "cpu, cpu-2")
+
+        self.assertEqual(service.json("devices", "drain", "cpu"),
+                         {"moved_cameras": ["a"], "remaining_cameras": ["pinned"]})
+        self.refuse(["cameras", "move", "a", "cpu", *server], "draining")
+        self.assertRegex(service.text("devices"), r"\ncpu .* DRAINING .*\ncpu-2 .* shares the room of cpu")
+        service.text("cameras", "update", "pinned", "--unpin")
+        eventually(lambda: places() == {"pinned": "cpu-2", "a": "cpu-2"})
+        service.wait_for_frames("pinned")
+        service.text("snapshot", "pinned")
+        service.text("devices", "undrain", "cpu")
+        service.text("cameras", "update", "a", "--device", "cpu")
+        self.assertEqual(places()["a"], "cpu")
+
+        page = service.page("/metrics")
+        self.assertEqual(page.count("# TYPE ocelli_batch_frames "), 1)
+        self.assertIn('ocelli_batch_frames_count{device="cpu-2"}', page)
+        self.assertNotIn('ocelli_capacity_cameras{device="cpu-2"', page)
+        self.assertEqual(service.stop(), 0, service.log())
+
+    def test_capacity_is_watched_as_it_changes(self):
+        service = Service(self)
+        watch = ["capacity", "--watch", "--server", service.grpc]
+        self.refuse([*watch, "--interval", "0"], "interval_seconds")
+        watcher = Background(self, *watch, "--interval", "0.2")
+        self.assertEqual(watcher.next()["devices"][0]["cameras"], 0)
+        service.text("cameras", "add", "a", self.offline)
+        watcher.next(lambda reply: reply["devices"][0]["cameras"] == 1)
+        self.assertEqual(watcher.stop(), 0)
+
+
+if __name__ == "__main__":
+    unittest.main()
