@@ -18,6 +18,7 @@ constexpr int step_bytes = 64;  // of each picture in a stage
 constexpr int steps = picture_bytes / step_bytes;
 constexpr int chunks = step_bytes / sizeof(uint4);
 constexpr int stages = 3;
+constexpr int max_splits = 8;
 constexpr int warp_side = side / 2;
 constexpr int blocks_per_multiprocessor = 2;  // as the registers allow
 static_assert(picture_bytes % step_bytes == 0 && block_warps == 4);
@@ -182,15 +183,16 @@ __device__ Moments moments_of(const Correlation& job, int picture) {
   const int* tile = job.products + std::size_t{side} * side * job.splits * (column * (column + 3) / 2);
   int sum = 0;
   int squares = 0;
-#pragma unroll 4
-  for (int split = 0; split < job.splits; ++split, tile += side * side) {
+#pragma unroll
+  for (int split = 0; split < max_splits; ++split, tile += side * side) {
+    if (split >= job.splits) continue;
     sum += __ldg(tile + sum_at(within));
     squares += __ldg(tile + square_at(within));
   }
   return moments(picture_bytes, sum, squares);
 }
 
-constexpr int pair_rows = 16;
+constexpr int pair_rows = 8;
 
 // A thread takes one column of a few rows of a tile.
 __global__ void __launch_bounds__(side) pair_kernel(Correlation job, float min_correlation,
@@ -202,8 +204,9 @@ __global__ void __launch_bounds__(side) pair_kernel(Correlation job, float min_c
   if (threadIdx.x < pair_rows) firsts[threadIdx.x] = moments_of(job, corner.x + top + threadIdx.x);
   const int* column = job.products + (std::size_t{blockIdx.x} * job.splits * side + top) * side + threadIdx.x;
   int products[pair_rows] = {};
-#pragma unroll 4
-  for (int split = 0; split < job.splits; ++split) {
+#pragma unroll
+  for (int split = 0; split < max_splits; ++split) {
+    if (split >= job.splits) continue;
 #pragma unroll
     for (int row = 0; row < pair_rows; ++row) products[row] += __ldg(column + (split * side + row) * side);
   }
@@ -227,7 +230,6 @@ int Correlation::best_splits(int tiles, int multiprocessors) {
   // A block costs its steps, plus about this many for filling the stages and for writing and reading its
   // sums.
   constexpr int overhead_steps = 16;
-  constexpr int max_splits = 8;
   const auto cost = [&](int splits) {
     return ceil_div(tiles * splits, multiprocessors * blocks_per_multiprocessor) *
            (steps / splits + overhead_steps);
