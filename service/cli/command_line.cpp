@@ -12,6 +12,7 @@
 #include "service/cli/process.h"
 #include "service/config/device_list.h"
 #include "service/messages/text.h"
+#include "service/planning/commands.h"
 #include "service/version.h"
 
 namespace ocelli {
@@ -198,8 +199,11 @@ class CommandLine {
   }
 
   void add_capacity() {
-    auto& command = add_client(app_, "capacity", "Show how many cameras each device sustains",
-                               [this] { show_capacity(capacity_, client_); });
+    auto& command = add_client(app_, "capacity", "Show how many cameras each device sustains", {});
+    command.callback([this, &command] {
+      if (command.get_subcommands().empty()) show_capacity(capacity_, client_);
+    });
+    add_planning_commands(command, client_, open_device_);
     add_profile(command, capacity_.profile, "The cameras to count");
     add_settings(command, capacity_.settings);
     add_decoder(command, capacity_.decoder);

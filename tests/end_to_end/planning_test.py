@@ -1,0 +1,66 @@
+"""Measuring a machine, and planning with its report."""
+
+import json
+import socket
+import unittest
+
+from program import ANY_PORT, BUILD, Background, ProgramTest, Service, eventually
+
+
+class PlanningTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        # Other tests' services mark the CPU as in use in the common temporary folder.
+        self.environment["TMPDIR"] = str(self.folder)
+        self.nobody = socket.socket()
+        self.addCleanup(self.nobody.close)
+        self.nobody.bind(("127.0.0.1", 0))
+        (BUILD / "tests/calibration").mkdir(exist_ok=True)
+
+    def measure(self, source, *flags, server=None):
+        server = server or f"127.0.0.1:{self.nobody.getsockname()[1]}"
+        return self.ocelli("capacity", "measure", source, "--device", "cpu", "--state", BUILD / "tests",
+                           "--window", "2", "--max-cameras", "1", "--server", server, *flags)
+
+    def camera(self):
+        return Background(self, "simulate", self.clip(), "--listen", ANY_PORT).next()["uris"][0]
+
+    def test_measures_a_camera_and_plans_with_the_report(self):
+        uri = self.camera().replace("://", "://admin:hunter2@")
+        result = self.measure(uri, "--sample", "2")
+        saved, page = ((self.folder / f"capacity-report.{kind}").read_text() for kind in ("json", "html"))
+        measurement = json.loads(saved)["measurement"]
+        # On a loaded machine the simulator may be late.
+        valid = measurement["steps"][-1]["outcome"] != "INVALID"
+        self.assertEqual(result.returncode, 0 if valid else 1, result.stderr)
+        self.assertRegex(measurement["profile"], r"^320x240@.*:h264:.*:ref\d")
+        self.assertGreater(measurement["steps"][0]["latency_p99_seconds"], 0)
+        self.assertEqual(page.count("<svg"), 2)
+        self.assertNotIn("hunter2", saved + page + result.stdout + result.stderr)
+
+        def plan(*flags):
+            return json.loads(self.succeed("capacity", "plan", "900x640x360@5", "100x320x240:h265",
+                                           "--report", "capacity-report.json", "--json", *flags))
+
+        few, many = plan("--cores", "4"), plan("--cores", "8", "--spare", "2")
+        self.assertGreater(few["devices"], many["devices"])
+        self.assertEqual(many["total_devices"], many["devices"] + 2)
+        self.refuse(["capacity", "plan", "5x640x360", "--report", "capacity-report.html"],
+                    "not a machine report")
+
+    def test_leaves_a_device_with_live_cameras_alone(self):
+        service = Service(self)
+        service.text("cameras", "add", "door", self.camera())
+        eventually(lambda: list(self.folder.glob("ocelli-cameras-on-*.lock")))
+        self.assertIn("another process on this host has live cameras", self.measure("walk.mp4").stderr)
+
+        (self.folder / "elsewhere").mkdir()
+        self.environment["TMPDIR"] = str(self.folder / "elsewhere")
+        asked = self.measure("walk.mp4", server=service.grpc)
+        self.assertEqual(asked.returncode, 1)
+        self.assertIn(f"the service at {service.grpc} has 1 camera", asked.stderr)
+        self.assertFalse((self.folder / "capacity-report.json").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
