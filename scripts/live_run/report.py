@@ -1,6 +1,6 @@
 """Prints results for a person to read."""
 
-from .rig import Json, say
+from .program import Json, say
 
 MIB = 1 << 20
 
@@ -22,6 +22,13 @@ def capacity_text(capacity: Json) -> str:
             + "\n".join(" " * 13 + line for line in [f"in use: {used}", *capacity["notes"]]))
 
 
+def priority_text(each: Json) -> str:
+    verdict = "REAL TIME" if each["real_time"] else "BEHIND: " + "; ".join(each["faults"])
+    return (f"{each['priority']}, {each['cameras']} cameras ({each['reduced_rate']} slowed, "
+            f"{each['keyframes_only']} at keyframes), worst p99 {ms(each['worst_latency_p99_seconds'])}: "
+            f"{verdict}")
+
+
 def show(step: Json) -> None:
     work, simulator = step["work"], step["simulator"]
     verdict = "REAL TIME" if step["real_time"] else "BEHIND: " + "; ".join(step["faults"])
@@ -39,12 +46,24 @@ def show(step: Json) -> None:
         "service": f"{step['service_cores']:.2f} cores, {step['threads']} threads, "
                    f"{step['resident_bytes'] / MIB:.0f} MiB in all, "
                    f"{step['bytes_per_camera'] / MIB:.1f} MiB a camera over idle",
+        "memory": f"{'flat' if step['memory_flat'] else 'GROWING'}: "
+                  + " ".join(f"{each / MIB:.0f}" for each in step["resident_bytes_each_second"][::5])
+                  + " MiB, every 5 s",
         "device": f"busy {work['busy_seconds']:.2f} s, {step['allocations']} allocations, "
                   f"{work['frames'] / max(1, work['batches']):.1f} frames a batch, "
                   f"uploads {work['upload_seconds']:.3f} s, overlap {work['upload_overlap_seconds']:.3f} s",
         "us a frame": listed(stages, "{:.1f}"),
         "capacity": capacity_text(step["capacity"]),
         "/metrics": listed(scraped, "{:g}")}
+    if len(step["groups"]) > 1:
+        rows["groups"] = listed(step["groups"])
+    if len(step["priorities"]) > 1 or step["exhausted_resource"]:
+        rows["priority"] = ("\n" + " " * 13).join(map(priority_text, step["priorities"]))
+        rows["exhausted"] = step["exhausted_resource"] or "nothing"
+    if step["hardware_decoders"]:
+        rows["decoders"] = listed(step["hardware_decoders"])
+    if step["refusal"]:
+        rows["refusal"] = step["refusal"]
     if churn := step.get("churn"):
         rows["churn"] = f"{churn['cameras']} came and went; the others dropped {churn['others_dropped']}"
     if hook := step.get("hook"):

@@ -2,8 +2,10 @@
 
 import argparse
 import contextlib
+import itertools
 import json
 import os
+import random
 import re
 import signal
 import subprocess
@@ -14,78 +16,66 @@ import urllib.request
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from .groups import Group
+from .program import Json, Program, RunError
 
 CALL_SECONDS = 60
-
-
-class RunError(Exception):
-    pass
-
-
-def say(text: str) -> None:
-    print(text, flush=True)
-
-
-class Program:
-    """A running `ocelli` command that prints JSON lines."""
-
-    def __init__(self, command: list[str], logs: Path) -> None:
-        self.name = command[1]
-        self.output, self.log = logs / f"{self.name}.jsonl", logs / f"{self.name}.log"
-        with self.output.open("w") as output, self.log.open("w") as log:
-            self.process = subprocess.Popen([*command, "--json"], stdin=subprocess.DEVNULL, stdout=output,
-                                            stderr=log, start_new_session=True)
-
-    def reports(self) -> list[Json]:
-        return [json.loads(line) for line in self.output.read_text().split("\n")[:-1]]
-
-    def check_alive(self) -> None:
-        if self.process.poll() is not None:
-            tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
-            raise RunError(f"ocelli {self.name} ended with status {self.process.returncode}:\n{tail}")
-
-    def usage(self) -> Json:
-        folder = Path(f"/proc/{self.process.pid}")
-        fields = (folder / "stat").read_text().rpartition(")")[2].split()
-        return {"cpu_seconds": (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
-                "threads": int(fields[17]), "resident_bytes": int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
-                "descriptors": len(os.listdir(folder / "fd"))}
-
-    def stop(self) -> None:
-        self.process.terminate()
-        try:
-            self.process.wait(15)
-        except subprocess.TimeoutExpired:
-            say(f"ocelli {self.name} did not stop within 15 s, and is killed")
-            self.process.kill()
-            self.process.wait(15)
+# In an overload some cameras may never get a frame through. They are not waited for longer than this.
+STANDSTILL_SECONDS = 5
+# How many times the stated capacity the simulators offer when filling.
+FILL_RESERVE = 1.3
 
 
 class Rig:
-    """The simulator and the service, both ready."""
+    """A simulator for each group, and the service, all ready."""
 
     def __init__(self, options: argparse.Namespace, logs: Path, cleanup: contextlib.ExitStack) -> None:
-        self.options, self.logs = options, logs
+        self.options, self.logs, self.cleanup = options, logs, cleanup
+        self.groups: list[Group] = options.groups
+        self.steps = 1 if options.fill else max(len(group.counts) for group in self.groups)
         self.programs: list[Program] = []
-        self.cameras: list[str] = []
-        # One after the other, so that encoding the clip does not disturb calibration.
-        self.simulator, served = self.start(
-            cleanup, "simulate", options.clip, "--cameras", str(options.cameras[-1] + options.churn),
-            "--listen", "127.0.0.1:0", "--report-every", "1", *self.flags("profile"))
-        self.uris: list[str] = served["uris"]
-        self.profile: str = served["profile"]
-        self.fps = float(re.split("[@:]", self.profile)[1])
+        # First, so that encoding the clips does not disturb calibration. The counts follow from both.
+        for group in self.groups:
+            self.simulate(group, 1).stop()
+            self.programs.pop()
+        self.serve()
+        self.stated = [self.device(group) for group in self.groups]
+        for group, device in zip(self.groups, self.stated):
+            group.capacity = device["capacity"]["at_limit"]["total_cameras"]
+            counts = [group.count(step) for step in range(self.steps)]
+            if counts != sorted(counts):
+                raise RunError(f"the counts of a ramp must not fall, and are {counts}")
+        self.simulators = [self.simulate(group, options.churn + (
+            int(FILL_RESERVE * group.capacity) + 2 if options.fill else group.count(self.steps - 1)))
+            for group in self.groups]
+        self.churn_uri = self.groups[0].unused_uris.pop() if options.churn else ""
 
-        state = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ocelli-state-")))
-        options.cache.mkdir(parents=True, exist_ok=True)
-        (state / "calibration").symlink_to(options.cache.resolve())
+    @property
+    def cameras(self) -> list[str]:
+        return [camera for group in self.groups for camera in group.cameras]
+
+    def simulate(self, group: Group, cameras: int) -> Program:
+        program, served = self.start(
+            f"simulate-{group.name}", "simulate", group.clip, "--cameras", str(cameras), "--listen",
+            "127.0.0.1:0", "--report-every", "1", *([f"--profile={group.profile}"] if group.profile else []))
+        group.served_profile = served["profile"]
+        # Each starts elsewhere in the clip; shuffled, any number of them is spread over all of it.
+        group.unused_uris = random.Random(1).sample(served["uris"], cameras)
+        return program
+
+    def serve(self) -> None:
+        state = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ocelli-state-")))
+        self.options.cache.mkdir(parents=True, exist_ok=True)
+        (state / "calibration").symlink_to(self.options.cache.resolve())
+        config = self.options.config or self.logs / "serve.yaml"
+        if not self.options.config:
+            shedding = self.options.overload or self.options.fill
+            config.write_text(json.dumps({"engine": {"shedding": shedding}}) + "\n")
         started = time.monotonic()
         self.service, self.addresses = self.start(
-            cleanup, "serve", "--state", str(state), "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0",
-            *self.flags("device", "config", "log-level"))
+            "serve", "serve", "--state", str(state), "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0",
+            f"--config={config}", *self.flags("device", "log-level"))
         self.start_seconds = time.monotonic() - started
         self.idle = self.service.usage()
 
@@ -93,9 +83,9 @@ class Rig:
         values = {name: getattr(self.options, name.replace("-", "_")) for name in names}
         return [f"--{name}={value}" for name, value in values.items() if value]
 
-    def start(self, cleanup: contextlib.ExitStack, *arguments: str) -> tuple[Program, Json]:
-        program = Program([self.options.ocelli, *arguments], self.logs)
-        cleanup.callback(program.stop)
+    def start(self, name: str, *arguments: str) -> tuple[Program, Json]:
+        program = Program(name, [self.options.ocelli, *arguments], self.logs)
+        self.cleanup.callback(program.stop)
         self.programs.append(program)
         self.wait(f"ocelli {program.name} to start", lambda: bool(program.reports()), pause=0.1)
         return program, program.reports()[0]
@@ -122,8 +112,8 @@ class Rig:
         reply: Json = json.loads(run.stdout)
         return reply
 
-    def device(self) -> Json:
-        reply = self.call("capacity", "--profile", self.profile, *self.flags("settings", "decoder"))
+    def device(self, group: Group) -> Json:
+        reply = self.call("capacity", *group.flags())
         device: Json = reply["devices"][0]
         return device
 
@@ -134,17 +124,64 @@ class Rig:
         return [(name, dict(re.findall(r'(\w+)="([^"]*)"', labels)), float(value))
                 for name, labels, value in series]
 
-    def add(self, camera: str, uri: str) -> None:
-        self.call("cameras", "add", camera, uri, *self.flags("settings", "decoder"))
+    def add(self, group: Group, camera: str, uri: str, *flags: str) -> None:
+        self.call("cameras", "add", camera, uri, f"--priority={group.priority}", *group.flags(), *flags)
 
-    def grow_to(self, count: int) -> None:
-        """Returns once every camera has had a frame analysed."""
-        new = {f"cam{index + 1}": self.uris[index] for index in range(len(self.cameras), count)}
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(self.add, new, new.values()))
-        self.cameras += new
-        self.wait(f"{count} cameras to stream", lambda: count == sum(
-            value > 0 for name, _, value in self.metrics() if name == "ocelli_frames_analyzed_total"))
+    def add_many(self, wanted: list[Group], force: bool) -> str | None:
+        """Adds a camera for each entry, side by side. Gives the first refusal for want of room."""
+        def add(group: Group) -> str | None:
+            if not group.unused_uris:
+                raise RunError(f"no camera was refused at {FILL_RESERVE} times the stated capacity")
+            uri = group.unused_uris.pop()
+            camera = f"{group.name}-{uri.rpartition('/')[2]}"
+            try:
+                self.add(group, camera, uri, *["--force"] * force)
+            except RunError as error:
+                if force or "no room" not in str(error):
+                    raise
+                group.unused_uris.append(uri)
+                return str(error)
+            group.cameras.append(camera)
+            return None
+
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            return next(filter(None, list(pool.map(add, wanted))), None)
+
+    def grow_to(self, step: int) -> None:
+        ranked = sorted(self.groups, key=lambda group: -group.priority)
+        self.add_many([group for group in ranked for _ in range(len(group.cameras), group.count(step))], True)
+
+    def fill(self) -> str:
+        """Adds cameras of the groups, in the proportion of their counts, and gives the refusal."""
+        turns = sorted((index / group.count(0), number) for number, group in enumerate(self.groups)
+                       for index in range(group.count(0)))
+        wanted = itertools.cycle(self.groups[number] for _, number in turns)
+        at_once = max(1, min(group.capacity for group in self.groups) // 12)
+        while True:
+            if refusal := self.add_many(list(itertools.islice(wanted, at_once)), False):
+                return refusal
+
+    def await_frames(self) -> int:
+        """Waits for a first frame of each camera, while their number rises. Gives that number.
+
+        A camera that is parked once its stream is known has been refused, and is not measured.
+        """
+        most, since = 0, time.monotonic()
+
+        def settled() -> bool:
+            nonlocal most, since
+            metrics = self.metrics()
+            parked = {labels["camera"] for name, labels, _ in metrics
+                      if name == "ocelli_camera_state" and labels["state"] == "parked"}
+            for group in self.groups if self.options.fill else []:
+                group.cameras = [camera for camera in group.cameras if camera not in parked]
+            started = sum(value > 0 for name, _, value in metrics if name == "ocelli_frames_analyzed_total")
+            if started > most:
+                most, since = started, time.monotonic()
+            return most >= len(self.cameras) or (most > 0 and time.monotonic() - since > STANDSTILL_SECONDS)
+
+        self.wait(f"{len(self.cameras)} cameras to stream", settled)
+        return most
 
     @contextlib.contextmanager
     def churning(self) -> Iterator[list[str]]:
@@ -155,7 +192,7 @@ class Rig:
         def churn() -> None:
             while self.options.churn and not over.is_set():
                 camera = f"churn{len(streamed) + 1}"
-                self.add(camera, self.uris[-1])
+                self.add(self.groups[0], camera, self.churn_uri, "--force")
                 while not over.wait(0.5):
                     if int(self.call("cameras", "get", camera).get("frames", {}).get("analyzed", 0)) > 0:
                         streamed.append(camera)
