@@ -32,6 +32,13 @@ bool link_is_fuller(const DeviceLoad& device) {
   return device.uploading > std::max(device.busy, 0.5);
 }
 
+// The highest priority that a cut may take from. One that keeps up loses nothing for the sake of lower ones,
+// and one that waits loses nothing before it is seen to wait though those below have nothing left to give.
+int reach_of_cut(std::vector<Appetite> granted, int waiting_priority) {
+  const auto own = std::ranges::lower_bound(granted, waiting_priority, {}, &Appetite::priority);
+  return ration({granted.begin(), own}, 0, waiting_priority, Resource::host_cpu).value_or(waiting_priority);
+}
+
 }  // namespace
 
 void ShedPolicy::Distress::add(int of_priority, const StageLoad& stage) {
@@ -44,7 +51,8 @@ bool ShedPolicy::Distress::lasting() const {
   return priority && frames.served <= gaining_ratio * frames.offered;
 }
 
-ShedPolicy::ShedPolicy(const DeviceInfo& device) : decode_engines_(std::max(device.decode_engines, 1)) {
+ShedPolicy::ShedPolicy(const DeviceInfo& device)
+    : decode_engines_(std::max(device.decode_engines, 1)), threads_(std::max(device.threads, 1)) {
   if (device.kind == DeviceKind::cpu) {
     limits_ = {{Choke::cores, Resource::host_cpu}};
     return;
@@ -125,6 +133,19 @@ ShedPolicy::Distress ShedPolicy::distress_at(Choke choke, const DeviceLoad& devi
   return distress;
 }
 
+double ShedPolicy::use_of(Choke choke, const DeviceLoad& device, std::span<const Member> members) const {
+  if (choke == Choke::link) return device.uploading;
+  if (choke == Choke::analysis) return device.busy;
+  const bool hardware = choke == Choke::hardware_decoding;
+  double decoding = 0;
+  for (const auto& [load, history] : members) {
+    if (hardware == (load->route == DecodeRoute::hardware)) decoding += load->decoding / device.interval;
+  }
+  if (choke == Choke::software_decoding) return decoding;
+  // Past 1 it measures waiting, for an engine or for a core.
+  return std::min(hardware ? decoding / decode_engines_ : device.busy + decoding / threads_, 1.0);
+}
+
 void ShedPolicy::price(Choke choke, const CameraLoad& camera, Appetite& appetite) {
   const double picture = camera.source_pixels + frame_overhead_pixels;
   const double analysis = camera.analysis_work + frame_overhead_pixels;
@@ -156,6 +177,7 @@ void ShedPolicy::apply(Limit& limit, Instant now, const DeviceLoad& device, std:
     served +=
         appetites[i].per_decoded * load.decode.served + appetites[i].per_analysed * load.analysis.served;
   }
+  const Throttle::Reading reading{served / device.interval.count(), use_of(limit.choke, device, members)};
   const auto within_allowance = [&](std::span<Appetite> these) {
     const auto amount = limit.throttle.amount();
     return amount ? ration(these, *amount, limit.ceiling, limit.resource) : std::nullopt;
@@ -166,13 +188,13 @@ void ShedPolicy::apply(Limit& limit, Instant now, const DeviceLoad& device, std:
   const Distress distress = distress_at(limit.choke, device, members);
   limit.short_intervals = distress.lasting() ? limit.short_intervals + 1 : 0;
   if (!distress.priority) {
-    limit.throttle.relax(now, highest_shed.has_value());
+    limit.throttle.relax(now, reading, highest_shed.has_value());
   } else if (limit.short_intervals >= intervals_to_shed) {
-    // Higher priorities are served first. While they keep up, they lose nothing for the sake of lower ones.
+    const int reach = reach_of_cut(granted, *distress.priority);
     std::vector<Appetite> barest = appetites;
-    ration(barest, 0, *distress.priority, limit.resource);
-    limit.throttle.cut(now, total_cost(granted), served / device.interval.count(), total_cost(barest));
-    limit.ceiling = std::max(*distress.priority, highest_shed.value_or(*distress.priority));
+    ration(barest, 0, reach, limit.resource);
+    limit.throttle.cut(now, reading, total_cost(granted), total_cost(barest));
+    limit.ceiling = std::max(reach, highest_shed.value_or(reach));
     limit.short_intervals = -1;  // the next interval is partly from before the cut
     // Batches that are slow while the GPU idles are held up by the host's threads.
     if (limit.choke == Choke::analysis)

@@ -60,12 +60,14 @@ class ShedPolicy {
 
   std::vector<Member> enrol(std::span<const CameraLoad> cameras);
   Distress distress_at(Choke choke, const DeviceLoad& device, std::span<const Member> members) const;
+  double use_of(Choke choke, const DeviceLoad& device, std::span<const Member> members) const;
   static void price(Choke choke, const CameraLoad& camera, Appetite& appetite);
   void apply(Limit& limit, Instant now, const DeviceLoad& device, std::span<const Member> members,
              std::vector<Appetite>& appetites);
   void take_turns(Instant now, std::span<const Member> members, std::span<const Appetite> appetites);
 
   int decode_engines_;
+  int threads_;
   std::vector<Limit> limits_;
   std::map<std::string, History> histories_;
   std::int64_t places_ = 0;

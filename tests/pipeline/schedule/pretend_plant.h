@@ -65,8 +65,13 @@ struct PretendPlant {
       stream.burst = 0;
     }
     const auto decode = [&](bool hardware, double capacity) {
-      serve([&](const Stream& stream) { return stream.hardware() == hardware; }, capacity,
-            &Stream::decode_cost, &Stream::decoding, &CameraLoad::decode, 64);
+      const double busy = serve([&](const Stream& stream) { return stream.hardware() == hardware; }, capacity,
+                                &Stream::decode_cost, &Stream::decoding, &CameraLoad::decode, 64);
+      // Spread evenly, so that no camera is too heavy by itself.
+      for (Stream& stream : streams) {
+        if (stream.hardware() == hardware)
+          stream.load.decoding = Seconds(2 * busy * step_seconds / static_cast<double>(streams.size()));
+      }
     };
     decode(true, hardware_capacity);
     decode(false, software_capacity);

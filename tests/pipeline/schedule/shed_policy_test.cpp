@@ -163,6 +163,22 @@ TEST(ShedPolicyTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
   EXPECT_EQ(most_shed(plant, 120), 5);
 }
 
+TEST(ShedPolicyTest, AfterAStandstillTheTopPriorityIsShedLastAndAllReturnSoon) {
+  Plant plant = plant_of(4, 1);
+  for (int i = 0; i < 16; ++i) plant.add(0);
+  const double ample = 2 * plant.demand(&Stream::analysis_cost);
+  plant.analysis_capacity = ample / 100;
+  for (int step = 0; step < 100 && plant.streams.back().grant.share > 0.05; ++step) {
+    plant.step();
+    ASSERT_FALSE(plant.streams.front().shed());
+  }
+  plant.run(10);
+  ASSERT_EQ(plant.shed(), 20);
+  plant.analysis_capacity = ample;
+  plant.run(22);
+  EXPECT_EQ(plant.shed(), 0);
+}
+
 TEST(ShedPolicyTest, HardwareAndSoftwareDecodingAreJudgedApart) {
   Plant plant = plant_of(4);
   plant.software_capacity = plant.demand(&Stream::decode_cost) / 2;
