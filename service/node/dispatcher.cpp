@@ -156,8 +156,8 @@ void Dispatcher::put(Tenant tenant, bool new_stream, const Commit& commit) {
   if (!stream.profile && !next.parked) stream.profile = before.stream.profile;
   if (next.tenant.spec.source != before.spec.source || next.tenant.spec.decoder != before.spec.decoder) {
     next.open.reset();
-  } else if (new_stream && next.open) {
-    stream = before.stream;  // what is seen outweighs what is declared
+  } else if (before.stream.seen && !next.parked) {
+    stream = before.stream;  // the gate will not be asked again, so a declaration could not be checked
   }
   next.able = able_stations(next.tenant);
   next.unsaved = stream.seen;

@@ -70,7 +70,7 @@ class AdmissionTest(ProgramTest):
         service.wait_for_frames("door")
 
     def test_requests_at_once_cannot_overbook_and_a_restart_goes_by_priority(self):
-        service = Service(self, admission=True, descriptors=160)
+        service = Service(self, admission=True, descriptors=128)
 
         def add(number):
             return self.ocelli("cameras", "add", f"c{number}", self.offline, *TINY,
@@ -82,10 +82,10 @@ class AdmissionTest(ProgramTest):
         self.assertEqual(len(admitted) + len(refusals), 40)
         resources = service.json("capacity", *TINY)["devices"][0]["capacity"]["resources"]
         each = next(resource["per_camera"] for resource in resources if resource["resource"] == "descriptors")
-        self.assertLessEqual(len(admitted) * each, 160 * 0.9)
+        self.assertLessEqual(len(admitted) * each, 128 * 0.9)
 
         self.assertEqual(service.stop(), 0, service.log())
-        service = Service(self, admission=True, descriptors=80)
+        service = Service(self, admission=True, descriptors=72)
         parked = self.parked(service)
         self.assertTrue(parked and parked < set(admitted), parked)
         self.assertLess(max(admitted[name]["priority"] for name in parked),

@@ -1,5 +1,6 @@
 #include "tests/service/failure.h"
 #include "tests/service/test_node.h"
+#include "tests/support/eventually.h"
 
 namespace ocelli::testing {
 namespace {
@@ -59,6 +60,14 @@ TEST(CameraRegistry, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
   const auto freed =
       test.api->update_camera(Text{"camera { name: 'cameras/a' } update_mask { paths: 'device' }"});
   EXPECT_EQ(freed.active_device(), "cpu");
+}
+
+TEST(CameraRegistry, DeclaringLessDoesNotShrinkTheShareOfARunningCamera) {
+  TestNode test;
+  test.add("a");
+  ASSERT_TRUE(eventually([&] { return !test.get("a").learned_profile().empty(); }));
+  const auto camera = test.api->update_camera(Text{"camera { name: 'cameras/a' profile: '16x16@1' }"});
+  EXPECT_THAT(camera.learned_profile(), ::testing::StartsWith("208x112@"));
 }
 
 TEST(CameraRegistry, TheFileWinsOnlyWhereItHasChanged) {
