@@ -7,6 +7,7 @@
 
 #include "pipeline/capacity/host_usage.h"
 #include "pipeline/capacity/metered_simulator.h"
+#include "vision/host.h"
 
 namespace ocelli {
 namespace {
@@ -38,7 +39,7 @@ class FailureListener : public EngineListener {
 
 struct Reading {
   Instant time = Clock::now();
-  Seconds cpu = process_cpu_time();
+  HostUsage host = host_usage();
   Seconds simulator_cpu{};
   EngineStatus engine;
   std::vector<CameraStatus> cameras;
@@ -48,7 +49,12 @@ RampStep step_between(const Reading& start, const Reading& end) {
   const Seconds elapsed = end.time - start.time;
   RampStep step{.cameras = end.engine.cameras, .real_time = end.engine.real_time};
   step.simulator_cores = (end.simulator_cpu - start.simulator_cpu) / elapsed;
-  step.service_cores = (end.cpu - start.cpu) / elapsed - step.simulator_cores;
+  const double own = (end.host.cpu - start.host.cpu) / elapsed;
+  step.service_cores = own - step.simulator_cores;
+  if (end.host.idle_cpu > Seconds::zero()) {
+    step.other_cores =
+        std::max(0.0, host_limits().cores - own - (end.host.idle_cpu - start.host.idle_cpu) / elapsed);
+  }
   step.busy = (end.engine.timings.busy - start.engine.timings.busy) / elapsed;
   for (std::size_t i = 0; i < end.cameras.size(); ++i) {
     const CameraStatus& camera = end.cameras[i];

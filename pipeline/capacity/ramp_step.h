@@ -30,6 +30,7 @@ struct RampStep {
   double busy = 0;  // the share of the time during which the device analysed
   int shared = 0;   // cameras on shared decoders
   int software = 0;
+  double other_cores = 0;  // that other processes took
 };
 
 // Plays `clip` as RTSP cameras on loopback through an engine of their own, without shedding, for one window

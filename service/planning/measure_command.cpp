@@ -195,7 +195,13 @@ void measure_capacity(const MeasureFlags& flags, const Client& client, const Dev
   measurement.set_is_lower_bound(!finished || !search.behind());
   add_notes(measurement, finished, most);
 
-  if (finished) machine.scale = scale_from(estimate, search);
+  const double cores = machine.allowance.limit[Resource::host_cpu];
+  if (const auto others = disturbance(measurement, cores)) {
+    measurement.add_notes(fmt::format(
+        "Other processes took {:.1f} of {:g} cores, so an idle host would sustain more.", *others, cores));
+  } else if (finished) {
+    machine.scale = scale_from(estimate, search);
+  }
   v1::MachineReport report = to_report(machine);
   *report.mutable_measurement() = measurement;
   show(client, report, measurement_text(report));

@@ -28,6 +28,7 @@ Step to_message(const RampStep& step) {
   message.set_simulator_lateness_p99_seconds(step.simulator_lateness.count());
   message.set_service_cores(step.service_cores);
   message.set_simulator_cores(step.simulator_cores);
+  message.set_other_cores(step.other_cores);
   message.set_busy_ratio(step.busy);
   message.set_shared_decoder_cameras(step.shared);
   message.set_software_cameras(step.software);
@@ -46,6 +47,16 @@ Amounts scale_from(const Room& estimate, const RampSearch& search) {
     scale[resource] = static_cast<double>(estimate.cameras) / search.real_time();
   }
   return scale;
+}
+
+std::optional<double> disturbance(const v1::Measurement& measurement, double cores) {
+  for (const Step& step : measurement.steps()) {
+    const bool host_was_full =
+        step.other_cores() + step.service_cores() + step.simulator_cores() > 0.85 * cores;
+    if (step.outcome() != Step::REAL_TIME && host_was_full && step.other_cores() > 0.15 * cores)
+      return step.other_cores();
+  }
+  return std::nullopt;
 }
 
 std::string outcome_text(Step::Outcome outcome) {

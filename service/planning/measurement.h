@@ -14,6 +14,9 @@ v1::Measurement::Step to_message(const RampStep& step);
 // and only where the search excludes the estimate.
 Amounts scale_from(const Room& estimate, const RampSearch& search);
 
+// The cores that other processes took, if a step failed for want of them.
+std::optional<double> disturbance(const v1::Measurement& measurement, double cores);
+
 // For people.
 std::string outcome_text(v1::Measurement::Step::Outcome outcome);
 std::string result_text(const v1::Measurement& measurement);  // "at least 12 cameras"

@@ -23,6 +23,14 @@ TEST(Measurement, ScalesTimeOnlyWhereTheSearchExcludesTheEstimate) {
   EXPECT_EQ(scale(150, Resource::decoder_sessions), 1);
 }
 
+TEST(Measurement, IsDisturbedByNeighboursOnlyOnAFullHost) {
+  v1::Measurement measurement;
+  *measurement.add_steps() =
+      to_message(RampStep{.outcome = StepOutcome::behind, .service_cores = 5, .other_cores = 3});
+  EXPECT_EQ(disturbance(measurement, 8), 3);
+  EXPECT_EQ(disturbance(measurement, 16), std::nullopt);
+}
+
 TEST(HtmlReport, KeepsTextAsTextAndLoadsNothing) {
   const std::string markup = "<img src=x>{0}";
   v1::MachineReport report;
