@@ -171,11 +171,13 @@ class CapacityEstimator::Impl {
     sample.engine.streaming += others.streaming;
     const Amounts idle = shared_->idle();
     const SessionLimit sessions = sessions_.update();
+    const int watermark = device_.decoder_use().watermark;  // a low limit lowers it
 
     const std::lock_guard lock(mutex_);
     if (cameras.empty()) presence_.reset();
     if (!cameras.empty() && !presence_) presence_.emplace(Presence::live_cameras(device_.info()));
     view_.pricing.simulated = now.pricing.simulated;
+    view_.model.watermark = watermark;
     update_limits(sample.host, sessions);
     // A search takes CPU and memory that no camera does.
     if (load.probing || others.probing) window_ = UsageWindow(device_.limits().frames);

@@ -52,7 +52,7 @@ std::string cache_name(const std::filesystem::path& path, const std::string& rec
 // decoder almost nothing, and flatter any capacity measured with them.
 void transcode(ClipReader& reader, const std::filesystem::path& to, const StreamProfile& profile,
                const std::function<void(double)>& on_progress) {
-  VideoWriter writer(to, {profile});
+  VideoWriter writer(to, {.profile = profile, .reference_frames = std::max(profile.reference_frames, 1)});
   const Seconds step(1 / profile.fps);
   std::optional<MediaTime> first;
   int written = 0;

@@ -67,7 +67,7 @@ std::string card(const char* title, const std::string& figure, const std::string
 }
 
 std::string cards(const v1::Measurement& measurement) {
-  std::string html = card("Real time", result_text(measurement), "with no headroom; plan for a tenth fewer");
+  std::string html = card("Real time", result_text(measurement), "with no headroom");
   html += card("Estimated beforehand", counted(measurement.estimated_cameras(), "camera"),
                "bound by " + measurement.estimated_bottleneck());
   for (const auto& step : measurement.steps()) {

@@ -16,7 +16,8 @@ TEST(Profile, ReadsEveryPartInAnyCase) {
 }
 
 TEST(Profile, PrintsWhatItReads) {
-  for (const char* text : {"1920x1080@25:h264", "3840x2160@29.97:h265:12.5M", "641x361@5:mjpeg:800k"}) {
+  for (const char* text : {"1920x1080@25:h264", "3840x2160@29.97:h265:12.5M", "641x361@5:mjpeg:800k",
+                           "640x360@25:h264:600k:ref3", "640x360@25:h264:ref16"}) {
     EXPECT_EQ(to_string(parse_profile(text)), text);
   }
 }
@@ -28,6 +29,7 @@ TEST(Profile, NamesThePartThatIsWrong) {
                                    {"640x360@0", "frame rate"},
                                    {"640x360@nan", "frame rate"},
                                    {"640x360@25:vp9", "codec"},
+                                   {"640x360@25:h264:ref17", "reference frames"},
                                    {"640x360@25:h264:4", "bit rate"},
                                    {"640x360@25:h264:4M:x", "bit rate"}}) {
     const std::string_view input = text;
