@@ -61,10 +61,10 @@ struct EngineTest : ::testing::Test {
     const std::uint64_t before = engine->camera(id).frames.analysed;
     return eventually([&] { return engine->camera(id).frames.analysed >= before + 5; });
   }
-  bool sees_motion() {
+  bool sees_motion() const {
     return eventually([&] { return recorder.latest(EventType::motion_started).has_value(); });
   }
-  std::string reason_motion_ended() {
+  std::string reason_motion_ended() const {
     eventually([&] { return recorder.latest(EventType::motion_ended).has_value(); });
     return recorder.latest(EventType::motion_ended).value_or(Event{}).reason;
   }

@@ -51,5 +51,13 @@ TEST(UnitQueue, WhatComesOutCanBeDecodedAndEveryUnitIsAccountedFor) {
   }));
 }
 
+TEST(UnitQueueClearTest, NotEvenAKeyframeStaysAndOnlyAKeyframeFollows) {
+  UnitQueue queue;
+  queue.push({{.keyframe = true}}, false);
+  EXPECT_EQ(queue.clear(), 1U);
+  EXPECT_EQ(queue.push({}, false), 1U);
+  EXPECT_TRUE(queue.empty());
+}
+
 }  // namespace
 }  // namespace ocelli
