@@ -73,13 +73,21 @@ Ledger::Ledger(const std::vector<int>& hardware, const LedgerOptions& options) :
 
 Amounts Ledger::committed(int device) const {
   Amounts sum;
-  for (const Account& account : devices_) {
-    const bool same = account.hardware == devices_.at(device).hardware;
-    for (const Resource resource : all_resources) {
-      if (same || of_host(resource)) sum[resource] += account.booked[resource];
-    }
+  for (int other = 0; other < std::ssize(devices_); ++other) {
+    sum += part_on(device, Booking{.device = other, .demand = devices_[other].booked});
   }
   return sum;
+}
+
+// What a booking, on whichever device, takes of the limits of this one.
+Amounts Ledger::part_on(int device, const std::optional<Booking>& booking) const {
+  Amounts part;
+  if (!booking) return part;
+  const bool same = devices_.at(booking->device).hardware == devices_.at(device).hardware;
+  for (const Resource resource : all_resources) {
+    if (same || of_host(resource)) part[resource] = booking->demand[resource];
+  }
+  return part;
 }
 
 Ledger::Candidate Ledger::candidate(const Applicant& applicant, int device, const Entry* before) const {
@@ -92,15 +100,9 @@ Ledger::Candidate Ledger::candidate(const Applicant& applicant, int device, cons
 
   const bool running = before != nullptr && !before->waiting;
   const bool stays = running && before->booking->device == device;
-  Amounts held;
-  if (before != nullptr && before->booking) {
-    const bool same = devices_.at(before->booking->device).hardware == account.hardware;
-    for (const Resource resource : all_resources) {
-      if (!same && !of_host(resource)) continue;
-      budget.used[resource] -= before->booking->demand[resource];
-      if (running) held[resource] = before->booking->demand[resource];
-    }
-  }
+  const Amounts returned = before != nullptr ? part_on(device, before->booking) : Amounts{};
+  budget.used += returned * -1;
+  const Amounts held = running ? returned : Amounts{};
 
   const bool settled = stays && applicant.open;
   Candidate result{

@@ -91,6 +91,7 @@ class Ledger {
   };
   struct Candidate;
 
+  Amounts part_on(int device, const std::optional<Booking>& booking) const;
   Candidate candidate(const Applicant& applicant, int device, const Entry* before) const;
   void post(const Entry& entry, int sign);
   void rebook(Entry& entry, const std::optional<Booking>& booking);
