@@ -1,4 +1,5 @@
 #include <hwy/aligned_allocator.h>
+#include <hwy/cache_control.h>
 
 #include <new>
 
@@ -21,6 +22,8 @@ template <bool first>
 void learn_rows(FrameView frame, const adaptive::Step& step, std::int16_t* state, Mask& mask) {
   const hn::CappedTag<std::int16_t, group_pixels> d;
   const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+  // The processor's own prefetcher stops at every page, and one core alone then waits for memory.
+  constexpr int prefetch_distance = 2048;
   const auto min_threshold = hn::Set(d, step.min_threshold);
   const auto background_rate = hn::Set(d, step.background_rate);
   const auto foreground_rate = hn::Set(d, step.foreground_rate);
@@ -32,6 +35,9 @@ void learn_rows(FrameView frame, const adaptive::Step& step, std::int16_t* state
     write_row_bits(d, frame.layout.size.width, mask.row(y), [&](int x) HWY_ATTR {
       std::int16_t* means = row + 2 * x;
       std::int16_t* thresholds = means + hn::Lanes(d);
+      hwy::Prefetch(means + prefetch_distance);
+      hwy::Prefetch(thresholds + prefetch_distance);
+      hwy::Prefetch(luma + x + prefetch_distance);
       const auto level = hn::ShiftLeft<adaptive::level_bits>(hn::PromoteTo(d, hn::LoadU(bytes, luma + x)));
       const auto mean = first ? level : hn::Load(d, means);
       const auto learned = first ? hn::Zero(d) : hn::Load(d, thresholds);

@@ -11,6 +11,13 @@ namespace {
 constexpr int side = FftSheets::side;
 constexpr int block_rows = 8;
 
+// Rounds to the nearest gray level, ties to even, and saturates.
+__device__ std::uint32_t to_gray(float value) {
+  std::uint32_t gray;
+  asm("cvt.rni.u8.f32 %0, %1;" : "=r"(gray) : "f"(value));
+  return gray;
+}
+
 // Where the output of a sheet's real (0) or imaginary (1) tile starts. Past the last tile, below the picture.
 __device__ int2 corner_of(const FilterTask& task, const FftSheets& sheets, int sheet, int part) {
   const int tile = sheets.first_tile + 2 * (sheet - 1) + part;

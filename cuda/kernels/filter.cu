@@ -15,30 +15,38 @@ namespace {
 
 constexpr int threads = 128;
 constexpr int outputs = 8;  // of a thread, in a row
-constexpr int tile_height = FilterTask::tile_height;
 constexpr int chunk_bytes = 16;
 
 // A tile's pixels, from `Margin` columns left of it and shape.top rows above it.
-template <int Width, int Margin, int MaxKernelRows>
+template <FilterPath Path, int Margin, int MaxKernelRows>
 struct Tile {
-  static constexpr int pitch = Width + 2 * Margin;
-  static constexpr int max_rows = tile_height + MaxKernelRows - 1;
+  static constexpr int columns = FilterTask::tile_of(Path).width;
+  static constexpr int lines = FilterTask::tile_of(Path).height;
+  static constexpr int pitch = columns + 2 * Margin;
+  static constexpr int max_rows = lines + MaxKernelRows - 1;
 
   alignas(chunk_bytes) std::uint8_t bytes[max_rows * pitch];
 
   // Returns the tile's corner in the picture. The whole block calls it.
   __device__ int2 load(const FilterTask& task, int unit) {
-    const int2 corner = {unit % task.tiles_per_row() * Width, unit / task.tiles_per_row() * tile_height};
     const auto [width, height] = task.from.size;
+    const int across = ceil_div(width, int{columns});
+    const int2 corner = {unit % across * columns, unit / across * lines};
+    const int rows = lines + task.shape.rows - 1;
+    const int top = corner.y - task.shape.top;
+    const bool mirrors_rows = top < 0 || top + rows > height;
+
+    // A thread copies one column of chunks.
     constexpr int chunks = pitch / chunk_bytes;
-    const int rows = tile_height + task.shape.rows - 1;
-    const auto source_row = [&](int row) {
-      return task.from.row(reflect(corner.y - task.shape.top + row, height));
-    };
-    for (int i = threadIdx.x; i < rows * chunks; i += threads) {
-      const int x = corner.x - Margin + i % chunks * chunk_bytes;
-      if (x >= 0 && x < width)
-        __pipeline_memcpy_async(bytes + i * chunk_bytes, source_row(i / chunks) + x, chunk_bytes);
+    constexpr int rows_at_once = threads / chunks;
+    const int offset = threadIdx.x % chunks * chunk_bytes;
+    if (const int x = corner.x - Margin + offset;
+        x >= 0 && x < width && threadIdx.x < rows_at_once * chunks) {
+#pragma unroll 1
+      for (int row = threadIdx.x / chunks; row < rows; row += rows_at_once) {
+        const int y = mirrors_rows ? reflect(top + row, height) : top + row;
+        __pipeline_memcpy_async(bytes + row * pitch + offset, task.from.row(y) + x, chunk_bytes);
+      }
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
@@ -47,7 +55,7 @@ struct Tile {
     // Columns past the picture's edges that a tap reaches. What they mirror is in the tile too.
     const int before = max(task.shape.left - corner.x, 0);
     const int reach = task.shape.columns - task.shape.left - 1;
-    const int after = min(corner.x + Width + reach - width, reach);
+    const int after = min(corner.x + columns + reach - width, reach);
     if (before == 0 && after <= 0) return corner;
     for (int row = threadIdx.x; row < rows; row += threads) {
       std::uint8_t* line = bytes + row * pitch + Margin - corner.x;
@@ -64,16 +72,20 @@ struct Tile {
   }
 };
 
-// A byte in the mantissa of 2^23 converts at full rate; the conversion instruction runs at an eighth.
+// A byte's bits, read as a float, are that byte times 2^-149. Multiply-adds take such numbers at full rate,
+// and the weights are scaled up to match, so nothing is converted on the way in or out.
 __device__ void to_floats(std::uint32_t word, float* values) {
 #pragma unroll
-  for (int i = 0; i < 4; ++i)
-    values[i] = __uint_as_float(__byte_perm(word, 0x4b000000, 0x7650 + i)) - 0x1p23f;
+  for (int i = 0; i < 4; ++i) values[i] = __uint_as_float(__byte_perm(word, 0, 0x4440 + i));
 }
 
-__device__ std::uint32_t to_grays(const float* values) {
-  return __byte_perm(__byte_perm(to_gray(values[0]), to_gray(values[1]), 0x40),
-                     __byte_perm(to_gray(values[2]), to_gray(values[3]), 0x40), 0x5410);
+__device__ std::uint32_t to_grays(const float* sums) {
+  constexpr float to_share = 0x1p149 / FilterShape::direct_scale / 255;
+  // Adding 2^23 rounds to a whole number, which is then the low byte.
+  const auto gray = [&](int i) {
+    return __float_as_uint(fmaf(__saturatef(sums[i] * to_share), 255, 0x1p23f));
+  };
+  return __byte_perm(__byte_perm(gray(0), gray(1), 0x40), __byte_perm(gray(2), gray(3), 0x40), 0x5410);
 }
 
 template <int Rows, int Columns>
@@ -95,11 +107,12 @@ template <int Side, bool Separable>
 __global__ void __launch_bounds__(threads, Side == 3   ? 6
                                            : Side == 5 ? 5
                                                        : 4) small_kernel(Work<FilterTask> work) {
-  constexpr int across = FilterTask::tile_width / outputs;
-  constexpr int thread_rows = tile_height / (threads / across);
+  using SmallTile = Tile<FilterPath::square3, chunk_bytes, Side>;
+  constexpr int across = SmallTile::columns / outputs;
+  constexpr int thread_rows = SmallTile::lines / (threads / across);
   // Fewer at a time where the weights need the registers.
-  constexpr int rows = Separable ? thread_rows : thread_rows / 2;
-  __shared__ Tile<FilterTask::tile_width, chunk_bytes, Side> tile;
+  constexpr int rows = Separable || Side == 3 ? thread_rows : thread_rows / 2;
+  __shared__ SmallTile tile;
 
   const Place place = locate(work, blockIdx.x);
   const FilterTask task = work.tasks[place.task];
@@ -146,8 +159,8 @@ __global__ void __launch_bounds__(threads, Side == 3   ? 6
   }
 }
 
-using WideTile = Tile<FilterTask::wide_tile_width, 32, FilterSettings::max_side>;
-constexpr int wide_across = FilterTask::wide_tile_width / outputs;
+template <FilterPath Path>
+using WideTile = Tile<Path, 32, FilterSettings::max_side>;
 
 // Slides along a row, calling visit(group, the pixels that this group of taps meets).
 template <int Outputs, typename Visit>
@@ -177,8 +190,9 @@ __device__ void add_group(float4 taps, const float* window, float (&sums)[Output
 
 __global__ void __launch_bounds__(threads) wide_kernel(Work<FilterTask> work) {
   constexpr int rows = FilterShape::wide_rows;
-  static_assert(threads / wide_across * rows == tile_height);
-  __shared__ WideTile tile;
+  __shared__ WideTile<FilterPath::wide> tile;
+  constexpr int wide_across = decltype(tile)::columns / outputs;
+  static_assert(threads / wide_across * rows == decltype(tile)::lines);
 
   const Place place = locate(work, blockIdx.x);
   const FilterTask task = work.tasks[place.task];
@@ -202,10 +216,12 @@ __global__ void __launch_bounds__(threads) wide_kernel(Work<FilterTask> work) {
 
 __global__ void __launch_bounds__(threads) wide_separable_kernel(Work<FilterTask> work) {
   constexpr int rows = FilterShape::column_rows;
-  constexpr int quads = FilterTask::wide_tile_width / 4;
-  static_assert(threads / quads * rows == tile_height);
-  __shared__ WideTile tile;
-  __shared__ float4 blurred[WideTile::max_rows][quads];
+  using TallTile = WideTile<FilterPath::wide_separable>;
+  constexpr int quads = TallTile::columns / 4;
+  static_assert(threads / quads * rows == TallTile::lines);
+  __shared__ TallTile tile;
+  // Rows are padded, since the lanes of the first pass write to different ones.
+  __shared__ float4 blurred[TallTile::max_rows][quads + 1];
 
   const Place place = locate(work, blockIdx.x);
   const FilterTask task = work.tasks[place.task];
@@ -214,10 +230,10 @@ __global__ void __launch_bounds__(threads) wide_separable_kernel(Work<FilterTask
   // One row at a time shares no pixels with the next, so it takes twice as many outputs to pay for converting
   // them.
   constexpr int row_outputs = 2 * outputs;
-  constexpr int across = FilterTask::wide_tile_width / row_outputs;
+  constexpr int across = TallTile::columns / row_outputs;
   const int x = threadIdx.x % across * row_outputs;
   const auto* horizontal = reinterpret_cast<const float4*>(task.weights);
-  for (int row = threadIdx.x / across; row < tile_height + task.shape.rows - 1; row += threads / across) {
+  for (int row = threadIdx.x / across; row < TallTile::lines + task.shape.rows - 1; row += threads / across) {
     float sums[row_outputs] = {};
     for_each_tap_group<row_outputs>(
         tile.words(x - task.shape.left, row), task.shape.columns / FilterShape::tap_group,

@@ -8,21 +8,22 @@
 namespace ocelli::cuda {
 
 struct FilterTask {
-  // A block makes one tile. The wide paths' is narrower, to leave shared memory for margins of up to 31
-  // pixels.
-  static constexpr int tile_height = 64;
-  static constexpr int tile_width = 128;
-  static constexpr int wide_tile_width = 64;
+  // A block makes one tile. The wide paths' leave shared memory for margins of up to 31 pixels, and the
+  // separable one's is tall because its first pass runs over the margins' rows too.
+  static constexpr Size tile_of(FilterPath path) {
+    if (path == FilterPath::wide_separable) return {32, 128};
+    return {path == FilterPath::wide ? 64 : 128, 64};
+  }
 
   Luma from;
   std::uint8_t* to = nullptr;      // laid out as `from`
   const float* weights = nullptr;  // FilterLayout's, in device memory
   FilterShape shape;
 
-  constexpr int tiles_per_row() const {
-    return ceil_div(from.size.width, shape.path >= FilterPath::wide ? int{wide_tile_width} : int{tile_width});
+  constexpr int units() const {
+    const Size tile = tile_of(shape.path);
+    return ceil_div(from.size.width, tile.width) * ceil_div(from.size.height, tile.height);
   }
-  constexpr int units() const { return tiles_per_row() * ceil_div(from.size.height, tile_height); }
 };
 
 // Every task takes `path`, which is a direct one.

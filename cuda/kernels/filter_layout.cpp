@@ -1,6 +1,7 @@
 #include "cuda/kernels/filter_layout.h"
 
 #include <algorithm>
+#include <span>
 
 namespace ocelli::cuda {
 namespace {
@@ -40,6 +41,11 @@ FilterLayout lay_out(const FilterKernel& kernel, int fft_from_weights) {
     for (std::ptrdiff_t y = 0; y < height; ++y) {
       std::copy_n(kernel.weights.begin() + y * width, width,
                   weights.begin() + (margin + first_row + y) * shape.columns + first_column);
+    }
+  }
+  if (shape.path != FilterPath::fft) {
+    for (float& weight : std::span(weights).first(kernel.separable() ? shape.columns : weights.size())) {
+      weight *= static_cast<float>(FilterShape::direct_scale);
     }
   }
   return {shape, std::move(weights)};

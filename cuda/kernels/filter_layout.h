@@ -25,6 +25,8 @@ struct FilterShape {
   static constexpr int tap_group = 4;    // the wide paths take this many columns at a time
   static constexpr int wide_rows = 4;    // that a thread makes at once, sharing what it reads
   static constexpr int column_rows = 8;  // likewise, in the second pass of the wide separable path
+  // The direct paths' weights, or their horizontal ones, are multiplied by this.
+  static constexpr double direct_scale = 0x1p100;
 
   FilterPath path = FilterPath::fft;
   int columns = 0;

@@ -29,8 +29,7 @@ class State {
     asm("prefetch.global.L1 [%0];" : : "l"(fields(word, mode)));
   }
   __device__ void store_weight(int word, int mode, float weight) const { __stcs(fields(word, mode), weight); }
-  __device__ void store(int word, int mode, mog2::Mode value) const {
-    store_weight(word, mode, value.weight);
+  __device__ void store_shape(int word, int mode, mog2::Mode value) const {
     __stcs(fields(word, mode) + warp_size, value.mean);
     __stcs(fields(word, mode) + 2 * warp_size, value.variance);
   }
@@ -54,15 +53,15 @@ __device__ bool learn(const State& state, int word, mog2::Mode first, int& count
   }
   const bool foreground = mog2::update<FitsFirst>(mixture, sample, step);
   count = mixture.count;
-  state.store(word, 0, mixture.modes[0]);
+  // A lone mode's weight stays 1.
+  if (!FitsFirst || mixture.modes[0].weight != first.weight)
+    state.store_weight(word, 0, mixture.modes[0].weight);
+  state.store_shape(word, 0, mixture.modes[0]);
 #pragma unroll
   for (int k = 1; k < mog2::max_modes; ++k) {
     if (k >= count) break;
-    if constexpr (FitsFirst) {
-      state.store_weight(word, k, mixture.modes[k].weight);
-    } else {
-      state.store(word, k, mixture.modes[k]);
-    }
+    state.store_weight(word, k, mixture.modes[k].weight);
+    if (!FitsFirst) state.store_shape(word, k, mixture.modes[k]);
   }
   return foreground;
 }

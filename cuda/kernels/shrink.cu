@@ -1,5 +1,5 @@
-// Box means. On the fast path a thread reads 8 * factor bytes from each of `factor` rows, sums them with byte
-// dot products and writes 8; memory bounds it. Otherwise a thread makes one output byte.
+// Box means. On the fast path a thread makes four rows of 8 bytes, summing with byte dot products; memory
+// bounds it. Otherwise a thread makes one output byte.
 
 #include "cuda/kernels/shrink.h"
 #include "cuda/kernels/work.cuh"
@@ -16,7 +16,7 @@ __host__ __device__ constexpr std::uint32_t share_of(int word, int output, int f
 }
 
 template <int Factor>
-__device__ void shrink_wide(const ShrinkTask& task, int x, int y) {
+__device__ uint2 mean_of_row(const ShrinkTask& task, int x, int y) {
   constexpr int outputs = ShrinkTask::wide_outputs;
   std::uint32_t sums[outputs] = {};
 #pragma unroll
@@ -39,7 +39,20 @@ __device__ void shrink_wide(const ShrinkTask& task, int x, int y) {
   for (int i = 0; i < outputs; ++i) {
     packed[i / 4] |= (sums[i] + Factor * Factor / 2) / (Factor * Factor) << (8 * (i % 4));
   }
-  *reinterpret_cast<uint2*>(task.to + y * task.to_pitch_bytes + x) = {packed[0], packed[1]};
+  return {packed[0], packed[1]};
+}
+
+template <int Factor>
+__device__ void shrink_wide(const ShrinkTask& task, int x, int top) {
+  uint2 rows[ShrinkTask::wide_rows];
+#pragma unroll
+  for (int i = 0; i < ShrinkTask::wide_rows; ++i)
+    rows[i] = mean_of_row<Factor>(task, x, min(top + i, task.to_size.height - 1));
+#pragma unroll
+  for (int i = 0; i < ShrinkTask::wide_rows; ++i) {
+    if (top + i < task.to_size.height)
+      *reinterpret_cast<uint2*>(task.to + (top + i) * task.to_pitch_bytes + x) = rows[i];
+  }
 }
 
 __device__ void shrink_one(const ShrinkTask& task, int byte, int y) {
@@ -49,6 +62,7 @@ __device__ void shrink_one(const ShrinkTask& task, int byte, int y) {
     const std::uint8_t* from =
         task.from + min(row, task.from_size.height - 1) * task.from_pitch_bytes + byte % task.channels;
     std::uint32_t row_sum = 0;
+#pragma unroll 2
     for (int column = x * task.factor; column < (x + 1) * task.factor; ++column) {
       row_sum += __ldg(from + min(column, task.from_size.width - 1) * task.channels);
     }
@@ -58,12 +72,12 @@ __device__ void shrink_one(const ShrinkTask& task, int byte, int y) {
   task.to[y * task.to_pitch_bytes + byte] = (sum + area / 2) / area;
 }
 
-__global__ void __launch_bounds__(block_threads) shrink_kernel(Work<ShrinkTask> work) {
+__global__ void __launch_bounds__(block_threads, 8) shrink_kernel(Work<ShrinkTask> work) {
   if (warp_unit() >= work.units) return;
   const Place place = locate(work, warp_unit());
   const ShrinkTask task = work.tasks[place.task];
   const int index = place.unit * warp_size + lane();
-  const int y = index / task.threads_per_row();
+  const int y = index / task.threads_per_row() * task.thread_rows();
   const int column = index % task.threads_per_row();
   if (y >= task.to_size.height) return;
   if (!task.wide()) return shrink_one(task, column, y);

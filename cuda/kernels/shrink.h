@@ -8,7 +8,9 @@ namespace ocelli::cuda {
 
 // One plane of one frame. Sizes count samples of `channels` interleaved bytes.
 struct ShrinkTask {
-  static constexpr int wide_outputs = 8;  // a thread's, on the fast path
+  // A thread's, on the fast path.
+  static constexpr int wide_outputs = 8;
+  static constexpr int wide_rows = 4;
 
   const std::uint8_t* from = nullptr;
   std::uint8_t* to = nullptr;
@@ -24,7 +26,10 @@ struct ShrinkTask {
   constexpr int threads_per_row() const {
     return wide() ? ceil_div(to_size.width, wide_outputs) : to_size.width * channels;
   }
-  constexpr int units() const { return ceil_div(threads_per_row() * to_size.height, warp_size); }
+  constexpr int thread_rows() const { return wide() ? int{wide_rows} : 1; }
+  constexpr int units() const {
+    return ceil_div(threads_per_row() * ceil_div(to_size.height, thread_rows()), warp_size);
+  }
 };
 
 void shrink(const Work<ShrinkTask>& work, cudaStream_t stream);

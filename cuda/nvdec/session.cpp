@@ -69,7 +69,7 @@ Session::~Session() {
 }
 
 void Session::decode(CUVIDPICPARAMS& picture) const {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(decode_mutex_);
   check_nvdec(api_.decode_picture(decoder_, &picture), "decode a picture");
 }
 
@@ -78,7 +78,7 @@ void Session::copy(const CUVIDPARSERDISPINFO& picture, MutableFrameView to) cons
   parameters.progressive_frame = picture.progressive_frame;
   parameters.top_field_first = picture.top_field_first;
   parameters.output_stream = stream_.get();
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(map_mutex_);
   unsigned long long address = 0;
   unsigned pitch_bytes = 0;
   check_nvdec(api_.map_frame(decoder_, picture.picture_index, &address, &pitch_bytes, &parameters),

@@ -44,7 +44,9 @@ class Session {
  private:
   const Nvcuvid& api_ = nvcuvid();
   SessionFormat format_;
-  mutable std::mutex mutex_;  // taken last
+  // The driver lets one thread decode while another maps. Each is taken last.
+  mutable std::mutex decode_mutex_;
+  mutable std::mutex map_mutex_;
   Stream stream_;
   Event copied_;
   CUvideodecoder decoder_ = nullptr;

@@ -132,9 +132,8 @@ void Feed::post_next() {
     opening_ = true;
     catch_up_by_ = Instant::max();
   }
-  // Catching up takes only the time that the running cameras of its priority leave.
-  const std::int64_t rank = 2 * std::int64_t{priority_} - (opening_ ? 1 : 0);
-  (must_open ? context_->opener : running_pool()).post([this, must_open] { decode_next(must_open); }, rank);
+  (must_open ? context_->opener : running_pool())
+      .post([this, must_open] { decode_next(must_open); }, priority_);
 }
 
 // Ahead of every other task, as one of those may need what this decoder holds.
