@@ -52,7 +52,7 @@ void visit(Calibration& calibration, Field field) {
   field("link.bytes_per_pixel", calibration.link.bytes_per_pixel);
   field("session_limit.sessions", calibration.session_limit.sessions);
   field("session_limit.exact", calibration.session_limit.exact);
-  LiveCosts& live = calibration.live;
+  LiveCosts& live = calibration.live;  // NOLINT(misc-const-correctness): reading sets it
   field("live.capture.seconds_per_frame", live.capture.seconds_per_frame);
   field("live.capture.seconds_per_bit", live.capture.seconds_per_bit);
   field("live.simulator.seconds_per_frame", live.simulator.seconds_per_frame);
