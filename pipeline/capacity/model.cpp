@@ -59,10 +59,12 @@ CapacityReport CapacityModel::report(const Amounts& committed, const Claim& clai
 
   const Room all = room_for(empty, corrected, 0);
   if (sessions_at_least && all.taken[sessions] > limit[sessions]) {
-    report.notes.push_back(fmt::format(
-        "The driver allows at least {:.0f} hardware decoders. Its limit has not been reached yet, and may "
-        "be lower than the {:.0f} that these cameras would take.",
-        limit[sessions], all.taken[sessions]));
+    const std::string seen =
+        limit[sessions] > 0 ? fmt::format(" It allows at least {:.0f}.", limit[sessions]) : "";
+    report.notes.push_back(
+        fmt::format("The driver's limit on hardware decoders is not known yet, and may be lower than the "
+                    "{:.0f} that these cameras would take.{}",
+                    all.taken[sessions], seen));
   }
   if (all.shared > 0 && claim.shared) {
     report.notes.push_back(fmt::format("From {} decoders on, {:.0f} such cameras share each further one.",
