@@ -20,7 +20,6 @@ template <typename Task>
 __device__ Place locate(const Work<Task>& work, int unit) {
   // Cameras are mostly alike, and then the first guess is right.
   int task = min(static_cast<int>((unit + 0.5f) * __fdividef(work.count, work.units)), work.count - 1);
-  asm("prefetch.global.L1 [%0];" : : "l"(work.tasks + task));
   int low = 0;
   int high = work.count - 1;
   while (true) {
