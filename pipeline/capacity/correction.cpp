@@ -28,7 +28,9 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
   const double measured = seen.measured[resource] - seen.idle[resource];
   if (predicted > 0) {
     const double load = std::max(predicted, measured) / seen.limit[resource];
-    rescale(correction, resource, measured / predicted,
+    // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
+    const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
+    rescale(correction, resource, std::max(measured / predicted, starved ? 1.0 : 0.0),
             std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
   }
   correction.fixed[resource] = seen.measured[resource] - correction.scale[resource] * predicted;

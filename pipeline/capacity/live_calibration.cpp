@@ -23,9 +23,6 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds patience{20};
 constexpr Seconds settling{0.15};  // for the burst that follows a connection
 constexpr Seconds metering{0.6};
-// Few hardware decoders open quickly, and played this much faster they still fill batches as many would.
-constexpr int hardware_cameras = 10;
-constexpr int hardware_speed = 6;
 
 void wait_until(const std::function<bool()>& done) {
   const auto end = Clock::now() + patience;
@@ -121,13 +118,12 @@ struct FrameCounter : EngineListener {
 
 // What a frame costs in an engine beyond the parts that `calibration` has, which include capture.
 double engine_seconds(Device& device, const Calibration& calibration) {
-  const bool hardware = costs_of(calibration.hardware, Codec::h264).has_value();
-  const int cameras = hardware ? hardware_cameras : std::min(2 * host_threads(), 32);
-  auto sample = calibration_sample(Codec::h264, small_sample);
+  // The few hardware decoders that open in time would measure the waking of idle threads. Near a GPU's limit
+  // a frame costs less than its parts.
+  if (costs_of(calibration.hardware, Codec::h264)) return 0;
+  const int cameras = std::min(2 * host_threads(), 32);
+  const auto sample = calibration_sample(Codec::h264, small_sample);
   const Workload workload{profile_of(sample)};
-  if (hardware) {
-    for (AccessUnit& unit : sample) unit.time /= hardware_speed;
-  }
   const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
   FrameCounter counter;
   Engine engine(device, counter, {.shedding = false});
@@ -137,8 +133,8 @@ double engine_seconds(Device& device, const Calibration& calibration) {
                                [](const auto& camera) { return camera.frames.analysed > 2; });
   });
   const double whole = meter(simulator, counter.frames).rest;
-  const DecodeRoute route = hardware ? DecodeRoute::hardware : DecodeRoute::software;
-  const double parts = demand_of(calibration, workload, route, 0)[Resource::host_cpu] / workload.stream.fps;
+  const double parts =
+      demand_of(calibration, workload, DecodeRoute::software, 0)[Resource::host_cpu] / workload.stream.fps;
   spdlog::debug("a live frame of {} takes {:.0f} us of CPU, and its parts alone {:.0f} us",
                 to_string(workload.stream), whole * 1e6, parts * 1e6);
   // Frames that a busy host dropped, and the noise of large parts, are not the engine's cost. Handing a frame

@@ -112,13 +112,6 @@ Ledger::Candidate Ledger::candidate(const Applicant& applicant, int device, cons
       .host_cpu = account.booked[Resource::host_cpu],
       .cameras = account.cameras};
   if (options_.enforce) result.shortfall = shortfall_of(result.booking, budget, held);
-  if (result.shortfall && claim.spill && !settled) {
-    const Booking spilled = booking_of(claim, device, Decoding::spilled);
-    if (!shortfall_of(spilled, budget, held)) {
-      result.booking = spilled;
-      result.shortfall.reset();
-    }
-  }
   for (const Resource resource : all_resources) {
     if (budget.limit[resource] <= 0) continue;
     const double load = (budget.used[resource] + result.booking.demand[resource]) / budget.limit[resource];

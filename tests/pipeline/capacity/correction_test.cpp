@@ -42,6 +42,12 @@ TEST(Correction, SmallBatchesUnderLightLoadNeverRaiseGpuTime) {
   }));
 }
 
+TEST(Correction, CamerasThatFallBehindNeverSeemCheaper) {
+  Observation seen = seeing(Resource::host_cpu, 400, 60, 15);
+  seen.analysed_share = 0.8;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
+}
+
 TEST(Correction, ABusyGpuIsBelieved) {
   const Correction throttled = correction_from(seeing(Resource::gpu_time, 100, 0.6, 0.9));
   EXPECT_DOUBLE_EQ(throttled.scale[Resource::gpu_time], 1.5);

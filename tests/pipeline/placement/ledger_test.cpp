@@ -116,7 +116,7 @@ TEST(Ledger, SpreadsCamerasOfUnknownCost) {
 }
 
 TEST(Ledger, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAllows) {
-  Allowance allowance = limits({{engines, 3}, {sessions, 10}, {cpu, 2}});
+  Allowance allowance = limits({{engines, 10}, {sessions, 2.125}, {cpu, 2}});
   allowance.watermark = 2;
   Books books({0}, allowance);
   const Claim claim{.demand = amounts({{engines, 1}, {sessions, 1}}),
@@ -128,6 +128,14 @@ TEST(Ledger, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAllows) {
   }
   EXPECT_THAT(ways, ElementsAre(Decoding::usual, Decoding::usual, Decoding::shared, Decoding::spilled,
                                 Decoding::spilled));
+}
+
+// Or more cameras would be admitted than the capacity figure gives.
+TEST(Ledger, NothingSpillsWhenTheDecodersThroughputRunsOut) {
+  Books books({0}, limits({{engines, 1}, {sessions, 10}, {cpu, 2}}));
+  const Claim claim{.demand = amounts({{engines, 1}, {sessions, 1}}), .spill = amounts({{cpu, 1}})};
+  EXPECT_EQ(books.add(books.camera("a", claim)), 0);
+  EXPECT_EQ(books.add(books.camera("b", claim)), -1);
 }
 
 TEST(Ledger, ARunningCameraKeepsItsShareAndMayShrinkButNotGrowOnAFullDevice) {
