@@ -9,7 +9,12 @@
 namespace ocelli {
 namespace {
 
-constexpr std::chrono::milliseconds lone_frame_time{40};
+// For a clip whose times give no rate, such as one of a single frame.
+MediaTime declared_frame_time(const AccessUnit& unit) {
+  constexpr double usual_fps = 25;
+  const double fps = unit.format && unit.format->declared_fps > 0 ? unit.format->declared_fps : usual_fps;
+  return std::max(std::chrono::round<MediaTime>(Seconds(1 / fps)), MediaTime{1});
+}
 
 // Multiples of an irrational number fill 0 to 1 evenly, however many are taken.
 double spread(int index, double irrational) {
@@ -28,8 +33,8 @@ Timeline::Timeline(std::vector<AccessUnit> units) : units_(std::move(units)) {
   }
   std::ranges::sort(instants_);
   const MediaTime span = instants_.back() - instants_.front();
-  length_ =
-      span > MediaTime{} ? span + span / (std::ssize(units_) - 1) : lone_frame_time * std::ssize(units_);
+  length_ = span > MediaTime{} ? span + span / (std::ssize(units_) - 1)
+                               : declared_frame_time(units_.front()) * std::ssize(units_);
 }
 
 MediaTime Timeline::due(std::int64_t slot) const {

@@ -55,6 +55,15 @@ TEST_F(SimulatorClipTest, ASlowerProfileLeavesPicturesOutAndAFasterRepeatsNone) 
   EXPECT_EQ(profile_of(units).fps, 50);
 }
 
+TEST_F(SimulatorClipTest, AProfileThatLeavesOnePictureKeepsItsRate) {
+  write(10);
+  prepare("96x64@1:h264");
+  EXPECT_EQ(units.size(), 1U);
+  EXPECT_EQ(profile_of(units).fps, 1);
+  prepare("96x64@0.1:h264");
+  EXPECT_EQ(profile_of(units).fps, 0.1);
+}
+
 TEST_F(SimulatorClipTest, ADamagedCacheIsEncodedAgain) {
   write(10);
   prepare("96x64");
