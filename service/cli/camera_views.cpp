@@ -40,11 +40,7 @@ std::string route_text(const v1::Camera& camera) {
 }
 
 std::string shedding_text(const v1::Camera& camera) {
-  if (!camera.has_shedding()) return {};
-  const auto& shedding = camera.shedding();
-  const bool keyframes = shedding.level() == v1::Shedding::KEYFRAMES_ONLY;
-  return with_reason(keyframes ? "shed to keyframes" : fmt::format("shed to {:.1f} fps", shedding.fps()),
-                     shedding.reason());
+  return camera.has_shedding() ? "shed, as " + camera.shedding().reason() : "";
 }
 
 std::string note_text(const v1::Camera& camera) {

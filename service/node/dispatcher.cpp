@@ -282,7 +282,7 @@ TenantStatus Dispatcher::status(const std::string& id) const {
                       resident.tenant.stream.learned()};
   if (resident.spilled && result.status.route == DecodeRoute::software &&
       result.status.route_reason.empty()) {
-    result.status.route_reason = "hardware decoding had no room for it";
+    result.status.route_reason = "the driver had no decoder left for it";
   }
   return result;
 }
