@@ -10,8 +10,6 @@ from program import ANY_PORT, BUILD, Background, ProgramTest, Service, eventuall
 class PlanningTest(ProgramTest):
     def setUp(self):
         super().setUp()
-        # Other tests' services mark the CPU as in use in the common temporary folder.
-        self.environment["TMPDIR"] = str(self.folder)
         self.nobody = socket.socket()
         self.addCleanup(self.nobody.close)
         self.nobody.bind(("127.0.0.1", 0))

@@ -110,7 +110,9 @@ class ProgramTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
-        self.environment = {**os.environ, "XDG_STATE_HOME": folder.name, "CUDA_VISIBLE_DEVICES": ""}
+        # Services and simulators see each other by lock files in TMPDIR, which other tests must not share.
+        own = dict.fromkeys(("TMPDIR", "XDG_STATE_HOME"), folder.name)
+        self.environment = {**os.environ, **own, "CUDA_VISIBLE_DEVICES": ""}
 
     def clip(self, name="walk.mp4", seed=1):
         subprocess.run([BUILD / "tests/write_clip", self.folder / name, str(seed)], check=True)
