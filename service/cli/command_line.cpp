@@ -325,7 +325,8 @@ int refuse_usage(const CLI::App& app, std::string problem) {
       !choices.empty() && !rest.empty() && !rest.front().starts_with('-')) {
     problem = "unknown command " + quote(rest.front()) + ": the commands are " + join(choices, ", ");
   }
-  std::cerr << "ocelli: " << printable(problem) << "; see '" << command << " --help'\n";
+  const char* const see = problem.ends_with('?') ? " See '" : "; see '";
+  std::cerr << "ocelli: " << printable(problem) << see << command << " --help'\n";
   return exit_usage;
 }
 

@@ -58,6 +58,8 @@ class BadInputTest(ProgramTest):
             for command in ["cameras", "list"], ["events", "--follow"]:
                 self.refuse([*command, "--server", address], "cannot reach", address)
             self.refuse(["cameras", "lst", "--server", address], "'lst'", "list", code=2)
+            self.refuse(["cameras", "update", "a", "--set", "edges.hihg=5", "--server", address],
+                        "did you mean 'high'? See 'ocelli cameras update --help'", code=2)
             for command in (["camera"], ["cameras"], ["cameras", "add", "a"], ["cameras", "update", "a"],
                             ["cameras", "update", "a", "--set", "fsp=5"], ["capacity", "--profile", "big"],
                             ["events", "--type", "loitering"], ["snapshot", "a", "--kind", "heat"]):
