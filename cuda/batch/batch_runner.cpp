@@ -107,7 +107,7 @@ void BatchRunner::filter() {
   for (int path = 0; path < direct_filter_paths; ++path) {
     filter_directly(static_cast<FilterPath>(path), plan_.direct_filters.at(path).work(), compute_.get());
   }
-  for (const FilterTask& task : plan_.fft_filters) fft().filter(task);
+  if (!plan_.fft_filters.empty()) fft().filter(plan_.fft_filters);
 }
 
 bool BatchRunner::finished() const {

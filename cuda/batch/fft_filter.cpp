@@ -3,7 +3,6 @@
 #include <cufft.h>
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "cuda/kernels/fft_tiles.h"
@@ -34,66 +33,63 @@ void check_fft(cufftResult status) {
   throw Error(ErrorCode::device_failed, fmt::format("cuFFT failed with status {}", static_cast<int>(status)));
 }
 
-// Transforms a fixed number of sheets in place.
-class Plan {
- public:
-  Plan(int sheets, cudaStream_t stream) : sheets_(sheets) {
-    std::array sides{FftSheets::side, FftSheets::side};
-    check_fft(cufft().plan_many(&handle_, 2, sides.data(), nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, sheets));
-    count_allocation();
-    check_fft(cufft().set_stream(handle_, stream));
-  }
-  ~Plan() { destroy_(handle_); }
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-
-  int sheets() const { return sheets_; }
-  int tiles() const { return 2 * (sheets_ - 1); }
-  void run(float2* data, int direction) const { check_fft(cufft().execute(handle_, data, data, direction)); }
-
- private:
-  decltype(&cufftDestroy) destroy_ = cufft().destroy;
-  int sheets_;
-  cufftHandle handle_ = 0;
-};
-
 }  // namespace
 
 class FftFilter::Impl {
  public:
   explicit Impl(cudaStream_t stream)
-      : stream_(stream),
-        plans_{{{2, stream}, {8, stream}, {24, stream}, {32, stream}}},
-        sheets_(Size{FftSheets::side, FftSheets::side}.pixels() * plans_.back().sheets()) {}
+      : stream_(stream), sheets_(Size{FftSheets::side, FftSheets::side}.pixels() * FftSheets::capacity) {
+    std::array sides{FftSheets::side, FftSheets::side};
+    check_fft(api_.plan_many(&plan_, 2, sides.data(), nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C,
+                             FftSheets::capacity));
+    check_fft(api_.set_stream(plan_, stream));
+  }
+  ~Impl() { api_.destroy(plan_); }
+  Impl(const Impl&) = delete;
+  Impl& operator=(const Impl&) = delete;
 
-  void filter(const FilterTask& task) const {
-    const int tiles = static_cast<int>(FftSheets::grid(task).pixels());
-    for (int first = 0; first < tiles;) {
-      const Plan& plan = *std::find_if(plans_.begin(), plans_.end() - 1,
-                                       [&](const Plan& each) { return each.tiles() >= tiles - first; });
-      const FftSheets sheets{sheets_.data(), plan.sheets(), first};
-      gather_tiles(task, sheets, stream_);
-      plan.run(sheets.data, CUFFT_FORWARD);
-      multiply_spectra(sheets, stream_);
-      plan.run(sheets.data, CUFFT_INVERSE);
-      scatter_tiles(task, sheets, stream_);
-      first += plan.tiles();
+  void filter(std::span<const FilterTask> tasks) const {
+    FftSheets group{sheets_.data()};
+    int members = 0;
+    for (const FilterTask& task : tasks) {
+      const auto tiles = static_cast<int>(FftSheets::grid(task).pixels());
+      for (int tile = 0; tile < tiles; ++members) {
+        if (group.count + 2 > FftSheets::capacity) {
+          convolve(group);
+          group.count = members = 0;
+        }
+        const int kernel_sheet = group.count;
+        group.tasks[members] = task;
+        group.sheets[group.count++] = {members, kernel_sheet};
+        for (; tile < tiles && group.count < FftSheets::capacity; tile += 2) {
+          group.sheets[group.count++] = {members, kernel_sheet, tile};
+        }
+      }
     }
+    if (group.count > 0) convolve(group);
   }
 
  private:
+  void convolve(const FftSheets& group) const {
+    gather_tiles(group, stream_);
+    check_fft(api_.execute(plan_, group.data, group.data, CUFFT_FORWARD));
+    multiply_spectra(group, stream_);
+    check_fft(api_.execute(plan_, group.data, group.data, CUFFT_INVERSE));
+    scatter_tiles(group, stream_);
+  }
+
+  const Cufft& api_ = cufft();
   cudaStream_t stream_;
-  std::array<Plan, 4>
-      plans_;  // the largest is 16 MiB, which stays in the cache and takes a 1080p frame whole
   DeviceBuffer<float2> sheets_;
+  cufftHandle plan_ = 0;
 };
 
 FftFilter::FftFilter(cudaStream_t stream) : impl_(std::make_unique<Impl>(stream)) {}
 
 FftFilter::~FftFilter() = default;
 
-void FftFilter::filter(const FilterTask& task) const {
-  impl_->filter(task);
+void FftFilter::filter(std::span<const FilterTask> tasks) const {
+  impl_->filter(tasks);
 }
 
 }  // namespace ocelli::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "cuda/kernels/filter.h"
 
@@ -13,7 +14,7 @@ class FftFilter {
   explicit FftFilter(cudaStream_t stream);
   ~FftFilter();
 
-  void filter(const FilterTask& task) const;
+  void filter(std::span<const FilterTask> tasks) const;
 
  private:
   class Impl;

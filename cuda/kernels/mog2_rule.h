@@ -85,7 +85,7 @@ constexpr bool fits_first(const Mode& first, float sample, const Step& step) {
 template <bool FitsFirst, int Index = 0>
 constexpr void revise(Mixture& mixture, float sample, const Step& step, Findings& found) {
   if constexpr (Index < max_modes) {
-    if (Index >= mixture.count && !(FitsFirst && Index == 0)) return;
+    if (Index >= mixture.count && (!FitsFirst || Index != 0)) return;
     Mode& mode = mixture.modes[Index];
     float weight = (1 - step.rate) * mode.weight - step.prune;
     const float distance = distance_to(mode, sample);
