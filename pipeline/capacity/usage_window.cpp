@@ -13,15 +13,19 @@ bool steady(const Amounts& before, const Amounts& now) {
   return near(Resource::descriptors, 0.05) && near(Resource::host_cpu, 0.2);
 }
 
-// Damaged frames say nothing about load, and are left out.
+// Shed frames count as dropped. Damaged ones say nothing about load, and are left out.
 struct FrameTally {
   double analysed = 0;
   double dropped = 0;
   double undecoded = 0;  // of those dropped
 
-  void add(const FrameCounters& before, const FrameCounters& now) {
+  void add(const FrameCounters& before, const CameraStatus& camera) {
+    const FrameCounters& now = camera.frames;
     if (now.received < before.received) return;  // another camera has taken the id
     analysed += static_cast<double>(now.analysed - before.analysed);
+    const auto shed = static_cast<double>(now.shed - before.shed);
+    dropped += shed;
+    if (camera.shed.level == ShedLevel::keyframes_only) undecoded += shed;
     for (std::size_t i = 0; i < now.dropped.size(); ++i) {
       const auto frames = static_cast<double>(now.dropped.at(i)) - static_cast<double>(before.dropped.at(i));
       if (static_cast<DropReason>(i) != DropReason::damaged) dropped += frames;
@@ -64,8 +68,8 @@ WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& 
   for (const auto& camera : cameras) {
     const auto before = frames_at_start_.find(camera.status.id);
     if (before == frames_at_start_.end()) continue;
-    all.add(before->second, camera.status.frames);
-    if (camera.status.route == DecodeRoute::hardware) hardware.add(before->second, camera.status.frames);
+    all.add(before->second, camera.status);
+    if (camera.status.route == DecodeRoute::hardware) hardware.add(before->second, camera.status);
   }
   seen.analysed_share = all.share_without(all.dropped);
   seen.decoded_share = hardware.share_without(hardware.undecoded);

@@ -36,6 +36,19 @@ TEST(UsageWindow, TurnsTotalsIntoRates) {
   EXPECT_EQ(usage->idle_cores, 1);
 }
 
+TEST(UsageWindow, ShedFramesAreNotTakenForDelivered) {
+  UsageWindow window(16);
+  std::vector<RunningCamera> cameras{
+      {{.id = "slowed", .route = DecodeRoute::hardware, .shed = {ShedLevel::reduced_rate}}},
+      {{.id = "thinned", .route = DecodeRoute::hardware, .shed = {ShedLevel::keyframes_only}}}};
+  EXPECT_FALSE(window.add(sample_at(0, 2), cameras));
+  for (RunningCamera& camera : cameras) camera.status.frames = {.received = 100, .analysed = 20, .shed = 80};
+  const auto usage = window.add(sample_at(10, 2), cameras);
+  ASSERT_TRUE(usage);
+  EXPECT_DOUBLE_EQ(usage->seen.analysed_share, 0.2);
+  EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.6);
+}
+
 TEST(UsageWindow, StartsAfreshWhenTheLoadChangesButNotForOneCameraAmongMany) {
   UsageWindow window(16);
   EXPECT_FALSE(window.add(sample_at(0, 50), {}));
