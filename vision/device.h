@@ -80,6 +80,7 @@ struct FrameJob {
   FrameView frame;  // in the device's ring for its kind of memory
   MediaTime time{};
   PictureRequest pictures;
+  bool survey = false;  // asks for FrameResult::survey
 };
 
 enum class Stage { upload, shrink, filter, background, edges, morphology, blobs, download };

@@ -10,7 +10,8 @@ enum class ErrorCode {
   invalid_argument,
   not_found,
   already_exists,
-  conflict,  // changed by someone else since it was read
+  conflict,         // changed by someone else since it was read
+  unauthenticated,  // nobody known is asking
   permission_denied,
   failed_precondition,  // the request is fine, the current state is not
   resource_exhausted,

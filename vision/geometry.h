@@ -23,6 +23,14 @@ struct Box {
   bool operator==(const Box&) const = default;
 };
 
+// From 0 to 1 across the picture, from the top left.
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  bool operator==(const Point&) const = default;
+};
+
 template <typename T>
 constexpr T ceil_div(T value, T divisor) {
   return (value + divisor - 1) / divisor;

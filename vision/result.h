@@ -41,6 +41,8 @@ struct Pictures {
   Image thumbnail;
 };
 
+struct Survey;
+
 struct FrameResult {
   // The largest blobs of at least the minimum size, up to max_blobs, largest first. Among equals, the one
   // whose first pixel comes first in reading order leads.
@@ -49,6 +51,7 @@ struct FrameResult {
   int foreground_pixels = 0;
   int edge_pixels = 0;
   std::shared_ptr<const Pictures> pictures;  // null unless asked for
+  std::shared_ptr<const Survey> survey;      // likewise
 };
 
 }  // namespace ocelli

@@ -25,7 +25,7 @@ struct FilterSettings {
   bool operator==(const FilterSettings&) const = default;
 };
 
-enum class BackgroundModel { adaptive, mog2 };
+enum class BackgroundModel { adaptive, mog2, robust };
 
 struct AdaptiveSettings {
   int min_threshold = 15;  // gray levels; a pixel's own threshold rises above this with its noise
@@ -51,10 +51,19 @@ struct Mog2Settings {
   bool operator==(const Mog2Settings&) const = default;
 };
 
+struct RobustSettings {
+  double sensitivity = 0.5;    // from 0 to 1
+  Seconds absorption{90};      // for about how long an object that has stopped stays foreground
+  bool detect_shadows = true;  // a shadow counts as background
+
+  bool operator==(const RobustSettings&) const = default;
+};
+
 struct BackgroundSettings {
   BackgroundModel model = BackgroundModel::adaptive;
   AdaptiveSettings adaptive;
   Mog2Settings mog2;
+  RobustSettings robust;
 
   bool operator==(const BackgroundSettings&) const = default;
 };
@@ -86,7 +95,49 @@ struct MotionSettings {
   bool operator==(const MotionSettings&) const = default;
 };
 
+using Polygon = std::vector<Point>;
+
+// A track is in a zone while the middle of its box's lower side is.
+struct ZoneSettings {
+  std::string id;
+  Polygon polygon;
+  double min_size = 0;        // share of the picture that a track's box needs
+  Seconds min_duration{0.3};  // inside, before it has entered
+  Seconds gap{1};             // outside, before it has left
+
+  bool operator==(const ZoneSettings&) const = default;
+};
+
+// `forward` is from left to right, on the screen, of a line that runs down it from its start to its end.
+enum class Direction { both, forward, backward };
+
+struct LineSettings {
+  std::string id;
+  Point start;
+  Point end;
+  Direction direction = Direction::both;  // of the crossings that make events
+
+  bool operator==(const LineSettings&) const = default;
+};
+
+struct TrackingSettings {
+  Seconds max_unseen{2};  // for how long a track outlives the last sight of its object
+
+  bool operator==(const TrackingSettings&) const = default;
+};
+
+struct TamperSettings {
+  bool enabled = true;
+  Seconds min_duration{5};  // of a covered, defocused or moved view, before it is reported
+  Seconds frozen{20};       // of one picture repeated; 0 turns that off
+
+  bool operator==(const TamperSettings&) const = default;
+};
+
 struct AnalysisSettings {
+  static constexpr int max_shapes = 32;  // of each kind: ignored areas, privacy areas, zones and lines
+  static constexpr int max_polygon_points = 64;
+
   int max_side = 960;  // shrink by a whole factor until the longer side fits; 0 keeps the full size
   double fps = 0;      // 0 analyses every frame
   FilterSettings filter;
@@ -94,6 +145,12 @@ struct AnalysisSettings {
   EdgeSettings edges;
   MorphologySettings morphology;
   MotionSettings motion;
+  std::vector<Polygon> ignore;   // nothing in these counts as foreground
+  std::vector<Polygon> privacy;  // ignored too, and blanked in pictures
+  std::vector<ZoneSettings> zones;
+  std::vector<LineSettings> lines;
+  TrackingSettings tracking;
+  TamperSettings tamper;
 
   bool operator==(const AnalysisSettings&) const = default;
 };

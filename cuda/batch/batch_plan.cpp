@@ -82,6 +82,7 @@ void BatchPlan::add_background(const FrameJob& job, Luma luma) {
   const ModelAge& age = model.advance(job.time);
   std::uint32_t* mask = workspace_.raw_mask.data() + next_word_;
   switch (model.shape().background) {
+    case BackgroundModel::robust:
     case BackgroundModel::adaptive:
       return adaptive_models.add({luma, model.state(), mask, adaptive::step_for(settings.adaptive, age)});
     case BackgroundModel::mog2:

@@ -30,13 +30,17 @@ class Capture {
   virtual ~Capture() = default;
 };
 
+class NetworkPolicy;
+
 struct CaptureOptions {
   Seconds stall_timeout{6};      // without video, before a connection is given up
   Seconds keyframe_timeout{60};  // with video, but none that can be decoded
   Seconds keep_alive{5};         // between RTSP requests that keep the session open
   Seconds first_retry{1};        // doubles with each failure in a row, with jitter
   Seconds max_retry{15};
-  Seconds login_retry{900};  // cameras lock out after a few failed logins
+  Seconds login_retry{900};                       // cameras lock out after a few failed logins
+  int handshakes = 64;                            // under way at once; other cameras wait their turn
+  std::shared_ptr<const NetworkPolicy> networks;  // where cameras may be; null allows any
 };
 
 // Starts, watches and tears down every camera's GStreamer pipeline on its own few threads. Any thread may

@@ -14,6 +14,10 @@ struct Source {
   std::string user;
   std::string password;
   RtspTransport transport = RtspTransport::tcp;
+  std::string password_file;  // a path, in place of `password`; it is read again when it changes
+  // A certificate is verified by its SHA-256 fingerprint, or else these authorities, or else the system's.
+  std::string fingerprint;
+  std::string authorities;  // PEM
 
   bool operator==(const Source&) const = default;
 };

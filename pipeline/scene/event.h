@@ -5,12 +5,23 @@
 #include <vector>
 
 #include "pipeline/capture/camera_state.h"
+#include "pipeline/scene/findings.h"
 #include "vision/geometry.h"
 #include "vision/time.h"
 
 namespace ocelli {
 
-enum class EventType { motion_started, motion_ended, camera_state_changed };
+enum class EventType {
+  motion_started,
+  motion_ended,
+  camera_state_changed,
+  zone_entered,
+  zone_left,
+  line_crossed,
+  scene_changed,
+  tamper_started,
+  tamper_ended
+};
 
 // Something that happened at a camera. The event log gives it its id.
 struct Event {
@@ -26,12 +37,18 @@ struct Event {
   // end.
   std::vector<Box> boxes;
   Size source_size;
-  Seconds duration{};  // from the first frame with motion to the latest
+  Seconds duration{};  // of the motion, the visit to a zone or the tampering, so far
 
   CameraState state = CameraState::connecting;
   CameraState previous_state = CameraState::connecting;
 
-  std::string reason;  // why the state changed, or why the motion ended
+  std::string reason;  // why the state or the scene changed, or why something ended
+
+  std::string place;  // the id of the zone or line
+  Track track;
+  Direction direction = Direction::both;  // of a crossing
+  Crossings crossings;                    // of that line, this one included
+  TamperKind tampering = TamperKind::covered;
 
   bool operator==(const Event&) const = default;
 };

@@ -15,7 +15,7 @@ namespace {
 
 // A thread waits while its picture is in an engine, and again while it is copied out. The streams of a shared
 // decoder also wait for each other, up to eight at once, so it takes this many to keep an engine busy.
-constexpr int threads_per_decode_engine = 12;
+constexpr int threads_per_decode_engine = 32;
 // About a second of batches. Past it the scheduler waits for the listener, and cameras drop frames.
 constexpr int max_unreported_batches = 256;
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pipeline/capture/capture.h"
+#include "pipeline/scene/arming.h"
 #include "pipeline/scene/event.h"
 #include "pipeline/schedule/frame_report.h"
 #include "pipeline/schedule/status.h"
@@ -21,6 +22,9 @@ struct CameraSpec {
   DecoderChoice decoder = DecoderChoice::automatic;
   AnalysisSettings analysis;
   int priority = 0;  // in overload, the lowest is shed first
+  bool paused = false;
+  WeeklySchedule schedule;
+  Seconds history{};  // of access units kept, from which clips are cut
 
   bool operator==(const CameraSpec&) const = default;
 };
@@ -99,6 +103,11 @@ class Engine {
   // The camera's next analysed frame, with pictures. Throws `failed_precondition` unless it is streaming; the
   // future throws the same if it stops first.
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
+  // The access units kept, from a keyframe on.
+  std::vector<AccessUnit> history(const std::string& id) const;
+  Activity activity(const std::string& id) const;
+  // What the camera shows next becomes its proper view, which ends an open tamper event.
+  void accept_view(const std::string& id);
 
  private:
   class Impl;

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
+#include "pipeline/scene/findings.h"
 #include "vision/model.h"
 #include "vision/result.h"
 #include "vision/time.h"
@@ -17,6 +20,8 @@ struct FrameReport {
   ModelShape shape;        // to_source() turns a blob's box into source pixels
   FrameResult result;
   bool motion = false;  // a motion event is open
+  std::vector<Track> tracks;
+  std::shared_ptr<const AnalysisSettings> settings;  // that it was analysed under
 };
 
 }  // namespace ocelli

@@ -9,6 +9,7 @@
 #include "pipeline/capacity/resource.h"
 #include "pipeline/capture/camera_state.h"
 #include "pipeline/decode/decode_route.h"
+#include "pipeline/scene/findings.h"
 #include "vision/decoder.h"
 #include "vision/device.h"
 
@@ -74,6 +75,7 @@ struct CameraStatus {
   FrameCounters frames;
   RealTimeStatus real_time;
   ShedStatus shed;
+  SceneStatus scene;
 };
 
 // Totals since the engine started, and the state of its cameras now.

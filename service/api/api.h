@@ -5,6 +5,7 @@
 #include "ocelli/v1/camera.pb.h"
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
+#include "ocelli/v1/system.pb.h"
 
 namespace ocelli {
 
@@ -33,15 +34,22 @@ class Api {
   virtual google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) = 0;
   virtual v1::Camera move_camera(const v1::MoveCameraRequest& request) = 0;
   virtual v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) = 0;
+  virtual v1::BatchGetThumbnailsResponse batch_get_thumbnails(
+      const v1::BatchGetThumbnailsRequest& request) = 0;
+  virtual v1::Activity get_activity(const v1::GetActivityRequest& request) = 0;
+  virtual v1::Camera accept_view(const v1::AcceptViewRequest& request) = 0;
   virtual v1::FindDuplicateCamerasResponse find_duplicate_cameras(
       const v1::FindDuplicateCamerasRequest& request) = 0;
 
+  virtual v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) = 0;
   virtual v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) = 0;
   // These return when the subscriber is gone, and throw `unavailable` when the service stops.
   virtual void stream_events(const v1::StreamEventsRequest& request,
                              Subscriber<v1::StreamEventsResponse>& subscriber) = 0;
   virtual void stream_frames(const v1::StreamFramesRequest& request,
                              Subscriber<v1::StreamFramesResponse>& subscriber) = 0;
+
+  virtual v1::System get_system(const v1::GetSystemRequest& request) = 0;
 
   virtual v1::Device get_device(const v1::GetDeviceRequest& request) = 0;
   virtual v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) = 0;

@@ -24,14 +24,20 @@ class Handlers final : public Api {
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) override;
   v1::Camera move_camera(const v1::MoveCameraRequest& request) override;
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override;
+  v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) override;
+  v1::Activity get_activity(const v1::GetActivityRequest& request) override;
+  v1::Camera accept_view(const v1::AcceptViewRequest& request) override;
   v1::FindDuplicateCamerasResponse find_duplicate_cameras(
       const v1::FindDuplicateCamerasRequest& request) override;
 
+  v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override;
   v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override;
   void stream_events(const v1::StreamEventsRequest& request,
                      Subscriber<v1::StreamEventsResponse>& subscriber) override;
   void stream_frames(const v1::StreamFramesRequest& request,
                      Subscriber<v1::StreamFramesResponse>& subscriber) override;
+
+  v1::System get_system(const v1::GetSystemRequest& request) override;
 
   v1::Device get_device(const v1::GetDeviceRequest& request) override;
   v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) override;

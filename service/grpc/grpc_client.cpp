@@ -26,7 +26,11 @@ std::shared_ptr<grpc::Channel> open_channel(const Address& server) {
 class GrpcClient final : public Api {
  public:
   GrpcClient(std::string server, const std::shared_ptr<grpc::Channel>& channel)
-      : server_(std::move(server)), cameras_(channel), events_(channel), devices_(channel) {}
+      : server_(std::move(server)),
+        cameras_(channel),
+        events_(channel),
+        devices_(channel),
+        system_(channel) {}
 
   v1::Camera create_camera(const v1::CreateCameraRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::CreateCamera, request);
@@ -49,11 +53,23 @@ class GrpcClient final : public Api {
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::GetSnapshot, request);
   }
+  v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::BatchGetThumbnails, request);
+  }
+  v1::Activity get_activity(const v1::GetActivityRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::GetActivity, request);
+  }
+  v1::Camera accept_view(const v1::AcceptViewRequest& request) override {
+    return call(cameras_, &v1::CameraService::Stub::AcceptView, request);
+  }
   v1::FindDuplicateCamerasResponse find_duplicate_cameras(
       const v1::FindDuplicateCamerasRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::FindDuplicateCameras, request);
   }
 
+  v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override {
+    return call(events_, &v1::EventService::Stub::GetEvidence, request);
+  }
   v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override {
     return call(events_, &v1::EventService::Stub::ListEvents, request);
   }
@@ -66,6 +82,10 @@ class GrpcClient final : public Api {
                      Subscriber<v1::StreamFramesResponse>& subscriber) override {
     grpc::ClientContext context;
     follow(context, *events_.StreamFrames(&context, request), subscriber);
+  }
+
+  v1::System get_system(const v1::GetSystemRequest& request) override {
+    return call(system_, &v1::SystemService::Stub::GetSystem, request);
   }
 
   v1::Device get_device(const v1::GetDeviceRequest& request) override {
@@ -129,6 +149,7 @@ class GrpcClient final : public Api {
   v1::CameraService::Stub cameras_;
   v1::EventService::Stub events_;
   v1::DeviceService::Stub devices_;
+  v1::SystemService::Stub system_;
 };
 
 }  // namespace

@@ -76,6 +76,17 @@ class CameraEndpoint final : public v1::CameraService::Service {
                      v1::Snapshot* reply) override {
     return guarded([&] { *reply = api_.get_snapshot(*request); });
   }
+  Status BatchGetThumbnails(Context* /*context*/, const v1::BatchGetThumbnailsRequest* request,
+                            v1::BatchGetThumbnailsResponse* reply) override {
+    return guarded([&] { *reply = api_.batch_get_thumbnails(*request); });
+  }
+  Status GetActivity(Context* /*context*/, const v1::GetActivityRequest* request,
+                     v1::Activity* reply) override {
+    return guarded([&] { *reply = api_.get_activity(*request); });
+  }
+  Status AcceptView(Context* /*context*/, const v1::AcceptViewRequest* request, v1::Camera* reply) override {
+    return guarded([&] { *reply = api_.accept_view(*request); });
+  }
   Status FindDuplicateCameras(Context* /*context*/, const v1::FindDuplicateCamerasRequest* request,
                               v1::FindDuplicateCamerasResponse* reply) override {
     return guarded([&] { *reply = api_.find_duplicate_cameras(*request); });
@@ -92,6 +103,10 @@ class EventEndpoint final : public v1::EventService::Service {
   Status ListEvents(Context* /*context*/, const v1::ListEventsRequest* request,
                     v1::ListEventsResponse* reply) override {
     return guarded([&] { *reply = api_.list_events(*request); });
+  }
+  Status GetEvidence(Context* /*context*/, const v1::GetEvidenceRequest* request,
+                     v1::Evidence* reply) override {
+    return guarded([&] { *reply = api_.get_evidence(*request); });
   }
   Status StreamEvents(Context* context, const v1::StreamEventsRequest* request,
                       grpc::ServerWriter<v1::StreamEventsResponse>* writer) override {
@@ -141,6 +156,18 @@ class DeviceEndpoint final : public v1::DeviceService::Service {
   Api& api_;
 };
 
+class SystemEndpoint final : public v1::SystemService::Service {
+ public:
+  explicit SystemEndpoint(Api& api) : api_(api) {}
+
+  Status GetSystem(Context* /*context*/, const v1::GetSystemRequest* request, v1::System* reply) override {
+    return guarded([&] { *reply = api_.get_system(*request); });
+  }
+
+ private:
+  Api& api_;
+};
+
 void enable_standard_services() {
   quieten_grpc();
   grpc::EnableDefaultHealthCheckService(true);
@@ -150,11 +177,12 @@ void enable_standard_services() {
 }  // namespace
 
 struct GrpcServer::Impl {
-  explicit Impl(Api& api) : cameras(api), events(api), devices(api) {}
+  explicit Impl(Api& api) : cameras(api), events(api), devices(api), system(api) {}
 
   CameraEndpoint cameras;
   EventEndpoint events;
   DeviceEndpoint devices;
+  SystemEndpoint system;
   std::unique_ptr<grpc::Server> server;
 };
 
@@ -171,14 +199,18 @@ GrpcServer::GrpcServer(const Address& address, Api& api)
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.SetMaxReceiveMessageSize(max_request_bytes);
   builder.AddListeningPort(address.text(), grpc::InsecureServerCredentials(), &address_.port);
-  builder.RegisterService(&impl_->cameras).RegisterService(&impl_->events).RegisterService(&impl_->devices);
+  builder.RegisterService(&impl_->cameras)
+      .RegisterService(&impl_->events)
+      .RegisterService(&impl_->devices)
+      .RegisterService(&impl_->system);
   impl_->server = builder.BuildAndStart();
   if (!impl_->server) {
     require_free(address, "gRPC");
     throw Error(ErrorCode::unavailable, "cannot listen on " + address.text() + " for gRPC");
   }
-  for (const char* service : {v1::CameraService::service_full_name(), v1::EventService::service_full_name(),
-                              v1::DeviceService::service_full_name()}) {
+  for (const char* service :
+       {v1::CameraService::service_full_name(), v1::EventService::service_full_name(),
+        v1::DeviceService::service_full_name(), v1::SystemService::service_full_name()}) {
     impl_->server->GetHealthCheckService()->SetServingStatus(service, true);
   }
 }

@@ -20,11 +20,12 @@ struct Mapping {
   std::string_view reason;
 };
 
-constexpr std::array<Mapping, 12> mappings = {{
+constexpr std::array<Mapping, 13> mappings = {{
     {ErrorCode::invalid_argument, grpc::INVALID_ARGUMENT, "INVALID_ARGUMENT"},
     {ErrorCode::not_found, grpc::NOT_FOUND, "NOT_FOUND"},
     {ErrorCode::already_exists, grpc::ALREADY_EXISTS, "ALREADY_EXISTS"},
     {ErrorCode::conflict, grpc::ABORTED, "ETAG_MISMATCH"},
+    {ErrorCode::unauthenticated, grpc::UNAUTHENTICATED, "UNAUTHENTICATED"},
     {ErrorCode::permission_denied, grpc::PERMISSION_DENIED, "PERMISSION_DENIED"},
     {ErrorCode::failed_precondition, grpc::FAILED_PRECONDITION, "FAILED_PRECONDITION"},
     {ErrorCode::resource_exhausted, grpc::RESOURCE_EXHAUSTED, "RESOURCE_EXHAUSTED"},

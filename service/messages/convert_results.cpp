@@ -19,6 +19,10 @@ v1::Camera::State to_message(CameraState state) {
       return v1::Camera::AUTH_FAILED;
     case CameraState::parked:
       return v1::Camera::PARKED;
+    case CameraState::frozen:
+      return v1::Camera::FROZEN;
+    case CameraState::paused:
+      return v1::Camera::PAUSED;
     case CameraState::offline:
       break;
   }
@@ -31,6 +35,18 @@ v1::Event::Type to_message(EventType type) {
       return v1::Event::MOTION_STARTED;
     case EventType::motion_ended:
       return v1::Event::MOTION_ENDED;
+    case EventType::zone_entered:
+      return v1::Event::ZONE_ENTERED;
+    case EventType::zone_left:
+      return v1::Event::ZONE_LEFT;
+    case EventType::line_crossed:
+      return v1::Event::LINE_CROSSED;
+    case EventType::scene_changed:
+      return v1::Event::SCENE_CHANGED;
+    case EventType::tamper_started:
+      return v1::Event::TAMPER_STARTED;
+    case EventType::tamper_ended:
+      return v1::Event::TAMPER_ENDED;
     case EventType::camera_state_changed:
       break;
   }

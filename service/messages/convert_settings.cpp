@@ -8,7 +8,7 @@ namespace {
 
 // read_field() and write_field() match enums by position.
 static_assert(static_cast<int>(FilterKind::custom) + 1 == v1::Filter::Kind_MAX);
-static_assert(static_cast<int>(BackgroundModel::mog2) + 1 == v1::Background::Model_MAX);
+static_assert(static_cast<int>(BackgroundModel::robust) + 1 == v1::Background::Model_MAX);
 static_assert(static_cast<int>(RtspTransport::udp) + 1 == v1::Camera::Transport_MAX);
 static_assert(static_cast<int>(DecoderChoice::software) + 1 == v1::Camera::Decoder_MAX);
 
@@ -36,6 +36,10 @@ void for_each_setting(Settings& settings, Visit visit) {
   visit("background.mog2.complexity_reduction", mog2.complexity_reduction);
   visit("background.mog2.detect_shadows", mog2.detect_shadows);
   visit("background.mog2.shadow_threshold", mog2.shadow_threshold);
+  auto& robust = settings.background.robust;
+  visit("background.robust.sensitivity", robust.sensitivity);
+  visit("background.robust.absorption_seconds", robust.absorption);
+  visit("background.robust.detect_shadows", robust.detect_shadows);
   visit("edges.low", settings.edges.low);
   visit("edges.high", settings.edges.high);
   visit("edges.l2_gradient", settings.edges.l2_gradient);
@@ -44,6 +48,10 @@ void for_each_setting(Settings& settings, Visit visit) {
   visit("motion.min_size", settings.motion.min_size);
   visit("motion.min_duration_seconds", settings.motion.min_duration);
   visit("motion.gap_seconds", settings.motion.gap);
+  visit("tracking.max_unseen_seconds", settings.tracking.max_unseen);
+  visit("tamper.enabled", settings.tamper.enabled);
+  visit("tamper.min_duration_seconds", settings.tamper.min_duration);
+  visit("tamper.frozen_seconds", settings.tamper.frozen);
 }
 
 }  // namespace
