@@ -69,6 +69,8 @@ void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, Ba
   result.edge_pixels = cv::countNonZero(luma_mat(marks));
   finished(Stage::edges);
   clean(foreground_, settings.morphology, spare_);
+  model.ignored().update(settings, size);
+  foreground_.subtract(model.ignored().plane());
   finished(Stage::morphology);
   blobs_.find(foreground_, min_blob_pixels(settings.motion, size), result);
   finished(Stage::blobs);

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cpu/background.h"
+#include "vision/areas.h"
 #include "vision/filter_kernel.h"
 
 namespace ocelli::cpu {
@@ -21,6 +22,7 @@ class CameraModel final : public Model {
   void end_turn();
 
   Background& background() { return *background_; }
+  IgnoredPixels& ignored() { return ignored_; }
   // Derived again only when the settings have changed.
   const FilterKernel& kernel(const FilterSettings& settings);
 
@@ -28,6 +30,7 @@ class CameraModel final : public Model {
   std::uint32_t turns_given_ = 0;
   std::atomic<std::uint32_t> turn_ = 0;
   std::unique_ptr<Background> background_;
+  IgnoredPixels ignored_;
   FilterSettings filter_;
   FilterKernel kernel_ = filter_kernel(filter_);
 };

@@ -48,6 +48,13 @@ void Mask::pack(FrameView frame) {
   HWY_DYNAMIC_DISPATCH(pack_rows)(frame, *this);
 }
 
+void Mask::subtract(const BitPlane& plane) {
+  const int words = BitPlane::words_per_row(plane.size().width);
+  for (int y = 0; y < plane.size().height; ++y) {
+    for (int i = 0; i < words; ++i) row(y)[i] &= ~plane.row(y)[i];
+  }
+}
+
 BitPlane Mask::to_bit_plane() const {
   BitPlane plane(size_);
   for (int y = 0; y < size_.height; ++y)

@@ -25,6 +25,8 @@ class Mask {
 
   // Takes the size of `frame`, and sets the pixels whose luma is not zero.
   void pack(FrameView frame);
+  // Clears the pixels of a plane of its own size, or none for an empty one.
+  void subtract(const BitPlane& plane);
   BitPlane to_bit_plane() const;
 
  private:
