@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "vision/frame.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// Something that happens in front of a camera, or to it.
+struct Happening {
+  enum class Kind {
+    walker,    // crosses the picture in the duration, from left to right
+    crowd,     // of that many people, who walk to and fro
+    lorry,     // crosses too; it is longer than the picture is wide, and nearly as high
+    rain,      // of that many streaks a frame
+    light,     // multiplies the brightness by the amount; it comes about over the duration, and stays
+    lamp,      // the same at the left border, and less and less towards the right
+    infrared,  // likewise takes the colour away, and changes the brightness of each surface
+    turn,      // by that share of the width
+    shake,     // by that many pixels either way
+    cover,     // by something of that brightness
+    defocus,   // by a Gaussian of that share of the width
+    noise,     // with that standard deviation, in gray levels
+    clock,     // burned into the top left, with tenths of a second
+    freeze
+  };
+
+  Kind kind = Kind::walker;
+  Seconds start{};
+  Seconds duration{};
+  double amount = 0;
+};
+
+// From KIND[@START[+DURATION]][=AMOUNT], such as `light@20+0.2=0.5`. Throws invalid_argument.
+Happening parse_happening(std::string_view text);
+
+// A SyntheticScene's paving, and what happens there. A frame depends only on its time, so a story is the same
+// at every frame rate. Any thread may call it.
+class SyntheticStory {
+ public:
+  SyntheticStory(Size size, std::uint32_t seed, std::vector<Happening> happenings);
+
+  Image frame(Seconds time) const;  // NV12
+
+ private:
+  Image background_;
+  std::uint32_t seed_;
+  std::vector<Happening> happenings_;  // in the order of their kinds, which is the way that light takes
+};
+
+}  // namespace ocelli
