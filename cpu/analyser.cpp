@@ -9,6 +9,7 @@
 #include "cpu/mat.h"
 #include "cpu/morphology.h"
 #include "cpu/shrink.h"
+#include "cpu/survey.h"
 
 namespace ocelli::cpu {
 namespace {
@@ -73,6 +74,10 @@ void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, Ba
   foreground_.subtract(model.ignored().plane());
   finished(Stage::morphology);
   blobs_.find(foreground_, min_blob_pixels(settings.motion, size), result);
+  if (job.survey) {
+    spare_.pack(marks);
+    result.survey = take_survey(job.frame, model.shape().factor, picture, spare_, foreground_);
+  }
   finished(Stage::blobs);
   if (!job.pictures.any()) return;
 

@@ -1,9 +1,11 @@
 # These run the built program as its users do.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_executable(write_clip write_clip.cpp)
-set_target_properties(write_clip PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_link_libraries(write_clip PRIVATE ocelli_pipeline ocelli_warnings)
+foreach(writer write_clip write_story)
+  add_executable(${writer} ${writer}.cpp)
+  set_target_properties(${writer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${writer} PRIVATE ocelli_pipeline ocelli_warnings)
+endforeach()
 
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script ${scripts})
