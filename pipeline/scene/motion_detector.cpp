@@ -25,8 +25,7 @@ bool reaches_beyond(Box box, Box known) {
 }  // namespace
 
 std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings,
-                                             bool first_of_model, bool after_shed) {
-  if (first_of_model) return interrupt("the background is being learned afresh");
+                                             bool after_shed) {
   const bool unwatched = after_shed && frame.offset - latest_.offset > max_dropout;
   latest_.time = frame.time;
   latest_.frame = frame.frame;

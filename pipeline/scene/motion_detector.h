@@ -14,10 +14,8 @@ class MotionDetector {
  public:
   explicit MotionDetector(std::string camera) : camera_(std::move(camera)) {}
 
-  // The first frame of a model has no background to differ from: it ends an open event and starts none.
   // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
-  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool first_of_model,
-                               bool after_shed = false);
+  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed);
   // The frames have stopped: ends an open event with this reason.
   std::optional<Event> interrupt(const std::string& reason);
 

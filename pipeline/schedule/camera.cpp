@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pipeline/decode/reference_frames.h"
+#include "pipeline/scene/privacy.h"
 
 namespace ocelli {
 namespace {
@@ -37,15 +38,21 @@ Camera::Camera(const CameraSpec& spec, const EngineOptions& options, WorkerPool&
       latency_budget_(options.latency_budget),
       reporter_(reporter),
       listener_(listener),
-      motion_(spec.id),
       settings_(std::make_shared<AnalysisSettings>(spec.analysis)),
+      timetable_(spec.schedule),
+      scene_(spec.id),
       status_{.id = spec.id, .since = std::chrono::system_clock::now()},
       window_(options.window, options.latency_budget),
-      credit_(static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {}
+      credit_(static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
+  history_.set_length(spec.history);
+}
 
-void Camera::set_settings(const AnalysisSettings& settings) {
+void Camera::configure(const CameraSpec& spec) {
+  const Timetable timetable(spec.schedule);
   const std::lock_guard lock(mutex_);
-  settings_ = std::make_shared<AnalysisSettings>(settings);
+  settings_ = std::make_shared<AnalysisSettings>(spec.analysis);
+  timetable_ = timetable;
+  history_.set_length(spec.history);
 }
 
 void Camera::set_state(CameraState state, const std::string& reason) {
@@ -63,7 +70,7 @@ void Camera::set_state(CameraState state, const std::string& reason) {
   status_.state = state;
   status_.since = changed.time;
   end_connection(fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason));
-  reporter_.post([self = shared_from_this(), changed] { self->announce(changed); });
+  reporter_.post([self = shared_from_this(), changed] { self->announce({changed}); });
 }
 
 void Camera::set_route(DecodeRoute route, const std::string& reason, bool shared) {
@@ -83,12 +90,20 @@ void Camera::end_connection(const std::string& reason) {
   ++connection_;
   window_.restart();
   keyframe_time_.reset();
+  history_.mark_break();
   status_.motion = false;
   for (Snapshot& waiting : snapshots_) {
     waiting.promise.set_exception(std::make_exception_ptr(Error(ErrorCode::failed_precondition, reason)));
   }
   snapshots_.clear();
-  reporter_.post([self = shared_from_this(), reason] { self->announce(self->motion_.interrupt(reason)); });
+  reporter_.post([self = shared_from_this(), reason] { self->interrupt_scene(reason); });
+}
+
+void Camera::interrupt_scene(const std::string& reason) {
+  std::unique_lock lock(mutex_);
+  const auto events = scene_.interrupt(reason);
+  lock.unlock();
+  announce(events);
 }
 
 void Camera::set_grant(const Grant& grant) {
@@ -101,6 +116,7 @@ std::uint64_t Camera::received(const AccessUnit& unit) {
   ++status_.frames.received;
   status_.frames.received_bytes += unit.bytes.size();
   window_.received(now(), unit.bytes.size());
+  history_.add(unit);
   if (unit.keyframe) {
     status_.stream = describe(unit);
     if (keyframe_time_ && unit.time > *keyframe_time_) keyframe_interval_ = unit.time - *keyframe_time_;
@@ -222,8 +238,10 @@ void Camera::report(AnalysedFrame frame) {
                      .time = std::chrono::system_clock::now() - latency,
                      .latency = latency,
                      .shape = frame.shape,
-                     .result = std::move(frame.result)};
-  std::optional<Event> event;
+                     .result = std::move(frame.result),
+                     .settings = ticket.settings};
+  blank_privacy(report.result, *report.settings);
+  std::vector<Event> events;
   {
     const std::lock_guard lock(mutex_);
     ++status_.frames.analysed;
@@ -231,16 +249,18 @@ void Camera::report(AnalysedFrame frame) {
     if (finished - ticket.decoded <= prompt_share_of_budget * latency_budget_) ++load_.prompt;
     if (ticket.connection != connection_) return;
     window_.analysed(now(), latency, ticket.arrival.time_since_epoch() - ticket.offset);
-    event = motion_.observe(report, ticket.settings->motion, frame.first_of_model, ticket.after_shed);
-    status_.motion = report.motion = motion_.open();
+    events = scene_.observe(report, {.first_of_model = frame.first_of_model,
+                                     .after_shed = ticket.after_shed,
+                                     .armed = timetable_.armed_at(report.time)});
+    status_.motion = report.motion;
     serve_snapshots(report, ticket.pictures);
   }
-  announce(event);
+  announce(events);
   listener_.on_frame(id_, report);
 }
 
-void Camera::announce(const std::optional<Event>& event) {
-  if (event) listener_.on_event(*event);
+void Camera::announce(const std::vector<Event>& events) {
+  for (const Event& event : events) listener_.on_event(event);
 }
 
 std::future<FrameReport> Camera::snapshot(PictureRequest pictures) {
@@ -268,9 +288,16 @@ void Camera::serve_snapshots(const FrameReport& report, const PictureRequest& ha
   }
 }
 
+std::vector<AccessUnit> Camera::history() const {
+  const std::lock_guard lock(mutex_);
+  return history_.units();
+}
+
 CameraStatus Camera::status() const {
   const std::lock_guard lock(mutex_);
   CameraStatus status = status_;
+  status.scene = scene_.status(*settings_);
+  status.scene.armed = timetable_.armed_at(std::chrono::system_clock::now());
   if (status.stream)
     status.stream->analysis_size = ModelShape::of(status.stream->size, *settings_).analysis();
   if (status.state != CameraState::streaming) {

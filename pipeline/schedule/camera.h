@@ -6,19 +6,21 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/scene/motion_detector.h"
+#include "pipeline/scene/scene.h"
+#include "pipeline/scene/timetable.h"
 #include "pipeline/schedule/camera_load.h"
 #include "pipeline/schedule/engine.h"
 #include "pipeline/schedule/frame_selector.h"
 #include "pipeline/schedule/frame_ticket.h"
 #include "pipeline/schedule/ration.h"
 #include "pipeline/schedule/real_time.h"
+#include "pipeline/schedule/unit_history.h"
 #include "pipeline/schedule/worker_pool.h"
 
 namespace ocelli {
 
 // Everything known about one live camera, from when it is added until it is removed: its settings, state,
-// counts and open event. Any thread may call it, but for report(). Its events go out through the reporting
+// counts and scene. Any thread may call it, but for report(). Its events go out through the reporting
 // thread, in order.
 class Camera : public std::enable_shared_from_this<Camera> {
  public:
@@ -33,12 +35,13 @@ class Camera : public std::enable_shared_from_this<Camera> {
          EngineListener& listener);
 
   const std::string& id() const { return id_; }
-  void set_settings(const AnalysisSettings& settings);
+  // Takes the analysis settings, the schedule and the length of the history.
+  void configure(const CameraSpec& spec);
   // Every change of state ends the connection before it: its frames still on their way make no events.
   void set_state(CameraState state, const std::string& reason);
   void set_route(DecodeRoute route, const std::string& reason, bool shared);
   void set_grant(const Grant& grant);
-  // Ends an open event with this reason. Nothing more is reported.
+  // Ends open events with this reason. Nothing more is reported.
   void close(const std::string& reason);
 
   // Returns the connection that the unit belongs to.
@@ -57,6 +60,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   void report(AnalysedFrame frame);
 
   std::future<FrameReport> snapshot(PictureRequest pictures);
+  std::vector<AccessUnit> history() const;
   CameraStatus status() const;
   StreamStatus stream_of(const AccessUnit& keyframe) const;
   Standing standing() const;
@@ -80,16 +84,20 @@ class Camera : public std::enable_shared_from_this<Camera> {
   ShedStatus shed_status() const;
   void serve_snapshots(const FrameReport& report, const PictureRequest& has);
 
-  void announce(const std::optional<Event>& event);
+  // On the reporting thread, without the mutex.
+  void interrupt_scene(const std::string& reason);
+  void announce(const std::vector<Event>& events);
 
   const std::string id_;
   const Seconds latency_budget_;
   WorkerPool& reporter_;
   EngineListener& listener_;
-  MotionDetector motion_;  // the reporting thread's
 
   mutable std::mutex mutex_;  // after a feed's and the scheduler's; the listener is called without it
   std::shared_ptr<const AnalysisSettings> settings_;
+  Timetable timetable_;
+  Scene scene_;  // only the reporting thread makes its events, so they stay in order
+  UnitHistory history_;
   CameraStatus status_;
   RealTimeWindow window_;
   FrameSelector selector_;

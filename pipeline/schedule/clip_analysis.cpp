@@ -3,7 +3,8 @@
 #include <deque>
 
 #include "pipeline/decode/routed_decoder.h"
-#include "pipeline/scene/motion_detector.h"
+#include "pipeline/scene/privacy.h"
+#include "pipeline/scene/scene.h"
 #include "pipeline/schedule/frame_selector.h"
 #include "vision/error.h"
 
@@ -14,7 +15,7 @@ namespace {
 class ClipRun {
  public:
   ClipRun(Device& device, const ClipAnalysis& analysis)
-      : device_(device), analysis_(analysis), decoder_(device, analysis.decoder), motion_(analysis.camera) {}
+      : device_(device), analysis_(analysis), decoder_(device, analysis.decoder), scene_(analysis.camera) {}
   // The device must be left with nothing in flight, even when a callback has thrown.
   ~ClipRun() {
     try {
@@ -36,7 +37,7 @@ class ClipRun {
   ClipSummary finish(const std::string& reason) {
     summary_.damaged += decodes([&] { decoder_.flush(on_picture_); }) ? 0 : 1;
     while (!in_flight_.empty()) collect();
-    announce(motion_.interrupt(reason));
+    announce(scene_.interrupt(reason));
     return summary_;
   }
 
@@ -87,24 +88,28 @@ class ClipRun {
                        .offset = done.frame.offset,
                        .time = analysis_.start + done.frame.offset,
                        .shape = done.model->shape(),
-                       .result = std::move(batch.frames.front())};
-    announce(motion_.observe(report, analysis_.settings.motion, done.first_of_model));
-    report.motion = motion_.open();
+                       .result = std::move(batch.frames.front()),
+                       .settings = settings_};
+    blank_privacy(report.result, *settings_);
+    announce(scene_.observe(report, {.first_of_model = done.first_of_model}));
     if (analysis_.on_frame) analysis_.on_frame(report);
   }
 
-  void announce(const std::optional<Event>& event) const {
-    if (event && analysis_.on_event) analysis_.on_event(*event);
+  void announce(const std::vector<Event>& events) const {
+    if (!analysis_.on_event) return;
+    for (const Event& event : events) analysis_.on_event(event);
   }
 
   Device& device_;
   const ClipAnalysis& analysis_;
+  const std::shared_ptr<const AnalysisSettings> settings_ =
+      std::make_shared<AnalysisSettings>(analysis_.settings);
   const RoutedDecoder::PictureHandler on_picture_ = [this](const DecodedPicture& picture, FrameRing& ring) {
     submit(picture, ring);
   };
   RoutedDecoder decoder_;
   FrameSelector selector_;
-  MotionDetector motion_;
+  Scene scene_;
   std::shared_ptr<Model> model_;
   std::deque<InFlight> in_flight_;
   ClipSummary summary_;

@@ -76,6 +76,7 @@ class Engine::Impl {
   void check(const CameraSpec& spec) const {
     source_kind(spec.source.uri);
     validate(spec.analysis);
+    validate(spec.schedule);
     RoutedDecoder::check(device_, spec.decoder);
     device_.check(spec.analysis);
   }
@@ -89,8 +90,9 @@ class Engine::Impl {
     }
     Running& running =
         cameras_[spec.id] = {spec, std::make_shared<Camera>(spec, options_, reporter_, listener_)};
+    running.parked = parked_because.has_value();
     if (parked_because) return running.camera->set_state(CameraState::parked, *parked_because);
-    connect(running);
+    restart(running, "");
   }
 
   void update(const CameraSpec& spec) {
@@ -98,13 +100,12 @@ class Engine::Impl {
     const std::lock_guard lock(mutex_);
     Running& running = find(cameras_, spec.id);
     const CameraSpec before = std::exchange(running.spec, spec);
-    running.camera->set_settings(spec.analysis);
-    if (!running.feed) return;
+    running.camera->configure(spec);
+    if (running.parked) return;
+    if (spec.paused || before.paused) return restart(running, "");
     if (spec.source == before.source && spec.decoder == before.decoder)
       return running.feed->set_priority(spec.priority);
-    disconnect(running);
-    running.camera->set_state(CameraState::connecting, "its source or decoder was changed");
-    connect(running);
+    restart(running, "its source or decoder was changed");
   }
 
   void remove(const std::string& id, const std::string& reason) {
@@ -117,15 +118,14 @@ class Engine::Impl {
     const std::lock_guard lock(mutex_);
     Running& running = find(cameras_, id);
     disconnect(running);
+    running.parked = true;
     running.camera->set_state(CameraState::parked, reason);
   }
 
   void resume(const std::string& id) {
     const std::lock_guard lock(mutex_);
     Running& running = find(cameras_, id);
-    if (running.feed) return;
-    running.camera->set_state(CameraState::connecting, "");
-    connect(running);
+    if (std::exchange(running.parked, false)) restart(running, "");
   }
 
   std::shared_ptr<Camera> camera(const std::string& id) const {
@@ -175,8 +175,9 @@ class Engine::Impl {
   struct Running {
     CameraSpec spec;
     std::shared_ptr<Camera> camera;
-    std::shared_ptr<Feed> feed;  // null while parked
+    std::shared_ptr<Feed> feed;  // null while parked or paused
     std::unique_ptr<Capture> capture;
+    bool parked = false;
   };
 
   template <typename Cameras>
@@ -186,7 +187,11 @@ class Engine::Impl {
     return found->second;
   }
 
-  void connect(Running& running) {
+  // Ends its connection, and makes a new one unless it is paused.
+  void restart(Running& running, const std::string& reason) {
+    disconnect(running);
+    if (running.spec.paused) return running.camera->set_state(CameraState::paused, "");
+    running.camera->set_state(CameraState::connecting, reason);
     running.feed = std::make_shared<Feed>(context_, running.camera, running.spec);
     running.capture = captures_.open(running.spec.source, *running.feed);
   }
@@ -316,6 +321,10 @@ EngineStatus Engine::status() const {
 
 std::future<FrameReport> Engine::snapshot(const std::string& id, PictureRequest pictures) {
   return impl_->camera(id)->snapshot(pictures);
+}
+
+std::vector<AccessUnit> Engine::history(const std::string& id) const {
+  return impl_->camera(id)->history();
 }
 
 }  // namespace ocelli

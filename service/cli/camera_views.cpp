@@ -5,6 +5,7 @@
 
 #include "service/api/names.h"
 #include "service/cli/figures.h"
+#include "service/cli/period_text.h"
 #include "service/cli/views.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
@@ -31,10 +32,6 @@ std::string decoder_text(v1::Camera::Decoder decoder) {
   return decoder == v1::Camera::DECODER_UNSPECIFIED ? "" : lower_case(v1::Camera::Decoder_Name(decoder));
 }
 
-std::string with_reason(const std::string& text, const std::string& reason) {
-  return reason.empty() ? text : text + ": " + reason;
-}
-
 std::string route_text(const v1::Camera& camera) {
   return camera.route() == "shared_hardware" ? "shared hardware" : camera.route();
 }
@@ -43,8 +40,28 @@ std::string shedding_text(const v1::Camera& camera) {
   return camera.has_shedding() ? "shed, as " + camera.shedding().reason() : "";
 }
 
+std::string tampering_text(const v1::Camera& camera) {
+  if (camera.tampering() == v1::Tampering::KIND_UNSPECIFIED) return {};
+  return lower_case(v1::Tampering::Kind_Name(camera.tampering()));
+}
+
+Cell motion_cell(const v1::Camera& camera) {
+  if (camera.motion()) return {"motion", Tone::warning};
+  return {camera.armed() ? "" : "disarmed", Tone::plain};
+}
+
+std::string schedule_text(const v1::Camera& camera) {
+  const auto& schedule = camera.schedule();
+  if (schedule.periods().empty()) return {};
+  std::vector<std::string> periods;
+  for (const auto& period : schedule.periods()) periods.push_back(period_text(period));
+  return fmt::format("{} now; armed {} ({})", camera.armed() ? "armed" : "disarmed", join(periods, "; "),
+                     schedule.time_zone().empty() ? "UTC" : schedule.time_zone());
+}
+
 std::string note_text(const v1::Camera& camera) {
   if (camera.state() != v1::Camera::STREAMING) return camera.state_reason();
+  if (const auto kind = tampering_text(camera); !kind.empty()) return "tampered: " + kind;
   if (camera.has_shedding()) return shedding_text(camera);
   const auto& window = camera.real_time();
   return window.verdict() == v1::RealTime::BEHIND ? "behind: " + window.reason() : camera.state_reason();
@@ -62,15 +79,24 @@ std::string frames_text(const v1::FrameCounts& frames) {
 
 std::string value_text(const v1::Analysis& analysis, const std::string& path) {
   if (path == "filter.rows") return counted(analysis.filter().rows_size(), "row");
+  if (path == "ignore") return counted(analysis.ignore_size(), "area");
+  if (path == "privacy") return counted(analysis.privacy_size(), "area");
+  if (path == "zones") return counted(analysis.zones_size(), "zone");
+  if (path == "lines") return counted(analysis.lines_size(), "line");
   if (path == "filter.kind") return lower_case(v1::Filter::Kind_Name(analysis.filter().kind()));
   if (path == "background.model")
     return lower_case(v1::Background::Model_Name(analysis.background().model()));
   const double value = get_number(analysis, path).value_or(0);
-  if (path == "edges.l2_gradient" || path.ends_with("detect_shadows")) return value != 0 ? "true" : "false";
+  if (path == "edges.l2_gradient" || path == "tamper.enabled" || path.ends_with("detect_shadows"))
+    return value != 0 ? "true" : "false";
   return fmt::format("{}", value);
 }
 
 }  // namespace
+
+std::string with_reason(const std::string& text, const std::string& reason) {
+  return reason.empty() ? text : text + ": " + reason;
+}
 
 std::string size_text(const v1::Size& size) {
   return fmt::format("{}x{}", size.width(), size.height());
@@ -94,6 +120,7 @@ std::string real_time_text(const v1::RealTime& window) {
 
 Tone tone_of(v1::Camera::State state) {
   if (state == v1::Camera::STREAMING) return Tone::good;
+  if (state == v1::Camera::PAUSED) return Tone::plain;
   return state == v1::Camera::CONNECTING || state == v1::Camera::PARKED ? Tone::warning : Tone::bad;
 }
 
@@ -124,7 +151,7 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
          count(camera.frames().analyzed()),
          {count(camera.frames().dropped()), camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
          {window.latency_p99_seconds() > 0 ? duration(window.latency_p99_seconds()) : "", tone_of(window)},
-         {camera.motion() ? "motion" : "", Tone::warning},
+         motion_cell(camera),
          note_text(camera)});
   }
   std::vector<std::string> totals;
@@ -165,6 +192,16 @@ std::string camera_details(const v1::Camera& camera) {
   add("Real time", {real_time_text(camera.real_time()), tone_of(camera.real_time())});
   add("Overload", {shedding_text(camera), Tone::warning});
   add("Motion", camera.motion() ? "yes" : "no");
+  add("Tampered", {tampering_text(camera), Tone::bad});
+  add("Schedule", schedule_text(camera));
+  for (const auto& [zone, tracks] :
+       std::map<std::string, int>(camera.occupancy().begin(), camera.occupancy().end())) {
+    add("Zone", fmt::format("{}: {} inside", zone, counted(tracks, "track")));
+  }
+  for (const auto& [line, counts] :
+       std::map<std::string, v1::Crossings>(camera.crossings().begin(), camera.crossings().end())) {
+    add("Line", line + ": " + crossings_text(counts));
+  }
   const auto paths = populated_paths(camera.analysis());
   if (paths.empty()) add("Settings", "the defaults");
   for (const auto& path : paths) {
@@ -189,29 +226,6 @@ std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates)
   const std::vector<std::string> skipped(duplicates.skipped_cameras().begin(),
                                          duplicates.skipped_cameras().end());
   return skipped.empty() ? text : text + "No picture came from " + join(skipped, ", ") + ".\n";
-}
-
-Cell event_type(const v1::Event& event) {
-  const auto tone = event.type() == v1::Event::MOTION_STARTED ? Tone::warning : Tone::plain;
-  return {v1::Event::Type_Name(event.type()),
-          event.has_state_change() ? tone_of(event.state_change().state()) : tone};
-}
-
-std::string event_details(const v1::Event& event) {
-  if (event.has_state_change()) {
-    const auto& change = event.state_change();
-    return with_reason(state_text(change.previous_state()) + " → " + state_text(change.state()),
-                       change.reason());
-  }
-  const auto& motion = event.motion();
-  std::string text = event.type() == v1::Event::MOTION_ENDED ? "after " + duration(motion.duration_seconds())
-                                                             : counted(motion.boxes_size(), "region");
-  if (!motion.boxes().empty()) {
-    const auto& box = motion.boxes(0);
-    text += fmt::format(", {}{}x{} at {},{}", motion.boxes_size() > 1 ? "largest " : "", box.width(),
-                        box.height(), box.x(), box.y());
-  }
-  return with_reason(text, motion.reason());
 }
 
 }  // namespace ocelli::cli

@@ -17,6 +17,8 @@ std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
 
 // Parts of lines.
+std::string with_reason(const std::string& text, const std::string& reason);
+std::string crossings_text(const v1::Crossings& crossings);
 std::string size_text(const v1::Size& size);
 std::string time_text(const google::protobuf::Timestamp& time);  // in UTC
 std::string real_time_text(const v1::RealTime& window);

@@ -12,8 +12,13 @@ namespace ocelli {
 AnalysisSettings to_settings(const v1::Analysis& analysis);
 // With every field set.
 v1::Analysis to_message(const AnalysisSettings& settings);
+// The part of those two that concerns areas, zones and lines.
+void read_shapes(const v1::Analysis& analysis, AnalysisSettings& settings);
+void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis);
+v1::Area to_message(const Polygon& polygon);
 
-// Throws InvalidSetting, with a path that starts at the camera.
+// These throw InvalidSetting, with a path that starts at the camera.
+WeeklySchedule to_schedule(const v1::Schedule& schedule);
 CameraSpec to_spec(const v1::Camera& camera);
 DecoderChoice to_choice(v1::Camera::Decoder decoder);
 v1::Camera::Decoder to_message(DecodeRoute route);
@@ -29,6 +34,8 @@ v1::Device to_message(const std::string& id, const Device& hardware, const Engin
 // Without its profile.
 v1::Capacity to_message(const CapacityReport& report);
 
+v1::Box to_message(Box box);
+v1::Track to_message(const Track& track);
 v1::Size to_message(Size size);
 google::protobuf::Timestamp to_message(UtcTime time);
 // Times beyond the clock's range become its ends.

@@ -69,11 +69,76 @@ v1::Capacity::Basis to_message(Basis basis) {
   return basis == Basis::measured ? v1::Capacity::MEASURED : v1::Capacity::ESTIMATED;
 }
 
-void fill(const Box& box, v1::Box& message) {
-  message.set_x(box.x);
-  message.set_y(box.y);
-  message.set_width(box.width);
-  message.set_height(box.height);
+v1::Tampering::Kind to_message(TamperKind kind) {
+  if (kind == TamperKind::covered) return v1::Tampering::COVERED;
+  return kind == TamperKind::defocused ? v1::Tampering::DEFOCUSED : v1::Tampering::MOVED;
+}
+
+void fill(const Crossings& crossings, v1::Crossings& message) {
+  message.set_forward(crossings.forward);
+  message.set_backward(crossings.backward);
+}
+
+void fill(const SceneStatus& scene, v1::Camera& camera) {
+  camera.set_armed(scene.armed);
+  if (scene.tampering) camera.set_tampering(to_message(*scene.tampering));
+  for (const auto& [line, crossings] : scene.crossings) fill(crossings, (*camera.mutable_crossings())[line]);
+  for (const auto& [zone, tracks] : scene.occupancy) (*camera.mutable_occupancy())[zone] = tracks;
+}
+
+void fill(const Event& event, v1::Event::Motion& motion) {
+  for (const Box& box : event.boxes) *motion.add_boxes() = ocelli::to_message(box);
+  *motion.mutable_source_size() = ocelli::to_message(event.source_size);
+  motion.set_duration_seconds(event.duration.count());
+  motion.set_reason(printable(event.reason));
+}
+
+void fill(const Event& event, v1::Event::StateChange& change) {
+  change.set_state(to_message(event.state));
+  change.set_previous_state(to_message(event.previous_state));
+  change.set_reason(printable(event.reason));
+}
+
+void fill(const Event& event, v1::Event::Visit& visit) {
+  visit.set_zone(event.place);
+  *visit.mutable_track() = ocelli::to_message(event.track);
+  *visit.mutable_source_size() = ocelli::to_message(event.source_size);
+  visit.set_duration_seconds(event.duration.count());
+  visit.set_reason(printable(event.reason));
+}
+
+void fill(const Event& event, v1::Event::Crossing& crossing) {
+  crossing.set_line(event.place);
+  crossing.set_direction(event.direction == Direction::forward ? v1::Line::FORWARD : v1::Line::BACKWARD);
+  *crossing.mutable_track() = ocelli::to_message(event.track);
+  *crossing.mutable_source_size() = ocelli::to_message(event.source_size);
+  fill(event.crossings, *crossing.mutable_counts());
+}
+
+void fill(const Event& event, v1::Tampering& tampering) {
+  tampering.set_kind(to_message(event.tampering));
+  tampering.set_duration_seconds(event.duration.count());
+  tampering.set_reason(printable(event.reason));
+}
+
+void add_details(const Event& event, v1::Event& message) {
+  switch (event.type) {
+    case EventType::motion_started:
+    case EventType::motion_ended:
+      return fill(event, *message.mutable_motion());
+    case EventType::camera_state_changed:
+      return fill(event, *message.mutable_state_change());
+    case EventType::zone_entered:
+    case EventType::zone_left:
+      return fill(event, *message.mutable_visit());
+    case EventType::line_crossed:
+      return fill(event, *message.mutable_crossing());
+    case EventType::scene_changed:
+      return message.mutable_scene_change()->set_reason(printable(event.reason));
+    case EventType::tamper_started:
+    case EventType::tamper_ended:
+      return fill(event, *message.mutable_tampering());
+  }
 }
 
 void fill(const RealTimeStatus& status, v1::RealTime& message) {
@@ -158,6 +223,7 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
     camera.set_route(status.shared_decoder ? "shared_hardware" : "hardware");
   if (status.shed.level != ShedLevel::none) fill(status.shed, *camera.mutable_shedding());
   camera.set_motion(status.motion);
+  fill(status.scene, camera);
   fill(status.frames, *camera.mutable_frames());
   fill(status.real_time, *camera.mutable_real_time());
 }
@@ -169,18 +235,7 @@ v1::Event to_message(const Event& event) {
   *message.mutable_time() = to_message(event.time);
   message.set_frame(event.frame);
   message.set_offset_seconds(Seconds(event.offset).count());
-  if (event.type == EventType::camera_state_changed) {
-    auto& change = *message.mutable_state_change();
-    change.set_state(to_message(event.state));
-    change.set_previous_state(to_message(event.previous_state));
-    change.set_reason(printable(event.reason));
-    return message;
-  }
-  auto& motion = *message.mutable_motion();
-  for (const Box& box : event.boxes) fill(box, *motion.add_boxes());
-  *motion.mutable_source_size() = to_message(event.source_size);
-  motion.set_duration_seconds(event.duration.count());
-  motion.set_reason(printable(event.reason));
+  add_details(event, message);
   return message;
 }
 
@@ -191,7 +246,9 @@ v1::StreamFramesResponse to_message(const std::string& camera, const FrameReport
   *message.mutable_time() = to_message(report.time);
   message.set_offset_seconds(Seconds(report.offset).count());
   *message.mutable_source_size() = to_message(report.shape.source);
-  for (const Blob& blob : report.result.blobs) fill(report.shape.to_source(blob.box), *message.add_boxes());
+  for (const Blob& blob : report.result.blobs)
+    *message.add_boxes() = to_message(report.shape.to_source(blob.box));
+  for (const Track& track : report.tracks) *message.add_tracks() = to_message(track);
   message.set_blob_count(report.result.blob_count);
   message.set_motion(report.motion);
   const auto pixels = static_cast<double>(report.shape.analysis().pixels());
@@ -246,6 +303,22 @@ v1::Capacity to_message(const CapacityReport& report) {
   }
   for (const auto& note : report.notes) capacity.add_notes(printable(note));
   return capacity;
+}
+
+v1::Box to_message(Box box) {
+  v1::Box message;
+  message.set_x(box.x);
+  message.set_y(box.y);
+  message.set_width(box.width);
+  message.set_height(box.height);
+  return message;
+}
+
+v1::Track to_message(const Track& track) {
+  v1::Track message;
+  message.set_id(track.id);
+  *message.mutable_box() = to_message(track.box);
+  return message;
 }
 
 v1::Size to_message(Size size) {

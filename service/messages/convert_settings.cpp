@@ -12,7 +12,7 @@ static_assert(static_cast<int>(BackgroundModel::robust) + 1 == v1::Background::M
 static_assert(static_cast<int>(RtspTransport::udp) + 1 == v1::Camera::Transport_MAX);
 static_assert(static_cast<int>(DecoderChoice::software) + 1 == v1::Camera::Decoder_MAX);
 
-// Every setting but the custom kernel, for both directions.
+// Every setting but the custom kernel and the shapes, for both directions.
 template <typename Settings, typename Visit>
 void for_each_setting(Settings& settings, Visit visit) {
   visit("max_side", settings.max_side);
@@ -62,6 +62,7 @@ AnalysisSettings to_settings(const v1::Analysis& analysis) {
   for (const auto& row : analysis.filter().rows()) {
     settings.filter.rows.emplace_back(row.weights().begin(), row.weights().end());
   }
+  read_shapes(analysis, settings);
   validate(settings);
   return settings;
 }
@@ -73,6 +74,7 @@ v1::Analysis to_message(const AnalysisSettings& settings) {
   for (const auto& row : settings.filter.rows) {
     analysis.mutable_filter()->add_rows()->mutable_weights()->Add(row.begin(), row.end());
   }
+  write_shapes(settings, analysis);
   return analysis;
 }
 
@@ -86,6 +88,8 @@ CameraSpec to_spec(const v1::Camera& camera) {
   if (spec.priority < -max_priority || spec.priority > max_priority) {
     throw InvalidSetting("priority", "must be from -1000 to 1000, not " + std::to_string(spec.priority));
   }
+  spec.paused = camera.paused();
+  spec.schedule = to_schedule(camera.schedule());
   return spec;
 }
 

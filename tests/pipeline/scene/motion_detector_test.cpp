@@ -12,16 +12,14 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 struct MotionDetectorTest : ::testing::Test {
-  // A frame for each character: '#' has a blob one pixel further right than the last, '=' one that stays, and
-  // 'N' starts a new model.
+  // A frame for each character: '#' has a blob one pixel further right than the last, '=' one that stays.
   void play(std::string_view frames, MediaTime interval = 100ms) {
     for (const char what : frames) {
       ++report.frame;
       report.offset += interval;
       report.result.blobs.clear();
       if (what != '.') report.result.blobs.push_back({{what == '=' ? x : x++, 10, 4, 8}, 32});
-      if (const auto event = detector.observe(report, settings, what == 'N', shedding))
-        events.push_back(*event);
+      if (const auto event = detector.observe(report, settings, shedding)) events.push_back(*event);
     }
   }
 
@@ -66,15 +64,6 @@ TEST_F(MotionDetectorTest, DurationsAreInSecondsWhateverTheFrameRate) {
   EXPECT_THAT(events, IsEmpty());
   play("#", 40ms);
   EXPECT_EQ(events.size(), 1U);
-}
-
-TEST_F(MotionDetectorTest, TheFirstFrameOfAModelIsNeverMotion) {
-  settings.min_duration = {};
-  play("N");
-  EXPECT_THAT(events, IsEmpty());
-  play("#N");
-  ASSERT_EQ(events.size(), 2U);
-  EXPECT_EQ(events[1].type, EventType::motion_ended);
 }
 
 TEST_F(MotionDetectorTest, AnInterruptionEndsOnlyAnOpenEvent) {

@@ -1,0 +1,101 @@
+#include "pipeline/scene/line_watch.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocelli {
+namespace {
+
+// A track has crossed once it is past the line by this share of its box's shorter side. The outline of what
+// stands on a line wavers by less.
+constexpr double margin = 0.25;
+
+// Positive to the left of the way from `from` to `to`, as one who walks it on the screen has it.
+double side(Point from, Point to, Point point) {
+  return (point.x - from.x) * (to.y - from.y) - (point.y - from.y) * (to.x - from.x);
+}
+
+bool is_beyond(const LineSettings& line, Point point) {
+  return side(line.start, line.end, point) > 0;
+}
+
+double distance_pixels(const LineSettings& line, Point point, Size picture) {
+  const double length =
+      std::hypot((line.end.x - line.start.x) * picture.width, (line.end.y - line.start.y) * picture.height);
+  return std::abs(side(line.start, line.end, point)) * static_cast<double>(picture.pixels()) / length;
+}
+
+}  // namespace
+
+void LineWatch::observe(const Event& now, std::span<const Followed> tracks,
+                        std::span<const LineSettings> lines, bool armed, std::vector<Event>& events) {
+  std::erase_if(gates_, [&](const auto& known) {
+    return std::ranges::find(lines, known.first, &LineSettings::id) == lines.end();
+  });
+  const auto before = std::ssize(events);
+  for (const LineSettings& line : lines) {
+    Gate& gate = gates_[line.id];
+    // A line that is drawn or moved has not been crossed by those whom it passes.
+    const bool redrawn = gate.line.start != line.start || gate.line.end != line.end;
+    if (redrawn) gate.paths.clear();
+    if (gate.line != line) gate.line = line;
+    follow(now, gate, tracks, redrawn, events);
+  }
+  if (!armed) events.erase(events.begin() + before, events.end());
+}
+
+void LineWatch::follow(const Event& now, Gate& gate, std::span<const Followed> tracks, bool redrawn,
+                       std::vector<Event>& events) {
+  const LineSettings& line = gate.line;
+  std::erase_if(gate.paths, [&](Path& path) {
+    if (holds(tracks, path.track.id)) return false;
+    // Next to a door or the picture's edge, it may never get past the margin.
+    settle(now, gate, path, events);
+    return true;
+  });
+  for (const Followed& followed : tracks) {
+    const Track& track = followed.track;
+    auto path = std::ranges::find(gate.paths, track.id, [](const Path& each) { return each.track.id; });
+    if (path == gate.paths.end()) {
+      const Point origin = redrawn ? followed.foot : followed.first_foot;
+      path = gate.paths.insert(path, {track, origin, is_beyond(line, origin)});
+    }
+    if (!followed.in_sight) continue;
+    const Point foot = followed.foot;
+    if (is_beyond(line, foot) != is_beyond(line, path->foot)) {
+      path->through = side(path->foot, foot, line.start) * side(path->foot, foot, line.end) <= 0;
+    }
+    path->track = track;
+    path->foot = foot;
+    if (is_beyond(line, foot) != path->beyond && distance_pixels(line, foot, now.source_size) >=
+                                                     margin * std::min(track.box.width, track.box.height)) {
+      settle(now, gate, *path, events);
+    }
+  }
+}
+
+void LineWatch::settle(const Event& now, Gate& gate, Path& path, std::vector<Event>& events) {
+  if (is_beyond(gate.line, path.foot) == path.beyond) return;
+  path.beyond = !path.beyond;
+  if (!path.through) return;
+  ++(path.beyond ? gate.counts.forward : gate.counts.backward);
+  const Direction direction = path.beyond ? Direction::forward : Direction::backward;
+  if (gate.line.direction != Direction::both && gate.line.direction != direction) return;
+  Event& event = events.emplace_back(now);
+  event.type = EventType::line_crossed;
+  event.place = gate.line.id;
+  event.track = path.track;
+  event.direction = direction;
+  event.crossings = gate.counts;
+}
+
+void LineWatch::interrupt() {
+  for (auto& [id, gate] : gates_) gate.paths.clear();
+}
+
+Crossings LineWatch::crossings(const std::string& line) const {
+  const auto found = gates_.find(line);
+  return found == gates_.end() ? Crossings{} : found->second.counts;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/scene/line_watch.h"
+#include "pipeline/scene/motion_detector.h"
+#include "pipeline/scene/tracker.h"
+#include "pipeline/scene/zone_watch.h"
+
+namespace ocelli {
+
+// What a frame's result does not say about it.
+struct Circumstances {
+  bool first_of_model = false;  // there is no background yet to differ from
+  bool after_shed = false;      // frames before it were shed
+  bool armed = true;
+};
+
+// Turns the results of one camera's frames, live or from a clip, into tracks and events. Each frame brings
+// its own settings. One thread at a time.
+class Scene {
+ public:
+  explicit Scene(const std::string& camera) : now_{.camera = camera}, motion_(camera) {}
+
+  // Fills in the report's tracks and motion, and returns the frame's events.
+  std::vector<Event> observe(FrameReport& frame, const Circumstances& circumstances);
+  // The frames have stopped: ends every track, and every open event with this reason.
+  std::vector<Event> interrupt(const std::string& reason);
+
+  // Of the zones and lines in `settings`, also before any frame has been analysed under them. It leaves
+  // `armed` to the caller.
+  SceneStatus status(const AnalysisSettings& settings) const;
+
+ private:
+  void watch_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
+  void forget_objects(const std::string& reason, std::vector<Event>& events);
+
+  Event now_;  // where and when the latest frame was
+  MotionDetector motion_;
+  Tracker tracker_;
+  ZoneWatch zones_;
+  LineWatch lines_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,91 @@
+#include "pipeline/scene/zone_watch.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "vision/areas.h"
+
+namespace ocelli {
+
+void ZoneWatch::observe(const Event& now, std::span<const Followed> tracks,
+                        std::span<const ZoneSettings> zones, bool armed, std::vector<Event>& events) {
+  for (auto known = visits_.begin(); known != visits_.end();) {
+    if (std::ranges::find(zones, known->first, &ZoneSettings::id) != zones.end()) {
+      ++known;
+      continue;
+    }
+    for (Visit& visit : known->second) end(now, known->first, visit, "the zone was removed", events);
+    known = visits_.erase(known);
+  }
+  for (const ZoneSettings& zone : zones) {
+    Visits& visits = visits_[zone.id];
+    note_inside(now, zone, tracks, visits);
+    std::erase_if(visits, [&](Visit& visit) {
+      const bool left = visit.outside && (!visit.entered || now.offset - visit.last >= zone.gap);
+      if (!left && holds(tracks, visit.track.id)) return false;
+      end(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
+      return true;
+    });
+    for (Visit& visit : visits) {
+      if (!armed) end(now, zone.id, visit, disarmed_reason, events);
+      if (armed && visit.entered && !std::exchange(visit.announced, true)) {
+        events.push_back(event_of(now, EventType::zone_entered, zone.id, visit));
+      }
+    }
+  }
+}
+
+void ZoneWatch::note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
+                            Visits& visits) {
+  const double min_pixels = zone.min_size * static_cast<double>(now.source_size.pixels());
+  for (const Followed& followed : tracks) {
+    if (!followed.in_sight) continue;
+    const Track& track = followed.track;
+    auto visit = std::ranges::find(visits, track.id, [](const Visit& each) { return each.track.id; });
+    const bool outside = !contains(zone.polygon, followed.foot);
+    if (visit != visits.end()) visit->outside = outside;
+    if (outside) continue;
+    // The size is asked for only to enter, so that an object near the limit does not come and go.
+    const bool large = static_cast<double>(track.box.width) * track.box.height >= min_pixels;
+    if (visit == visits.end()) {
+      if (!large) continue;
+      visit = visits.insert(visit, {.first = now.offset});
+    }
+    if (!large && !visit->entered) {
+      visits.erase(visit);
+      continue;
+    }
+    visit->track = track;
+    visit->last = now.offset;
+    visit->entered = visit->entered || visit->last - visit->first >= zone.min_duration;
+  }
+}
+
+void ZoneWatch::interrupt(const Event& now, const std::string& reason, std::vector<Event>& events) {
+  for (auto& [zone, visits] : visits_) {
+    for (Visit& visit : visits) end(now, zone, visit, reason, events);
+  }
+  visits_.clear();
+}
+
+int ZoneWatch::occupancy(const std::string& zone) const {
+  const auto found = visits_.find(zone);
+  return found == visits_.end() ? 0 : static_cast<int>(std::ranges::count_if(found->second, &Visit::entered));
+}
+
+Event ZoneWatch::event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit) {
+  Event event = now;
+  event.type = type;
+  event.place = zone;
+  event.track = visit.track;
+  event.duration = visit.last - visit.first;
+  return event;
+}
+
+void ZoneWatch::end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+                    std::vector<Event>& events) {
+  if (!std::exchange(visit.announced, false)) return;
+  events.emplace_back(event_of(now, EventType::zone_left, zone, visit)).reason = reason;
+}
+
+}  // namespace ocelli

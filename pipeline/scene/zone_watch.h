@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pipeline/scene/event.h"
+#include "pipeline/scene/tracker.h"
+
+namespace ocelli {
+
+inline constexpr std::string_view disarmed_reason = "the camera was disarmed";
+
+// Debounces one camera's tracks into visits to its zones. Every visit that it announces, it also ends. Events
+// are copies of `now`, which names the camera and the frame. One thread at a time.
+class ZoneWatch {
+ public:
+  // Disarmed, it ends the open events and goes on following the visits, which it announces once it is armed.
+  void observe(const Event& now, std::span<const Followed> tracks, std::span<const ZoneSettings> zones,
+               bool armed, std::vector<Event>& events);
+  void interrupt(const Event& now, const std::string& reason, std::vector<Event>& events);
+
+  int occupancy(const std::string& zone) const;
+
+ private:
+  struct Visit {
+    Track track;        // as last seen inside
+    MediaTime first{};  // inside
+    MediaTime last{};
+    bool outside = false;  // when last seen
+    bool entered = false;
+    bool announced = false;
+  };
+  using Visits = std::vector<Visit>;
+
+  static void note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
+                          Visits& visits);
+  static Event event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit);
+  static void end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+                  std::vector<Event>& events);
+
+  std::map<std::string, Visits> visits_;  // by zone
+};
+
+}  // namespace ocelli

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include "service/cli/figures.h"
+#include "service/cli/views.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+std::string box_text(const v1::Box& box) {
+  return fmt::format("{}x{} at {},{}", box.width(), box.height(), box.x(), box.y());
+}
+
+std::string motion_text(const v1::Event::Motion& motion, bool ended) {
+  std::string text =
+      ended ? "after " + duration(motion.duration_seconds()) : counted(motion.boxes_size(), "region");
+  if (!motion.boxes().empty())
+    text += (motion.boxes_size() > 1 ? ", largest " : ", ") + box_text(motion.boxes(0));
+  return with_reason(text, motion.reason());
+}
+
+std::string visit_text(const v1::Event::Visit& visit, bool ended) {
+  return with_reason(
+      fmt::format("{}, track {}, {}", visit.zone(), visit.track().id(),
+                  ended ? "after " + duration(visit.duration_seconds()) : box_text(visit.track().box())),
+      visit.reason());
+}
+
+std::string crossing_text(const v1::Event::Crossing& crossing) {
+  return fmt::format("{} {}, track {}; so far {}", crossing.line(),
+                     lower_case(v1::Line::Direction_Name(crossing.direction())), crossing.track().id(),
+                     crossings_text(crossing.counts()));
+}
+
+std::string tampering_text(const v1::Tampering& tampering, bool ended) {
+  const auto kind = lower_case(v1::Tampering::Kind_Name(tampering.kind()));
+  return with_reason(ended ? kind + " for " + duration(tampering.duration_seconds()) : kind,
+                     tampering.reason());
+}
+
+}  // namespace
+
+std::string crossings_text(const v1::Crossings& crossings) {
+  return fmt::format("{} forward, {} backward", count(crossings.forward()), count(crossings.backward()));
+}
+
+Cell event_type(const v1::Event& event) {
+  const std::string& name = v1::Event::Type_Name(event.type());
+  switch (event.type()) {
+    case v1::Event::CAMERA_STATE_CHANGED:
+      return {name, tone_of(event.state_change().state())};
+    case v1::Event::TAMPER_STARTED:
+      return {name, Tone::bad};
+    case v1::Event::MOTION_STARTED:
+    case v1::Event::ZONE_ENTERED:
+    case v1::Event::LINE_CROSSED:
+      return {name, Tone::warning};
+    default:
+      return {name, Tone::plain};
+  }
+}
+
+std::string event_details(const v1::Event& event) {
+  switch (event.details_case()) {
+    case v1::Event::kMotion:
+      return motion_text(event.motion(), event.type() == v1::Event::MOTION_ENDED);
+    case v1::Event::kStateChange:
+      return with_reason(v1::Camera::State_Name(event.state_change().previous_state()) + " → " +
+                             v1::Camera::State_Name(event.state_change().state()),
+                         event.state_change().reason());
+    case v1::Event::kVisit:
+      return visit_text(event.visit(), event.type() == v1::Event::ZONE_LEFT);
+    case v1::Event::kCrossing:
+      return crossing_text(event.crossing());
+    case v1::Event::kSceneChange:
+      return event.scene_change().reason();
+    case v1::Event::kTampering:
+      return tampering_text(event.tampering(), event.type() == v1::Event::TAMPER_ENDED);
+    case v1::Event::DETAILS_NOT_SET:
+      break;
+  }
+  return {};
+}
+
+}  // namespace ocelli::cli
