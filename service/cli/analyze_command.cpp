@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <google/protobuf/util/time_util.h>
 
+#include <algorithm>
+
 #include "ocelli/v1/report.pb.h"
 #include "pipeline/schedule/clip_analysis.h"
 #include "service/api/names.h"
@@ -51,6 +53,30 @@ std::string summary_text(const v1::ClipReport& report) {
   return text;
 }
 
+// Of the events, so a line that reports one direction shows only that.
+std::string places_text(const AnalysisSettings& settings, const std::vector<Event>& events) {
+  const auto tally = [&](EventType type, const std::string& place, Direction direction) {
+    return std::ranges::count_if(events, [&](const Event& event) {
+      return event.type == type && event.place == place && event.direction == direction;
+    });
+  };
+  std::string text;
+  for (const ZoneSettings& zone : settings.zones) {
+    text += fmt::format("Zone {}: {}.\n", zone.id,
+                        counted(tally(EventType::zone_entered, zone.id, Direction::both), "visit"));
+  }
+  for (const LineSettings& line : settings.lines) {
+    std::vector<std::string> counts;
+    for (const auto& [direction, name] :
+         {std::pair(Direction::forward, " forward"), {Direction::backward, " backward"}}) {
+      if (line.direction != Direction::both && line.direction != direction) continue;
+      counts.push_back(count(tally(EventType::line_crossed, line.id, direction)) + name);
+    }
+    text += fmt::format("Line {}: {}.\n", line.id, join(counts, ", "));
+  }
+  return text;
+}
+
 }  // namespace
 
 void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device) {
@@ -68,7 +94,7 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
 
   v1::ClipReport report;
   Table events({">AT", ">FRAME", "TYPE", "DETAILS"});
-  std::int64_t sequence = 0;
+  std::vector<Event> found;
   std::optional<ProgressBar> progress("Analysing");
   const double length = Seconds(clip.duration().value_or(MediaTime())).count();
   analysis.pictures = outputs.pictures();
@@ -82,7 +108,8 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   };
   analysis.on_event = [&](const Event& event) {
     auto message = to_message(event);
-    message.set_id(event_id(++sequence));
+    found.push_back(event);
+    message.set_id(event_id(std::ssize(found)));
     outputs.write_event(to_json(message, JsonLayout::one_line));
     events.add({clock_position(message.offset_seconds()), count(event.frame), event_type(message),
                 event_details(message)});
@@ -103,7 +130,8 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   report.set_analyzed_frames(summary.analysed);
   report.set_damaged_frames(summary.damaged);
   print(output.json ? to_json(report, JsonLayout::indented)
-                    : events.text() + (sequence > 0 ? "\n" : "") + summary_text(report));
+                    : events.text() + (found.empty() ? "" : "\n") + summary_text(report) +
+                          places_text(analysis.settings, found));
 }
 
 }  // namespace ocelli::cli

@@ -3,6 +3,7 @@
 #include "service/api/names.h"
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
+#include "service/cli/period_text.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/config/text_file.h"
@@ -42,6 +43,16 @@ std::string assign(const std::string& assignment, v1::Analysis& analysis) {
   return join(names, ".");
 }
 
+void add_arming(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+  camera.set_paused(flags.pause);
+  if (flags.pause || flags.resume) mask.add_paths("paused");
+  for (const auto& period : flags.periods) *camera.mutable_schedule()->add_periods() = parse_period(period);
+  if (!flags.periods.empty() || flags.clear_schedule) mask.add_paths("schedule.periods");
+  if (flags.time_zone.empty()) return;
+  camera.mutable_schedule()->set_time_zone(printable(flags.time_zone));
+  mask.add_paths("schedule.time_zone");
+}
+
 // The camera that the flags describe, and in `mask` the fields that they name.
 v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask) {
   for (const auto& text : {flags.uri, flags.user.value_or("")}) {
@@ -70,6 +81,7 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   if (camera.has_transport()) mask.add_paths("transport");
   if (camera.has_decoder()) mask.add_paths("decoder");
   if (camera.has_analysis()) mask.add_paths("analysis");
+  add_arming(flags, camera, mask);
   for (const auto& assignment : flags.assignments) {
     mask.add_paths("analysis." + assign(assignment, *camera.mutable_analysis()));
   }

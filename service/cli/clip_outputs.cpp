@@ -22,8 +22,9 @@ bool same_place(const fs::path& a, const fs::path& b) {
 
 void require_distinct(const AnalyzeFlags& flags, const fs::path& input) {
   const std::vector<std::pair<const char*, fs::path>> paths = {
-      {"the input", input},     {"--settings", flags.settings}, {"--events", flags.events},
-      {"--masks", flags.masks}, {"--edges", flags.edges},       {"--video", flags.video}};
+      {"the input", input},      {"--settings", flags.settings}, {"--events", flags.events},
+      {"--masks", flags.masks},  {"--edges", flags.edges},       {"--video", flags.video},
+      {"--tracks", flags.tracks}};
   for (std::size_t i = 0; i < paths.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (!same_place(paths[i].second, paths[j].second)) continue;
@@ -47,13 +48,23 @@ void write_plane(const fs::path& folder, std::int64_t frame, const BitPlane& pla
   OutputFile(folder / fmt::format("{:06}.png", frame)).write(encode_png(image.view()));
 }
 
+// MOTChallenge's last four columns are a confidence and a place in the world, of which -1 is unknown.
+std::string track_rows(const FrameReport& frame) {
+  std::string rows;
+  for (const auto& [id, box] : frame.tracks) {
+    rows +=
+        fmt::format("{},{},{},{},{},{},1,-1,-1,-1\n", frame.frame, id, box.x, box.y, box.width, box.height);
+  }
+  return rows;
+}
+
 }  // namespace
 
 ClipOutputs::ClipOutputs(const AnalyzeFlags& flags, const fs::path& input, const StreamFormat& format)
     : masks_(flags.masks), edges_(flags.edges) {
   require_distinct(flags, input);
-  for (const auto& folder :
-       {masks_, edges_, fs::path(flags.events).parent_path(), fs::path(flags.video).parent_path()}) {
+  for (const auto& folder : {masks_, edges_, fs::path(flags.events).parent_path(),
+                             fs::path(flags.video).parent_path(), fs::path(flags.tracks).parent_path()}) {
     make_folder(folder);
   }
   if (!flags.video.empty()) {
@@ -62,6 +73,7 @@ ClipOutputs::ClipOutputs(const AnalyzeFlags& flags, const fs::path& input, const
     video_.emplace(flags.video, options);
   }
   if (!flags.events.empty()) events_.emplace(flags.events);
+  if (!flags.tracks.empty()) tracks_.emplace(flags.tracks);
 }
 
 PictureRequest ClipOutputs::pictures() const {
@@ -72,6 +84,7 @@ void ClipOutputs::write(const FrameReport& frame) {
   const auto& pictures = frame.result.pictures;
   if (!masks_.empty()) write_plane(masks_, frame.frame, pictures->mask);
   if (!edges_.empty()) write_plane(edges_, frame.frame, pictures->edges);
+  if (tracks_) tracks_->write(track_rows(frame));
   if (video_) {
     Image picture = pictures->source;
     annotate(picture.view(), frame);

@@ -27,6 +27,7 @@ class ClipOutputs {
   std::filesystem::path masks_;
   std::filesystem::path edges_;
   std::optional<OutputFile> events_;
+  std::optional<OutputFile> tracks_;
   std::optional<VideoWriter> video_;
 };
 

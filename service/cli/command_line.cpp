@@ -155,6 +155,14 @@ class CommandLine {
     command.add_option("--priority", camera_.priority, "The highest starts first and is shed last [0]");
     add_profile(command, camera_.profile, "What it sends, to admit it before it connects");
     add_text(command, "--device", camera_.device, "DEVICE", "Pin it to this device");
+    command.add_flag("--pause", camera_.pause, "Leave it disconnected; it keeps its share");
+    command
+        .add_option("--schedule", camera_.periods,
+                    "When it is armed, such as 'mon-fri 18:00-08:00'; may be repeated")
+        ->type_name("PERIOD")
+        ->allow_extra_args(false);
+    add_text(command, "--time-zone", camera_.time_zone, "ZONE",
+             "Of the schedule, such as Europe/Paris [UTC]");
     add_force(command);
   }
 
@@ -184,6 +192,8 @@ class CommandLine {
     update.add_flag("--clear-profile", camera_.clear_profile, "Forget the declared profile")
         ->excludes("--profile");
     update.add_flag("--unpin", camera_.unpin, "Let it run on any device")->excludes("--device");
+    update.add_flag("--resume", camera_.resume, "Connect a paused camera")->excludes("--pause");
+    update.add_flag("--clear-schedule", camera_.clear_schedule, "Arm it always")->excludes("--schedule");
     auto& move = add_camera_command(group, "move", "Move a camera to another device", move_camera);
     add_text(move, "DEVICE", camera_.device, "", "By default, the other one with the most headroom");
     add_force(move);
@@ -263,8 +273,9 @@ class CommandLine {
     add_text(command, "--events", analyze_.events, "FILE.jsonl", "Write the events, one a line");
     add_text(command, "--masks", analyze_.masks, "DIR", "Write each frame's mask, as 000001.png and on");
     add_text(command, "--edges", analyze_.edges, "DIR", "Write each frame's edges, likewise");
+    add_text(command, "--tracks", analyze_.tracks, "FILE.txt", "Write the tracks, as MOTChallenge rows");
     add_text(command, "--video", analyze_.video, "FILE.mp4",
-             "Write the clip with masks and boxes drawn on it");
+             "Write the clip with masks, tracks, zones and lines drawn on it");
     add_json(command);
   }
 

@@ -51,6 +51,7 @@ struct AnalyzeFlags {
   std::string events;
   std::string masks;
   std::string edges;
+  std::string tracks;
   std::string video;
 };
 void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device);
@@ -79,6 +80,11 @@ struct CameraFlags {
   bool clear_profile = false;
   std::string device;
   bool unpin = false;
+  bool pause = false;
+  bool resume = false;
+  std::vector<std::string> periods;  // of its schedule
+  std::string time_zone;
+  bool clear_schedule = false;
   bool force = false;
   std::string etag;
   bool dry_run = false;

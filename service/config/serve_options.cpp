@@ -85,6 +85,8 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& 
   camera.set_profile(listed.profile());
   camera.set_device(listed.device());
   camera.set_forced(listed.force());
+  camera.set_paused(listed.paused());
+  if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
   to_spec(camera);
   return camera;
 }

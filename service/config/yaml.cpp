@@ -73,6 +73,8 @@ void store_scalar(const std::string& text, Message& to, const FieldDescriptor* f
     case FieldDescriptor::CPPTYPE_BOOL:
       return access.SetBool(&to, field, to_boolean(text, path));
     case FieldDescriptor::CPPTYPE_ENUM:
+      if (field->is_repeated())
+        return access.AddEnumValue(&to, field, parse_enum(*field->enum_type(), text, path));
       return access.SetEnumValue(&to, field, parse_enum(*field->enum_type(), text, path));
     default:
       if (g_utf8_validate_len(text.data(), text.size(), nullptr) == FALSE) {
@@ -143,7 +145,8 @@ class Reader {
   void read_field(const YAML::Node& node, Message& message, const FieldDescriptor* field,
                   const std::string& path) {
     // A list of one text may be written as that text.
-    const bool one_text = node.IsScalar() && field->cpp_type() == FieldDescriptor::CPPTYPE_STRING;
+    const bool one_text = node.IsScalar() && (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING ||
+                                              field->enum_type() != nullptr);
     if (!field->is_repeated() || one_text) return read_value(node, message, field, path);
     if (!node.IsSequence()) refuse(path + " must be a list, as [a, b] or with a '- ' before each item");
     int index = 0;
