@@ -40,6 +40,47 @@ EventQuery filter_of(const Request& request) {
   return {.cameras = cameras_of(request), .types = {types.begin(), types.end()}};
 }
 
+void require_interval(const char* field, Seconds interval) {
+  if (std::isnan(interval.count()) || interval < poll_interval || interval > std::chrono::hours(1)) {
+    throw InvalidSetting(field, fmt::format("must be from 0.1 to 3600, not {}", interval.count()));
+  }
+}
+
+// The sequence number of the last event that the subscriber does not want.
+std::int64_t start_of(const v1::StreamEventsRequest& request, EventLog& log) {
+  // Asking the file, as a listed event may be there a moment before newest() says so.
+  const auto kept = log.read({.limit = 0});
+  if (request.has_resume_token()) return log.runs().sequence(request.resume_token(), kept.newest);
+  if (!request.has_after_event_id()) return request.from_oldest() ? kept.oldest - 1 : kept.newest;
+  const auto after = event_sequence(request.after_event_id());
+  if (after > kept.newest) {
+    throw Error(ErrorCode::not_found, "this service has never logged event " + request.after_event_id());
+  }
+  return after;
+}
+
+Seconds heartbeat_of(const v1::StreamEventsRequest& request) {
+  const Seconds interval(request.heartbeat_seconds());
+  if (interval.count() != 0) require_interval("heartbeat_seconds", interval);
+  return interval;
+}
+
+// Gives `send` each message with the position that it leaves the subscriber at, until that returns false.
+template <typename Send>
+bool send_page(EventPage page, const Send& send) {
+  if (page.missed > 0) {
+    v1::StreamEventsResponse gap;
+    gap.set_missed_events(page.missed);
+    if (!send(gap, page.oldest - 1)) return false;
+  }
+  return std::ranges::all_of(page.events, [&](v1::Event& event) {
+    const auto position = event_sequence(event.id());
+    v1::StreamEventsResponse reply;
+    *reply.mutable_event() = std::move(event);
+    return send(std::move(reply), position);
+  });
+}
+
 Error stopping() {
   return {ErrorCode::unavailable, "the service is stopping"};
 }
@@ -99,32 +140,30 @@ void Handlers::stream_events(const v1::StreamEventsRequest& request,
   EventLog& log = backend_.events();
   auto query = filter_of(request);
   query.limit = events_per_read;
-  // Asking the file, as a listed event may be there a moment before newest() says so.
-  const auto kept = log.read({.limit = 0});
-  query.after = request.from_oldest() ? kept.oldest - 1 : kept.newest;
-  if (request.has_after_event_id()) query.after = event_sequence(request.after_event_id());
-  if (query.after > kept.newest) {
-    throw Error(ErrorCode::not_found, "this service has never logged event " + request.after_event_id());
-  }
+  query.after = start_of(request, log);
+  const Seconds heartbeat = heartbeat_of(request);
   const Seat seat(*this);
   subscriber.subscribed();
 
+  // The first heartbeat goes at once, so that the subscriber has a token before any event.
+  std::optional<Instant> sent;
+  const auto send = [&](v1::StreamEventsResponse reply, std::int64_t position) {
+    reply.set_resume_token(log.runs().token(position));
+    sent = std::chrono::steady_clock::now();
+    return subscriber.send(reply);
+  };
+  const auto heartbeat_due = [&] {
+    return heartbeat > Seconds(0) && (!sent || std::chrono::steady_clock::now() - *sent >= heartbeat);
+  };
   while (!subscriber.gone()) {
+    if (heartbeat_due() && !send({}, query.after)) return;
     const bool last = stopping_;
-    if (!log.wait_after(query.after, last ? std::chrono::milliseconds(0) : poll_interval)) {
-      if (last) throw stopping();
-      continue;
-    }
-    auto page = log.read(query);
-    v1::StreamEventsResponse reply;
-    reply.set_missed_events(std::max<std::int64_t>(0, page.oldest - 1 - query.after));
-    if (reply.missed_events() > 0 && !subscriber.send(reply)) return;
-    reply.clear_missed_events();
-    query.after =
-        std::ssize(page.events) < query.limit ? page.newest : event_sequence(page.events.back().id());
-    for (auto& event : page.events) {
-      *reply.mutable_event() = std::move(event);
-      if (!subscriber.send(reply)) return;
+    if (log.wait_after(query.after, last ? std::chrono::milliseconds(0) : poll_interval)) {
+      auto page = log.read(query);
+      query.after = page.reached;
+      if (!send_page(std::move(page), send)) return;
+    } else if (last) {
+      throw stopping();
     }
   }
 }
@@ -153,10 +192,7 @@ void Handlers::stream_frames(const v1::StreamFramesRequest& request,
 void Handlers::watch_capacity(const v1::WatchCapacityRequest& request,
                               Subscriber<v1::WatchCapacityResponse>& subscriber) {
   const Seconds interval(request.has_interval_seconds() ? request.interval_seconds() : 2);
-  if (std::isnan(interval.count()) || interval < poll_interval || interval > std::chrono::hours(1)) {
-    throw InvalidSetting("interval_seconds",
-                         fmt::format("must be from 0.1 to 3600, not {}", interval.count()));
-  }
+  require_interval("interval_seconds", interval);
   v1::WatchCapacityResponse reply;
   const auto refresh = [&] {
     *reply.mutable_devices() = get_capacity(request.query()).devices();

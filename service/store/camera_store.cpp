@@ -34,7 +34,10 @@ void CameraStore::put_all(const std::map<std::string, StoredCamera>& cameras) {
 }
 
 void CameraStore::erase(const std::string& id) {
-  database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
+  database_.transaction([&] {
+    database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
+    database_.prepare("DELETE FROM camera_memories WHERE camera = ?").bind(id).step();
+  });
 }
 
 }  // namespace ocelli

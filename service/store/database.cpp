@@ -1,10 +1,9 @@
 #include "service/store/database.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
-#include <unistd.h>
 
+#include "service/store/draft_file.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -12,22 +11,54 @@ namespace {
 
 constexpr std::int64_t application_id = 0x4f63656c;  // "Ocel"
 constexpr int busy_timeout_ms = 5000;
+constexpr int write_ahead_log_bytes = 4 << 20;  // what SQLite lets gather between two checkpoints
 
 // Rows hold whole messages, so that a new field needs no new column. AUTOINCREMENT never reuses a number.
+// docs/storage.md describes the tables.
 constexpr const char* schema = R"(
   CREATE TABLE cameras (id TEXT PRIMARY KEY, message BLOB NOT NULL, listed_as BLOB NOT NULL) STRICT;
+  CREATE TABLE camera_memories (camera TEXT PRIMARY KEY, memory BLOB NOT NULL) STRICT;
   CREATE TABLE events (sequence INTEGER PRIMARY KEY AUTOINCREMENT, camera TEXT NOT NULL, type INTEGER NOT NULL,
                        time_us INTEGER NOT NULL, message BLOB NOT NULL) STRICT;
   CREATE INDEX events_by_camera ON events (camera, sequence);
+  CREATE TABLE open_events (camera TEXT, type INTEGER, zone TEXT, track INTEGER, message BLOB NOT NULL,
+                            PRIMARY KEY (camera, type, zone, track)) STRICT, WITHOUT ROWID;
+  CREATE TABLE runs (first_sequence INTEGER PRIMARY KEY, tag INTEGER NOT NULL) STRICT;
+  INSERT INTO runs VALUES (0, random());
+  CREATE TABLE last_write (time_us INTEGER NOT NULL) STRICT;
+  INSERT INTO last_write VALUES (0);
+  CREATE TABLE cursors (reader TEXT PRIMARY KEY, sequence INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE retained_topics (topic TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 )";
+
+std::string file_of(sqlite3* connection) {
+  const char* const file = sqlite3_db_filename(connection, "main");
+  return file != nullptr ? file : "";
+}
+
+Error damaged(const std::string& file, std::string_view finding) {
+  return {ErrorCode::failed_precondition,
+          fmt::format("the database {} is damaged ({}); restore a backup, or move the state folder away to "
+                      "start afresh",
+                      file, finding)};
+}
 
 void check(sqlite3* connection, int result) {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return;
-  const char* const file = sqlite3_db_filename(connection, "main");
-  const bool damaged = result == SQLITE_CORRUPT || result == SQLITE_NOTADB;
-  throw Error(
-      damaged ? ErrorCode::failed_precondition : ErrorCode::unavailable,
-      fmt::format("cannot use the database {}: {}", file != nullptr ? file : "", sqlite3_errmsg(connection)));
+  std::string cause = sqlite3_errmsg(connection);
+  if (result == SQLITE_CORRUPT || result == SQLITE_NOTADB) throw damaged(file_of(connection), cause);
+  if (const int number = sqlite3_system_errno(connection); result == SQLITE_IOERR && number != 0) {
+    cause += ": " + std::generic_category().message(number);
+  }
+  if (result == SQLITE_READONLY) cause = "it was read-only at the start; make it writable, and restart";
+  throw Error(ErrorCode::unavailable,
+              fmt::format("cannot use the database {}: {}", file_of(connection), cause));
+}
+
+std::int64_t bytes_of(const std::string& file) {
+  std::error_code missing;
+  const auto bytes = std::filesystem::file_size(file, missing);
+  return missing ? 0 : static_cast<std::int64_t>(bytes);
 }
 
 }  // namespace
@@ -76,22 +107,58 @@ std::string Statement::bytes(int column) const {
   return data == nullptr ? std::string() : std::string(data, sqlite3_column_bytes(statement_.get(), column));
 }
 
-Database::Database(const std::filesystem::path& path) : connection_(nullptr, &sqlite3_close) {
-  // It holds passwords, and SQLite gives its journals the permissions of this file. An existing file is never
-  // opened here: closing it would release the locks of this process's other connections.
-  if (const int file = open(path.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600); file >= 0)
-    close(file);
+Database::Database(const std::filesystem::path& path, Access access) {
+  if (std::error_code error; access == Access::read_write && !exists(path, error)) create(path);
+  // SQLite would take an empty file for a new database, and delete the log beside it.
+  if (std::error_code error; file_size(path, error) == 0) throw damaged(path, "the file is empty");
+  connect(path, access);
+  // Closing would otherwise fold the log into a file that is being refused.
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  identify(path);
+  if (sqlite3_db_readonly(connection_.get(), "main") == 1) return;
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
+  // The log and its index stay after a stop, since a full or read-only disk could not create them again.
+  int keep = 1;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+  execute(fmt::format("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {}",
+                      write_ahead_log_bytes));
+}
+
+// The file appears whole or not at all, so one without tables is always a damaged one.
+void Database::create(const std::filesystem::path& path) {
+  if (const auto log = path.string() + "-wal"; bytes_of(log) > 0) {
+    throw damaged(path, fmt::format("the file is missing, but {} holds changes to it", log));
+  }
+  DraftFile draft(path);
+  {
+    Database fresh;
+    fresh.connect(draft.path(), Access::read_write);
+    fresh.execute(
+        fmt::format("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY; BEGIN; {} "
+                    "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
+                    schema, application_id, schema_version));
+  }
+  draft.publish();
+}
+
+void Database::connect(const std::filesystem::path& path, Access access) {
   sqlite3* connection = nullptr;
-  const int opened = sqlite3_open_v2(path.c_str(), &connection, SQLITE_OPEN_READWRITE, nullptr);
-  connection_.reset(connection);
+  // A relative name that starts with "file:" would be read as a URI.
+  const int opened =
+      sqlite3_open_v2(absolute(path).c_str(), &connection,
+                      access == Access::read_only ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE, nullptr);
+  connection_ = {connection, &sqlite3_close};
   if (opened != SQLITE_OK) {
     throw Error(ErrorCode::unavailable,
-                fmt::format("cannot open the database {}: {}", path.string(), sqlite3_errstr(opened)));
+                fmt::format("cannot open the database {}: {}", path.string(),
+                            std::generic_category().message(sqlite3_system_errno(connection))));
   }
   sqlite3_busy_timeout(connection, busy_timeout_ms);
+}
 
-  const bool fresh = integer("SELECT count(*) FROM sqlite_schema") == 0;
-  if (!fresh && integer("PRAGMA application_id") != application_id) {
+void Database::identify(const std::filesystem::path& path) {
+  if (integer("SELECT count(*) FROM sqlite_schema") == 0) throw damaged(path, "it has no tables");
+  if (integer("PRAGMA application_id") != application_id) {
     throw Error(ErrorCode::failed_precondition, path.string() + " is another program's database");
   }
   if (const auto version = integer("PRAGMA user_version"); version > schema_version) {
@@ -100,12 +167,14 @@ Database::Database(const std::filesystem::path& path) : connection_(nullptr, &sq
         fmt::format("{} was written by a newer Ocelli: its schema is version {}, and this one reads {}",
                     path.string(), version, schema_version));
   }
-  execute("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-  if (!fresh) return;
-  transaction([&] {
-    execute(fmt::format("{} PRAGMA application_id = {}; PRAGMA user_version = {}", schema, application_id,
-                        schema_version));
-  });
+}
+
+void Database::verify() {
+  auto findings = prepare("PRAGMA quick_check(1)");
+  findings.step();
+  if (const auto finding = findings.bytes(0); finding != "ok") {
+    throw damaged(file_of(connection_.get()), finding.substr(finding.rfind('\n') + 1));
+  }
 }
 
 std::int64_t Database::integer(const std::string& sql) {
@@ -127,6 +196,10 @@ void Database::transaction(const std::function<void()>& work) {
 
 void Database::execute(const std::string& sql) {
   check(connection_.get(), sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+std::int64_t database_bytes(const std::filesystem::path& path) {
+  return bytes_of(path) + bytes_of(path.string() + "-wal");
 }
 
 }  // namespace ocelli

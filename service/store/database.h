@@ -41,21 +41,31 @@ class Statement {
 class Database {
  public:
   static constexpr int schema_version = 1;
+  enum class Access { read_write, read_only };
 
-  // Creates the file and its tables if need be. A file that is damaged, another program's or a newer
-  // version's is refused untouched.
-  explicit Database(const std::filesystem::path& path);
+  // To write, creates the file and its tables if need be. A file that is another program's or a newer
+  // version's, or whose header is damaged, is refused untouched.
+  explicit Database(const std::filesystem::path& path, Access access = Access::read_write);
 
   Statement prepare(const std::string& sql) { return {connection_.get(), sql}; }
+  void execute(const std::string& sql);
   // The first column of the first row, or 0.
   std::int64_t integer(const std::string& sql);
   // Commits all that `work` does, or nothing if it throws.
   void transaction(const std::function<void()>& work);
+  // Reads every page, and throws if one is damaged.
+  void verify();
 
  private:
-  void execute(const std::string& sql);
+  Database() = default;
+  static void create(const std::filesystem::path& path);
+  void connect(const std::filesystem::path& path, Access access);
+  void identify(const std::filesystem::path& path);
 
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, nullptr};
 };
+
+// Of the database and its write-ahead log.
+std::int64_t database_bytes(const std::filesystem::path& path);
 
 }  // namespace ocelli

@@ -7,14 +7,19 @@ namespace ocelli {
 // The folder that outlives the service, held against any other process for as long as this lives.
 class StateFolder {
  public:
-  // Creates it, private to this user, if it is missing. Throws if another process holds it.
+  // Creates it if it is missing, and makes it private to this user. Throws if another process holds it, or
+  // if its database is damaged, another program's or a newer version's.
   explicit StateFolder(std::filesystem::path path);
   ~StateFolder();
   StateFolder(const StateFolder&) = delete;
   StateFolder& operator=(const StateFolder&) = delete;
 
-  std::filesystem::path database() const { return path_ / "ocelli.db"; }
+  static std::filesystem::path database_in(const std::filesystem::path& folder) {
+    return folder / "ocelli.db";
+  }
+  std::filesystem::path database() const { return database_in(path_); }
   std::filesystem::path calibration() const { return path_ / "calibration"; }
+  std::filesystem::path evidence() const { return path_ / "evidence"; }
 
  private:
   std::filesystem::path path_;

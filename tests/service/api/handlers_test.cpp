@@ -84,11 +84,11 @@ TEST(Handlers, AGapPastRetentionIsReported) {
   std::vector<std::string> replies;
   TestSubscriber<v1::StreamEventsResponse> subscriber;
   subscriber.on_reply = [&](const auto& reply) {
-    replies.push_back(reply.has_event() ? reply.event().id() : reply.ShortDebugString());
+    replies.push_back(reply.has_event() ? reply.event().id() : std::to_string(reply.missed_events()));
     return replies.size() < 3;
   };
   test.api->stream_events(Text{"after_event_id: '" + event_id(3) + "'"}, subscriber);
-  EXPECT_THAT(replies, ElementsAre("missed_events: 5", event_id(9), event_id(10)));
+  EXPECT_THAT(replies, ElementsAre("5", event_id(9), event_id(10)));
   EXPECT_THAT([&] { test.api->stream_events(Text{"after_event_id: '" + event_id(11) + "'"}, subscriber); },
               fails_with(ErrorCode::not_found));
 }

@@ -45,9 +45,9 @@ TEST(EventLog, KeepsWithinItsCountAndAgeAndNeverReusesAnId) {
   const TempDir folder;
   {
     EventLog log(folder / "db", {.max_count = 2});
-    for (int i = 0; i < 3; ++i) append(log, "a", now - 48h);
+    for (int i = 0; i < 3; ++i) append(log, "a", now - 48h, EventType::line_crossed);
     EXPECT_THAT(found(log), ElementsAre(2, 3));
-    log.append({.camera = "not flushed", .time = now - 48h});
+    log.append({.type = EventType::line_crossed, .camera = "not flushed", .time = now - 48h});
   }
   EventLog log(folder / "db", {.max_age_days = 1});
   EXPECT_THAT(found(log), IsEmpty());

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+#include "service/store/database.h"
+#include "vision/time.h"
+
+// What the readers and the writers of the table of events agree on.
+namespace ocelli {
+
+inline std::int64_t to_microseconds(UtcTime time) {
+  return std::chrono::ceil<std::chrono::microseconds>(time.time_since_epoch()).count();
+}
+
+// Sequence numbers. In an empty log, `oldest` is `newest` + 1.
+struct KeptEvents {
+  std::int64_t oldest = 1;
+  std::int64_t newest = 0;
+};
+
+// For as long as `row` lives, its connection reads this same state of the database.
+inline KeptEvents kept_events(Statement& row) {
+  row.step();
+  return {row.integer(0) > 0 ? row.integer(0) : row.integer(1) + 1, row.integer(1)};
+}
+
+inline constexpr const char* kept_events_sql =
+    "SELECT (SELECT min(sequence) FROM events), (SELECT seq FROM sqlite_sequence WHERE name = 'events')";
+
+inline KeptEvents kept_events(Database& database) {
+  auto row = database.prepare(kept_events_sql);
+  return kept_events(row);
+}
+
+}  // namespace ocelli

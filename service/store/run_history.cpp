@@ -1,0 +1,61 @@
+#include "service/store/run_history.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "service/messages/text.h"
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+constexpr std::int64_t runs_kept = 10'000;
+constexpr std::size_t sequence_digits = 12;
+constexpr std::size_t tag_digits = 16;
+
+}  // namespace
+
+RunHistory::RunHistory(Database& database, std::int64_t first_sequence) {
+  for (auto rows = database.prepare("SELECT first_sequence, tag FROM runs"); rows.step();) {
+    tags_[rows.integer(0)] = rows.integer(1);
+  }
+  tags_[first_sequence] = database.integer("SELECT random()");
+}
+
+void RunHistory::record(Database& database) const {
+  const auto& [first_sequence, tag] = *tags_.rbegin();
+  database.prepare("REPLACE INTO runs VALUES (?, ?)").bind(first_sequence).bind(tag).step();
+  // The first row stays, and stands for the runs that are forgotten.
+  database
+      .prepare(
+          "DELETE FROM runs WHERE first_sequence BETWEEN 1 AND "
+          "(SELECT first_sequence FROM runs ORDER BY first_sequence DESC LIMIT 1 OFFSET ?)")
+      .bind(runs_kept)
+      .step();
+}
+
+std::string RunHistory::token(std::int64_t sequence) const {
+  auto run = tags_.upper_bound(sequence);
+  if (run != tags_.begin()) --run;
+  return fmt::format("{:0{}x}-{:0{}x}", sequence, sequence_digits, static_cast<std::uint64_t>(run->second),
+                     tag_digits);
+}
+
+std::int64_t RunHistory::sequence(std::string_view token, std::int64_t newest) const {
+  std::int64_t sequence = -1;
+  if (token.size() != sequence_digits + 1 + tag_digits || token[sequence_digits] != '-' ||
+      std::from_chars(token.data(), &token[sequence_digits], sequence, 16).ptr != &token[sequence_digits] ||
+      sequence < 0) {
+    throw Error(ErrorCode::invalid_argument, quote(token) + " is not a resume token");
+  }
+  if (sequence > newest || token != this->token(sequence)) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        "the resume token is of another state folder, or of a time after the backup that this one was "
+        "restored from; start again from the oldest event, or from now");
+  }
+  return sequence;
+}
+
+}  // namespace ocelli
