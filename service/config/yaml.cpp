@@ -144,6 +144,7 @@ class Reader {
 
   void read_field(const YAML::Node& node, Message& message, const FieldDescriptor* field,
                   const std::string& path) {
+    if (field->is_map()) return read_map(node, message, field, path);
     // A list of one text may be written as that text.
     const bool one_text = node.IsScalar() && (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING ||
                                               field->enum_type() != nullptr);
@@ -156,6 +157,33 @@ class Reader {
       const auto item_path = fmt::format("{}[{}]", path, index++);
       if (field->cpp_type() != FieldDescriptor::CPPTYPE_FLOAT) lines_[item_path] = line_;
       read_value(item, message, field, item_path);
+    }
+  }
+
+  // Keys are the user's own, so their letter case counts. Of two entries with one key, a map keeps the later.
+  void read_map(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+                const std::string& path, int merge_depth = 0) {
+    if (!node.IsMap()) refuse(path + " must hold entries in the form 'name: value'");
+    if (merge_depth > max_merge_depth)
+      refuse(fmt::format("'<<' is nested more than {} deep", max_merge_depth));
+    const auto merges = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; };
+    for (const auto& item : node) {
+      visit(item.first);
+      if (merges(item.first)) read_map(item.second, message, field, path, merge_depth + 1);
+    }
+    const auto& type = *field->message_type();
+    std::set<std::string> seen;
+    for (const auto& item : node) {
+      if (merges(item.first)) continue;
+      visit(item.first);
+      const auto& key = item.first.Scalar();
+      if (!seen.insert(key).second) refuse(fmt::format("{} has {} twice", path, quote(key)));
+      const auto item_path = path + "." + printable(key);
+      lines_[item_path] = line_;
+      if (item.second.IsNull() && type.map_value()->message_type() == nullptr) continue;
+      auto& entry = *message.GetReflection()->AddMessage(&message, field);
+      store_scalar(key, entry, type.map_key(), path);
+      if (!item.second.IsNull()) read_value(item.second, entry, type.map_value(), item_path);
     }
   }
 

@@ -20,6 +20,9 @@ class YamlOrigin {
   // "FILE, line N: ", for a path such as "cameras[2].uri" or else its nearest parent. Empty if there is none.
   std::string locate(std::string path) const;
 
+  // By path, also of names that were given no value.
+  const std::map<std::string, int>& lines() const { return lines_; }
+
   // For a setting that something else has since replaced.
   void forget(const std::string& path) { lines_.erase(path); }
 
