@@ -18,7 +18,7 @@ class Recorder : public CaptureListener {
   explicit Recorder(Seconds length) : length_(length) {}
 
   void on_state(CameraState state, const std::string& reason) override {
-    if (state == CameraState::connecting || state == CameraState::streaming) return;
+    if (state == CameraState::connecting || delivers_frames(state)) return;
     fail(state == CameraState::auth_failed ? ErrorCode::permission_denied : ErrorCode::unavailable, reason);
   }
   void on_damaged_unit() override {}

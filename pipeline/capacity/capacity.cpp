@@ -67,7 +67,7 @@ std::string start_sharing(Device& device, const CapacityOptions& options) {
 }
 
 bool streaming(const RunningCamera& camera) {
-  return camera.status.state == CameraState::streaming && camera.status.route != DecodeRoute::none;
+  return delivers_frames(camera.status.state) && camera.status.route != DecodeRoute::none;
 }
 
 // A camera that has never streamed is unknown.

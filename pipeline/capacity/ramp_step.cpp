@@ -70,7 +70,7 @@ RampStep step_between(const Reading& start, const Reading& end) {
 
 int analysing(const std::vector<CameraStatus>& cameras) {
   return static_cast<int>(std::ranges::count_if(cameras, [](const CameraStatus& camera) {
-    return camera.state == CameraState::streaming && camera.frames.analysed > 0;
+    return delivers_frames(camera.state) && camera.frames.analysed > 0;
   }));
 }
 

@@ -56,7 +56,7 @@ bool KnownStream::connect(const StreamStatus& stream) {
 }
 
 bool KnownStream::measure(const CameraStatus& status) {
-  if (!seen || status.state != CameraState::streaming || status.real_time.verdict == Verdict::unknown ||
+  if (!seen || !delivers_frames(status.state) || status.real_time.verdict == Verdict::unknown ||
       !status.stream || !same_format(profile, *status.stream)) {
     return false;
   }

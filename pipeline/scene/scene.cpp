@@ -18,6 +18,7 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   now_.frame = frame.frame;
   now_.offset = frame.offset;
   now_.source_size = frame.shape.source;
+  view_.observe(frame, circumstances.survey, circumstances.first_of_model, now_, events);
   if (!circumstances.first_of_model) watch_objects(frame, circumstances, events);
   frame.motion = motion_.open();
   return events;
@@ -48,11 +49,18 @@ void Scene::forget_objects(const std::string& reason, std::vector<Event>& events
 std::vector<Event> Scene::interrupt(const std::string& reason) {
   std::vector<Event> events;
   forget_objects(reason, events);
+  view_.interrupt();
+  return events;
+}
+
+std::vector<Event> Scene::close(const std::string& reason) {
+  std::vector<Event> events = interrupt(reason);
+  view_.close(now_, reason, events);
   return events;
 }
 
 SceneStatus Scene::status(const AnalysisSettings& settings) const {
-  SceneStatus status;
+  SceneStatus status{.tampering = view_.tampering()};
   for (const ZoneSettings& zone : settings.zones) status.occupancy[zone.id] = zones_.occupancy(zone.id);
   for (const LineSettings& line : settings.lines) status.crossings[line.id] = lines_.crossings(line.id);
   return status;

@@ -6,6 +6,7 @@
 #include "pipeline/scene/line_watch.h"
 #include "pipeline/scene/motion_detector.h"
 #include "pipeline/scene/tracker.h"
+#include "pipeline/scene/view/view_watch.h"
 #include "pipeline/scene/zone_watch.h"
 
 namespace ocelli {
@@ -15,6 +16,7 @@ struct Circumstances {
   bool first_of_model = false;  // there is no background yet to differ from
   bool after_shed = false;      // frames before it were shed
   bool armed = true;
+  SurveyKind survey = SurveyKind::none;
 };
 
 // Turns the results of one camera's frames, live or from a clip, into tracks and events. Each frame brings
@@ -23,10 +25,15 @@ class Scene {
  public:
   explicit Scene(const std::string& camera) : now_{.camera = camera}, motion_(camera) {}
 
-  // Fills in the report's tracks and motion, and returns the frame's events.
+  // Fills in the report's tracks and motion, erases blobs that are no objects, and returns the frame's
+  // events.
   std::vector<Event> observe(FrameReport& frame, const Circumstances& circumstances);
-  // The frames have stopped: ends every track, and every open event with this reason.
+  // The frames have stopped: ends every track, and every open event but tampering with this reason.
   std::vector<Event> interrupt(const std::string& reason);
+  // There will be no more: ends tampering too.
+  std::vector<Event> close(const std::string& reason);
+
+  ViewWatch& view() { return view_; }
 
   // Of the zones and lines in `settings`, also before any frame has been analysed under them. It leaves
   // `armed` to the caller.
@@ -37,6 +44,7 @@ class Scene {
   void forget_objects(const std::string& reason, std::vector<Event>& events);
 
   Event now_;  // where and when the latest frame was
+  ViewWatch view_;
   MotionDetector motion_;
   Tracker tracker_;
   ZoneWatch zones_;

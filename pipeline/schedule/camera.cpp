@@ -45,6 +45,7 @@ Camera::Camera(const CameraSpec& spec, const EngineOptions& options, WorkerPool&
       window_(options.window, options.latency_budget),
       credit_(static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
   history_.set_length(spec.history);
+  scene_.view().remember_in(spec.view);
 }
 
 void Camera::configure(const CameraSpec& spec) {
@@ -53,6 +54,7 @@ void Camera::configure(const CameraSpec& spec) {
   settings_ = std::make_shared<AnalysisSettings>(spec.analysis);
   timetable_ = timetable;
   history_.set_length(spec.history);
+  scene_.view().remember_in(spec.view);
 }
 
 void Camera::set_state(CameraState state, const std::string& reason) {
@@ -65,7 +67,7 @@ void Camera::set_state(CameraState state, const std::string& reason) {
                       .frame = latest_.number,
                       .offset = latest_.offset,
                       .state = state,
-                      .previous_state = status_.state,
+                      .previous_state = freezing_ ? CameraState::frozen : status_.state,
                       .reason = reason};
   status_.state = state;
   status_.since = changed.time;
@@ -92,16 +94,19 @@ void Camera::end_connection(const std::string& reason) {
   keyframe_time_.reset();
   history_.mark_break();
   status_.motion = false;
+  freezing_.reset();
+  surveys_ = {};
   for (Snapshot& waiting : snapshots_) {
     waiting.promise.set_exception(std::make_exception_ptr(Error(ErrorCode::failed_precondition, reason)));
   }
   snapshots_.clear();
-  reporter_.post([self = shared_from_this(), reason] { self->interrupt_scene(reason); });
+  reporter_.post(
+      [self = shared_from_this(), reason, for_good = closed_] { self->interrupt_scene(reason, for_good); });
 }
 
-void Camera::interrupt_scene(const std::string& reason) {
+void Camera::interrupt_scene(const std::string& reason, bool for_good) {
   std::unique_lock lock(mutex_);
-  const auto events = scene_.interrupt(reason);
+  const auto events = for_good ? scene_.close(reason) : scene_.interrupt(reason);
   lock.unlock();
   announce(events);
 }
@@ -117,6 +122,7 @@ std::uint64_t Camera::received(const AccessUnit& unit) {
   status_.frames.received_bytes += unit.bytes.size();
   window_.received(now(), unit.bytes.size());
   history_.add(unit);
+  surveys_.received(unit.time, unit.keyframe);
   if (unit.keyframe) {
     status_.stream = describe(unit);
     if (keyframe_time_ && unit.time > *keyframe_time_) keyframe_interval_ = unit.time - *keyframe_time_;
@@ -210,13 +216,13 @@ std::optional<FrameTicket> Camera::admit(MediaTime stream_time, Instant arrival,
     const auto choice = selector_.next(stream_time, stale ? 0 : settings_->fps);
     latest_ = {choice.number, choice.offset, arrival, connection, settings_};
     for (const Snapshot& waiting : snapshots_) latest_.pictures = joined(latest_.pictures, waiting.pictures);
-    if (choice.wanted && !stale) return issue_ticket();
+    if (choice.wanted && !stale) return issue_ticket(stream_time);
   }
   ++status_.frames.skipped;
   return std::nullopt;
 }
 
-std::optional<FrameTicket> Camera::issue_ticket() {
+std::optional<FrameTicket> Camera::issue_ticket(MediaTime stream_time) {
   credit_ += grant_.share;
   if (credit_ < 1) {
     count_shed();
@@ -226,6 +232,8 @@ std::optional<FrameTicket> Camera::issue_ticket() {
   ++load_.offered;
   latest_.decoded = now();
   latest_.after_shed = std::exchange(shed_since_ticket_, false);
+  latest_.survey = surveys_.next(stream_time, latest_.offset);
+  latest_.background = scene_.view().background();
   return latest_;
 }
 
@@ -251,7 +259,13 @@ void Camera::report(AnalysedFrame frame) {
     window_.analysed(now(), latency, ticket.arrival.time_since_epoch() - ticket.offset);
     events = scene_.observe(report, {.first_of_model = frame.first_of_model,
                                      .after_shed = ticket.after_shed,
-                                     .armed = timetable_.armed_at(report.time)});
+                                     .armed = timetable_.armed_at(report.time),
+                                     .survey = ticket.survey});
+    for (const Event& event : events) {
+      if (event.type != EventType::camera_state_changed) continue;
+      freezing_ = event.state == CameraState::frozen ? std::optional(event) : std::nullopt;
+      status_.since = event.time;
+    }
     status_.motion = report.motion;
     serve_snapshots(report, ticket.pictures);
   }
@@ -305,6 +319,10 @@ CameraStatus Camera::status() const {
     return status;
   }
   status.real_time = judge_camera(window_.summary(now()), latency_budget_);
+  if (freezing_) {
+    status.state = CameraState::frozen;
+    status.reason = freezing_->reason;
+  }
   status.shed = shed_status();
   if (status.shed.level != ShedLevel::none) {
     status.real_time.verdict = Verdict::behind;

@@ -35,7 +35,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
          EngineListener& listener);
 
   const std::string& id() const { return id_; }
-  // Takes the analysis settings, the schedule and the length of the history.
+  // Takes the analysis settings, the schedule, the length of the history and the memory of the view.
   void configure(const CameraSpec& spec);
   // Every change of state ends the connection before it: its frames still on their way make no events.
   void set_state(CameraState state, const std::string& reason);
@@ -77,7 +77,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   void end_connection(const std::string& reason);
   void count_drop(DropReason reason);
   void count_shed();
-  std::optional<FrameTicket> issue_ticket();
+  std::optional<FrameTicket> issue_ticket(MediaTime stream_time);
   double wanted_fps() const;
   bool unit_was_wanted();
   StreamStatus describe(const AccessUnit& keyframe) const;
@@ -85,7 +85,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   void serve_snapshots(const FrameReport& report, const PictureRequest& has);
 
   // On the reporting thread, without the mutex.
-  void interrupt_scene(const std::string& reason);
+  void interrupt_scene(const std::string& reason, bool for_good);
   void announce(const std::vector<Event>& events);
 
   const std::string id_;
@@ -100,6 +100,8 @@ class Camera : public std::enable_shared_from_this<Camera> {
   UnitHistory history_;
   CameraStatus status_;
   RealTimeWindow window_;
+  std::optional<Event> freezing_;  // while it is frozen; `status_` goes on saying that it streams
+  SurveyClock surveys_;
   FrameSelector selector_;
   FrameTicket latest_;  // of the latest picture, wanted or not
   std::uint64_t connection_ = 0;

@@ -1,6 +1,7 @@
 #include "pipeline/schedule/clip_analysis.h"
 
 #include <deque>
+#include <utility>
 
 #include "pipeline/decode/routed_decoder.h"
 #include "pipeline/scene/privacy.h"
@@ -29,6 +30,7 @@ class ClipRun {
 
   void take(const AccessUnit& unit) {
     damaged_ = damaged_ && !unit.keyframe;
+    surveys_.received(unit.time, unit.keyframe);
     if (!damaged_) damaged_ = !decodes([&] { decoder_.decode(unit, on_picture_); });
     summary_.damaged += damaged_ ? 1 : 0;
     if (decoder_.route() != DecodeRoute::none) summary_.route = decoder_.route();
@@ -37,7 +39,7 @@ class ClipRun {
   ClipSummary finish(const std::string& reason) {
     summary_.damaged += decodes([&] { decoder_.flush(on_picture_); }) ? 0 : 1;
     while (!in_flight_.empty()) collect();
-    announce(scene_.interrupt(reason));
+    announce(scene_.close(reason));
     return summary_;
   }
 
@@ -47,6 +49,7 @@ class ClipRun {
     std::shared_ptr<Model> model;
     FrameSelector::Choice frame;
     bool first_of_model = false;
+    SurveyKind survey = SurveyKind::none;
   };
 
   template <typename Step>
@@ -69,13 +72,19 @@ class ClipRun {
     for (; !slot; slot = ring.try_acquire(picture.layout())) collect();
     picture.copy_to(slot->view());
     if (std::ssize(in_flight_) == device_.limits().in_flight) collect();
+    // A survey may call for a new background, which must begin at the same frame on every device.
+    while (!in_flight_.empty() && in_flight_.back().survey != SurveyKind::none) collect();
 
     const ModelShape shape = ModelShape::of(picture.layout().size, analysis_.settings);
-    const bool first_of_model = !model_ || model_->shape() != shape;
+    const int background = scene_.view().background();
+    const bool first_of_model =
+        std::exchange(background_, background) != background || !model_ || model_->shape() != shape;
     if (first_of_model) model_ = device_.create_model(shape);
-    const FrameJob job{model_.get(), &analysis_.settings, slot->view(), frame.offset, analysis_.pictures};
+    const SurveyKind survey = surveys_.next(picture.time(), frame.offset);
+    const FrameJob job{model_.get(), &analysis_.settings, slot->view(),
+                       frame.offset, analysis_.pictures,  survey != SurveyKind::none};
     device_.submit({&job, 1}, Scope::whole_analysis);
-    in_flight_.push_back({std::move(*slot), model_, frame, first_of_model});
+    in_flight_.push_back({std::move(*slot), model_, frame, first_of_model, survey});
   }
 
   void collect() {
@@ -91,7 +100,7 @@ class ClipRun {
                        .result = std::move(batch.frames.front()),
                        .settings = settings_};
     blank_privacy(report.result, *settings_);
-    announce(scene_.observe(report, {.first_of_model = done.first_of_model}));
+    announce(scene_.observe(report, {.first_of_model = done.first_of_model, .survey = done.survey}));
     if (analysis_.on_frame) analysis_.on_frame(report);
   }
 
@@ -109,7 +118,9 @@ class ClipRun {
   };
   RoutedDecoder decoder_;
   FrameSelector selector_;
+  SurveyClock surveys_;
   Scene scene_;
+  int background_ = 0;  // the number of the model's
   std::shared_ptr<Model> model_;
   std::deque<InFlight> in_flight_;
   ClipSummary summary_;

@@ -16,6 +16,8 @@
 
 namespace ocelli {
 
+class ViewMemory;
+
 struct CameraSpec {
   std::string id;
   Source source;
@@ -24,7 +26,8 @@ struct CameraSpec {
   int priority = 0;  // in overload, the lowest is shed first
   bool paused = false;
   WeeklySchedule schedule;
-  Seconds history{};  // of access units kept, from which clips are cut
+  Seconds history{};                 // of access units kept, from which clips are cut
+  std::shared_ptr<ViewMemory> view;  // without one, the view is forgotten with the camera
 
   bool operator==(const CameraSpec&) const = default;
 };
@@ -105,9 +108,6 @@ class Engine {
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
   // The access units kept, from a keyframe on.
   std::vector<AccessUnit> history(const std::string& id) const;
-  Activity activity(const std::string& id) const;
-  // What the camera shows next becomes its proper view, which ends an open tamper event.
-  void accept_view(const std::string& id);
 
  private:
   class Impl;

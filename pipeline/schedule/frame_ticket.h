@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "pipeline/scene/view/survey_clock.h"
 #include "pipeline/schedule/frame_report.h"
 #include "vision/settings.h"
 
@@ -19,6 +20,8 @@ struct FrameTicket {
   PictureRequest pictures;
   Instant decoded;
   bool after_shed = false;  // frames were shed since the ticket before
+  SurveyKind survey = SurveyKind::none;
+  int background = 0;  // another number starts a new background too
 };
 
 struct AnalysedFrame {

@@ -33,7 +33,7 @@ struct Scheduler::Lane {
   bool closed = false;
   // The scheduler's thread's. Batches in flight share the model.
   std::shared_ptr<Model> model;
-  std::uint64_t model_connection = 0;
+  std::pair<std::uint64_t, int> model_origin;  // the connection and the background of its tickets
 };
 
 struct Scheduler::Job {
@@ -225,11 +225,11 @@ void Scheduler::give_models(Batch& batch) {
   for (Job& job : batch) {
     Lane& lane = *job.lane;
     const ModelShape shape = job.picture.shape();
-    const std::uint64_t connection = job.picture.ticket.connection;
-    job.first_of_model = !lane.model || lane.model->shape() != shape || lane.model_connection != connection;
+    const std::pair origin(job.picture.ticket.connection, job.picture.ticket.background);
+    job.first_of_model = !lane.model || lane.model->shape() != shape || lane.model_origin != origin;
     if (job.first_of_model) {
       lane.model = nullptr;
-      lane.model_connection = connection;
+      lane.model_origin = origin;
       try {
         lane.model = device_.create_model(shape);
       } catch (const Error& error) {
@@ -263,8 +263,8 @@ void Scheduler::submit(Batch batch) {
   jobs_.clear();
   for (const Job& job : in_flight_.emplace_back(std::move(batch))) {
     const FrameTicket& ticket = job.picture.ticket;
-    jobs_.push_back(
-        {job.model.get(), ticket.settings.get(), job.picture.slot.view(), ticket.offset, ticket.pictures});
+    jobs_.push_back({job.model.get(), ticket.settings.get(), job.picture.slot.view(), ticket.offset,
+                     ticket.pictures, ticket.survey != SurveyKind::none});
   }
   device_.submit(jobs_, Scope::whole_analysis);
 }

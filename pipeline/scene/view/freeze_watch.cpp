@@ -1,0 +1,66 @@
+#include "pipeline/scene/view/freeze_watch.h"
+
+#include <cstdlib>
+
+namespace ocelli::view {
+namespace {
+
+using namespace std::chrono_literals;
+
+// More than compression makes a cell waver.
+constexpr int movement = 12 * SurveyCell::luma_unit;
+// Flat cells repeat in live pictures too, so a black one is never frozen.
+constexpr int least_detail = 2 * SurveyCell::detail_unit;
+constexpr int least_detailed_cells = 20;
+// Rate control treats some blocks differently each time. Live keyframes share a few cells in a hundred.
+constexpr float repeated_keyframe = 0.33F;
+// JPEG codes each block alone, and at a low quality noise leaves many as they were.
+constexpr float repeated_exactly = 0.98F;
+// Within this time an encoder has nothing left to add to a repeated picture.
+constexpr MediaTime refining = 4500ms;
+
+}  // namespace
+
+float FreezeWatch::share_repeated(const Sample& a, const Sample& b) {
+  int detailed = 0;
+  int repeated = 0;
+  for (int i = 0; i < sample_count; ++i) {
+    if (a[i].detail < least_detail) continue;
+    ++detailed;
+    repeated += a[i] == b[i] ? 1 : 0;
+  }
+  return detailed < least_detailed_cells ? 0 : static_cast<float>(repeated) / static_cast<float>(detailed);
+}
+
+void FreezeWatch::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time) {
+  const float needed = kind == SurveyKind::keyframe ? repeated_keyframe : repeated_exactly;
+  // A clip with one keyframe that is played in a loop repeats it too, but never comes to rest.
+  const bool restless = time - keyframe_time_ > refining && time - changed_ < 1s;
+  const bool repeats = !restless && share_repeated(sample, keyframe_) >= needed;
+  keyframe_ = sample;
+  keyframe_time_ = time;
+  novel_ = repeats ? 0 : novel_ + 1;
+  // One alone may only have been given more bits than the last.
+  repeated_ = repeats || (repeated_ && novel_ < 2);
+  if (novel_ >= 2) live_ = time;
+}
+
+bool FreezeWatch::observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience) {
+  if (share_of_cells([&](int i) { return std::abs(survey.cells[i].luma - still_luma_[i]) > movement; }) > 0) {
+    std::ranges::transform(survey.cells, still_luma_.begin(), &SurveyCell::luma);
+    live_ = time;
+    repeated_ = false;
+    novel_ = 0;
+  }
+  Sample sample;
+  for (int i = 0; i < sample_count; ++i) {
+    const SurveyCell& cell = survey.cells[static_cast<std::size_t>(i) * stride];
+    sample[i] = {cell.luma, cell.detail};
+  }
+  if (kind != SurveyKind::routine) judge_keyframe(sample, kind, time);
+  if (share_repeated(sample, previous_) < repeated_exactly) changed_ = time;
+  previous_ = sample;
+  return patience > Seconds::zero() && repeated_ && time - live_ >= patience;
+}
+
+}  // namespace ocelli::view

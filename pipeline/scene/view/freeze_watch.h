@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "pipeline/scene/view/grid.h"
+#include "pipeline/scene/view/survey_clock.h"
+
+namespace ocelli::view {
+
+// Tells a repeated picture from a quiet scene. Between keyframes an encoder may drop all of a live scene's
+// noise, and go on refining a repeated picture, so those frames prove nothing. Keyframes do: those of one
+// picture come out the same, bit for bit, while noise makes every live one differ. One thread at a time.
+class FreezeWatch {
+ public:
+  // Returns whether the picture has been repeated for `patience`.
+  bool observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience);
+
+ private:
+  static constexpr int stride = 3;  // it reads every third cell
+  static constexpr int sample_count = Survey::cell_count / stride;
+
+  struct Cell {
+    std::uint16_t luma = 0;
+    std::uint16_t detail = 0;
+
+    bool operator==(const Cell&) const = default;
+  };
+  using Sample = std::array<Cell, sample_count>;
+
+  static float share_repeated(const Sample& a, const Sample& b);
+  void judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time);
+
+  std::array<std::uint16_t, Survey::cell_count> still_luma_{};  // as of the latest movement
+  Sample previous_{};
+  Sample keyframe_{};
+  MediaTime keyframe_time_{};
+  MediaTime changed_{};    // when a survey last differed from the one before
+  MediaTime live_{};       // when there was last a sign of life
+  int novel_ = 0;          // keyframes in a row
+  bool repeated_ = false;  // a keyframe was, since `live_`
+};
+
+}  // namespace ocelli::view

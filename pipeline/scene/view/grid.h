@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <bitset>
+#include <numeric>
+#include <span>
+
+#include "vision/settings.h"
+#include "vision/survey.h"
+
+namespace ocelli::view {
+
+// A number for each cell of a survey, row by row.
+using Grid = std::array<float, Survey::cell_count>;
+using CellSet = std::bitset<Survey::cell_count>;
+
+constexpr int cell_at(int column, int row) {
+  return row * Survey::columns + column;
+}
+
+// The sum of `term(cell)`. Several partial sums let the compiler use vectors without reordering additions.
+template <typename Term>
+float sum_cells(const Term& term) {
+  constexpr int lanes = 8;
+  std::array<float, lanes> sums{};
+  for (int first = 0; first < Survey::cell_count; first += lanes) {
+#pragma GCC unroll 8
+    for (int lane = 0; lane < lanes; ++lane) sums[lane] += term(first + lane);
+  }
+  return std::accumulate(sums.begin(), sums.end(), 0.0F);
+}
+
+template <typename Term>
+float mean_cells(const Term& term) {
+  return sum_cells(term) / Survey::cell_count;
+}
+
+// The share of the cells for which `test(cell)` holds.
+template <typename Test>
+float share_of_cells(const Test& test) {
+  int count = 0;
+  for (int cell = 0; cell < Survey::cell_count; ++cell) count += test(cell) ? 1 : 0;
+  return static_cast<float>(count) / Survey::cell_count;
+}
+
+// Calls `visit(cell)` for a box of cells.
+template <typename Visit>
+void for_cells(Box cells, const Visit& visit) {
+  for (int row = cells.y; row < cells.y + cells.height; ++row) {
+    for (int column = cells.x; column < cells.x + cells.width; ++column) visit(cell_at(column, row));
+  }
+}
+
+float mean(const Grid& grid);
+float deviation(const Grid& grid);
+// Pearson's; 0 if either is flat.
+float correlation(const Grid& a, const Grid& b);
+// Moves `grid` that share of the way to `target`.
+void approach(Grid& grid, const Grid& target, float rate);
+
+// The cells that a box of analysis pixels touches.
+Box cells_of(Box box, Size analysis);
+// The cells that any of the polygons reaches into.
+CellSet cells_of(std::span<const Polygon> polygons);
+// With a margin of cells, as far as the grid goes.
+Box widened(Box cells, int margin);
+
+}  // namespace ocelli::view

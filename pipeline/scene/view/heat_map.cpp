@@ -1,0 +1,115 @@
+#include "pipeline/scene/view/heat_map.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace ocelli::view {
+namespace {
+
+constexpr Seconds busy_memory{24 * 3600};
+// Long enough for a clock's last digit to have changed in most of its cells.
+constexpr Seconds spell{2.9};
+constexpr std::int64_t spells_remembered = 100;
+constexpr std::int64_t least_spells = 5;
+constexpr float never_stops = 0.85F;
+constexpr int step = 5 * SurveyCell::luma_unit;  // more than a keyframe makes
+// A spell in which more of the cells changed is one of shaking or of changing light, and singles out nothing.
+constexpr float everywhere = 0.4F;
+
+// Burned-in text, in cells and in gray levels a pixel.
+constexpr Size largest_digits{16, 7};
+constexpr int longest_text = 32;
+constexpr int widest_space = 2;
+constexpr float least_text_detail = 20;
+
+// Takes the cells that hang together with `seed`, across gaps of one, out of `cells`.
+Box take_group(CellSet& cells, int seed) {
+  int left = Survey::columns;
+  int top = Survey::rows;
+  int right = 0;
+  int bottom = 0;
+  cells.reset(seed);
+  for (std::vector<int> open{seed}; !open.empty();) {
+    const Box cell{open.back() % Survey::columns, open.back() / Survey::columns, 1, 1};
+    open.pop_back();
+    left = std::min(left, cell.x);
+    top = std::min(top, cell.y);
+    right = std::max(right, cell.x + 1);
+    bottom = std::max(bottom, cell.y + 1);
+    for_cells(widened(cell, 2), [&](int near) {
+      if (cells.test(near)) open.push_back(near);
+      cells.reset(near);
+    });
+  }
+  return {left, top, right - left, bottom - top};
+}
+
+float mean_over(const Grid& grid, Box cells) {
+  float sum = 0;
+  for_cells(cells, [&](int i) { sum += grid[i]; });
+  return sum / static_cast<float>(cells.width * cells.height);
+}
+
+bool like_a_clock(Box cells, const Grid& detail) {
+  const bool at_border = cells.y + cells.height <= Survey::rows / 4 || cells.y >= Survey::rows * 3 / 4;
+  return at_border && cells.width <= largest_digits.width && cells.height <= largest_digits.height &&
+         mean_over(detail, cells) >= least_text_detail;
+}
+
+// Only the seconds never stop, but the minutes and the date would each start motion when their turn came.
+Box whole_line(Box digits, const Grid& detail) {
+  const float like_text = mean_over(detail, digits) / 2;
+  const auto reach = [&](int from, int direction) {
+    int last = from;
+    for (int x = from; x >= 0 && x < Survey::columns && std::abs(x - last) <= widest_space + 1 &&
+                       std::abs(x - from) < longest_text;
+         x += direction) {
+      if (mean_over(detail, {x, digits.y, 1, digits.height}) >= like_text) last = x;
+    }
+    return last;
+  };
+  const int left = reach(digits.x, -1);
+  return {left, digits.y, reach(digits.x + digits.width - 1, 1) + 1 - left, digits.height};
+}
+
+}  // namespace
+
+bool HeatGauge::observe(const Survey& survey, Seconds elapsed, HeatMap& map) {
+  map.observed += elapsed;
+  const auto rate = static_cast<float>(elapsed / std::min(map.observed, busy_memory));
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    const SurveyCell& cell = survey.cells[i];
+    const std::uint8_t held = cell.foreground > 0 ? 1 : 0;
+    map.busy[i] += rate * (static_cast<float>(held) - map.busy[i]);
+    stirred_[i] |= (held ^ held_[i]) | (std::abs(cell.luma - luma_[i]) > step ? 1 : 0);
+    held_[i] = held;
+    luma_[i] = cell.luma;
+  }
+  spell_ += elapsed;
+  if (spell_ < spell) return false;
+
+  if (share_of_cells([&](int i) { return stirred_[i] != 0; }) < everywhere) {
+    Grid stirred;
+    std::ranges::copy(stirred_, stirred.begin());
+    approach(map.restless, stirred, 1.0F / static_cast<float>(std::min(++map.spells, spells_remembered)));
+  }
+  stirred_ = {};
+  spell_ = {};
+  return true;
+}
+
+std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail, const CellSet& ignored) {
+  std::vector<RestlessArea> areas;
+  if (map.spells < least_spells) return areas;
+  CellSet cells;
+  for (int i = 0; i < Survey::cell_count; ++i) cells[i] = map.restless[i] >= never_stops && !ignored[i];
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    if (!cells[i]) continue;
+    const Box group = take_group(cells, i);
+    const bool clock = like_a_clock(group, detail);
+    areas.push_back({widened(clock ? whole_line(group, detail) : group, 1), clock});
+  }
+  return areas;
+}
+
+}  // namespace ocelli::view

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "pipeline/scene/view/look.h"
+
+namespace ocelli::view {
+
+// Where a camera sees motion. It is stored as it lies in memory.
+struct HeatMap {
+  Grid busy{};  // the share of the time with foreground, over about the last day
+  Seconds observed{};
+  Grid restless{};  // the share of the spells in which the cell changed, over about the last five minutes
+  std::int64_t spells = 0;
+};
+
+// Adds one camera's surveys to its heat map. One thread at a time.
+class HeatGauge {
+ public:
+  // Returns whether a spell, of a few seconds, has ended.
+  bool observe(const Survey& survey, Seconds elapsed, HeatMap& map);
+
+ private:
+  std::array<std::uint16_t, Survey::cell_count> luma_{};  // of the survey before
+  std::array<std::uint8_t, Survey::cell_count> held_{};   // whether it had foreground
+  std::array<std::uint8_t, Survey::cell_count> stirred_{};
+  Seconds spell_{};
+};
+
+struct RestlessArea {
+  Box cells;
+  bool clock = false;  // burned-in text near the top or bottom; then `cells` holds the whole line
+};
+
+// Around what never stops moving, outside `ignored`. `detail` is that of the proper view.
+std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail, const CellSet& ignored);
+
+}  // namespace ocelli::view

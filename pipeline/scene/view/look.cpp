@@ -1,0 +1,102 @@
+#include "pipeline/scene/view/look.h"
+
+#include <cmath>
+
+namespace ocelli::view {
+namespace {
+
+constexpr float least_colour = 1.5;  // compression alone leaves about 0.5
+
+float colour_of(const Survey& survey) {
+  int u = 0;
+  int v = 0;
+  for (const SurveyCell& cell : survey.cells) {
+    u += cell.u;
+    v += cell.v;
+  }
+  u = (u + Survey::cell_count / 2) / Survey::cell_count;
+  v = (v + Survey::cell_count / 2) / Survey::cell_count;
+  int strayed = 0;
+  for (const SurveyCell& cell : survey.cells) strayed += std::abs(cell.u - u) + std::abs(cell.v - v);
+  return static_cast<float>(strayed) / Survey::cell_count;
+}
+
+// Of what both show with `now` displaced by so many cells.
+float share_kept_at(const Structure& known, const Structure& now, int across, int down) {
+  float kept = 0;
+  float whole = 0;
+  const Box overlap{std::max(-across, 0), std::max(-down, 0), Survey::columns - std::abs(across),
+                    Survey::rows - std::abs(down)};
+  for_cells(overlap, [&](int cell) {
+    const int there = cell + cell_at(across, down);
+    kept += known.x[cell] * now.x[there] + known.y[cell] * now.y[there];
+    whole += known.agreement(known, cell);
+  });
+  return whole > 0 ? kept / whole : 0;
+}
+
+}  // namespace
+
+Look look_of(const Survey& survey) {
+  Look look;
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    const SurveyCell& cell = survey.cells[i];
+    look.luma[i] = static_cast<float>(cell.luma) / SurveyCell::luma_unit;
+    look.detail[i] = static_cast<float>(cell.detail) / SurveyCell::detail_unit;
+    look.edges[i] = static_cast<float>(cell.edges) * (1.0F / SurveyCell::whole_share);
+  }
+  look.colour = colour_of(survey);
+  return look;
+}
+
+bool paler(float a, float b, float share) {
+  return b >= least_colour && a <= share * b;
+}
+
+Structure structure_of(const Grid& grid, float noise) {
+  Structure slopes{};
+#pragma GCC ivdep
+  for (int i = Survey::columns; i < Survey::cell_count - Survey::columns; ++i) {
+    slopes.x[i] = grid[i + 1] - grid[i - 1];
+    slopes.y[i] = grid[i + Survey::columns] - grid[i - Survey::columns];
+  }
+  for (int row = 0; row < Survey::rows; ++row) {
+    slopes.x[cell_at(0, row)] = slopes.x[cell_at(Survey::columns - 1, row)] = 0;
+  }
+  const auto length = [&](int i) { return std::abs(slopes.x[i]) + std::abs(slopes.y[i]); };
+  const float root = mean_cells([&](int i) { return std::sqrt(length(i)); });
+  slopes.contrast = root * root;
+  const float gentle = std::max(slopes.contrast, noise);
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    const float scale = 1 / (length(i) + gentle);
+    slopes.x[i] *= scale;
+    slopes.y[i] *= scale;
+  }
+  return slopes;
+}
+
+float share_kept(const Structure& known, const Structure& now) {
+  const float whole = sum_cells([&](int i) { return known.agreement(known, i); });
+  return whole > 0 ? sum_cells([&](int i) { return known.agreement(now, i); }) / whole : 0;
+}
+
+// A slope spans two cells, so every other displacement is enough to find the neighbourhood of the best.
+float share_kept_elsewhere(const Structure& known, const Structure& now) {
+  float best = -1;
+  Box around;
+  const auto search = [&](Box displacements, int step) {
+    for (int down = displacements.y; down < displacements.y + displacements.height; down += step) {
+      for (int across = displacements.x; across < displacements.x + displacements.width; across += step) {
+        if (std::abs(across) < 2 && std::abs(down) < 2) continue;
+        const float kept = share_kept_at(known, now, across, down);
+        if (kept > best) around = {across - 1, down - 1, 3, 3};
+        best = std::max(best, kept);
+      }
+    }
+  };
+  search({-16, -8, 33, 17}, 2);
+  search(around, 1);
+  return best;
+}
+
+}  // namespace ocelli::view

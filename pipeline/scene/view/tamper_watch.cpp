@@ -1,0 +1,156 @@
+#include "pipeline/scene/view/tamper_watch.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace ocelli::view {
+namespace {
+
+// Shares of the proper view's structure that are still seen.
+constexpr float lost = 0.35F;
+constexpr float recognised = 0.5F;
+constexpr float intact = 0.75F;  // a turn along the horizon keeps every level edge, and so may stay near this
+// Shares of the proper view's finest detail.
+constexpr float blurred = 0.6F;
+constexpr float sharp = 0.7F;
+
+constexpr Seconds learning{60};
+constexpr Seconds learning_new_light{2};
+constexpr Seconds contrast_memory{10};
+constexpr Seconds returning{1};
+
+float rate(Seconds elapsed, Seconds time_constant) {
+  return static_cast<float>(std::min(elapsed / time_constant, 1.0));
+}
+
+// The share of the detail that is left in the cells that had the most. Each cell counts alike, as burned-in
+// text stays sharp whatever happens to the lens.
+float detail_left(const Grid& known, const Grid& now, float gain) {
+  const float much = std::max(mean(known), 3.0F);
+  const float cells = share_of_cells([&](int i) { return known[i] > much; });
+  if (cells < 0.02F) return 1;
+  const float left = mean_cells([&](int i) {
+    return static_cast<float>(known[i] > much) * std::min(now[i] / (gain * known[i] + 0.01F), 1.2F);
+  });
+  return left / cells;
+}
+
+void fill_gaps(Reference& reference, const Look& look, std::uint32_t optics) {
+  if (reference.optics != optics) {
+    reference.optics = optics;
+    reference.look.detail = look.detail;
+    reference.look.edges = look.edges;
+  }
+  if (share_of_cells([&](int i) { return reference.look.luma[i] < 0; }) == 0) return;
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    if (reference.look.luma[i] >= 0) continue;
+    for (const auto grid : {&Look::luma, &Look::detail, &Look::edges})
+      (reference.look.*grid)[i] = (look.*grid)[i];
+  }
+}
+
+void learn(Reference& reference, const Look& look, Seconds elapsed, Seconds time_constant) {
+  reference.age += elapsed;
+  const float step = rate(elapsed, std::min(reference.age, time_constant));
+  for (const auto grid : {&Look::luma, &Look::detail, &Look::edges})
+    approach(reference.look.*grid, look.*grid, step);
+  reference.look.colour += step * (look.colour - reference.look.colour);
+}
+
+}  // namespace
+
+struct TamperWatch::Comparison {
+  Comparison(const Reference& reference, const Look& look)
+      : known(structure_of(reference.look.luma)), now(structure_of(look.luma)), kept(share_kept(known, now)) {
+    const Look& proper = reference.look;
+    // Infrared may turn dark against bright into the reverse, but the edges stay where they are.
+    constexpr float edge_noise = 0.05F;
+    if (kept < recognised && mean(proper.edges) > 0.01F) {
+      kept = std::max(
+          kept, share_kept(structure_of(proper.edges, edge_noise), structure_of(look.edges, edge_noise)));
+    }
+    const float brightness = (mean(look.luma) + 1) / (mean(proper.luma) + 1);
+    same_light = brightness > 0.75F && brightness < 1.33F && !paler(look.colour, proper.colour, 0.5F) &&
+                 !paler(proper.colour, look.colour, 0.5F);
+    // Haze takes coarse and fine contrast alike. In the dark, noise must not pass for detail.
+    const float gain = std::max(deviation(look.luma) / (deviation(proper.luma) + 0.01F), 0.5F);
+    detail = detail_left(proper.detail, look.detail, gain);
+    verdict = kept < lost ? why_lost(reference, look) : why_impaired(gain);
+  }
+
+  std::optional<TamperKind> why_lost(const Reference& reference, const Look& look) const {
+    if (same_light && detail < blurred && correlation(reference.look.luma, look.luma) > 0.5F) {
+      return TamperKind::defocused;
+    }
+    // Night and fog take the contrast too, but slowly.
+    if (reference.recent_contrast < 2 * least_contrast && now.contrast < 2 * least_contrast)
+      return std::nullopt;
+    return now.contrast < 0.35F * reference.recent_contrast ? TamperKind::covered : TamperKind::moved;
+  }
+
+  std::optional<TamperKind> why_impaired(float gain) const {
+    if (same_light && gain > 0.5F && detail < blurred) return TamperKind::defocused;
+    return kept < intact ? std::optional(TamperKind::moved) : std::nullopt;
+  }
+
+  Structure known;
+  Structure now;
+  float kept;
+  float detail = 1;
+  bool same_light = true;
+  std::optional<TamperKind> verdict;  // if it stays like this
+};
+
+void TamperWatch::observe(const Look& look, Seconds elapsed, std::uint32_t optics,
+                          const TamperSettings& settings, Reference& reference) {
+  fill_gaps(reference, look, optics);
+  const Comparison comparison(reference, look);
+  const bool judged = settings.enabled && reference.established();
+  if (!judged) {
+    open_ = suspected_ = std::nullopt;
+  } else if (open_) {
+    await_return(comparison, elapsed);
+  } else {
+    suspect(comparison, elapsed, settings.min_duration);
+  }
+  if (open_ || (suspected_ && (comparison.kept < lost || suspected_ == TamperKind::defocused))) return;
+
+  const float contrast = comparison.now.contrast;
+  reference.recent_contrast += rate(elapsed, std::min(reference.age + elapsed, contrast_memory)) *
+                               (contrast - reference.recent_contrast);
+  if (contrast < least_contrast) return;
+  const bool hurry = !judged || (!comparison.same_light && comparison.kept > recognised);
+  learn(reference, look, elapsed, hurry ? learning_new_light : learning);
+}
+
+void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds patience) {
+  const auto before = std::exchange(suspected_, comparison.verdict);
+  if (!suspected_) return first_suspected_.reset();
+  // A crowd or traffic also hides the view, but does not keep still. A cover may flap, as it shows nothing.
+  const bool lasting = before && (suspected_ == TamperKind::covered ||
+                                  share_kept(*first_suspected_, comparison.now) > recognised);
+  duration_ = lasting ? duration_ + elapsed : Seconds{};
+  if (!lasting || suspected_ == TamperKind::covered)
+    first_suspected_ = std::make_unique<Structure>(comparison.now);
+  if (duration_ < patience) return;
+
+  const bool displaced = comparison.kept < intact && share_kept_elsewhere(comparison.known, comparison.now) >
+                                                         std::max(comparison.kept + 0.2F, recognised);
+  // What is left of the view is where it was: something large has parked in it.
+  if (!displaced && suspected_ == TamperKind::moved && comparison.kept >= lost) return suspected_.reset();
+  open_ = displaced ? TamperKind::moved : suspected_;
+  needed_to_return_ = displaced ? std::clamp(comparison.kept + 0.15F, recognised, 0.85F) : recognised;
+  returned_for_ = {};
+  suspected_.reset();
+  first_suspected_.reset();
+}
+
+void TamperWatch::await_return(const Comparison& comparison, Seconds elapsed) {
+  const bool returned =
+      comparison.kept > needed_to_return_ && (open_ != TamperKind::defocused || comparison.detail > sharp);
+  duration_ += elapsed;
+  returned_for_ = returned ? returned_for_ + elapsed : Seconds{};
+  if (returned_for_ >= returning) open_.reset();
+}
+
+}  // namespace ocelli::view

@@ -1,0 +1,205 @@
+#include "pipeline/scene/view/view_watch.h"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "pipeline/scene/view/freeze_watch.h"
+#include "pipeline/scene/view/light_watch.h"
+#include "pipeline/scene/view/view_memory.h"
+
+namespace ocelli {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A survey stands for the time since the one before, unless the camera was away.
+constexpr MediaTime shortest_step = 1ms;
+constexpr MediaTime longest_step = 2s;
+// Tampering takes seconds, so every other survey will do.
+constexpr MediaTime between_comparisons = 350ms;
+// As far as a change of light is looked for.
+constexpr MediaTime uncovering = 2s;
+
+std::uint32_t optics_of(const FrameReport& frame) {
+  const Size size = frame.shape.analysis();
+  const FilterSettings& filter = frame.settings->filter;
+  std::uint32_t hash = 0;
+  const auto mix = [&](double value) {
+    hash = hash * 31 + static_cast<std::uint32_t>(std::hash<double>{}(value));
+  };
+  for (const int value : {size.width, size.height, static_cast<int>(filter.kind), filter.size}) mix(value);
+  mix(filter.sigma);
+  for (const auto& row : filter.rows) std::ranges::for_each(row, mix);
+  return hash;
+}
+
+bool within(Box inner, Box outer) {
+  return inner.x >= outer.x && inner.y >= outer.y && inner.x + inner.width <= outer.x + outer.width &&
+         inner.y + inner.height <= outer.y + outer.height;
+}
+
+Event& add(EventType type, const Event& now, std::vector<Event>& events) {
+  Event& event = events.emplace_back(now);
+  event.type = type;
+  return event;
+}
+
+}  // namespace
+
+class ViewWatch::Impl {
+ public:
+  void remember_in(std::shared_ptr<ViewMemory> memory) {
+    if (!memory || memory == memory_) return;
+    memory_ = std::move(memory);
+    replaced_ = true;
+    settings_ = nullptr;
+  }
+
+  void observe(FrameReport& frame, SurveyKind kind, bool first_of_model, const Event& now,
+               std::vector<Event>& events) {
+    if (first_of_model) light_.restart();
+    if (frame.result.survey) read_survey(frame, kind, now, events);
+    const Size size = frame.shape.analysis();
+    std::erase_if(frame.result.blobs, [&](const Blob& blob) {
+      return std::ranges::any_of(clocks_,
+                                 [&](Box clock) { return within(view::cells_of(blob.box, size), clock); });
+    });
+    light_.sift(frame.result, size, frame.result.survey != nullptr);
+    if (frame.result.survey && light_.take_stale_background()) ++background_;
+  }
+
+  void interrupt() {
+    freeze_ = {};
+    frozen_ = false;
+  }
+
+  void end_tampering(const Event& now, const std::string& reason, std::vector<Event>& events) {
+    if (const auto kind = tamper_.tampering())
+      report_tampering(EventType::tamper_ended, *kind, now, events).reason = reason;
+    tamper_ = {};
+  }
+
+  std::optional<TamperKind> tampering() const { return tamper_.tampering(); }
+  int background() const { return background_; }
+
+ private:
+  void read_survey(const FrameReport& frame, SurveyKind kind, const Event& now, std::vector<Event>& events) {
+    const Survey& survey = *frame.result.survey;
+    const view::Look look = view::look_of(survey);
+    const MediaTime elapsed =
+        std::clamp(frame.offset - std::exchange(surveyed_, frame.offset), shortest_step, longest_step);
+    {
+      const std::lock_guard lock(memory_->mutex_);
+      if (std::exchange(settings_, frame.settings) != frame.settings) {
+        memory_->private_cells_ = view::cells_of(settings_->privacy);
+        find_clocks();
+      }
+      take_new_view(now, events);
+      uncompared_ += elapsed;
+      if (uncompared_ >= between_comparisons) compare(look, optics_of(frame), now, events);
+      if (heat_.observe(survey, elapsed, memory_->kept_.heat)) find_clocks();
+    }
+    if (tamper_.obscured()) obscured_until_ = frame.offset + uncovering;
+    if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
+      add(EventType::scene_changed, now, events).reason = *change;
+    }
+    report_freeze(freeze_.observe(survey, kind, frame.offset, settings_->tamper.frozen), now, events);
+  }
+
+  // These three expect the memory's mutex to be held.
+  void take_new_view(const Event& now, std::vector<Event>& events) {
+    if (std::exchange(replaced_, false)) end_tampering(now, "the camera was given another source", events);
+    if (!std::exchange(memory_->accepting_, false)) return;
+    // The heat map belongs to the places in the old view.
+    if (tamper_.tampering() == TamperKind::moved) memory_->kept_.heat = {};
+    end_tampering(now, "the view was accepted", events);
+    memory_->accepted_.notify_all();
+  }
+
+  void compare(const view::Look& look, std::uint32_t optics, const Event& now, std::vector<Event>& events) {
+    view::Reference& reference = memory_->kept_.reference;
+    const bool had_none = !reference.established();
+    const auto before = tamper_.tampering();
+    tamper_.observe(look, std::exchange(uncompared_, {}), optics, settings_->tamper, reference);
+    if (had_none && reference.established()) ++memory_->revision_;
+    const auto after = tamper_.tampering();
+    if (after == before) return;
+    if (after) {
+      report_tampering(EventType::tamper_started, *after, now, events);
+      ++memory_->revision_;
+    } else if (before) {
+      report_tampering(EventType::tamper_ended, *before, now, events).reason =
+          settings_->tamper.enabled ? "the view returned" : "tamper detection was turned off";
+    }
+    ++background_;
+  }
+
+  void find_clocks() {
+    clocks_.clear();
+    for (const auto& area :
+         view::restless_areas(memory_->kept_.heat, memory_->kept_.reference.look.detail, {})) {
+      if (area.clock) clocks_.push_back(area.cells);
+    }
+  }
+
+  Event& report_tampering(EventType type, TamperKind kind, const Event& now,
+                          std::vector<Event>& events) const {
+    Event& event = add(type, now, events);
+    event.tampering = kind;
+    event.duration = tamper_.duration();
+    return event;
+  }
+
+  void report_freeze(bool frozen, const Event& now, std::vector<Event>& events) {
+    if (std::exchange(frozen_, frozen) == frozen) return;
+    Event& event = add(EventType::camera_state_changed, now, events);
+    event.state = frozen ? CameraState::frozen : CameraState::streaming;
+    event.previous_state = frozen ? CameraState::streaming : CameraState::frozen;
+    if (frozen) event.reason = "it sends the same picture again and again";
+  }
+
+  std::shared_ptr<ViewMemory> memory_ = std::make_shared<ViewMemory>();
+  bool replaced_ = false;
+  std::shared_ptr<const AnalysisSettings> settings_;  // of the latest survey
+  MediaTime surveyed_{};
+  MediaTime uncompared_{};
+  MediaTime obscured_until_{};
+  view::LightWatch light_;
+  view::TamperWatch tamper_;
+  view::FreezeWatch freeze_;
+  view::HeatGauge heat_;
+  std::vector<Box> clocks_;  // in cells
+  bool frozen_ = false;
+  int background_ = 0;
+};
+
+ViewWatch::ViewWatch() : impl_(std::make_unique<Impl>()) {}
+ViewWatch::~ViewWatch() = default;
+
+void ViewWatch::remember_in(std::shared_ptr<ViewMemory> memory) {
+  impl_->remember_in(std::move(memory));
+}
+
+void ViewWatch::observe(FrameReport& frame, SurveyKind kind, bool first_of_model, const Event& now,
+                        std::vector<Event>& events) {
+  impl_->observe(frame, kind, first_of_model, now, events);
+}
+
+void ViewWatch::interrupt() {
+  impl_->interrupt();
+}
+
+void ViewWatch::close(const Event& now, const std::string& reason, std::vector<Event>& events) {
+  impl_->end_tampering(now, reason, events);
+}
+
+std::optional<TamperKind> ViewWatch::tampering() const {
+  return impl_->tampering();
+}
+
+int ViewWatch::background() const {
+  return impl_->background();
+}
+
+}  // namespace ocelli
