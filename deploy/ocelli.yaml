@@ -48,4 +48,5 @@ capacity:
 #     password_file: door.password
 #     priority: 10
 #     profile: 1920x1080@25:h264
+#     schedule: {time_zone: Europe/Paris, periods: [{start: "18:00", end: "08:00"}]}
 #     analysis: {fps: 10, motion: {min_size: 0.002}}

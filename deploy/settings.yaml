@@ -40,3 +40,12 @@ motion:
   min_size: 0.0005
   min_duration_seconds: 0.3
   gap_seconds: 2
+
+tracking:
+  max_unseen_seconds: 2
+
+# Coordinates run from 0 to 1, from the top left. See docs/scene.md.
+# ignore: [{polygon: [{x: 0, y: 0}, {x: 0.3, y: 0}, {x: 0.3, y: 0.1}]}]
+# privacy: [{polygon: [{x: 0.7, y: 0}, {x: 1, y: 0}, {x: 1, y: 0.2}]}]
+# zones: [{id: door, polygon: [{x: 0.1, y: 0.2}, {x: 0.5, y: 0.2}, {x: 0.5, y: 0.9}]}]
+# lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]
