@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace ocelli {
 namespace {
 
 constexpr Resource sessions = Resource::decoder_sessions;
+constexpr Resource gpu_memory = Resource::gpu_memory;
 
 Amounts use_of(const Correction& correction, const Amounts& demand) {
   Amounts used = demand * correction.scale;
@@ -32,13 +34,18 @@ Allowance CapacityModel::allowance() const {
     const bool unknown = resource == sessions ? sessions_at_least : limit[resource] <= 0;
     if (unknown) allowance.limit[resource] = std::numeric_limits<double>::infinity();
   }
+  // Headroom is a share of the memory that cameras can have. A tenth of the whole GPU would leave them none
+  // beside a process that holds the other nine.
+  allowance.limit[gpu_memory] -= std::exchange(allowance.fixed[gpu_memory], 0);
   return allowance;
 }
 
 CapacityReport CapacityModel::report(const Amounts& committed, const Claim& claim) const {
   const Claim corrected = scaled(claim, correction.scale);
   const Budget empty = allowance().with({});
-  const Budget now{empty.limit, use_of(correction, committed), watermark};
+  const Amounts used = use_of(correction, committed);
+  Budget now{empty.limit, used, watermark};
+  now.used[gpu_memory] -= use_of(correction, {})[gpu_memory];
   const Amounts next = next_way(now, corrected).demand;
   const auto fit = [&](double left_free) {
     const Room more = room_for(now, corrected, left_free);
@@ -52,7 +59,7 @@ CapacityReport CapacityModel::report(const Amounts& committed, const Claim& clai
                         .headroom = headroom};
   for (const Resource resource : all_resources) {
     if (limit[resource] <= 0 && corrected.demand[resource] <= 0) continue;
-    report.resources.push_back({resource, now.used[resource], limit[resource], next[resource],
+    report.resources.push_back({resource, used[resource], limit[resource], next[resource],
                                 correction.basis[resource], resource == sessions && sessions_at_least});
   }
   report.basis = correction.basis[report.at_limit.bottleneck];

@@ -30,6 +30,21 @@ TEST(CapacityModel, HeadroomAndRunningCamerasOnlyEverLowerTheFigure) {
   }));
 }
 
+TEST(CapacityModel, HeadroomOfGpuMemoryIsAShareOfWhatANeighbourLeaves) {
+  CapacityModel model{.headroom = 0.1};
+  model.limit[Resource::gpu_memory] = 1000;
+  model.correction.fixed[Resource::gpu_memory] = 920;
+  Claim claim;
+  claim.demand[Resource::gpu_memory] = 2;
+
+  const CapacityReport report = model.report(claim.demand * 10, claim);
+  EXPECT_EQ(report.at_limit.total, 40);
+  EXPECT_EQ(report.with_headroom.total, 36);
+  EXPECT_EQ(report.with_headroom.additional, 26);
+  ASSERT_EQ(report.resources.size(), 1U);
+  EXPECT_EQ(report.resources[0].utilization(), 0.94);
+}
+
 TEST(CapacityModel, ALowerBoundOnSessionsIsSaidButLimitsNothing) {
   CapacityModel model{.sessions_at_least = true};
   model.limit[Resource::decoder_sessions] = 40;
