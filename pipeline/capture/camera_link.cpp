@@ -7,8 +7,25 @@
 #include <random>
 #include <utility>
 
+#include "pipeline/capture/failures.h"
+#include "pipeline/capture/origin.h"
+#include "pipeline/media/text_file.h"
+#include "vision/error.h"
+
 namespace ocelli {
 namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int max_redirects = 5;
+// With 64 handshakes, at least 128 cameras start in a second, however many of them are silent.
+constexpr auto longest_handshake = 500ms;
+constexpr auto password_check_interval = 500ms;
+constexpr Seconds longest_wait_to_log_in{2};
+
+Instant time_now() {
+  return std::chrono::steady_clock::now();
+}
 
 // Cameras that failed together must not all return at one instant.
 Instant::duration with_jitter(Seconds delay) {
@@ -16,12 +33,22 @@ Instant::duration with_jitter(Seconds delay) {
   return std::chrono::round<Instant::duration>(delay * std::uniform_real_distribution(0.75, 1.25)(random));
 }
 
+// Before any decoder, or the admission that precedes it, has to cope with the unit.
+std::optional<Failure> past_limits(const AccessUnit& unit) {
+  if (unit.bytes.size() > max_unit_bytes) return failures::too_large;
+  const Size size = unit.format->size;
+  if (std::max(size.width, size.height) <= max_picture_side) return std::nullopt;
+  return Failure{CameraState::offline, fmt::format("a {}x{} picture is past the limit of {} pixels a side",
+                                                   size.width, size.height, max_picture_side)};
+}
+
 }  // namespace
 
-CameraLink::CameraLink(Source source, const CaptureOptions& options, CaptureListener& listener)
+CameraLink::CameraLink(Source source, CaptureOptions options, LoginGate& logins, CaptureListener& listener)
     : source_(split_credentials(std::move(source))),
       kind_(source_kind(source_.uri)),
-      options_(options),
+      options_(std::move(options)),
+      logins_(logins),
       listener_(&listener) {}
 
 CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
@@ -31,11 +58,7 @@ CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
 
   Chore chore = Chore::none;
   if (!attempt_) {
-    if (!listener_) return Chore::forget;
-    if (may_connect && now >= retry_at_) {
-      attempt_ = Attempt{now, now, now, now};
-      chore = Chore::connect;
-    }
+    chore = idle_chore(now, may_connect);
   } else if (attempt_->over) {
     chore = Chore::disconnect;
   } else if (now - attempt_->last_keep_alive >= options_.keep_alive) {
@@ -46,16 +69,37 @@ CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
   return chore;
 }
 
+CameraLink::Chore CameraLink::idle_chore(Instant now, bool may_connect) {
+  if (!listener_) {
+    logins_.leave(this);
+    return Chore::forget;
+  }
+  if (may_connect && now >= retry_at_) {
+    logins_.leave(this);
+    attempt_ = Attempt{now, now, now, now};
+    return Chore::connect;
+  }
+  if (state_ != CameraState::auth_failed || source_.password_file.empty() || now < check_password_at_) {
+    return Chore::none;
+  }
+  check_password_at_ = now + password_check_interval;
+  return Chore::check_password;
+}
+
 void CameraLink::perform(Chore chore) {
   try {
-    if (chore == Chore::connect) connection_ = connect();
+    if (chore == Chore::connect) connect();
     if (chore == Chore::keep_alive) connection_->keep_alive();
     if (chore == Chore::disconnect) connection_.reset();
   } catch (const std::exception& error) {
     on_failure({CameraState::offline, error.what()});
   }
+  if (chore == Chore::check_password) check_password();
   const std::lock_guard lock(mutex_);
-  if (chore == Chore::disconnect) attempt_.reset();
+  if (chore == Chore::disconnect) {
+    if (attempt_ && attempt_->login == Login::sent) logins_.leave(this);
+    attempt_.reset();
+  }
   busy_ = false;
 }
 
@@ -65,16 +109,46 @@ void CameraLink::close() {
   if (attempt_) attempt_->over = true;
 }
 
+bool CameraLink::in_handshake(Instant now) const {
+  const std::lock_guard lock(mutex_);
+  return attempt_ && !attempt_->streaming && !attempt_->over && now - attempt_->started < longest_handshake;
+}
+
+std::optional<Failure> CameraLink::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+bool CameraLink::may_log_in() {
+  std::unique_lock lock(mutex_);
+  if (attempt_->over) return false;
+  const Origin origin = origin_of(target_.uri).value_or(Origin{});
+  const auto login = fmt::format("{} {}\n{}\n{}", origin.host, origin.port, target_.user, target_.password);
+  lock.unlock();
+  const bool entered =
+      logins_.enter(this, login, std::min(longest_wait_to_log_in, options_.stall_timeout / 3));
+  lock.lock();
+  attempt_->login = entered ? Login::sent : Login::held_back;
+  if (!entered) {
+    fail({CameraState::auth_failed,
+          "the password is not tried, as this host has not accepted it from other cameras and might lock",
+          Cause::wrong_password},
+         time_now());
+  }
+  return !attempt_->over;
+}
+
 void CameraLink::on_progress() {
   const std::lock_guard lock(mutex_);
-  attempt_->last_heard = std::chrono::steady_clock::now();
+  heard(time_now());
 }
 
 void CameraLink::on_unit(AccessUnit unit, bool after_gap) {
   const std::lock_guard lock(mutex_);
   Attempt& attempt = *attempt_;
   if (attempt.over) return;
-  attempt.last_heard = unit.arrival;
+  if (const auto failure = past_limits(unit)) return fail(*failure, unit.arrival);
+  heard(unit.arrival);
   // A stream's first unit is marked as following a gap. Any later one may itself have lost a packet.
   const bool whole = !after_gap || !attempt.streaming;
   if (unit.keyframe && whole) attempt.usable = true;
@@ -90,28 +164,74 @@ void CameraLink::on_unit(AccessUnit unit, bool after_gap) {
 
 void CameraLink::on_failure(const Failure& failure) {
   const std::lock_guard lock(mutex_);
-  fail(failure, std::chrono::steady_clock::now());
+  fail(failure, time_now());
 }
 
-std::unique_ptr<Connection> CameraLink::connect() {
-  switch (kind_) {
-    case SourceKind::rtsp:
-      // Ahead of the watchdog, so that a host that is not there is told from one that is silent.
-      return connect_rtsp(source_, options_.stall_timeout * 5 / 6, *this);
-    case SourceKind::http:
-      return connect_http(source_, *this);
-    case SourceKind::v4l2:
-      return connect_v4l2(source_, *this);
-    case SourceKind::file:
-      break;
+void CameraLink::on_redirect(const std::string& location) {
+  const std::lock_guard lock(mutex_);
+  if (attempt_->over) return;
+  if (redirects_ == max_redirects) return fail({CameraState::offline, "too many redirects"}, time_now());
+  try {
+    target_ = redirected(target_, location);
+    ++redirects_;
+    attempt_->over = true;
+  } catch (const Error& error) {
+    fail({CameraState::offline, error.what()}, time_now());
   }
-  return connect_file(source_, *this);
+}
+
+void CameraLink::connect() {
+  std::unique_lock lock(mutex_);
+  if (redirects_ == 0) {
+    tried_.clear();
+    lock.unlock();
+    Source source;
+    try {
+      source = with_password();
+    } catch (const Error& error) {
+      return on_failure({CameraState::auth_failed, error.what(), Cause::wrong_password});
+    }
+    lock.lock();
+    tried_ = source.password;
+    target_ = std::move(source);
+  }
+  const Source target = target_;
+  lock.unlock();
+  if (kind_ == SourceKind::rtsp) connection_ = connect_rtsp(target, options_, *this);
+  if (kind_ == SourceKind::http) connection_ = connect_http(target, options_, *this);
+  if (kind_ == SourceKind::v4l2) connection_ = connect_v4l2(target, *this);
+  if (kind_ == SourceKind::file) connection_ = connect_file(target, *this);
+}
+
+Source CameraLink::with_password() const {
+  Source source = source_;
+  if (!source.password_file.empty()) source.password = read_password_file(source.password_file);
+  return source;
+}
+
+void CameraLink::check_password() {
+  try {
+    const std::string password = with_password().password;
+    const std::lock_guard lock(mutex_);
+    if (password != tried_) retry_at_ = {};
+  } catch (const Error&) {
+    return;  // it may be half written; the next attempt reports a fault that lasts
+  }
+}
+
+void CameraLink::heard(Instant now) {
+  attempt_->last_heard = now;
+  if (attempt_->login != Login::sent) return;
+  attempt_->login = Login::accepted;
+  logins_.accepted(this);
 }
 
 void CameraLink::watch(Instant now) {
   if (attempt_->over) return;
   if (now - attempt_->last_heard > options_.stall_timeout) {
-    fail({CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count())}, now);
+    fail({CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count()),
+          Cause::timed_out},
+         now);
   } else if (now - attempt_->last_usable > options_.keyframe_timeout) {
     fail({CameraState::stalled,
           fmt::format("no whole keyframe for {:g} s", options_.keyframe_timeout.count())},
@@ -119,14 +239,26 @@ void CameraLink::watch(Instant now) {
   }
 }
 
-void CameraLink::fail(const Failure& failure, Instant now) {
+void CameraLink::fail(Failure failure, Instant now) {
   if (std::exchange(attempt_->over, true)) return;
   // A camera that drops every connection soon after its start backs off like one that takes none.
   if (attempt_->streaming && now - attempt_->started > options_.max_retry) failures_ = 0;
   const Seconds back_off = std::min(options_.max_retry, options_.first_retry * std::exp2(failures_));
   if (back_off < options_.max_retry) ++failures_;
-  retry_at_ = now + with_jitter(failure.state == CameraState::auth_failed ? options_.login_retry : back_off);
+
+  const bool refused = failure.state == CameraState::auth_failed && attempt_->login != Login::held_back;
+  retry_at_ = now + with_jitter(refused ? options_.login_retry : back_off);
+  if (refused && attempt_->login == Login::sent) {
+    attempt_->login = Login::refused;
+    // Not until its own retry, or cameras that are refused only their path would shut out the rest for good.
+    logins_.refused(this, options_.login_retry / 2);
+  }
+  if (std::exchange(redirects_, 0) > 0 && origin_of(target_.uri) != origin_of(source_.uri)) {
+    failure.reason += refused ? ", after a redirect to another host, which is sent no password"
+                              : ", after a redirect to another host";
+  }
   report(failure.state, failure.reason);
+  failure_ = std::move(failure);
 }
 
 void CameraLink::report(CameraState state, const std::string& reason) {

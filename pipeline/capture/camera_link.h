@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "pipeline/capture/connection.h"
+#include "pipeline/capture/login_gate.h"
 
 namespace ocelli {
 
@@ -17,9 +18,10 @@ namespace ocelli {
 // call it.
 class CameraLink final : public ConnectionListener {
  public:
-  enum class Chore { none, connect, keep_alive, disconnect, forget };
+  enum class Chore { none, connect, keep_alive, disconnect, check_password, forget };
 
-  CameraLink(Source source, const CaptureOptions& options, CaptureListener& listener);
+  // The gate outlives it.
+  CameraLink(Source source, CaptureOptions options, LoginGate& logins, CaptureListener& listener);
 
   // Runs the watchdog. Each chore but `forget` must be passed to perform(), and there is no other until then.
   Chore next_chore(Instant now, bool may_connect);
@@ -28,39 +30,58 @@ class CameraLink final : public ConnectionListener {
   // The listener is not called after this.
   void close();
 
+  // Whether it takes up one of the handshakes that may be under way. A slow camera soon stops doing so.
+  bool in_handshake(Instant now) const;
+  // Of the latest attempt that failed.
+  std::optional<Failure> failure() const;
+
+  bool may_log_in() override;
   void on_progress() override;
   void on_unit(AccessUnit unit, bool after_gap) override;
   void on_failure(const Failure& failure) override;
+  void on_redirect(const std::string& location) override;
 
  private:
+  enum class Login { none, sent, accepted, refused, held_back };
   struct Attempt {
     Instant started;
     Instant last_heard;
     Instant last_usable;
     Instant last_keep_alive;
+    Login login = Login::none;
     bool streaming = false;
     bool usable = false;  // from a whole keyframe up to a loss
     bool over = false;
   };
 
-  std::unique_ptr<Connection> connect();
+  Chore idle_chore(Instant now, bool may_connect);
+  void connect();
+  Source with_password() const;
+  void check_password();
+  void heard(Instant now);
   void watch(Instant now);
-  void fail(const Failure& failure, Instant now);
+  void fail(Failure failure, Instant now);
   void report(CameraState state, const std::string& reason);
 
   const Source source_;
   const SourceKind kind_;
   const CaptureOptions options_;
+  LoginGate& logins_;
   std::unique_ptr<Connection> connection_;  // of whoever performs a chore
 
-  std::mutex mutex_;  // held while the listener is called; never while a connection is
+  mutable std::mutex mutex_;  // held while the listener is called; never while a connection is
   CaptureListener* listener_;
   CameraState state_ = CameraState::connecting;
   std::string reason_;
   std::optional<Attempt> attempt_;
+  std::optional<Failure> failure_;
+  Source target_;      // the source with its password read, or where redirects have led from there
+  std::string tried_;  // what the password file held then
+  int redirects_ = 0;  // since the last failure
   bool busy_ = false;
   int failures_ = 0;  // in a row
   Instant retry_at_;
+  Instant check_password_at_;
 };
 
 }  // namespace ocelli

@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include <algorithm>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -37,7 +38,7 @@ void run_job(gpointer data, gpointer) {
 
 class CaptureSupervisor::Impl {
  public:
-  explicit Impl(const CaptureOptions& options) : options_(options) {}
+  explicit Impl(CaptureOptions options) : options_(std::move(options)) {}
 
   ~Impl() {
     {
@@ -49,7 +50,7 @@ class CaptureSupervisor::Impl {
   }
 
   std::unique_ptr<Capture> open(Source source, CaptureListener& listener) {
-    auto link = std::make_shared<CameraLink>(std::move(source), options_, listener);
+    auto link = std::make_shared<CameraLink>(std::move(source), options_, logins_, listener);
     const std::lock_guard lock(mutex_);
     newcomers_.push_back(link);
     return std::make_unique<LinkHandle>(std::move(link));
@@ -74,10 +75,12 @@ class CaptureSupervisor::Impl {
 
   void make_round(Links& links) {
     const Instant now = std::chrono::steady_clock::now();
+    const auto busy = std::ranges::count_if(links, [&](const auto& link) { return link->in_handshake(now); });
+    const auto room = std::min<std::ptrdiff_t>(connects_per_round, options_.handshakes - busy);
     Links connecting;  // they go to the back, so that failing cameras cannot take every turn
     for (auto next = links.begin(); next != links.end();) {
       const auto link = next++;
-      const auto chore = (*link)->next_chore(now, connecting.size() < connects_per_round);
+      const auto chore = (*link)->next_chore(now, std::ssize(connecting) < room);
       if (chore == CameraLink::Chore::forget) {
         links.erase(link);
       } else if (chore != CameraLink::Chore::none) {
@@ -89,6 +92,7 @@ class CaptureSupervisor::Impl {
   }
 
   const CaptureOptions options_;
+  LoginGate logins_;
   // A chore that waits for a dead camera must delay no other, so the pool grows as needed and shrinks again.
   // A camera has one chore at a time, which bounds it.
   GThreadPool* const workers_ = g_thread_pool_new(run_job, nullptr, -1, FALSE, nullptr);
@@ -100,7 +104,8 @@ class CaptureSupervisor::Impl {
   std::thread thread_{[this] { run(); }};
 };
 
-CaptureSupervisor::CaptureSupervisor(CaptureOptions options) : impl_(std::make_unique<Impl>(options)) {}
+CaptureSupervisor::CaptureSupervisor(CaptureOptions options)
+    : impl_(std::make_unique<Impl>(std::move(options))) {}
 CaptureSupervisor::~CaptureSupervisor() = default;
 
 std::unique_ptr<Capture> CaptureSupervisor::open(Source source, CaptureListener& listener) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "pipeline/capture/container.h"
+#include "pipeline/media/confined_file.h"
 #include "pipeline/media/gst/unit_outlet.h"
 #include "vision/error.h"
 
@@ -17,7 +18,7 @@ constexpr std::size_t units_ahead = 8;
 constexpr std::chrono::seconds patience{60};  // ends a demuxer that neither delivers nor fails
 
 Error naming(const std::filesystem::path& path, const Error& error) {
-  return {error.code(), fmt::format("cannot read {}: {}", path.string(), error.what())};
+  return {error.code(), fmt::format("cannot read {}: {}", path.lexically_normal().string(), error.what())};
 }
 
 bool is_video(GstPad* pad) {
@@ -45,9 +46,9 @@ class ClipReader::Impl {
     graph_.stop();
   }
 
-  void open() {
+  void open(const std::filesystem::path& readable) {
     GstElement* file = graph_.add("filesrc");
-    g_object_set(file, "location", path_.c_str(), nullptr);
+    g_object_set(file, "location", readable.c_str(), nullptr);
     GstElement* next = graph_.add(container_.demuxer ? container_.demuxer : "capsfilter");
     gst::link(file, next);
     if (container_.demuxer) {
@@ -144,9 +145,10 @@ class ClipReader::Impl {
   gst::Graph graph_;
 };
 
-ClipReader::ClipReader(const std::filesystem::path& path) try
-    : impl_(std::make_unique<Impl>(path, inspect_container(path))) {
-  impl_->open();
+ClipReader::ClipReader(const std::filesystem::path& path) try {
+  const ConfinedFile file(path);
+  impl_ = std::make_unique<Impl>(path, inspect_container(file.path()));
+  impl_->open(file.path());
 } catch (const Error& error) {
   throw naming(path, error);
 }

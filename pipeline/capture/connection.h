@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 
@@ -7,21 +8,41 @@
 
 namespace ocelli {
 
+// Of the largest access unit that a camera may send.
+inline constexpr std::size_t max_unit_bytes = std::size_t{16} << 20;
+
+// The failures that have different remedies.
+enum class Cause {
+  other,
+  unknown_host,
+  refused,
+  timed_out,
+  wrong_password,
+  wrong_path,
+  unsupported_codec,
+  untrusted
+};
+
 struct Failure {
   CameraState state = CameraState::offline;
   std::string reason;  // in our own words: GStreamer's may quote the URI
+  Cause cause = Cause::other;
 };
 
-// Hears one connection. Any thread may call it, and no call blocks.
+// Hears one connection. Any thread may call it, and only may_log_in() blocks.
 class ConnectionListener {
  public:
   virtual ~ConnectionListener() = default;
 
-  // The camera is alive, though it has yet to send a usable unit.
+  // Asked before the password is first used. After a no, the connection has failed.
+  virtual bool may_log_in() = 0;
+  // The camera is alive and has refused no login, though it has yet to send a usable unit.
   virtual void on_progress() = 0;
   // `after_gap`: data was lost in this unit or before it.
   virtual void on_unit(AccessUnit unit, bool after_gap) = 0;
   virtual void on_failure(const Failure& failure) = 0;
+  // A connection follows none itself, so it only ever speaks to the host that it was given.
+  virtual void on_redirect(const std::string& location) = 0;
 };
 
 // One attempt to receive a camera. Making and destroying it may block for seconds; the listener is not called
@@ -34,10 +55,17 @@ class Connection {
   virtual void keep_alive() {}
 };
 
-// The URI holds no credentials, and `timeout` bounds each wait for the network. These throw `unsupported` for
-// a missing GStreamer element.
-std::unique_ptr<Connection> connect_rtsp(const Source& source, Seconds timeout, ConnectionListener& listener);
-std::unique_ptr<Connection> connect_http(const Source& source, ConnectionListener& listener);
+// For each wait for the network. It is ahead of the watchdog, so that a host that is not there is told from
+// one that is silent.
+inline Seconds network_timeout(const CaptureOptions& options) {
+  return options.stall_timeout * 5 / 6;
+}
+
+// The URI holds no credentials. These throw `unsupported` for a missing GStreamer element.
+std::unique_ptr<Connection> connect_rtsp(const Source& source, const CaptureOptions& options,
+                                         ConnectionListener& listener);
+std::unique_ptr<Connection> connect_http(const Source& source, const CaptureOptions& options,
+                                         ConnectionListener& listener);
 std::unique_ptr<Connection> connect_v4l2(const Source& source, ConnectionListener& listener);
 std::unique_ptr<Connection> connect_file(const Source& source, ConnectionListener& listener);
 

@@ -1,7 +1,6 @@
 #include "pipeline/capture/live_graph.h"
 
-#include <fmt/core.h>
-
+#include "pipeline/capture/failures.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -10,10 +9,11 @@ LiveGraph::LiveGraph(ConnectionListener& listener, gst::UnitOutlet::Timing timin
     : listener_(listener),
       outlet_({[this](AccessUnit unit, bool after_gap) {
                  has_delivered_ = true;
+                 pending_bytes_ = 0;
                  listener_.on_unit(std::move(unit), after_gap);
                  return true;
                },
-               [this] { listener_.on_failure(connection_closed); }},
+               [this] { listener_.on_failure(failures::closed); }},
               timing),
       graph_([this, explain = std::move(explain)](const gst::Fault& fault) {
         listener_.on_failure(explain(fault));
@@ -32,15 +32,12 @@ void LiveGraph::start() {
     listener_.on_failure({CameraState::offline, "the source does not start"});
 }
 
-Failure failure_of_status(unsigned status, bool has_credentials) {
-  if (status == 401) {
-    return {CameraState::auth_failed, has_credentials ? "the camera refused the user or password"
-                                                      : "the camera needs a user and password"};
-  }
-  if (status == 403) return {CameraState::auth_failed, "the camera forbids this user the stream (403)"};
-  if (status == 404) return {CameraState::offline, "the camera has no stream at this path (404)"};
-  if (status == 461) return {CameraState::offline, "the camera does not support this transport (461)"};
-  return {CameraState::offline, fmt::format("the camera answered with status {}", status)};
+bool LiveGraph::has_room_for(std::size_t bytes) {
+  // Whole pictures vanish until the first parameter sets arrive, which may take a long keyframe interval.
+  constexpr std::size_t opening_allowance = 8 * max_unit_bytes;
+  if ((pending_bytes_ += bytes) <= (has_delivered_ ? max_unit_bytes : opening_allowance)) return true;
+  listener_.on_failure(failures::too_large);
+  return false;
 }
 
 }  // namespace ocelli

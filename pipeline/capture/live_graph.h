@@ -19,20 +19,17 @@ class LiveGraph : public Connection {
   // Takes the video from this pad. A streaming thread may call it.
   void deliver(GstPad* source);
   void start();
+  // Counts what is about to be pushed in, which elements would gather without limit. After a no, the
+  // connection has failed.
+  bool has_room_for(std::size_t bytes);
   bool has_delivered() const { return has_delivered_; }
 
  private:
   ConnectionListener& listener_;
   std::atomic<bool> has_delivered_ = false;
+  std::atomic<std::size_t> pending_bytes_ = 0;  // since the last unit
   gst::UnitOutlet outlet_;
   gst::Graph graph_;  // last, so that it stops first
 };
-
-// For an RTSP or HTTP reply that is not a success.
-Failure failure_of_status(unsigned status, bool has_credentials);
-
-inline const Failure cannot_connect{
-    CameraState::offline, "cannot connect: the host is unknown or unreachable, or the port is closed"};
-inline const Failure connection_closed{CameraState::offline, "the camera closed the connection"};
 
 }  // namespace ocelli

@@ -1,10 +1,17 @@
 #include <atomic>
+#include <condition_variable>
+#include <ranges>
 #include <string_view>
+#include <thread>
+#include <utility>
 
+#include "pipeline/capture/failures.h"
 #include "pipeline/capture/live_graph.h"
 #include "pipeline/capture/rtp_track.h"
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_replies.h"
+#include "pipeline/capture/rtsp_socket.h"
+#include "pipeline/media/ascii.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -12,6 +19,8 @@ namespace {
 
 // How long a missing packet is waited for. Packets in order are never held.
 constexpr unsigned udp_reordering_ms = 100;
+// For the camera to take a TEARDOWN, before the socket is cut.
+constexpr std::chrono::seconds closing_time{1};
 
 const Failure unusable{CameraState::offline, "the camera's stream cannot be used"};
 
@@ -23,10 +32,28 @@ bool offers_get_parameter(GstRTSPMessage* reply) {
   return false;
 }
 
+// rtspsrc would send RTCP to any address that a reply to SETUP names, or join any multicast group.
+void confine_transport(GstRTSPMessage* reply) {
+  char* offered = nullptr;
+  if (gst_rtsp_message_get_header(reply, GST_RTSP_HDR_TRANSPORT, &offered, 0) != GST_RTSP_OK) return;
+  std::string kept;
+  for (const auto part : std::views::split(std::string_view(offered), ';')) {
+    const std::string_view parameter(part.begin(), part.end());
+    const auto has = [name = ascii_lower(parameter)](const char* word) {
+      return name.find(word) != name.npos;
+    };
+    if (has("source") || has("destination") || has("cast")) continue;
+    kept += kept.empty() ? std::string(parameter) + ";unicast" : ';' + std::string(parameter);
+  }
+  gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_TRANSPORT, -1);
+  gst_rtsp_message_add_header(reply, GST_RTSP_HDR_TRANSPORT, kept.c_str());
+}
+
 class RtspConnection final : public Connection {
  public:
-  RtspConnection(const Source& source, Seconds timeout, ConnectionListener& listener)
+  RtspConnection(const Source& source, const CaptureOptions& options, ConnectionListener& listener)
       : listener_(listener),
+        socket_(std::make_shared<RtspSocket>(source, options)),
         login_(source.user, source.password),
         live_(listener, gst::UnitOutlet::Timing::presentation,
               [this](const gst::Fault& fault) { return explain(fault); }),
@@ -37,7 +64,7 @@ class RtspConnection final : public Connection {
     // rtspsrc repeats a refused request only if it has credentials. These are never sent: see hear_reply().
     g_object_set(rtsp_, "location", source.uri.c_str(), "user-id", "-", "user-pw", "-", "user-agent",
                  "Ocelli", "latency", udp_reordering_ms, "do-retransmission", FALSE, "timeout", guint64{0},
-                 "tcp-timeout", static_cast<guint64>(timeout.count() * 1e6), nullptr);
+                 "tcp-timeout", static_cast<guint64>(network_timeout(options).count() * 1e6), nullptr);
 
     const auto request = +[](GstElement*, GstRTSPMessage* message, RtspConnection* self) -> gboolean {
       return self->prepare_request(message);
@@ -45,6 +72,11 @@ class RtspConnection final : public Connection {
     const auto select = +[](GstElement*, guint, GstCaps* caps, RtspConnection* self) -> gboolean {
       return self->select_track(caps);
     };
+    // rtspsrc announces each connect on the thread that is about to make it.
+    const auto progress =
+        +[](GstBus*, GstMessage*, RtspConnection* self) { self->socket_->watch_this_thread(); };
+    const gst::Owner<GstBus> bus(gst_element_get_bus(GST_ELEMENT_PARENT(rtsp_)));
+    g_signal_connect(bus.get(), "sync-message::progress", G_CALLBACK(progress), this);
     g_signal_connect(rtsp_, "before-send", G_CALLBACK(request), this);
     g_signal_connect(rtsp_, "select-stream", G_CALLBACK(select), this);
     // UDP needs rtspsrc's jitter buffer to put packets in order. TCP is tapped ahead of it, which saves two
@@ -52,6 +84,17 @@ class RtspConnection final : public Connection {
     g_signal_connect(rtsp_, udp ? "pad-added" : "new-manager",
                      udp ? G_CALLBACK(tap) : G_CALLBACK(tap_manager), this);
     live_.start();
+  }
+
+  // rtspsrc would wait for the rest of a packet for as long as its timeout, several times over.
+  ~RtspConnection() override {
+    const std::jthread deadline([this](const std::stop_token& stopped) {
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any().wait_for(lock, stopped, closing_time, [] { return false; });
+      if (!stopped.stop_requested()) socket_->cut();
+    });
+    live_.graph().stop();
   }
 
   // rtspsrc sends none of its own while data flows over TCP.
@@ -65,7 +108,15 @@ class RtspConnection final : public Connection {
   }
 
  private:
+  // A request that is held back counts as answered to rtspsrc, which goes on to the next.
+  bool abandon(const Failure& failure) {
+    abandoned_ = true;
+    listener_.on_failure(failure);
+    return false;
+  }
+
   bool prepare_request(GstRTSPMessage* request) {
+    if (abandoned_) return false;
     GstRTSPMethod& method = request->type_data.request.method;
     if (method == GST_RTSP_PAUSE) return false;  // it only ever precedes TEARDOWN, and would crowd that out
     const bool keep_alive = method == GST_RTSP_GET_PARAMETER;
@@ -74,6 +125,11 @@ class RtspConnection final : public Connection {
       gst_rtsp_message_take_body(request, nullptr, 0);
       gst_rtsp_message_remove_header(request, GST_RTSP_HDR_CONTENT_TYPE, -1);
       if (!takes_get_parameter_) method = GST_RTSP_OPTIONS;
+    }
+    socket_->watch_this_thread();  // it connects again if the camera has hung up
+    if (!socket_->vetted()) return abandon(socket_->failure());
+    if (login_.challenged() && !std::exchange(logged_in_, true) && !listener_.may_log_in()) {
+      return abandon(failures::closed);
     }
     connected_ = true;
     login_.sign(request);
@@ -92,15 +148,20 @@ class RtspConnection final : public Connection {
     gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, -1);
     // A challenge with no nonce makes rtspsrc send the request again, and leaves the signing to us.
     if (retry) gst_rtsp_message_add_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, "Digest realm=\"-\"");
+    confine_transport(reply);
 
     const GstRTSPStatusCode status = reply->type_data.response.code;
+    char* location = nullptr;
+    gst_rtsp_message_get_header(reply, GST_RTSP_HDR_LOCATION, &location, 0);
+    if (location && failures::is_redirect(status) && !to_keep_alive) listener_.on_redirect(location);
+    gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_LOCATION, -1);  // or rtspsrc would follow it
     if (status == GST_RTSP_STS_UNAUTHORIZED) {
-      if (!retry) listener_.on_failure(failure_of_status(status, login_.has_credentials()));
+      if (!retry) listener_.on_failure(failures::of_status(status, login_.has_credentials()));
     } else if (to_keep_alive) {
       reply->type_data.response.code = GST_RTSP_STS_OK;  // a refusal harms nothing
     } else {
       // Not yet a failure: rtspsrc tries a refused SETUP again in other forms.
-      refusal_ = status >= GST_RTSP_STS_BAD_REQUEST ? status : 0;
+      refusal_ = status >= GST_RTSP_STS_MULTIPLE_CHOICES ? status : 0;
       listener_.on_progress();
     }
   }
@@ -130,7 +191,7 @@ class RtspConnection final : public Connection {
     };
     const auto event = [](GstPad*, GstPadProbeInfo* info, gpointer data) {
       if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) != GST_EVENT_EOS) return GST_PAD_PROBE_OK;
-      static_cast<RtspConnection*>(data)->listener_.on_failure(connection_closed);
+      static_cast<RtspConnection*>(data)->listener_.on_failure(failures::closed);
       return GST_PAD_PROBE_DROP;
     };
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, packet, self, nullptr);
@@ -145,26 +206,31 @@ class RtspConnection final : public Connection {
     }
     // Until parameter sets arrive with a keyframe, only the packets show that the camera is alive.
     if (!live_.has_delivered()) listener_.on_progress();
+    if (!live_.has_room_for(gst_buffer_get_size(packet.get()))) return;
     if (track_ && !track_->push(std::move(packet))) listener_.on_failure(unusable);
   }
 
   Failure explain(const gst::Fault& fault) const {
-    if (!connected_) return cannot_connect;
-    if (refusal_ != 0) return failure_of_status(refusal_, login_.has_credentials());
+    if (!connected_) return socket_->failure();
+    if (refusal_ != 0) return failures::of_status(refusal_, login_.has_credentials());
     if (described_ && !has_video_)
-      return {CameraState::offline, "the camera offers no H.264, H.265 or MJPEG video"};
+      return {CameraState::offline, "the camera offers no H.264, H.265 or MJPEG video",
+              Cause::unsupported_codec};
     if (fault.debug.find("Timeout") != std::string::npos)
-      return {CameraState::stalled, "the camera does not answer"};
+      return {CameraState::stalled, "the camera does not answer", Cause::timed_out};
     if (fault.is(GST_RESOURCE_ERROR_READ) || fault.is(GST_RESOURCE_ERROR_WRITE)) {
       const bool garbled = fault.debug.find("Parse error") != std::string::npos;
-      return garbled ? Failure{CameraState::offline, "the reply is not RTSP"} : connection_closed;
+      return garbled ? Failure{CameraState::offline, "the reply is not RTSP"} : failures::closed;
     }
     return unusable;
   }
 
   ConnectionListener& listener_;
+  const std::shared_ptr<RtspSocket> socket_;
   // Of rtspsrc's thread.
   RtspLogin login_;
+  bool logged_in_ = false;
+  bool abandoned_ = false;
   bool takes_get_parameter_ = false;
   gst::Owner<GstCaps> description_;
   std::optional<RtpTrack> track_;  // of the thread that delivers packets
@@ -183,10 +249,10 @@ class RtspConnection final : public Connection {
 
 }  // namespace
 
-std::unique_ptr<Connection> connect_rtsp(const Source& source, Seconds timeout,
+std::unique_ptr<Connection> connect_rtsp(const Source& source, const CaptureOptions& options,
                                          ConnectionListener& listener) {
   register_reply_extension();
-  return std::make_unique<RtspConnection>(source, timeout, listener);
+  return std::make_unique<RtspConnection>(source, options, listener);
 }
 
 }  // namespace ocelli

@@ -17,6 +17,8 @@ class RtspLogin {
 
   bool has_credentials() const { return !user_.empty(); }
 
+  bool challenged() const { return challenge_.strength > 0; }
+
   // Does nothing until the camera has asked for a login.
   void sign(GstRTSPMessage* request);
   // Hears every reply. True if the request should be signed anew and sent again; never after a failed login.

@@ -34,7 +34,7 @@ std::string scheme_of(std::string_view uri) {
 }
 
 std::optional<SourceKind> kind_of(std::string_view scheme) {
-  if (scheme == "rtsp") return SourceKind::rtsp;
+  if (scheme == "rtsp" || scheme == "rtsps") return SourceKind::rtsp;
   if (scheme == "http" || scheme == "https") return SourceKind::http;
   if (scheme == "v4l2") return SourceKind::v4l2;
   return scheme == "file" ? std::optional(SourceKind::file) : std::nullopt;
@@ -134,7 +134,8 @@ SourceKind source_kind(std::string_view uri) {
     return SourceKind::file;
   }
   const auto kind = kind_of(scheme);
-  if (!kind) refuse(fmt::format("unknown scheme '{:.20}': use rtsp, http, https, v4l2 or file", scheme));
+  if (!kind)
+    refuse(fmt::format("unknown scheme '{:.20}': use rtsp, rtsps, http, https, v4l2 or file", scheme));
 
   const std::string_view rest = uri.substr(scheme.size() + 3);
   if (*kind == SourceKind::file || *kind == SourceKind::v4l2) {

@@ -1,15 +1,18 @@
 #include "service/api/camera_fields.h"
 
 #include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/field_mask_util.h>
 
 #include <algorithm>
 #include <array>
 
-#include "pipeline/capture/source.h"
+#include "pipeline/capture/origin.h"
+#include "pipeline/capture/trust.h"
 #include "service/messages/fields.h"
+#include "service/messages/setting_path.h"
 #include "service/messages/text.h"
-#include "vision/settings.h"
 
 namespace ocelli {
 namespace {
@@ -17,14 +20,30 @@ namespace {
 using google::protobuf::FieldMask;
 using google::protobuf::util::FieldMaskUtil;
 
-constexpr std::array<std::string_view, 9> input_fields = {
-    "uri", "user", "password", "transport", "decoder", "analysis", "priority", "profile", "device"};
+constexpr std::array<std::string_view, 15> input_fields = {
+    "uri",    "user",   "password", "transport", "decoder",       "analysis", "priority", "profile",
+    "device", "paused", "schedule", "labels",    "password_file", "tls",      "evidence"};
+constexpr std::string_view label_path = "labels.";  // and then a key
+
+constexpr int max_labels = 32;
+
+void copy_label(const v1::Camera& from, const std::string& key, v1::Camera& to) {
+  if (const auto given = from.labels().find(key); given != from.labels().end()) {
+    (*to.mutable_labels())[key] = given->second;
+  } else {
+    to.mutable_labels()->erase(key);
+  }
+}
 
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
   FieldMask mask;
   for (const auto& path : paths) {
     const auto field = std::string_view(path).substr(0, path.find('.'));
-    if (std::count(input_fields.begin(), input_fields.end(), field) > 0) mask.add_paths(path);
+    if (path.starts_with(label_path)) {
+      copy_label(from, path.substr(label_path.size()), to);
+    } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
+      mask.add_paths(path);
+    }
   }
   FieldMaskUtil::MergeOptions options;
   options.set_replace_message_fields(true);
@@ -32,12 +51,43 @@ void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, 
   FieldMaskUtil::MergeMessageTo(from, mask, options, &to);
 }
 
-void check_text(const char* field, const std::string& text, std::size_t max_bytes) {
+void check_text(const std::string& field, const std::string& text, std::size_t max_bytes) {
   if (text.size() > max_bytes) throw InvalidSetting(field, fmt::format("is longer than {} bytes", max_bytes));
   if (printable(text) != text) throw InvalidSetting(field, "must be UTF-8 without control characters");
 }
 
+void check_labels(const v1::Camera& camera) {
+  if (camera.labels_size() > max_labels) {
+    throw InvalidSetting("labels",
+                         fmt::format("must be at most {}, not {}", max_labels, camera.labels_size()));
+  }
+  for (const auto& [key, value] : camera.labels()) {
+    if (key.empty() || key.size() > 63 || key.find('=') != std::string::npos || printable(key) != key) {
+      throw InvalidSetting("labels",
+                           "need keys of 1 to 63 printable bytes without '=', unlike " + quote(key));
+    }
+    check_text(std::string(label_path) + key, value, 256);
+  }
+}
+
+void accept_tls(v1::Camera& camera) {
+  const std::string& ca = camera.tls().ca();
+  if (ca.empty() && camera.tls().fingerprint().empty()) return camera.clear_tls();
+  // Or the camera would look protected, and not be.
+  if (const auto origin = origin_of(camera.uri()); !origin || !origin->secure()) {
+    throw InvalidSetting("tls", "is only for a URI that starts with rtsps:// or https://");
+  }
+  if (ca.size() > max_authorities_bytes) {
+    throw InvalidSetting("tls.ca", fmt::format("is longer than {} bytes", max_authorities_bytes));
+  }
+  if (!ca.empty()) as_setting("tls.ca", [&] { check_authorities(ca); });
+  if (auto& pin = *camera.mutable_tls()->mutable_fingerprint(); !pin.empty()) {
+    pin = as_setting("tls.fingerprint", [&] { return plain_fingerprint(pin); });
+  }
+}
+
 void check_path(const std::string& path) {
+  if (path.starts_with(label_path)) return;
   const auto* type = v1::Camera::descriptor();
   for (std::size_t start = 0; start <= path.size();) {
     const auto end = std::min(path.find('.', start), path.size());
@@ -65,12 +115,19 @@ std::vector<std::string> paths_to_update(const v1::Camera& given, const FieldMas
   return paths;
 }
 
-// Scheme, host and port, of a URI without credentials. Empty for a file or a device, which is sent no
-// password.
-std::string destination(const std::string& uri) {
-  const auto kind = source_kind(uri);
-  if (kind == SourceKind::file || kind == SourceKind::v4l2) return {};
-  return lower_case(uri.substr(0, uri.find_first_of("/?#", uri.find("://") + 3)));
+void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
+  const auto origin = origin_of(after.uri());
+  if (!origin) return;  // a file or a device is sent no password
+  if (origin != origin_of(before.uri())) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        "the stored password is not sent to another host: give it again with the new URI, or clear it");
+  }
+  if (after.tls().SerializeAsString() != before.tls().SerializeAsString()) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        "the stored password is not sent under another CA or fingerprint: give it again, or clear it");
+  }
 }
 
 }  // namespace
@@ -88,11 +145,19 @@ v1::Camera accepted(const v1::Camera& given) {
   check_text("password", source.password, 256);
   check_text("profile", camera.profile(), 256);
   check_text("device", camera.device(), 256);
+  check_text("password_file", camera.password_file(), 1024);
+  if (!source.password.empty() && !camera.password_file().empty()) {
+    throw InvalidSetting("password_file", "cannot be given together with password");
+  }
+  check_labels(camera);
   camera.set_uri(source.uri);
+  accept_tls(camera);
   camera.set_user(source.user);
   camera.clear_password();
   if (!source.password.empty()) camera.set_password(source.password);
   if (populated_paths(camera.analysis()).empty()) camera.clear_analysis();
+  if (populated_paths(camera.schedule()).empty()) camera.clear_schedule();
+  if (populated_paths(camera.evidence()).empty()) camera.clear_evidence();
   return camera;
 }
 
@@ -111,19 +176,30 @@ void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& st
   const auto typed = split_credentials({stored.uri()});
   if (!typed.user.empty() && !named("user")) stored.clear_user();
   if (!typed.password.empty() && !named("password")) stored.clear_password();
-  const bool keeps_password = stored.has_password() && !named("password");
+  // A password takes the place of a password file, and the other way round.
+  const bool gives_password = !typed.password.empty() || (named("password") && !given.password().empty());
+  if (gives_password && stored.password_file() == before.password_file()) stored.clear_password_file();
+  if (!stored.password_file().empty() && !gives_password) stored.clear_password();
+  const bool keeps_password = (stored.has_password() && !named("password")) ||
+                              (!stored.password_file().empty() && !named("password_file"));
   stored = accepted(stored);
-  const auto host = destination(stored.uri());
-  if (keeps_password && !host.empty() && host != destination(before.uri())) {
-    throw Error(
-        ErrorCode::failed_precondition,
-        "the stored password is not sent to another host: give it again with the new URI, or clear it");
+  if (keeps_password) require_same_recipient(before, stored);
+}
+
+std::string comparable(const v1::Camera& camera) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    camera.SerializeToCodedStream(&stream);
   }
+  return bytes;
 }
 
 v1::Camera shown(v1::Camera camera) {
   camera.set_uri(redact_uri(camera.uri()));
-  camera.set_password_set(camera.has_password());
+  camera.set_password_set(camera.has_password() || !camera.password_file().empty());
   camera.clear_password();
   return camera;
 }

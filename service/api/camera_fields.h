@@ -10,8 +10,12 @@ namespace ocelli {
 v1::Camera accepted(const v1::Camera& given);
 
 // Copies the fields that `mask` names, as UpdateCameraRequest describes. Throws invalid_argument for a path
-// that no camera has, and failed_precondition rather than send a stored password to another host.
+// that no camera has, and failed_precondition rather than send a stored password to another host, or under
+// other trust.
 void apply_update(const v1::Camera& given, const google::protobuf::FieldMask& mask, v1::Camera& stored);
+
+// Equal for equal cameras, which SerializeAsString() is not where there are labels.
+std::string comparable(const v1::Camera& camera);
 
 // Without secrets.
 v1::Camera shown(v1::Camera camera);

@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
+#include "pipeline/capture/trust.h"
+#include "pipeline/media/text_file.h"
 #include "service/api/names.h"
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
-#include "service/config/text_file.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"
 
@@ -53,6 +54,28 @@ void add_arming(const CameraFlags& flags, v1::Camera& camera, google::protobuf::
   mask.add_paths("schedule.time_zone");
 }
 
+void set_login(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+  if (!flags.password_file.empty()) camera.set_password(read_password_file(flags.password_file));
+  camera.set_password_file(printable(flags.secret));
+  if (camera.has_password() || !flags.secret.empty() || flags.clear_password) {
+    mask.add_paths("password");
+    mask.add_paths("password_file");
+  }
+  if (!flags.ca.empty()) camera.mutable_tls()->set_ca(read_authorities(flags.ca));
+  if (!flags.fingerprint.empty()) camera.mutable_tls()->set_fingerprint(printable(flags.fingerprint));
+  if (camera.has_tls() || flags.clear_tls) mask.add_paths("tls");
+}
+
+void set_label(const std::string& label, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+  const auto equals = label.find('=');
+  if (equals == std::string::npos || printable(label) != label) {
+    throw UsageError("--label takes KEY=VALUE, not " + quote(label));
+  }
+  if (equals + 1 < label.size())
+    (*camera.mutable_labels())[label.substr(0, equals)] = label.substr(equals + 1);
+  mask.add_paths("labels." + label.substr(0, equals));
+}
+
 // The camera that the flags describe, and in `mask` the fields that they name.
 v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask) {
   for (const auto& text : {flags.uri, flags.user.value_or("")}) {
@@ -64,7 +87,8 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   camera.set_uri(flags.uri);
   camera.set_user(flags.user.value_or(""));
   camera.set_etag(printable(flags.etag));
-  if (!flags.password_file.empty()) camera.set_password(read_password_file(flags.password_file));
+  set_login(flags, camera, mask);
+  for (const auto& label : flags.labels) set_label(label, camera, mask);
   if (!flags.transport.empty()) set_enum(camera, "transport", flags.transport);
   if (!flags.decoder.empty()) set_enum(camera, "decoder", flags.decoder);
   if (!flags.settings.empty()) *camera.mutable_analysis() = read_settings(flags.settings);
@@ -77,7 +101,6 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   if (!flags.device.empty() || flags.unpin) mask.add_paths("device");
   if (!flags.uri.empty()) mask.add_paths("uri");
   if (flags.user) mask.add_paths("user");
-  if (camera.has_password() || flags.clear_password) mask.add_paths("password");
   if (camera.has_transport()) mask.add_paths("transport");
   if (camera.has_decoder()) mask.add_paths("decoder");
   if (camera.has_analysis()) mask.add_paths("analysis");

@@ -9,6 +9,7 @@
 #include "pipeline/media/profile.h"
 #include "pipeline/media/simulator.h"
 #include "service/cli/commands.h"
+#include "service/cli/probe_command.h"
 #include "service/cli/process.h"
 #include "service/config/device_list.h"
 #include "service/messages/text.h"
@@ -77,6 +78,15 @@ void add_settings(CLI::App& app, std::string& value) {
   add_text(app, "--settings", value, "FILE.yaml", "Analysis settings");
 }
 
+void add_connection(CLI::App& app, CameraFlags& camera) {
+  app.add_option("--user", camera.user, "For the camera's login")->type_name("NAME");
+  add_text(app, "--password-file", camera.password_file, "FILE", "Holds the password, as one line");
+  add_choice(app, "--transport", camera.transport, {"tcp", "udp"}, "Of RTSP [tcp]");
+  add_text(app, "--ca", camera.ca, "FILE.pem", "Trust only these authorities with the camera's certificate");
+  add_text(app, "--fingerprint", camera.fingerprint, "SHA256", "Trust only this certificate")
+      ->excludes("--ca");
+}
+
 // Holds what the flags are parsed into. The command that was named runs at the end of parsing.
 class CommandLine {
  public:
@@ -90,6 +100,7 @@ class CommandLine {
     add_devices();
     add_events();
     add_snapshot();
+    add_probe();
     add_analyze();
     add_simulate();
   }
@@ -126,6 +137,12 @@ class CommandLine {
     command.add_flag("--insecure", serve_.insecure,
                      "Allow addresses other than loopback, with no authentication");
     add_text(command, "--media-root", serve_.media_root, "DIR", "The folder whose files may be cameras");
+    add_text(command, "--secrets", serve_.secrets, "DIR", "The folder whose files may be cameras' passwords");
+    command
+        .add_option("--allow-network", serve_.allowed_networks,
+                    "Where cameras and webhooks may be [anywhere]")
+        ->type_name("CIDR")
+        ->delimiter(',');
     add_choice(command, "--log-level", serve_.log_level, {"debug", "info", "warning", "error"}, "[info]");
     command.add_flag("--no-admission", serve_.no_admission, "Run every camera, whether or not it fits");
     command.add_flag("--no-shedding", serve_.no_shedding, "In an overload, drop frames of every camera");
@@ -142,9 +159,12 @@ class CommandLine {
   }
 
   void add_camera_fields(CLI::App& command) {
-    command.add_option("--user", camera_.user, "For the camera's login")->type_name("NAME");
-    add_text(command, "--password-file", camera_.password_file, "FILE", "Holds the password, as one line");
-    add_choice(command, "--transport", camera_.transport, {"tcp", "udp"}, "Of RTSP [tcp]");
+    add_connection(command, camera_);
+    add_text(command, "--secret", camera_.secret, "NAME", "A password file in the service's --secrets folder")
+        ->excludes("--password-file");
+    command.add_option("--label", camera_.labels, "Set a label, or with no value remove it; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
     add_decoder(command, camera_.decoder);
     add_settings(command, camera_.settings);
     command
@@ -174,7 +194,7 @@ class CommandLine {
     auto& group =
         *app_.add_subcommand("cameras", "Add, list, change and remove cameras")->require_subcommand(1);
     add_client_flags(group);
-    const char* const uri_help = "rtsp://, http://, https://, v4l2://, or a file under the media root";
+    const char* const uri_help = "rtsp[s]://, http[s]://, v4l2://, or a file under the media root";
 
     auto& add = add_camera_command(group, "add", "Add a camera", add_camera);
     add_text(add, "URI", camera_.uri, "", uri_help)->required();
@@ -188,7 +208,9 @@ class CommandLine {
     add_text(update, "URI,--uri", camera_.uri, "URI", uri_help);
     add_camera_fields(update);
     update.add_flag("--clear-password", camera_.clear_password, "Forget the password")
-        ->excludes("--password-file");
+        ->excludes("--password-file", "--secret");
+    update.add_flag("--clear-tls", camera_.clear_tls, "Trust the system's authorities")
+        ->excludes("--ca", "--fingerprint");
     update.add_flag("--clear-profile", camera_.clear_profile, "Forget the declared profile")
         ->excludes("--profile");
     update.add_flag("--unpin", camera_.unpin, "Let it run on any device")->excludes("--device");
@@ -260,6 +282,18 @@ class CommandLine {
              "A .jpg or .png file, or - [ID.jpg, ID-mask.png ...]");
   }
 
+  void add_probe() {
+    auto& command = *app_.add_subcommand("probe", "Show what a camera sends, or why it does not");
+    command.callback([this] { probe(probe_, client_); });
+    add_text(command, "URI", probe_.camera.uri, "", "The camera; no service is needed")->required();
+    add_connection(command, probe_.camera);
+    add_text(command, "-o,--output", probe_.output, "FILE", "For the snapshot, a .jpg or .png file");
+    command.add_option("--seconds", probe_.seconds, "The longest to wait for a second keyframe")
+        ->capture_default_str()
+        ->check(CLI::Range(1.0, 600.0));
+    add_json(command);
+  }
+
   void add_analyze() {
     auto& command = *app_.add_subcommand("analyze", "Analyse a video file");
     command.callback([this] { analyze(analyze_, client_, open_device_); });
@@ -306,6 +340,7 @@ class CommandLine {
   std::string device_;
   EventFlags events_;
   SnapshotFlags snapshot_;
+  ProbeFlags probe_;
   AnalyzeFlags analyze_;
   SimulateFlags simulate_;
 };

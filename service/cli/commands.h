@@ -33,6 +33,8 @@ struct ServeFlags {
   std::string grpc;
   std::string http;
   std::string media_root;
+  std::string secrets;
+  std::vector<std::string> allowed_networks;
   std::string log_level;
   bool insecure = false;
   bool no_admission = false;
@@ -70,7 +72,12 @@ struct CameraFlags {
   std::string uri;
   std::optional<std::string> user;
   std::string password_file;
+  std::string secret;  // the name of a password file of the service's
   bool clear_password = false;
+  std::string ca;  // a file
+  std::string fingerprint;
+  bool clear_tls = false;
+  std::vector<std::string> labels;  // KEY=VALUE
   std::string transport;
   std::string decoder;
   std::string settings;

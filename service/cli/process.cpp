@@ -8,6 +8,8 @@
 
 #include <atomic>
 #include <csignal>
+#include <cstdlib>
+#include <thread>
 
 #include "pipeline/capture/descriptor_limit.h"
 
@@ -31,6 +33,8 @@ void prepare_process() {
   spdlog::set_default_logger(spdlog::stderr_color_mt("ocelli"));
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%-7l%$ %v", spdlog::pattern_time_type::utc);
   raise_descriptor_limit();
+  // Or GStreamer would reach RTSP cameras through the environment's web proxy.
+  setenv("GIO_USE_PROXY_RESOLVER", "dummy", 1);  // NOLINT(concurrency-mt-unsafe): no thread runs yet
 }
 
 void exit_on_signal() {
@@ -43,6 +47,15 @@ void stop_on_signal() {
 
 void survive_broken_pipes() {
   std::signal(SIGPIPE, SIG_IGN);
+}
+
+void exit_within(Seconds limit, int code) {
+  std::thread([limit, code] {
+    std::this_thread::sleep_for(limit);
+    alarm(1);  // should the log block
+    spdlog::warn("not everything had closed after {:g} s; leaving the rest to the system", limit.count());
+    _exit(code);
+  }).detach();
 }
 
 void request_stop() {

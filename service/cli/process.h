@@ -15,6 +15,9 @@ void stop_on_signal();
 // A peer that hangs up makes a write fail, rather than end the process.
 void survive_broken_pipes();
 
+// Ends the process with this code after `limit`, whatever it is then waiting for.
+void exit_within(Seconds limit, int code);
+
 void request_stop();
 bool stop_requested();
 // Whether a stop was asked for in time.

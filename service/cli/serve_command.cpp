@@ -1,5 +1,4 @@
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include <mutex>
 
@@ -25,8 +24,9 @@
 namespace ocelli::cli {
 namespace {
 
-// A lost GPU can hang any call. The process must still end, so that it is restarted.
-constexpr unsigned failed_shutdown_limit_seconds = 10;
+// Container runtimes kill after 10 s. Open events end at once, but hundreds of hardware decoders take longer
+// than that to close, and a lost GPU can hang any call.
+constexpr Seconds shutdown_limit{8};
 
 v1::Config config_of(const ServeFlags& flags) {
   v1::Config config;
@@ -36,6 +36,8 @@ v1::Config config_of(const ServeFlags& flags) {
   if (!flags.grpc.empty()) config.set_grpc(flags.grpc);
   if (!flags.http.empty()) config.set_http(flags.http);
   if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
+  if (!flags.secrets.empty()) config.set_secrets(flags.secrets);
+  for (const auto& network : flags.allowed_networks) config.add_allowed_networks(printable(network));
   if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
   if (flags.insecure) config.set_insecure(true);
   if (flags.no_admission) config.mutable_capacity()->set_admission(false);
@@ -106,6 +108,7 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   node_options.capacity.cache_folder = state.calibration();
   if (configured) node_options.listed = options.cameras;
   node_options.on_failure = [&](const Error& error) { failure.record(error); };
+  node_options.secrets = options.secrets;
   node_options.admission.enforce = options.admission;
   Node node(devices, store, log, node_options);
   stop_on_signal();
@@ -121,13 +124,13 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   announce(grpc.address(), http.address(), *devices.front().device, output);
 
   while (!wait_for_stop(std::chrono::hours(1))) continue;
-  grpc.stop_being_healthy();
   const auto reason = failure.reason();
+  exit_within(shutdown_limit, reason.empty() ? 0 : 1);
+  grpc.stop_being_healthy();
   if (reason.empty()) {
     spdlog::info("stopping");
   } else {
     spdlog::critical("{}", reason);
-    alarm(failed_shutdown_limit_seconds);
   }
   // In this order, subscribers hear how open events ended.
   node.stop();
@@ -144,6 +147,7 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
   auto origin = flags.config.empty() ? YamlOrigin() : read_config(flags.config, config);
   const auto overrides = config_of(flags);
   if (!overrides.device().empty()) config.clear_device();
+  if (!overrides.allowed_networks().empty()) config.clear_allowed_networks();
   config.MergeFrom(overrides);
   for (const auto& path : populated_paths(overrides)) origin.forget(path);
 

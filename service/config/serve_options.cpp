@@ -5,10 +5,11 @@
 
 #include <set>
 
+#include "pipeline/media/text_file.h"
+#include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/config/device_list.h"
-#include "service/config/media_root.h"
-#include "service/config/text_file.h"
+#include "service/config/source_rules.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "service/messages/setting_path.h"
@@ -38,6 +39,7 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("capture.first_retry_seconds", capture.first_retry, 0.05, day);
   visit("capture.max_retry_seconds", capture.max_retry, capture.first_retry.count(), day);
   visit("capture.login_retry_seconds", capture.login_retry, 1, day);
+  visit("capture.handshakes", capture.handshakes, 1, 10'000);
   visit("events.max_count", options.retention.max_count, 1, 1e9);
   visit("events.max_age_days", options.retention.max_age_days, 0.001, 36500);
   visit("capacity.headroom", options.capacity.headroom, 0, 0.9);
@@ -59,13 +61,27 @@ Address listening_address(const std::string& text, const std::string& setting, b
   return address;
 }
 
-v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& media_root) {
+std::filesystem::path existing_folder(const std::string& path, const std::string& setting) {
+  if (std::error_code error; !path.empty() && !std::filesystem::is_directory(path, error)) {
+    throw InvalidSetting(setting, path + " is not a folder");
+  }
+  return path;
+}
+
+void take_password_file(const std::filesystem::path& file, v1::Camera& camera) {
+  const auto password = as_setting("password_file", [&] { return read_password_file(file); });
+  // A pipe cannot be read again.
+  if (!is_regular_file(file)) return camera.set_password(password);
+  camera.set_password_file(absolute(file).lexically_normal().string());
+}
+
+v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& rules) {
   v1::Camera camera;
   camera.set_name(as_setting("id", [&] { return camera_name(listed.id()); }));
   if (listed.uri().empty()) throw InvalidSetting("uri", "is missing");
   as_setting("uri", [&] {
-    if (source_kind(listed.uri()) == SourceKind::file)
-      resolve_media_file(media_root, source_path(listed.uri()));
+    Source source = split_credentials({listed.uri()});
+    rules.complete({}, source);
   });
   camera.set_uri(listed.uri());
   camera.set_user(listed.user());
@@ -73,10 +89,7 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& 
     throw InvalidSetting("password_file", "cannot be given together with password");
   }
   if (listed.has_password()) camera.set_password(listed.password());
-  if (listed.has_password_file()) {
-    camera.set_password(
-        as_setting("password_file", [&] { return read_password_file(listed.password_file()); }));
-  }
+  if (listed.has_password_file()) take_password_file(listed.password_file(), camera);
   if (listed.has_transport()) camera.set_transport(listed.transport());
   if (listed.has_decoder()) camera.set_decoder(listed.decoder());
   if (listed.has_analysis()) *camera.mutable_analysis() = listed.analysis();
@@ -87,16 +100,21 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const std::string& 
   camera.set_forced(listed.force());
   camera.set_paused(listed.paused());
   if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
-  to_spec(camera);
+  camera.set_paused(listed.paused());
+  *camera.mutable_labels() = listed.labels();
+  if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
+  if (listed.has_tls()) *camera.mutable_tls() = listed.tls();
+  if (listed.has_evidence()) *camera.mutable_evidence() = listed.evidence();
+  to_spec(accepted(camera));
   return camera;
 }
 
-std::vector<v1::Camera> to_cameras(const v1::Config& config) {
+std::vector<v1::Camera> to_cameras(const v1::Config& config, const SourceRules& rules) {
   std::vector<v1::Camera> cameras;
   std::set<std::string> ids;
   for (const auto& listed : config.cameras()) {
     within(fmt::format("cameras[{}]", cameras.size()), [&] {
-      cameras.push_back(to_camera(listed, config.media_root()));
+      cameras.push_back(to_camera(listed, rules));
       if (!ids.insert(listed.id()).second) throw InvalidSetting("id", quote(listed.id()) + " is used twice");
     });
   }
@@ -156,6 +174,7 @@ YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   };
   if (config.has_state()) anchor(*config.mutable_state());
   if (config.has_media_root()) anchor(*config.mutable_media_root());
+  if (config.has_secrets()) anchor(*config.mutable_secrets());
   for (auto& camera : *config.mutable_cameras()) {
     if (camera.has_password_file()) anchor(*camera.mutable_password_file());
   }
@@ -181,9 +200,13 @@ ServeOptions to_options(const v1::Config& config) {
   }
   options.state = whole.state();
   if (options.state.empty()) options.state = std::filesystem::path(g_get_user_state_dir()) / "ocelli";
-  options.media_root = whole.media_root();
-  if (std::error_code error; !options.media_root.empty() && !is_directory(options.media_root, error)) {
-    throw InvalidSetting("media_root", fmt::format("{} is not a folder", options.media_root.string()));
+  options.media_root = existing_folder(whole.media_root(), "media_root");
+  options.secrets = existing_folder(whole.secrets(), "secrets");
+  auto& networks = options.engine.capture.networks;
+  if (const auto& allowed = whole.allowed_networks(); !allowed.empty()) {
+    networks = as_setting("allowed_networks", [&] {
+      return std::make_shared<NetworkPolicy>(std::vector(allowed.begin(), allowed.end()));
+    });
   }
   options.log_level = whole.log_level();
   for_each_number(options, [&](const char* path, auto& member, double low, double high) {
@@ -195,7 +218,7 @@ ServeOptions to_options(const v1::Config& config) {
   options.devices = to_devices(whole, options.device_options);
   options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
   options.profiles = to_profiles(whole.capacity());
-  options.cameras = to_cameras(whole);
+  options.cameras = to_cameras(whole, {options.media_root, options.secrets, networks});
   return options;
 }
 

@@ -21,6 +21,7 @@ struct ServeOptions {
   bool insecure = false;
   std::filesystem::path state;
   std::filesystem::path media_root;   // empty allows no file as a camera
+  std::filesystem::path secrets;      // empty allows an API caller no password file
   std::vector<DeviceChoice> devices;  // never empty
   bool every_gpu = false;             // after the first device, if that is one
   DeviceOptions device_options;
@@ -31,7 +32,7 @@ struct ServeOptions {
   CapacityOptions capacity;
   bool admission = true;
   std::vector<StreamProfile> profiles;  // never empty
-  std::vector<v1::Camera> cameras;      // in the file's order, with their passwords read
+  std::vector<v1::Camera> cameras;      // in the file's order
 };
 
 // Every setting that has a fixed default.

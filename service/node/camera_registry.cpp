@@ -8,7 +8,6 @@
 #include "pipeline/capture/clip_reader.h"
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
-#include "service/config/media_root.h"
 #include "service/messages/convert.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"
@@ -78,7 +77,7 @@ void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
       const auto id = camera_id(given.name());
       StoredCamera stored{accepted(given)};
       stored.camera.set_forced(given.forced());
-      stored.listed_as = stored.camera.SerializeAsString();
+      stored.listed_as = comparable(stored.camera);
       const auto known = entries_.find(id);
       if (known == entries_.end() || known->second.stored.listed_as != stored.listed_as) {
         Tenant tenant = runnable(stored.camera);
@@ -125,6 +124,7 @@ CameraPage CameraRegistry::list(const std::string& after_id, int limit) const {
 
 v1::Camera CameraRegistry::create(const v1::Camera& camera, Change change) {
   const std::lock_guard changing(change_mutex_);
+  rules_.check_password_file(camera, {});
   Entry entry{{camera}};
   entry.stored.camera.set_forced(change.force);
   stamp(entry.stored.camera, {});
@@ -151,8 +151,9 @@ v1::Camera CameraRegistry::update(const std::string& id, const std::string& etag
   const v1::Camera given = accepted(was);
   v1::Camera camera = given;
   edit(camera);
+  rules_.check_password_file(camera, given);
   const bool forced = was.forced() || change.force;
-  if (!before.failure && forced == was.forced() && camera.SerializeAsString() == given.SerializeAsString()) {
+  if (!before.failure && forced == was.forced() && comparable(camera) == comparable(given)) {
     return with_status(before);
   }
 
@@ -243,9 +244,7 @@ Tenant CameraRegistry::runnable(const v1::Camera& camera) const {
   if (!camera.device().empty()) {
     tenant.pin = as_setting("device", [&] { return find_station(stations_, camera.device()); });
   }
-  if (auto& uri = tenant.spec.source.uri; source_kind(uri) == SourceKind::file) {
-    uri = resolve_media_file(media_root_, source_path(uri)).string();
-  }
+  rules_.complete(camera, tenant.spec.source);
   return tenant;
 }
 

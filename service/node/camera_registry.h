@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "service/api/backend.h"
+#include "service/config/source_rules.h"
 #include "service/node/dispatcher.h"
 #include "service/store/camera_store.h"
 
@@ -16,9 +17,8 @@ namespace ocelli {
 // of Backend. Any thread may call it.
 class CameraRegistry {
  public:
-  CameraRegistry(CameraStore& store, const Stations& stations, Dispatcher& dispatcher,
-                 std::filesystem::path media_root)
-      : store_(store), stations_(stations), dispatcher_(dispatcher), media_root_(std::move(media_root)) {}
+  CameraRegistry(CameraStore& store, const Stations& stations, Dispatcher& dispatcher, SourceRules rules)
+      : store_(store), stations_(stations), dispatcher_(dispatcher), rules_(std::move(rules)) {}
 
   // Starts the stored cameras by priority, and parks those that do not fit. One that cannot start, as its
   // file is no longer allowed or no device can run it, is kept offline with the reason.
@@ -55,7 +55,7 @@ class CameraRegistry {
   CameraStore& store_;
   const Stations& stations_;
   Dispatcher& dispatcher_;
-  std::filesystem::path media_root_;
+  const SourceRules rules_;
 
   // A change holds `change_mutex_` throughout, and takes `mutex_` after it only to alter `entries_`, so
   // that readers never wait for the disk. Either one allows reading `entries_`. The dispatcher's locks come

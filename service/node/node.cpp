@@ -56,7 +56,8 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
     : log_(log),
       stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
       dispatcher_(stations_, options.admission),
-      registry_(store, stations_, dispatcher_, options.media_root) {
+      registry_(store, stations_, dispatcher_,
+                {options.media_root, options.secrets, options.engine.capture.networks}) {
   EngineOptions engine = options.engine;
   engine.gate = [this](const StreamRequest& request) { return dispatcher_.admit(request); };
   try {
@@ -83,7 +84,12 @@ void Node::stop() {
   } catch (const Error& error) {
     spdlog::warn("the cameras' latest profiles were not stored: {}", error.what());
   }
-  for (const auto& station : stations_) station->stop();
+  {
+    // Side by side, so that one device's decoders do not keep another's events open.
+    std::vector<std::jthread> stopping;
+    stopping.reserve(stations_.size());
+    for (const auto& station : stations_) stopping.emplace_back([&station] { station->stop(); });
+  }
   log_.flush();
 }
 

@@ -19,6 +19,7 @@ struct NodeOptions {
   std::optional<std::vector<v1::Camera>> listed;  // by the configuration file, if there is one
   std::function<void(const Error&)> on_failure;   // of a device; called once for each, on its engine's thread
   LedgerOptions admission;
+  std::filesystem::path secrets;
 };
 
 // The backend of one process: its cameras, on its devices.

@@ -53,7 +53,10 @@ Graph::Graph(FaultHandler on_fault) : on_fault_(std::move(on_fault)) {
   initialise();
   pipeline_ = sink(gst_pipeline_new(nullptr));
   const Owner<GstBus> bus(gst_element_get_bus(pipeline_.get()));
-  const auto handler = [](GstBus*, GstMessage* message, gpointer self) {
+  const auto handler = [](GstBus* from, GstMessage* message, gpointer self) {
+    // As the bus's signal "sync-message".
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_PROGRESS)
+      gst_bus_sync_signal_handler(from, message, nullptr);
     static_cast<Graph*>(self)->hear(message);
     gst_message_unref(message);
     return GST_BUS_DROP;

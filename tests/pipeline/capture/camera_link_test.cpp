@@ -15,7 +15,9 @@ using Chore = CameraLink::Chore;
 struct CameraLinkTest : ::testing::Test {
   CameraLinkTest() { link.next_chore(now, true); }
 
-  void receive(bool keyframe) { link.on_unit({.arrival = now, .keyframe = keyframe}, false); }
+  void receive(bool keyframe) {
+    link.on_unit({.format = std::make_shared<StreamFormat>(), .arrival = now, .keyframe = keyframe}, false);
+  }
   void pass(std::chrono::seconds time) { link.next_chore(now += time, false); }
 
   // Ends the attempt, and returns how long the next is in coming.
@@ -27,7 +29,8 @@ struct CameraLinkTest : ::testing::Test {
   }
 
   testing::Recorder recorder;
-  CameraLink link{{"clip.mp4"}, {}, recorder};
+  LoginGate logins;
+  CameraLink link{{"clip.mp4"}, {}, logins, recorder};
   Instant now = std::chrono::steady_clock::now();
 };
 

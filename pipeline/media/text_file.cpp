@@ -1,4 +1,4 @@
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 
 #include <fmt/core.h>
 #include <glib.h>
@@ -9,6 +9,7 @@
 #include <memory>
 #include <system_error>
 
+#include "pipeline/media/confined_file.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -24,16 +25,25 @@ std::string from_utf16(const std::string& bytes, const std::filesystem::path& pa
   return {text.get(), length};
 }
 
+ConfinedFile hold(const std::filesystem::path& path) try {
+  return ConfinedFile(path);
+} catch (const Error& error) {
+  throw Error(error.code(),
+              fmt::format("cannot read {}: {}", path.lexically_normal().string(), error.what()));
+}
+
 }  // namespace
 
-std::string read_text_file(const std::filesystem::path& path, std::size_t max_bytes) {
+std::string read_text_file(const std::filesystem::path& file_path, std::size_t max_bytes) {
+  const ConfinedFile held = hold(file_path);
+  const auto path = file_path.lexically_normal();
   const auto failure = [&] {
     const int cause = errno;
     return Error(cause == ENOENT ? ErrorCode::not_found : ErrorCode::invalid_argument,
                  fmt::format("cannot read {}: {}", path.string(), std::generic_category().message(cause)));
   };
   const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(held.path().c_str(), "rbe"));
   if (!file) throw failure();
   std::string bytes;
   std::array<char, 4096> block{};
@@ -55,7 +65,8 @@ std::string read_password_file(const std::filesystem::path& path) {
   password.erase(password.find_last_not_of("\r\n") + 1);
   if (password.empty() || password.find_first_of("\r\n") != std::string::npos ||
       g_utf8_validate_len(password.data(), password.size(), nullptr) == FALSE) {
-    throw Error(ErrorCode::invalid_argument, path.string() + " must hold the password, as one line of UTF-8");
+    throw Error(ErrorCode::invalid_argument,
+                path.lexically_normal().string() + " must hold the password, as one line of UTF-8");
   }
   return password;
 }

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "vision/time.h"
+
+namespace ocelli {
+
+// A recorder serves many cameras under one login, and locks after about five failures, whichever camera they
+// came from. So only a few cameras may try one password on one host until it has been accepted. Any thread
+// may call it.
+class LoginGate {
+ public:
+  static constexpr int seats = 3;
+  using Camera = const void*;  // only tells one from another
+
+  // Takes a seat, waiting for other cameras' logins to be answered. `login` stands for host, user and
+  // password.
+  bool enter(Camera camera, const std::string& login, Seconds patience);
+  // Frees every seat of the camera's login.
+  void accepted(Camera camera);
+  // The seat stays taken for this long, or until the camera leaves.
+  void refused(Camera camera, Seconds hold);
+  void leave(Camera camera);
+
+ private:
+  struct Seat {
+    std::string login;
+    Instant until = Instant::max();
+  };
+
+  std::mutex mutex_;  // taken last
+  std::condition_variable changed_;
+  std::map<Camera, Seat> seats_;
+  std::map<std::string, Instant> good_until_;
+};
+
+}  // namespace ocelli

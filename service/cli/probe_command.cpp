@@ -1,0 +1,118 @@
+#include "service/cli/probe_command.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "ocelli/v1/probe.pb.h"
+#include "pipeline/capture/origin.h"
+#include "pipeline/capture/probe.h"
+#include "pipeline/capture/trust.h"
+#include "pipeline/media/still_image.h"
+#include "pipeline/media/text_file.h"
+#include "service/cli/figures.h"
+#include "service/cli/output.h"
+#include "service/cli/process.h"
+#include "service/cli/table.h"
+#include "service/messages/json.h"
+#include "service/messages/text.h"
+#include "vision/error.h"
+
+namespace ocelli::cli {
+namespace {
+
+using Report = v1::ProbeReport;
+
+// The outcomes list the causes in their order.
+static_assert(Report::FAILED + static_cast<int>(Cause::untrusted) == Report::Outcome_MAX);
+
+Source source_of(const CameraFlags& flags) {
+  Source source{flags.uri, flags.user.value_or("")};
+  if (!flags.password_file.empty()) source.password = read_password_file(flags.password_file);
+  if (flags.transport == "udp") source.transport = RtspTransport::udp;
+  source = split_credentials(std::move(source));
+  const auto origin = origin_of(source.uri);
+  if (flags.ca.empty() && flags.fingerprint.empty()) return source;
+
+  if (!origin || !origin->secure()) throw UsageError("--ca and --fingerprint are for rtsps:// and https://");
+  if (!flags.fingerprint.empty()) source.fingerprint = plain_fingerprint(flags.fingerprint);
+  if (!flags.ca.empty()) source.authorities = read_authorities(flags.ca);
+  return source;
+}
+
+Report report_of(const Probe& found) {
+  Report report;
+  report.set_outcome(Report::OK);
+  if (found.failure) {
+    report.set_outcome(static_cast<Report::Outcome>(Report::FAILED + static_cast<int>(found.failure->cause)));
+    report.set_reason(printable(found.failure->reason));
+  }
+  if (!found.format) return report;
+  const StreamFormat& format = *found.format;
+  report.set_codec(std::string(to_string(format.codec)));
+  report.set_width(format.size.width);
+  report.set_height(format.size.height);
+  report.set_fps(found.fps);
+  report.set_bits_per_second(found.bits_per_second);
+  if (format.declared_fps > 0) report.set_declared_fps(format.declared_fps);
+  if (found.keyframe_interval) report.set_keyframe_interval_seconds(found.keyframe_interval->count());
+  report.set_first_keyframe_seconds(found.first_keyframe.count());
+  report.set_watched_seconds(found.watched.count());
+  report.set_damaged_frames(found.damaged_units);
+  if (format.codec != Codec::other && found.fps > 0) {
+    report.set_profile(fmt::format("{}x{}@{}:{}", report.width(), report.height(),
+                                   std::max(1L, std::lround(found.fps)), report.codec()));
+  }
+  return report;
+}
+
+std::string text_of(const Report& report) {
+  if (report.codec().empty()) return {};
+  Table table({"", ""});
+  table.add({"Codec", report.codec()});
+  table.add({"Size", fmt::format("{}x{}", report.width(), report.height())});
+  if (report.fps() > 0) {
+    const auto declared =
+        report.has_declared_fps() ? ", " + rounded(report.declared_fps()) + " declared" : "";
+    table.add({"Rate", fmt::format("{} fps measured{}", rounded(report.fps()), declared)});
+    table.add({"Bit rate", rate(report.bits_per_second(), "b/s")});
+  }
+  table.add({"Keyframe interval", report.has_keyframe_interval_seconds()
+                                      ? duration(report.keyframe_interval_seconds())
+                                      : "over " + duration(report.watched_seconds())});
+  table.add({"First keyframe", "after " + duration(report.first_keyframe_seconds())});
+  if (report.damaged_frames() > 0) {
+    table.add({"Damaged", {counted(report.damaged_frames(), "frame") + ", by lost packets", Tone::warning}});
+  }
+  if (!report.profile().empty()) table.add({"Profile", report.profile()});
+  if (!report.snapshot().empty()) table.add({"Snapshot", report.snapshot()});
+  return table.text();
+}
+
+// Such as "wrong password".
+std::string in_words(Report::Outcome outcome) {
+  std::string words = lower_case(Report::Outcome_Name(outcome));
+  std::replace(words.begin(), words.end(), '_', ' ');
+  return words;
+}
+
+}  // namespace
+
+void probe(const ProbeFlags& flags, const Output& output) {
+  const auto extension = lower_case(std::filesystem::path(flags.output).extension().string());
+  if (extension != ".jpg" && extension != ".jpeg" && extension != ".png") {
+    throw UsageError("--output must end in .jpg or .png, not " + quote(extension));
+  }
+  survive_broken_pipes();
+  const Probe found = probe_camera(source_of(flags.camera), Seconds(flags.seconds));
+  Report report = report_of(found);
+  if (found.picture) {
+    const FrameView picture = found.picture->view();
+    OutputFile(flags.output).write(extension == ".png" ? encode_png(picture) : encode_jpeg(picture));
+    report.set_snapshot(printable(flags.output));
+  }
+  print(output.json ? to_json(report, JsonLayout::indented) : text_of(report));
+  if (found.failure) throw Error(ErrorCode::unavailable, in_words(report.outcome()) + ": " + report.reason());
+}
+
+}  // namespace ocelli::cli
