@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -8,11 +9,14 @@
 #include "ocelli/v1/device.pb.h"
 #include "pipeline/capacity/workload.h"
 #include "pipeline/schedule/frame_report.h"
+#include "vision/decoder.h"
 
 namespace ocelli {
 
 class EventLog;
+class EvidenceStore;
 class FrameFeed;
+class ThumbnailCache;
 
 struct Change {
   bool validate_only = false;
@@ -45,6 +49,10 @@ class Backend {
   virtual void remove(const std::string& id, const std::string& etag, Change change) = 0;
 
   virtual FrameReport snapshot(const std::string& id, PictureRequest pictures) = 0;
+  // As snapshot(), without waiting.
+  virtual std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) = 0;
+  // The access units kept for clips, from a keyframe on.
+  virtual std::vector<AccessUnit> history(const std::string& id) = 0;
   virtual v1::FindDuplicateCamerasResponse duplicates(double min_correlation) = 0;
 
   // Without their capacity.
@@ -57,6 +65,8 @@ class Backend {
 
   virtual EventLog& events() = 0;
   virtual FrameFeed& frames() = 0;
+  virtual ThumbnailCache& thumbnails() = 0;
+  virtual EvidenceStore& evidence() = 0;
 };
 
 }  // namespace ocelli

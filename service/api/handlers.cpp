@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/media/still_image.h"
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/messages/convert.h"
@@ -14,8 +13,6 @@
 
 namespace ocelli {
 namespace {
-
-using SnapshotRequest = v1::GetSnapshotRequest;
 
 constexpr std::string_view camera_query = "cameras";
 
@@ -27,12 +24,6 @@ v1::Camera in_full(v1::Camera camera) {
     camera.clear_effective_analysis();
   }
   return shown(std::move(camera));
-}
-
-Image picture_of(const Pictures& pictures, const PictureRequest& wanted) {
-  if (wanted.mask) return pictures.mask.to_image();
-  if (wanted.edges) return pictures.edges.to_image();
-  return wanted.analysed ? pictures.analysed : pictures.source;
 }
 
 }  // namespace
@@ -83,27 +74,6 @@ google::protobuf::Empty Handlers::delete_camera(const v1::DeleteCameraRequest& r
 v1::Camera Handlers::move_camera(const v1::MoveCameraRequest& request) {
   return in_full(
       backend_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
-}
-
-v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
-  if (!SnapshotRequest::Kind_IsValid(request.kind())) throw InvalidSetting("kind", "has no such value");
-  if (!SnapshotRequest::Format_IsValid(request.format())) throw InvalidSetting("format", "has no such value");
-  PictureRequest wanted{.analysed = request.kind() == SnapshotRequest::ANALYZED,
-                        .mask = request.kind() == SnapshotRequest::MASK,
-                        .edges = request.kind() == SnapshotRequest::EDGES};
-  wanted.source = !wanted.any();
-  const bool png = request.format() == SnapshotRequest::PNG ||
-                   (request.format() != SnapshotRequest::JPEG && (wanted.mask || wanted.edges));
-
-  const auto report = backend_.snapshot(camera_id(request.name()), wanted);
-  const Image image = picture_of(*report.result.pictures, wanted);
-  v1::Snapshot snapshot;
-  snapshot.set_mime_type(png ? "image/png" : "image/jpeg");
-  snapshot.set_data(png ? encode_png(image.view()) : encode_jpeg(image.view()));
-  *snapshot.mutable_size() = to_message(image.layout().size);
-  snapshot.set_frame(report.frame);
-  *snapshot.mutable_time() = to_message(report.time);
-  return snapshot;
 }
 
 v1::FindDuplicateCamerasResponse Handlers::find_duplicate_cameras(

@@ -55,6 +55,7 @@ class Handlers final : public Api {
   class Seat;
 
   static int page_size(int requested);
+  void list_evidence(v1::Event& event);
 
   Backend& backend_;
   HandlerOptions options_;

@@ -131,7 +131,7 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
     page.events.pop_back();
     response.set_next_page_token(page_token(token_query, page.events.back().id()));
   }
-  for (auto& event : page.events) *response.add_events() = std::move(event);
+  for (auto& event : page.events) list_evidence(*response.add_events() = std::move(event));
   return response;
 }
 

@@ -1,14 +1,129 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "pipeline/media/fit.h"
+#include "pipeline/media/still_image.h"
 #include "service/api/handlers.h"
+#include "service/api/names.h"
+#include "service/evidence/recorder.h"
+#include "service/messages/convert.h"
+#include "service/pictures/thumbnail_cache.h"
+#include "service/store/event_log.h"
 
 namespace ocelli {
+namespace {
 
-v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(
-    const v1::BatchGetThumbnailsRequest& /*request*/) {
-  throw Error(ErrorCode::unsupported, "BatchGetThumbnails is not implemented");
+using SnapshotRequest = v1::GetSnapshotRequest;
+
+void ask_for(int kind, const char* field, PictureRequest& wanted) {
+  if (!SnapshotRequest::Kind_IsValid(kind)) throw InvalidSetting(field, "has no such value");
+  wanted.source |= kind == SnapshotRequest::PICTURE || kind == SnapshotRequest::KIND_UNSPECIFIED;
+  wanted.analysed |= kind == SnapshotRequest::ANALYZED;
+  wanted.mask |= kind == SnapshotRequest::MASK;
+  wanted.edges |= kind == SnapshotRequest::EDGES;
 }
 
-v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& /*request*/) {
-  throw Error(ErrorCode::unsupported, "GetEvidence is not implemented");
+// `Picture` is a snapshot, or a layer of one.
+template <typename Picture>
+void encode(const Pictures& pictures, int kind, SnapshotRequest::Format format, int max_side,
+            Picture& picture) {
+  const bool bits = kind == SnapshotRequest::MASK || kind == SnapshotRequest::EDGES;
+  const Image image =
+      bits ? fitted(kind == SnapshotRequest::MASK ? pictures.mask : pictures.edges, max_side)
+           : fitted((kind == SnapshotRequest::ANALYZED ? pictures.analysed : pictures.source).view(),
+                    max_side);
+  const bool png = format == SnapshotRequest::PNG || (format != SnapshotRequest::JPEG && bits);
+  picture.set_mime_type(png ? "image/png" : "image/jpeg");
+  picture.set_data(png ? encode_png(image.view()) : encode_jpeg(image.view()));
+  *picture.mutable_size() = to_message(image.layout().size);
+}
+
+v1::Evidence::Kind kind_of(EvidenceFormat format) {
+  return format == EvidenceFormat::jpeg ? v1::Evidence::PICTURE : v1::Evidence::CLIP;
+}
+
+const char* mime_type_of(EvidenceFormat format) {
+  if (format == EvidenceFormat::jpeg) return "image/jpeg";
+  return format == EvidenceFormat::mp4 ? "video/mp4" : "video/quicktime";
+}
+
+}  // namespace
+
+v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
+  if (!SnapshotRequest::Format_IsValid(request.format())) throw InvalidSetting("format", "has no such value");
+  if (request.max_side() < 0) throw InvalidSetting("max_side", "must not be negative");
+  PictureRequest wanted;
+  ask_for(request.kind(), "kind", wanted);
+  std::set<int> layers;
+  for (const int layer : request.layers()) {
+    ask_for(layer, "layers", wanted);
+    if (!layers.insert(layer).second) throw InvalidSetting("layers", "names a kind twice");
+  }
+
+  const auto id = camera_id(request.name());
+  const auto report = backend_.snapshot(id, wanted);
+  const Pictures& pictures = *report.result.pictures;
+  v1::Snapshot snapshot;
+  encode(pictures, request.kind(), request.format(), request.max_side(), snapshot);
+  for (const int kind : request.layers()) {
+    auto& layer = *snapshot.add_layers();
+    layer.set_kind(static_cast<SnapshotRequest::Kind>(kind));
+    encode(pictures, kind, SnapshotRequest::FORMAT_UNSPECIFIED, request.max_side(), layer);
+  }
+  const auto frame = to_message(id, report);
+  snapshot.set_frame(frame.frame());
+  *snapshot.mutable_time() = frame.time();
+  *snapshot.mutable_source_size() = frame.source_size();
+  *snapshot.mutable_boxes() = frame.boxes();
+  *snapshot.mutable_tracks() = frame.tracks();
+  return snapshot;
+}
+
+v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) {
+  constexpr int most = 1000;
+  if (request.cameras_size() > most)
+    throw InvalidSetting("cameras", fmt::format("must name at most {}", most));
+  std::set<std::string> ids;
+  for (const auto& camera : request.cameras()) ids.insert(camera_id_of_either(camera));
+  v1::BatchGetThumbnailsResponse response;
+  for (Thumbnail& thumbnail : backend_.thumbnails().get(ids)) {
+    auto& message = *response.add_thumbnails();
+    message.set_camera(thumbnail.camera);
+    message.set_jpeg(std::move(thumbnail.jpeg));
+    *message.mutable_time() = to_message(thumbnail.time);
+  }
+  return response;
+}
+
+void Handlers::list_evidence(v1::Event& event) {
+  for (const auto format : backend_.evidence().formats(evidence_key(event)))
+    event.add_evidence(kind_of(format));
+}
+
+v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
+  if (!v1::Evidence::Kind_IsValid(request.kind())) throw InvalidSetting("kind", "has no such value");
+  const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
+  const auto sequence = event_sequence(request.event_id());
+  const auto page = backend_.events().read({.after = sequence - 1, .before = sequence + 1});
+  if (page.events.empty()) throw Error(ErrorCode::not_found, "the log holds no event " + request.event_id());
+
+  const v1::Event& event = page.events.front();
+  const EvidenceKey key = evidence_key(event);
+  for (const EvidenceFormat format : backend_.evidence().formats(key)) {
+    auto bytes = kind_of(format) == kind ? backend_.evidence().read(key, format) : std::nullopt;
+    if (!bytes) continue;
+    v1::Evidence evidence;
+    evidence.set_mime_type(mime_type_of(format));
+    evidence.set_data(std::move(*bytes));
+    return evidence;
+  }
+  throw Error(
+      ErrorCode::not_found,
+      fmt::format("event {} has no {}: camera {} kept none of it, or it is not finished yet, or the quota "
+                  "has removed it",
+                  event.id(), kind == v1::Evidence::CLIP ? "clip" : "picture", event.camera()));
 }
 
 }  // namespace ocelli

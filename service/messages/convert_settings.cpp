@@ -1,4 +1,5 @@
 #include "service/api/names.h"
+#include "service/evidence/policy.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "service/messages/setting_path.h"
@@ -90,6 +91,7 @@ CameraSpec to_spec(const v1::Camera& camera) {
   }
   spec.paused = camera.paused();
   spec.schedule = to_schedule(camera.schedule());
+  spec.history = evidence_policy(camera).history();
   return spec;
 }
 

@@ -220,6 +220,12 @@ std::future<FrameReport> CameraRegistry::snapshot(const std::string& id, Picture
   return dispatcher_.snapshot(id, pictures);
 }
 
+std::vector<AccessUnit> CameraRegistry::history(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  require_started(id);
+  return dispatcher_.history(id);
+}
+
 void CameraRegistry::save_learned() {
   const std::lock_guard changing(change_mutex_);
   for (const auto& [id, profile] : dispatcher_.take_learned()) unsaved_[id] = profile;

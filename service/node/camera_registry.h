@@ -37,6 +37,7 @@ class CameraRegistry {
   void remove(const std::string& id, const std::string& etag, Change change);
 
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
+  std::vector<AccessUnit> history(const std::string& id) const;
   // Stores the profiles that cameras were seen to have, all in one write.
   void save_learned();
 

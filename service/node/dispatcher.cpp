@@ -292,6 +292,11 @@ std::future<FrameReport> Dispatcher::snapshot(const std::string& id, PictureRequ
   return stations_.at(residents_.at(id).station)->engine().snapshot(id, pictures);
 }
 
+std::vector<AccessUnit> Dispatcher::history(const std::string& id) const {
+  const std::lock_guard lock(mutex_);
+  return stations_.at(residents_.at(id).station)->engine().history(id);
+}
+
 std::vector<RunningCamera> Dispatcher::running(int hardware) const {
   const std::lock_guard lock(mutex_);
   std::vector<RunningCamera> cameras;

@@ -69,6 +69,7 @@ class Dispatcher {
 
   TenantStatus status(const std::string& id) const;
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
+  std::vector<AccessUnit> history(const std::string& id) const;
   // Those with a share of this hardware, each with a stream if one is known.
   std::vector<RunningCamera> running(int hardware) const;
 

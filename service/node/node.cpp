@@ -54,6 +54,7 @@ void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& bef
 Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log,
            const NodeOptions& options)
     : log_(log),
+      evidence_(options.evidence),
       stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
       dispatcher_(stations_, options.admission),
       registry_(store, stations_, dispatcher_,
@@ -62,6 +63,7 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
   engine.gate = [this](const StreamRequest& request) { return dispatcher_.admit(request); };
   try {
     for (const auto& station : stations_) station->start(engine);
+    recorder_.emplace(*this, evidence_);
     registry_.start(options.listed);
   } catch (...) {
     stop();  // the engines must not outlive their gate
@@ -77,6 +79,7 @@ Node::~Node() {
 void Node::stop() {
   if (stopping_.exchange(true)) return;
   observer_ = {};
+  recorder_.reset();
   const std::unique_lock lock(engine_mutex_);
   dispatcher_.close();
   try {
@@ -138,10 +141,18 @@ void Node::remove(const std::string& id, const std::string& etag, Change change)
   registry_.remove(id, etag, change);
 }
 
+std::future<FrameReport> Node::next_frame(const std::string& id, PictureRequest pictures) {
+  const auto running = while_running();
+  return registry_.snapshot(id, pictures);
+}
+
+std::vector<AccessUnit> Node::history(const std::string& id) {
+  const auto running = while_running();
+  return registry_.history(id);
+}
+
 FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
-  auto running = while_running();
-  auto future = registry_.snapshot(id, pictures);
-  running.unlock();
+  auto future = next_frame(id, pictures);
   if (future.wait_for(picture_patience) != std::future_status::ready) {
     throw Error(ErrorCode::unavailable,
                 fmt::format("no frame of camera {} was analysed within {} s", id, picture_patience.count()));

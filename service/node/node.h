@@ -7,7 +7,9 @@
 
 #include "service/api/backend.h"
 #include "service/api/frame_feed.h"
+#include "service/evidence/recorder.h"
 #include "service/node/camera_registry.h"
+#include "service/pictures/thumbnail_cache.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {
@@ -20,6 +22,7 @@ struct NodeOptions {
   std::function<void(const Error&)> on_failure;   // of a device; called once for each, on its engine's thread
   LedgerOptions admission;
   std::filesystem::path secrets;
+  EvidenceOptions evidence;
 };
 
 // The backend of one process: its cameras, on its devices.
@@ -44,6 +47,8 @@ class Node final : public Backend {
   v1::Camera move(const std::string& id, const std::string& device, Change change) override;
   void remove(const std::string& id, const std::string& etag, Change change) override;
   FrameReport snapshot(const std::string& id, PictureRequest pictures) override;
+  std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) override;
+  std::vector<AccessUnit> history(const std::string& id) override;
   v1::FindDuplicateCamerasResponse duplicates(double min_correlation) override;
   std::vector<v1::Device> devices() override;
   v1::Capacity capacity(const std::string& device_id, const Workload& wanted) override;
@@ -52,6 +57,8 @@ class Node final : public Backend {
   void undrain(const std::string& device_id) override;
   EventLog& events() override { return log_; }
   FrameFeed& frames() override { return feed_; }
+  ThumbnailCache& thumbnails() override { return thumbnails_; }
+  EvidenceStore& evidence() override { return evidence_; }
 
  private:
   // Keeps the engines alive, or throws if they have stopped.
@@ -61,12 +68,16 @@ class Node final : public Backend {
 
   EventLog& log_;
   FrameFeed feed_;
+  EvidenceStore evidence_;
 
   std::atomic<bool> stopping_ = false;
   std::shared_mutex engine_mutex_;  // shared by every call, and taken before any other lock
   Stations stations_;
   Dispatcher dispatcher_;
   CameraRegistry registry_;
+  // These call back from their own threads.
+  ThumbnailCache thumbnails_{*this};
+  std::optional<EvidenceRecorder> recorder_;
   std::jthread observer_;
 };
 
