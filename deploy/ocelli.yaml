@@ -28,6 +28,12 @@ capture:
 events:
   max_count: 1000000
   max_age_days: 30
+  max_mebibytes: 1024
+
+# docs/integrations.md explains these two.
+# mqtt: {url: "mqtt://192.0.2.5", user: ocelli, password_file: mqtt.password, home_assistant: true}
+# webhooks:
+#   - {id: alarms, url: "https://alarms.example/ocelli", secret_file: alarms.secret, types: [zone_entered]}
 
 capacity:
   profiles:

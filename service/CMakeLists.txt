@@ -2,7 +2,9 @@ include(Protocol.cmake)
 
 find_package(SQLite3 REQUIRED)
 find_package(CLI11 REQUIRED)
-pkg_check_modules(service_libraries REQUIRED IMPORTED_TARGET absl_strings cpp-httplib glib-2.0 yaml-cpp)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(service_libraries REQUIRED IMPORTED_TARGET absl_strings absl_time cpp-httplib glib-2.0 yaml-cpp)
+pkg_check_modules(sink_libraries REQUIRED IMPORTED_TARGET libcurl libmosquitto)
 pkg_check_modules(onvif_libraries REQUIRED IMPORTED_TARGET libcurl pugixml)
 find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
@@ -14,6 +16,7 @@ target_link_libraries(ocelli_service
   PUBLIC ocelli_pipeline $<LINK_LIBRARY:WHOLE_ARCHIVE,ocelli_proto> PkgConfig::prometheus
   PRIVATE PkgConfig::service_libraries ${GRPC_REFLECTION_LIBRARY} CLI11::CLI11 SQLite::SQLite3 spdlog::spdlog)
 target_link_libraries(ocelli_service PRIVATE PkgConfig::onvif_libraries ${CSV_LIBRARY})
+target_link_libraries(ocelli_service PRIVATE PkgConfig::sink_libraries nlohmann_json::nlohmann_json)
 # No pixel passes through this layer, and its libraries' headers take long to optimise.
 target_compile_options(ocelli_service PRIVATE -Og)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS OCELLI_VERSION="${PROJECT_VERSION}")

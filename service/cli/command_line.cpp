@@ -101,6 +101,7 @@ class CommandLine {
     add_events();
     add_snapshot();
     add_probe();
+    add_backup();
     add_analyze();
     add_simulate();
   }
@@ -271,6 +272,10 @@ class CommandLine {
     add_text(command, "--after", events_.after, "EVENT_ID", "Resume after this event")
         ->needs(follow)
         ->excludes(limit);
+    add_text(command, "--since", events_.since, "TIME",
+             "From this time in UTC, or this long ago: 2025-03-01T08:30, 15m, 7d")
+        ->excludes("--after");
+    add_text(command, "--until", events_.until, "TIME", "Before this time, likewise")->excludes(follow);
   }
 
   void add_snapshot() {
@@ -291,6 +296,16 @@ class CommandLine {
     command.add_option("--seconds", probe_.seconds, "The longest to wait for a second keyframe")
         ->capture_default_str()
         ->check(CLI::Range(1.0, 600.0));
+    add_json(command);
+  }
+
+  void add_backup() {
+    auto& command =
+        *app_.add_subcommand("backup", "Copy the cameras and events, also while the service runs");
+    command.callback([this] { backup(backup_, client_); });
+    add_text(command, "FILE", backup_.file, "", "A new file, or an earlier backup to replace")->required();
+    add_text(command, "--config", backup_.config, "FILE.yaml", "The service's configuration");
+    add_text(command, "--state", backup_.state, "DIR", "Its state folder [~/.local/state/ocelli]");
     add_json(command);
   }
 
@@ -341,6 +356,7 @@ class CommandLine {
   EventFlags events_;
   SnapshotFlags snapshot_;
   ProbeFlags probe_;
+  BackupFlags backup_;
   AnalyzeFlags analyze_;
   SimulateFlags simulate_;
 };

@@ -43,6 +43,13 @@ struct ServeFlags {
 };
 void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device);
 
+struct BackupFlags {
+  std::string file;
+  std::string config;
+  std::string state;
+};
+void backup(const BackupFlags& flags, const Output& output);
+
 struct AnalyzeFlags {
   std::string input;
   std::string device = "auto";
@@ -122,6 +129,8 @@ struct EventFlags {
   std::optional<int> limit;
   bool follow = false;
   std::string after;
+  std::string since;
+  std::string until;
 };
 void show_events(const EventFlags& flags, const Client& client);
 

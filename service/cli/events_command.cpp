@@ -4,9 +4,11 @@
 
 #include "service/api/names.h"
 #include "service/cli/client.h"
-#include "service/cli/figures.h"
+#include "service/cli/event_follower.h"
 #include "service/cli/process.h"
+#include "service/cli/time_flag.h"
 #include "service/cli/views.h"
+#include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"
 
@@ -31,10 +33,22 @@ Request filtered(const EventFlags& flags) {
   return request;
 }
 
-// The latest `limit` events, or all for 0, oldest first.
-v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
+v1::ListEventsRequest list_request(const EventFlags& flags) {
   auto request = filtered<v1::ListEventsRequest>(flags);
   request.set_newest_first(true);
+  const auto now = std::chrono::system_clock::now();
+  const auto since = flags.since.empty() ? UtcTime() : parse_time_flag("--since", flags.since, now);
+  if (!flags.since.empty()) *request.mutable_start_time() = to_message(since);
+  if (flags.until.empty()) return request;
+  const auto until = parse_time_flag("--until", flags.until, now);
+  if (since > until) throw UsageError("--since must not be after --until");
+  *request.mutable_end_time() = to_message(until);
+  return request;
+}
+
+// The latest `limit` events, or all for 0, oldest first.
+v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
+  auto request = list_request(flags);
   v1::ListEventsResponse all;
   do {
     request.set_page_size(limit == 0 ? page_size : std::min(page_size, limit - all.events_size()));
@@ -58,7 +72,7 @@ std::string event_table(const v1::ListEventsResponse& list) {
   return table.text();
 }
 
-class EventPrinter final : public Subscriber<v1::StreamEventsResponse> {
+class EventPrinter {
  public:
   explicit EventPrinter(const Output& output) : json_(output.json) {}
 
@@ -71,16 +85,6 @@ class EventPrinter final : public Subscriber<v1::StreamEventsResponse> {
                       printable(event_details(event))));
   }
 
-  void subscribed() override {}
-  bool send(const v1::StreamEventsResponse& reply) override {
-    if (reply.missed_events() > 0) {
-      remark(counted(reply.missed_events(), "event") + " missed here: no longer kept by the service");
-    }
-    if (reply.has_event()) show(reply.event());
-    return true;
-  }
-  bool gone() override { return stop_requested(); }
-
  private:
   bool json_;
   std::size_t camera_width_ = 8;
@@ -90,7 +94,7 @@ class EventPrinter final : public Subscriber<v1::StreamEventsResponse> {
 
 void show_events(const EventFlags& flags, const Client& client) {
   if (flags.limit.value_or(0) < 0) throw UsageError("--limit must not be negative");
-  const auto api = connect(client);
+  auto api = connect(client);
   if (!flags.follow) {
     const auto list = latest(*api, flags, flags.limit.value_or(usual_limit));
     return show(client, list, event_table(list));
@@ -99,16 +103,23 @@ void show_events(const EventFlags& flags, const Client& client) {
   auto request = filtered<v1::StreamEventsRequest>(flags);
   EventPrinter printer(client);
   if (!flags.after.empty()) request.set_after_event_id(printable(flags.after));
-  if (flags.limit) request.set_from_oldest(true);
-  if (flags.limit.value_or(0) > 0) {
-    const auto past = latest(*api, flags, *flags.limit);
+  if (flags.limit || !flags.since.empty()) request.set_from_oldest(true);
+  if (flags.limit.value_or(0) > 0 || !flags.since.empty()) {
+    // Where the stream starts if no past event matches.
+    v1::ListEventsRequest newest;
+    newest.set_newest_first(true);
+    newest.set_page_size(1);
+    if (const auto last = api->list_events(newest); !last.events().empty())
+      request.set_after_event_id(last.events(0).id());
+    const auto past = latest(*api, flags, flags.limit.value_or(0));
     for (const auto& event : past.events()) {
       printer.show(event);
       request.set_after_event_id(event.id());
     }
   }
   stop_on_signal();
-  api->stream_events(request, printer);
+  api.reset();
+  follow_events(client, request, [&](const v1::Event& event) { printer.show(event); });
 }
 
 }  // namespace ocelli::cli

@@ -11,6 +11,7 @@
 #include "service/cli/process.h"
 #include "service/config/device_list.h"
 #include "service/config/serve_options.h"
+#include "service/config/sink_config.h"
 #include "service/grpc/grpc_server.h"
 #include "service/http/http_server.h"
 #include "service/messages/fields.h"
@@ -18,6 +19,7 @@
 #include "service/messages/text.h"
 #include "service/metrics/exposition.h"
 #include "service/node/node.h"
+#include "service/sinks/sinks.h"
 #include "service/store/state_folder.h"
 #include "service/version.h"
 
@@ -52,6 +54,7 @@ void report_check(v1::Config config, const Output& output) {
     camera.set_uri(redact_uri(camera.uri()));
     if (camera.has_password()) camera.set_password("***");
   }
+  hide_webhook_urls(config);
   print(to_json(with_defaults(config), JsonLayout::indented));
 }
 
@@ -112,14 +115,17 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   node_options.admission.enforce = options.admission;
   Node node(devices, store, log, node_options);
   stop_on_signal();
+  const Sinks sinks(node, options.sinks);
 
   Handlers handlers(node, {options.profiles.front(), options.max_subscribers});
-  const HttpServer http(
-      options.http,
-      {.metrics =
-           [&] { return render_metrics(node, node.histograms(), options.profiles, handlers.subscribers()); },
-       .health_check = [&] { return failure.reason(); },
-       .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
+  const HttpServer http(options.http,
+                        {.metrics =
+                             [&] {
+                               return render_metrics(node, sinks.metrics(node.histograms()), options.profiles,
+                                                     handlers.subscribers());
+                             },
+                         .health_check = [&] { return failure.reason(); },
+                         .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
   GrpcServer grpc(options.grpc, handlers);
   announce(grpc.address(), http.address(), *devices.front().device, output);
 

@@ -9,6 +9,7 @@
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/config/device_list.h"
+#include "service/config/sink_config.h"
 #include "service/config/source_rules.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
@@ -42,6 +43,7 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("capture.handshakes", capture.handshakes, 1, 10'000);
   visit("events.max_count", options.retention.max_count, 1, 1e9);
   visit("events.max_age_days", options.retention.max_age_days, 0.001, 36500);
+  visit("events.max_mebibytes", options.retention.max_mebibytes, 1, 1e6);
   visit("capacity.headroom", options.capacity.headroom, 0, 0.9);
   visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
   visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);
@@ -172,6 +174,7 @@ YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   const auto anchor = [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
   };
+  for_each_sink_file(config, anchor);
   if (config.has_state()) anchor(*config.mutable_state());
   if (config.has_media_root()) anchor(*config.mutable_media_root());
   if (config.has_secrets()) anchor(*config.mutable_secrets());
@@ -189,6 +192,11 @@ v1::Config with_defaults(const v1::Config& config) {
   return whole;
 }
 
+std::filesystem::path state_folder_of(const v1::Config& config) {
+  if (!config.state().empty()) return config.state();
+  return std::filesystem::path(g_get_user_state_dir()) / "ocelli";
+}
+
 ServeOptions to_options(const v1::Config& config) {
   const auto whole = with_defaults(config);
   ServeOptions options;
@@ -198,8 +206,7 @@ ServeOptions to_options(const v1::Config& config) {
   if (options.grpc == options.http && options.http.port != 0) {
     throw InvalidSetting("http", "must not be the address of grpc, " + options.grpc.text());
   }
-  options.state = whole.state();
-  if (options.state.empty()) options.state = std::filesystem::path(g_get_user_state_dir()) / "ocelli";
+  options.state = state_folder_of(whole);
   options.media_root = existing_folder(whole.media_root(), "media_root");
   options.secrets = existing_folder(whole.secrets(), "secrets");
   auto& networks = options.engine.capture.networks;
@@ -217,6 +224,7 @@ ServeOptions to_options(const v1::Config& config) {
   });
   options.devices = to_devices(whole, options.device_options);
   options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
+  options.sinks = to_sink_options(whole, options.engine.capture.networks);
   options.profiles = to_profiles(whole.capacity());
   options.cameras = to_cameras(whole, {options.media_root, options.secrets, networks});
   return options;

@@ -10,6 +10,7 @@
 #include "service/config/address.h"
 #include "service/config/device_choice.h"
 #include "service/config/yaml.h"
+#include "service/sinks/sink_options.h"
 #include "service/store/retention.h"
 
 namespace ocelli {
@@ -29,6 +30,7 @@ struct ServeOptions {
   int max_subscribers = 64;
   EngineOptions engine;
   Retention retention;
+  SinkOptions sinks;
   CapacityOptions capacity;
   bool admission = true;
   std::vector<StreamProfile> profiles;  // never empty
@@ -41,6 +43,8 @@ v1::Config with_defaults(const v1::Config& config);
 
 // Reads a file, and makes its relative paths start at its folder.
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config);
+
+std::filesystem::path state_folder_of(const v1::Config& config);
 
 // Throws InvalidSetting.
 ServeOptions to_options(const v1::Config& config);

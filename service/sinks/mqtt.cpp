@@ -1,0 +1,156 @@
+#include "service/sinks/mqtt.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "service/api/backend.h"
+#include "service/api/names.h"
+#include "service/sinks/mqtt_topics.h"
+#include "service/store/retained_topics.h"
+
+namespace ocelli {
+namespace {
+
+// For changes that come without an event. A camera's event brings its state up to date at once.
+constexpr std::chrono::seconds review_interval(2);
+constexpr int events_at_once = 64;
+
+class Mqtt final : public Receiver {
+ public:
+  Mqtt(MqttOptions options, Backend& backend, const std::filesystem::path& database)
+      : options_(std::move(options)), backend_(backend), retained_(database) {}
+
+  int window() const override { return events_at_once; }
+
+  void tend(const std::stop_token& stop) override {
+    bool reached = true;
+    or_disconnect([&] {
+      if (!online_ && !(reached = connect(stop))) return;
+      connection_->keep_alive();
+      if (std::chrono::steady_clock::now() >= review_due_) review(stop);
+      // After the first review, so that nobody takes the states of an earlier run for current.
+      if (!std::exchange(online_, true))
+        connection_->publish(std::vector{status_message(options_, true)}, stop);
+    });
+    if (reached) return;
+    throw Error(ErrorCode::unavailable,
+                fmt::format("the broker at {}:{}: no connection within {} s", options_.host, options_.port,
+                            options_.delivery.timeout.count()));
+  }
+
+  void deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
+    or_disconnect([&] {
+      std::vector<MqttMessage> messages;
+      std::set<std::string> cameras;
+      for (const Notice& notice : notices) {
+        messages.push_back(notice_message(options_, notice));
+        if (shown_.contains(notice.camera)) cameras.insert(notice.camera);
+      }
+      for (const auto& id : cameras) {
+        unless_gone([&] { add_state(backend_.camera(id), shown_.at(id), messages); });
+      }
+      connection_->publish(messages, stop);
+    });
+  }
+
+ private:
+  // What this connection has published of a camera.
+  struct Shown {
+    std::string etag;
+    std::vector<std::string> entities;  // their topics
+    MqttMessage state;
+  };
+
+  template <typename Work>
+  void or_disconnect(const Work& work) {
+    try {
+      work();
+    } catch (...) {
+      connection_.reset();
+      online_ = false;
+      throw;
+    }
+  }
+
+  // The camera may have been removed, and the backend stops before the last events are delivered.
+  template <typename Ask>
+  static bool unless_gone(const Ask& ask) {
+    try {
+      ask();
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  bool connect(const std::stop_token& stop) {
+    if (!connection_) connection_.emplace(options_, status_message(options_, false));
+    if (!connection_->reach(stop)) return false;
+    connection_->log_in(stop);
+    // The broker may have lost all that it retained.
+    shown_.clear();
+    review_due_ = {};
+    return true;
+  }
+
+  void add_state(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) const {
+    auto state = state_message(options_, camera);
+    if (state.payload != shown.state.payload) messages.push_back(shown.state = std::move(state));
+  }
+
+  void add_camera(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) const {
+    add_state(camera, shown, messages);
+    if (std::exchange(shown.etag, camera.etag()) == camera.etag()) return;
+    shown.entities.clear();
+    for (auto& entity : discovery_messages(options_, camera)) {
+      shown.entities.push_back(entity.topic);
+      messages.push_back(std::move(entity));
+    }
+  }
+
+  void review(const std::stop_token& stop) {
+    CameraPage page;
+    if (!unless_gone([&] { page = backend_.cameras({}, std::numeric_limits<int>::max()); })) return;
+    std::vector<MqttMessage> messages;
+    std::set<std::string> wanted = {status_message(options_, true).topic};
+    auto before = std::exchange(shown_, {});
+    for (const auto& camera : page.cameras) {
+      const auto id = camera_id(camera.name());
+      if (const auto& only = options_.delivery.cameras; !only.empty() && std::ranges::count(only, id) == 0)
+        continue;
+      Shown& shown = shown_[id] = std::move(before[id]);
+      add_camera(camera, shown, messages);
+      wanted.insert(shown.state.topic);
+      wanted.insert(shown.entities.begin(), shown.entities.end());
+    }
+    for (const auto& topic : retained_.all()) {
+      if (!wanted.contains(topic)) messages.push_back({.topic = topic});
+    }
+    retained_.add(wanted);
+    connection_->publish(messages, stop);
+    retained_.keep_only(std::move(wanted));
+    review_due_ = std::chrono::steady_clock::now() + review_interval;
+  }
+
+  MqttOptions options_;
+  Backend& backend_;
+  RetainedTopics retained_;
+  std::optional<MqttConnection> connection_;
+  bool online_ = false;
+  std::map<std::string, Shown> shown_;
+  Instant review_due_;
+};
+
+}  // namespace
+
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend,
+                                    const std::filesystem::path& database) {
+  return std::make_unique<Mqtt>(options, backend, database);
+}
+
+}  // namespace ocelli

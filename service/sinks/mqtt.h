@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "service/sinks/receiver.h"
+#include "service/sinks/sink_options.h"
+
+namespace ocelli {
+
+class Backend;
+
+// Publishes notices, and keeps what the broker retains equal to the backend's cameras. `database` remembers
+// which topics those are.
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend,
+                                    const std::filesystem::path& database);
+
+}  // namespace ocelli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "vision/error.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// An event, or the news that some were missed.
+struct Notice {
+  std::string id;      // the same at every attempt, and no other notice's in any state folder
+  std::string camera;  // empty in the news of a gap
+  std::string type;
+  std::string json;
+};
+
+// The receiver asked not to be tried again for a while.
+class RetryLater : public Error {
+ public:
+  RetryLater(const std::string& message, Seconds wait)
+      : Error(ErrorCode::unavailable, message), wait_(wait) {}
+
+  Seconds wait() const { return wait_; }
+
+ private:
+  Seconds wait_;
+};
+
+// The far end of a sink, for that sink's thread. A call throws if it fails, and at once if `stop` is asked
+// for.
+class Receiver {
+ public:
+  virtual ~Receiver() = default;
+
+  // The most events that it takes at once.
+  virtual int window() const = 0;
+  // Before every delivery, and several times a second between them.
+  virtual void tend(const std::stop_token& /*stop*/) {}
+  // Returns when all are acknowledged.
+  virtual void deliver(std::span<const Notice> notices, const std::stop_token& stop) = 0;
+};
+
+}  // namespace ocelli
