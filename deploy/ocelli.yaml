@@ -3,7 +3,11 @@
 
 grpc: 127.0.0.1:50051
 http: 127.0.0.1:8470
-insecure: false # true allows addresses other than loopback, with no authentication
+# Other addresses than loopback need tls and users_file. See docs/security.md.
+# tls: {cert_file: server.pem, key_file: server.key, client_ca_file: clients.pem}
+# users_file: users
+# allowed_hosts: [ocelli.example.com]
+insecure: false # true allows them without
 # state: /var/lib/ocelli
 # media_root: /srv/clips
 device: auto # every GPU, or else the CPU; or cpu, cuda, [cuda:0, cuda:1]

@@ -10,6 +10,7 @@ namespace ocelli {
 struct HandlerOptions {
   StreamProfile default_profile;
   int max_subscribers = 64;
+  std::function<void(v1::System&)> describe_system;  // adds storage and sinks, on any thread
 };
 
 // Answers the API from a backend: names, masks, paging and limits are settled here, for every transport.

@@ -11,7 +11,7 @@
 namespace ocelli::cli {
 
 inline std::unique_ptr<Api> connect(const Client& client) {
-  return ocelli::connect(Address::parse(client.server, "--server"));
+  return ocelli::connect(Address::parse(client.server, "--server"), client.security);
 }
 
 // Prints the reply as JSON if that was asked for, and `text` otherwise.

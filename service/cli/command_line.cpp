@@ -93,7 +93,8 @@ class CommandLine {
   explicit CommandLine(const DeviceOpener& open_device) : open_device_(open_device) {
     app_.set_version_flag("--version", std::string("ocelli ") + version());
     app_.require_subcommand(0, 1);
-    add_client_flags(app_)->envname("OCELLI_SERVER");
+    add_client_flags(app_);
+    add_client_environment();
     add_serve();
     add_cameras();
     add_capacity();
@@ -104,6 +105,8 @@ class CommandLine {
     add_backup();
     add_analyze();
     add_simulate();
+    add_doctor();
+    add_health();
   }
 
   CLI::App& app() { return app_; }
@@ -111,9 +114,36 @@ class CommandLine {
  private:
   void add_json(CLI::App& app) { app.add_flag("--json", client_.json, "Print JSON"); }
 
-  CLI::Option* add_client_flags(CLI::App& app) {
+  void add_client_flags(CLI::App& app) {
     add_json(app);
-    return add_address(app, "--server", client_.server, "The service's gRPC address");
+    add_address(app, "--server", client_.server, "The service's gRPC address");
+    add_access_flags(app);
+  }
+
+  void add_access_flags(CLI::App& app) {
+    auto& security = client_.security;
+    for (auto* option :
+         {add_text(app, "--token-file", security.token_file, "FILE", "Holds your token; or set OCELLI_TOKEN"),
+          app.add_flag("--tls,!--no-tls", security.tls,
+                       "TLS [with a file for it, or a token beyond loopback]"),
+          add_text(app, "--tls-ca", security.authority_file, "FILE", "Who issued the service's certificate"),
+          add_text(app, "--tls-cert", security.certificate_file, "FILE", "Your client certificate"),
+          add_text(app, "--tls-key", security.key_file, "FILE", "Its key")}) {
+      option->group("Access");
+    }
+  }
+
+  // On the program's own flags, so that a command's win over it.
+  void add_client_environment() {
+    for (const auto& [flag, variable] : {std::pair("--server", "OCELLI_SERVER"),
+                                         {"--token-file", "OCELLI_TOKEN_FILE"},
+                                         {"--tls", "OCELLI_TLS"},
+                                         {"--tls-ca", "OCELLI_TLS_CA"},
+                                         {"--tls-cert", "OCELLI_TLS_CERT"},
+                                         {"--tls-key", "OCELLI_TLS_KEY"}}) {
+      app_.get_option(flag)->envname(variable);
+    }
+    if (const char* token = secure_getenv("OCELLI_TOKEN")) client_.security.token = token;
   }
 
   CLI::App& add_client(CLI::App& parent, const char* name, const char* help, std::function<void()> run) {
@@ -134,9 +164,16 @@ class CommandLine {
              "Where cameras and events are kept [~/.local/state/ocelli]");
     add_address(command, "--grpc", serve_.grpc, "For the API [" + std::string(default_grpc_address) + "]");
     add_address(command, "--http", serve_.http,
-                "For metrics and probes [" + std::string(default_http_address) + "]");
+                "For the console, JSON, metrics and probes [" + std::string(default_http_address) + "]");
+    add_text(command, "--tls-cert", serve_.tls_cert, "FILE", "The service's certificate, for both ports");
+    add_text(command, "--tls-key", serve_.tls_key, "FILE", "Its key");
+    add_text(command, "--tls-client-ca", serve_.tls_client_ca, "FILE", "Who issues client certificates");
+    add_text(command, "--users-file", serve_.users_file, "FILE", "Lines of NAME viewer|admin [TOKEN]");
+    command.add_option("--allow-host", serve_.allowed_hosts, "A further name under which HTTP is reached")
+        ->type_name("NAME")
+        ->delimiter(',');
     command.add_flag("--insecure", serve_.insecure,
-                     "Allow addresses other than loopback, with no authentication");
+                     "Allow addresses other than loopback without TLS or users");
     add_text(command, "--media-root", serve_.media_root, "DIR", "The folder whose files may be cameras");
     add_text(command, "--secrets", serve_.secrets, "DIR", "The folder whose files may be cameras' passwords");
     command
@@ -237,6 +274,7 @@ class CommandLine {
       if (command.get_subcommands().empty()) show_capacity(capacity_, client_);
     });
     add_planning_commands(command, client_, open_device_);
+    add_access_flags(*command.get_subcommand("measure"));
     add_profile(command, capacity_.profile, "The cameras to count");
     add_settings(command, capacity_.settings);
     add_decoder(command, capacity_.decoder);
@@ -345,6 +383,24 @@ class CommandLine {
     add_json(command);
   }
 
+  void add_doctor() {
+    auto& command = *app_.add_subcommand("doctor", "Check that this machine can run the service");
+    command.callback([this] { doctor(doctor_, client_, open_device_); });
+    add_text(command, "--config", doctor_.config, "FILE.yaml",
+             "Check this, its devices and its state folder");
+    add_text(command, "--device", doctor_.device, "auto|cpu|cuda|cuda:0,cuda:1", "What to check")
+        ->check(parsed_by([](const std::string& text) { parse_devices({&text, 1}, 0, {}); }));
+    add_text(command, "--state", doctor_.state, "DIR", "The state folder [~/.local/state/ocelli]");
+    add_json(command);
+  }
+
+  void add_health() {
+    auto& command = *app_.add_subcommand("health", "Ask a running service whether it is well");
+    command.callback([this] { check_health(health_); });
+    add_address(command, "--http", health_.http, "The service's HTTP address")->envname("OCELLI_HTTP");
+    command.add_flag("--ready", health_.ready, "Ask /readyz in place of /healthz");
+  }
+
   const DeviceOpener& open_device_;
   CLI::App app_{"Ocelli watches cameras for motion, and says how many more a GPU can take.", "ocelli"};
   Client client_;
@@ -359,6 +415,8 @@ class CommandLine {
   BackupFlags backup_;
   AnalyzeFlags analyze_;
   SimulateFlags simulate_;
+  DoctorFlags doctor_;
+  HealthFlags health_;
 };
 
 // The parser quotes arguments that it cannot place, and any of them may hold a secret.
@@ -366,6 +424,9 @@ std::string without_secrets(std::string message, std::span<const char* const> ar
   for (const std::string argument : arguments) {
     if (argument.starts_with("--password") && !argument.starts_with("--password-file")) {
       return "a password is given with --password-file, so that other users cannot see it";
+    }
+    if (argument == "--token" || argument.starts_with("--token=")) {
+      return "a token is given with --token-file or OCELLI_TOKEN, so that other users cannot see it";
     }
     const auto safe = redact_uri(argument);
     if (const auto at = message.find(argument); at != std::string::npos)

@@ -7,6 +7,7 @@
 
 #include "service/config/address.h"
 #include "service/config/device_choice.h"
+#include "service/grpc/client_security.h"
 
 // What each command is given, as it was typed: an empty string was not given. They print their results, and
 // throw when they fail.
@@ -23,6 +24,7 @@ struct Output {
 
 struct Client : Output {
   std::string server{default_grpc_address};
+  ClientSecurity security;
 };
 
 struct ServeFlags {
@@ -36,6 +38,11 @@ struct ServeFlags {
   std::string secrets;
   std::vector<std::string> allowed_networks;
   std::string log_level;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string users_file;
+  std::vector<std::string> allowed_hosts;
   bool insecure = false;
   bool no_admission = false;
   bool no_shedding = false;
@@ -49,6 +56,19 @@ struct BackupFlags {
   std::string state;
 };
 void backup(const BackupFlags& flags, const Output& output);
+
+struct DoctorFlags {
+  std::string config;
+  std::string device;
+  std::string state;
+};
+void doctor(const DoctorFlags& flags, const Output& output, const DeviceOpener& open_device);
+
+struct HealthFlags {
+  std::string http{default_http_address};
+  bool ready = false;
+};
+void check_health(const HealthFlags& flags);
 
 struct AnalyzeFlags {
   std::string input;

@@ -41,6 +41,11 @@ v1::Config config_of(const ServeFlags& flags) {
   if (!flags.secrets.empty()) config.set_secrets(flags.secrets);
   for (const auto& network : flags.allowed_networks) config.add_allowed_networks(printable(network));
   if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
+  if (!flags.tls_cert.empty()) config.mutable_tls()->set_cert_file(flags.tls_cert);
+  if (!flags.tls_key.empty()) config.mutable_tls()->set_key_file(flags.tls_key);
+  if (!flags.tls_client_ca.empty()) config.mutable_tls()->set_client_ca_file(flags.tls_client_ca);
+  if (!flags.users_file.empty()) config.set_users_file(flags.users_file);
+  for (const auto& host : flags.allowed_hosts) config.add_allowed_hosts(host);
   if (flags.insecure) config.set_insecure(true);
   if (flags.no_admission) config.mutable_capacity()->set_admission(false);
   if (flags.no_shedding) config.mutable_engine()->set_shedding(false);
@@ -76,10 +81,14 @@ class DeviceFailure {
   std::string reason_;
 };
 
-void announce(const Address& grpc, const Address& http, const Device& device, const Output& output) {
-  spdlog::info("ready: gRPC on {}, metrics on http://{}/metrics", grpc.text(), http.text());
+void announce(const Address& grpc, const Address& http, const AccessOptions& access, const Device& device,
+              const Output& output) {
+  const bool tls = !access.certificate.empty();
+  spdlog::info("ready: gRPC on {}, metrics on {}://{}/metrics", grpc.text(), tls ? "https" : "http",
+               http.text());
   if (!grpc.loopback() || !http.loopback()) {
-    spdlog::warn("listening beyond loopback with no authentication or encryption");
+    if (access.users.empty()) spdlog::warn("listening beyond loopback with no authentication");
+    if (!tls) spdlog::warn("listening beyond loopback with no encryption");
   }
   if (!output.json) return;
   v1::ServiceReport report;
@@ -94,6 +103,7 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   // Whatever can fail quickly does so before anything is logged or calibrated.
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
+  const Access access(options.access);
   const StateFolder state(options.state);
   CameraStore store(state.database());
   EventLog log(state.database(), options.retention);
@@ -118,7 +128,7 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   const Sinks sinks(node, options.sinks);
 
   Handlers handlers(node, {options.profiles.front(), options.max_subscribers});
-  const HttpServer http(options.http,
+  const HttpServer http(options.http, handlers, access,
                         {.metrics =
                              [&] {
                                return render_metrics(node, sinks.metrics(node.histograms()), options.profiles,
@@ -126,8 +136,8 @@ void run(const ServeOptions& options, bool configured, const Output& output,
                              },
                          .health_check = [&] { return failure.reason(); },
                          .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
-  GrpcServer grpc(options.grpc, handlers);
-  announce(grpc.address(), http.address(), *devices.front().device, output);
+  GrpcServer grpc(options.grpc, handlers, access);
+  announce(grpc.address(), http.address(), options.access, *devices.front().device, output);
 
   while (!wait_for_stop(std::chrono::hours(1))) continue;
   const auto reason = failure.reason();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "pipeline/media/text_file.h"
+#include "service/access/access_config.h"
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/config/device_list.h"
@@ -50,17 +51,6 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("capacity.admission", options.admission, 0, 1);
   visit("capacity.share_decoders", options.capacity.share_decoders, 0, 1);
   visit("capacity.sharing_watermark", options.capacity.sharing_watermark, 1, 100'000);
-}
-
-Address listening_address(const std::string& text, const std::string& setting, bool insecure) {
-  auto address = Address::parse(text, setting);
-  if (!address.loopback() && !insecure) {
-    throw InvalidSetting(setting,
-                         fmt::format("address {} is not loopback, and anyone who reached it would need "
-                                     "no credentials; add --insecure to allow that",
-                                     quote(text)));
-  }
-  return address;
 }
 
 std::filesystem::path existing_folder(const std::string& path, const std::string& setting) {
@@ -176,6 +166,10 @@ YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   };
   for_each_sink_file(config, anchor);
   if (config.has_state()) anchor(*config.mutable_state());
+  if (config.has_users_file()) anchor(*config.mutable_users_file());
+  if (config.tls().has_cert_file()) anchor(*config.mutable_tls()->mutable_cert_file());
+  if (config.tls().has_key_file()) anchor(*config.mutable_tls()->mutable_key_file());
+  if (config.tls().has_client_ca_file()) anchor(*config.mutable_tls()->mutable_client_ca_file());
   if (config.has_media_root()) anchor(*config.mutable_media_root());
   if (config.has_secrets()) anchor(*config.mutable_secrets());
   for (auto& camera : *config.mutable_cameras()) {
@@ -201,8 +195,9 @@ ServeOptions to_options(const v1::Config& config) {
   const auto whole = with_defaults(config);
   ServeOptions options;
   options.insecure = whole.insecure();
-  options.grpc = listening_address(whole.grpc(), "grpc", options.insecure);
-  options.http = listening_address(whole.http(), "http", options.insecure);
+  options.grpc = Address::parse(whole.grpc(), "grpc");
+  options.http = Address::parse(whole.http(), "http");
+  options.access = to_access_options(whole, options.grpc, options.http);
   if (options.grpc == options.http && options.http.port != 0) {
     throw InvalidSetting("http", "must not be the address of grpc, " + options.grpc.text());
   }

@@ -7,6 +7,7 @@
 #include "ocelli/v1/config.pb.h"
 #include "pipeline/capacity/capacity.h"
 #include "pipeline/schedule/engine.h"
+#include "service/access/access_options.h"
 #include "service/config/address.h"
 #include "service/config/device_choice.h"
 #include "service/config/yaml.h"
@@ -20,6 +21,7 @@ struct ServeOptions {
   Address grpc;
   Address http;
   bool insecure = false;
+  AccessOptions access;
   std::filesystem::path state;
   std::filesystem::path media_root;   // empty allows no file as a camera
   std::filesystem::path secrets;      // empty allows an API caller no password file

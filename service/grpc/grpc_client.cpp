@@ -1,11 +1,10 @@
 #include "service/grpc/grpc_client.h"
 
-#include <grpcpp/create_channel.h>
-
 #include <condition_variable>
 #include <thread>
 
 #include "ocelli/v1/services.grpc.pb.h"
+#include "service/grpc/channel.h"
 #include "service/grpc/status.h"
 
 namespace ocelli {
@@ -13,24 +12,15 @@ namespace {
 
 constexpr std::chrono::seconds call_timeout(60);
 constexpr std::chrono::milliseconds poll_interval(100);
-constexpr int max_reply_bytes = 256 << 20;  // the largest picture, as a PNG of noise
-
-std::shared_ptr<grpc::Channel> open_channel(const Address& server) {
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(max_reply_bytes);
-  // A proxy set for the web has no business with a camera's password.
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  return grpc::CreateCustomChannel(server.text(), grpc::InsecureChannelCredentials(), arguments);
-}
 
 class GrpcClient final : public Api {
  public:
-  GrpcClient(std::string server, const std::shared_ptr<grpc::Channel>& channel)
-      : server_(std::move(server)),
-        cameras_(channel),
-        events_(channel),
-        devices_(channel),
-        system_(channel) {}
+  GrpcClient(const Address& server, const ClientSecurity& security)
+      : channel_(server, security),
+        cameras_(channel_.get()),
+        events_(channel_.get()),
+        devices_(channel_.get()),
+        system_(channel_.get()) {}
 
   v1::Camera create_camera(const v1::CreateCameraRequest& request) override {
     return call(cameras_, &v1::CameraService::Stub::CreateCamera, request);
@@ -76,11 +66,13 @@ class GrpcClient final : public Api {
   void stream_events(const v1::StreamEventsRequest& request,
                      Subscriber<v1::StreamEventsResponse>& subscriber) override {
     grpc::ClientContext context;
+    channel_.authorize(context);
     follow(context, *events_.StreamEvents(&context, request), subscriber);
   }
   void stream_frames(const v1::StreamFramesRequest& request,
                      Subscriber<v1::StreamFramesResponse>& subscriber) override {
     grpc::ClientContext context;
+    channel_.authorize(context);
     follow(context, *events_.StreamFrames(&context, request), subscriber);
   }
 
@@ -106,6 +98,7 @@ class GrpcClient final : public Api {
   void watch_capacity(const v1::WatchCapacityRequest& request,
                       Subscriber<v1::WatchCapacityResponse>& subscriber) override {
     grpc::ClientContext context;
+    channel_.authorize(context);
     follow(context, *devices_.WatchCapacity(&context, request), subscriber);
   }
 
@@ -114,10 +107,11 @@ class GrpcClient final : public Api {
   Reply call(Stub& stub, grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
              const Request& request) {
     grpc::ClientContext context;
+    channel_.authorize(context);
     context.set_deadline(std::chrono::system_clock::now() + call_timeout);
     Reply reply;
     const auto status = (stub.*method)(&context, request, &reply);
-    if (!status.ok()) throw to_error(status, server_);
+    if (!status.ok()) throw channel_.to_error(status);
     return reply;
   }
 
@@ -142,10 +136,10 @@ class GrpcClient final : public Api {
       if (!wanted) context.TryCancel();
     }
     const auto status = reader.Finish();
-    if (!status.ok() && wanted && !subscriber.gone()) throw to_error(status, server_);
+    if (!status.ok() && wanted && !subscriber.gone()) throw channel_.to_error(status);
   }
 
-  std::string server_;
+  Channel channel_;
   v1::CameraService::Stub cameras_;
   v1::EventService::Stub events_;
   v1::DeviceService::Stub devices_;
@@ -154,9 +148,9 @@ class GrpcClient final : public Api {
 
 }  // namespace
 
-std::unique_ptr<Api> connect(const Address& server) {
+std::unique_ptr<Api> connect(const Address& server, const ClientSecurity& security) {
   quieten_grpc();
-  return std::make_unique<GrpcClient>(server.text(), open_channel(server));
+  return std::make_unique<GrpcClient>(server, security);
 }
 
 }  // namespace ocelli

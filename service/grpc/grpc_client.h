@@ -4,11 +4,12 @@
 
 #include "service/api/api.h"
 #include "service/config/address.h"
+#include "service/grpc/client_security.h"
 
 namespace ocelli {
 
 // A running service's Api. It connects at the first call. A subscriber's gone() is called from another
 // thread, and its subscribed() also when the stream is about to fail.
-std::unique_ptr<Api> connect(const Address& server);
+std::unique_ptr<Api> connect(const Address& server, const ClientSecurity& security = {});
 
 }  // namespace ocelli

@@ -1,171 +1,144 @@
 #include "service/grpc/grpc_server.h"
 
+#include <absl/strings/str_replace.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/impl/service_type.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/method_handler.h>
+#include <grpcpp/support/sync_stream.h>
 
+#include <list>
+#include <map>
 #include <mutex>
 
-#include "ocelli/v1/services.grpc.pb.h"
+#include "service/access/gate.h"
+#include "service/access/tls.h"
+#include "service/grpc/server_credentials.h"
 #include "service/grpc/status.h"
+#include "vision/error.h"
 
 namespace ocelli {
 namespace {
 
+using Bytes = grpc::ByteBuffer;
 using Context = grpc::ServerContext;
-using Status = grpc::Status;
+using Message = Gate::Message;
 
-constexpr int max_request_bytes = 1 << 20;
 constexpr int ping_interval_ms = 30'000;
+constexpr int handshake_limit_ms = 10'000;
+constexpr int idle_limit_ms = 300'000;
 constexpr std::chrono::seconds shutdown_grace(1);
 
-template <typename Call>
-Status guarded(Call call) {
-  try {
-    call();
-    return Status::OK;
-  } catch (const Error& error) {
-    return to_status(error);
-  } catch (const std::exception& error) {
-    return to_status(Error(ErrorCode::internal, error.what()));
+Bytes to_bytes(const Message& message) {
+  const grpc::Slice slice(message.SerializeAsString());
+  return {&slice, 1};
+}
+
+void read_bytes(const Bytes& bytes, Message& message) {
+  grpc::Slice slice;
+  if (!bytes.DumpToSingleSlice(&slice).ok() ||
+      !message.ParseFromArray(slice.begin(), static_cast<int>(slice.size()))) {
+    throw Error(ErrorCode::invalid_argument, "the request is not a valid " + message.GetTypeName());
   }
 }
 
-template <typename Reply>
-class StreamWriter final : public Subscriber<Reply> {
+Credentials credentials_of(const Context& context) {
+  const auto& metadata = context.client_metadata();
+  // Over TLS a browser speaks HTTP/2, and would lend any page its client certificate. It sends this header
+  // with every POST.
+  if (metadata.contains("origin")) {
+    throw Error(ErrorCode::permission_denied, "a web page may not call the gRPC port");
+  }
+  Credentials credentials{
+      .peer = absl::StrReplaceAll(context.peer(),
+                                  {{"ipv4:", "grpc "}, {"ipv6:", "grpc "}, {"%5B", "["}, {"%5D", "]"}})};
+  if (const auto found = metadata.find("authorization"); found != metadata.end()) {
+    credentials.authorization.assign(found->second.data(), found->second.size());
+  }
+  if (const auto tls = context.auth_context()) {
+    for (const auto& pem : tls->FindPropertyValues(GRPC_X509_PEM_CERT_PROPERTY_NAME)) {
+      credentials.certificate_name = common_name({pem.data(), pem.size()});
+    }
+  }
+  return credentials;
+}
+
+class SingleReply final : public Subscriber<Message> {
  public:
-  StreamWriter(Context& context, grpc::ServerWriter<Reply>& writer) : context_(context), writer_(writer) {}
+  explicit SingleReply(Bytes& reply) : reply_(reply) {}
+
+  void subscribed() override {}
+  bool send(const Message& reply) override {
+    reply_ = to_bytes(reply);
+    return true;
+  }
+  bool gone() override { return false; }
+
+ private:
+  Bytes& reply_;
+};
+
+class StreamWriter final : public Subscriber<Message> {
+ public:
+  StreamWriter(Context& context, grpc::ServerWriter<Bytes>& writer) : context_(context), writer_(writer) {}
 
   void subscribed() override { writer_.SendInitialMetadata(); }
-  bool send(const Reply& reply) override { return writer_.Write(reply); }
+  bool send(const Message& reply) override { return writer_.Write(to_bytes(reply)); }
   bool gone() override { return context_.IsCancelled(); }
 
  private:
   Context& context_;
-  grpc::ServerWriter<Reply>& writer_;
+  grpc::ServerWriter<Bytes>& writer_;
 };
 
-class CameraEndpoint final : public v1::CameraService::Service {
+// One service of services.proto. It registers its methods as generated code does, but from the table.
+class Endpoint final : public grpc::Service {
  public:
-  explicit CameraEndpoint(Api& api) : api_(api) {}
+  explicit Endpoint(const Gate& gate) : gate_(gate) {}
 
-  Status CreateCamera(Context* /*context*/, const v1::CreateCameraRequest* request,
-                      v1::Camera* reply) override {
-    return guarded([&] { *reply = api_.create_camera(*request); });
-  }
-  Status GetCamera(Context* /*context*/, const v1::GetCameraRequest* request, v1::Camera* reply) override {
-    return guarded([&] { *reply = api_.get_camera(*request); });
-  }
-  Status ListCameras(Context* /*context*/, const v1::ListCamerasRequest* request,
-                     v1::ListCamerasResponse* reply) override {
-    return guarded([&] { *reply = api_.list_cameras(*request); });
-  }
-  Status UpdateCamera(Context* /*context*/, const v1::UpdateCameraRequest* request,
-                      v1::Camera* reply) override {
-    return guarded([&] { *reply = api_.update_camera(*request); });
-  }
-  Status DeleteCamera(Context* /*context*/, const v1::DeleteCameraRequest* request,
-                      google::protobuf::Empty* reply) override {
-    return guarded([&] { *reply = api_.delete_camera(*request); });
-  }
-  Status MoveCamera(Context* /*context*/, const v1::MoveCameraRequest* request, v1::Camera* reply) override {
-    return guarded([&] { *reply = api_.move_camera(*request); });
-  }
-  Status GetSnapshot(Context* /*context*/, const v1::GetSnapshotRequest* request,
-                     v1::Snapshot* reply) override {
-    return guarded([&] { *reply = api_.get_snapshot(*request); });
-  }
-  Status BatchGetThumbnails(Context* /*context*/, const v1::BatchGetThumbnailsRequest* request,
-                            v1::BatchGetThumbnailsResponse* reply) override {
-    return guarded([&] { *reply = api_.batch_get_thumbnails(*request); });
-  }
-  Status GetActivity(Context* /*context*/, const v1::GetActivityRequest* request,
-                     v1::Activity* reply) override {
-    return guarded([&] { *reply = api_.get_activity(*request); });
-  }
-  Status AcceptView(Context* /*context*/, const v1::AcceptViewRequest* request, v1::Camera* reply) override {
-    return guarded([&] { *reply = api_.accept_view(*request); });
-  }
-  Status FindDuplicateCameras(Context* /*context*/, const v1::FindDuplicateCamerasRequest* request,
-                              v1::FindDuplicateCamerasResponse* reply) override {
-    return guarded([&] { *reply = api_.find_duplicate_cameras(*request); });
+  void add(const Method& method) {
+    using grpc::internal::RpcMethod;
+    using grpc::internal::RpcServiceMethod;
+    const auto& descriptor = *method.descriptor;
+    const char* const path =
+        paths_.emplace_back("/" + descriptor.service()->full_name() + "/" + descriptor.name()).c_str();
+    if (descriptor.server_streaming()) {
+      const auto stream = [&method](Endpoint* self, Context* context, const Bytes* request,
+                                    grpc::ServerWriter<Bytes>* writer) {
+        StreamWriter replies(*context, *writer);
+        return self->call(method, *context, *request, replies);
+      };
+      AddMethod(new RpcServiceMethod(
+          path, RpcMethod::SERVER_STREAMING,
+          new grpc::internal::ServerStreamingHandler<Endpoint, Bytes, Bytes>(stream, this)));
+    } else {
+      const auto once = [&method](Endpoint* self, Context* context, const Bytes* request, Bytes* reply) {
+        SingleReply replies(*reply);
+        return self->call(method, *context, *request, replies);
+      };
+      AddMethod(
+          new RpcServiceMethod(path, RpcMethod::NORMAL_RPC,
+                               new grpc::internal::RpcMethodHandler<Endpoint, Bytes, Bytes>(once, this)));
+    }
   }
 
  private:
-  Api& api_;
-};
-
-class EventEndpoint final : public v1::EventService::Service {
- public:
-  explicit EventEndpoint(Api& api) : api_(api) {}
-
-  Status ListEvents(Context* /*context*/, const v1::ListEventsRequest* request,
-                    v1::ListEventsResponse* reply) override {
-    return guarded([&] { *reply = api_.list_events(*request); });
-  }
-  Status GetEvidence(Context* /*context*/, const v1::GetEvidenceRequest* request,
-                     v1::Evidence* reply) override {
-    return guarded([&] { *reply = api_.get_evidence(*request); });
-  }
-  Status StreamEvents(Context* context, const v1::StreamEventsRequest* request,
-                      grpc::ServerWriter<v1::StreamEventsResponse>* writer) override {
-    StreamWriter subscriber(*context, *writer);
-    return guarded([&] { api_.stream_events(*request, subscriber); });
-  }
-  Status StreamFrames(Context* context, const v1::StreamFramesRequest* request,
-                      grpc::ServerWriter<v1::StreamFramesResponse>* writer) override {
-    StreamWriter subscriber(*context, *writer);
-    return guarded([&] { api_.stream_frames(*request, subscriber); });
+  grpc::Status call(const Method& method, const Context& context, const Bytes& bytes,
+                    Subscriber<Message>& replies) const {
+    try {
+      gate_.call(
+          method, credentials_of(context), [&](Message& request) { read_bytes(bytes, request); }, replies);
+      return grpc::Status::OK;
+    } catch (const std::exception& failure) {
+      return to_status(failure);
+    }
   }
 
- private:
-  Api& api_;
-};
-
-class DeviceEndpoint final : public v1::DeviceService::Service {
- public:
-  explicit DeviceEndpoint(Api& api) : api_(api) {}
-
-  Status GetDevice(Context* /*context*/, const v1::GetDeviceRequest* request, v1::Device* reply) override {
-    return guarded([&] { *reply = api_.get_device(*request); });
-  }
-  Status ListDevices(Context* /*context*/, const v1::ListDevicesRequest* request,
-                     v1::ListDevicesResponse* reply) override {
-    return guarded([&] { *reply = api_.list_devices(*request); });
-  }
-  Status GetCapacity(Context* /*context*/, const v1::GetCapacityRequest* request,
-                     v1::GetCapacityResponse* reply) override {
-    return guarded([&] { *reply = api_.get_capacity(*request); });
-  }
-  Status WatchCapacity(Context* context, const v1::WatchCapacityRequest* request,
-                       grpc::ServerWriter<v1::WatchCapacityResponse>* writer) override {
-    StreamWriter subscriber(*context, *writer);
-    return guarded([&] { api_.watch_capacity(*request, subscriber); });
-  }
-  Status DrainDevice(Context* /*context*/, const v1::DrainDeviceRequest* request,
-                     v1::DrainDeviceResponse* reply) override {
-    return guarded([&] { *reply = api_.drain_device(*request); });
-  }
-  Status UndrainDevice(Context* /*context*/, const v1::UndrainDeviceRequest* request,
-                       v1::Device* reply) override {
-    return guarded([&] { *reply = api_.undrain_device(*request); });
-  }
-
- private:
-  Api& api_;
-};
-
-class SystemEndpoint final : public v1::SystemService::Service {
- public:
-  explicit SystemEndpoint(Api& api) : api_(api) {}
-
-  Status GetSystem(Context* /*context*/, const v1::GetSystemRequest* request, v1::System* reply) override {
-    return guarded([&] { *reply = api_.get_system(*request); });
-  }
-
- private:
-  Api& api_;
+  const Gate& gate_;
+  std::list<std::string> paths_;  // gRPC keeps pointers to them
 };
 
 void enable_standard_services() {
@@ -177,17 +150,20 @@ void enable_standard_services() {
 }  // namespace
 
 struct GrpcServer::Impl {
-  explicit Impl(Api& api) : cameras(api), events(api), devices(api), system(api) {}
+  Impl(Api& api, const Access& access) : gate(api, access), credentials(server_credentials(access)) {
+    for (const auto& method : methods()) {
+      endpoints.try_emplace(method.descriptor->service()->full_name(), gate).first->second.add(method);
+    }
+  }
 
-  CameraEndpoint cameras;
-  EventEndpoint events;
-  DeviceEndpoint devices;
-  SystemEndpoint system;
+  Gate gate;
+  std::shared_ptr<grpc::ServerCredentials> credentials;
+  std::map<std::string, Endpoint> endpoints;
   std::unique_ptr<grpc::Server> server;
 };
 
-GrpcServer::GrpcServer(const Address& address, Api& api)
-    : address_(address), impl_(std::make_unique<Impl>(api)) {
+GrpcServer::GrpcServer(const Address& address, Api& api, const Access& access)
+    : address_(address), impl_(std::make_unique<Impl>(api, access)) {
   static std::once_flag once;
   std::call_once(once, enable_standard_services);
 
@@ -197,21 +173,18 @@ GrpcServer::GrpcServer(const Address& address, Api& api)
   // Frees the seat of a subscriber that vanished without closing its connection.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, ping_interval_ms);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, handshake_limit_ms);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, idle_limit_ms);
   builder.SetMaxReceiveMessageSize(max_request_bytes);
-  builder.AddListeningPort(address.text(), grpc::InsecureServerCredentials(), &address_.port);
-  builder.RegisterService(&impl_->cameras)
-      .RegisterService(&impl_->events)
-      .RegisterService(&impl_->devices)
-      .RegisterService(&impl_->system);
+  builder.AddListeningPort(address.text(), impl_->credentials, &address_.port);
+  for (auto& [name, endpoint] : impl_->endpoints) builder.RegisterService(&endpoint);
   impl_->server = builder.BuildAndStart();
   if (!impl_->server) {
     require_free(address, "gRPC");
     throw Error(ErrorCode::unavailable, "cannot listen on " + address.text() + " for gRPC");
   }
-  for (const char* service :
-       {v1::CameraService::service_full_name(), v1::EventService::service_full_name(),
-        v1::DeviceService::service_full_name(), v1::SystemService::service_full_name()}) {
-    impl_->server->GetHealthCheckService()->SetServingStatus(service, true);
+  for (const auto& [name, endpoint] : impl_->endpoints) {
+    impl_->server->GetHealthCheckService()->SetServingStatus(name, true);
   }
 }
 

@@ -2,16 +2,18 @@
 
 #include <memory>
 
+#include "service/access/access.h"
 #include "service/api/api.h"
 #include "service/config/address.h"
 
 namespace ocelli {
 
-// Serves an Api over gRPC, with health checks and reflection. Any thread may call it.
+// Serves an Api over gRPC, with reflection, and health checks that need no credentials. Any thread may call
+// it.
 class GrpcServer {
  public:
   // Throws `unavailable` if it cannot listen.
-  GrpcServer(const Address& address, Api& api);
+  GrpcServer(const Address& address, Api& api, const Access& access = Access::unguarded());
   // Gives calls in progress a moment, then cancels them.
   ~GrpcServer();
 

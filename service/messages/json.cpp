@@ -18,4 +18,19 @@ std::string to_json(const google::protobuf::Message& message, JsonLayout layout)
   return json;
 }
 
+void read_json(const std::string& json, google::protobuf::Message& message) {
+  const auto start = json.find_first_not_of(" \t\r\n", json.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  if (start == std::string::npos) return;
+  const auto refuse = [&](const std::string& problem) {
+    // Further lines quote the text around the fault, which may hold a password.
+    throw Error(ErrorCode::invalid_argument, "the request is not a " + message.GetDescriptor()->name() +
+                                                 " in JSON: " + problem.substr(0, problem.find('\n')));
+  };
+  if (json[start] != '{') refuse("it must be an object, in braces");
+  google::protobuf::util::JsonParseOptions options;
+  options.case_insensitive_enum_parsing = true;
+  const auto status = google::protobuf::util::JsonStringToMessage(json.substr(start), &message, options);
+  if (!status.ok()) refuse(std::string(status.message()));
+}
+
 }  // namespace ocelli

@@ -1,0 +1,124 @@
+#include "service/access/access.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <optional>
+#include <thread>
+
+#include "service/access/hosts.h"
+#include "service/access/reloaded.h"
+#include "service/access/users.h"
+#include "service/config/address.h"
+#include "service/messages/text.h"
+
+namespace ocelli {
+namespace {
+
+constexpr std::chrono::milliseconds refresh_interval(500);
+
+[[noreturn]] void refuse(const std::string& problem) {
+  throw Error(ErrorCode::unauthenticated, problem);
+}
+
+std::shared_ptr<const Users> load_users(const std::vector<CredentialFile>& files, const Users* /*current*/) {
+  const auto& file = files.front();
+  auto users = std::make_shared<const Users>(file.text, file.path.string());
+  spdlog::info("users in {}: {}", file.path.string(), users->size());
+  using std::filesystem::perms;
+  if (std::error_code error;
+      (status(file.path, error).permissions() & (perms::others_read | perms::others_write)) != perms::none) {
+    spdlog::warn("every user of this machine has access to {}; run 'chmod o-rw' on it", file.path.string());
+  }
+  return users;
+}
+
+std::shared_ptr<const ServerTls> load_tls(const std::vector<CredentialFile>& files,
+                                          const ServerTls* current) {
+  auto tls = std::make_shared<const ServerTls>(TlsFiles{files[0], files[1], files[2]});
+  const auto path = files[0].path.string();
+  if (!tls->expired()) {
+    spdlog::info("the certificate in {} is valid until {}", path, tls->valid_until());
+    return tls;
+  }
+  const auto problem = fmt::format("the certificate in {} expired on {}", path, tls->valid_until());
+  if (current != nullptr && !current->expired()) throw Error(ErrorCode::invalid_argument, problem);
+  // Refusing to start would leave the cameras unwatched as well.
+  spdlog::error("{}", problem);
+  return tls;
+}
+
+std::string_view bearer_token(std::string_view authorization) {
+  constexpr std::string_view scheme = "bearer ";
+  const auto start = authorization.find_first_not_of(' ', scheme.size());
+  if (lower_case(authorization.substr(0, scheme.size())) != scheme || start == std::string_view::npos) {
+    refuse("a token is sent as 'Authorization: Bearer TOKEN'");
+  }
+  return authorization.substr(start);
+}
+
+}  // namespace
+
+struct Access::Impl {
+  void follow_files(const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    while (!never.wait_for(lock, stop, refresh_interval, [&] { return stop.stop_requested(); })) {
+      if (users) users->refresh();
+      if (tls) tls->refresh();
+    }
+  }
+
+  std::optional<Reloaded<Users>> users;
+  std::optional<Reloaded<ServerTls>> tls;
+  std::jthread follower;
+};
+
+Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std::make_unique<Impl>()) {
+  if (!options_.certificate.empty()) {
+    impl_->tls.emplace(std::vector{options_.certificate, options_.key, options_.client_authority}, load_tls);
+  }
+  if (!options_.users.empty()) impl_->users.emplace(std::vector{options_.users}, load_users);
+  if (impl_->users || impl_->tls) {
+    impl_->follower =
+        std::jthread([&impl = *impl_](const std::stop_token& stop) { impl.follow_files(stop); });
+  }
+}
+
+Access::~Access() = default;
+
+const Access& Access::unguarded() {
+  static const Access access{AccessOptions()};
+  return access;
+}
+
+Caller Access::identify(const Credentials& credentials) const {
+  if (!impl_->users) return {"anonymous", Role::admin};
+  const auto users = impl_->users->get();
+  if (!credentials.authorization.empty()) {
+    if (auto caller = users->with_token(bearer_token(credentials.authorization))) return *caller;
+    refuse("the token is not in the service's users file");
+  }
+  if (!credentials.certificate_name.empty()) {
+    if (auto caller = users->with_certificate(credentials.certificate_name)) return *caller;
+    refuse("the certificate of " + quote(credentials.certificate_name) +
+           " is not in the service's users file");
+  }
+  refuse(options_.client_authority.empty() ? "the service needs a token"
+                                           : "the service needs a token or a client certificate");
+}
+
+std::shared_ptr<const ServerTls> Access::tls() const {
+  return impl_->tls ? impl_->tls->get() : nullptr;
+}
+
+bool Access::is_own_host(std::string_view header) const {
+  const auto host = host_of(header);
+  if (host.empty()) return false;
+  const auto identity = tls();
+  return Address{host}.loopback() || (options_.any_address && is_numeric(host)) ||
+         std::count(options_.hosts.begin(), options_.hosts.end(), host) > 0 ||
+         (identity && identity->covers(host));
+}
+
+}  // namespace ocelli

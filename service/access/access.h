@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "service/access/access_options.h"
+#include "service/access/caller.h"
+
+namespace ocelli {
+
+class ServerTls;
+
+// Who may call the service, and under which names. It follows changes to its files within two seconds. Any
+// thread may call it.
+class Access {
+ public:
+  // Throws, naming the file, if one cannot be used.
+  explicit Access(AccessOptions options);
+  ~Access();
+
+  // With no TLS and no users, for loopback.
+  static const Access& unguarded();
+
+  // A token counts before a certificate. Throws `unauthenticated`.
+  Caller identify(const Credentials& credentials) const;
+  // Null without TLS.
+  std::shared_ptr<const ServerTls> tls() const;
+  // Whether a Host header names this service, rather than a site whose name was pointed at its address.
+  bool is_own_host(std::string_view header) const;
+
+ private:
+  struct Impl;
+  AccessOptions options_;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,69 @@
+#include "service/access/access_config.h"
+
+#include <fmt/core.h>
+
+#include "service/access/hosts.h"
+#include "service/access/tls.h"
+#include "service/access/users.h"
+#include "service/messages/setting_path.h"
+#include "service/messages/text.h"
+
+namespace ocelli {
+namespace {
+
+void check_files(const AccessOptions& options) {
+  if (options.certificate.empty() != options.key.empty()) {
+    throw InvalidSetting("tls", "needs both cert_file and key_file (--tls-cert and --tls-key)");
+  }
+  if (!options.client_authority.empty() && (options.certificate.empty() || options.users.empty())) {
+    throw InvalidSetting("tls.client_ca_file",
+                         "needs the service's own certificate (--tls-cert and --tls-key), and a users file "
+                         "(--users-file) that gives each client's role");
+  }
+  as_setting("tls", [&] {
+    check_tls_files({CredentialFile::read(options.certificate), CredentialFile::read(options.key),
+                     CredentialFile::read(options.client_authority)});
+  });
+  as_setting("users_file", [&] { return Users(CredentialFile::read(options.users).text, options.users); });
+}
+
+void require_guarded(const AccessOptions& options, const Address& address, const std::string& setting) {
+  if (address.loopback() || (!options.users.empty() && !options.certificate.empty())) return;
+  const char* const danger = options.users.empty() ? "anyone who reached it would need no credentials"
+                                                   : "tokens would cross the network in the clear";
+  throw InvalidSetting(setting,
+                       fmt::format("address {} is not loopback, and {}; give --tls-cert, --tls-key and "
+                                   "--users-file, or add --insecure to allow that",
+                                   quote(address.text()), danger));
+}
+
+}  // namespace
+
+AccessOptions to_access_options(const v1::Config& config, const Address& grpc, const Address& http) {
+  // Taken for unset, an empty variable in a template would open the service to everyone.
+  if (config.has_users_file() && config.users_file().empty()) {
+    throw InvalidSetting("users_file", "must not be empty");
+  }
+  AccessOptions options{.users = config.users_file(),
+                        .certificate = config.tls().cert_file(),
+                        .key = config.tls().key_file(),
+                        .client_authority = config.tls().client_ca_file(),
+                        .hosts = {lower_case(http.host)},
+                        .any_address = !http.loopback()};
+  check_files(options);
+  if (!config.insecure()) {
+    require_guarded(options, grpc, "grpc");
+    require_guarded(options, http, "http");
+  }
+  for (int i = 0; i < config.allowed_hosts_size(); ++i) {
+    const auto& text = config.allowed_hosts(i);
+    options.hosts.push_back(is_numeric(text) ? lower_case(text) : host_of(text));
+    if (options.hosts.back().empty()) {
+      throw InvalidSetting(fmt::format("allowed_hosts[{}]", i),
+                           "must be one host's name, such as ocelli.example.com, not " + quote(text));
+    }
+  }
+  return options;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+namespace ocelli {
+
+// Each may do all that the one before it may.
+enum class Role { viewer, admin };
+
+struct Caller {
+  std::string name;
+  Role role = Role::viewer;
+};
+
+// What came with a request. Only the certificate has been verified.
+struct Credentials {
+  std::string authorization;     // the header, such as "Bearer ..."
+  std::string certificate_name;  // the common name of a client certificate
+  std::string peer;              // the transport and address, for the log
+};
+
+}  // namespace ocelli

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/access/caller.h"
+
+namespace ocelli {
+
+// What is wrong with `token`, in words that follow "the token". Empty if nothing is.
+std::string token_problem(std::string_view token);
+
+// Those who may call the service.
+class Users {
+ public:
+  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. Throws
+  // invalid_argument with the source and line, and never with their text, of which any word may be a token.
+  Users(std::string_view text, const std::string& source);
+
+  // Takes the same time whichever token matches, and however much of it.
+  std::optional<Caller> with_token(std::string_view token) const;
+  std::optional<Caller> with_certificate(std::string_view common_name) const;
+  std::size_t size() const { return tokens_.size() + certified_.size(); }
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+  struct Token {
+    Digest digest;
+    Caller caller;
+  };
+
+  static Digest digest_of(std::string_view token);
+  void add(const std::vector<std::string>& words);
+
+  std::vector<Token> tokens_;
+  std::vector<Caller> certified_;
+};
+
+}  // namespace ocelli
