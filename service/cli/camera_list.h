@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+
+#include "service/api/api.h"
+
+namespace ocelli::cli {
+
+// Every page, as one.
+inline v1::ListCamerasResponse all_cameras(Api& api) {
+  v1::ListCamerasRequest request;
+  request.set_page_size(1000);
+  v1::ListCamerasResponse all;
+  do {
+    const auto page = api.list_cameras(request);
+    all.MergeFrom(page);
+    request.set_page_token(page.next_page_token());
+  } while (!request.page_token().empty());
+  all.clear_next_page_token();
+  return all;
+}
+
+// cam2 before cam10.
+inline v1::ListCamerasResponse in_natural_order(v1::ListCamerasResponse list) {
+  auto& cameras = *list.mutable_cameras();
+  std::sort(cameras.pointer_begin(), cameras.pointer_end(), [](const v1::Camera* a, const v1::Camera* b) {
+    return strverscmp(a->name().c_str(), b->name().c_str()) < 0;
+  });
+  return list;
+}
+
+}  // namespace ocelli::cli

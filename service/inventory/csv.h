@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ocelli {
+
+using CsvRow = std::vector<std::string>;
+
+struct CsvRows {
+  std::vector<CsvRow> rows;  // as a spreadsheet counts them, blank ones included
+  bool open_quote = false;   // in the last row, which then holds the rest of the file
+};
+
+// With any line ending. Spaces around a cell are dropped unless they are in quotes.
+CsvRows parse_csv(std::string_view text, char separator);
+std::string csv_line(const CsvRow& row);
+
+// Puts an apostrophe before whatever a spreadsheet would run as a formula, and for an empty text.
+std::string defused(std::string_view text);
+// Undoes defused().
+std::string undefused(std::string_view cell);
+
+}  // namespace ocelli
