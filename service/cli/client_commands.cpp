@@ -3,6 +3,7 @@
 #include "pipeline/capture/trust.h"
 #include "pipeline/media/text_file.h"
 #include "service/api/names.h"
+#include "service/cli/camera_list.h"
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
 #include "service/cli/period_text.h"
@@ -174,17 +175,8 @@ void get_camera(const std::string& id, const Client& client) {
 }
 
 void list_cameras(const Client& client) {
-  const auto api = connect(client);
-  v1::ListCamerasRequest request;
-  request.set_page_size(1000);
-  v1::ListCamerasResponse all;
-  do {
-    const auto page = api->list_cameras(request);
-    all.MergeFrom(page);
-    request.set_page_token(page.next_page_token());
-  } while (!request.page_token().empty());
-  all.clear_next_page_token();
-  show(client, all, camera_table(all));
+  const auto all = all_cameras(*connect(client));
+  show(client, all, camera_table(in_natural_order(all)));
 }
 
 void list_duplicates(std::optional<double> threshold, const Client& client) {

@@ -9,9 +9,13 @@
 #include "pipeline/media/profile.h"
 #include "pipeline/media/simulator.h"
 #include "service/cli/commands.h"
+#include "service/cli/output.h"
 #include "service/cli/probe_command.h"
 #include "service/cli/process.h"
+#include "service/cli/reference.h"
 #include "service/config/device_list.h"
+#include "service/discovery/command.h"
+#include "service/inventory/commands.h"
 #include "service/messages/text.h"
 #include "service/planning/commands.h"
 #include "service/version.h"
@@ -105,6 +109,8 @@ class CommandLine {
     add_backup();
     add_analyze();
     add_simulate();
+    add_discover();
+    add_reference();
     add_doctor();
     add_health();
   }
@@ -263,9 +269,51 @@ class CommandLine {
                "Refuse if the camera has changed since this was read");
     }
 
+    add_import_and_export(group);
     add_client(group, "duplicates", "List cameras that show the same view", [this] {
       list_duplicates(threshold_, client_);
     }).add_option("--threshold", threshold_, "The least correlation, above 0 and at most 1 [0.95]");
+  }
+
+  void add_import_and_export(CLI::App& group) {
+    auto& in = add_client(group, "import", "Add and update cameras from a CSV or YAML file",
+                          [this] { import_cameras(inventory_, client_); });
+    auto& out = add_client(group, "export", "Write the cameras to a CSV or YAML file, without secrets",
+                           [this] { export_cameras(inventory_, client_); });
+    for (auto* command : {&in, &out}) {
+      add_text(*command, "FILE", inventory_.file, "", "A .csv or .yaml file, or -")->required();
+      add_choice(*command, "--format", inventory_.format, {"csv", "yaml"}, "Whatever the file is called");
+    }
+    in.add_flag("--dry-run", inventory_.dry_run, "Only show the difference");
+    in.add_flag("--replace", inventory_.replace, "Return what the file does not name to its default");
+    add_text(in, "--defaults", inventory_.defaults, "FILE.yaml", "Defaults and groups for the cameras");
+    add_text(in, "--password-file", inventory_.password_file, "FILE", "For cameras that the file gives none");
+  }
+
+  void add_discover() {
+    auto& command = *app_.add_subcommand("discover", "Find ONVIF cameras and the addresses of their streams");
+    command.callback([this] { discover(discover_, client_); });
+    auto* hosts = command.add_option("HOST", discover_.hosts, "Ask these, and send no probe")->type_name("");
+    add_address(command, "--probe", discover_.probe, "Where the WS-Discovery probe goes")->excludes(hosts);
+    add_text(command, "--from", discover_.from, "ADDRESS", "The local address on the cameras' network")
+        ->excludes(hosts);
+    command.add_option("--wait", discover_.wait_seconds, "For answers to the probe [3]")
+        ->type_name("SECONDS");
+    auto* user = add_text(command, "--user", discover_.user, "NAME", "For the cameras' login");
+    user->needs(add_text(command, "--password-file", discover_.password_file, "FILE",
+                         "Holds the password, as one line")
+                    ->needs(user));
+    add_choice(command, "--stream", discover_.stream, {"sub", "main"}, "The one to offer");
+    add_text(command, "-o,--output", discover_.output, "FILE",
+             "A .csv or .yaml file for cameras import, or -");
+    add_json(command);
+  }
+
+  void add_reference() {
+    app_.add_subcommand("manual", "Print the manual page")->callback([this] { print(manual_page(app_)); });
+    app_.add_subcommand("completion", "Print the completion for bash")->callback([this] {
+      print(bash_completion(app_));
+    });
   }
 
   void add_capacity() {
@@ -415,6 +463,8 @@ class CommandLine {
   BackupFlags backup_;
   AnalyzeFlags analyze_;
   SimulateFlags simulate_;
+  InventoryFlags inventory_;
+  DiscoverFlags discover_;
   DoctorFlags doctor_;
   HealthFlags health_;
 };

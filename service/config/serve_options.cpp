@@ -12,6 +12,7 @@
 #include "service/config/device_list.h"
 #include "service/config/sink_config.h"
 #include "service/config/source_rules.h"
+#include "service/inventory/listing.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "service/messages/setting_path.h"
@@ -161,6 +162,7 @@ v1::Config default_config() {
 
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   auto origin = read_yaml_file(path, config);
+  apply_shared(config, origin);
   const auto anchor = [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
   };
