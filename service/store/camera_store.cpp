@@ -34,10 +34,7 @@ void CameraStore::put_all(const std::map<std::string, StoredCamera>& cameras) {
 }
 
 void CameraStore::erase(const std::string& id) {
-  database_.transaction([&] {
-    database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
-    database_.prepare("DELETE FROM camera_memories WHERE camera = ?").bind(id).step();
-  });
+  database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
 }
 
 }  // namespace ocelli

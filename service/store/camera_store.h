@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "ocelli/v1/camera.pb.h"
-#include "service/store/camera_memory.h"
 #include "service/store/database.h"
 
 namespace ocelli {
@@ -18,21 +17,16 @@ struct StoredCamera {
 // One thread at a time. A change is on disk when its call returns.
 class CameraStore {
  public:
-  explicit CameraStore(const std::filesystem::path& path) : database_(path), memory_(path) {}
+  explicit CameraStore(const std::filesystem::path& path) : database_(path) {}
 
   std::vector<StoredCamera> load();
   void put(const std::string& id, const StoredCamera& stored);
   // By id, in one write.
   void put_all(const std::map<std::string, StoredCamera>& cameras);
-  // With its memory.
   void erase(const std::string& id);
-
-  // Any thread may call this, and use what it returns.
-  CameraMemory& memory() { return memory_; }
 
  private:
   Database database_;
-  CameraMemory memory_;
 };
 
 }  // namespace ocelli

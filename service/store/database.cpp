@@ -17,7 +17,6 @@ constexpr int write_ahead_log_bytes = 4 << 20;  // what SQLite lets gather betwe
 // docs/storage.md describes the tables.
 constexpr const char* schema = R"(
   CREATE TABLE cameras (id TEXT PRIMARY KEY, message BLOB NOT NULL, listed_as BLOB NOT NULL) STRICT;
-  CREATE TABLE camera_memories (camera TEXT PRIMARY KEY, memory BLOB NOT NULL) STRICT;
   CREATE TABLE events (sequence INTEGER PRIMARY KEY AUTOINCREMENT, camera TEXT NOT NULL, type INTEGER NOT NULL,
                        time_us INTEGER NOT NULL, message BLOB NOT NULL) STRICT;
   CREATE INDEX events_by_camera ON events (camera, sequence);
