@@ -127,7 +127,8 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   stop_on_signal();
   const Sinks sinks(node, options.sinks);
 
-  Handlers handlers(node, {options.profiles.front(), options.max_subscribers});
+  Handlers handlers(node, {options.profiles.front(), options.max_subscribers,
+                           [&](v1::System& system) { sinks.describe(system); }});
   const HttpServer http(options.http, handlers, access,
                         {.metrics =
                              [&] {

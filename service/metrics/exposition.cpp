@@ -146,6 +146,9 @@ void add_service(Scrape& scrape, Backend& backend, int subscribers) {
   scrape.add("ocelli_events_lost_total", "Events lost because too many waited for the disk.", {}, log.lost);
   scrape.add("ocelli_events_waiting", "Events not yet written.", {}, log.waiting);
   scrape.add("ocelli_event_log_up", "0 while events cannot be written.", {}, log.problem.empty());
+  scrape.add("ocelli_storage_writable", "0 while the state folder refuses writes.", {}, log.problem.empty());
+  scrape.add("ocelli_database_bytes", "The database with its write-ahead log.", {},
+             database_bytes(backend.events().path()));
   scrape.add("ocelli_subscribers", "Open streams of events, frames and capacity.", {}, subscribers);
   scrape.add("ocelli_subscriber_missed_frames_total", "Frames' results thrown away for slow subscribers.", {},
              backend.frames().missed());

@@ -69,7 +69,7 @@ class Background:
 
 
 class Service(Background):
-    def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None):
+    def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None, grpc=ANY_PORT):
         # Calibration takes seconds, so the tests of one build share its result.
         shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
         if not link.exists():
@@ -80,7 +80,7 @@ class Service(Background):
         if not admission:
             flags += ("--no-admission",)
         super().__init__(test, "serve", "--device", device, "--state", "state",
-                         "--grpc", ANY_PORT, "--http", ANY_PORT, *flags, descriptors=descriptors)
+                         "--grpc", grpc, "--http", ANY_PORT, *flags, descriptors=descriptors)
         self.test = test
         ready = self.next()
         self.grpc, self.http = ready["grpc"], ready["http"]
@@ -91,10 +91,25 @@ class Service(Background):
     def json(self, *arguments):
         return json.loads(self.text(*arguments, "--json"))
 
-    def page(self, path):
+    def page(self, path, body=None):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{self.http}{path}", timeout=PATIENCE) as reply:
+        headers = {"Content-Type": "application/json"} if body else {}
+        request = urllib.request.Request(f"http://{self.http}{path}", body, headers)
+        with direct.open(request, timeout=PATIENCE) as reply:
             return reply.read().decode()
+
+    def call(self, method, **request):
+        """Through the JSON API, which costs no process."""
+        return json.loads(self.page(f"/api/v1/{method}", json.dumps(request).encode()))
+
+    def events(self):
+        return self.call("ListEvents", page_size=1000)["events"]
+
+    def sinks(self):
+        return {sink["id"]: sink for sink in self.call("GetSystem")["sinks"]}
+
+    def sink_problem(self, sink):
+        return eventually(lambda: self.sinks()[sink]["problem"])
 
     def metrics(self):
         """Values by series, as written."""
