@@ -14,6 +14,7 @@ constexpr int least_detail = 2 * SurveyCell::detail_unit;
 constexpr int least_detailed_cells = 20;
 // Rate control treats some blocks differently each time. Live keyframes share a few cells in a hundred.
 constexpr float repeated_keyframe = 0.33F;
+constexpr float still_repeated_keyframe = 0.1F;
 // JPEG codes each block alone, and at a low quality noise leaves many as they were.
 constexpr float repeated_exactly = 0.98F;
 // Within this time an encoder has nothing left to add to a repeated picture.
@@ -33,7 +34,8 @@ float FreezeWatch::share_repeated(const Sample& a, const Sample& b) {
 }
 
 void FreezeWatch::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time) {
-  const float needed = kind == SurveyKind::keyframe ? repeated_keyframe : repeated_exactly;
+  const float of_video = frozen_ ? still_repeated_keyframe : repeated_keyframe;
+  const float needed = kind == SurveyKind::keyframe ? of_video : repeated_exactly;
   // A clip with one keyframe that is played in a loop repeats it too, but never comes to rest.
   const bool restless = time - keyframe_time_ > refining && time - changed_ < 1s;
   const bool repeats = !restless && share_repeated(sample, keyframe_) >= needed;
@@ -41,14 +43,15 @@ void FreezeWatch::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTim
   keyframe_time_ = time;
   novel_ = repeats ? 0 : novel_ + 1;
   // One alone may only have been given more bits than the last.
-  repeated_ = repeats || (repeated_ && novel_ < 2);
-  if (novel_ >= 2) live_ = time;
+  const bool live = novel_ >= (frozen_ ? 3 : 2);
+  repeated_ = repeats || (repeated_ && !live);
+  if (live) live_ = time;
 }
 
 bool FreezeWatch::observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience) {
   if (share_of_cells([&](int i) { return std::abs(survey.cells[i].luma - still_luma_[i]) > movement; }) > 0) {
     std::ranges::transform(survey.cells, still_luma_.begin(), &SurveyCell::luma);
-    live_ = time;
+    moved_ = time;
     repeated_ = false;
     novel_ = 0;
   }
@@ -60,7 +63,10 @@ bool FreezeWatch::observe(const Survey& survey, SurveyKind kind, MediaTime time,
   if (kind != SurveyKind::routine) judge_keyframe(sample, kind, time);
   if (share_repeated(sample, previous_) < repeated_exactly) changed_ = time;
   previous_ = sample;
-  return patience > Seconds::zero() && repeated_ && time - live_ >= patience;
+  // An encoder takes some keyframes to settle on how to code a picture, and until then they look live.
+  frozen_ =
+      patience > Seconds::zero() && repeated_ && time - moved_ >= patience && time - live_ >= patience / 2;
+  return frozen_;
 }
 
 }  // namespace ocelli::view

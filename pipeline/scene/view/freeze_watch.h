@@ -34,10 +34,12 @@ class FreezeWatch {
   Sample previous_{};
   Sample keyframe_{};
   MediaTime keyframe_time_{};
+  MediaTime moved_{};
   MediaTime changed_{};    // when a survey last differed from the one before
-  MediaTime live_{};       // when there was last a sign of life
+  MediaTime live_{};       // when keyframes last showed life
   int novel_ = 0;          // keyframes in a row
-  bool repeated_ = false;  // a keyframe was, since `live_`
+  bool repeated_ = false;  // a keyframe was, since `moved_` and `live_`
+  bool frozen_ = false;
 };
 
 }  // namespace ocelli::view

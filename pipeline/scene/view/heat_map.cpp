@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 namespace ocelli::view {
 namespace {
@@ -12,7 +13,9 @@ constexpr Seconds spell{2.9};
 constexpr std::int64_t spells_remembered = 100;
 constexpr std::int64_t least_spells = 5;
 constexpr float never_stops = 0.85F;
-constexpr int step = 5 * SurveyCell::luma_unit;  // more than a keyframe makes
+// Of a cell's luma between two surveys. Outside the foreground it must be more than a keyframe makes.
+constexpr int foreground_step = 3 * SurveyCell::luma_unit;
+constexpr int background_step = 10 * SurveyCell::luma_unit;
 // A spell in which more of the cells changed is one of shaking or of changing light, and singles out nothing.
 constexpr float everywhere = 0.4F;
 
@@ -50,12 +53,6 @@ float mean_over(const Grid& grid, Box cells) {
   return sum / static_cast<float>(cells.width * cells.height);
 }
 
-bool like_a_clock(Box cells, const Grid& detail) {
-  const bool at_border = cells.y + cells.height <= Survey::rows / 4 || cells.y >= Survey::rows * 3 / 4;
-  return at_border && cells.width <= largest_digits.width && cells.height <= largest_digits.height &&
-         mean_over(detail, cells) >= least_text_detail;
-}
-
 // Only the seconds never stop, but the minutes and the date would each start motion when their turn came.
 Box whole_line(Box digits, const Grid& detail) {
   const float like_text = mean_over(detail, digits) / 2;
@@ -72,6 +69,16 @@ Box whole_line(Box digits, const Grid& detail) {
   return {left, digits.y, reach(digits.x + digits.width - 1, 1) + 1 - left, digits.height};
 }
 
+std::optional<Box> clock_around(Box cells, const Grid& detail) {
+  const bool at_border = cells.y + cells.height <= Survey::rows / 4 || cells.y >= Survey::rows * 3 / 4;
+  if (!at_border || cells.width > largest_digits.width || cells.height > largest_digits.height ||
+      mean_over(detail, cells) < least_text_detail) {
+    return std::nullopt;
+  }
+  const Box line = whole_line(cells, detail);
+  return line.width >= 3 * line.height ? std::optional(line) : std::nullopt;
+}
+
 }  // namespace
 
 bool HeatGauge::observe(const Survey& survey, Seconds elapsed, HeatMap& map) {
@@ -81,6 +88,7 @@ bool HeatGauge::observe(const Survey& survey, Seconds elapsed, HeatMap& map) {
     const SurveyCell& cell = survey.cells[i];
     const std::uint8_t held = cell.foreground > 0 ? 1 : 0;
     map.busy[i] += rate * (static_cast<float>(held) - map.busy[i]);
+    const int step = held != 0 ? foreground_step : background_step;
     stirred_[i] |= (held ^ held_[i]) | (std::abs(cell.luma - luma_[i]) > step ? 1 : 0);
     held_[i] = held;
     luma_[i] = cell.luma;
@@ -106,8 +114,10 @@ std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail,
   for (int i = 0; i < Survey::cell_count; ++i) {
     if (!cells[i]) continue;
     const Box group = take_group(cells, i);
-    const bool clock = like_a_clock(group, detail);
-    areas.push_back({widened(clock ? whole_line(group, detail) : group, 1), clock});
+    const std::optional<Box> clock = clock_around(group, detail);
+    const Box area = widened(clock.value_or(group), 1);
+    areas.push_back({area, clock.has_value()});
+    for_cells(area, [&](int covered) { cells.reset(covered); });
   }
   return areas;
 }

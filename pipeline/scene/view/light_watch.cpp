@@ -8,8 +8,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Changes of brightness are shares of the luma plus this, so that noise in the dark is none.
-constexpr float darkness = 16;
+// Changes of brightness are shares of the luma or of this, so that the last of the daylight fades slowly too.
+constexpr float least_luma = 80;
+constexpr float darkness = 32;
 // A change begins with this much within one or two glances: ten times the pace of dusk.
 constexpr float noticeable = 0.05F;
 constexpr MediaTime between_glances = 590ms;
@@ -21,23 +22,34 @@ constexpr MediaTime settling = 790ms;
 // The camera's own exposure follows a change of light, and is part of it.
 constexpr MediaTime afterglow = 1500ms;
 constexpr MediaTime background_patience = 2s;
-// Of the cells, that must have changed in one direction.
+// A camera that shakes never rests.
+constexpr MediaTime longest_change = 9s;
+// Of the cells: so many must have changed for a change to begin, and so many in one direction to report it.
+constexpr float considerable = 0.3F;
 constexpr float widespread = 0.4F;
 // Of the colour, that is left as infrared begins and once it is on.
-constexpr float fading = 0.8F;
+constexpr float fading = 0.88F;
 constexpr float faded = 0.3F;
 // Of the picture. No object makes this much more foreground between two surveys without being huge, and then
 // it can wait for the next.
 constexpr float sudden_foreground = 0.1F;
 
 bool brighter(float now, float before, float by) {
-  return now + darkness > (before + darkness) * (1 + by);
+  return now - before > by * std::max(before, least_luma);
 }
 
 // The share of the cells that are brighter by that much, less that of those that are darker.
 float net_brighter(const Grid& now, const Grid& before, float by) {
   return share_of_cells([&](int i) { return brighter(now[i], before[i], by); }) -
          share_of_cells([&](int i) { return brighter(before[i], now[i], by); });
+}
+
+bool differs(float a, float b, float by) {
+  return std::abs(a - b) > by * std::max(std::min(a, b), least_luma);
+}
+
+float share_different(const Grid& a, const Grid& b, float by) {
+  return share_of_cells([&](int i) { return differs(a[i], b[i], by); });
 }
 
 bool colour_changed(float a, float b, float left) {
@@ -47,10 +59,7 @@ bool colour_changed(float a, float b, float left) {
 // Above all where the brightness has changed, which is where a lorry would be.
 bool same_structure(const Grid& now, const Structure& structure, const Grid& before, const Structure& old) {
   Grid weights;
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    weights[i] =
-        brighter(now[i], before[i], noticeable) || brighter(before[i], now[i], noticeable) ? 1 : 0.1F;
-  }
+  for (int i = 0; i < Survey::cell_count; ++i) weights[i] = differs(now[i], before[i], noticeable) ? 1 : 0.1F;
   const auto product = [&](const Structure& a, const Structure& b) {
     return sum_cells([&](int i) { return weights[i] * a.agreement(b, i); });
   };
@@ -62,24 +71,29 @@ bool same_structure(const Grid& now, const Structure& structure, const Grid& bef
 std::optional<std::string_view> LightWatch::observe(const Look& look, MediaTime time, bool obscured) {
   const Glance now{look.luma, look.colour, time};
   if (change_ && change_->settled &&
-      (!change_->awaits_background || time - change_->resting.time > settling + background_patience)) {
-    restart();
+      (!change_->awaits_background || time > *change_->settled + background_patience)) {
+    change_.reset();
   }
   if (!newer_) older_ = newer_ = now;
   if (!change_) look_for_change(now, obscured);
-  if (change_) return follow_change(now);
+  if (change_) {
+    older_ = newer_ = now;
+    return follow_change(now);
+  }
   if (time - newer_->time >= between_glances) older_ = std::exchange(newer_, now);
   return std::nullopt;
 }
 
 void LightWatch::look_for_change(const Glance& now, bool obscured) {
   const Glance& before = *older_;
-  const float net = net_brighter(now.luma, before.luma, noticeable);
-  if (std::abs(net) < widespread && !colour_changed(now.colour, before.colour, fading)) return;
+  if (share_different(now.luma, before.luma, noticeable) < considerable &&
+      !colour_changed(now.colour, before.colour, fading))
+    return;
   const Structure structure = structure_of(now.luma);
   const Structure old = structure_of(before.luma);
-  const bool from_darkness = !obscured && net > 0 && old.contrast < least_contrast &&
-                             structure.contrast > least_contrast && mean(before.luma) < 2 * darkness;
+  const bool from_darkness = !obscured && old.contrast < least_contrast &&
+                             structure.contrast > least_contrast && mean(before.luma) < darkness &&
+                             net_brighter(now.luma, before.luma, noticeable) > widespread;
   if (!from_darkness && !same_structure(now.luma, structure, before.luma, old)) return;
   change_ = std::make_unique<Change>(Change{before, now, old, structure, from_darkness});
 }
@@ -87,11 +101,20 @@ void LightWatch::look_for_change(const Glance& now, bool obscured) {
 std::optional<std::string_view> LightWatch::follow_change(const Glance& now) {
   Change& change = *change_;
   change.structure = structure_of(now.luma);
+  if (!change.from_darkness && !change.announced &&
+      !same_structure(now.luma, change.structure, change.before.luma, change.old_structure)) {
+    change_.reset();
+    return std::nullopt;
+  }
   if (std::abs(net_brighter(now.luma, change.resting.luma, resting)) > widespread / 2 ||
-      colour_changed(now.colour, change.resting.colour, 0.9F)) {
+      share_different(now.luma, change.resting.luma, resting) > considerable ||
+      colour_changed(now.colour, change.resting.colour, fading)) {
     change.resting = now;
   }
-  change.settled = now.time - change.resting.time >= settling;
+  if (!change.settled &&
+      (now.time - change.resting.time >= settling || now.time - change.before.time > longest_change)) {
+    change.settled = now.time;
+  }
   if (change.announced) {
     quiet_until_ = now.time + afterglow;
     return std::nullopt;

@@ -35,7 +35,7 @@ class LightWatch {
     Structure structure;
     bool from_darkness = false;
     bool announced = false;
-    bool settled = false;
+    std::optional<MediaTime> settled;
     bool troubles_background = false;  // in the latest frame
     bool awaits_background = false;
   };

@@ -9,6 +9,7 @@ namespace {
 // Shares of the proper view's structure that are still seen.
 constexpr float lost = 0.35F;
 constexpr float recognised = 0.5F;
+constexpr float mostly_lost = 0.55F;
 constexpr float intact = 0.75F;  // a turn along the horizon keeps every level edge, and so may stay near this
 // Shares of the proper view's finest detail.
 constexpr float blurred = 0.6F;
@@ -16,7 +17,7 @@ constexpr float sharp = 0.7F;
 
 constexpr Seconds learning{60};
 constexpr Seconds learning_new_light{2};
-constexpr Seconds contrast_memory{10};
+constexpr Seconds contrast_memory{4};
 constexpr Seconds returning{1};
 
 float rate(Seconds elapsed, Seconds time_constant) {
@@ -72,25 +73,27 @@ struct TamperWatch::Comparison {
     const float brightness = (mean(look.luma) + 1) / (mean(proper.luma) + 1);
     same_light = brightness > 0.75F && brightness < 1.33F && !paler(look.colour, proper.colour, 0.5F) &&
                  !paler(proper.colour, look.colour, 0.5F);
-    // Haze takes coarse and fine contrast alike. In the dark, noise must not pass for detail.
-    const float gain = std::max(deviation(look.luma) / (deviation(proper.luma) + 0.01F), 0.5F);
+    // Haze and clouds take coarse and fine contrast alike. In the dark, noise must not pass for detail.
+    const float spread = deviation(look.luma) / (deviation(proper.luma) + 0.01F);
+    const float gain = std::max(std::min(spread, now.contrast / (known.contrast + 0.01F)), 0.5F);
     detail = detail_left(proper.detail, look.detail, gain);
-    verdict = kept < lost ? why_lost(reference, look) : why_impaired(gain);
+    verdict = judge(reference, look, spread);
   }
 
-  std::optional<TamperKind> why_lost(const Reference& reference, const Look& look) const {
-    if (same_light && detail < blurred && correlation(reference.look.luma, look.luma) > 0.5F) {
+  std::optional<TamperKind> judge(const Reference& reference, const Look& look, float spread) const {
+    // Night and fog take the contrast too, but slowly.
+    if (std::max(reference.recent_contrast, now.contrast) < 2 * least_contrast) return std::nullopt;
+    const float flatness = now.contrast / (reference.recent_contrast + 0.01F);
+    // Most of the picture is blank, and what is left of it is as bright as ever.
+    if (kept < mostly_lost && flatness < 0.15F && spread > 0.3F) return TamperKind::covered;
+    if (same_light && detail < blurred && correlation(reference.look.luma, look.luma) > 0.7F &&
+        spread > 0.4F) {
       return TamperKind::defocused;
     }
-    // Night and fog take the contrast too, but slowly.
-    if (reference.recent_contrast < 2 * least_contrast && now.contrast < 2 * least_contrast)
-      return std::nullopt;
-    return now.contrast < 0.35F * reference.recent_contrast ? TamperKind::covered : TamperKind::moved;
-  }
-
-  std::optional<TamperKind> why_impaired(float gain) const {
-    if (same_light && gain > 0.5F && detail < blurred) return TamperKind::defocused;
-    return kept < intact ? std::optional(TamperKind::moved) : std::nullopt;
+    if (kept >= intact) return std::nullopt;
+    if (kept < lost && flatness < 0.35F) return TamperKind::covered;
+    // Noise that an encoder holds from keyframe to keyframe is no other view.
+    return now.contrast > 3 * least_contrast ? std::optional(TamperKind::moved) : std::nullopt;
   }
 
   Structure known;
@@ -113,22 +116,24 @@ void TamperWatch::observe(const Look& look, Seconds elapsed, std::uint32_t optic
   } else {
     suspect(comparison, elapsed, settings.min_duration);
   }
-  if (open_ || (suspected_ && (comparison.kept < lost || suspected_ == TamperKind::defocused))) return;
+  if (open_ || suspected_ == TamperKind::covered) return;
 
   const float contrast = comparison.now.contrast;
   reference.recent_contrast += rate(elapsed, std::min(reference.age + elapsed, contrast_memory)) *
                                (contrast - reference.recent_contrast);
-  if (contrast < least_contrast) return;
+  const bool passing = suspected_ == TamperKind::moved && (parked_ || duration_ == Seconds::zero());
+  if (contrast < least_contrast || (suspected_ && !passing) || (judged && comparison.kept < lost)) return;
   const bool hurry = !judged || (!comparison.same_light && comparison.kept > recognised);
   learn(reference, look, elapsed, hurry ? learning_new_light : learning);
 }
 
 void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds patience) {
   const auto before = std::exchange(suspected_, comparison.verdict);
+  parked_ = parked_ && suspected_;
   if (!suspected_) return first_suspected_.reset();
   // A crowd or traffic also hides the view, but does not keep still. A cover may flap, as it shows nothing.
-  const bool lasting = before && (suspected_ == TamperKind::covered ||
-                                  share_kept(*first_suspected_, comparison.now) > recognised);
+  const bool lasting =
+      before && (suspected_ == TamperKind::covered || share_kept(*first_suspected_, comparison.now) > lost);
   duration_ = lasting ? duration_ + elapsed : Seconds{};
   if (!lasting || suspected_ == TamperKind::covered)
     first_suspected_ = std::make_unique<Structure>(comparison.now);
@@ -137,9 +142,11 @@ void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds
   const bool displaced = comparison.kept < intact && share_kept_elsewhere(comparison.known, comparison.now) >
                                                          std::max(comparison.kept + 0.2F, recognised);
   // What is left of the view is where it was: something large has parked in it.
-  if (!displaced && suspected_ == TamperKind::moved && comparison.kept >= lost) return suspected_.reset();
+  parked_ = !displaced && suspected_ == TamperKind::moved && comparison.kept >= lost;
+  if (parked_) return suspected_.reset();
   open_ = displaced ? TamperKind::moved : suspected_;
-  needed_to_return_ = displaced ? std::clamp(comparison.kept + 0.15F, recognised, 0.85F) : recognised;
+  needed_to_return_ =
+      open_ == TamperKind::defocused ? recognised : std::clamp(comparison.kept + 0.15F, recognised, 0.85F);
   returned_for_ = {};
   suspected_.reset();
   first_suspected_.reset();

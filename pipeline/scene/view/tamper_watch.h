@@ -42,6 +42,7 @@ class TamperWatch {
 
   std::optional<TamperKind> suspected_;
   std::unique_ptr<Structure> first_suspected_;  // what it showed then
+  bool parked_ = false;  // what differs was found to be no tampering, and may be learned
   std::optional<TamperKind> open_;
   Seconds duration_{};
   Seconds returned_for_{};
