@@ -53,6 +53,9 @@ class Backend {
   virtual std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) = 0;
   // The access units kept for clips, from a keyframe on.
   virtual std::vector<AccessUnit> history(const std::string& id) = 0;
+  virtual Activity activity(const std::string& id) = 0;
+  // What the camera shows next becomes its proper view, which ends an open tamper event.
+  virtual void accept_view(const std::string& id) = 0;
   virtual v1::FindDuplicateCamerasResponse duplicates(double min_correlation) = 0;
 
   // Without their capacity.

@@ -93,6 +93,7 @@ void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
   std::erase_if(entries_, [&](const auto& known) {
     if (known.second.stored.listed_as.empty() || wanted.contains(known.first)) return false;
     store_.erase(known.first);
+    views_.erase(known.first);
     spdlog::info("camera {} removed, as the configuration no longer lists it", known.first);
     return true;
   });
@@ -199,6 +200,7 @@ void CameraRegistry::remove(const std::string& id, const std::string& etag, Chan
   const bool started = !find(id, etag).failure;
   if (change.validate_only) return;
   store_.erase(id);
+  views_.erase(id);
   unsaved_.erase(id);
   {
     const std::lock_guard lock(mutex_);
@@ -251,6 +253,7 @@ Tenant CameraRegistry::runnable(const v1::Camera& camera) const {
     tenant.pin = as_setting("device", [&] { return find_station(stations_, camera.device()); });
   }
   rules_.complete(camera, tenant.spec.source);
+  tenant.spec.view = views_.of(tenant.spec.id, camera.uri());
   return tenant;
 }
 

@@ -10,6 +10,7 @@
 #include "service/config/source_rules.h"
 #include "service/node/dispatcher.h"
 #include "service/store/camera_store.h"
+#include "service/store/view_store.h"
 
 namespace ocelli {
 
@@ -17,8 +18,13 @@ namespace ocelli {
 // of Backend. Any thread may call it.
 class CameraRegistry {
  public:
-  CameraRegistry(CameraStore& store, const Stations& stations, Dispatcher& dispatcher, SourceRules rules)
-      : store_(store), stations_(stations), dispatcher_(dispatcher), rules_(std::move(rules)) {}
+  CameraRegistry(CameraStore& store, ViewStore& views, const Stations& stations, Dispatcher& dispatcher,
+                 SourceRules rules)
+      : store_(store),
+        views_(views),
+        stations_(stations),
+        dispatcher_(dispatcher),
+        rules_(std::move(rules)) {}
 
   // Starts the stored cameras by priority, and parks those that do not fit. One that cannot start, as its
   // file is no longer allowed or no device can run it, is kept offline with the reason.
@@ -54,6 +60,7 @@ class CameraRegistry {
   v1::Camera with_status(const Entry& entry) const;
 
   CameraStore& store_;
+  ViewStore& views_;
   const Stations& stations_;
   Dispatcher& dispatcher_;
   const SourceRules rules_;

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 
+#include "pipeline/scene/view/view_memory.h"
 #include "service/messages/convert.h"
 #include "service/node/duplicates.h"
 
@@ -13,6 +14,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto picture_patience = 15s;
+constexpr auto acceptance_patience = 5s;
 constexpr auto observe_interval = 1s;
 
 Stations stations_of(std::span<const ChosenDevice> devices, CapacityOptions capacity,
@@ -55,9 +57,10 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
            const NodeOptions& options)
     : log_(log),
       evidence_(options.evidence),
+      views_(options.views),
       stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
       dispatcher_(stations_, options.admission),
-      registry_(store, stations_, dispatcher_,
+      registry_(store, views_, stations_, dispatcher_,
                 {options.media_root, options.secrets, options.engine.capture.networks}) {
   EngineOptions engine = options.engine;
   engine.gate = [this](const StreamRequest& request) { return dispatcher_.admit(request); };
@@ -94,6 +97,7 @@ void Node::stop() {
     for (const auto& station : stations_) stopping.emplace_back([&station] { station->stop(); });
   }
   log_.flush();
+  views_.save_all();
 }
 
 std::vector<prometheus::MetricFamily> Node::histograms() const {
@@ -158,6 +162,22 @@ FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
                 fmt::format("no frame of camera {} was analysed within {} s", id, picture_patience.count()));
   }
   return future.get();
+}
+
+Activity Node::activity(const std::string& id) {
+  const v1::Camera known = camera(id);
+  return views_.of(id, known.uri())->activity(to_settings(known.analysis()));
+}
+
+void Node::accept_view(const std::string& id) {
+  const v1::Camera known = camera(id);
+  const auto view = views_.of(id, known.uri());
+  view->accept_view();
+  views_.save_due(std::chrono::steady_clock::now());
+  // So that the caller sees the tamper event ended.
+  if (known.state() == v1::Camera::STREAMING || known.state() == v1::Camera::FROZEN) {
+    view->await_acceptance(acceptance_patience);
+  }
 }
 
 v1::FindDuplicateCamerasResponse Node::duplicates(double min_correlation) {
@@ -226,6 +246,7 @@ void Node::observe(std::vector<Verdict>& verdicts) {
   for (const auto& [hardware, status] : by_hardware) {
     stations_.at(hardware)->estimator().observe(status, dispatcher_.running(hardware));
   }
+  views_.save_due(std::chrono::steady_clock::now());
   dispatcher_.review(std::chrono::steady_clock::now());
   registry_.save_learned();
 }

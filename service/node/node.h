@@ -23,6 +23,7 @@ struct NodeOptions {
   LedgerOptions admission;
   std::filesystem::path secrets;
   EvidenceOptions evidence;
+  std::filesystem::path views;  // a folder; without one, views are learned afresh at every start
 };
 
 // The backend of one process: its cameras, on its devices.
@@ -49,6 +50,8 @@ class Node final : public Backend {
   FrameReport snapshot(const std::string& id, PictureRequest pictures) override;
   std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) override;
   std::vector<AccessUnit> history(const std::string& id) override;
+  Activity activity(const std::string& id) override;
+  void accept_view(const std::string& id) override;
   v1::FindDuplicateCamerasResponse duplicates(double min_correlation) override;
   std::vector<v1::Device> devices() override;
   v1::Capacity capacity(const std::string& device_id, const Workload& wanted) override;
@@ -69,6 +72,7 @@ class Node final : public Backend {
   EventLog& log_;
   FrameFeed feed_;
   EvidenceStore evidence_;
+  ViewStore views_;
 
   std::atomic<bool> stopping_ = false;
   std::shared_mutex engine_mutex_;  // shared by every call, and taken before any other lock

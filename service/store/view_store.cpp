@@ -1,0 +1,94 @@
+#include "service/store/view_store.h"
+
+#include <spdlog/spdlog.h>
+
+#include <fstream>
+#include <utility>
+
+#include "pipeline/capture/source.h"
+#include "pipeline/scene/view/view_memory.h"
+
+namespace ocelli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::seconds save_interval = 10min;
+constexpr std::size_t largest_file = 1 << 17;
+
+}  // namespace
+
+std::shared_ptr<ViewMemory> ViewStore::of(const std::string& camera, const std::string& uri) {
+  const Key key{camera, redact_uri(uri) + '\n'};
+  const std::lock_guard lock(mutex_);
+  Entry& entry = entries_[key];
+  if (auto known = entry.memory.lock()) return known;
+  auto memory = std::make_shared<ViewMemory>();
+  load(key, *memory);
+  // Cameras that start together are not all saved together.
+  const auto stagger = static_cast<int>(std::hash<std::string>{}(camera) % save_interval.count());
+  entry = {.memory = memory, .due = Instant::clock::now() + std::chrono::seconds(stagger)};
+  return memory;
+}
+
+void ViewStore::erase(const std::string& camera) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(entries_, [&](const auto& entry) { return entry.first.first == camera; });
+  std::error_code ignored;
+  if (!folder_.empty()) std::filesystem::remove(file_of(camera), ignored);
+}
+
+void ViewStore::save_due(Instant now) {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(entries_, [](const auto& entry) { return entry.second.memory.expired(); });
+  for (auto& [key, entry] : entries_) {
+    const auto memory = entry.memory.lock();
+    if (!memory) continue;
+    const int revision = memory->revision();
+    if (std::exchange(entry.saved_revision, revision) == revision && now < entry.due) continue;
+    save(key, *memory);
+    if (now >= entry.due) entry.due = now + save_interval;
+  }
+}
+
+void ViewStore::save_all() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [key, entry] : entries_) {
+    if (const auto memory = entry.memory.lock()) save(key, *memory);
+  }
+}
+
+void ViewStore::load(const Key& key, ViewMemory& memory) const {
+  if (folder_.empty()) return;
+  const auto& [camera, heading] = key;
+  std::ifstream file(file_of(camera), std::ios::binary);
+  if (!file) return;
+  std::string bytes(largest_file, '\0');
+  bytes.resize(file.read(bytes.data(), std::ssize(bytes)).gcount());
+  const std::size_t body = bytes.find('\n') + 1;
+  ViewMemory of_another_uri;
+  if (!(bytes.starts_with(heading) ? memory : of_another_uri).load(std::string_view(bytes).substr(body))) {
+    spdlog::warn("{} cannot be read, so what camera {} shows now becomes its proper view",
+                 file_of(camera).string(), camera);
+  }
+}
+
+// The file is replaced whole, so that a crash leaves the old one.
+void ViewStore::save(const Key& key, const ViewMemory& memory) {
+  if (folder_.empty()) return;
+  const std::string bytes = memory.save();
+  if (bytes.empty()) return;
+  const auto draft = folder_ / ".draft";
+  std::error_code error;
+  std::filesystem::create_directories(folder_, error);
+  std::ofstream file(draft, std::ios::binary);
+  file << key.second << bytes;
+  file.close();
+  if (!error && !file) error.assign(errno, std::generic_category());
+  if (file) std::filesystem::rename(draft, file_of(key.first), error);
+  if (!std::exchange(failing_, static_cast<bool>(error)) && error) {
+    spdlog::warn("the cameras' views cannot be saved in {}: {}", folder_.string(), error.message());
+  }
+}
+
+}  // namespace ocelli

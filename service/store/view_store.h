@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "vision/time.h"
+
+namespace ocelli {
+
+class ViewMemory;
+
+// Keeps each camera's proper view and heat map in a file of its own. A file that is damaged or cannot be
+// written costs a warning, as the view can be learned again. Any thread may call it.
+class ViewStore {
+ public:
+  // With an empty path, nothing is stored.
+  explicit ViewStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // The same memory for as long as anybody holds it. A camera with another URI has another view.
+  std::shared_ptr<ViewMemory> of(const std::string& camera, const std::string& uri);
+  void erase(const std::string& camera);
+
+  // Those with a new proper view, and those not saved for ten minutes.
+  void save_due(Instant now);
+  void save_all();
+
+ private:
+  using Key = std::pair<std::string, std::string>;  // the camera, and the first line of its file
+  struct Entry {
+    std::weak_ptr<ViewMemory> memory;
+    int saved_revision = 0;
+    Instant due;
+  };
+
+  std::filesystem::path file_of(const std::string& camera) const { return folder_ / (camera + ".view"); }
+  void load(const Key& key, ViewMemory& memory) const;
+  void save(const Key& key, const ViewMemory& memory);
+
+  const std::filesystem::path folder_;
+  std::mutex mutex_;  // before a memory's
+  std::map<Key, Entry> entries_;
+  bool failing_ = false;
+};
+
+}  // namespace ocelli
