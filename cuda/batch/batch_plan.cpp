@@ -14,15 +14,18 @@ void BatchPlan::start(Scope scope) {
   next_byte_ = 0;
   next_word_ = first_frame_word;
   fft_filters.clear();
+  surveyed_jobs.clear();
   pictures.clear();
 }
 
 void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
-  const FrameView frame = shrunk(job, {pixels, job.frame.layout, Memory::device});
+  const FrameView source{pixels, job.frame.layout, Memory::device};
+  const FrameView frame = shrunk(job, source);
   const Luma luma = filtered(job, {frame.data, frame.layout.size});
   add_background(job, luma);
   if (scope_ == Scope::whole_analysis) {
-    add_edges_and_blobs(*job.settings, luma);
+    add_edges_and_blobs(job, luma);
+    if (job.survey) add_survey(source, job.model->shape().factor, luma);
     if (job.pictures.any()) {
       std::uint8_t* thumbnail = workspace_.thumbnails.data() + pictures.size() * thumbnail_layout.bytes();
       if (job.pictures.thumbnail) thumbnails.add({{pixels, job.frame.layout.size}, thumbnail});
@@ -30,13 +33,13 @@ void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
                           workspace_.edges.data() + next_word_, thumbnail});
     }
   }
-  next_word_ += luma.words_per_row() * luma.size.height;
+  next_word_ += luma.words();
   ++jobs_;
 }
 
 void BatchPlan::seal(TableWriter& writer) {
   const auto seal_all = [&](auto&... lists) { (lists.seal(writer), ...); };
-  seal_all(shrinks, thumbnails, adaptive_models, mog2_models, l1_ridges, l2_ridges, planes);
+  seal_all(shrinks, thumbnails, adaptive_models, mog2_models, l1_ridges, l2_ridges, planes, ignores, surveys);
   for (auto& list : direct_filters) list.seal(writer);
 }
 
@@ -90,12 +93,23 @@ void BatchPlan::add_background(const FrameJob& job, Luma luma) {
   }
 }
 
-void BatchPlan::add_edges_and_blobs(const AnalysisSettings& settings, Luma luma) {
+void BatchPlan::add_edges_and_blobs(const FrameJob& job, Luma luma) {
+  const AnalysisSettings& settings = *job.settings;
   const auto [low, high] = canny_thresholds(settings.edges);
   (settings.edges.l2_gradient ? l2_ridges : l1_ridges)
       .add({luma, workspace_.weak.data() + next_word_, workspace_.edges.data() + next_word_, low, high});
   planes.add({next_word_, luma.size, settings.morphology.open_radius, settings.morphology.close_radius,
               min_blob_pixels(settings.motion, luma.size)});
+  if (const std::uint32_t* ignored = static_cast<GpuModel*>(job.model)->ignored(settings)) {
+    ignores.add({workspace_.mask.data() + next_word_, ignored, luma.words()});
+  }
+}
+
+void BatchPlan::add_survey(FrameView source, int factor, Luma luma) {
+  surveys.add({luma, workspace_.edges.data() + next_word_, workspace_.mask.data() + next_word_,
+               source.layout.format == PixelFormat::nv12 ? source.chroma() : nullptr,
+               static_cast<int>(source.layout.pitch_bytes()), factor, survey_ring_.reserve()});
+  surveyed_jobs.push_back(jobs_);
 }
 
 }  // namespace ocelli::cuda

@@ -3,13 +3,16 @@
 #include <array>
 #include <vector>
 
+#include "cuda/batch/survey_ring.h"
 #include "cuda/batch/work_list.h"
 #include "cuda/batch/workspace.h"
 #include "cuda/kernels/adaptive.h"
 #include "cuda/kernels/canny.h"
 #include "cuda/kernels/filter.h"
+#include "cuda/kernels/ignore.h"
 #include "cuda/kernels/mog2.h"
 #include "cuda/kernels/shrink.h"
+#include "cuda/kernels/survey.h"
 
 namespace ocelli::cuda {
 
@@ -28,12 +31,13 @@ struct PictureSites {
 class BatchPlan {
  public:
   // The most that seal() writes for one frame: a task and its first unit, for each stage.
-  static constexpr std::size_t frame_table_bytes = 2 * sizeof(ShrinkTask) + sizeof(ThumbnailTask) +
-                                                   sizeof(FilterTask) + sizeof(Mog2Task) + sizeof(RidgeTask) +
-                                                   sizeof(PlaneTask) + 7 * sizeof(int);
+  static constexpr std::size_t frame_table_bytes =
+      2 * sizeof(ShrinkTask) + sizeof(ThumbnailTask) + sizeof(FilterTask) + sizeof(Mog2Task) +
+      sizeof(RidgeTask) + sizeof(PlaneTask) + sizeof(IgnoreTask) + sizeof(SurveyTask) + 9 * sizeof(int);
   static constexpr std::size_t table_padding_bytes = 1024;
 
-  explicit BatchPlan(const Workspace& workspace) : workspace_(workspace) {}
+  BatchPlan(const Workspace& workspace, SurveyRing& survey_ring)
+      : workspace_(workspace), survey_ring_(survey_ring) {}
 
   void start(Scope scope);
   // `pixels` is the job's frame as kernels reach it.
@@ -50,6 +54,9 @@ class BatchPlan {
   WorkList<RidgeTask> l1_ridges;
   WorkList<RidgeTask> l2_ridges;
   WorkList<PlaneTask> planes;
+  WorkList<IgnoreTask> ignores;
+  WorkList<SurveyTask> surveys;
+  std::vector<int> surveyed_jobs;
   std::vector<PictureSites> pictures;
 
  private:
@@ -57,9 +64,11 @@ class BatchPlan {
   FrameView shrunk(const FrameJob& job, FrameView source);
   Luma filtered(const FrameJob& job, Luma luma);
   void add_background(const FrameJob& job, Luma luma);
-  void add_edges_and_blobs(const AnalysisSettings& settings, Luma luma);
+  void add_edges_and_blobs(const FrameJob& job, Luma luma);
+  void add_survey(FrameView source, int factor, Luma luma);
 
   const Workspace& workspace_;
+  SurveyRing& survey_ring_;
   Scope scope_ = Scope::whole_analysis;
   int jobs_ = 0;
   bool filters_ = false;

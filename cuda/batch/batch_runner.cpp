@@ -1,5 +1,7 @@
 #include "cuda/batch/batch_runner.h"
 
+#include <algorithm>
+
 #include "cuda/batch/picture_download.h"
 #include "cuda/kernels/hysteresis.h"
 #include "cuda/kernels/morphology.h"
@@ -8,7 +10,7 @@
 namespace ocelli::cuda {
 
 BatchRunner::BatchRunner(const BatchLimits& limits, PinnedRing& ring)
-    : limits_(limits), ring_(ring), workspace_(limits) {
+    : limits_(limits), ring_(ring), workspace_(limits), surveys_(limits.frames) {
   const std::size_t table_bytes =
       BatchPlan::frame_table_bytes * limits.frames + BatchPlan::table_padding_bytes;
   for (int i = 0; i <= limits.in_flight; ++i)
@@ -30,8 +32,14 @@ void BatchRunner::require_room(std::span<const FrameJob> jobs) const {
   }
 }
 
+void BatchRunner::make_room_for_surveys(std::span<const FrameJob> jobs) {
+  const std::size_t wanted = std::ranges::count(jobs, true, &FrameJob::survey);
+  for (std::uint64_t oldest = collected_; surveys_.room() < wanted; ++oldest) flight(oldest).land(surveys_);
+}
+
 void BatchRunner::submit(std::span<const FrameJob> jobs, Scope scope) {
   require_room(jobs);
+  make_room_for_surveys(jobs);
   Flight& next = flight(submitted_);
   next.frames = jobs.size();
   next.scope = scope;
@@ -40,6 +48,7 @@ void BatchRunner::submit(std::span<const FrameJob> jobs, Scope scope) {
   for (const FrameJob& job : jobs) plan_.add(job, ring_.reach(job.frame));
   TableWriter tables(next.host_tables.data(), next.device_tables.data());
   plan_.seal(tables);
+  next.surveyed_jobs = plan_.surveyed_jobs;
 
   next.upload_start.record(upload_.get());
   upload_.copy(next.device_tables.data(), next.host_tables.data(), tables.bytes());
@@ -96,10 +105,12 @@ void BatchRunner::compute(Flight& flight) {
                workspace_.forest(results.listed_edge_words()), results.counts(), stream);
   ended(Stage::edges);
   open_and_close(planes, workspace_.raw_mask.data(), workspace_.mask.data(), stream);
+  clear_ignored(plan_.ignores.work(), stream);
   ended(Stage::morphology);
   const BlobScratch scratch{workspace_.forest(results.listed_mask_words()), workspace_.extents.data(),
                             workspace_.roots.data()};
   find_blobs(planes, workspace_.mask.data(), scratch, results.counts(), results.blobs(), stream);
+  take_surveys(plan_.surveys.work(), stream);
   ended(Stage::blobs);
 }
 
@@ -117,7 +128,7 @@ bool BatchRunner::finished() const {
 void BatchRunner::collect(BatchResult& result) {
   if (collected_ == submitted_) throw Error(ErrorCode::internal, "no batch is in flight");
   Flight& oldest = flight(collected_);
-  oldest.end_of(Stage::download).wait();
+  oldest.land(surveys_);
   oldest.read_results(result.frames);
   result.timings = oldest.timings(collected_ > 0 ? &flight(collected_ - 1) : nullptr);
   ++collected_;

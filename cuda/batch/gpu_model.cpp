@@ -9,6 +9,11 @@ namespace {
 // Room for any kernel, taken with the state, so that a batch never runs out of memory.
 constexpr std::size_t max_weights = std::size_t{64} * (FilterSettings::max_side + 2 * FilterShape::wide_rows);
 
+// Of the weights and the ignored pixels. The state starts on a cache line.
+std::size_t words_before_state(const ModelShape& shape) {
+  return round_up<std::size_t>(max_weights + Luma{.size = shape.analysis()}.words(), 128 / sizeof(float));
+}
+
 }  // namespace
 
 GpuModel::GpuModel(const ModelShape& shape, const MemoryPool& pool, const Stream& compute,
@@ -23,11 +28,11 @@ std::size_t GpuModel::bytes(const ModelShape& shape) {
   const std::size_t state = shape.background == BackgroundModel::mog2
                                 ? Mog2Task{.luma = luma}.state_bytes()
                                 : AdaptiveTask{.luma = luma}.state_bytes();
-  return max_weights * sizeof(float) + state;
+  return words_before_state(shape) * sizeof(float) + state;
 }
 
 void* GpuModel::state() const {
-  return memory_.get() + max_weights;
+  return memory_.get() + words_before_state(shape());
 }
 
 FilterTask GpuModel::filter_task(const FilterSettings& settings) {
@@ -39,6 +44,15 @@ FilterTask GpuModel::filter_task(const FilterSettings& settings) {
     filter_ = settings;
   }
   return {.weights = memory_.get(), .shape = filter_shape_};
+}
+
+const std::uint32_t* GpuModel::ignored(const AnalysisSettings& settings) {
+  auto* plane = reinterpret_cast<std::uint32_t*>(memory_.get() + max_weights);
+  const bool changed = ignored_.update(settings, shape().analysis());
+  const std::span words = ignored_.plane().words();
+  if (words.empty()) return nullptr;
+  if (changed) compute_.copy(plane, words.data(), words.size_bytes());
+  return plane;
 }
 
 }  // namespace ocelli::cuda

@@ -3,6 +3,7 @@
 #include "cuda/kernels/filter.h"
 #include "cuda/runtime/memory.h"
 #include "cuda/runtime/stream.h"
+#include "vision/areas.h"
 #include "vision/model.h"
 
 namespace ocelli::cuda {
@@ -17,13 +18,16 @@ class GpuModel : public Model {
   void* state() const;
   // A task with its shape and weights filled in. They are uploaded when the settings differ from the last.
   FilterTask filter_task(const FilterSettings& settings);
+  // The bit plane of the ignored pixels, uploaded likewise; null without areas.
+  const std::uint32_t* ignored(const AnalysisSettings& settings);
 
  private:
   const Stream& compute_;
   int fft_from_weights_;
-  Pooled<float> memory_;  // the filter's weights, then the background's state
+  Pooled<float> memory_;  // the filter's weights, the ignored pixels, then the background's state
   FilterSettings filter_;
   FilterShape filter_shape_;
+  IgnoredPixels ignored_;
 };
 
 }  // namespace ocelli::cuda

@@ -27,6 +27,7 @@ struct Luma {
   constexpr int pitch_bytes() const { return round_up(size.width, FrameLayout::row_alignment); }
   constexpr const std::uint8_t* row(int y) const { return data + y * pitch_bytes(); }
   constexpr int words_per_row() const { return BitPlane::words_per_row(size.width); }
+  constexpr int words() const { return words_per_row() * size.height; }  // of a bit plane of its size
 };
 
 // The bit planes of a batch lie end to end, and every kind of plane puts a frame at the same word. Frames

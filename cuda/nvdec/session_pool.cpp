@@ -1,5 +1,7 @@
 #include "cuda/nvdec/session_pool.h"
 
+#include <cuda_runtime_api.h>
+
 #include <algorithm>
 #include <thread>
 #include <utility>
@@ -133,6 +135,11 @@ std::shared_ptr<Session> SessionPool::open_session(const SessionFormat& format) 
 }
 
 void SessionPool::note_refusal() {
+  // The driver answers alike when it is out of decoders and out of memory. Only the first is a limit.
+  constexpr std::size_t ample_bytes = std::size_t{512} << 20;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  if (cudaMemGetInfo(&free, &total) == cudaSuccess && free < ample_bytes) return;
   const std::lock_guard lock(state_mutex_);
   limit_ = static_cast<int>(entries_.size() + probes_.size());
 }

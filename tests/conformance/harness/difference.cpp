@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdlib>
 
+#include "vision/survey.h"
+
 namespace ocelli::testing {
 namespace {
 
@@ -103,6 +105,17 @@ void Differences::compare(const std::vector<Blob>& got, const std::vector<Blob>&
   text_ +=
       fmt::format("  {} blobs for {} wanted, of which {} are absent; first, blob {} is {}, not {}\n",
                   got.size(), wanted.size(), absent, first, describe(got, first), describe(wanted, first));
+}
+
+void Differences::compare(const Survey& got, const Survey& wanted) {
+  const auto [cell, wanted_cell] = std::ranges::mismatch(got.cells, wanted.cells);
+  if (cell == got.cells.end()) return;
+  const auto describe = [](const SurveyCell& of) {
+    return fmt::format("luma {}, detail {}, edges {}, foreground {}, u {}, v {}", of.luma, of.detail,
+                       of.edges, of.foreground, of.u, of.v);
+  };
+  text_ += fmt::format("  survey: cell {} has {}, not {}\n", cell - got.cells.begin(), describe(*cell),
+                       describe(*wanted_cell));
 }
 
 void Differences::compare_figures(const FrameResult& got, const FrameResult& wanted) {

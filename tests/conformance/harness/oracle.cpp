@@ -6,10 +6,12 @@
 #include <opencv2/video/background_segm.hpp>
 
 #include "tests/conformance/harness/mat.h"
+#include "vision/areas.h"
 #include "vision/reference/adaptive.h"
 #include "vision/reference/blobs.h"
 #include "vision/reference/morphology.h"
 #include "vision/reference/shrink.h"
+#include "vision/reference/survey.h"
 
 namespace ocelli::testing {
 namespace {
@@ -66,6 +68,12 @@ void configure(cv::BackgroundSubtractorMOG2& model, const Mog2Settings& settings
   model.setShadowThreshold(settings.shadow_threshold);
 }
 
+BitPlane outside(const std::vector<Polygon>& areas, BitPlane mask) {
+  const BitPlane inside = rasterize(areas, mask.size());
+  for (std::size_t i = 0; i < inside.words().size(); ++i) mask.words()[i] &= ~inside.words()[i];
+  return mask;
+}
+
 FrameResult figures(const BitPlane& mask, const BitPlane& edges, const MotionSettings& motion) {
   FrameResult result{.blobs = reference::blobs(mask, min_blob_pixels(motion, mask.size())),
                      .foreground_pixels = mask.count(),
@@ -109,7 +117,9 @@ std::string Oracle::judge(const Take& take, const FrameResult& result) {
   found.compare("analysed", got.analysed, if_asked(asked.analysed, wanted_analysed), tolerance);
   const Image& analysed = preferring(got.analysed, wanted_analysed);
 
-  const BitPlane mask = reference::clean(foreground(take, analysed), take.settings.morphology);
+  const BitPlane cleaned = reference::clean(foreground(take, analysed), take.settings.morphology);
+  const BitPlane mask = outside(take.settings.ignore, outside(take.settings.privacy, cleaned));
+  found.compare("the presence of a survey", result.survey != nullptr, whole && take.survey);
   if (!whole) {
     found.compare_figures(result, {});
     return found.text();
@@ -121,8 +131,14 @@ std::string Oracle::judge(const Take& take, const FrameResult& result) {
   }
   const BitPlane edges = canny(analysed, take.settings.edges);
   found.compare("edges", got.edges, if_asked(asked.edges, edges));
-  found.compare_figures(
-      result, figures(preferring(got.mask, mask), preferring(got.edges, edges), take.settings.motion));
+  const BitPlane& final_mask = preferring(got.mask, mask);
+  const BitPlane& final_edges = preferring(got.edges, edges);
+  found.compare_figures(result, figures(final_mask, final_edges, take.settings.motion));
+  if (result.survey) {
+    const int factor = shrink_factor(take.frame->layout().size, take.settings.max_side);
+    found.compare(*result.survey, reference::take_survey(take.frame->view(), factor, analysed.view(),
+                                                         final_edges, final_mask));
+  }
   return found.text();
 }
 

@@ -20,6 +20,7 @@ struct Take {
   MediaTime time{};
   PictureRequest pictures = all_pictures;
   Scope scope = Scope::whole_analysis;
+  bool survey = false;
 };
 
 // What one camera sees. All its takes have one model shape.
