@@ -20,6 +20,7 @@ if(OCELLI_CUDA)
 endif()
 add_subdirectory(pipeline)
 add_subdirectory(service)
+include(Packaging)
 
 if(OCELLI_TESTS)
   enable_testing()

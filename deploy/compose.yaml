@@ -1,0 +1,68 @@
+# Ocelli on the CPU, with Prometheus and Grafana. compose.gpu.yaml adds the GPUs.
+#
+#   GRAFANA_PASSWORD=... docker compose -f deploy/compose.yaml up --detach --build
+#
+# Ports are published on loopback only, since Ocelli and Prometheus ask for no credentials here.
+name: ocelli
+
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  tmpfs: [/tmp]
+  restart: unless-stopped
+  logging: {driver: local}
+
+services:
+  ocelli:
+    <<: *confined
+    image: ocelli:cpu
+    build: {context: .., target: cpu}
+    command: >-
+      serve --config /etc/ocelli/ocelli.yaml --state /var/lib/ocelli
+      --grpc 0.0.0.0:50051 --http 0.0.0.0:8470 --insecure --allow-host ocelli
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8470:8470"]
+    volumes:
+      - state:/var/lib/ocelli
+      - ./ocelli.yaml:/etc/ocelli/ocelli.yaml:ro
+    healthcheck:
+      test: [CMD, ocelli, health]
+      interval: 15s
+      timeout: 5s
+      start_period: 3m # the first start calibrates the device
+    stop_grace_period: 20s
+    ulimits:
+      nofile: 65536 # a camera takes up to six
+
+  prometheus:
+    <<: *confined
+    image: prom/prometheus:v2.53.0
+    command: --config.file=/etc/prometheus/compose.yml --storage.tsdb.path=/prometheus
+    ports: ["127.0.0.1:9090:9090"]
+    volumes:
+      - metrics:/prometheus
+      - ./prometheus:/etc/prometheus:ro
+    healthcheck:
+      test: [CMD, promtool, query, instant, "http://127.0.0.1:9090", up]
+
+  grafana:
+    <<: *confined
+    image: grafana/grafana:11.1.0
+    environment:
+      GF_SECURITY_ADMIN_PASSWORD: ${GRAFANA_PASSWORD:?choose a password for the Grafana user admin}
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/fleet.json
+      GF_ANALYTICS_REPORTING_ENABLED: "false"
+      GF_LOG_MODE: console
+    ports: ["127.0.0.1:3000:3000"]
+    volumes:
+      - grafana:/var/lib/grafana
+      - ./grafana/provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
+      - ./grafana/provisioning/datasources:/etc/grafana/provisioning/datasources:ro
+      - ./grafana/dashboards:/etc/grafana/dashboards:ro
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:3000/api/health"]
+
+volumes:
+  state:
+  metrics:
+  grafana:
