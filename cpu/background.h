@@ -21,6 +21,9 @@ class Background {
 std::size_t adaptive_bytes(Size size);
 std::unique_ptr<Background> make_adaptive(Size size);
 
+std::size_t robust_bytes(Size size);
+std::unique_ptr<Background> make_robust(Size size);
+
 std::size_t mog2_bytes(Size size);
 std::unique_ptr<Background> make_mog2();
 

@@ -1,0 +1,125 @@
+#pragma once
+
+#include "vision/robust/shake.h"
+#include "vision/robust/step.h"
+
+// How the light has changed since the background was learned, and whether the whole view has, from medians
+// over the probes.
+namespace ocelli::robust {
+
+// One histogram of signed luma differences for each knot of the tone curve, then these two of distances.
+inline constexpr int luma_histogram = tone_knots;
+inline constexpr int colour_histogram = tone_knots + 1;
+inline constexpr int histogram_count = tone_knots + 2;
+inline constexpr int histogram_bins = 512;
+inline constexpr int zero_bin = histogram_bins / 2;
+
+using Histogram = std::array<int, histogram_bins>;
+
+struct Census {
+  int changed;  // probes far brighter or darker than their background
+  int edges;    // probes on a clear edge of the background
+  int edges_lost;
+  int coloured;  // probes whose background has a clear colour
+  int colours_lost;
+};
+
+// Starts as zeros.
+struct Tally {
+  std::array<Histogram, histogram_count> histograms;
+  std::array<int, histogram_count> totals;
+  Census census;
+};
+
+// `count(int&)` adds one.
+template <typename Count>
+constexpr void tally_probe(const FrameView& frame, const State& state, const Grid& grid, const Probe& probe,
+                           Shift shift, Tally& tally, const Count& count) {
+  const int i = grid.index(probe.x, probe.y);
+  const Sample sample = read_site(frame, shift, probe.x, probe.y);
+  const int background = background_mean(state, i);
+  const int difference = (sample.mean() - background + level / 2) >> 4;
+  const int noise = 4 * state.luma_noise[i] / kept_level;
+  if (magnitude(difference) > greater(20, noise)) count(tally.census.changed);
+  if (magnitude(probe.contrast) > greater(16, 2 * noise)) {
+    count(tally.census.edges);
+    const int kept = frame_contrast(frame, probe, shift) * probe.contrast;
+    if (4 * kept < probe.contrast * probe.contrast) count(tally.census.edges_lost);
+  }
+  if (probe.hidden) return;
+
+  const int u = sample.u - neutral_chroma;
+  const int v = sample.v - neutral_chroma;
+  const int background_u = state.u[i] / kept_level;
+  const int background_v = state.v[i] / kept_level;
+  const int colour = magnitude(background_u) + magnitude(background_v);
+  if (colour >= 8) {
+    count(tally.census.coloured);
+    if (4 * (magnitude(u) + magnitude(v)) < colour) count(tally.census.colours_lost);
+  }
+  const auto add = [&](int histogram, int value) {
+    count(tally.histograms[histogram][zero_bin + lesser(value, zero_bin - 1)]);
+    count(tally.totals[histogram]);
+  };
+  add((background + (1 << (tone_bits - 1))) >> tone_bits, difference);
+  add(luma_histogram, magnitude(difference));
+  add(colour_histogram, magnitude(u - background_u) + magnitude(v - background_v));
+}
+
+// The lower median, in gray levels; 0 of no values.
+constexpr int median_of(const Histogram& histogram, int total) {
+  if (total == 0) return 0;
+  int below_half = 0;
+  int sum = 0;
+  for (const int count : histogram) {
+    sum += count;
+    below_half += exceeds(total, 2 * sum);
+  }
+  return below_half - zero_bin;
+}
+
+using Medians = std::array<int, histogram_count>;
+
+// A knot with too few probes follows the nearest that has enough. None moves much farther than the picture as
+// a whole has, since one object can cover all that is of one brightness.
+constexpr int tone_at(int knot, const Tally& tally, const Medians& medians) {
+  const int limit = 3 * medians[luma_histogram];
+  for (int turn = 1; turn < 2 * tone_knots; ++turn) {
+    const int source = knot + (turn % 2 == 0 ? -turn / 2 : turn / 2);
+    if (source >= 0 && source < tone_knots && tally.totals[source] >= 8)
+      return within(medians[source], -limit, limit) * level;
+  }
+  return 0;
+}
+
+inline constexpr int background_memory_ms = 6000;
+inline constexpr int max_settled_ms = max_ticks / ticks_per_second * 1000;
+
+constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, const Tally& tally,
+                         const Medians& medians) {
+  Plan plan{.shift = shift};
+  const int jolt = magnitude(shift.x - before.shift.x) + magnitude(shift.y - before.shift.y);
+  plan.shake = greater(lesser(jolt, 2) * 128, before.shake - ceil_div(before.shake * step.elapsed_ms, 2000));
+  plan.edge_slack = 32 + plan.shake / 4;
+
+  int correction = 0;
+  for (int knot = 0; knot < tone_knots; ++knot) {
+    plan.tone[knot] = tone_at(knot, tally, medians);
+    correction += magnitude(plan.tone[knot]) * tally.totals[knot];
+  }
+  plan.luma_doubt = greater(correction / greater(tally.totals[luma_histogram], 1) - level, 0);
+  plan.colour_doubt = plan.luma_doubt / 2 + greater(medians[colour_histogram] - 3, 0) * level;
+
+  const Census& census = tally.census;
+  const bool infrared = census.coloured >= probe_count / 16 && 4 * census.colours_lost > 3 * census.coloured;
+  const bool relit = 5 * census.changed > 3 * probe_count;
+  const bool moved = census.edges >= probe_count / 32 && 5 * census.edges_lost > 3 * census.edges;
+  plan.saturation = infrared ? 0 : 256;
+  // Such a change makes the model young again: it learns quickly, and clings to nothing.
+  plan.settled_ms = infrared || relit || moved ? 100 : lesser(before.settled_ms + step.elapsed_ms, max_settled_ms);
+  plan.background_rate = rate_of(step.elapsed_ms, lesser(plan.settled_ms, background_memory_ms));
+  plan.max_trust = plan.settled_ms * ticks_per_second / 1000;
+  return plan;
+}
+
+}  // namespace ocelli::robust

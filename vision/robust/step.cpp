@@ -1,0 +1,56 @@
+#include "vision/robust/step.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "vision/robust/arithmetic.h"
+
+namespace ocelli::robust {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr MediaTime longest_step = 60s;
+constexpr MediaTime noise_memory = 6s;
+constexpr int noise_samples = 40;  // the fewest that give a steady estimate, however low the frame rate
+constexpr MediaTime first_guess_weight = 200ms;
+constexpr int hidden_slowdown = 12;
+
+// Counted from the first frame, so that rounding does not add up.
+int units_elapsed(const ModelAge& age, std::int64_t per_second) {
+  const auto units = [&](MediaTime time) { return time.count() * per_second / MediaTime(1s).count(); };
+  return static_cast<int>(units(age.since_first) -
+                          units(age.since_first - std::min(age.since_previous, longest_step)));
+}
+
+// Each end of the sensitivity's range doubles or halves the floors. The multiples of noise move less, as
+// false alarms rise steeply with them.
+Limit scaled(Limit limit, double sensitivity) {
+  const double floors = std::exp2(1 - 2 * sensitivity);
+  const auto times = [](int value, double factor) { return static_cast<int>(std::lround(value * factor)); };
+  return {times(limit.floor, floors), times(limit.brightness_share, floors),
+          times(limit.deviations, std::cbrt(floors))};
+}
+
+}  // namespace
+
+Step step_for(const RobustSettings& settings, const ModelAge& age) {
+  const MediaTime elapsed = std::min(age.since_previous, longest_step);
+  const auto rate = [&](MediaTime memory) { return rate_of(elapsed.count(), memory.count()); };
+  const int noise_rate =
+      rate(std::min(std::max(noise_memory, noise_samples * elapsed), age.since_first + first_guess_weight));
+  return {.first = age.frames == 1,
+          .elapsed_ms = units_elapsed(age, 1000),
+          .ticks = units_elapsed(age, ticks_per_second),
+          .luma = scaled({6 * level, 12, 56}, settings.sensitivity),
+          .texture = scaled({6 * level, 8, 48}, settings.sensitivity),
+          .colour = scaled({5 * level, 0, 48}, settings.sensitivity),
+          .shadow_share = settings.detect_shadows ? 96 : 0,
+          .absorption_ticks = static_cast<int>(std::lround(settings.absorption.count() * ticks_per_second)),
+          .noise_rate = noise_rate,
+          .hidden_noise_rate = noise_rate / hidden_slowdown,
+          .recent_rate = rate(400ms),
+          .ghost_rate = rate(300ms)};
+}
+
+}  // namespace ocelli::robust

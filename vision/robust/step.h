@@ -1,0 +1,32 @@
+#pragma once
+
+#include "vision/model.h"
+
+namespace ocelli::robust {
+
+// A change counts once it passes both a floor and a multiple of the site's own noise.
+struct Limit {
+  int floor;
+  int brightness_share;  // of 256, added to the floor
+  int deviations;        // in sixteenths
+};
+
+// What the settings and the clock mean for one frame.
+struct Step {
+  bool first;  // the frame becomes the model, whatever the state holds
+  int elapsed_ms;
+  int ticks;  // since the previous frame
+  Limit luma;
+  Limit texture;
+  Limit colour;
+  int shadow_share;  // of 256: how much darker a shadow may be
+  int absorption_ticks;
+  int noise_rate;
+  int hidden_noise_rate;  // where foreground moves
+  int recent_rate;
+  int ghost_rate;
+};
+
+Step step_for(const RobustSettings& settings, const ModelAge& age);
+
+}  // namespace ocelli::robust
