@@ -11,7 +11,7 @@ inline constexpr int plain_patience = 24;
 inline constexpr int object_patience = 128;
 
 // After judge_site() of the same site. The verdicts are still the previous frame's.
-constexpr EdgeSums edge_sums(const State& state, const Scratch& scratch, const Site& site) {
+[[gnu::always_inline]] constexpr EdgeSums edge_sums(const State& state, const Scratch& scratch, const Site& site) {
   const int i = site.index;
   const auto gradient = [&](const std::int16_t* plane, int from, int to) {
     return within((plane[i + to] - plane[i + from]) >> 2, -96, 96);

@@ -18,7 +18,7 @@ constexpr int pooled_evidence(const Scratch& scratch, const Site& site) {
 
 // Pooling blurs an outline; each pixel's own difference sharpens it again.
 template <typename Quotient = Divide>
-constexpr void decide_site(const State& state, const Scratch& scratch, const Site& site, int discount,
+[[gnu::always_inline]] constexpr void decide_site(const State& state, const Scratch& scratch, const Site& site, int discount,
                            Quotient quotient = {}) {
   const int i = site.index;
   const int evidence = pooled_evidence(scratch, site) - discount;

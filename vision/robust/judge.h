@@ -36,7 +36,7 @@ constexpr int colour_change(const State& state, const Scratch& scratch, int i, i
 }
 
 template <typename Quotient = Divide>
-constexpr void judge_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
+[[gnu::always_inline]] constexpr void judge_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
                           const Site& site, Quotient quotient = {}) {
   const int i = site.index;
   const int seen = scratch.seen[i];

@@ -26,7 +26,7 @@ constexpr void learn_noise(std::int16_t& noise, int change, int rate) {
 }
 
 // A hidden background follows the light, so that it still fits when it is seen again.
-constexpr void learn_background(const State& state, const Scratch& scratch, const Plan& plan, int i, int hidden,
+[[gnu::always_inline]] constexpr void learn_background(const State& state, const Scratch& scratch, const Plan& plan, int i, int hidden,
                                 int rate) {
   const int light = (scratch.expected[i] - background_mean(state, i)) * (1 << kept_bits);
   const auto luma = [&](int pixel) {
@@ -53,7 +53,7 @@ constexpr int ticks_to_replace(int trust, int patience) {
   return lesser(least + ((trust * patience) >> 4), most);
 }
 
-constexpr void learn_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
+[[gnu::always_inline]] constexpr void learn_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
                           const Site& site, int patience) {
   const int i = site.index;
   const std::uint8_t* verdict = state.verdict + i;
