@@ -14,8 +14,7 @@
 namespace ocelli::cpu {
 namespace {
 
-MutableFrameView gray_picture(std::vector<std::uint8_t>& memory, Size size) {
-  const FrameLayout layout{size, PixelFormat::gray};
+MutableFrameView picture_in(std::vector<std::uint8_t>& memory, const FrameLayout& layout) {
   memory.resize(std::max(memory.size(), layout.bytes()));
   return {memory.data(), layout};
 }
@@ -47,20 +46,24 @@ void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, Ba
   result.blobs.clear();
   result = {.blobs = std::move(result.blobs)};
 
+  const bool colour = model.shape().background == BackgroundModel::robust;
+  const FrameLayout layout{size, colour ? job.frame.layout.format : PixelFormat::gray};
   FrameView picture = job.frame;
   if (model.shape().factor > 1) {
-    const MutableFrameView shrunk = gray_picture(shrunk_, size);
+    const MutableFrameView shrunk = picture_in(shrunk_, layout);
     shrink_luma(picture, model.shape().factor, shrunk);
+    shrink_chroma(picture, model.shape().factor, shrunk);
     picture = shrunk;
     finished(Stage::shrink);
   }
   if (settings.filter.kind != FilterKind::none) {
-    const MutableFrameView filtered = gray_picture(filtered_, size);
+    const MutableFrameView filtered = picture_in(filtered_, layout);
     filter(picture, settings.filter.kind, model.kernel(settings.filter), filtered);
+    std::copy_n(picture.chroma(), layout.bytes() - layout.luma_bytes(), filtered.chroma());
     picture = filtered;
     finished(Stage::filter);
   }
-  const MutableFrameView marks = gray_picture(marks_, size);
+  const MutableFrameView marks = picture_in(marks_, {size, PixelFormat::gray});
   model.background().learn(picture, settings.background, model.advance(job.time), marks, foreground_);
   finished(Stage::background);
   if (scope == Scope::background_only) return;

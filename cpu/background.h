@@ -13,7 +13,8 @@ class Background {
  public:
   virtual ~Background() = default;
 
-  // Learns a frame's luma and gives its foreground. `scratch` is a gray picture of the frame's size.
+  // Learns a frame and gives its foreground. Only `robust` reads chroma. `scratch` is a gray picture of the
+  // frame's size.
   virtual void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age,
                      MutableFrameView scratch, Mask& foreground) = 0;
 };

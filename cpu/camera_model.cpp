@@ -1,14 +1,20 @@
 #include "cpu/camera_model.h"
 
 namespace ocelli::cpu {
+namespace {
 
-CameraModel::CameraModel(const ModelShape& shape)
-    : Model(shape),
-      background_(shape.background == BackgroundModel::mog2 ? make_mog2() : make_adaptive(shape.analysis())) {
+std::unique_ptr<Background> make_background(const ModelShape& shape) {
+  if (shape.background == BackgroundModel::mog2) return make_mog2();
+  return (shape.background == BackgroundModel::robust ? make_robust : make_adaptive)(shape.analysis());
 }
 
+}  // namespace
+
+CameraModel::CameraModel(const ModelShape& shape) : Model(shape), background_(make_background(shape)) {}
+
 std::size_t CameraModel::bytes(const ModelShape& shape) {
-  return (shape.background == BackgroundModel::mog2 ? mog2_bytes : adaptive_bytes)(shape.analysis());
+  if (shape.background == BackgroundModel::mog2) return mog2_bytes(shape.analysis());
+  return (shape.background == BackgroundModel::robust ? robust_bytes : adaptive_bytes)(shape.analysis());
 }
 
 void CameraModel::wait_for_turn(std::uint32_t turn) const {

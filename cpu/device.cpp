@@ -15,8 +15,8 @@
 namespace ocelli::cpu {
 namespace {
 
-// A thread needs some 10 ms for this many pixels, and 40 ms with `mog2`, so a full batch stays well inside a
-// latency budget of 200 ms.
+// A thread needs some 10 ms for this many pixels, 20 with `robust` and 40 with `mog2`, so a full batch stays
+// well inside a latency budget of 200 ms.
 constexpr std::int64_t pixels_per_thread = Size{1920, 1088}.pixels();
 constexpr int frames_per_thread = 64;
 

@@ -1,3 +1,5 @@
+#include "vision/reference/robust.h"
+
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
@@ -6,7 +8,6 @@
 #include <vector>
 
 #include "cpu/background.h"
-#include "vision/reference/robust.h"
 #include "vision/robust/decide.h"
 #include "vision/robust/learn.h"
 #include "vision/robust/plan.h"
@@ -94,7 +95,9 @@ HWY_NOINLINE HWY_FLATTEN void sample_sites(const FrameView frame, const State st
 #pragma GCC ivdep
       for (int x = 0; x < count; ++x) {
         keep_sample(scratch, first + x,
-                    {{upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]}, chroma[2 * x], chroma[2 * x + 1]});
+                    {{upper[2 * x], upper[2 * x + 1], lower[2 * x], lower[2 * x + 1]},
+                     chroma[2 * x],
+                     chroma[2 * x + 1]});
       }
     }
     const auto at_border = [&](int x) {
@@ -114,7 +117,9 @@ HWY_NOINLINE HWY_FLATTEN void judge_sites(const State state, const Scratch scrat
   for (int row = 0; row < grid.cells.height; ++row) {
     for (auto& sums : columns) std::fill_n(sums.begin(), round_up(grid.sites.width, Grid::row_alignment), 0);
     for (int y = row * cell_side; y < std::min((row + 1) * cell_side, grid.sites.height); ++y) {
-      for_each_site(grid, y, [&](int, const Site& site) { judge_site(state, scratch, step, plan, site, FloatDivide{}); });
+      for_each_site(grid, y, [&](int, const Site& site) {
+        judge_site(state, scratch, step, plan, site, FloatDivide{});
+      });
       for_each_site(grid, y, [&](int x, const Site& site) {
         const EdgeSums sums = edge_sums(state, scratch, site);
         columns[0][x] += sums.energy;
@@ -135,7 +140,7 @@ HWY_NOINLINE HWY_FLATTEN void judge_sites(const State state, const Scratch scrat
 
 // Calls `visit(site, value)` for every site, with one field of its cell's ruling.
 template <typename Visit>
-HWY_INLINE void for_each_ruled_site(const Scratch& scratch, const Grid& grid, int CellRuling::*field,
+HWY_INLINE void for_each_ruled_site(const Scratch& scratch, const Grid& grid, int CellRuling::* field,
                                     const Visit& visit) {
   std::array<std::int16_t, max_row> values{};
   for (int y = 0; y < grid.sites.height; ++y) {
@@ -160,7 +165,8 @@ HWY_NOINLINE HWY_FLATTEN void learn_sites(const State state, const Scratch scrat
 }
 
 // is_foreground() for every pixel.
-HWY_NOINLINE HWY_FLATTEN void draw_mask(const State state, const Grid grid, Shift shift, MutableFrameView mask) {
+HWY_NOINLINE HWY_FLATTEN void draw_mask(const State state, const Grid grid, Shift shift,
+                                        MutableFrameView mask) {
   std::array<std::uint8_t, max_picture_side + 2 * max_shift> shifted{};
   std::uint8_t* pixels = shifted.data() + max_shift;
   const Size size = grid.picture;
@@ -191,7 +197,8 @@ void learn_robust(FrameView frame, const State& state, const Scratch& scratch, c
     sample_sites(frame, state, scratch, plan, grid);
     judge_sites(state, scratch, step, plan, grid);
     for (int row = 0; row < grid.cells.height; ++row) {
-      for (int column = 0; column < grid.cells.width; ++column) rule_cell(state, scratch, step, grid, column, row);
+      for (int column = 0; column < grid.cells.width; ++column)
+        rule_cell(state, scratch, step, grid, column, row);
     }
     decide_sites(state, scratch, grid);
     learn_sites(state, scratch, step, plan, grid);
@@ -216,13 +223,14 @@ using robust::State;
 class Robust final : public Background {
  public:
   // Zeroed, so that the sites past the width, whose results nobody reads, start in range too.
-  explicit Robust(Size size) : grid_(Grid::of(size)), block_(hwy::AllocateAligned<std::byte>(robust_bytes(size))) {
+  explicit Robust(Size size)
+      : grid_(Grid::of(size)), block_(hwy::AllocateAligned<std::byte>(robust_bytes(size))) {
     if (!block_) throw std::bad_alloc();
     std::fill_n(block_.get(), robust_bytes(size), std::byte{});
   }
 
-  void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age, MutableFrameView scratch,
-             Mask& foreground) override {
+  void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age,
+             MutableFrameView scratch, Mask& foreground) override {
     HWY_DYNAMIC_DISPATCH(learn_robust)(frame, robust::carve<State>(grid_, block_.get()),
                                        robust::carve<Scratch>(grid_, block_.get() + bytes_of<State>(grid_)),
                                        robust::step_for(settings.robust, age), grid_, scratch);

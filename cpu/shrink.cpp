@@ -109,6 +109,24 @@ void average_cells(FrameView from, MutableFrameView to, const Columns& columns, 
   }
 }
 
+// The first `count` chroma pairs of a row, all of whose columns exist. With the factor known, the division
+// is a multiplication.
+template <int factor>
+int average_pairs(const std::uint32_t* sums, int count, std::uint8_t* to) {
+  for (int x = 0; x < count; ++x, sums += 2 * factor, to += 2) {
+    std::uint32_t u = factor * factor / 2;
+    std::uint32_t v = u;
+#pragma GCC unroll 4
+    for (int i = 0; i < 2 * factor; i += 2) {
+      u += sums[i];
+      v += sums[i + 1];
+    }
+    to[0] = static_cast<std::uint8_t>(u / (factor * factor));
+    to[1] = static_cast<std::uint8_t>(v / (factor * factor));
+  }
+  return count;
+}
+
 auto cells(int side, int count) {
   return [=](int i) {
     const int start = i * side / count;
@@ -134,7 +152,11 @@ void shrink_chroma(FrameView from, int factor, MutableFrameView to) {
     if (const std::uint32_t overhang = factor - rows; overhang > 0) {
       for (int x = 0; x < 2 * plane.width; ++x) sums[x] += overhang * from.chroma(plane.height - 1)[x];
     }
-    for (int x = 0; x < 2 * shrunk.width; ++x) {
+    constexpr std::array by_factor{average_pairs<1>, average_pairs<2>, average_pairs<3>, average_pairs<4>};
+    const int whole = std::min(shrunk.width, plane.width / factor);
+    const int done =
+        factor <= std::ssize(by_factor) ? by_factor.at(factor - 1)(sums.data(), whole, to.chroma(y)) : 0;
+    for (int x = 2 * done; x < 2 * shrunk.width; ++x) {
       std::uint64_t sum = 0;
       for (int i = 0; i < factor; ++i) sum += sums[2 * std::min(x / 2 * factor + i, plane.width - 1) + x % 2];
       to.chroma(y)[x] = mean(sum, Size{factor, factor}.pixels());

@@ -10,7 +10,11 @@ filter:
   sigma: 0
 
 background:
-  model: adaptive # mog2
+  model: robust # adaptive, mog2
+  robust:
+    sensitivity: 0.5
+    absorption_seconds: 90
+    detect_shadows: true
   adaptive:
     min_threshold: 15
     learning_seconds: 8

@@ -60,7 +60,7 @@ struct RobustSettings {
 };
 
 struct BackgroundSettings {
-  BackgroundModel model = BackgroundModel::adaptive;
+  BackgroundModel model = BackgroundModel::robust;
   AdaptiveSettings adaptive;
   Mog2Settings mog2;
   RobustSettings robust;

@@ -10,7 +10,7 @@
 namespace ocelli::bench {
 
 struct Load {
-  AnalysisSettings settings{.max_side = 0};
+  AnalysisSettings settings{.max_side = 0, .background = {BackgroundModel::adaptive}};
   Scope scope = Scope::whole_analysis;
   std::int64_t cameras = 1;  // fewer are taken where the reel is shorter or the device's memory too small
   int min_batches = 1;       // that the cameras are spread over

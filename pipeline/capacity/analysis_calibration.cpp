@@ -38,7 +38,8 @@ class Bench {
     const std::vector<Image> pictures = sample_pictures(size);
     FrameRing& ring = device.ring(Memory::host);
     const FrameLayout layout = pictures.front().layout();
-    const std::size_t wanted = std::max(pictures.size(), full_batch(ModelShape::of(size, {})));
+    const std::size_t wanted = std::max(
+        pictures.size(), full_batch(ModelShape::of(size, {.background = {BackgroundModel::adaptive}})));
     while (slots_.size() < wanted) {
       auto slot = ring.try_acquire(layout);
       if (!slot) break;
@@ -114,8 +115,8 @@ class Bench {
   double uploaded_pixels_ = 0;
 };
 
-AnalysisSettings full_size() {
-  return {.max_side = 0};
+AnalysisSettings full_size(BackgroundModel model = BackgroundModel::adaptive) {
+  return {.max_side = 0, .background = {model}};
 }
 
 // A cross, which no two one-dimensional kernels make.
@@ -128,7 +129,8 @@ FilterSettings general_filter(int side) {
 }
 
 struct SizeCosts {
-  double plain = 0;  // a frame
+  double plain = 0;   // a frame
+  double robust = 0;  // likewise
   AnalysisCosts options;
 };
 
@@ -162,7 +164,7 @@ SizeCosts measure_options(Device& device, Size size) {
     dearest = std::max(dearest, general);
     costs.general_filter.at(i) = general > 0 ? general : dearest;
   }
-  return {plain, costs};
+  return {plain, bench.seconds_per_frame(full_size(BackgroundModel::robust), main_time), costs};
 }
 
 // A GPU's small frames leave it partly idle, and an FFT has a cost for each frame.
@@ -182,16 +184,19 @@ AnalysisCosts options_through(const AnalysisCosts& small, AnalysisCosts large) {
 }  // namespace
 
 AnalysisMeasurement measure_analysis(Device& device) {
-  auto [small, costs] = measure_options(device, small_sample);
+  auto [small, small_robust, costs] = measure_options(device, small_sample);
   // The CPU would take many seconds over this.
   if (device.info().kind != DeviceKind::cpu)
     costs = options_through(costs, measure_options(device, large_sample).options);
 
   Bench bench(device, large_sample);
-  costs.plain =
-      LinearCost::through(small_sample, small, large_sample, bench.seconds_per_frame(full_size(), main_time));
+  const double large = bench.seconds_per_frame(full_size(), main_time);
+  const double large_robust = bench.seconds_per_frame(full_size(BackgroundModel::robust), main_time);
+  costs.plain = LinearCost::through(small_sample, small, large_sample, large);
+  costs.robust = LinearCost::through(small_sample, small_robust - small, large_sample, large_robust - large);
+  // With the default model, for which chroma is shrunk too.
   const AnalysisSettings halved{.max_side = large_sample.width / 2};
-  const double unshrunk = costs.plain.at(ModelShape::of(large_sample, halved).analysis());
+  const double unshrunk = costs.seconds(ModelShape::of(large_sample, halved).analysis(), halved);
   costs.shrink = std::max(0.0, bench.seconds_per_frame(halved, main_time) - unshrunk) /
                  static_cast<double>(large_sample.pixels());
   return {costs, bench.link()};

@@ -59,7 +59,8 @@ class Calibrator {
                             .analysis = analysis,
                             .link = link,
                             .model_bytes = {model_bytes(device_, BackgroundModel::adaptive),
-                                            model_bytes(device_, BackgroundModel::mog2)}};
+                                            model_bytes(device_, BackgroundModel::mog2),
+                                            model_bytes(device_, BackgroundModel::robust)}};
     spdlog::debug("calibrated analysis after {:.1f} s", elapsed().count());
     calibration.software = measure_route(DecodeRoute::software);
     if (device_.info().decode_engines > 0) calibration.hardware = measure_route(DecodeRoute::hardware);

@@ -49,7 +49,8 @@ double AnalysisCosts::seconds(Size source, const AnalysisSettings& settings) con
   double extra = widest_morphology * morphology_share(settings.morphology);
   if (settings.background.model == BackgroundModel::mog2) extra += mog2;
   if (settings.edges.l2_gradient) extra += l2_gradient;
-  return plain.at(shape.analysis()) + filter_cost(*this, settings.filter).at(shape.analysis()) +
+  const double model = shape.background == BackgroundModel::robust ? robust.at(shape.analysis()) : 0;
+  return plain.at(shape.analysis()) + model + filter_cost(*this, settings.filter).at(shape.analysis()) +
          extra * static_cast<double>(shape.analysis().pixels()) +
          (shape.factor > 1 ? shrink * static_cast<double>(source.pixels()) : 0);
 }

@@ -38,10 +38,10 @@ using CodecCosts = std::array<std::optional<DecodingCosts>, calibrated_codecs.si
 // Indexed as calibrated_filter_sides.
 using FilterCosts = std::array<double, calibrated_filter_sides.size()>;
 
-// Seconds a frame in full batches: of the GPU, or of one core on the CPU device. All but the first and the
-// last are added for each pixel analysed.
+// Seconds a frame in full batches: of the GPU, or of one core on the CPU device. Unless noted, a number is
+// added for each pixel analysed.
 struct AnalysisCosts {
-  LinearCost plain;   // the default settings at full size
+  LinearCost plain;   // at full size, with the adaptive model
   double shrink = 0;  // for each source pixel
   double mog2 = 0;
   double l2_gradient = 0;
@@ -49,6 +49,7 @@ struct AnalysisCosts {
   FilterCosts separable_filter{};
   FilterCosts general_filter{};
   FilterCosts general_filter_fixed{};  // for each frame
+  LinearCost robust;  // what that model adds; its search for shake and light costs the same at any size
 
   double seconds(Size source, const AnalysisSettings& settings) const;
   bool operator==(const AnalysisCosts&) const = default;
@@ -101,7 +102,7 @@ struct Calibration {
   SessionLimit session_limit;
   LiveCosts live;
   // Indexed by BackgroundModel, at the analysis size.
-  std::array<LinearCost, 2> model_bytes;
+  std::array<LinearCost, 3> model_bytes;
   // The longest side that the hardware decodes, indexed as calibrated_codecs.
   std::array<int, calibrated_codecs.size()> hardware_side{max_picture_side, max_picture_side,
                                                           max_picture_side};

@@ -38,6 +38,7 @@ void visit(Calibration& calibration, Field field) {
   visit("software", calibration.software, field);
   AnalysisCosts& analysis = calibration.analysis;
   visit("analysis.plain", analysis.plain, field);
+  visit("analysis.robust", analysis.robust, field);
   field("analysis.shrink", analysis.shrink);
   field("analysis.mog2", analysis.mog2);
   field("analysis.l2_gradient", analysis.l2_gradient);
@@ -62,6 +63,7 @@ void visit(Calibration& calibration, Field field) {
   field("live.descriptors", live.descriptors);
   visit("model_bytes.adaptive", calibration.model_bytes.at(0), field);
   visit("model_bytes.mog2", calibration.model_bytes.at(1), field);
+  visit("model_bytes.robust", calibration.model_bytes.at(2), field);
   for (std::size_t i = 0; i < calibrated_codecs.size(); ++i) {
     field(fmt::format("hardware_side.{}", to_string(calibrated_codecs.at(i))),
           calibration.hardware_side.at(i));

@@ -12,7 +12,12 @@ namespace ocelli {
 namespace {
 
 constexpr std::size_t max_waiting_snapshots = 64;
-constexpr double mog2_work = 4;  // roughly, against the adaptive model
+
+// Of the whole analysis, roughly, against that with the adaptive model.
+double relative_work(BackgroundModel model) {
+  if (model == BackgroundModel::adaptive) return 1;
+  return model == BackgroundModel::robust ? 2.5 : 4;
+}
 
 Instant now() {
   return std::chrono::steady_clock::now();
@@ -365,8 +370,7 @@ std::optional<CameraLoad> Camera::take_load() {
                     .fps = measured_fps > 0 ? measured_fps : status_.stream->fps,
                     .wanted_fps = settings_->fps,
                     .source_pixels = static_cast<double>(size.pixels()),
-                    .analysis_work = analysis_pixels *
-                                     (settings_->background.model == BackgroundModel::mog2 ? mog2_work : 1),
+                    .analysis_work = analysis_pixels * relative_work(settings_->background.model),
                     .analysis = analysis};
 }
 

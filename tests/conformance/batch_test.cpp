@@ -28,7 +28,7 @@ std::vector<Script> mixed_cameras(int count, int frames, bool exact) {
   const std::vector<FilterSettings> filters{{}, {FilterKind::gaussian, 5}, {}, {FilterKind::box, 9}, wide};
   std::vector<Script> scripts;
   for (int i = 0; i < count; ++i) {
-    AnalysisSettings settings{.max_side = i % 3 * 64};
+    AnalysisSettings settings{.max_side = i % 3 * 64, .background = {BackgroundModel::adaptive}};
     vary(settings, i);
     if (!exact) settings.filter = filters[i % filters.size()];
     if (!exact && i % 4 == 1) settings.background.model = BackgroundModel::mog2;

@@ -40,7 +40,9 @@ Shift find_shift(FrameView frame, const State& state, const Grid& grid) {
 }  // namespace
 
 Robust::Robust(Size size)
-    : grid_(Grid::of(size)), state_(bytes_of<State>(grid_), rubbish), scratch_(bytes_of<Scratch>(grid_), rubbish) {}
+    : grid_(Grid::of(size)),
+      state_(bytes_of<State>(grid_), rubbish),
+      scratch_(bytes_of<Scratch>(grid_), rubbish) {}
 
 // No stage reads of another site or cell what the same stage writes, so each may run in any order.
 BitPlane Robust::learn(FrameView frame, const Step& step) {
@@ -80,7 +82,8 @@ BitPlane Robust::learn(FrameView frame, const Step& step) {
 void start_model(FrameView frame, const State& state, const Grid& grid) {
   *state.plan = {};
   std::fill_n(state.ghost, grid.cells.pixels(), 0);
-  for_each(grid.sites, [&](int x, int y) { first_sight(state, grid.index(x, y), read_site(frame, {}, x, y)); });
+  for_each(grid.sites,
+           [&](int x, int y) { first_sight(state, grid.index(x, y), read_site(frame, {}, x, y)); });
 }
 
 Plan plan_frame(FrameView frame, const State& state, const Grid& grid, const Step& step, Shift shift) {

@@ -11,7 +11,8 @@ inline constexpr int plain_patience = 24;
 inline constexpr int object_patience = 128;
 
 // After judge_site() of the same site. The verdicts are still the previous frame's.
-[[gnu::always_inline]] constexpr EdgeSums edge_sums(const State& state, const Scratch& scratch, const Site& site) {
+[[gnu::always_inline]] constexpr EdgeSums edge_sums(const State& state, const Scratch& scratch,
+                                                    const Site& site) {
   const int i = site.index;
   const auto gradient = [&](const std::int16_t* plane, int from, int to) {
     return within((plane[i + to] - plane[i + from]) >> 2, -96, 96);
@@ -29,7 +30,9 @@ inline constexpr int object_patience = 128;
   const int outline_x = (state.verdict[i + site.left] ^ state.verdict[i + site.right]) & still;
   const int outline_y = (state.verdict[i + site.up] ^ state.verdict[i + site.down]) & still;
   const auto outline = [&](const std::int16_t* plane) {
-    const auto contrast = [&](int from, int to) { return lesser(magnitude(plane[i + to] - plane[i + from]), 40 * level); };
+    const auto contrast = [&](int from, int to) {
+      return lesser(magnitude(plane[i + to] - plane[i + from]), 40 * level);
+    };
     return pick(outline_x, contrast(site.far_left, site.far_right), 0) +
            pick(outline_y, contrast(site.far_up, site.far_down), 0);
   };
@@ -62,7 +65,8 @@ constexpr void rule_cell(const State& state, const Scratch& scratch, const Step&
   const int ghost = approach(state.ghost[cell], vote, step.ghost_rate);
   state.ghost[cell] = static_cast<std::int16_t>(ghost);
   const int patience = ghost < -clear_vote ? object_patience : plain_patience;
-  scratch.rulings[cell] = {2 * greater(agreement_percent - 35, 0), ghost > clear_vote ? ghost_patience : patience};
+  scratch.rulings[cell] = {2 * greater(agreement_percent - 35, 0),
+                           ghost > clear_vote ? ghost_patience : patience};
 }
 
 }  // namespace ocelli::robust

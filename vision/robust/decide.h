@@ -18,19 +18,20 @@ constexpr int pooled_evidence(const Scratch& scratch, const Site& site) {
 
 // Pooling blurs an outline; each pixel's own difference sharpens it again.
 template <typename Quotient = Divide>
-[[gnu::always_inline]] constexpr void decide_site(const State& state, const Scratch& scratch, const Site& site, int discount,
-                           Quotient quotient = {}) {
+[[gnu::always_inline]] constexpr void decide_site(const State& state, const Scratch& scratch,
+                                                  const Site& site, int discount, Quotient quotient = {}) {
   const int i = site.index;
   const int evidence = pooled_evidence(scratch, site) - discount;
   const int light = scratch.expected[i] - background_mean(state, i);
   const int scale = quotient(par << 12, scratch.luma_limit[i]);
   const auto pixel = [&](int number) {
-    const int change = magnitude(scratch.luma[number][i] * level - (state.luma[number][i] >> kept_bits) - light);
+    const int change =
+        magnitude(scratch.luma[number][i] * level - (state.luma[number][i] >> kept_bits) - light);
     const int score = lesser((change * scale) >> 12, 2 * par);
     return exceeds(evidence + ((score - par) >> 1), enough_evidence) << (number + 1);
   };
-  state.verdict[i] =
-      static_cast<std::uint8_t>(exceeds(evidence, enough_evidence) | pixel(0) | pixel(1) | pixel(2) | pixel(3));
+  state.verdict[i] = static_cast<std::uint8_t>(exceeds(evidence, enough_evidence) | pixel(0) | pixel(1) |
+                                               pixel(2) | pixel(3));
 }
 
 // For a pixel of the frame, which the shift may have brought in from beyond the background.

@@ -21,7 +21,8 @@ constexpr int texture_change(const Scratch& scratch, const Site& site, int gain)
     const int expected = ((scratch.expected[i + step] - scratch.expected[i]) * gain) >> 8;
     return magnitude(scratch.seen[i + step] - scratch.seen[i] - expected);
   };
-  return lesser((towards(site.left) + towards(site.right) + towards(site.up) + towards(site.down)) >> 1, white);
+  return lesser((towards(site.left) + towards(site.right) + towards(site.up) + towards(site.down)) >> 1,
+                white);
 }
 
 // From the background's colour, or from that colour faded to `fade` of 256, whichever is nearer.
@@ -36,8 +37,8 @@ constexpr int colour_change(const State& state, const Scratch& scratch, int i, i
 }
 
 template <typename Quotient = Divide>
-[[gnu::always_inline]] constexpr void judge_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
-                          const Site& site, Quotient quotient = {}) {
+[[gnu::always_inline]] constexpr void judge_site(const State& state, const Scratch& scratch, const Step& step,
+                                                 const Plan& plan, const Site& site, Quotient quotient = {}) {
   const int i = site.index;
   const int seen = scratch.seen[i];
   const int expected = scratch.expected[i];
@@ -49,10 +50,13 @@ template <typename Quotient = Divide>
   const int edge = magnitude(scratch.expected[i + site.right] - scratch.expected[i + site.left]) +
                    magnitude(scratch.expected[i + site.down] - scratch.expected[i + site.up]);
   const int slack = (edge * plan.edge_slack) >> 8;
-  const int luma_limit = lesser(limit_at(step.luma, expected, state.luma_noise[i]) + slack + plan.luma_doubt, white);
+  const int luma_limit =
+      lesser(limit_at(step.luma, expected, state.luma_noise[i]) + slack + plan.luma_doubt, white);
   const int shadow_limit = pick(exceeds(expected, seen), (expected * step.shadow_share) >> 8, 0);
-  const int texture_limit = limit_at(step.texture, expected, state.texture_noise[i]) + 2 * slack + plan.luma_doubt;
-  const int colour_limit = limit_at(step.colour, expected, state.colour_noise[i]) + (slack >> 2) + plan.colour_doubt;
+  const int texture_limit =
+      limit_at(step.texture, expected, state.texture_noise[i]) + 2 * slack + plan.luma_doubt;
+  const int colour_limit =
+      limit_at(step.colour, expected, state.colour_noise[i]) + (slack >> 2) + plan.colour_doubt;
 
   const auto squared_score = [&](int change, int limit) {
     const int score = lesser(quotient(change * par, limit), 2 * par);
@@ -60,7 +64,8 @@ template <typename Quotient = Divide>
   };
   // Texture also changes just outside an object, where the brightness does not.
   const int sum = squared_score(luma, greater(luma_limit, shadow_limit)) +
-                  squared_score(lesser(texture, 2 * luma), texture_limit) + squared_score(colour, colour_limit);
+                  squared_score(lesser(texture, 2 * luma), texture_limit) +
+                  squared_score(colour, colour_limit);
   scratch.evidence[i] = static_cast<std::uint8_t>(lesser(sum >> 6, max_evidence));
   scratch.texture_change[i] = static_cast<std::int16_t>(texture);
   scratch.colour_change[i] = static_cast<std::int16_t>(colour);

@@ -43,9 +43,15 @@ struct Grid {
   constexpr Site site(int x, int y) const {
     const int right = sites.width - 1 - x;
     const int below = sites.height - 1 - y;
-    return {index(x, y),           -lesser(x, 1),           -lesser(x, 2),
-            lesser(right, 1),      lesser(right, 2),        -lesser(y, 1) * pitch,
-            -lesser(y, 2) * pitch, lesser(below, 1) * pitch, lesser(below, 2) * pitch};
+    return {index(x, y),
+            -lesser(x, 1),
+            -lesser(x, 2),
+            lesser(right, 1),
+            lesser(right, 2),
+            -lesser(y, 1) * pitch,
+            -lesser(y, 2) * pitch,
+            lesser(below, 1) * pitch,
+            lesser(below, 2) * pitch};
   }
 };
 
@@ -91,8 +97,8 @@ inline constexpr int tone_knots = 9;
 // What the frame as a whole means for each site. It also carries the few figures that outlast a frame.
 struct Plan {
   Shift shift;
-  int shake;       // from 0 to 256; it fades once the camera is steady
-  int settled_ms;  // since the whole view last changed
+  int shake;                         // from 0 to 256; it fades once the camera is steady
+  int settled_ms;                    // since the whole view last changed
   std::array<int, tone_knots> tone;  // what the light has added to a background of each brightness
   int saturation;                    // of 256: what the light has left of the background's colours
   int luma_doubt;                    // how far these corrections may be off
@@ -122,19 +128,20 @@ struct State {
   static constexpr State carve(Carver& from) {
     using std::int16_t;
     using std::uint16_t;
-    return {.plan = from.take<Plan>(1),
-            .luma = {from.sites<int16_t>(), from.sites<int16_t>(), from.sites<int16_t>(), from.sites<int16_t>()},
-            .u = from.sites<int16_t>(),
-            .v = from.sites<int16_t>(),
-            .luma_noise = from.sites<int16_t>(),
-            .texture_noise = from.sites<int16_t>(),
-            .colour_noise = from.sites<int16_t>(),
-            .recent = from.sites<int16_t>(),
-            .trust = from.sites<uint16_t>(),
-            .covered = from.sites<uint16_t>(),
-            .still = from.sites<uint16_t>(),
-            .verdict = from.sites<std::uint8_t>(),
-            .ghost = from.cells<int16_t>()};
+    return {
+        .plan = from.take<Plan>(1),
+        .luma = {from.sites<int16_t>(), from.sites<int16_t>(), from.sites<int16_t>(), from.sites<int16_t>()},
+        .u = from.sites<int16_t>(),
+        .v = from.sites<int16_t>(),
+        .luma_noise = from.sites<int16_t>(),
+        .texture_noise = from.sites<int16_t>(),
+        .colour_noise = from.sites<int16_t>(),
+        .recent = from.sites<int16_t>(),
+        .trust = from.sites<uint16_t>(),
+        .covered = from.sites<uint16_t>(),
+        .still = from.sites<uint16_t>(),
+        .verdict = from.sites<std::uint8_t>(),
+        .ghost = from.cells<int16_t>()};
   }
 };
 
@@ -175,17 +182,18 @@ struct Scratch {
   static constexpr Scratch carve(Carver& from) {
     using std::int16_t;
     using std::uint8_t;
-    return {.luma = {from.sites<uint8_t>(), from.sites<uint8_t>(), from.sites<uint8_t>(), from.sites<uint8_t>()},
-            .u = from.sites<uint8_t>(),
-            .v = from.sites<uint8_t>(),
-            .seen = from.sites<int16_t>(),
-            .expected = from.sites<int16_t>(),
-            .texture_change = from.sites<int16_t>(),
-            .colour_change = from.sites<int16_t>(),
-            .luma_limit = from.sites<int16_t>(),
-            .evidence = from.sites<uint8_t>(),
-            .sums = from.cells<EdgeSums>(),
-            .rulings = from.cells<CellRuling>()};
+    return {
+        .luma = {from.sites<uint8_t>(), from.sites<uint8_t>(), from.sites<uint8_t>(), from.sites<uint8_t>()},
+        .u = from.sites<uint8_t>(),
+        .v = from.sites<uint8_t>(),
+        .seen = from.sites<int16_t>(),
+        .expected = from.sites<int16_t>(),
+        .texture_change = from.sites<int16_t>(),
+        .colour_change = from.sites<int16_t>(),
+        .luma_limit = from.sites<int16_t>(),
+        .evidence = from.sites<uint8_t>(),
+        .sums = from.cells<EdgeSums>(),
+        .rulings = from.cells<CellRuling>()};
   }
 };
 

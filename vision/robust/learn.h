@@ -26,12 +26,13 @@ constexpr void learn_noise(std::int16_t& noise, int change, int rate) {
 }
 
 // A hidden background follows the light, so that it still fits when it is seen again.
-[[gnu::always_inline]] constexpr void learn_background(const State& state, const Scratch& scratch, const Plan& plan, int i, int hidden,
-                                int rate) {
+[[gnu::always_inline]] constexpr void learn_background(const State& state, const Scratch& scratch,
+                                                       const Plan& plan, int i, int hidden, int rate) {
   const int light = (scratch.expected[i] - background_mean(state, i)) * (1 << kept_bits);
   const auto luma = [&](int pixel) {
     const int kept = state.luma[pixel][i];
-    const int target = pick(hidden, within(kept + light, 0, white << kept_bits), scratch.luma[pixel][i] * kept_level);
+    const int target =
+        pick(hidden, within(kept + light, 0, white << kept_bits), scratch.luma[pixel][i] * kept_level);
     state.luma[pixel][i] = static_cast<std::int16_t>(approach(kept, target, rate));
   };
   luma(0);
@@ -53,11 +54,12 @@ constexpr int ticks_to_replace(int trust, int patience) {
   return lesser(least + ((trust * patience) >> 4), most);
 }
 
-[[gnu::always_inline]] constexpr void learn_site(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
-                          const Site& site, int patience) {
+[[gnu::always_inline]] constexpr void learn_site(const State& state, const Scratch& scratch, const Step& step,
+                                                 const Plan& plan, const Site& site, int patience) {
   const int i = site.index;
   const std::uint8_t* verdict = state.verdict + i;
-  const int near = (verdict[0] | verdict[site.left] | verdict[site.right] | verdict[site.up] | verdict[site.down]) & 1;
+  const int near =
+      (verdict[0] | verdict[site.left] | verdict[site.right] | verdict[site.up] | verdict[site.down]) & 1;
   const int seen = scratch.seen[i];
   const int recent = state.recent[i];
   const int steady = exceeds(greater(10 * level, state.luma_noise[i] >> 1), magnitude(seen - recent));

@@ -116,7 +116,8 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
   const bool moved = census.edges >= probe_count / 32 && 5 * census.edges_lost > 3 * census.edges;
   plan.saturation = infrared ? 0 : 256;
   // Such a change makes the model young again: it learns quickly, and clings to nothing.
-  plan.settled_ms = infrared || relit || moved ? 100 : lesser(before.settled_ms + step.elapsed_ms, max_settled_ms);
+  plan.settled_ms =
+      infrared || relit || moved ? 100 : lesser(before.settled_ms + step.elapsed_ms, max_settled_ms);
   plan.background_rate = rate_of(step.elapsed_ms, lesser(plan.settled_ms, background_memory_ms));
   plan.max_trust = plan.settled_ms * ticks_per_second / 1000;
   return plan;

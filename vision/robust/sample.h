@@ -38,7 +38,8 @@ constexpr Sample read_site(const FrameView& frame, Shift shift, int x, int y) {
 
 constexpr int background_mean(const State& state, int i) {
   constexpr int bits = kept_bits + 2;
-  return (state.luma[0][i] + state.luma[1][i] + state.luma[2][i] + state.luma[3][i] + (1 << (bits - 1))) >> bits;
+  return (state.luma[0][i] + state.luma[1][i] + state.luma[2][i] + state.luma[3][i] + (1 << (bits - 1))) >>
+         bits;
 }
 
 constexpr int in_present_light(const Plan& plan, int luma) {
@@ -60,7 +61,9 @@ constexpr Sample sample_site(const FrameView& frame, const State& state, const P
   const auto luma = [&](int pixel) {
     return (in_present_light(plan, state.luma[pixel][i] >> kept_bits) + level / 2) / level;
   };
-  const auto chroma = [](int kept) { return (kept + neutral_chroma * kept_level + kept_level / 2) / kept_level; };
+  const auto chroma = [](int kept) {
+    return (kept + neutral_chroma * kept_level + kept_level / 2) / kept_level;
+  };
   return {{luma(0), luma(1), luma(2), luma(3)}, chroma(state.u[i]), chroma(state.v[i])};
 }
 

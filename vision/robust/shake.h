@@ -31,7 +31,9 @@ constexpr Probe probe_at(const State& state, const Grid& grid, int number) {
   const int y = (row * 8 + column * 5 % 8) * grid.sites.height / (lattice.height * 8);
   const int across = (column + row) % 2 * span;
   const int down = span - across;
-  const auto clear = [](int site, int side) { return 2 * site >= max_shift && 2 * (site + span) + max_shift <= side; };
+  const auto clear = [](int site, int side) {
+    return 2 * site >= max_shift && 2 * (site + span) + max_shift <= side;
+  };
   const int i = grid.index(x, y);
   const int contrast = clear(x, grid.picture.width) && clear(y, grid.picture.height)
                            ? (state.luma[0][i] - state.luma[0][grid.index(x + across, y + down)]) / kept_level

@@ -106,7 +106,10 @@ class Player {
 }  // namespace
 
 AnalysisSettings bare_settings() {
-  return {.max_side = 0, .morphology = {0, 0}, .motion = {.min_size = 0}};
+  return {.max_side = 0,
+          .background = {BackgroundModel::adaptive},
+          .morphology = {0, 0},
+          .motion = {.min_size = 0}};
 }
 
 Script script(const std::string& name, const std::vector<Frame>& frames, const AnalysisSettings& settings,

@@ -15,6 +15,8 @@ TEST(Calibration, RecoversTheCostsOfAGpu) {
   EXPECT_TRUE(complete);
   EXPECT_NEAR(calibration.analysis.plain.fixed / PretendGpu::seconds_per_frame, 1, 1e-6);
   EXPECT_NEAR(calibration.analysis.plain.per_pixel / PretendGpu::seconds_per_pixel, 1, 1e-6);
+  EXPECT_NEAR(calibration.analysis.robust.per_pixel / PretendGpu::seconds_per_pixel, 1, 1e-6);
+  EXPECT_NEAR(calibration.analysis.shrink / PretendGpu::seconds_per_pixel, 0, 1e-6);
   EXPECT_NEAR(calibration.analysis.mog2 / PretendGpu::seconds_per_pixel, 2, 1e-6);
   EXPECT_NEAR(calibration.link.bytes_per_second / PretendGpu::link_bytes_per_second, 1, 1e-6);
   EXPECT_NEAR(calibration.link.bytes_per_pixel, 1.5, 1e-6);

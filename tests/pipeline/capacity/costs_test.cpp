@@ -25,6 +25,12 @@ TEST(LinearCost, NoNoiseMakesAPartNegativeOrMovesTheLargeSize) {
   }));
 }
 
+TEST(AnalysisCosts, OnlyTheRobustModelPaysForItself) {
+  const AnalysisCosts costs{.plain = {7, 1}, .robust = {5, 2}};
+  EXPECT_DOUBLE_EQ(costs.seconds({20, 10}, {}), 207 + 405);
+  EXPECT_DOUBLE_EQ(costs.seconds({20, 10}, {.background = {BackgroundModel::adaptive}}), 207);
+}
+
 TEST(AnalysisCosts, EachSettingAddsItsOwnCost) {
   const AnalysisCosts costs{{7, 1}, 0.5, 2, 3, 4, {10, 16, 28, 70}, {100, 160, 280, 700}};
   const Size size{20, 10};

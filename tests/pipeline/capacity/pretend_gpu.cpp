@@ -44,11 +44,12 @@ void PretendGpu::submit(std::span<const FrameJob> jobs, Scope) {
   ++batches_;
   frames_ = jobs.size();
   timings_ = {};
+  constexpr std::array work{1, 3, 2};  // by BackgroundModel
   for (const FrameJob& job : jobs) {
     const ModelShape& shape = job.model->shape();
     const auto pixels = static_cast<double>(shape.analysis().pixels());
     timings_.busy += Seconds(seconds_per_frame + seconds_per_pixel * pixels *
-                                                     (shape.background == BackgroundModel::mog2 ? 3 : 1));
+                                                     work.at(static_cast<std::size_t>(shape.background)));
     timings_.upload_bytes += job.frame.layout.bytes();
   }
   timings_[Stage::upload] = Seconds(static_cast<double>(timings_.upload_bytes) / link_bytes_per_second);

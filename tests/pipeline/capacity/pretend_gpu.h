@@ -17,7 +17,7 @@ class PretendGpu : public Device {
   static constexpr std::size_t memory_bytes = std::size_t{8} << 30;
   static constexpr std::size_t decoder_bytes = 20 << 20;
   static constexpr double seconds_per_frame = 2e-6;
-  static constexpr double seconds_per_pixel = 1e-11;  // analysed; mog2 takes three times as long
+  static constexpr double seconds_per_pixel = 1e-11;  // analysed; twice with robust, thrice with mog2
   static constexpr double link_bytes_per_second = 1e10;
 
   explicit PretendGpu(int sessions) : sessions_(sessions) {}
