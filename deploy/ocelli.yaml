@@ -34,6 +34,9 @@ events:
   max_age_days: 30
   max_mebibytes: 1024
 
+evidence:
+  quota_mebibytes: 10240
+
 # docs/integrations.md explains these two.
 # mqtt: {url: "mqtt://192.0.2.5", user: ocelli, password_file: mqtt.password, home_assistant: true}
 # webhooks:
@@ -59,4 +62,5 @@ capacity:
 #     priority: 10
 #     profile: 1920x1080@25:h264
 #     schedule: {time_zone: Europe/Paris, periods: [{start: "18:00", end: "08:00"}]}
+#     evidence: {picture: true, clip: true, pre_roll_seconds: 5}
 #     analysis: {fps: 10, motion: {min_size: 0.002}}

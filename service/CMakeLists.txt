@@ -20,6 +20,7 @@ target_link_libraries(ocelli_service PRIVATE PkgConfig::sink_libraries nlohmann_
 # No pixel passes through this layer, and its libraries' headers take long to optimise.
 target_compile_options(ocelli_service PRIVATE -Og)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS OCELLI_VERSION="${PROJECT_VERSION}")
+include(console/embed.cmake)
 
 add_executable(ocelli main.cpp)
 target_link_libraries(ocelli PRIVATE ocelli_service ocelli_cpu ocelli_warnings)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "service/api/names.h"
+#include "service/cli/evidence_command.h"
 #include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
@@ -175,6 +176,7 @@ std::string camera_details(const v1::Camera& camera) {
        tone_of(camera.state())});
   add("Device", camera.active_device());
   add("Pinned to", camera.device());
+  add("Evidence", evidence_text(camera));
   add("Priority", std::to_string(camera.priority()) + (camera.forced() ? ", forced" : ""));
   add("Profile", camera.learned_profile().empty() ? camera.profile() : camera.learned_profile());
   if (camera.has_stream()) {

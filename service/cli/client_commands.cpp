@@ -5,6 +5,7 @@
 #include "service/api/names.h"
 #include "service/cli/camera_list.h"
 #include "service/cli/client.h"
+#include "service/cli/evidence_command.h"
 #include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
@@ -106,6 +107,7 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   if (camera.has_decoder()) mask.add_paths("decoder");
   if (camera.has_analysis()) mask.add_paths("analysis");
   add_arming(flags, camera, mask);
+  add_evidence(flags, camera, mask);
   for (const auto& assignment : flags.assignments) {
     mask.add_paths("analysis." + assign(assignment, *camera.mutable_analysis()));
   }

@@ -105,6 +105,7 @@ class CommandLine {
     add_devices();
     add_events();
     add_snapshot();
+    add_evidence();
     add_probe();
     add_backup();
     add_analyze();
@@ -227,6 +228,14 @@ class CommandLine {
         ->allow_extra_args(false);
     add_text(command, "--time-zone", camera_.time_zone, "ZONE",
              "Of the schedule, such as Europe/Paris [UTC]");
+    command.add_option("--evidence", camera_.evidence, "What to keep of its events [none]")
+        ->type_name("picture,clip|none")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+    command.add_option("--pre-roll", camera_.pre_roll_seconds, "Of a clip, before its event [5]")
+        ->type_name("SECONDS");
+    command.add_option("--post-roll", camera_.post_roll_seconds, "Of a clip, after its event [5]")
+        ->type_name("SECONDS");
     add_force(command);
   }
 
@@ -373,6 +382,14 @@ class CommandLine {
              "A .jpg or .png file, or - [ID.jpg, ID-mask.png ...]");
   }
 
+  void add_evidence() {
+    auto& command = add_client(app_, "evidence", "Save the picture or clip of an event",
+                               [this] { save_evidence(evidence_, client_); });
+    add_text(command, "EVENT_ID", evidence_.event, "", "The event")->required();
+    command.add_flag("--clip", evidence_.clip, "The clip rather than the picture");
+    add_text(command, "-o,--output", evidence_.output, "FILE", "A file, or - [EVENT_ID.jpg, EVENT_ID.mp4]");
+  }
+
   void add_probe() {
     auto& command = *app_.add_subcommand("probe", "Show what a camera sends, or why it does not");
     command.callback([this] { probe(probe_, client_); });
@@ -459,6 +476,7 @@ class CommandLine {
   std::string device_;
   EventFlags events_;
   SnapshotFlags snapshot_;
+  EvidenceFlags evidence_;
   ProbeFlags probe_;
   BackupFlags backup_;
   AnalyzeFlags analyze_;

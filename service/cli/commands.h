@@ -119,6 +119,9 @@ struct CameraFlags {
   std::vector<std::string> periods;  // of its schedule
   std::string time_zone;
   bool clear_schedule = false;
+  std::vector<std::string> evidence;  // its kinds
+  std::optional<double> pre_roll_seconds;
+  std::optional<double> post_roll_seconds;
   bool force = false;
   std::string etag;
   bool dry_run = false;
@@ -160,5 +163,12 @@ struct SnapshotFlags {
   std::string output;
 };
 void save_snapshot(const SnapshotFlags& flags, const Client& client);
+
+struct EvidenceFlags {
+  std::string event;
+  bool clip = false;
+  std::string output;
+};
+void save_evidence(const EvidenceFlags& flags, const Client& client);
 
 }  // namespace ocelli::cli

@@ -12,6 +12,8 @@
 #include "service/config/device_list.h"
 #include "service/config/serve_options.h"
 #include "service/config/sink_config.h"
+#include "service/console/files.h"
+#include "service/evidence/metrics.h"
 #include "service/grpc/grpc_server.h"
 #include "service/http/http_server.h"
 #include "service/messages/fields.h"
@@ -84,8 +86,8 @@ class DeviceFailure {
 void announce(const Address& grpc, const Address& http, const AccessOptions& access, const Device& device,
               const Output& output) {
   const bool tls = !access.certificate.empty();
-  spdlog::info("ready: gRPC on {}, metrics on {}://{}/metrics", grpc.text(), tls ? "https" : "http",
-               http.text());
+  spdlog::info("ready: gRPC on {0}, the console on {1}://{2}/, metrics on {1}://{2}/metrics", grpc.text(),
+               tls ? "https" : "http", http.text());
   if (!grpc.loopback() || !http.loopback()) {
     if (access.users.empty()) spdlog::warn("listening beyond loopback with no authentication");
     if (!tls) spdlog::warn("listening beyond loopback with no encryption");
@@ -96,6 +98,11 @@ void announce(const Address& grpc, const Address& http, const AccessOptions& acc
   report.set_http(http.text());
   report.set_device(device_name(device.info().id));
   print(to_json(report, JsonLayout::one_line));
+}
+
+std::optional<StaticFile> static_file(std::string_view path) {
+  const auto file = console_file(path);
+  return file ? std::optional(StaticFile{file->bytes, file->mime_type}) : std::nullopt;
 }
 
 void run(const ServeOptions& options, bool configured, const Output& output,
@@ -123,20 +130,27 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   node_options.on_failure = [&](const Error& error) { failure.record(error); };
   node_options.secrets = options.secrets;
   node_options.admission.enforce = options.admission;
+  node_options.evidence = options.evidence;
+  node_options.evidence.folder = state.evidence();
   Node node(devices, store, log, node_options);
   stop_on_signal();
   const Sinks sinks(node, options.sinks);
 
-  Handlers handlers(node, {options.profiles.front(), options.max_subscribers,
-                           [&](v1::System& system) { sinks.describe(system); }});
+  const auto describe = [&](v1::System& system) {
+    sinks.describe(system);
+    system.mutable_storage()->set_evidence_bytes(static_cast<std::int64_t>(node.evidence().status().bytes));
+  };
+  Handlers handlers(node, {options.profiles.front(), options.max_subscribers, describe});
+  const auto metrics = [&] {
+    return render_metrics(node,
+                          with_evidence_metrics(sinks.metrics(node.histograms()), node.evidence().status()),
+                          options.profiles, handlers.subscribers());
+  };
   const HttpServer http(options.http, handlers, access,
-                        {.metrics =
-                             [&] {
-                               return render_metrics(node, sinks.metrics(node.histograms()), options.profiles,
-                                                     handlers.subscribers());
-                             },
+                        {.metrics = metrics,
                          .health_check = [&] { return failure.reason(); },
-                         .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
+                         .readiness_check = [&] { return stop_requested() ? "stopping" : ""; },
+                         .files = static_file});
   GrpcServer grpc(options.grpc, handlers, access);
   announce(grpc.address(), http.address(), options.access, *devices.front().device, output);
 

@@ -46,6 +46,9 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("events.max_count", options.retention.max_count, 1, 1e9);
   visit("events.max_age_days", options.retention.max_age_days, 0.001, 36500);
   visit("events.max_mebibytes", options.retention.max_mebibytes, 1, 1e6);
+  auto quota_mebibytes = options.evidence.quota_bytes >> mebibyte_bits;
+  visit("evidence.quota_mebibytes", quota_mebibytes, 1, 1e9);
+  options.evidence.quota_bytes = quota_mebibytes << mebibyte_bits;
   visit("capacity.headroom", options.capacity.headroom, 0, 0.9);
   visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
   visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);

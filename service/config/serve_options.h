@@ -11,6 +11,7 @@
 #include "service/config/address.h"
 #include "service/config/device_choice.h"
 #include "service/config/yaml.h"
+#include "service/evidence/options.h"
 #include "service/sinks/sink_options.h"
 #include "service/store/retention.h"
 
@@ -32,6 +33,7 @@ struct ServeOptions {
   int max_subscribers = 64;
   EngineOptions engine;
   Retention retention;
+  EvidenceOptions evidence;  // without its folder
   SinkOptions sinks;
   CapacityOptions capacity;
   bool admission = true;

@@ -69,7 +69,8 @@ class Background:
 
 
 class Service(Background):
-    def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None, grpc=ANY_PORT):
+    def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None, grpc=ANY_PORT,
+                 http=ANY_PORT):
         # Calibration takes seconds, so the tests of one build share its result.
         shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
         if not link.exists():
@@ -80,7 +81,7 @@ class Service(Background):
         if not admission:
             flags += ("--no-admission",)
         super().__init__(test, "serve", "--device", device, "--state", "state",
-                         "--grpc", grpc, "--http", ANY_PORT, *flags, descriptors=descriptors)
+                         "--grpc", grpc, "--http", http, *flags, descriptors=descriptors)
         self.test = test
         ready = self.next()
         self.grpc, self.http = ready["grpc"], ready["http"]

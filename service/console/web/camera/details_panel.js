@@ -1,0 +1,36 @@
+import {h} from '../core/dom.js';
+import {codecName, count, duration, rate, rounded, size, words} from '../core/format.js';
+import {facts, labelTags} from '../core/widgets.js';
+import {scheduleText} from './schedule_field.js';
+
+/** @param {Api.Camera} camera */
+export function detailsPanel(camera) {
+  const {stream, frames, real_time: realTime, evidence, state_time: since} = camera;
+  const tags = labelTags(camera.labels);
+  const kept = [evidence?.picture && 'pictures', evidence?.clip && 'clips'].filter(Boolean).join(' and ');
+  /** @param {string} title @param {[string, Content][]} rows */
+  const group = (title, rows) => h('section', {class: 'group'}, h('h3', {}, title), facts(rows));
+  return [
+    group('Camera', [
+      ['Address', h('code', {}, camera.uri)],
+      ['User', camera.user],
+      ['Labels', tags.length > 0 && tags],
+      ['Armed', scheduleText(camera.schedule)],
+      ['Evidence', words(kept || 'none')],
+    ]),
+    group('Stream', [
+      ['In this state for', since && duration(Math.max(1, Math.round((Date.now() - Date.parse(since)) / 1000)))],
+      ['Video', stream && `${size(stream.size)} ${codecName(stream.codec)}`],
+      ['Rate', stream && `${rounded(stream.fps)} fps · ${rate(stream.bits_per_second, 'bit/s')}`],
+      ['Analysed at', size(stream?.analysis_size)],
+      ['Device', camera.active_device],
+      ['Decoder', [words(camera.route), camera.active_decoder_reason].filter(Boolean).join(': ')],
+    ]),
+    group('Frames', [
+      ['Analysed', frames && count(frames.analyzed)],
+      ['Dropped', frames && count(frames.dropped)],
+      ['Shed', frames && count(frames.shed)],
+      ['Latency, p99', realTime && realTime.verdict !== 'UNKNOWN' && duration(realTime.latency_p99_seconds)],
+    ]),
+  ];
+}

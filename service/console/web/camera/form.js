@@ -1,0 +1,148 @@
+// The dialogs that add, edit and remove a camera.
+import {call, idOf, messageOf, updateCamera, valueAt} from '../core/api.js';
+import {h} from '../core/dom.js';
+import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
+import {scheduleField} from './schedule_field.js';
+
+/** @param {string} text One `key=value` a line. */
+function parseLabels(text) {
+  const pairs = text.split('\n').filter((line) => line.trim()).map((line) => line.split(/=(.*)/));
+  return Object.fromEntries(pairs.map(([key, value = '']) => [key.trim(), value.trim()]));
+}
+
+/** Controls for a camera's fields, which tell what the user has changed. */
+class Fields {
+  /** @type {Map<string, {read: () => unknown, initial: string | undefined}>} */
+  #controls = new Map();
+  #camera;
+
+  /** @param {Api.Camera | undefined} camera */
+  constructor(camera) {
+    this.#camera = camera;
+  }
+
+  /** @param {string} path @param {() => unknown} read */
+  track(path, read) {
+    this.#controls.set(path, {read, initial: JSON.stringify(read())});
+  }
+
+  /** @param {string} path @param {import('../core/dom.js').Attributes} attributes */
+  input(path, attributes = {}) {
+    const value = valueAt(this.#camera, path);
+    const input = h('input', {name: path, value, autocomplete: 'off', spellcheck: 'false', ...attributes});
+    this.track(path, () => {
+      if (input.value === '') return undefined;
+      return input.type === 'number' ? input.valueAsNumber : input.type === 'text' ? input.value.trim() : input.value;
+    });
+    return input;
+  }
+
+  /** @param {string} path */
+  check(path) {
+    const box = h('input', {type: 'checkbox', name: path, checked: valueAt(this.#camera, path) === true});
+    this.track(path, () => box.checked || undefined);
+    return box;
+  }
+
+  /** @param {string} path @param {string[][]} choices The first is the default. */
+  choice(path, choices) {
+    const list = select(choices, String(valueAt(this.#camera, path)), {name: path});
+    this.track(path, () => list.value);
+    return list;
+  }
+
+  changes() {
+    const changed = [...this.#controls].filter(([, {read, initial}]) => JSON.stringify(read()) !== initial);
+    return new Map(changed.map(([path, {read}]) => [path, read()]));
+  }
+}
+
+/** @param {string} title @param {boolean} open @param {Content[]} content */
+const section = (title, open, ...content) =>
+  h('details', {open}, h('summary', {}, title), h('div', {class: 'stack'}, content));
+
+/** @param {Fields} fields @param {Api.Camera} [camera] */
+function controls(fields, camera) {
+  const labels = h('textarea', {name: 'labels', rows: 2, placeholder: 'site=north', spellcheck: 'false'},
+    Object.entries(camera?.labels ?? {}).map(([key, value]) => `${key}=${value}`).sort().join('\n'));
+  fields.track('labels', () => parseLabels(labels.value));
+  const schedule = scheduleField(camera?.schedule);
+  fields.track('schedule', schedule.read);
+  const roll = {type: 'number', min: 0, max: 60, step: 'any', placeholder: '5'};
+  const password = {type: 'password', autocomplete: 'new-password', placeholder: camera?.password_set && 'Unchanged'};
+  return [
+    field('Address', fields.input('uri', {required: true, placeholder: 'rtsp://192.0.2.10/stream1'}),
+      'RTSP, HTTP MJPEG, v4l2://, or a file under the media root'),
+    h('div', {class: 'pairs'},
+      field('User', fields.input('user')), field('Password', fields.input('password', password))),
+    field('Labels', labels, 'One key=value on each line'),
+    section('Evidence', Boolean(camera?.evidence?.picture || camera?.evidence?.clip),
+      h('div', {class: 'pairs'},
+        checkField('A picture of each event', fields.check('evidence.picture')),
+        checkField('A clip of each event', fields.check('evidence.clip')),
+        field('Seconds before it', fields.input('evidence.pre_roll_seconds', roll)),
+        field('Seconds after it', fields.input('evidence.post_roll_seconds', roll)))),
+    section('Schedule', Boolean(camera?.schedule?.periods.length), schedule.element),
+    section('Advanced', false,
+      h('div', {class: 'pairs'},
+        field('Priority', fields.input('priority', {type: 'number', min: -1000, max: 1000, placeholder: '0'})),
+        field('Declared profile', fields.input('profile', {placeholder: '1920x1080@25:h264'})),
+        field('Transport', fields.choice('transport', [['TCP', 'TCP'], ['UDP', 'UDP']])),
+        field('Decoder',
+          fields.choice('decoder', [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']])),
+        field('Pin to device', fields.input('device', {placeholder: 'Any'})),
+        field('Password file', fields.input('password_file', {placeholder: 'In the secrets folder'}))),
+      field('Certificate fingerprint', fields.input('tls.fingerprint', {placeholder: 'SHA-256, in hexadecimal'}))),
+  ];
+}
+
+/** @param {() => void} onDone */
+export function addCamera(onDone) {
+  const fields = new Fields(undefined);
+  const name = h('input', {name: 'id', required: true, autocomplete: 'off', placeholder: 'gate-1'});
+  formDialog({
+    title: 'Add a camera',
+    body: [field('Name', name, 'Letters, digits, dots, hyphens and underscores'), controls(fields)],
+    action: 'Add camera',
+    forceAction: 'Add it anyway',
+    async submit(force) {
+      const id = name.value.trim();
+      await call('CreateCamera', {camera_id: id, camera: messageOf(fields.changes()), force});
+      toast(`Added ${id}.`);
+      onDone();
+    },
+  });
+}
+
+/** @param {Api.Camera} camera @param {() => void} onDone */
+export function editCamera(camera, onDone) {
+  const fields = new Fields(camera);
+  formDialog({
+    title: `Edit ${idOf(camera)}`,
+    body: controls(fields, camera),
+    action: 'Save',
+    forceAction: 'Save it anyway',
+    async submit(force) {
+      const changes = fields.changes();
+      if (changes.size === 0) return;
+      await updateCamera(camera.name, changes, {force});
+      toast(`Saved ${idOf(camera)}.`);
+      onDone();
+    },
+  });
+}
+
+/** @param {Api.Camera} camera @param {() => void} onDone */
+export function removeCamera(camera, onDone) {
+  formDialog({
+    title: `Remove ${idOf(camera)}?`,
+    body: h('p', {}, 'Its settings, zones and lines go with it. Its events and their evidence stay.'),
+    action: 'Remove camera',
+    danger: true,
+    async submit() {
+      await call('DeleteCamera', {name: camera.name});
+      toast(`Removed ${idOf(camera)}.`);
+      onDone();
+    },
+  });
+}

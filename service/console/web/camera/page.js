@@ -1,0 +1,132 @@
+import {call, hasStatus, idOf} from '../core/api.js';
+import {conditionOf, hasPicture, isTampered} from '../core/camera_state.js';
+import {h, update} from '../core/dom.js';
+import {sentence} from '../core/format.js';
+import {poll} from '../core/poll.js';
+import {badge, button, emptyState, failure, loading, notice, staleNotice, toastError} from '../core/widgets.js';
+import {recentEvents} from '../events/recent.js';
+import {detailsPanel} from './details_panel.js';
+import {editCamera, removeCamera} from './form.js';
+import {CameraModel} from './model.js';
+import {shapePanel} from './shape_panel.js';
+import {Shapes} from './shapes.js';
+import {Stage} from './stage.js';
+import {tuningPanel} from './tuning_panel.js';
+
+const TABS = ['Tuning', 'Zones', 'Details'];
+
+/** @param {CameraModel} model @param {boolean} admin @param {() => void} refresh */
+function heading(model, admin, refresh) {
+  const {camera} = model;
+  const paused = model.given('paused');
+  return [
+    h('div', {class: 'row title'},
+      h('a', {href: '#/cameras'}, 'Cameras'), h('h1', {}, idOf(camera)), badge(...conditionOf(camera)),
+      camera.motion && badge('accent', 'Motion'),
+      hasPicture(camera) && !camera.armed && badge('neutral', 'Disarmed')),
+    admin && h('div', {class: 'row'},
+      button(paused ? 'Resume' : 'Pause', () => model.set('paused', !paused), {icon: paused ? 'play' : 'pause'}),
+      button('Edit', () => editCamera(camera, refresh), {icon: 'edit'}),
+      button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'})),
+  ];
+}
+
+/** @param {Api.Camera} camera @param {boolean} admin @param {() => void} refresh */
+function warnings(camera, admin, refresh) {
+  const accept = () => call('AcceptView', {name: camera.name}).then(refresh, toastError);
+  return [
+    isTampered(camera) && notice('bad', `This camera seems to be ${camera.tampering.toLowerCase()}.`,
+      admin && button('Accept this view', accept, {class: 'small', title: 'Take what it shows now as right'})),
+    camera.state === 'FROZEN' && notice('warning', sentence(camera.state_reason || 'it repeats one picture')),
+    camera.real_time?.verdict === 'BEHIND' && notice('warning', `Not real time: ${camera.real_time.reason}.`),
+  ];
+}
+
+/** @param {string} current @param {(tab: string) => void} choose */
+function tabs(current, choose) {
+  /** @param {KeyboardEvent} event */
+  const onkeydown = ({key}) => {
+    const step = {ArrowLeft: TABS.length - 1, ArrowRight: 1}[key];
+    if (!step) return;
+    const next = TABS[(TABS.indexOf(current) + step) % TABS.length];
+    choose(next);
+    document.getElementById(`tab-${next}`)?.focus();
+  };
+  return h('div', {class: 'tabs', role: 'tablist', onkeydown}, TABS.map((tab) => h('button', {
+    type: 'button', role: 'tab', id: `tab-${tab}`, 'aria-selected': tab === current, tabindex: tab === current ? 0 : -1,
+    onclick: () => choose(tab),
+  }, tab)));
+}
+
+/** @param {Page} page @param {CameraModel} model @param {HTMLElement} problem @param {() => void} refresh */
+function build(page, model, problem, refresh) {
+  const {root, signal, admin} = page;
+  const shapes = new Shapes(model);
+  const stage = new Stage(model, shapes, page);
+  const head = h('header', {class: 'page-head'});
+  const notices = h('div', {class: 'stack'});
+  const side = h('aside', {class: 'card side'});
+  let tab = TABS[0];
+  let selected = '';
+
+  function draw() {
+    if (shapes.selected && shapes.selected !== selected) tab = 'Zones';
+    selected = shapes.selected;
+    const panel = tab === 'Tuning' ? tuningPanel(model, admin) :
+      tab === 'Zones' ? shapePanel(model.camera, shapes, stage.activity, admin) : detailsPanel(model.camera);
+    update(head, heading(model, admin, refresh));
+    update(notices, warnings(model.camera, admin, refresh));
+    update(side,
+      tabs(tab, (chosen) => {
+        tab = chosen;
+        draw();
+      }),
+      h('div', {role: 'tabpanel', 'aria-labelledby': `tab-${tab}`, 'data-key': tab}, panel),
+      admin && h('footer', {}, model.saving ? 'Saving…' : 'Changes apply and are saved at once.'));
+    stage.draw();
+  }
+
+  root.replaceChildren(head, problem, notices, h('div', {class: 'split'},
+    h('div', {class: 'stack'}, stage.element, recentEvents(idOf(model.camera), signal)), side));
+  model.addEventListener('change', draw);
+  draw();
+  poll(signal, 4000, async () => {
+    stage.activity = await call('GetActivity', {name: model.camera.name}, signal);
+    draw();
+  }, () => (stage.activity = undefined));
+}
+
+/** @param {Page} page @param {string} id */
+export function showCamera(page, id) {
+  const {root} = page;
+  // It also ends when the camera turns out not to exist.
+  const stay = new AbortController();
+  const {signal} = stay;
+  page.signal.addEventListener('abort', () => stay.abort());
+  const problem = h('div', {class: 'stack'});
+  /** @type {CameraModel | undefined} */
+  let model;
+  root.append(loading('the camera'));
+
+  /** @param {Api.Camera} camera */
+  function start(camera) {
+    model = new CameraModel(camera);
+    build({...page, signal}, model, problem, refresh);
+  }
+
+  const refresh = poll(signal, 1000, async () => {
+    if (model) await model.reload(signal);
+    else start(await call('GetCamera', {name: `cameras/${id}`}, signal));
+    update(problem);
+  }, (error) => {
+    if (hasStatus(error, 'NOT_FOUND') || hasStatus(error, 'INVALID_ARGUMENT')) {
+      stay.abort();
+      root.replaceChildren(
+        emptyState('search', 'No such camera', sentence(error), h('a', {href: '#/cameras'}, 'Go to the cameras')));
+    } else if (model) {
+      update(problem, staleNotice(error));
+    } else {
+      root.replaceChildren(failure('the camera', error));
+    }
+  });
+}

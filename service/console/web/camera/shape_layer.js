@@ -1,0 +1,51 @@
+// Shapes as SVG, in the pixels of the stage.
+import {svg} from '../core/dom.js';
+
+/** @typedef {import('./shapes.js').Shape} Shape */
+
+/** @param {Api.Point[]} points @param {Api.Size} size */
+const scaled = (points, {width, height}) => points.map(({x, y}) => ({x: x * width, y: y * height}));
+
+/** @param {Api.Point[]} points */
+const listed = (points) => points.map(({x, y}) => `${x},${y}`).join(' ');
+
+/**
+ * Arrows across a line, for the directions that make events.
+ * @param {Api.Point[]} ends @param {string} [direction]
+ */
+function arrows([a, b], direction) {
+  // Forward is to the right of a line that runs down the screen.
+  const forward = Math.atan2(a.x - b.x, b.y - a.y) * 180 / Math.PI;
+  const angles = direction === 'FORWARD' ? [0] : direction === 'BACKWARD' ? [180] : [0, 180];
+  return angles.map((angle) => svg('path', {
+    class: angle ? 'arrow backward' : 'arrow', d: 'M7 -6 16 0 7 6z',
+    transform: `translate(${(a.x + b.x) / 2} ${(a.y + b.y) / 2}) rotate(${forward + angle})`,
+  }));
+}
+
+/** @param {Shape} shape @param {Api.Size} size @param {{selected: boolean, handles: boolean, note: string}} look */
+export function shapeFigure({kind, key, name, points, stored}, size, {selected, handles, note}) {
+  const corners = scaled(points, size);
+  const top = corners.reduce((best, point) => (point.y < best.y - 1 ? point : best));
+  const label = {x: Math.min(top.x + 8, size.width - 7 * (name + note).length - 8), y: Math.max(top.y - 8, 16)};
+  return svg('g', {class: `shape ${kind} ${selected ? 'selected' : ''}`, 'data-key': key},
+    svg('polygon', {class: 'reach', points: listed(corners)}),
+    svg('polygon', {points: listed(corners)}),
+    stored.id && svg('text', label, name + note),
+    kind === 'lines' && arrows(corners, stored.direction),
+    handles && corners.map(({x, y}, i) => svg('circle', {cx: x, cy: y, r: 6, 'data-corner': i})));
+}
+
+/**
+ * What is being drawn.
+ * @param {string} kind @param {Api.Point[]} points @param {Api.Size} size
+ */
+export function draftFigure(kind, points, size) {
+  const corners = scaled(points, size);
+  return svg('g', {class: `shape draft ${kind}`, 'data-key': 'draft'},
+    svg('polygon', {points: listed(corners)}), corners.map(({x, y}) => svg('circle', {cx: x, cy: y, r: 4})));
+}
+
+/** @param {Api.Area} area @param {Api.Size} size */
+export const suggestionFigure = ({polygon}, size) =>
+  svg('polygon', {class: 'suggestion', points: listed(scaled(polygon, size))});

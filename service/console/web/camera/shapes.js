@@ -1,0 +1,87 @@
+// Zones, lines, ignored areas and privacy areas, each seen as a row of points.
+import {toast} from '../core/widgets.js';
+
+/** @typedef {'zones' | 'lines' | 'ignore' | 'privacy'} Kind The list in `analysis`. */
+/** @typedef {Partial<Api.Zone & Api.Line>} Stored */
+/** @typedef {{kind: Kind, index: number, key: string, name: string, points: Api.Point[], stored: Stored}} Shape */
+
+/** @type {Record<Kind, {name: string, tool: string, symbol: import('../core/icons.js').IconName, purpose: string}>} */
+export const KINDS = {
+  zones: {name: 'Zone', tool: 'Zone', symbol: 'zone', purpose: 'Reports what enters and leaves'},
+  lines: {name: 'Line', tool: 'Line', symbol: 'line', purpose: 'Counts what crosses'},
+  ignore: {name: 'Ignored area', tool: 'Ignore', symbol: 'ignore', purpose: 'Nothing here is motion'},
+  privacy: {name: 'Privacy area', tool: 'Privacy', symbol: 'privacy', purpose: 'Blanked in every picture'},
+};
+export const ALL_KINDS = /** @type {Kind[]} */ (Object.keys(KINDS));
+
+/** @param {Kind} kind @param {Api.Point[]} points @returns {Stored} */
+function geometry(kind, points) {
+  const exact = points.map(({x, y}) => ({x: Number(x.toFixed(4)), y: Number(y.toFixed(4))}));
+  return kind === 'lines' ? {start: exact[0], end: exact[1]} : {polygon: exact};
+}
+
+/** A camera's shapes, and which one is selected. Every change is saved at once. */
+export class Shapes {
+  selected = '';
+  #model;
+
+  /** @param {import('./model.js').CameraModel} model */
+  constructor(model) {
+    this.#model = model;
+  }
+
+  /** @param {Kind} kind */
+  #list(kind) {
+    return /** @type {Stored[]} */ (this.#model.given(`analysis.${kind}`) ?? []);
+  }
+
+  /** @returns {Shape[]} */
+  all() {
+    return ALL_KINDS.flatMap((kind) => this.#list(kind).map((stored, index) => ({
+      kind, index, stored,
+      key: `${kind}.${index}`,
+      name: stored.id ?? `${KINDS[kind].name} ${index + 1}`,
+      points: (stored.polygon ?? [stored.start, stored.end]).map((point) => ({x: 0, y: 0, ...point})),
+    })));
+  }
+
+  /** @param {string} key */
+  find(key) {
+    return this.all().find((shape) => shape.key === key);
+  }
+
+  /** @param {string} key Empty selects none. */
+  select(key) {
+    this.selected = key;
+    this.#model.dispatchEvent(new Event('change'));
+  }
+
+  /** @param {Kind} kind @param {Api.Point[]} points */
+  add(kind, points) {
+    const list = this.#list(kind);
+    const stored = geometry(kind, points);
+    for (let number = 1; (kind === 'zones' || kind === 'lines') && !stored.id; number++) {
+      const id = `${KINDS[kind].name.toLowerCase()}-${number}`;
+      if (!list.some((other) => other.id === id)) stored.id = id;
+    }
+    this.selected = `${kind}.${list.length}`;
+    this.#model.set(`analysis.${kind}`, [...list, stored]);
+  }
+
+  /** @param {Shape} shape @param {Stored} fields */
+  change({kind, index}, fields) {
+    this.#model.set(`analysis.${kind}`, this.#list(kind).map((each, i) => (i === index ? {...each, ...fields} : each)));
+  }
+
+  /** @param {Shape} shape @param {Api.Point[]} points */
+  move(shape, points) {
+    this.change(shape, geometry(shape.kind, points));
+  }
+
+  /** @param {Shape} shape */
+  remove({kind, index, name, stored}) {
+    this.selected = '';
+    this.#model.set(`analysis.${kind}`, this.#list(kind).filter((_, i) => i !== index));
+    toast(`Removed ${name}.`, {undo: () => this.#model.set(`analysis.${kind}`, [...this.#list(kind), stored])});
+  }
+}

@@ -1,0 +1,84 @@
+import {call, hasStatus} from '../core/api.js';
+import {h, update} from '../core/dom.js';
+import {bytes, codecName, count, counted, sentence} from '../core/format.js';
+import {icon} from '../core/icons.js';
+import {debounced, poll} from '../core/poll.js';
+import {badge, facts, failure, loading, notice, staleNotice} from '../core/widgets.js';
+import {deviceCard} from './device_card.js';
+import {camerasOn, roomOf} from './room.js';
+import {WhatIf} from './what_if.js';
+
+/** @param {string} profile */
+function profileText(profile) {
+  const [size, fps, codec] = profile.split(/[@:]/);
+  return `${size.replace('x', '×')} ${codecName(codec)} at ${fps} frames a second`;
+}
+
+/** @param {Api.System} system */
+function serviceCard({version, storage, sinks}) {
+  /** @param {Api.System['sinks'][0]} sink @returns {[string, Content]} */
+  const sinkRow = ({id, problem, undelivered_events: waiting}) => [id, [
+    badge(problem ? 'bad' : 'good', Number(waiting) ? `${count(waiting)} waiting` : problem ? 'Failing' : 'Up to date'),
+    problem && h('small', {}, sentence(problem)),
+  ]];
+  return h('section', {class: 'card'}, h('h2', {}, 'Service'), facts([
+    ['Version', version],
+    ['Database', storage && bytes(storage.database_bytes)],
+    ['Evidence', storage && bytes(storage.evidence_bytes)],
+    ...sinks.map(sinkRow),
+  ]));
+}
+
+/** @param {Page} page */
+export function showCapacity({root, signal, admin}) {
+  const heading = h('header', {class: 'page-head'}, h('h1', {}, 'Capacity'));
+  const notices = h('div', {class: 'stack'});
+  const cards = h('div', {class: 'stack'});
+  const service = h('div');
+  root.append(heading, loading('the capacity'));
+  /** @type {WhatIf | undefined} */
+  let form;
+  /** The latest question that could be answered, which keeps the cards live meanwhile. */
+  let answered = {};
+
+  /** @param {Api.Device[]} devices @param {Api.System} system @param {boolean} answers The form's question. */
+  function show(devices, system, answers) {
+    const {profile} = devices[0].capacity;
+    if (!form) {
+      form = new WhatIf(profile, debounced(200, refresh));
+      root.replaceChildren(heading, notices,
+        h('div', {class: 'split'}, cards, h('div', {class: 'stack'}, form.element, service)));
+    }
+    const room = roomOf(devices);
+    const running = devices.reduce((sum, device) => sum + device.cameras, 0);
+    const added = answers ? form.cameras : 0;
+    update(heading,
+      h('div', {}, h('h1', {}, 'Capacity'), h('p', {}, `${counted(running, 'camera')} running, with room for `,
+        h('b', {}, `${count(room.total)} more`), ` of ${profileText(profile)}.`)),
+      admin && h('a', {class: 'button primary', href: '#/cameras?add'}, icon('plus'), 'Add camera'));
+    update(notices, system.storage?.problem && notice('bad', sentence(system.storage.problem)));
+    update(cards, devices.map((device) => deviceCard(device, (resource) => camerasOn(room, added, device, resource))));
+    update(service, serviceCard(system));
+    if (answers) form.answer(room);
+  }
+
+  /** The devices, if the form's question has an answer. */
+  async function ask() {
+    if (form && !form.valid) return form.say('neutral', 'Complete the form', 'A number is missing or out of range.');
+    const request = form?.request ?? {};
+    try {
+      const {devices} = await call('GetCapacity', request, signal);
+      answered = request;
+      return devices;
+    } catch (error) {
+      if (!form || signal.aborted || hasStatus(error, 'UNREACHABLE')) throw error;
+      return form.say('bad', 'These cannot run here', sentence(error));
+    }
+  }
+
+  const refresh = poll(signal, 2000, async () => {
+    const [devices, system] = await Promise.all([ask(), call('GetSystem', {}, signal)]);
+    show(devices || (await call('GetCapacity', answered, signal)).devices, system, Boolean(devices));
+  }, (error) => (form ? update(notices, staleNotice(error)) :
+    root.replaceChildren(heading, failure('the capacity', error))));
+}

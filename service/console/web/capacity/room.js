@@ -1,0 +1,64 @@
+import {bytes, count, percent, rate, rounded, words} from '../core/format.js';
+
+/** @type {Record<string, string>} */
+const NAMES = {
+  link: 'Link to the GPU',
+  gpu_time: 'GPU time',
+  gpu_memory: 'GPU memory',
+  host_cpu: 'Host CPU',
+  descriptors: 'File descriptors',
+};
+const OF_HOST = ['host_cpu', 'host_memory', 'descriptors'];
+
+/** @param {string} resource */
+export const resourceName = (resource) => NAMES[resource] ?? words(resource);
+
+/** @param {number} value @param {string} unit */
+export function amount(value, unit) {
+  if (unit === 'bytes') return bytes(value);
+  if (unit === 'bytes_per_second') return rate(value, 'B/s');
+  if (unit === 'ratio') return percent(value);
+  return unit === 'cores' ? `${rounded(value)} cores` : count(value);
+}
+
+/**
+ * How many more cameras the devices take together. Their own figures do not add up: all draw on one host, and
+ * those on one piece of hardware show the same room.
+ * @param {Api.Device[]} devices
+ * @returns {{total: number, bottleneck: string, shares: Map<Api.Device, number>}}
+ */
+export function roomOf(devices) {
+  const room = {total: 0, bottleneck: '', shares: new Map()};
+  const counted = new Set();
+  /** @type {Record<string, number>} */
+  const taken = {};
+  for (const device of devices) {
+    const {with_headroom: fit, resources, headroom_ratio: headroom} = device.capacity;
+    const hardware = device.shares_hardware_with ? `devices/${device.shares_hardware_with}` : device.name;
+    if (!fit || device.draining || counted.has(hardware)) continue;
+    counted.add(hardware);
+    let cameras = fit.additional_cameras;
+    room.bottleneck = fit.bottleneck;
+    const shared = resources.filter(({resource, per_camera: each}) => OF_HOST.includes(resource) && each > 0);
+    for (const {resource, used, limit, per_camera: each} of shared) {
+      if (!taken[resource] || limit <= 0) continue;
+      const left = Math.max(0, Math.floor((limit * (1 - headroom) - used - taken[resource]) / each));
+      if (left < cameras) [cameras, room.bottleneck] = [left, resource];
+    }
+    for (const {resource, per_camera: each} of shared) taken[resource] = (taken[resource] ?? 0) + cameras * each;
+    room.shares.set(device, cameras);
+    room.total += cameras;
+  }
+  return room;
+}
+
+/**
+ * For how many of `added` cameras a device's resource would pay, if they were spread by room.
+ * @param {ReturnType<typeof roomOf>} room @param {number} added @param {Api.Device} device @param {string} resource
+ */
+export function camerasOn(room, added, device, resource) {
+  if (OF_HOST.includes(resource)) return added;
+  const share = room.shares.get(device);
+  if (share === undefined) return 0;
+  return room.total > 0 ? added * share / room.total : added / room.shares.size;
+}

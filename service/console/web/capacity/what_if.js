@@ -1,0 +1,71 @@
+import {h, update} from '../core/dom.js';
+import {codecName, count, counted} from '../core/format.js';
+import {icon} from '../core/icons.js';
+import {field, select} from '../core/widgets.js';
+import {resourceName} from './room.js';
+
+const SIZES = ['640x360', '1280x720', '1920x1080', '2560x1440', '3840x2160'];
+const MODELS = [['', 'Default'], ['ROBUST', 'Robust'], ['ADAPTIVE', 'Adaptive'], ['MOG2', 'MOG2']];
+const DECODERS = [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']];
+
+/** The form that describes cameras to be added, and its answer. */
+export class WhatIf {
+  #count = h('input', {type: 'number', name: 'count', min: 0, max: 1000000, value: 10, required: true});
+  #size = select([], '', {name: 'size'});
+  #fps = h('input', {type: 'number', name: 'fps', min: 0.1, max: 240, step: 'any', required: true});
+  #codec = select(['h264', 'h265', 'mjpeg'].map((codec) => [codec, codecName(codec)]), '', {name: 'codec'});
+  #analysed = h('input', {type: 'number', name: 'analysed', min: 0.1, max: 240, step: 'any', placeholder: 'All'});
+  #model = select(MODELS, '', {name: 'model'});
+  #decoder = select(DECODERS, 'AUTO', {name: 'decoder'});
+  #answer = h('div', {role: 'status'});
+
+  /** @param {string} profile To start from. @param {() => void} oninput */
+  constructor(profile, oninput) {
+    const [size, fps, codec] = profile.split(/[@:]/);
+    const sizes = SIZES.includes(size) ? SIZES : [size, ...SIZES];
+    this.#size.append(...sizes.map((each) => new Option(each.replace('x', ' × '), each, each === size, each === size)));
+    this.#fps.value = fps;
+    this.#codec.value = codec;
+    this.element = h('form', {class: 'card what-if', oninput, onsubmit: () => false},
+      h('h2', {}, 'What if I add these?'),
+      h('div', {class: 'pairs'},
+        field('Cameras', this.#count), field('Resolution', this.#size),
+        field('Frames a second', this.#fps), field('Codec', this.#codec),
+        field('Analysed a second', this.#analysed), field('Decoder', this.#decoder)),
+      field('Background model', this.#model),
+      this.#answer);
+  }
+
+  get valid() {
+    return this.element.checkValidity();
+  }
+
+  get cameras() {
+    return this.#count.validity.valid ? this.#count.valueAsNumber : 0;
+  }
+
+  get request() {
+    return {
+      profile: `${this.#size.value}@${this.#fps.valueAsNumber}:${this.#codec.value}`,
+      decoder: this.#decoder.value,
+      analysis: {fps: this.#analysed.valueAsNumber || 0, background: {model: this.#model.value || undefined}},
+    };
+  }
+
+  /** @param {Tone} tone @param {string} title @param {string} text */
+  say(tone, title, text) {
+    update(this.#answer, h('div', {class: `answer ${tone}`}, icon(tone === 'good' ? 'check' : 'alert'),
+      h('div', {}, h('b', {}, title), h('p', {}, text))));
+  }
+
+  /** @param {{total: number, bottleneck: string}} room */
+  answer({total, bottleneck}) {
+    const wanted = this.cameras;
+    const limit = bottleneck ? `${resourceName(bottleneck)} runs out first.` : 'No device takes cameras now.';
+    if (wanted <= total) {
+      this.say('good', `${counted(wanted, 'camera')} will fit`, `That leaves room for ${count(total - wanted)} more.`);
+    } else {
+      this.say('bad', total ? `Only ${count(total)} of ${count(wanted)} will fit` : 'None will fit', limit);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+// The JSON form of the API, and the token that goes with each call.
+
+const TOKEN_KEY = 'ocelli.token';
+const PATIENCE_MS = 30000;
+
+/** Fires `reached`, `unreachable` and `unauthenticated`. */
+export const connection = new EventTarget();
+
+export class ApiError extends Error {
+  /** @param {string} status A gRPC code's name, or UNREACHABLE. @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** @param {unknown} error @param {string} status */
+export const hasStatus = (error, status) => error instanceof ApiError && error.status === status;
+
+/** The token lasts as long as the tab. */
+export const token = {
+  get: () => sessionStorage.getItem(TOKEN_KEY) ?? '',
+  /** @param {string} value */
+  set: (value) => sessionStorage.setItem(TOKEN_KEY, value),
+};
+
+/** @param {string} name @param {object} request @param {AbortSignal} [signal] */
+async function post(name, request, signal) {
+  const limit = new AbortController();
+  const abort = () => limit.abort();
+  const timer = setTimeout(abort, PATIENCE_MS);
+  signal?.addEventListener('abort', abort);
+  try {
+    const response = await fetch(`api/v1/${name}`, {
+      method: 'POST',
+      headers: {'Content-Type': 'application/json', ...(token.get() && {Authorization: `Bearer ${token.get()}`})},
+      body: JSON.stringify(request),
+      signal: limit.signal,
+    });
+    // What is not JSON comes from a proxy that cannot reach the service either.
+    return {ok: response.ok, body: await response.json()};
+  } catch (error) {
+    if (signal?.aborted) throw error;
+    connection.dispatchEvent(new Event('unreachable'));
+    throw new ApiError('UNREACHABLE', 'the service does not answer');
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+/**
+ * @template {keyof Api.Replies} Name
+ * @param {Name} name @param {object} request @param {AbortSignal} [signal]
+ * @returns {Promise<Api.Replies[Name]>}
+ */
+export async function call(name, request = {}, signal = undefined) {
+  const {ok, body} = await post(name, request, signal);
+  connection.dispatchEvent(new Event('reached'));
+  if (ok) return body;
+  const error = new ApiError(body.error?.status ?? 'UNKNOWN', body.error?.message ?? 'the call failed');
+  if (error.status === 'UNAUTHENTICATED') connection.dispatchEvent(new Event('unauthenticated'));
+  throw error;
+}
+
+/** @param {unknown} message @param {string} path Such as `edges.low`. @returns {unknown} */
+export const valueAt = (message, path) => path.split('.').reduce((holder, name) => Object(holder)[name], message);
+
+/** @param {Map<string, unknown>} values By path. */
+export function messageOf(values) {
+  /** @type {Record<string, any>} */
+  const message = {};
+  for (const [path, value] of values) {
+    const names = path.split('.');
+    const last = String(names.pop());
+    names.reduce((holder, name) => (holder[name] ??= {}), message)[last] = value;
+  }
+  return message;
+}
+
+/**
+ * Changes these fields and no others. An undefined value returns its field to the default.
+ * @param {string} name @param {Map<string, unknown>} values By path.
+ * @param {{etag?: string, force?: boolean}} options
+ */
+export function updateCamera(name, values, {etag, force} = {}) {
+  // A mask's JSON form has its names in camel case, whatever the fields have.
+  const mask = [...values.keys()].join().replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return call('UpdateCamera', {camera: {...messageOf(values), name, etag}, update_mask: mask, force});
+}
+
+/** @param {{name: string}} resource */
+export const idOf = ({name}) => name.slice(name.indexOf('/') + 1);
+
+/** @param {Api.Picture} file */
+export function blobOf({mime_type: type, data}) {
+  const text = atob(data);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new Blob([bytes], {type});
+}

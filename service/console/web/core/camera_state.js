@@ -1,0 +1,31 @@
+import {words} from './format.js';
+
+/** @type {Record<string, Tone>} */
+const TONES = {STREAMING: 'good', CONNECTING: 'neutral', PAUSED: 'neutral', PARKED: 'warning', FROZEN: 'warning'};
+
+/** @param {string} state */
+export const stateName = (state) => (state === 'AUTH_FAILED' ? 'Login failed' : words(state));
+
+/** @param {string} state @returns {Tone} */
+export const stateTone = (state) => TONES[state] ?? 'bad';
+
+/** @param {Api.Camera} camera */
+export const hasPicture = ({state}) => state === 'STREAMING' || state === 'FROZEN';
+
+/** @param {Api.Camera} camera */
+export const isTampered = ({tampering}) => tampering !== 'KIND_UNSPECIFIED';
+
+/**
+ * The one thing to know of a camera.
+ * @param {Api.Camera} camera @returns {[Tone, string]}
+ */
+export function conditionOf(camera) {
+  if (camera.state === 'STREAMING') {
+    if (isTampered(camera)) return ['bad', words(camera.tampering)];
+    if (camera.real_time?.verdict === 'BEHIND') return ['warning', 'Behind'];
+  }
+  return [stateTone(camera.state), stateName(camera.state)];
+}
+
+/** @param {string} id */
+export const cameraAddress = (id) => `#/cameras/${encodeURIComponent(id)}`;

@@ -1,0 +1,53 @@
+/**
+ * Runs `task` until the signal fires: one run at a time, and none while the tab is hidden. The pause grows with
+ * the time that a run takes, so a busy service is asked less often.
+ * @param {AbortSignal} signal @param {number} pauseMs
+ * @param {() => Promise<void>} task @param {(error: unknown) => void} onError
+ * @returns {() => void} Starts the next run now.
+ */
+export function poll(signal, pauseMs, task, onError) {
+  const retryMs = Math.max(pauseMs, 2000);
+  let hurried = false;
+  let wake = () => {};
+  const hurry = () => {
+    hurried = true;
+    wake();
+  };
+  document.addEventListener('visibilitychange', hurry, {signal});
+
+  const run = async () => {
+    const start = performance.now();
+    try {
+      if (!document.hidden) await task();
+      return Math.max(pauseMs, Math.min(2 * (performance.now() - start), 3 * pauseMs));
+    } catch (error) {
+      if (!signal.aborted) onError(error);
+      return retryMs;
+    }
+  };
+  (async () => {
+    await null;  // so that a task may use what its caller declares next
+    while (!signal.aborted) {
+      hurried = false;
+      const pause = await run();
+      if (hurried) continue;
+      await new Promise((resolve) => {
+        wake = () => resolve(undefined);
+        setTimeout(wake, pause);
+      });
+    }
+  })();
+  return hurry;
+}
+
+/**
+ * Calls `action` once calls have stopped for a while.
+ * @param {number} delayMs @param {() => void} action
+ */
+export function debounced(delayMs, action) {
+  let timer = 0;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, delayMs);
+  };
+}

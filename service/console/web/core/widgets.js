@@ -1,0 +1,131 @@
+import {hasStatus} from './api.js';
+import {h, update} from './dom.js';
+import {sentence} from './format.js';
+import {icon} from './icons.js';
+
+/** @typedef {import('./icons.js').IconName} IconName */
+/** @typedef {import('./dom.js').Attributes} Attributes */
+
+/** @param {string} text @param {(event: Event) => unknown} onclick @param {Attributes & {icon?: IconName}} more */
+export function button(text, onclick, {icon: name, class: kind = '', ...more} = {}) {
+  return h('button', {type: 'button', class: `button ${kind}`, onclick, ...more}, name && icon(name), text);
+}
+
+/** @param {IconName} name @param {string} label @param {() => unknown} onclick @param {Attributes} more */
+export const iconButton = (name, label, onclick, more = {}) =>
+  button('', onclick, {icon: name, class: 'quiet square', 'aria-label': label, title: label, ...more});
+
+/** @param {Tone} tone @param {string} text */
+export const badge = (tone, text) => h('span', {class: `badge ${tone}`}, text);
+
+/** @param {Tone} tone @param {string} text @param {Content} action */
+export const notice = (tone, text, action = null) =>
+  h('div', {class: `notice ${tone}`, role: tone === 'bad' ? 'alert' : undefined},
+    icon('alert'), h('p', {}, text), action);
+
+/**
+ * What stands in for content.
+ * @param {IconName} name @param {string} title @param {string} text @param {Content} act
+ */
+export const emptyState = (name, title, text, act = null) =>
+  h('div', {class: 'state'}, icon(name), h('h2', {}, title), text && h('p', {}, text), act);
+
+/** @param {string} what */
+export const loading = (what) =>
+  h('div', {class: 'state', role: 'status'}, h('span', {class: 'spinner'}), h('p', {}, `Loading ${what}…`));
+
+/**
+ * For a first load that failed, and is being retried.
+ * @param {string} what @param {unknown} error
+ */
+export const failure = (what, error) =>
+  emptyState('alert', `Could not load ${what}`, `${sentence(error)} Trying again…`);
+
+/**
+ * For a refresh that failed. The page's banner speaks for a lost connection.
+ * @param {unknown} error
+ */
+export const staleNotice = (error) =>
+  !hasStatus(error, 'UNREACHABLE') && notice('bad', `This is not up to date. ${sentence(error)}`);
+
+/** @param {string} label @param {HTMLElement} control @param {string} hint */
+export const field = (label, control, hint = '') =>
+  h('label', {class: 'field'}, h('span', {}, label), control, hint && h('small', {}, hint));
+
+/** @param {string} label @param {HTMLInputElement} box */
+export const checkField = (label, box) => h('label', {class: 'check'}, box, label);
+
+/** @param {string[][]} choices Values and their labels. @param {string} value @param {Attributes} attributes */
+export const select = (choices, value, attributes = {}) =>
+  h('select', attributes, choices.map(([key, text]) => h('option', {value: key, selected: key === value}, text)));
+
+/**
+ * Rows without a value are left out.
+ * @param {[string, Content][]} rows
+ */
+export const facts = (rows) => h('dl', {class: 'facts'},
+  rows.map(([term, value]) => value && h('div', {}, h('dt', {}, term), h('dd', {}, value))));
+
+/** @param {Record<string, string>} labels */
+export const labelTags = (labels) => Object.keys(labels).sort().map((key) =>
+  h('span', {class: 'tag'}, labels[key] ? [h('span', {}, `${key} `), labels[key]] : key));
+
+/** @param {string} text @param {{tone?: Tone, undo?: () => void}} options */
+export function toast(text, {tone = 'neutral', undo} = {}) {
+  const undoButton = undo && button('Undo', () => {
+    element.remove();
+    undo();
+  }, {class: 'small'});
+  /** @type {HTMLElement} */
+  const element = h('div', {class: `toast ${tone}`}, icon(tone === 'bad' ? 'alert' : 'check'), h('p', {}, text),
+    undoButton, iconButton('close', 'Dismiss', () => element.remove()));
+  document.getElementById('toasts')?.replaceChildren(element);
+  setTimeout(() => element.remove(), tone === 'bad' || undo ? 15000 : 4000);
+}
+
+/** @param {unknown} error */
+export const toastError = (error) => toast(sentence(error), {tone: 'bad'});
+
+/**
+ * A modal form, which closes once `submit` has succeeded and otherwise shows why it has not.
+ * @param {{title: string, body: Content, action: string, danger?: boolean, submit: (force: boolean) => Promise<void>,
+ *   forceAction?: string}} options `forceAction` is offered when there is no room.
+ */
+export function formDialog({title, body, action, danger, submit, forceAction}) {
+  const problem = h('div');
+  const submitButton = h('button', {class: `button ${danger ? 'danger' : 'primary'}`}, action);
+  /** @param {boolean} force */
+  const send = async (force) => {
+    submitButton.disabled = true;
+    try {
+      await submit(force);
+      dialog.close();
+    } catch (error) {
+      const offer = hasStatus(error, 'RESOURCE_EXHAUSTED') && forceAction;
+      update(problem, notice('bad', sentence(error), offer && button(offer, () => send(true), {class: 'small'})));
+    }
+    submitButton.disabled = false;
+  };
+  /** @param {Event} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    send(false);
+  };
+  const cancel = button('Cancel', () => dialog.close(), {autofocus: danger});
+  /** @type {HTMLDialogElement} */
+  const dialog = h('dialog', {'aria-label': title, onclose: () => dialog.remove()},
+    h('form', {onsubmit}, h('h2', {}, title), h('div', {class: 'dialog-body'}, body), problem,
+      h('footer', {}, cancel, submitButton)));
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/**
+ * Puts a page's choices in its address, without a step in the history.
+ * @param {Record<string, string[]>} values
+ */
+export function rememberQuery(values) {
+  const pairs = Object.entries(values).flatMap(([key, list]) => list.filter(Boolean).map((value) => [key, value]));
+  const query = new URLSearchParams(pairs).toString();
+  history.replaceState(null, '', location.hash.split('?')[0] + (query && `?${query}`));
+}

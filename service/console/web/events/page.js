@@ -1,0 +1,182 @@
+import {call, hasStatus} from '../core/api.js';
+import {h, update} from '../core/dom.js';
+import {day, sentence} from '../core/format.js';
+import {icon} from '../core/icons.js';
+import {debounced, poll} from '../core/poll.js';
+import {button, emptyState, failure, loading, rememberQuery, staleNotice, toastError} from '../core/widgets.js';
+import {eventChart} from './chart.js';
+import {FAMILIES} from './describe.js';
+import {Previews} from './previews.js';
+import {eventRow} from './row.js';
+import {EventViewer} from './viewer.js';
+
+const PAGE_SIZE = 60;
+
+/** The timeline. While live it shows the newest page; paused, it keeps its place and can go further back. */
+class EventsPage {
+  #camera = h('input', {type: 'search', placeholder: 'Camera', 'aria-label': 'Camera', spellcheck: 'false'});
+  #before = h('input', {type: 'datetime-local', 'aria-label': 'Before', max: '9999-12-31T23:59'});
+  #families = h('div', {class: 'segments', role: 'group', 'aria-label': 'Kind'});
+  #actions = h('div');
+  #status = h('div', {class: 'stack'}, loading('the events'));
+  #chart = h('div');
+  #list = h('div', {class: 'card flush'});
+  /**
+   * Newest first.
+   * @type {Api.Event[] | undefined}
+   */
+  #events;
+  #older = '';
+  #live = true;
+  /** Counts changes of the filters, so that a late reply to earlier ones is dropped. */
+  #question = 0;
+  #family;
+  #wanted;
+  #signal;
+  #previews;
+  #viewer;
+  #body;
+  #refresh;
+
+  /** @param {Page} page */
+  constructor({root, signal, query}) {
+    this.#signal = signal;
+    this.#camera.value = query.get('camera') ?? '';
+    this.#before.value = query.get('before') ?? '';
+    this.#family = FAMILIES.find(({key}) => key === query.get('kind'));
+    this.#wanted = query.get('event');
+    this.#previews = new Previews(signal, () => this.#draw());
+    this.#viewer = new EventViewer(signal);
+    this.#camera.oninput = this.#before.oninput = debounced(300, () => signal.aborted || this.#filter());
+    this.#list.onkeydown = (event) => this.#move(event);
+    this.#body = h('div', {class: 'stack', hidden: true},
+      this.#chart, h('div', {class: 'split events'}, this.#list, this.#viewer.element));
+    root.append(
+      h('header', {class: 'page-head'},
+        h('div', {}, h('h1', {}, 'Events'), h('p', {}, 'Newest first, in your time zone.')), this.#actions),
+      h('div', {class: 'toolbar', role: 'search'},
+        h('label', {class: 'search'}, icon('camera'), this.#camera), this.#families,
+        h('label', {class: 'row end'}, h('small', {}, 'Before'), this.#before)),
+      this.#status, this.#body);
+    this.#refresh = poll(signal, 2000, () => this.#poll(), (error) => this.#fail(error));
+    this.#draw();
+  }
+
+  /** @param {object} more */
+  #ask(more) {
+    const camera = this.#camera.value.trim();
+    return call('ListEvents', {
+      cameras: camera ? [camera] : [],
+      types: this.#family?.types,
+      end_time: this.#before.value ? new Date(this.#before.value).toISOString() : undefined,
+      newest_first: true,
+      page_size: PAGE_SIZE,
+      ...more,
+    }, this.#signal);
+  }
+
+  #filter() {
+    rememberQuery({camera: [this.#camera.value], kind: [this.#family?.key ?? ''], before: [this.#before.value]});
+    this.#question++;
+    this.#events = undefined;
+    this.#viewer.show(undefined);
+    update(this.#status, loading('the events'));
+    this.#draw();
+    this.#refresh();
+  }
+
+  async #poll() {
+    const question = this.#question;
+    const page = this.#live || !this.#events ? await this.#ask({}) : undefined;
+    const selected = await this.#reread(this.#viewer.event);
+    if (question !== this.#question) return;
+    if (page && (this.#live || !this.#events)) [this.#events, this.#older] = [page.events, page.next_page_token];
+    const events = this.#events ?? [];
+    if (selected && selected.id === this.#viewer.event?.id) this.#viewer.show(selected);
+    if (!this.#viewer.event) {
+      this.#viewer.show(events.find(({id}) => id === this.#wanted) ?? events.find(({evidence}) => evidence.length));
+    }
+    const filtered = this.#camera.value || this.#family || this.#before.value;
+    update(this.#status, events.length === 0 && (filtered ?
+      emptyState('search', 'No event matches', 'A camera is found by its whole name.') :
+      emptyState('clock', 'No events yet', 'Motion, crossings and changes of state appear here as they happen.')));
+    this.#draw();
+  }
+
+  /**
+   * A clip comes seconds after its event, which may have left the newest page by then.
+   * @param {Api.Event} [event]
+   */
+  async #reread(event) {
+    if (!event) return undefined;
+    const end = new Date(Date.parse(event.time) + 1).toISOString();
+    const {events} = await this.#ask({cameras: [event.camera], start_time: event.time, end_time: end});
+    return events.find(({id}) => id === event.id);
+  }
+
+  /** @param {unknown} error */
+  #fail(error) {
+    const refused = hasStatus(error, 'INVALID_ARGUMENT') && emptyState('search', 'No event matches', sentence(error));
+    update(this.#status, refused || (this.#events ? staleNotice(error) : failure('the events', error)));
+  }
+
+  async #loadOlder() {
+    const [question, token] = [this.#question, this.#older];
+    this.#live = false;
+    const page = await this.#ask({page_token: token});
+    if (question !== this.#question || token !== this.#older) return;
+    this.#events?.push(...page.events);
+    this.#older = page.next_page_token;
+    this.#draw();
+  }
+
+  /** @param {Api.Event} event */
+  #select(event) {
+    this.#viewer.show(event);
+    this.#draw();
+    this.#list.querySelector('[aria-current=true]')?.scrollIntoView({block: 'nearest'});
+  }
+
+  /** @param {KeyboardEvent} event */
+  #move(event) {
+    const step = {ArrowUp: -1, ArrowDown: 1}[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const rows = /** @type {HTMLElement[]} */ ([...this.#list.querySelectorAll('.timeline button')]);
+    const next = rows[rows.findIndex((row) => row === event.target) + step];
+    next?.focus();
+    next?.click();
+  }
+
+  /** @param {Api.Event[]} events */
+  #rows(events) {
+    const days = events.map(({time}) => day(time));
+    return events.map((event, i) => [
+      days[i] !== days[i - 1] && h('li', {class: 'day'}, days[i]),
+      h('li', {'data-key': event.id}, h('button', {
+        type: 'button', 'aria-current': event.id === this.#viewer.event?.id, onclick: () => this.#select(event),
+      }, eventRow(event, this.#previews))),
+    ]);
+  }
+
+  #draw() {
+    const events = this.#events ?? [];
+    update(this.#families, [undefined, ...FAMILIES].map((family) => button(family?.name ?? 'All', () => {
+      this.#family = family;
+      this.#filter();
+    }, {'aria-pressed': family === this.#family})));
+    update(this.#actions, button(this.#live ? 'Pause' : 'Follow live', () => {
+      this.#live = !this.#live;
+      this.#draw();
+      this.#refresh();
+    }, {icon: this.#live ? 'pause' : 'play'}));
+    this.#body.hidden = events.length === 0;
+    update(this.#chart, events.length > 0 && eventChart(events, this.#viewer.event, (event) => this.#select(event)));
+    update(this.#list, h('ol', {class: 'timeline'}, this.#rows(events)),
+      this.#older && h('footer', {}, button('Show older events', () => this.#loadOlder().catch(toastError))));
+    this.#previews.watch(this.#list);
+  }
+}
+
+/** @param {Page} page */
+export const showEvents = (page) => new EventsPage(page);

@@ -1,0 +1,33 @@
+import {call} from '../core/api.js';
+import {h, update} from '../core/dom.js';
+import {poll} from '../core/poll.js';
+import {emptyState, failure, loading} from '../core/widgets.js';
+import {Previews} from './previews.js';
+import {eventRow} from './row.js';
+
+/**
+ * A card with one camera's latest events.
+ * @param {string} camera @param {AbortSignal} signal
+ */
+export function recentEvents(camera, signal) {
+  const address = `#/events?camera=${encodeURIComponent(camera)}`;
+  const body = h('div', {}, loading('the events'));
+  const previews = new Previews(signal, draw);
+  /** @type {Api.Event[] | undefined} */
+  let events;
+
+  function draw() {
+    update(body, events?.length ?
+      h('ol', {class: 'timeline'}, events.map((event) =>
+        h('li', {'data-key': event.id}, h('a', {href: `${address}&event=${event.id}`}, eventRow(event, previews))))) :
+      emptyState('clock', 'No events yet', ''));
+    previews.watch(body);
+  }
+
+  poll(signal, 2000, async () => {
+    ({events} = await call('ListEvents', {cameras: [camera], newest_first: true, page_size: 6}, signal));
+    draw();
+  }, (error) => events || update(body, failure('the events', error)));
+  return h('section', {class: 'card flush'},
+    h('header', {}, h('h2', {}, 'Recent events'), h('a', {href: address}, 'See all')), body);
+}

@@ -1,0 +1,107 @@
+// Signs in, and shows the page that the address names.
+import {showCamera} from './camera/page.js';
+import {showCapacity} from './capacity/page.js';
+import {call, connection, hasStatus, token} from './core/api.js';
+import {h, update} from './core/dom.js';
+import {timeOfDay, words} from './core/format.js';
+import {icon} from './core/icons.js';
+import {poll} from './core/poll.js';
+import {startTheme, themeButton} from './core/theme.js';
+import {button, emptyState, failure, iconButton, notice} from './core/widgets.js';
+import {showEvents} from './events/page.js';
+import {signInForm} from './sign_in.js';
+import {showWall} from './wall/page.js';
+
+/** @type {{path: string, title: string, symbol: import('./core/icons.js').IconName, show: (page: Page) => void}[]} */
+const SECTIONS = [
+  {path: 'capacity', title: 'Capacity', symbol: 'gauge', show: showCapacity},
+  {path: 'cameras', title: 'Cameras', symbol: 'camera', show: showWall},
+  {path: 'events', title: 'Events', symbol: 'clock', show: showEvents},
+];
+
+const app = /** @type {HTMLElement} */ (document.getElementById('app'));
+let session = new AbortController();
+
+function newSession() {
+  session.abort();
+  session = new AbortController();
+  for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+  return session.signal;
+}
+
+/** @param {string} problem */
+function signOut(problem) {
+  newSession();
+  token.set('');
+  document.title = 'Sign in · Ocelli';
+  app.replaceChildren(signInForm(problem, enter));
+  app.querySelector('input')?.focus();
+}
+
+/**
+ * Shows that the figures on the page are old while the service cannot be reached.
+ * @param {AbortSignal} signal
+ */
+function connectionBanner(signal) {
+  const banner = h('div', {class: 'banner'});
+  let reached = Date.now();
+  connection.addEventListener('reached', () => {
+    reached = Date.now();
+    update(banner);
+  }, {signal});
+  connection.addEventListener('unreachable', () => update(banner,
+    notice('bad', `Disconnected. What you see is from ${timeOfDay(reached)}. Trying to reconnect…`)), {signal});
+  return banner;
+}
+
+/** @param {HTMLElement} main @param {HTMLElement} nav @param {boolean} admin @param {AbortSignal} signal */
+function route(main, nav, admin, signal) {
+  const [path, search] = location.hash.replace(/^#\/?/, '').split(/\?(.*)/);
+  const [name, id] = (path || 'capacity').split('/');
+  const section = SECTIONS.find((candidate) => candidate.path === name);
+  update(nav, SECTIONS.map((each) => h('a', {href: `#/${each.path}`, 'aria-current': each === section && 'page'},
+    icon(each.symbol), h('span', {}, each.title))));
+  const root = h('div', {class: 'page'});
+  main.replaceChildren(root);
+  document.title = `${id || section?.title || 'Not found'} · Ocelli`;
+  const page = {root, signal, admin, query: new URLSearchParams(search)};
+  if (name === 'cameras' && id) showCamera(page, id);
+  else if (section) section.show(page);
+  else root.append(emptyState('search', 'There is no such page', '', h('a', {href: '#/'}, 'Go to the capacity')));
+}
+
+/** @param {Api.System} system */
+function enter(system) {
+  const signal = newSession();
+  const nav = h('nav', {'aria-label': 'Sections'});
+  const main = h('main', {tabindex: -1});
+  app.replaceChildren(
+    h('header', {class: 'top'},
+      button('Skip to the content', () => main.focus(), {class: 'skip'}),
+      h('a', {class: 'brand', href: '#/'}, h('img', {src: 'icon.svg', alt: ''}), 'Ocelli'),
+      nav,
+      token.get() && h('span', {class: 'caller'}, system.caller, h('span', {class: 'tag'}, words(system.role))),
+      themeButton(),
+      token.get() && iconButton('leave', 'Sign out', () => signOut(''))),
+    connectionBanner(signal), main);
+
+  let visit = new AbortController();
+  const show = () => route(main, nav, system.role === 'ADMIN', visit.signal);
+  signal.addEventListener('abort', () => visit.abort());
+  addEventListener('hashchange', () => {
+    visit.abort();
+    visit = new AbortController();
+    for (const dialog of document.querySelectorAll('dialog')) dialog.close();
+    show();
+    scrollTo(0, 0);
+    main.focus({preventScroll: true});
+  }, {signal});
+  connection.addEventListener('unauthenticated', () => signOut('Your token is no longer accepted.'), {signal});
+  show();
+}
+
+startTheme();
+poll(session.signal, 2000, async () => enter(await call('GetSystem')), (error) => {
+  if (hasStatus(error, 'UNAUTHENTICATED')) signOut('');
+  else app.replaceChildren(failure('the console', error));
+});

@@ -1,0 +1,77 @@
+import {addCamera, editCamera} from '../camera/form.js';
+import {call, idOf} from '../core/api.js';
+import {h, update} from '../core/dom.js';
+import {count, counted} from '../core/format.js';
+import {poll} from '../core/poll.js';
+import {button, emptyState, failure, iconButton, loading, rememberQuery, staleNotice} from '../core/widgets.js';
+import {CameraFilter} from './filter.js';
+import {CameraGrid} from './grid.js';
+
+const SIZE_KEY = 'ocelli.tiles';
+const byName = new Intl.Collator('en', {numeric: true});  // so that cam2 comes before cam10
+
+/** @param {AbortSignal} signal */
+async function listCameras(signal) {
+  const cameras = [];
+  let next = '';
+  do {
+    const page = await call('ListCameras', {page_size: 1000, page_token: next}, signal);
+    cameras.push(...page.cameras);
+    next = page.next_page_token;
+  } while (next);
+  return cameras.sort((a, b) => byName.compare(idOf(a), idOf(b)));
+}
+
+/** @param {Page} page */
+export function showWall(page) {
+  const {root, signal, admin, query} = page;
+  /** @type {Api.Camera[] | undefined} */
+  let cameras;
+  const refresh = poll(signal, 2500, async () => {
+    cameras = await listCameras(signal);
+    show();
+  }, (error) => update(status, cameras ? staleNotice(error) : failure('the cameras', error)));
+
+  const filter = new CameraFilter(page, show);
+  const grid = new CameraGrid(signal, admin ? (camera) => editCamera(camera, refresh) : undefined);
+  const summary = h('p', {role: 'status'});
+  const status = h('div', {class: 'stack'}, loading('the cameras'));
+  const sizes = h('div', {class: 'segments end', role: 'group', 'aria-label': 'Size of the tiles'});
+  const addButton = () => admin && button('Add camera', () => addCamera(refresh), {icon: 'plus', class: 'primary'});
+
+  /** @param {string} chosen */
+  function setSize(chosen) {
+    localStorage.setItem(SIZE_KEY, chosen);
+    grid.element.dataset.size = chosen;
+    update(sizes,
+      iconButton('grid', 'Large tiles', () => setSize('large'), {'aria-pressed': chosen !== 'small'}),
+      iconButton('gridSmall', 'Small tiles', () => setSize('small'), {'aria-pressed': chosen === 'small'}));
+  }
+
+  function show() {
+    if (!cameras) return;
+    const shown = filter.apply(cameras);
+    const total = counted(cameras.length, 'camera');
+    update(summary, shown.length < cameras.length ? `${count(shown.length)} of ${total}` : total);
+    filter.element.hidden = cameras.length === 0;
+    grid.show(shown);
+    if (cameras.length === 0) {
+      update(status, emptyState('camera', 'No cameras yet', admin ?
+        'Add one by its address, or many at once with “ocelli cameras import”.' :
+        'They appear here once an administrator has added them.', addButton()));
+    } else {
+      update(status, shown.length === 0 &&
+        emptyState('search', 'No camera matches', '', button('Clear the filters', () => filter.clear())));
+    }
+  }
+
+  setSize(localStorage.getItem(SIZE_KEY) ?? 'large');
+  filter.element.append(sizes);
+  filter.element.hidden = true;
+  root.append(h('header', {class: 'page-head'}, h('div', {}, h('h1', {}, 'Cameras'), summary), addButton()),
+    filter.element, status, grid.element);
+  if (admin && query.has('add')) {
+    rememberQuery({});
+    addCamera(refresh);
+  }
+}

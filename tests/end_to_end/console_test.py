@@ -1,0 +1,223 @@
+"""The console, in Chromium, on the real service."""
+
+import json
+import signal
+import unittest
+
+from selenium.webdriver.common.keys import Keys
+
+from browser import Browser
+from json_api import call
+from program import ProgramTest, Service, eventually
+
+MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
+
+
+class ConsoleTest(ProgramTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.unnamed_controls(), [])
+        self.browser.driver.get("about:blank")
+        self.assertEqual(self.browser.errors(), [])
+
+    def serve(self, *flags):
+        self.service = Service(self, "--media-root", ".", *flags)
+
+    def add(self, camera, token=None, **fields):
+        call(self.service, "CreateCamera", token, camera_id=camera, camera={"uri": "walk.mp4", **fields})
+
+    def door(self):
+        return call(self.service, "GetCamera", name="cameras/door")
+
+    def shapes(self, kind, count=1):
+        def stored():
+            shapes = self.door().get("analysis", {}).get(kind, [])
+            return len(shapes) == count and [shapes]
+        return eventually(stored)[0]
+
+    def assert_at(self, points, places):
+        self.assertEqual([(round(point["x"], 1), round(point["y"], 1)) for point in points], places)
+
+    def test_capacity_answers_what_if_and_says_when_the_service_has_gone(self):
+        self.serve()
+        browser = self.browser
+        browser.open(self.service)
+        browser.see("0 cameras running", "Runs out first", "Host CPU")
+        resources = call(self.service, "GetCapacity")["devices"][0]["capacity"]["resources"]
+        self.assertEqual(len(browser.all("[role=meter]")), len(resources))
+        browser.control("Resolution").send_keys("640")
+        browser.fill("Frames a second", "1")
+        browser.one("[name=count]").send_keys("0000")
+        browser.see("640×360 H.264 at 1 frames", "of 100,000 will fit", "runs out first.")
+        browser.one("[name=count]").send_keys(Keys.BACKSPACE * 5)
+        browser.see("1 camera will fit")
+
+        browser.click("Switch between light and dark")
+        self.assertEqual(browser.run("return getComputedStyle(document.body).colorScheme"), "dark")
+        self.service.process.send_signal(signal.SIGKILL)
+        browser.see("Disconnected")
+        self.service = Service(self, "--media-root", ".", http=self.service.http)
+        eventually(lambda: "Disconnected" not in browser.text())
+
+    def test_a_camera_is_added_edited_and_removed_and_markup_stays_text(self):
+        self.serve()
+        browser = self.browser
+        browser.open(self.service, "cameras")
+        browser.see("No cameras yet")
+        browser.click("Add camera")
+        self.assertEqual(browser.unnamed_controls(), [])
+        browser.fill("Name", "<script>")
+        browser.fill("Address", self.clip("<img src=x onerror=alert(3)>.mp4"))
+        browser.fill("User", MARKUP)
+        browser.fill("Labels", f"site={MARKUP}")
+        browser.click("Add camera")
+        browser.see("<script>", "is not a camera id")
+        browser.fill("Name", "door" + Keys.ENTER)
+        browser.see("Streaming", MARKUP)
+        eventually(lambda: browser.run("return document.querySelector('.screen img').naturalWidth"))
+
+        browser.click("door")
+        browser.click("Details")
+        browser.see("<img src=x onerror=alert(3)>.mp4")
+        self.assertEqual(browser.text().count(MARKUP), 2)
+        browser.click("Zone")
+        browser.mouse(browser.one(".shapes"), (0.2, 0.2), (0.6, 0.6), drag=True)
+        browser.control("Name").send_keys(MARKUP + Keys.ENTER)
+        browser.see("zones[0].id")
+        self.assertEqual(self.shapes("zones")[0]["id"], "zone-1")
+        self.assertEqual(browser.all("body script, img[src=x]"), [])
+
+        browser.click("Edit")
+        browser.fill("Labels", "floor=2")
+        browser.click("Schedule")
+        browser.click("Add a period")
+        browser.click("Save")
+        browser.see("Saved door")
+        self.assertEqual((self.door()["labels"], self.door()["user"]), ({"floor": "2"}, MARKUP))
+        self.assertEqual(self.door()["schedule"]["periods"][0]["start"], "18:00")
+        browser.click("Remove")
+        browser.click("Remove camera")
+        browser.see("No cameras yet")
+        browser.open(self.service, "cameras/door")
+        browser.see("No such camera")
+
+    def test_shapes_are_drawn_and_sliders_apply_at_once(self):
+        self.clip()
+        self.serve()
+        self.add("door")
+        browser = self.browser
+        browser.open(self.service, "cameras/door")
+        browser.see("Live")
+        started = self.door()["state_time"]
+
+        browser.control("Low threshold").send_keys(Keys.END)
+        eventually(lambda: self.door()["effective_analysis"]["edges"]["high"] == 500)
+        self.assertEqual(self.door()["analysis"]["edges"], {"low": 500, "high": 500})
+        browser.click("Reset “Low threshold”")
+        eventually(lambda: self.door()["effective_analysis"]["edges"]["low"] == 50)
+        browser.control("Smallest object, of the picture").send_keys(Keys.RIGHT)
+        eventually(lambda: self.door()["effective_analysis"]["motion"]["min_size"] == 0.001)
+
+        browser.run("scrollTo(0, 0)")
+        stage = browser.one(".shapes")
+        corners = [(0.2, 0.2), (0.7, 0.3), (0.5, 0.9)]
+        browser.click("Zone")
+        browser.mouse(stage, *corners, corners[0])
+        self.assert_at(self.shapes("zones")[0]["polygon"], corners)
+        browser.mouse(stage, corners[1], (0.9, 0.2), drag=True)
+        eventually(lambda: self.shapes("zones")[0]["polygon"][1]["x"] > 0.85)
+
+        browser.click("Line")
+        browser.mouse(stage, (0.4, 0.1), (0.4, 0.9), drag=True)
+        line = self.shapes("lines")[0]
+        self.assert_at([line["start"], line["end"]], [(0.4, 0.1), (0.4, 0.9)])
+        browser.click("Ignore")
+        browser.press(" ", Keys.RIGHT * 5, " ", Keys.UP * 5, " ", Keys.ENTER)
+        self.assert_at(self.shapes("ignore")[0]["polygon"], [(0.4, 0.9), (0.5, 0.9), (0.5, 0.8)])
+        browser.press(Keys.DELETE)
+        self.shapes("ignore", count=0)
+        browser.click("Undo")
+        self.shapes("ignore")
+
+        browser.click("Heat map")
+        browser.see("Crossed line-1")
+        self.assertEqual(self.door()["state_time"], started)
+
+    def test_the_timeline_shows_a_picture_and_plays_a_clip(self):
+        self.clip()
+        self.serve()
+        browser = self.browser
+        browser.open(self.service, "events")
+        browser.see("No events yet")
+        self.add("door", evidence={"picture": True, "clip": True, "post_roll_seconds": 1})
+        browser.see("Motion started")
+        eventually(lambda: browser.run("return document.querySelector('.media img')?.naturalWidth === 320"))
+        eventually(lambda: browser.all(".preview img") and browser.control("Clip").is_enabled())
+        browser.click("Clip")
+        eventually(lambda: browser.run("return document.querySelector('video')?.currentTime > 0.3"))
+        browser.click("State")
+        eventually(lambda: "Streaming" in browser.text() and "Motion started" not in browser.text())
+        browser.fill("Camera", MARKUP)
+        browser.see("No event matches", "<script>")
+
+    def test_a_viewer_signs_in_and_is_offered_no_changes(self):
+        admin, viewer = "a1" * 20, "b2" * 20
+        self.write("users", f"ada admin {admin}\nvic viewer {viewer}\n")
+        (self.folder / "users").chmod(0o600)
+        self.clip()
+        self.serve("--users-file", "users")
+        self.add("door", admin)
+        browser = self.browser
+        browser.open(self.service, "cameras")
+        browser.fill("Access token", "wrong" + Keys.ENTER)
+        browser.see("does not know this token")
+        browser.fill("Access token", viewer + Keys.ENTER)
+        browser.see("vic", "door")
+        self.assertEqual(browser.all(".page-head button, .tile button"), [])
+        browser.click("door")
+        browser.see("Live", "Low threshold")
+        self.assertEqual(browser.all("input, select, .page-head button, [aria-label=Draw]"), [])
+
+        browser.click("Sign out")
+        browser.fill("Access token", admin + Keys.ENTER)
+        browser.click("Pause")
+        eventually(lambda: call(self.service, "GetCamera", admin, name="cameras/door")["state"] == "PAUSED")
+
+    def test_a_wall_of_a_thousand_asks_only_for_the_thumbnails_in_sight(self):
+        self.clip()
+        cameras = [{"id": f"cam{i}", "uri": f"rtsp://127.0.0.1:9/{i}", "paused": True,
+                    "labels": {"floor": str(i % 10)}} for i in range(2, 1000)]
+        cameras += [{"id": name, "uri": "walk.mp4"} for name in ("cam1", "cam1000")]
+        self.serve("--config", self.write("ocelli.yaml", json.dumps({"cameras": cameras})))
+        browser = self.browser
+        browser.open(self.service, "cameras")
+        browser.see("1,000 cameras")
+        self.assertEqual(len(browser.all(".tile")), 1000)
+        browser.one("[data-id=cam1] img[src]")
+        self.assertEqual(browser.all("[data-id=cam1000] img[src]"), [])
+        browser.run("scrollTo(0, document.body.scrollHeight)")
+        browser.one("[data-id=cam1000] img[src]")
+        self.assertEqual(browser.all("[data-id=cam1] img[src]"), [])
+        self.assertEqual(self.service.page("/healthz"), "ok\n")
+
+        browser.control("Filter by label").send_keys("floor=7")
+        browser.press(Keys.TAB)
+        eventually(lambda: len(browser.all(".tile")) < 1000)
+        browser.open(self.service, "cameras?label=floor%3D7")
+        browser.see("100 of 1,000 cameras")
+        browser.press("/", "cam99")
+        browser.see("1 of 1,000 cameras", "cam997")
+        browser.click("Streaming")
+        browser.click("Clear the filters")
+        browser.control("cam1").send_keys(Keys.RIGHT)
+        browser.press(Keys.ENTER)
+        browser.see("Resume")
+        self.assertEqual(browser.one("h1").text, "cam2")
+
+
+if __name__ == "__main__":
+    unittest.main()

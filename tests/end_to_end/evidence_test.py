@@ -1,0 +1,134 @@
+"""Pictures and clips of events, and the service's other pictures, as FFmpeg reads them."""
+
+import base64
+import json
+import subprocess
+import unittest
+
+from json_api import Refused, call, polygon
+from program import ProgramTest, Service, eventually
+
+LEFT_HALF = polygon((0, 0), (0.5, 0), (0.5, 1), (0, 1))
+# Each has a keyframe a second. x265 makes open groups of pictures.
+ENCODINGS = {
+    "h264.mp4": ["-c:v", "libx264", "-preset", "veryfast", "-g", "10", "-x264-params", "bframes=2:b-adapt=0"],
+    "hevc.mp4": ["-c:v", "libx265", "-preset", "ultrafast", "-g", "10", "-x265-params", "log-level=0"],
+    "mjpeg.avi": ["-c:v", "mjpeg", "-q:v", "4"],
+}
+
+
+class PictureTest(ProgramTest):
+    def tool(self, *arguments, given=None):
+        result = subprocess.run([arguments[0], "-v", "error", *arguments[1:]], input=given, capture_output=True,
+                                cwd=self.folder)
+        self.assertEqual((result.returncode, result.stderr), (0, b""))
+        return result.stdout
+
+    def frame_hashes(self, file):
+        listing = self.tool("ffmpeg", "-i", file, "-vsync", "passthrough", "-f", "framemd5", "-").decode()
+        return [line.split()[-1] for line in listing.splitlines() if not line.startswith("#")]
+
+    def left_contrast(self, picture):
+        """Of the lower left of a picture in base64, away from any caption."""
+        pixels = self.tool("ffmpeg", "-i", "-", "-vf", "crop=iw*0.4:ih*0.7:0:ih*0.3", "-pix_fmt", "gray", "-f",
+                           "rawvideo", "-", given=base64.b64decode(picture))
+        return max(pixels) - min(pixels)
+
+    def event_with(self, service, camera, *kinds):
+        def find():
+            events = call(service, "ListEvents", cameras=[camera], newest_first=True)["events"]
+            return next((event for event in events if event["evidence"] == list(kinds)), None)
+        return eventually(find)
+
+
+class EvidenceTest(PictureTest):
+    def test_clips_are_the_cameras_own_frames_around_the_event_and_outlive_a_restart(self):
+        clip = self.clip()
+        service = Service(self, "--media-root", ".")
+        for name, options in ENCODINGS.items():
+            self.tool("ffmpeg", "-i", clip, *options, name)
+            # Motion is reported a second late, so that there is more than the pre-roll before it.
+            service.text("cameras", "add", name, name, "--evidence", "picture,clip", "--pre-roll", "1",
+                         "--post-roll", "1", "--set", "motion.min_duration_seconds=2.5")
+        events = {name: self.event_with(service, name, "PICTURE", "CLIP") for name in ENCODINGS}
+        self.assertEqual(service.stop(), 0)
+
+        service = Service(self, "--media-root", ".")
+        for name, event in events.items():
+            with self.subTest(name):
+                saved = event["id"] + (".mov" if name == "mjpeg.avi" else ".mp4")
+                self.assertIn(saved, service.text("evidence", event["id"], "--clip"))
+                probe = json.loads(self.tool("ffprobe", "-show_streams", "-of", "json", saved))["streams"][0]
+                self.assertEqual(probe["codec_name"], name.split(".")[0])
+                self.assertEqual(probe["has_b_frames"] > 0, name != "mjpeg.avi")
+
+                source, frames = self.frame_hashes(name) * 3, self.frame_hashes(saved)
+                first = source.index(frames[0])
+                # The last pictures may lack the B-frames that were to be shown before them.
+                self.assertEqual(frames[:-2], source[first:first + len(frames) - 2])
+                moment = (int(event["frame"]) - 1 - first) % 60
+                self.assertTrue(5 <= moment < len(frames), f"frame {moment} of {len(frames)}")
+                self.assertAlmostEqual(float(probe["duration"]), len(frames) / 10, delta=0.5)
+
+                service.text("evidence", event["id"])
+                size = self.tool("ffprobe", "-show_entries", "stream=codec_name,width", "-of", "csv=p=0",
+                                 event["id"] + ".jpg")
+                self.assertEqual(size.split(), [b"mjpeg,320"])
+        self.assertGreater(int(call(service, "GetSystem")["storage"]["evidence_bytes"]), 0)
+        self.refuse(["evidence", "000000000001", "--server", service.grpc], "has no picture")
+        self.refuse(["evidence", "0000000fffff", "--server", service.grpc], "no event")
+
+    def test_clips_and_privacy_areas_exclude_each_other_and_pictures_are_blanked(self):
+        service = Service(self, "--media-root", ".")
+        private = self.write("private.yaml", json.dumps({"privacy": [LEFT_HALF]}))
+        service.text("cameras", "add", "clips", self.clip(), "--evidence", "clip", "--pause")
+        service.text("cameras", "add", "private", "walk.mp4", "--settings", private, "--evidence", "picture")
+        for change in (["clips", "--settings", private], ["private", "--evidence", "clip"]):
+            self.refuse(["cameras", "update", *change, "--server", service.grpc], "privacy areas", "own packets")
+        self.refuse(["cameras", "update", "clips", "--pre-roll", "61", "--server", service.grpc], "from 0 to 60")
+
+        picture = call(service, "GetEvidence", event_id=self.event_with(service, "private", "PICTURE")["id"])
+        self.assertLess(self.left_contrast(picture["data"]), 8)
+
+
+class SnapshotTest(PictureTest):
+    def setUp(self):
+        super().setUp()
+        self.service = Service(self, "--media-root", ".")
+        call(self.service, "CreateCamera", camera_id="door", camera={"uri": self.clip()})
+        self.service.wait_for_frames("door")
+
+    def thumbnails(self, *cameras):
+        reply = call(self.service, "BatchGetThumbnails", cameras=cameras)
+        return {thumbnail["camera"]: thumbnail["jpeg"] for thumbnail in reply["thumbnails"]}
+
+    def test_no_cached_thumbnail_outlives_a_new_privacy_area(self):
+        call(self.service, "CreateCamera", camera_id="paused", camera={"uri": "walk.mp4", "paused": True})
+        before = eventually(lambda: self.thumbnails("door", "paused", "absent"))
+        self.assertEqual(list(before), ["door"])
+        self.assertGreater(self.left_contrast(before["door"]), 40)
+        call(self.service, "UpdateCamera", camera={"name": "cameras/door", "analysis": {"privacy": [LEFT_HALF]}})
+        self.assertLess(self.left_contrast(eventually(lambda: self.thumbnails("door"))["door"]), 8)
+        with self.assertRaisesRegex(Refused, "at most 1000"):
+            self.thumbnails(*["door"] * 1001)
+
+    def test_layers_boxes_and_tracks_come_with_a_shrunk_picture(self):
+        def tracked():
+            reply = call(self.service, "GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"], max_side=160)
+            return reply["tracks"] and reply["boxes"] and reply
+        snapshot = eventually(tracked)
+        self.assertEqual(snapshot["source_size"], {"width": 320, "height": 240})
+        for picture in (snapshot, *snapshot["layers"]):
+            self.assertEqual(picture["size"], {"width": 160, "height": 120})
+        self.assertEqual([layer["kind"] for layer in snapshot["layers"]], ["MASK", "EDGES"])
+
+        mask = self.tool("ffmpeg", "-i", "-", "-f", "rawvideo", "-",
+                         given=base64.b64decode(snapshot["layers"][0]["data"]))
+        box = snapshot["boxes"][0]
+        row = (box["y"] + box["height"] // 2) // 2 * 160
+        self.assertEqual(set(mask), {0, 255})
+        self.assertIn(255, mask[row + box["x"] // 2:row + (box["x"] + box["width"]) // 2 + 1])
+
+
+if __name__ == "__main__":
+    unittest.main()
