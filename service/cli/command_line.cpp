@@ -13,6 +13,7 @@
 #include "service/cli/probe_command.h"
 #include "service/cli/process.h"
 #include "service/cli/reference.h"
+#include "service/cli/view_commands.h"
 #include "service/config/device_list.h"
 #include "service/discovery/command.h"
 #include "service/inventory/commands.h"
@@ -255,7 +256,12 @@ class CommandLine {
 
     add_client(group, "list", "List the cameras", [this] { list_cameras(client_); });
     auto& get = add_client(group, "get", "Show one camera", [this] { get_camera(camera_.id, client_); });
-    add_text(get, "ID", camera_.id, "", "The camera")->required();
+    auto& activity = add_client(group, "activity", "Show where a camera sees motion, and what to ignore",
+                                [this] { show_activity(camera_.id, client_); });
+    auto& accept = add_client(group, "accept-view", "Make what a camera shows now its proper view",
+                              [this] { accept_view(camera_.id, client_); });
+    for (auto* command : {&get, &activity, &accept})
+      add_text(*command, "ID", camera_.id, "", "The camera")->required();
 
     auto& update = add_camera_command(group, "update", "Change a camera", update_camera);
     add_text(update, "URI,--uri", camera_.uri, "URI", uri_help);

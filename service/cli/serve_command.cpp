@@ -132,6 +132,7 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   node_options.admission.enforce = options.admission;
   node_options.evidence = options.evidence;
   node_options.evidence.folder = state.evidence();
+  node_options.views = state.views();
   Node node(devices, store, log, node_options);
   stop_on_signal();
   const Sinks sinks(node, options.sinks);

@@ -20,6 +20,7 @@ class StateFolder {
   std::filesystem::path database() const { return database_in(path_); }
   std::filesystem::path calibration() const { return path_ / "calibration"; }
   std::filesystem::path evidence() const { return path_ / "evidence"; }
+  std::filesystem::path views() const { return path_ / "views"; }
 
  private:
   std::filesystem::path path_;
