@@ -7,32 +7,36 @@
 
 namespace ocelli {
 
+inline constexpr int no_index = -1;
+
+// A blob, and what it has been found to show.
+struct Sighting {
+  Region blob;
+  Region whole = blob;      // with the blobs that are pieces of the same object
+  int targets = 0;          // more than one where objects have merged
+  int piece_of = no_index;  // the target of which it seems to be a piece
+};
+
 // Decides which blob of a frame shows which target. It keeps only scratch memory between frames.
 class Association {
  public:
-  static constexpr int none = -1;
-
-  struct Sighting {
-    Region region;
-    int targets = 0;        // more than one where objects have merged
-    bool fragment = false;  // of another sighting, whose region now holds it
-  };
-
-  // `targets` have been advanced to the frame, and `sightings` are its blobs, untouched.
+  // `targets` have been advanced to the frame, and only `blob` is set in `sightings`.
   void match(std::span<const Target> targets, std::span<Sighting> sightings);
-  // The index of the target's sighting, or `none`.
-  int sighting_of(std::size_t target) const { return chosen_[target]; }
+  // For each target, the index of its sighting or `no_index`.
+  std::span<const int> chosen() const { return chosen_; }
 
  private:
   struct Pair {
     double cost = 0;
     int target = 0;
     int sighting = 0;
+
+    auto operator<=>(const Pair&) const = default;
   };
 
   void pair_off(std::span<const Target> targets, std::span<Sighting> sightings);
-  void join_merged(std::span<const Target> targets, std::span<Sighting> sightings);
-  void gather_fragments(std::span<const Target> targets, std::span<Sighting> sightings);
+  void join_groups(std::span<const Target> targets, std::span<Sighting> sightings);
+  void gather_pieces(std::span<const Target> targets, std::span<Sighting> sightings) const;
 
   std::vector<Pair> pairs_;
   std::vector<int> chosen_;

@@ -1,47 +1,57 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <cstdint>
 
 #include "pipeline/scene/trajectory.h"
 
 namespace ocelli {
 
-// A box in source pixels, whole or not.
-struct Region {
-  Span x;
-  Span y;
+// What the tracker believes of one object. It starts as a candidate, and is a track once it has an id.
+class Target {
+ public:
+  Target(const Region& blob, const Region& picture);
 
-  double area() const { return x.length() * y.length(); }
-  // The unit of an object's distances.
-  double size() const { return std::sqrt(area()); }
-};
+  std::int64_t id() const { return id_; }
+  Region region() const { return {x_.span(), y_.span()}; }
+  double doubt() const { return std::max(x_.doubt(), y_.doubt()); }
+  // Where it was first and last seen.
+  const Region& first() const { return first_; }
+  const Region& last() const { return last_; }
+  bool in_sight() const { return in_sight_; }
+  Seconds unseen() const { return unseen_; }
 
-inline double shared_area(const Region& a, const Region& b) {
-  const auto shared = [](Span p, Span q) {
-    return std::max(0.0, std::min(p.high, q.high) - std::max(p.low, q.low));
-  };
-  return shared(a.x, b.x) * shared(a.y, b.y);
-}
+  // Each frame starts with this, and goes on with one of the next two if the object is in sight.
+  void advance(Seconds step);
+  // `piece` says that the blob seems to be part of another target.
+  void follow(const Region& blob, bool piece);
+  // `explained` says that the blob would look the same without it.
+  void follow_in_group(const Region& blob, const Region& group, bool explained);
+  // It was a group, and this is what is left of it.
+  void shrink_to(const Region& blob);
 
-inline Region enclosing(const Region& a, const Region& b) {
-  return {{std::min(a.x.low, b.x.low), std::max(a.x.high, b.x.high)},
-          {std::min(a.y.low, b.y.low), std::max(a.y.high, b.y.high)}};
-}
+  // Whether this target alone accounts for the blob that it shares with a less established one.
+  bool explains(const Target& other, const Region& blob) const;
+  // Whether a candidate has moved as an object does, and a patch of light or a bush does not.
+  bool has_travelled() const;
+  void confirm(std::int64_t id) { id_ = id; }
+  bool ended(Seconds max_unseen) const;
 
-// What the tracker believes of one object.
-struct Target {
-  Trajectory x;
-  Trajectory y;
-  Region first;
-  Region last;  // as last seen
-  MediaTime born{};
-  MediaTime seen{};
-  MediaTime distinct{};  // when it was last told apart from every other target
-  std::int64_t id = 0;   // 0 until it is confirmed
+ private:
+  void note_sighting();
 
-  Region region() const { return {x.span(), y.span()}; }
+  Trajectory x_;
+  Trajectory y_;
+  Region picture_;
+  Region first_;
+  Region last_;
+  std::int64_t id_ = 0;
+  bool in_sight_ = true;
+  bool piece_ = false;
+  int steady_frames_ = 0;  // of a candidate, up to the number that it needs
+  Seconds step_{};
+  Seconds steady_{};    // in all, for which it was seen alone and in the shape expected
+  Seconds unseen_{};    // since it was in sight
+  Seconds unproven_{};  // since a blob showed that it exists
 };
 
 }  // namespace ocelli

@@ -1,6 +1,5 @@
 #include "pipeline/scene/tracker.h"
 
-#include <optional>
 #include <utility>
 
 #include "pipeline/scene/association.h"
@@ -8,74 +7,30 @@
 namespace ocelli {
 namespace {
 
-constexpr std::size_t max_targets = 2 * max_blobs;
-
-// A new target becomes a track once it has lasted this long, and has gone this many of its sizes.
-constexpr double confirm_seconds = 0.15;
-constexpr double confirm_travel = 0.2;
-constexpr double dropout_seconds = 0.15;  // that it survives until then
-constexpr double shown_seconds = 0.5;     // for which a track out of sight is shown where it should be
-
-// Standard deviations of a sighting, in object sizes.
-constexpr double whole_error = 0.06;
-constexpr double side_error = 0.15;
-// A blob whose length differs by more than this share is part of the object, or more than it.
-constexpr double length_tolerance = 0.3;
-// Time constants of a target's length, for blobs within that tolerance and beyond it.
-constexpr double resize_seconds = 0.3;
-constexpr double doubtful_resize_seconds = 1;
-constexpr double hidden_cover = 0.7;  // of a target by another, past which nothing shows that both exist
+constexpr std::size_t max_targets = std::size_t{2} * max_blobs;
+constexpr double shown_seconds = 0.35;  // for which a track out of sight is shown where it should be
+constexpr double min_beside = 0.5;  // share of the rest's height that a piece needs beside it to split off
 
 Region region_of(Box box) {
   const auto span = [](double start, double length) { return Span{start, start + length}; };
   return {span(box.x, box.width), span(box.y, box.height)};
 }
 
-// Empty outside the picture.
+// Cut to the picture, and never empty.
 Box box_of(const Region& region, Size picture) {
-  const auto pixel = [](double at, int side) {
-    return static_cast<int>(std::lround(std::clamp<double>(at, 0, side)));
+  const auto pixel = [](double at, int low, int high) {
+    return static_cast<int>(std::lround(std::clamp<double>(at, low, high)));
   };
-  const int x = pixel(region.x.low, picture.width);
-  const int y = pixel(region.y.low, picture.height);
-  return {x, y, pixel(region.x.high, picture.width) - x, pixel(region.y.high, picture.height) - y};
+  const int x = pixel(region.x.low, 0, picture.width - 1);
+  const int y = pixel(region.y.low, 0, picture.height - 1);
+  return {x, y, pixel(region.x.high, x + 1, picture.width) - x,
+          pixel(region.y.high, y + 1, picture.height) - y};
 }
 
-// In the middle of a pixel, so that it lies inside a zone that reaches the picture's edge.
+// At least half a pixel inside, so that it lies in a zone that reaches the picture's edge.
 Point foot_of(const Region& region, Size picture) {
   const auto share = [](double at, int side) { return std::clamp(at, 0.5, side - 0.5) / side; };
-  return {share(region.x.middle(), picture.width), share(region.y.high - 0.5, picture.height)};
-}
-
-// `trusted` says that a change of length is real: the object is new, or the picture's edge cuts it.
-void follow_alone(Trajectory& trajectory, Span blob, bool trusted, Seconds step) {
-  const Span expected = trajectory.span();
-  const auto share = [&](double seconds) { return 1 - std::exp(-step.count() / seconds); };
-  if (trusted || std::abs(blob.length() - expected.length()) <= length_tolerance * expected.length()) {
-    trajectory.resize(blob.length(), trusted ? 1 : share(resize_seconds));
-    trajectory.correct(blob.middle(), whole_error);
-    return;
-  }
-  // The end of the blob that is where it should be is taken for the object's own.
-  const double low = blob.low - expected.low;
-  const double high = blob.high - expected.high;
-  trajectory.correct(expected.middle() + (std::abs(low) < std::abs(high) ? low : high), side_error);
-  trajectory.resize(blob.length(), share(doubtful_resize_seconds));
-  trajectory.confine(blob);
-}
-
-// Each end of a group's blob belongs to the member that is outermost there. `group` is where all should be.
-void follow_merged(Trajectory& trajectory, Span blob, Span group) {
-  const Span expected = trajectory.span();
-  const bool lowest = expected.low <= group.low;
-  const bool highest = expected.high >= group.high;
-  const double low = blob.low - expected.low;
-  const double high = blob.high - expected.high;
-  if (lowest || highest) {
-    const bool by_low = lowest && (!highest || std::abs(low) < std::abs(high));
-    trajectory.correct(expected.middle() + (by_low ? low : high), side_error);
-  }
-  trajectory.confine(blob);
+  return {share(region.x.middle(), picture.width), share(region.y.high, picture.height)};
 }
 
 }  // namespace
@@ -83,105 +38,99 @@ void follow_merged(Trajectory& trajectory, Span blob, Span group) {
 class Tracker::Impl {
  public:
   std::span<const Followed> observe(const FrameReport& frame, const TrackingSettings& settings) {
-    step_ = frame.offset - std::exchange(now_, frame.offset);
-    analysed_ = frame.shape.to_source({0, 0, frame.shape.analysis().width, frame.shape.analysis().height});
+    const ModelShape& shape = frame.shape;
+    const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
+    for (Target& target : targets_) target.advance(step);
     sightings_.clear();
-    for (const Blob& blob : frame.result.blobs) {
-      sightings_.push_back({region_of(frame.shape.to_source(blob.box))});
-    }
-    for (Target& target : targets_) {
-      target.x.advance(step_);
-      target.y.advance(step_);
-    }
+    for (const Blob& blob : frame.result.blobs) sightings_.push_back({region_of(shape.to_source(blob.box))});
     association_.match(targets_, sightings_);
     follow();
-    std::erase_if(targets_, [&](const Target& target) { return ended(target, settings); });
-    for (const auto& sighting : sightings_) {
-      if (sighting.targets > 0 || sighting.fragment || targets_.size() == max_targets) continue;
-      const Region& blob = sighting.region;
-      targets_.push_back({Trajectory(blob.x), Trajectory(blob.y), blob, blob, now_, now_, now_});
+    confirm();
+    std::erase_if(targets_, [&](const Target& target) { return target.ended(settings.max_unseen); });
+
+    const Region picture =
+        region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
+    for (const Sighting& sighting : sightings_) {
+      if (sighting.targets == 0 && targets_.size() < max_targets)
+        targets_.emplace_back(sighting.blob, picture);
     }
-    return report(frame.shape.source);
+    return report(shape.source);
   }
 
   void clear() { targets_.clear(); }
 
  private:
-  double since(MediaTime time) const { return Seconds(now_ - time).count(); }
+  struct Company {
+    Region group;
+    bool explained = false;
+  };
+
+  // Of a target that shares its blob.
+  Company company_of(std::size_t member) const {
+    const auto chosen = association_.chosen();
+    Company company{targets_[member].region()};
+    for (std::size_t other = 0; other < targets_.size(); ++other) {
+      if (other == member || chosen[other] != chosen[member]) continue;
+      company.group = enclosing(company.group, targets_[other].region());
+      company.explained |= targets_[other].explains(targets_[member], sightings_[chosen[member]].whole);
+    }
+    return company;
+  }
 
   void follow() {
-    groups_.assign(sightings_.size(), std::nullopt);
+    const auto chosen = association_.chosen();
+    // Worked out before any member moves.
+    companies_.resize(targets_.size());
     for (std::size_t i = 0; i < targets_.size(); ++i) {
-      const int index = association_.sighting_of(i);
-      if (index == Association::none) continue;
-      const Region expected = targets_[i].region();
-      groups_[index] = enclosing(groups_[index].value_or(expected), expected);
+      if (chosen[i] != no_index && sightings_[chosen[i]].targets > 1) companies_[i] = company_of(i);
     }
     for (std::size_t i = 0; i < targets_.size(); ++i) {
-      const int index = association_.sighting_of(i);
-      if (index == Association::none) continue;
-      Target& target = targets_[i];
-      const Region& blob = sightings_[index].region;
-      if (sightings_[index].targets == 1) {
-        const bool is_new = target.id == 0;
-        follow_alone(target.x, blob.x, is_new || blob.x.low <= 0 || blob.x.high >= analysed_.width, step_);
-        follow_alone(target.y, blob.y, is_new || blob.y.low <= 0 || blob.y.high >= analysed_.height, step_);
+      if (chosen[i] == no_index) continue;
+      const Sighting& sighting = sightings_[chosen[i]];
+      if (sighting.targets == 1) {
+        targets_[i].follow(sighting.whole, sighting.piece_of != no_index);
       } else {
-        follow_merged(target.x, blob.x, groups_[index]->x);
-        follow_merged(target.y, blob.y, groups_[index]->y);
+        targets_[i].follow_in_group(sighting.whole, companies_[i].group, companies_[i].explained);
       }
-      target.seen = now_;
-      target.last = target.region();
-      if (sightings_[index].targets == 1 || !hidden(i)) target.distinct = now_;
-      if (target.id == 0 && confirmed(target)) target.id = ++latest_id_;
     }
   }
 
-  // Behind an older member of its group.
-  bool hidden(std::size_t member) const {
-    const Region own = targets_[member].region();
-    for (std::size_t older = 0; older < member; ++older) {
-      if (association_.sighting_of(older) != association_.sighting_of(member)) continue;
-      const Region other = targets_[older].region();
-      if (shared_area(own, other) > hidden_cover * std::min(own.area(), other.area())) return true;
+  void confirm() {
+    const auto chosen = association_.chosen();
+    for (std::size_t i = 0; i < targets_.size(); ++i) {
+      Target& candidate = targets_[i];
+      if (candidate.id() != 0 || !candidate.in_sight() || !candidate.has_travelled()) continue;
+      const Sighting& own = sightings_[chosen[i]];
+      if (own.piece_of != no_index) {
+        // Objects stand on the ground: what moves above or below the rest is a limb or a shadow.
+        const Sighting& rest = sightings_[chosen[own.piece_of]];
+        if (overlap(own.blob.y, rest.blob.y) < min_beside * rest.blob.y.length()) continue;
+        if (rest.targets == 1) targets_[own.piece_of].shrink_to(rest.blob);
+      }
+      candidate.confirm(++latest_id_);
     }
-    return false;
-  }
-
-  bool confirmed(const Target& target) const {
-    const double travel = std::hypot(target.last.x.middle() - target.first.x.middle(),
-                                     target.last.y.middle() - target.first.y.middle());
-    return since(target.born) >= confirm_seconds && travel >= confirm_travel * target.last.size();
-  }
-
-  bool ended(const Target& target, const TrackingSettings& settings) const {
-    if (target.id == 0) return since(target.seen) > dropout_seconds;
-    const Box inside = box_of(target.region(), {analysed_.width, analysed_.height});
-    return since(target.distinct) > settings.max_unseen.count() || inside.width == 0 || inside.height == 0;
   }
 
   std::span<const Followed> report(Size picture) {
     followed_.clear();
     for (const Target& target : targets_) {
-      if (target.id == 0) continue;
-      followed_.push_back({.track = {target.id, box_of(target.region(), picture)},
-                           .foot = foot_of(target.last, picture),
-                           .first_foot = foot_of(target.first, picture),
-                           .in_sight = target.seen == now_,
-                           .shown = since(target.seen) <= shown_seconds});
+      if (target.id() == 0) continue;
+      followed_.push_back({.track = {target.id(), box_of(target.region(), picture)},
+                           .foot = foot_of(target.last(), picture),
+                           .first_foot = foot_of(target.first(), picture),
+                           .in_sight = target.in_sight(),
+                           .shown = target.unseen().count() <= shown_seconds});
     }
     return followed_;
   }
 
   std::vector<Target> targets_;  // oldest first
   std::int64_t latest_id_ = 0;
-  MediaTime now_{};
+  MediaTime offset_{};
   // Of the present frame.
-  Seconds step_{};
-  Box analysed_;  // the part of the source that shrinking keeps
-  std::vector<Association::Sighting> sightings_;
+  std::vector<Sighting> sightings_;
   Association association_;
-  std::vector<std::optional<Region>> groups_;  // by sighting, around where its targets should be
+  std::vector<Company> companies_;  // by target
   std::vector<Followed> followed_;
 };
 

@@ -1,29 +1,36 @@
 #include "pipeline/scene/trajectory.h"
 
-#include <algorithm>
-#include <cmath>
-
 namespace ocelli {
 namespace {
 
 // Standard deviations, in object sizes and seconds.
-constexpr double first_position = 0.1;
 constexpr double first_speed = 3;
 constexpr double speed_change = 0.7;  // over one second
+constexpr double whole_error = 0.05;  // of a position from both ends of a blob
+constexpr double end_error = 0.15;    // from one end
+constexpr double group_error = 0.2;   // from one end of a shared blob
+
+// A blob whose length differs by more than this share is part of the object, or more than it.
+constexpr double length_tolerance = 0.25;
+// Time constants of the length: within that tolerance, beyond it, and in a group.
+constexpr double resize_seconds = 0.3;
+constexpr double doubtful_resize_seconds = 1;
+constexpr double group_resize_seconds = 3;
+
+double smaller(double a, double b) {
+  return std::abs(a) < std::abs(b) ? a : b;
+}
 
 }  // namespace
 
 Trajectory::Trajectory(Span first)
     : middle_(first.middle()),
       length_(first.length()),
-      position_variance_(first_position * first_position),
+      position_variance_(whole_error * whole_error),
       speed_variance_(first_speed * first_speed) {}
 
-double Trajectory::doubt() const {
-  return std::sqrt(position_variance_);
-}
-
 void Trajectory::advance(Seconds step) {
+  step_ = step;
   const double t = step.count();
   const double noise = speed_change * speed_change * t;
   middle_ += speed_ * t;
@@ -32,11 +39,49 @@ void Trajectory::advance(Seconds step) {
   speed_variance_ += noise;
 }
 
-void Trajectory::correct(double middle, double error) {
+void Trajectory::take(Span blob) {
+  correct(blob.middle() - middle_, whole_error);
+  place(blob);
+}
+
+void Trajectory::place(Span span) {
+  middle_ = span.middle();
+  length_ = span.length();
+}
+
+void Trajectory::follow(Span blob) {
+  if (std::abs(blob.length() - length_) <= length_tolerance * length_) {
+    correct(blob.middle() - middle_, whole_error);
+    resize(blob.length(), resize_seconds);
+    return;
+  }
+  // The end that is nearer to where it should be is taken for the object's own.
+  correct(smaller(blob.low - span().low, blob.high - span().high), end_error);
+  resize(blob.length(), doubtful_resize_seconds);
+  confine(blob);
+}
+
+// Each end of the blob belongs to the member that is outermost there. One in the middle keeps its course.
+void Trajectory::follow_in_group(Span blob, Span group) {
+  const Span expected = span();
+  const double low = blob.low - expected.low;
+  const double high = blob.high - expected.high;
+  const bool lowest = expected.low <= group.low;
+  const bool highest = expected.high >= group.high;
+  if (lowest && highest) {
+    correct(smaller(low, high), group_error);
+  } else if (lowest || highest) {
+    correct(lowest ? low : high, group_error);
+  }
+  // Those who go side by side still grow and shrink with their distance.
+  if (length_ >= (1 - length_tolerance) * blob.length()) resize(blob.length(), group_resize_seconds);
+  confine(blob);
+}
+
+void Trajectory::correct(double surprise, double error) {
   const double variance = position_variance_ + error * error;
   const double position_gain = position_variance_ / variance;
   const double speed_gain = covariance_ / variance;
-  const double surprise = middle - middle_;
   middle_ += position_gain * surprise;
   speed_ += speed_gain * surprise;
   speed_variance_ -= speed_gain * covariance_;
@@ -44,6 +89,11 @@ void Trajectory::correct(double middle, double error) {
   position_variance_ *= 1 - position_gain;
 }
 
+void Trajectory::resize(double length, double seconds) {
+  length_ += (1 - std::exp(-step_.count() / seconds)) * (length - length_);
+}
+
+// Moves it no further than it takes to lie within the bounds, or to cover them if it is the longer.
 void Trajectory::confine(Span bounds) {
   const double play = std::abs(bounds.length() - length_) / 2;
   middle_ = std::clamp(middle_, bounds.middle() - play, bounds.middle() + play);

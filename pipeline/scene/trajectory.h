@@ -1,43 +1,43 @@
 #pragma once
 
+#include "pipeline/scene/region.h"
 #include "vision/time.h"
 
 namespace ocelli {
 
-// An interval along one axis of the picture, in source pixels.
-struct Span {
-  double low = 0;
-  double high = 0;
-
-  double middle() const { return (low + high) / 2; }
-  double length() const { return high - low; }
-};
-
-// Where an object is along one axis: a Kalman filter of position and speed. Its variances are in units of the
-// object's own size, so one tuning serves near and far, at any resolution and frame rate.
+// Where an object is along one axis: a Kalman filter of position and speed, and a running length. Variances
+// are in units of the object's own size, so one tuning serves near and far, at any resolution and frame rate.
 class Trajectory {
  public:
   explicit Trajectory(Span first);
 
   Span span() const { return {middle_ - length_ / 2, middle_ + length_ / 2}; }
   // The standard deviation of its position, in object sizes.
-  double doubt() const;
+  double doubt() const { return std::sqrt(position_variance_); }
 
+  // Each frame starts with this, and goes on with one of the three below if the object is in sight.
   void advance(Seconds step);
-  // `error` is the standard deviation of this sighting, in object sizes.
-  void correct(double middle, double error);
-  // Moves the length this share of the way.
-  void resize(double length, double share) { length_ += share * (length - length_); }
-  // Moves it no further than it takes to lie within `bounds`, or to cover them if it is the longer.
-  void confine(Span bounds);
+  // The blob is the object, whatever its length was.
+  void take(Span blob);
+  // The blob is no other object's, but may be only part of this one, or include its shadow.
+  void follow(Span blob);
+  // The blob is shared. `group` encloses where all its objects should be.
+  void follow_in_group(Span blob, Span group);
+  // Changes its place and length, and not its speed.
+  void place(Span span);
 
  private:
+  void correct(double surprise, double error);
+  void resize(double length, double seconds);
+  void confine(Span bounds);
+
   double middle_;
   double length_;
   double speed_ = 0;  // pixels a second
   double position_variance_;
   double covariance_ = 0;
   double speed_variance_;
+  Seconds step_{};
 };
 
 }  // namespace ocelli

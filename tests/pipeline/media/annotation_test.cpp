@@ -28,6 +28,24 @@ TEST(Annotation, DrawsTheMaskAndBoxesInSourcePixels) {
   EXPECT_EQ(drawn.view().luma(0)[0], 16);  // the caption's ground
 }
 
+TEST(Annotation, DrawsTracksZonesAndLines) {
+  const Image plain = SyntheticScene().frame(0);
+  Image drawn = plain;
+  const AnalysisSettings settings{.zones = {{"yard", {{0.1, 0.25}, {0.3, 0.25}, {0.3, 1}}}},
+                                  .lines = {{"gate", {0.5, 0}, {0.5, 1}}}};
+  annotate(drawn.view(), {.shape = {{320, 240}},
+                          .tracks = {{7, {240, 100, 40, 80}}},
+                          .settings = std::make_shared<AnalysisSettings>(settings)});
+  const auto changed = [&](int x, int y) {
+    return drawn.view().chroma(y / 2)[x] != plain.view().chroma(y / 2)[x];
+  };
+  EXPECT_TRUE(changed(96, 150));    // the zone's right side
+  EXPECT_TRUE(changed(160, 60));    // the line
+  EXPECT_TRUE(changed(176, 120));   // its arrow, which points forward
+  EXPECT_FALSE(changed(144, 120));  // and not back
+  EXPECT_TRUE(changed(238, 150));   // the track
+}
+
 TEST(Annotation, FitsAFrameSmallerThanItsCaption) {
   Image tiny({{1, 1}, PixelFormat::gray});
   annotate(tiny.view(), {.shape = {{1, 1}}});

@@ -1,0 +1,120 @@
+#include "pipeline/scene/target.h"
+
+#include <utility>
+
+namespace ocelli {
+namespace {
+
+constexpr double steady_tolerance = 0.6;  // of a blob's length, against the expected one
+// A candidate is an object once it has been steady for this long, and has moved as a whole by this many of
+// its sizes. One that comes straight at the camera, or out from behind a wall, grows instead, and needs more.
+constexpr double confirm_seconds = 0.15;
+constexpr double confirm_travel = 0.2;
+constexpr double growing_seconds = 1;
+constexpr double growing_travel = 0.5;
+constexpr int confirm_frames = 2;         // since any two specks make a movement
+constexpr double dropout_seconds = 0.15;  // that a candidate survives
+
+constexpr double trust = 2;              // seconds that a track may be unproven, for each that it was steady
+constexpr double min_inside = 0.9;       // share of a track out of sight; with less, it has left the picture
+constexpr double explained_area = 1.25;  // of a shared blob, against its largest member
+constexpr double young_seconds = 0.5;    // of steadiness
+constexpr double min_column_share = 0.75;
+
+bool alike(Span a, Span b) {
+  return std::abs(a.length() - b.length()) <= steady_tolerance * std::max(a.length(), b.length());
+}
+
+bool cut(Span blob, Span picture) {
+  return blob.low <= picture.low || blob.high >= picture.high;
+}
+
+// How far both ends have moved the same way. An end at the picture's edge is not the object's.
+double shift(Span from, Span to, Span picture) {
+  const double low = to.low - from.low;
+  const double high = to.high - from.high;
+  if (from.low <= picture.low && high > 0) return high;
+  if (from.high >= picture.high && low < 0) return -low;
+  return low * high > 0 ? std::min(std::abs(low), std::abs(high)) : 0;
+}
+
+}  // namespace
+
+Target::Target(const Region& blob, const Region& picture)
+    : x_(blob.x), y_(blob.y), picture_(picture), first_(blob), last_(blob) {}
+
+void Target::advance(Seconds step) {
+  x_.advance(step);
+  y_.advance(step);
+  step_ = step;
+  in_sight_ = false;
+  unseen_ += step;
+  unproven_ += step;
+}
+
+void Target::follow(const Region& blob, bool piece) {
+  const bool cut_x = cut(blob.x, picture_.x);
+  const bool cut_y = cut(blob.y, picture_.y);
+  // The piece on one side of a post has not moved there from the other.
+  const bool other_piece = (piece || piece_) && shared_area(blob, last_) == 0;
+  piece_ = piece;
+  if (alike(blob.x, x_.span()) && alike(blob.y, y_.span()) && !other_piece) {
+    steady_ += step_;
+    steady_frames_ = std::min(steady_frames_ + 1, confirm_frames);
+  } else if (id_ == 0 && (other_piece || (!cut_x && !cut_y))) {
+    steady_ = {};
+    steady_frames_ = 0;
+    first_ = blob;
+  }
+  // A candidate has no length to go by yet, and the picture's edge changes any.
+  id_ == 0 || cut_x ? x_.take(blob.x) : x_.follow(blob.x);
+  id_ == 0 || cut_y ? y_.take(blob.y) : y_.follow(blob.y);
+  unproven_ = {};
+  note_sighting();
+}
+
+void Target::follow_in_group(const Region& blob, const Region& group, bool explained) {
+  x_.follow_in_group(blob.x, group.x);
+  y_.follow_in_group(blob.y, group.y);
+  if (!explained) unproven_ = {};
+  note_sighting();
+}
+
+void Target::shrink_to(const Region& blob) {
+  x_.place(blob.x);
+  y_.place(blob.y);
+  note_sighting();
+}
+
+void Target::note_sighting() {
+  last_ = region();
+  in_sight_ = true;
+  unseen_ = {};
+}
+
+bool Target::explains(const Target& other, const Region& blob) const {
+  if (std::pair(steady_, -id_) <= std::pair(other.steady_, -other.id_)) return false;
+  const Region own = region();
+  const Region others = other.region();
+  // The upper and the lower half of one object may each have become a track.
+  const bool one_column =
+      overlap(own.x, others.x) > min_column_share * std::max(own.x.length(), others.x.length());
+  return blob.area() < explained_area * std::max(own.area(), others.area()) ||
+         (one_column && other.steady_.count() < young_seconds);
+}
+
+bool Target::has_travelled() const {
+  if (steady_frames_ < confirm_frames) return false;
+  const double whole = std::hypot(shift(first_.x, last_.x, picture_.x), shift(first_.y, last_.y, picture_.y));
+  const double foot = std::hypot(last_.x.middle() - first_.x.middle(), last_.y.high - first_.y.high);
+  return (steady_.count() >= confirm_seconds && whole >= confirm_travel * last_.size()) ||
+         (!piece_ && steady_.count() >= growing_seconds && foot >= growing_travel * last_.size());
+}
+
+bool Target::ended(Seconds max_unseen) const {
+  if (id_ == 0) return unseen_.count() > dropout_seconds;
+  const bool gone = !in_sight_ && shared_area(region(), picture_) < min_inside * region().area();
+  return gone || unproven_ > std::min(max_unseen, trust * steady_);
+}
+
+}  // namespace ocelli
