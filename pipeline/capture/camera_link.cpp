@@ -70,12 +70,8 @@ CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
 }
 
 CameraLink::Chore CameraLink::idle_chore(Instant now, bool may_connect) {
-  if (!listener_) {
-    logins_.leave(this);
-    return Chore::forget;
-  }
+  if (!listener_) return Chore::forget;
   if (may_connect && now >= retry_at_) {
-    logins_.leave(this);
     attempt_ = Attempt{now, now, now, now};
     return Chore::connect;
   }
@@ -97,7 +93,7 @@ void CameraLink::perform(Chore chore) {
   if (chore == Chore::check_password) check_password();
   const std::lock_guard lock(mutex_);
   if (chore == Chore::disconnect) {
-    if (attempt_ && attempt_->login == Login::sent) logins_.leave(this);
+    logins_.leave(this);
     attempt_.reset();
   }
   busy_ = false;

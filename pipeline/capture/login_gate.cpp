@@ -17,35 +17,36 @@ Instant now() {
 bool LoginGate::enter(Camera camera, const std::string& login, Seconds patience) {
   std::unique_lock lock(mutex_);
   const bool room = changed_.wait_for(lock, patience, [&] {
-    std::erase_if(good_until_, [time = now()](const auto& good) { return good.second < time; });
-    const auto taken = [&](const auto& seat) {
-      return seat.second.login == login && seat.second.until > now();
-    };
-    return good_until_.contains(login) || std::ranges::count_if(seats_, taken) < seats;
+    const auto expired = [time = now()](const auto& entry) { return entry.second <= time; };
+    std::erase_if(good_until_, expired);
+    std::erase_if(refused_until_, expired);
+    const auto trying =
+        std::ranges::count_if(trying_, [&](const auto& each) { return each.second == login; });
+    return good_until_.contains(login) || trying + refused_until_.count(login) < seats;
   });
-  if (room) seats_[camera] = {login};
+  if (room) trying_[camera] = login;
   return room;
 }
 
 void LoginGate::accepted(Camera camera) {
   const std::lock_guard lock(mutex_);
-  const auto seat = seats_.extract(camera);
+  const auto seat = trying_.extract(camera);
   if (!seat) return;
-  good_until_[seat.mapped().login] = now() + good_for;
-  std::erase_if(seats_, [&](const auto& other) { return other.second.login == seat.mapped().login; });
+  good_until_[seat.mapped()] = now() + good_for;
+  refused_until_.erase(seat.mapped());
   changed_.notify_all();
 }
 
 void LoginGate::refused(Camera camera, Seconds hold) {
   const std::lock_guard lock(mutex_);
-  if (const auto seat = seats_.find(camera); seat != seats_.end()) {
-    seat->second.until = now() + std::chrono::round<Instant::duration>(hold);
+  if (const auto seat = trying_.extract(camera)) {
+    refused_until_.emplace(seat.mapped(), now() + std::chrono::round<Instant::duration>(hold));
   }
 }
 
 void LoginGate::leave(Camera camera) {
   const std::lock_guard lock(mutex_);
-  if (seats_.erase(camera) > 0) changed_.notify_all();
+  if (trying_.erase(camera) > 0) changed_.notify_all();
 }
 
 }  // namespace ocelli

@@ -20,21 +20,18 @@ class LoginGate {
   // Takes a seat, waiting for other cameras' logins to be answered. `login` stands for host, user and
   // password.
   bool enter(Camera camera, const std::string& login, Seconds patience);
-  // Frees every seat of the camera's login.
+  // Also frees the seats that refusals of its login hold.
   void accepted(Camera camera);
-  // The seat stays taken for this long, or until the camera leaves.
+  // The seat stays taken for this long, whatever becomes of the camera: the host remembers too.
   void refused(Camera camera, Seconds hold);
+  // Without an answer.
   void leave(Camera camera);
 
  private:
-  struct Seat {
-    std::string login;
-    Instant until = Instant::max();
-  };
-
   std::mutex mutex_;  // taken last
   std::condition_variable changed_;
-  std::map<Camera, Seat> seats_;
+  std::map<Camera, std::string> trying_;
+  std::multimap<std::string, Instant> refused_until_;
   std::map<std::string, Instant> good_until_;
 };
 

@@ -1,6 +1,5 @@
 #include <atomic>
 #include <condition_variable>
-#include <ranges>
 #include <string_view>
 #include <thread>
 #include <utility>
@@ -9,9 +8,9 @@
 #include "pipeline/capture/live_graph.h"
 #include "pipeline/capture/rtp_track.h"
 #include "pipeline/capture/rtsp_login.h"
+#include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/capture/rtsp_replies.h"
 #include "pipeline/capture/rtsp_socket.h"
-#include "pipeline/media/ascii.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -32,21 +31,27 @@ bool offers_get_parameter(GstRTSPMessage* reply) {
   return false;
 }
 
-// rtspsrc would send RTCP to any address that a reply to SETUP names, or join any multicast group.
-void confine_transport(GstRTSPMessage* reply) {
-  char* offered = nullptr;
-  if (gst_rtsp_message_get_header(reply, GST_RTSP_HDR_TRANSPORT, &offered, 0) != GST_RTSP_OK) return;
-  std::string kept;
-  for (const auto part : std::views::split(std::string_view(offered), ';')) {
-    const std::string_view parameter(part.begin(), part.end());
-    const auto has = [name = ascii_lower(parameter)](const char* word) {
-      return name.find(word) != name.npos;
-    };
-    if (has("source") || has("destination") || has("cast")) continue;
-    kept += kept.empty() ? std::string(parameter) + ";unicast" : ';' + std::string(parameter);
+std::optional<std::string> take_header(GstRTSPMessage* message, GstRTSPHeaderField field) {
+  char* text = nullptr;
+  if (gst_rtsp_message_get_header(message, field, &text, 0) != GST_RTSP_OK) return std::nullopt;
+  std::string value = text;
+  gst_rtsp_message_remove_header(message, field, -1);
+  return value;
+}
+
+void repair(GstRTSPMessage* reply, const std::string& requested) {
+  if (const auto transport = take_header(reply, GST_RTSP_HDR_TRANSPORT)) {
+    gst_rtsp_message_add_header(reply, GST_RTSP_HDR_TRANSPORT, confined_transport(*transport).c_str());
   }
-  gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_TRANSPORT, -1);
-  gst_rtsp_message_add_header(reply, GST_RTSP_HDR_TRANSPORT, kept.c_str());
+  guint8* body = nullptr;
+  guint size = 0;
+  gst_rtsp_message_get_body(reply, &body, &size);
+  if (size == 0) return;
+  char* base = nullptr;
+  gst_rtsp_message_get_header(reply, GST_RTSP_HDR_CONTENT_BASE, &base, 0);
+  const std::string text =
+      with_whole_controls({reinterpret_cast<const char*>(body), size}, base ? base : requested);
+  gst_rtsp_message_set_body(reply, reinterpret_cast<const guint8*>(text.c_str()), text.size() + 1);
 }
 
 class RtspConnection final : public Connection {
@@ -79,10 +84,8 @@ class RtspConnection final : public Connection {
     g_signal_connect(bus.get(), "sync-message::progress", G_CALLBACK(progress), this);
     g_signal_connect(rtsp_, "before-send", G_CALLBACK(request), this);
     g_signal_connect(rtsp_, "select-stream", G_CALLBACK(select), this);
-    // UDP needs rtspsrc's jitter buffer to put packets in order. TCP is tapped ahead of it, which saves two
-    // threads and most of a camera's CPU time.
-    g_signal_connect(rtsp_, udp ? "pad-added" : "new-manager",
-                     udp ? G_CALLBACK(tap) : G_CALLBACK(tap_manager), this);
+    g_signal_connect(rtsp_, "pad-added", G_CALLBACK(tap), this);
+    if (!udp) g_signal_connect(rtsp_, "new-manager", G_CALLBACK(tap_manager), this);
     live_.start();
   }
 
@@ -133,7 +136,11 @@ class RtspConnection final : public Connection {
     }
     connected_ = true;
     login_.sign(request);
-    on_next_reply([this, keep_alive](GstRTSPMessage* reply) { hear_reply(reply, keep_alive); });
+    on_next_reply(
+        [this, keep_alive, uri = std::string(request->type_data.request.uri)](GstRTSPMessage* reply) {
+          repair(reply, uri);
+          hear_reply(reply, keep_alive);
+        });
     return true;
   }
 
@@ -144,17 +151,18 @@ class RtspConnection final : public Connection {
       // Or rtspsrc would not make the request that becomes our OPTIONS.
       gst_rtsp_message_add_header(reply, GST_RTSP_HDR_PUBLIC, "GET_PARAMETER");
     }
+    if (char* transport = nullptr;
+        gst_rtsp_message_get_header(reply, GST_RTSP_HDR_TRANSPORT, &transport, 0) == GST_RTSP_OK) {
+      encrypted_ = std::string_view(transport).starts_with("RTP/SAVP");
+    }
     const bool retry = login_.should_retry(reply);
     gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, -1);
     // A challenge with no nonce makes rtspsrc send the request again, and leaves the signing to us.
     if (retry) gst_rtsp_message_add_header(reply, GST_RTSP_HDR_WWW_AUTHENTICATE, "Digest realm=\"-\"");
-    confine_transport(reply);
 
     const GstRTSPStatusCode status = reply->type_data.response.code;
-    char* location = nullptr;
-    gst_rtsp_message_get_header(reply, GST_RTSP_HDR_LOCATION, &location, 0);
-    if (location && failures::is_redirect(status) && !to_keep_alive) listener_.on_redirect(location);
-    gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_LOCATION, -1);  // or rtspsrc would follow it
+    const auto location = take_header(reply, GST_RTSP_HDR_LOCATION);  // or rtspsrc would follow it
+    if (location && failures::is_redirect(status) && !to_keep_alive) listener_.on_redirect(*location);
     if (status == GST_RTSP_STS_UNAUTHORIZED) {
       if (!retry) listener_.on_failure(failures::of_status(status, login_.has_credentials()));
     } else if (to_keep_alive) {
@@ -174,7 +182,10 @@ class RtspConnection final : public Connection {
     return true;
   }
 
+  // UDP needs rtspsrc's jitter buffer to put packets in order, and SRTP its decryption. Plain TCP is tapped
+  // ahead of both, which saves two threads and most of a camera's CPU time.
   static void tap_manager(GstElement*, GstElement* manager, RtspConnection* self) {
+    if (self->encrypted_) return;
     const auto added = +[](GstElement*, GstPad* pad, RtspConnection* connection) {
       if (std::string_view(GST_PAD_NAME(pad)).starts_with("recv_rtp_sink")) tap(nullptr, pad, connection);
     };
@@ -231,6 +242,7 @@ class RtspConnection final : public Connection {
   RtspLogin login_;
   bool logged_in_ = false;
   bool abandoned_ = false;
+  bool encrypted_ = false;
   bool takes_get_parameter_ = false;
   gst::Owner<GstCaps> description_;
   std::optional<RtpTrack> track_;  // of the thread that delivers packets

@@ -111,6 +111,12 @@ TEST_F(RtspConnectionTest, FindsATrackBelowThePathWhenTheCameraGivesNoBase) {
   EXPECT_EQ(recorder.record().states, States{});
 }
 
+TEST_F(RtspConnectionTest, SetsUpATrackUnderTheQueryThatNamesItsChannel) {
+  open({camera.emplace().uri() + "?channel=2&stream=1"});
+  ASSERT_TRUE(camera->await("SETUP"));
+  EXPECT_EQ(camera->requests("SETUP")[0].uri, camera->uri() + "?channel=2&stream=1/video");
+}
+
 TEST_F(RtspConnectionTest, SaysThatThePathIsWrong) {
   connect([](const Request& r) { return r.method == "DESCRIBE" ? MaybeReply(Reply{404}) : std::nullopt; });
   expect_failure(offline, "no stream at this path");

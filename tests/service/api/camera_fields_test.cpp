@@ -62,5 +62,35 @@ TEST(CameraFields, AStoredPasswordStaysWithItsHost) {
             R"(uri: "rtsp://b.invalid/" user: "u")" + analysis);
 }
 
+TEST(CameraFields, APasswordAndAPasswordFileReplaceEachOther) {
+  v1::Camera camera = Text{source};
+  apply_update(Text{"password_file: 'site'"}, {}, camera);
+  EXPECT_FALSE(camera.has_password());
+  EXPECT_THAT(
+      [&] {
+        v1::Camera copy = camera;
+        apply_update(Text{"uri: 'rtsp://b.invalid/'"}, {}, copy);
+      },
+      fails_with(ErrorCode::failed_precondition, "another host"));
+  apply_update(Text{"password: 'new'"}, {}, camera);
+  EXPECT_EQ(camera.password_file(), "");
+  EXPECT_THAT([] { updated("password: 'a' password_file: 'b'"); },
+              fails_with(ErrorCode::invalid_argument, "together"));
+  EXPECT_THAT([] { updated("tls { fingerprint: '00' }"); }, fails_with(ErrorCode::invalid_argument, "rtsps"));
+}
+
+TEST(CameraFields, LabelsAreLimited) {
+  const auto label = [](const std::string& key, const std::string& value) {
+    return "labels { key: '" + key + "' value: '" + value + "' } ";
+  };
+  std::string many;
+  for (int i = 0; i < 32; ++i) many += label(std::to_string(i), "v");
+  EXPECT_NO_THROW(updated(many));
+  for (const auto& labels : {many + label("more", "v"), label("", "v"), label("a=b", "v"), label("a", "\\n"),
+                             label(std::string(64, 'k'), "v"), label("a", std::string(257, 'v'))}) {
+    EXPECT_THAT([&] { updated(labels); }, fails_with(ErrorCode::invalid_argument, "labels"));
+  }
+}
+
 }  // namespace
 }  // namespace ocelli::testing

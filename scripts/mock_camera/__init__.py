@@ -1,0 +1,1 @@
+"""Cameras on loopback that misbehave on demand, for the tests and the long runs."""

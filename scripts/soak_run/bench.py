@@ -1,0 +1,117 @@
+"""The service under test, and the cameras around it."""
+
+import argparse
+import contextlib
+import json
+import tempfile
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Callable
+from pathlib import Path
+
+from live_run.program import Json, Program, RunError, say
+from mock_camera.camera import Camera
+from mock_camera.clips import Clip, clip, split_frames
+
+PATIENCE = 180  # seconds, of each wait
+CODECS = ("h264", "h265", "mjpeg")
+
+
+class Bench:
+    def __init__(self, options: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
+        self.options, self.cleanup = options, cleanup
+        self.programs: list[Program] = []
+        self.failures: list[str] = []
+        self.direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def clip_file(self, codec: str, size: str = "") -> Path:
+        """Two seconds of a still scene. FFmpeg is needed only if --clips lacks it."""
+        size, fps = size or self.options.size, self.options.fps
+        file: Path = self.options.clips / f"{size}@{fps}.{codec}"
+        if not file.exists():
+            file.write_bytes(b"".join(clip(codec, size, fps=fps, frames=2 * fps, gop=fps).frames))
+        return file
+
+    def clip(self, codec: str, size: str = "") -> Clip:
+        return split_frames(codec, self.options.fps, self.clip_file(codec, size).read_bytes())
+
+    def mock(self, codec: str) -> Camera:
+        camera = Camera(self.clip(codec))
+        self.cleanup.callback(camera.close)
+        return camera
+
+    def start(self, name: str, *arguments: str) -> Program:
+        program = Program(name, [self.options.ocelli, *arguments], self.options.logs)
+        self.cleanup.callback(program.stop)
+        self.programs.append(program)
+        self.wait(f"ocelli {name} to start", lambda: bool(program.reports()))
+        return program
+
+    def serve(self, capture: Json, ring_mebibytes: int = 512) -> None:
+        state = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ocelli-state-")))
+        (state / "calibration").symlink_to(self.options.cache.resolve())
+        # The search for the driver's limit would open decoders of its own meanwhile.
+        capacity = {"admission": False, "session_probe_seconds": 0,
+                    **({"sharing_watermark": 1} if self.options.share_decoders else {})}
+        config = self.options.logs / "serve.yaml"
+        config.write_text(json.dumps({"capture": capture, "capacity": capacity,
+                                      "engine": {"shedding": False, "ring_mebibytes": ring_mebibytes}}))
+        self.service = self.start("serve", "serve", f"--config={config}", f"--device={self.options.device}",
+                                  f"--state={state}", "--grpc=127.0.0.1:0", "--http=127.0.0.1:0")
+        self.address = self.service.reports()[0]["http"]
+        say(f"Running on {self.device()['display_name']}")
+
+    def call(self, method: str, **fields: object) -> Json:
+        request = urllib.request.Request(f"http://{self.address}/api/v1/{method}", json.dumps(fields).encode(),
+                                         {"Content-Type": "application/json"})
+        try:
+            with self.direct.open(request, timeout=PATIENCE) as reply:
+                answer: Json = json.load(reply)
+        except urllib.error.HTTPError as error:
+            raise RunError(f"{method}: {error.read().decode()}") from error
+        return answer
+
+    def device(self) -> Json:
+        device: Json = self.call("ListDevices")["devices"][0]
+        return device
+
+    def add(self, name: str, uri: str, **fields: object) -> None:
+        self.call("CreateCamera", camera_id=name, camera={"uri": uri, **fields})
+
+    def cameras(self) -> dict[str, Json]:
+        listed = self.call("ListCameras", page_size=1000)["cameras"]
+        return {camera["name"].removeprefix("cameras/"): camera for camera in listed}
+
+    def await_frames(self, names: list[str], more: int = 1) -> None:
+        """Until each of these streams, and has had that many more frames analysed."""
+        def analysed() -> list[int]:
+            cameras = self.cameras()
+            return [int(cameras[name]["frames"]["analyzed"]) for name in names]
+        before = analysed()
+        self.wait(f"{len(names)} cameras to stream",
+                  lambda: all(now >= then + more for now, then in zip(analysed(), before)))
+
+    def wait(self, what: str, done: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not done():
+            if time.monotonic() > deadline:
+                raise RunError(f"gave up after {PATIENCE} s of waiting for {what}")
+            self.sleep(0.1)
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+        for program in self.programs:
+            program.check_alive()
+
+    def check(self, holds: bool, text: str) -> None:
+        say(f"{'ok    ' if holds else 'FAILED'} {text}")
+        if not holds:
+            self.failures.append(text)
+
+    def finish(self) -> None:
+        self.service.stop()
+        code, seconds = self.service.process.returncode, self.service.stop_seconds
+        self.check(code == 0 and seconds < 10, f"SIGTERM ended the service in {seconds:.1f} s, with code {code}")
+        complaints = self.service.log.read_text(errors="replace").count("-CRITICAL")
+        self.check(complaints == 0, f"{complaints} failed assertions of GLib or GStreamer in the log")

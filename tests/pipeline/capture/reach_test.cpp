@@ -1,0 +1,90 @@
+// Where a camera's connections and password may go.
+#include <gmock/gmock.h>
+
+#include "pipeline/capture/login_gate.h"
+#include "pipeline/capture/network_policy.h"
+#include "pipeline/capture/origin.h"
+#include "pipeline/capture/rtsp_repairs.h"
+#include "pipeline/capture/trust.h"
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+TEST(NetworkPolicyTest, AllowsItsNetworksToTheirEdgesInEverySpelling) {
+  const NetworkPolicy policy({"127.4.0.0/14", "127.9.9.9", "2001:db8::/33"});
+  for (const char* host : {"127.4.0.0", "127.7.255.255", "127.9.9.9", "[::ffff:127.4.0.1]", "0x7f.4.1",
+                           "[2001:db8:7fff::1]", "camera.invalid"}) {
+    EXPECT_TRUE(policy.may_allow(host)) << host;
+  }
+  for (const char* host : {"127.3.255.255", "127.8.0.0", "127.9.9.8", "2130706433", "[::1]", "[7f04::]",
+                           "[2001:db8:8000::]", "0.0.0.0"}) {
+    EXPECT_FALSE(policy.may_allow(host)) << host;
+  }
+  EXPECT_FALSE(NetworkPolicy({"::/0"}).may_allow("::ffff:127.0.0.1"));
+}
+
+TEST(NetworkPolicyTest, RefusesWhatIsNoNetwork) {
+  for (const char* text : {"", "camera", "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/-1", "10.0.0.1/8", "10/8"}) {
+    EXPECT_THROW(NetworkPolicy({text}), Error) << text;
+  }
+}
+
+TEST(OriginTest, ARedirectKeepsTheLoginOnlyAtTheSameOrigin) {
+  const Source from{"rtsp://a.invalid/live?key=1", "admin", "hush"};
+  EXPECT_EQ(redirected(from, "/b"), (Source{"rtsp://a.invalid/b", "admin", "hush"}));
+  EXPECT_EQ(redirected(from, "rtsp://A.invalid:554/b").password, "hush");
+  for (const char* to : {"rtsp://a.invalid:555/", "rtsp://b.invalid/", "//b.invalid/",
+                         "rtsp://a.invalid@b.invalid/", "rtsps://a.invalid/"}) {
+    EXPECT_EQ(redirected(from, to).password, "") << to;
+  }
+  for (const char* to : {"http://a.invalid/", "file:///a", "v4l2:///dev/video0", "rtsp://", "rtspu://a/"}) {
+    EXPECT_THROW(redirected(from, to), Error) << to;
+  }
+}
+
+TEST(TrustTest, AFingerprintIsReadAsToolsPrintIt) {
+  const std::string rest(60, '0');
+  for (const char* start : {"ab12", "AB:12:", "sha256 Fingerprint=AB:12:", "SHA256:ab 12 "}) {
+    EXPECT_EQ(plain_fingerprint(start + rest + "\n"), "ab12" + rest) << start;
+  }
+  EXPECT_THROW(plain_fingerprint(rest), Error);
+  EXPECT_THROW(plain_fingerprint("xy12" + rest), Error);
+}
+
+TEST(RtspRepairsTest, ATrackKeepsTheQueryThatNamesItsChannel) {
+  const std::string base = "rtsp://a.invalid/live?channel=2";
+  EXPECT_EQ(with_whole_controls("a=control:*\r\nm=video\r\na=control:t1\r\n", base),
+            "a=control:*\r\nm=video\r\na=control:" + base + "/t1\r\n");
+  EXPECT_THAT(with_whole_controls("a=control:rtsp://a.invalid/b/\r\nm=video\na=control:t1", base),
+              ::testing::EndsWith("a=control:rtsp://a.invalid/b/t1\n"));
+  const std::string whole = "m=video\na=control:rtsp://a.invalid/t1\nm=video\na=control:*\n";
+  EXPECT_EQ(with_whole_controls(whole, base), whole);
+}
+
+TEST(RtspRepairsTest, ATransportNamesNoAddress) {
+  EXPECT_EQ(confined_transport("RTP/AVP;Multicast;destination=a.invalid; SOURCE=b.invalid;server_port=2-3"),
+            "RTP/AVP;unicast;server_port=2-3");
+}
+
+TEST(LoginGateTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {
+  constexpr Seconds no_time{};
+  LoginGate gate;
+  const std::array<int, 6> cameras{};
+  for (int i = 0; i < LoginGate::seats; ++i) {
+    ASSERT_TRUE(gate.enter(&cameras.at(i), "old", no_time));
+    if (i > 0) gate.refused(&cameras.at(i), Seconds(1000));
+  }
+  gate.leave(&cameras[1]);
+  EXPECT_FALSE(gate.enter(&cameras[3], "old", no_time));
+  EXPECT_TRUE(gate.enter(&cameras[4], "new", no_time));
+
+  gate.refused(cameras.data(), no_time);
+  ASSERT_TRUE(gate.enter(&cameras[3], "old", no_time));
+  EXPECT_FALSE(gate.enter(&cameras[5], "old", no_time));
+  gate.accepted(&cameras[3]);
+  EXPECT_TRUE(gate.enter(&cameras[5], "old", no_time));
+}
+
+}  // namespace
+}  // namespace ocelli
