@@ -10,6 +10,8 @@ http: 127.0.0.1:8470
 insecure: false # true allows them without
 # state: /var/lib/ocelli
 # media_root: /srv/clips
+# secrets: /run/secrets # cameras' password files
+# allowed_networks: [192.0.2.0/24] # where cameras and webhooks may be
 device: auto # every GPU, or else the CPU; or cpu, cuda, [cuda:0, cuda:1]
 log_level: info # debug, warning, error
 max_subscribers: 64
@@ -28,6 +30,7 @@ capture:
   first_retry_seconds: 1
   max_retry_seconds: 15
   login_retry_seconds: 900
+  handshakes: 64
 
 events:
   max_count: 1000000

@@ -16,7 +16,7 @@ PASSWORD = "p@ss#1/%?"
 class CameraFaultsTest(CameraTest):
     def states(self):
         return {camera["name"].removeprefix("cameras/"): camera["state"]
-                for camera in self.service.json("cameras", "list")["cameras"]}
+                for camera in self.service.call("ListCameras")["cameras"]}
 
     def test_every_kind_of_silence_is_a_stall_and_is_retried(self):
         faults = Fault.SILENT, Fault.MUTE, Fault.MID_PACKET
@@ -64,10 +64,10 @@ class CameraFaultsTest(CameraTest):
         camera = self.camera(clip(fps=4, size="64x48"))
         service = self.serve({f"c{number}": {"uri": camera.uri(), "analysis": KEEN} for number in range(40)})
         eventually(lambda: set(self.states().values()) == {"STREAMING"})
-        eventually(lambda: all(each["learned_profile"] for each in service.json("cameras", "list")["cameras"]))
+        eventually(lambda: all(each["learned_profile"] for each in service.call("ListCameras")["cameras"]))
         camera.fault = Fault.GONE
         eventually(lambda: set(self.states().values()) == {"OFFLINE"})
-        for each in service.json("cameras", "list")["cameras"]:
+        for each in service.call("ListCameras")["cameras"]:
             self.assertEqual((each["active_device"], each["learned_profile"][:6]), ("cpu", "64x48@"))
         camera.fault = Fault.NONE
         eventually(lambda: set(self.states().values()) == {"STREAMING"})

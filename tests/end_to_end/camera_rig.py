@@ -76,7 +76,7 @@ class CameraTest(ProgramTest):
         return self.service
 
     def get(self, name):
-        return self.service.json("cameras", "get", name)
+        return self.service.call("GetCamera", name=f"cameras/{name}")
 
     def await_state(self, name, state, reason=""):
         return eventually(lambda: (camera := self.get(name))["state"] == state
@@ -86,5 +86,5 @@ class CameraTest(ProgramTest):
         wanted = int(self.get(name)["frames"]["analyzed"]) + more
         return eventually(lambda: int((camera := self.get(name))["frames"]["analyzed"]) >= wanted and camera)
 
-    def events(self, kind, *flags):
-        return self.service.json("events", "--type", kind, "--limit", "0", *flags)["events"]
+    def events(self, kind):
+        return self.service.call("ListEvents", types=[kind])["events"]

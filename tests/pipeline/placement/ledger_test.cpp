@@ -84,6 +84,19 @@ TEST(Ledger, ARefusalNamesTheResourceTheNeedAndTheRemainder) {
   EXPECT_EQ(books.add(large), 0);
 }
 
+TEST(Ledger, OneCameraMoreThanTheGpusMemoryHoldsIsRefused) {
+  constexpr double gibibyte = 1 << 30;
+  Books books({0}, limits({{Resource::gpu_memory, 2.5 * gibibyte}}));
+  const auto camera = [&](const char* id) {
+    return books.camera(id, {amounts({{Resource::gpu_memory, gibibyte}})});
+  };
+  EXPECT_EQ(books.add(camera("a")), 0);
+  EXPECT_EQ(books.add(camera("b")), 0);
+  const Offer offer = books.ledger.offer(camera("c"));
+  EXPECT_FALSE(offer.booking);
+  EXPECT_THAT(to_string(offer.shortfall.value(), "cuda:0"), ::testing::HasSubstr("gpu_memory"));
+}
+
 TEST(Ledger, PlacesByHeadroomUnlessPinned) {
   Books books({0, 1}, limits({{gpu, 1}}));
   books.ledger.set_allowance(1, limits({{gpu, 3}}));
