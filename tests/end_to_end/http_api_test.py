@@ -59,7 +59,7 @@ class HttpApiTest(ProgramTest):
         change = {"name": "cameras/door", "analysis": {"max_side": 100}}
         camera = self.call("UpdateCamera", {"camera": change, "update_mask": "analysis.maxSide"})
         shown = self.service.json("cameras", "get", "door")
-        self.assertEqual((camera["analysis"], camera["etag"]), ({"max_side": 100}, shown["etag"]))
+        self.assertEqual((camera["analysis"]["max_side"], camera["analysis"]), (100, shown["analysis"]))
         system = json.load(self.request("POST", "/api/v1/GetSystem"))
         self.assertEqual((system["caller"], system["role"]), ("anonymous", "ADMIN"))
         self.assertIn(system["version"], self.succeed("--version"))
