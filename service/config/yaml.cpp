@@ -11,6 +11,7 @@
 #include <set>
 
 #include "service/config/text_file.h"
+#include "service/config/yaml_limits.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"
 
@@ -20,9 +21,6 @@ namespace {
 using google::protobuf::FieldDescriptor;
 
 constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
-// Aliases can make a small file expand without end.
-constexpr int max_values = 1'000'000;
-constexpr int max_merge_depth = 16;
 
 std::string place(const std::string& source, int line) {
   return fmt::format("{}, line {}: ", source, line);
@@ -89,7 +87,7 @@ class Reader {
   int line() const { return line_; }
   std::map<std::string, int> take_lines() { return std::move(lines_); }
 
-  void read_message(const YAML::Node& node, Message& message, const std::string& path, int merge_depth = 0) {
+  void read_message(const YAML::Node& node, Message& message, const std::string& path) {
     const auto& type = *message.GetDescriptor();
     // A message that only wraps a list, such as a kernel's row, may be written as that list.
     if (node.IsSequence() && type.field_count() == 1 && type.field(0)->is_repeated()) {
@@ -100,7 +98,7 @@ class Reader {
                          path.empty() ? "the file" : path, type.field(0)->name()));
     }
     for (const auto& entry : node) {
-      if (entry.first.Scalar() == "<<") merge(entry.second, message, path, merge_depth);
+      if (entry.first.Scalar() == "<<") merge(entry.second, message, path);
     }
     std::set<const FieldDescriptor*> seen;
     for (const auto& entry : node) {
@@ -109,17 +107,13 @@ class Reader {
   }
 
  private:
-  void visit(const YAML::Node& node) {
-    line_ = node.Mark().line + 1;
-    if (++values_ > max_values) refuse(fmt::format("the file expands to more than {} values", max_values));
-  }
+  void visit(const YAML::Node& node) { line_ = node.Mark().line + 1; }
 
-  void merge(const YAML::Node& node, Message& message, const std::string& path, int depth) {
+  void merge(const YAML::Node& node, Message& message, const std::string& path) {
     visit(node);
-    if (depth >= max_merge_depth) refuse(fmt::format("'<<' is nested more than {} deep", max_merge_depth));
-    if (!node.IsSequence()) return read_message(node, message, path, depth + 1);
+    if (!node.IsSequence()) return read_message(node, message, path);
     // Of several, the first wins.
-    for (auto i = node.size(); i > 0; --i) merge(node[i - 1], message, path, depth + 1);
+    for (auto i = node.size(); i > 0; --i) merge(node[i - 1], message, path);
   }
 
   void read_entry(const YAML::Node& key, const YAML::Node& value, Message& message, const std::string& parent,
@@ -162,14 +156,12 @@ class Reader {
 
   // Keys are the user's own, so their letter case counts. Of two entries with one key, a map keeps the later.
   void read_map(const YAML::Node& node, Message& message, const FieldDescriptor* field,
-                const std::string& path, int merge_depth = 0) {
+                const std::string& path) {
     if (!node.IsMap()) refuse(path + " must hold entries in the form 'name: value'");
-    if (merge_depth > max_merge_depth)
-      refuse(fmt::format("'<<' is nested more than {} deep", max_merge_depth));
     const auto merges = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; };
     for (const auto& item : node) {
       visit(item.first);
-      if (merges(item.first)) read_map(item.second, message, field, path, merge_depth + 1);
+      if (merges(item.first)) read_map(item.second, message, field, path);
     }
     const auto& type = *field->message_type();
     std::set<std::string> seen;
@@ -202,7 +194,6 @@ class Reader {
 
   std::map<std::string, int> lines_;
   int line_ = 1;
-  int values_ = 0;
 };
 
 // yaml-cpp ends a line only at a line feed, and takes a tab that indents for part of a name or value.
@@ -256,6 +247,7 @@ YamlOrigin read_yaml(const std::string& text, const std::string& source, Message
   const auto lines = normalise_lines(text, source);
   Reader reader;
   try {
+    check_yaml_limits(lines);
     const auto documents = YAML::LoadAll(lines);
     bool read = false;
     for (const auto& document : documents) {

@@ -81,6 +81,23 @@ TEST(Yaml, SharesSettingsThroughAnchors) {
   EXPECT_THAT(read(std::string(5 << 20, '#')), HasSubstr("longer than the limit"));
 }
 
+TEST(Yaml, RefusesWhatWouldExpandPastALimit) {
+  std::string laughs = "a0: &a0 [x, x]\n";
+  std::string chain = "a0: &a0 []\n";
+  for (int i = 1; i < 40; ++i) {
+    const auto start = "a" + std::to_string(i) + ": &a" + std::to_string(i) + " [";
+    const auto alias = "*a" + std::to_string(i - 1);
+    laughs += start + alias + ", " + alias + "]\n";
+    chain += start + alias + "]\n";
+  }
+  std::string copies = "device: [&long " + std::string(100'000, 'x');
+  for (int i = 0; i < 200; ++i) copies += ", *long";
+  EXPECT_THAT(read(laughs), HasSubstr("more than 2000000 names and values"));
+  EXPECT_THAT(read<v1::Config>(copies + "]"), HasSubstr("16 MiB"));
+  EXPECT_THAT(read(chain), HasSubstr("nested more than 32 deep"));
+  EXPECT_THAT(read(","), HasSubstr("out of place"));
+}
+
 TEST(Yaml, NeverQuotesAPassword) {
   for (const char* text : {"cameras: [{id: a, password:hunter2}]", "cameras: [{password: [hunter2]}]",
                            "cameras: ['rtsp://u:hunter2@host/']", "gpu: rtsp://u:hunter2@host/"}) {
