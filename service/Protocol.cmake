@@ -25,7 +25,10 @@ add_custom_command(
   DEPENDS ${proto_paths}
   COMMENT "Generating code from proto/")
 
+add_custom_target(ocelli_generated DEPENDS ${generated})
+
 add_library(ocelli_proto STATIC ${generated})
+add_dependencies(ocelli_proto ocelli_generated)
 target_compile_options(ocelli_proto PRIVATE -O0)
 target_include_directories(ocelli_proto SYSTEM PUBLIC ${generated_root})
 target_link_libraries(ocelli_proto PUBLIC PkgConfig::protobuf PkgConfig::grpc)

@@ -1,0 +1,45 @@
+option(OCELLI_FUZZ "Build the libFuzzer program, which needs Clang; see scripts/fuzz" OFF)
+
+set(targets target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
+
+add_executable(fuzz_tests replay_test.cpp ${targets})
+target_compile_options(fuzz_tests PRIVATE -O0)
+target_compile_definitions(fuzz_tests PRIVATE OCELLI_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
+target_link_libraries(fuzz_tests PRIVATE
+  ocelli_service ocelli_test_support ocelli_warnings PkgConfig::gstreamer GTest::gmock_main)
+add_test(NAME fuzz.seeds COMMAND fuzz_tests)
+set_tests_properties(fuzz.seeds PROPERTIES TIMEOUT 180 LABELS unit)
+
+if(NOT OCELLI_FUZZ)
+  return()
+endif()
+
+# The parsers and what they call, so that the rest of the program is not built a second time.
+set(parsers
+  vision/settings.cpp
+  pipeline/capture/container.cpp pipeline/capture/network_policy.cpp pipeline/capture/origin.cpp
+  pipeline/capture/rtsp_login.cpp pipeline/capture/source.cpp pipeline/decode/reference_frames.cpp
+  pipeline/media/bitstream.cpp pipeline/media/gst/graph.cpp pipeline/media/gst/pads.cpp pipeline/media/profile.cpp
+  pipeline/media/simulator/feed.cpp pipeline/media/simulator/lateness.cpp pipeline/media/simulator/pacer.cpp
+  pipeline/media/simulator/rtsp_session.cpp pipeline/media/simulator/timeline.cpp
+  service/access/hosts.cpp service/access/users.cpp service/api/names.cpp
+  service/config/address.cpp service/config/yaml.cpp service/config/yaml_limits.cpp
+  service/discovery/onvif_streams.cpp service/discovery/url.cpp service/discovery/xml.cpp
+  service/inventory/camera_sheet.cpp service/inventory/columns.cpp service/inventory/csv.cpp
+  service/inventory/flat_settings.cpp
+  service/messages/convert_settings.cpp service/messages/fields.cpp service/messages/json.cpp
+  service/messages/text.cpp)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+set(messages analysis camera config event)
+list(TRANSFORM messages REPLACE ".+" ${PROJECT_BINARY_DIR}/generated/ocelli/v1/\\0.pb.cc)
+set_source_files_properties(${messages} PROPERTIES GENERATED ON COMPILE_OPTIONS "-O0;-fno-sanitize=all")
+
+pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET absl_strings libcrypto protobuf pugixml yaml-cpp)
+add_executable(ocelli_fuzz libfuzzer.cpp ${targets} ${parsers} ${messages})
+add_dependencies(ocelli_fuzz ocelli_generated)
+target_include_directories(ocelli_fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+target_compile_options(ocelli_fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections -fdata-sections)
+target_compile_definitions(ocelli_fuzz PRIVATE _GLIBCXX_ASSERTIONS)
+target_link_options(ocelli_fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
+target_link_libraries(ocelli_fuzz PRIVATE PkgConfig::fuzzed PkgConfig::gstreamer fmt::fmt ${CSV_LIBRARY})

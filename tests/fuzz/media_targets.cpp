@@ -1,0 +1,108 @@
+// What cameras, the simulator's clients and files hold.
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "pipeline/capture/container.h"
+#include "pipeline/capture/rtsp_login.h"
+#include "pipeline/decode/reference_frames.h"
+#include "pipeline/media/bitstream.h"
+#include "pipeline/media/simulator/rtsp_session.h"
+#include "tests/fuzz/target.h"
+
+namespace ocelli::fuzz {
+namespace {
+
+constexpr std::size_t max_conversation_bytes = 16 << 10;  // fits a socket's buffer
+
+// An RTSP connection whose peer has said `input`, and listens on. Its address is not numeric, so nothing can
+// be sent to it over UDP.
+class Conversation {
+ public:
+  explicit Conversation(const std::string& input) {
+    std::array<int, 2> ends{};
+    require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) == 0);
+    peer_ = ends[1];
+    require(write(peer_, input.data(), std::min(input.size(), max_conversation_bytes)) >= 0);
+    shutdown(peer_, SHUT_WR);
+    const gst::Owner<GSocket> socket(g_socket_new_from_fd(ends[0], nullptr));
+    require(gst_rtsp_connection_create_from_socket(socket.get(), "nowhere", 0, nullptr, &connection_) ==
+            GST_RTSP_OK);
+    gst_rtsp_connection_set_content_length_limit(connection_, G_MAXUINT16);
+  }
+  ~Conversation() { close(peer_); }
+  Conversation(const Conversation&) = delete;
+  Conversation& operator=(const Conversation&) = delete;
+
+  // The caller frees it.
+  GstRTSPConnection* connection() const { return connection_; }
+
+ private:
+  int peer_ = -1;
+  GstRTSPConnection* connection_ = nullptr;
+};
+
+const Target bitstream("bitstream", [](const std::string& input) {
+  // A string has a byte to spare after its end, which would hide an overrun by one.
+  const std::vector<std::uint8_t> bytes(input.begin(), input.end());
+  jpeg_size(bytes);
+  has_parameter_sets(Codec::h264, bytes);
+  has_parameter_sets(Codec::h265, bytes);
+  const int frames = reference_frames(Codec::h264, bytes);
+  require(frames >= 0 && frames <= 16);
+});
+
+const Target container("container", [](const std::string& input) {
+  static const int file = memfd_create("input", MFD_CLOEXEC);
+  require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) == std::ssize(input));
+  inspect_container(fmt::format("/proc/self/fd/{}", file));
+});
+
+void sign_request(RtspLogin& login) {
+  GstRTSPMessage request{};
+  gst_rtsp_message_init_request(&request, GST_RTSP_DESCRIBE, "rtsp://192.0.2.10/stream");
+  login.sign(&request);
+  char* answer = nullptr;
+  gst_rtsp_message_get_header(&request, GST_RTSP_HDR_AUTHORIZATION, &answer, 0);
+  const std::string_view text = answer != nullptr ? answer : "";
+  require(text.find('\n') == text.npos);
+  gst_rtsp_message_unset(&request);
+}
+
+// A camera's replies, with their login challenges.
+const Target rtsp_replies("rtsp_replies", [](const std::string& input) {
+  const Conversation camera(input);
+  RtspLogin login("user", "password");
+  GstRTSPMessage reply{};
+  while (gst_rtsp_connection_receive_usec(camera.connection(), &reply, 1) == GST_RTSP_OK) {
+    if (reply.type == GST_RTSP_MESSAGE_RESPONSE) login.should_retry(&reply);
+    sign_request(login);
+    gst_rtsp_message_unset(&reply);
+  }
+  gst_rtsp_message_unset(&reply);
+  gst_rtsp_connection_free(camera.connection());
+});
+
+Timeline one_packet_clip() {
+  static constexpr std::array<std::uint8_t, 16> packet = {'$', 0, 0, 12, 0x80};
+  const AccessUnit unit{.bytes = packet, .format = std::make_shared<StreamFormat>(), .keyframe = true};
+  return Timeline({unit});
+}
+
+const Target rtsp_requests("rtsp_requests", [](const std::string& input) {
+  constexpr int max_turns = 1000;
+  SimulatedCameras cameras{
+      {one_packet_clip(), "v=0\r\n"}, {std::chrono::steady_clock::now()}, Lateness(std::chrono::seconds(1))};
+  const std::unique_ptr<GMainContext, decltype(&g_main_context_unref)> context(g_main_context_new(),
+                                                                               &g_main_context_unref);
+  const Conversation client(input);
+  Pacer pacer;
+  const auto session = std::make_shared<RtspSession>(client.connection(), context.get(), cameras, pacer);
+  for (int turn = 0; turn < max_turns && !session->over(); ++turn)
+    g_main_context_iteration(context.get(), FALSE);
+  session->close();
+});
+
+}  // namespace
+}  // namespace ocelli::fuzz

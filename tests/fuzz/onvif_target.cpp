@@ -1,0 +1,39 @@
+// An ONVIF device's answers. This file stands in for onvif_session.cpp, so nothing is sent anywhere.
+#include "service/discovery/onvif_streams.h"
+#include "tests/fuzz/target.h"
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+std::string_view answers;
+
+}  // namespace
+
+OnvifSession::OnvifSession(const Url& /*device*/, Login login) : login_(std::move(login)) {}
+
+// The answer is the input's element with the call's name.
+// NOLINTNEXTLINE(readability-make-member-function-const): the declaration is the real one's
+pugi::xml_document OnvifSession::call(const OnvifCall& call) {
+  pugi::xml_document all;
+  all.load_buffer(answers.data(), answers.size());
+  pugi::xml_document answer;
+  if (!answer.append_copy(xml::find(all, call.name))) throw Error(ErrorCode::unsupported, "no such call");
+  return answer;
+}
+
+namespace fuzz {
+namespace {
+
+const Target onvif("onvif", [](const std::string& input) {
+  answers = input;
+  const Url service("http://192.0.2.10/onvif/device_service");
+  for (const auto& view : describe_device(service, {}).views) {
+    // A device cannot have its password sent to another host.
+    require(Url(substream(view).uri).host == service.host);
+  }
+});
+
+}  // namespace
+}  // namespace fuzz
+}  // namespace ocelli
