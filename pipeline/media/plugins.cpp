@@ -19,7 +19,7 @@ std::vector<Need> needs() {
   const char* const bad = "gstreamer1.0-plugins-bad";
   return {
       {good, "RTSP cameras", {"rtspsrc", "rtpbin", "udpsrc", "rtph264depay", "rtph265depay", "rtpjpegdepay"}},
-      {good, "HTTP cameras", {"souphttpsrc", "multipartdemux"}},
+      {good, "HTTP cameras", {"multipartdemux"}},
       {good, "files", {"qtdemux", "matroskademux", "avidemux"}},
       {good, "JPEG", {"jpegdec"}},
       {bad, "H.264 and H.265", {"h264parse", "h265parse"}},
@@ -27,7 +27,8 @@ std::vector<Need> needs() {
       {good, "V4L2 cameras", {"v4l2src"}, false},
       {good, "writing video", {"mp4mux", "jpegenc"}, false},
       {good, "the simulator", {"rtph264pay", "rtph265pay", "rtpjpegpay"}, false},
-      {bad, "TS files", {"tsdemux"}, false},
+      {good, "FLV files", {"flvdemux"}, false},
+      {bad, "TS and MPEG files", {"tsdemux", "mpeg4videoparse", "mpegvideoparse"}, false},
       {bad, "encoding H.265", {"x265enc"}, false},
       {"gstreamer1.0-plugins-ugly", "encoding H.264", {"x264enc"}, false},
   };
@@ -48,7 +49,7 @@ std::vector<MissingPlugin> missing_plugins() {
     missing.push_back({"typefindfunctions", "gstreamer1.0-plugins-base", "files"});
   }
   if (g_tls_backend_supports_tls(g_tls_backend_get_default()) == FALSE) {
-    missing.push_back({"GLib's TLS", "glib-networking", "rtsps and https cameras", false});
+    missing.push_back({"GLib's TLS", "glib-networking", "rtsps cameras", false});
   }
   return missing;
 }

@@ -132,8 +132,9 @@ class CommandLine {
     auto& security = client_.security;
     for (auto* option :
          {add_text(app, "--token-file", security.token_file, "FILE", "Holds your token; or set OCELLI_TOKEN"),
-          app.add_flag("--tls,!--no-tls", security.tls,
-                       "TLS [with a file for it, or a token beyond loopback]"),
+          app.add_flag_function(
+              "--tls,!--no-tls", [&security](std::int64_t votes) { security.tls = votes > 0; },
+              "TLS [with a file for it, or a token beyond loopback]"),
           add_text(app, "--tls-ca", security.authority_file, "FILE", "Who issued the service's certificate"),
           add_text(app, "--tls-cert", security.certificate_file, "FILE", "Your client certificate"),
           add_text(app, "--tls-key", security.key_file, "FILE", "Its key")}) {

@@ -136,7 +136,6 @@ Check check_kernels(Device& device) {
                               : "install Ocelli again, and test the machine's memory";
   AnalysisSettings settings;
   settings.max_side = small_sample.width / 2;
-  settings.background.model = BackgroundModel::adaptive;
   const Blob shrunk{{100, 50, 40, 30}, 40 * 30};
   constexpr int outline = 2 * (40 + 30);
   constexpr int corners = 8;  // edge pixels by which Canny may cut them

@@ -11,6 +11,9 @@
 #include "service/cli/figures.h"
 #include "service/doctor/check.h"
 #include "service/messages/text.h"
+#include "service/store/database.h"
+#include "service/store/state_folder.h"
+#include "vision/error.h"
 
 namespace ocelli {
 namespace {
@@ -82,9 +85,15 @@ Check check_state_folder(const std::filesystem::path& folder) {
             fmt::format("put {} on a writable disk and give it to user {}", wanted.string(), geteuid()) +
                 elsewhere};
   }
+  try {
+    const auto database = StateFolder::database_in(wanted);
+    if (exists(database, error)) Database(database, Database::Access::read_only).verify();
+  } catch (const Error& refusal) {
+    return {name, Verdict::failed, refusal.what(),
+            "stop the service, and put a backup in its place" + elsewhere};
+  }
   if (nearest == wanted && (found.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
-    return {name, Verdict::warning, path + " is open to other users, and holds the cameras' passwords",
-            "chmod 700 " + path};
+    return {name, Verdict::warning, path + " is open to other users", "chmod 700 " + path};
   }
   if (free < ample_bytes) return {name, Verdict::warning, room, "make room" + elsewhere};
   return {name, Verdict::ok, nearest == wanted ? room : wanted.string() + " can be created; " + room};

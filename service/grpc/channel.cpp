@@ -20,7 +20,7 @@ std::string token_of(const ClientSecurity& security) {
   absl::StripAsciiWhitespace(&token);
   if (const auto problem = token_problem(token); !problem.empty()) {
     throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} must hold one token and nothing else, which {}",
+                fmt::format("{} must hold one token and nothing else; a token {}",
                             filed ? security.token_file : "OCELLI_TOKEN", problem));
   }
   return token;

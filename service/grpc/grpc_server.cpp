@@ -176,6 +176,10 @@ GrpcServer::GrpcServer(const Address& address, Api& api, const Access& access)
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, handshake_limit_ms);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, idle_limit_ms);
   builder.SetMaxReceiveMessageSize(max_request_bytes);
+  // gRPC would expand a compressed request, up to a thousandfold, before checking its size or its caller.
+  for (const auto algorithm : {GRPC_COMPRESS_DEFLATE, GRPC_COMPRESS_GZIP}) {
+    builder.SetCompressionAlgorithmSupportStatus(algorithm, false);
+  }
   builder.AddListeningPort(address.text(), impl_->credentials, &address_.port);
   for (auto& [name, endpoint] : impl_->endpoints) builder.RegisterService(&endpoint);
   impl_->server = builder.BuildAndStart();

@@ -63,14 +63,14 @@ class AccessTest(ProgramTest):
         self.addCleanup(reply.close)
         return reply
 
-    def grpc_code(self, path, token=None, request=b"", **metadata):
-        """How the call ends. One that is a stream never may."""
+    def grpc_code(self, path, token=None, request=b"", compression=None, **metadata):
         if token:
             metadata["authorization"] = f"Bearer {token}"
         trust = grpc.ssl_channel_credentials((self.folder / "ca.pem").read_bytes())
         with grpc.secure_channel(self.service.grpc, trust, [("grpc.enable_http_proxy", 0)]) as channel:
             try:
-                channel.unary_unary(path)(request, metadata=list(metadata.items()), timeout=PATIENCE)
+                channel.unary_unary(path)(request, metadata=list(metadata.items()), timeout=PATIENCE,
+                                          compression=compression)
             except grpc.RpcError as error:
                 return error.code()
         return Code.OK
@@ -104,6 +104,8 @@ class AccessTest(ProgramTest):
         self.assertEqual(self.grpc_code(get_system, ADMIN, origin="https://other.example"),
                          Code.PERMISSION_DENIED)
         self.assertEqual(self.grpc_code(get_system, ADMIN, bytes(2**20 + 1)), Code.RESOURCE_EXHAUSTED)
+        self.assertEqual(self.grpc_code(get_system, ADMIN, bytes(2**21), grpc.Compression.Gzip),
+                         Code.UNIMPLEMENTED)
 
         self.assertEqual(self.grpc_code("/grpc.health.v1.Health/Check"), Code.OK)
         self.assertEqual([self.https(path).status for path in ("/healthz", "/readyz")], [200, 200])
@@ -131,6 +133,7 @@ class AccessTest(ProgramTest):
         self.assertRaises(OSError, self.https, "GetSystem", certificate="forged")
 
         self.refuse(self.client(), "--tls")
+        self.refuse(self.client(*trust, "--no-tls"), "--tls")
         self.refuse(self.client(*trust), "needs a token", "--token-file")
         self.refuse(self.client("--tls-ca", "other.pem"), "unknown authority")
         self.refuse(["devices", "--server", self.service.grpc.replace("127.0.0.1", "localhost"), *trust],
@@ -184,7 +187,8 @@ class AccessTest(ProgramTest):
         log = self.service.log()
         lines = [re.sub(r" 127.0.0.1:\d+", "", line.split("audit: ", 1)[1]) for line in log.splitlines()]
         self.assertEqual(lines, [
-            'call=CreateCamera user="ada" peer="grpc" outcome=OK camera_id="door" fields="uri"',
+            'call=CreateCamera user="ada" peer="grpc" outcome=OK camera_id="door" name="cameras/door" '
+            'fields="uri"',
             'call=UpdateCamera user="ada" peer="http" outcome=NOT_FOUND name="cameras/none" '
             'fields="uri,password"',
             r'call=DeleteCamera user="ada" peer="http" outcome=INVALID_ARGUMENT '

@@ -46,7 +46,8 @@ class DoctorTest(ProgramTest):
         self.expect(checks["software decoding"], "FAILED")
         self.expect(checks["kernels"], "OK")
         self.expect(checks["state folder"], "WARNING", "chmod 700")
-        self.assertIn("fix: apt-get install", self.ocelli("doctor").stdout)
+        self.write("ocelli.db", "not a database" * 100)
+        self.assertRegex(self.ocelli("doctor", "--state", ".").stdout, r"FAILED +state folder .*\n +fix: .*backup")
 
 
 if __name__ == "__main__":
