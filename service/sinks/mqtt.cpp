@@ -52,7 +52,7 @@ class Mqtt final : public Receiver {
         if (shown_.contains(notice.camera)) cameras.insert(notice.camera);
       }
       for (const auto& id : cameras) {
-        unless_gone([&] { add_state(backend_.camera(id), shown_.at(id), messages); });
+        unless_gone([&] { add_news(backend_.camera(id), shown_.at(id), messages); });
       }
       connection_->publish(messages, stop);
     });
@@ -103,6 +103,12 @@ class Mqtt final : public Receiver {
     if (state.payload != shown.state.payload) messages.push_back(shown.state = std::move(state));
   }
 
+  // New settings may take entities away, which is for a review.
+  void add_news(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) {
+    if (camera.etag() == shown.etag) return add_state(camera, shown, messages);
+    review_due_ = {};
+  }
+
   void add_camera(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) const {
     add_state(camera, shown, messages);
     if (std::exchange(shown.etag, camera.etag()) == camera.etag()) return;
@@ -128,10 +134,15 @@ class Mqtt final : public Receiver {
       wanted.insert(shown.state.topic);
       wanted.insert(shown.entities.begin(), shown.entities.end());
     }
+    // An entity goes before the part of the state that it reads, and comes after it.
+    std::vector<MqttMessage> clearances;
     for (const auto& topic : retained_.all()) {
-      if (!wanted.contains(topic)) messages.push_back({.topic = topic});
+      if (!wanted.contains(topic)) clearances.push_back({.topic = topic});
     }
+    std::ranges::partition(clearances,
+                           [](const MqttMessage& message) { return message.topic.ends_with("/config"); });
     retained_.add(wanted);
+    connection_->publish(clearances, stop);
     connection_->publish(messages, stop);
     retained_.keep_only(std::move(wanted));
     review_due_ = std::chrono::steady_clock::now() + review_interval;
