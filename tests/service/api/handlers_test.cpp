@@ -93,5 +93,47 @@ TEST(Handlers, AGapPastRetentionIsReported) {
               fails_with(ErrorCode::not_found));
 }
 
+TEST(Handlers, ASubscriberThatStopsReadingIsToldWhatItMissed) {
+  TestNode test({.max_count = 10});
+  std::int64_t received = 0;
+  std::int64_t missed = 0;
+  TestSubscriber<v1::StreamEventsResponse> subscriber;
+  subscriber.on_subscribed = [&] { log_events(test, 1); };
+  subscriber.on_reply = [&](const auto& reply) {
+    missed += reply.missed_events();
+    if (reply.has_event() && ++received == 1) log_events(test, 1000);
+    return reply.event().id() != event_id(1001);
+  };
+  test.api->stream_events({}, subscriber);
+  EXPECT_EQ(std::pair(received, missed), std::pair(11L, 990L));
+}
+
+TEST(Handlers, AHeartbeatMovesTheTokenPastEventsOfOtherCameras) {
+  TestNode test({.max_count = 2});
+  std::vector<std::string> tokens;
+  TestSubscriber<v1::StreamEventsResponse> subscriber;
+  subscriber.on_reply = [&](const auto& reply) {
+    EXPECT_FALSE(reply.has_event());
+    tokens.push_back(reply.resume_token());
+    if (tokens.size() == 1) log_events(test, 2, "other");
+    return tokens.back() != test.log.runs().token(2);
+  };
+  test.api->stream_events(Text{"cameras: 'a' heartbeat_seconds: 0.1"}, subscriber);
+
+  log_events(test, 2);
+  for (const auto& [token, missed] : {std::pair(tokens.front(), 2), {tokens.back(), 0}}) {
+    v1::StreamEventsResponse first;
+    subscriber.on_reply = [&](const auto& reply) {
+      first = reply;
+      return false;
+    };
+    test.api->stream_events(Text{"cameras: 'a' resume_token: '" + token + "'"}, subscriber);
+    EXPECT_EQ(first.missed_events(), missed);
+    EXPECT_EQ(first.event().id(), missed == 0 ? event_id(3) : "");
+  }
+  EXPECT_THAT([&] { test.api->stream_events(Text{"heartbeat_seconds: -1"}, subscriber); },
+              fails_with(ErrorCode::invalid_argument, "heartbeat_seconds"));
+}
+
 }  // namespace
 }  // namespace ocelli::testing

@@ -2,6 +2,7 @@
 
 #include "service/api/names.h"
 #include "service/config/text_file.h"
+#include "service/store/backup.h"
 #include "service/store/state_folder.h"
 #include "tests/service/failure.h"
 #include "tests/support/eventually.h"
@@ -71,6 +72,99 @@ TEST(EventLog, HoldsEventsWhileItCannotWriteAndCountsThosePastItsBound) {
   ASSERT_TRUE(eventually([&] { return log.status().waiting == 0; }));
   EXPECT_EQ(log.newest(), EventLog::max_waiting);
   EXPECT_THAT(found(log, {.cameras = {"a"}}), ElementsAre(1));
+}
+
+TEST(EventLog, EndsWhatAnEarlierRunLeftOpenEvenIfItsStartIsGone) {
+  const TempDir folder;
+  {
+    EventLog log(folder / "db", {.max_count = 1});
+    const auto visit = [&](EventType type, std::int64_t track) {
+      log.append({.type = type, .camera = "a", .time = now, .place = "door", .track = {.id = track}});
+    };
+    append(log, "a", now - 1h);
+    visit(EventType::zone_entered, 1);
+    visit(EventType::zone_entered, 2);
+    visit(EventType::zone_left, 1);
+    log.append(
+        {.type = EventType::tamper_started, .camera = "b", .time = now, .tampering = TamperKind::moved});
+    append(log, "b");
+    append(log, "b", now, EventType::motion_ended);
+  }
+  // The second start has nothing left to end.
+  for (int start = 0; start < 2; ++start) {
+    const auto ends = EventLog(folder / "db", {}).read({.after = 7}).events;
+    ASSERT_EQ(ends.size(), 3U);
+    EXPECT_EQ(ends[0].type(), v1::Event::MOTION_ENDED);
+    EXPECT_EQ(ends[0].motion().reason(), "the service stopped unexpectedly");
+    EXPECT_GE(ends[0].motion().duration_seconds(), 3600);
+    EXPECT_EQ(ends[1].type(), v1::Event::ZONE_LEFT);
+    EXPECT_EQ(ends[1].visit().track().id(), 2);
+    EXPECT_EQ(ends[2].type(), v1::Event::TAMPER_ENDED);
+    EXPECT_EQ(ends[2].tampering().kind(), v1::Tampering::MOVED);
+  }
+}
+
+TEST(EventLog, KeepsItsFileWithinItsSizeAndShrinksItToALowerOne) {
+  constexpr std::uintmax_t mebibyte = 1 << 20;
+  const TempDir folder;
+  const Event event{
+      .type = EventType::scene_changed, .camera = "a", .time = now, .reason = std::string(200, 'x')};
+  {
+    EventLog log(folder / "db", {.max_mebibytes = 4});
+    for (int i = 1; i <= 30'000; ++i) {
+      log.append(event);
+      if (i % 1000 != 0) continue;
+      log.flush();
+      ASSERT_LE(file_size(folder / "db"), 4 * mebibyte);
+      ASSERT_LE(file_size(folder / "db-wal"), 5 * mebibyte);
+    }
+    EXPECT_GT(log.count({}), 12'000);
+  }
+  {
+    EventLog log(folder / "db", {.max_mebibytes = 1});
+    ASSERT_TRUE(eventually([&] { return log.count({}) < 4000; }));
+    EXPECT_THAT(found(log, {.newest_first = true, .limit = 1}), ElementsAre(30'000));
+  }
+  EXPECT_LE(database_bytes(folder / "db"), mebibyte);
+}
+
+TEST(EventLog, TakesATokenOnlyForAPlaceThatItSharesWithItsGiver) {
+  const TempDir folder;
+  const auto path = folder / "ocelli.db";
+  std::vector<std::string> tokens;
+  {
+    EventLog log(path, {});
+    append(log, "a", now, EventType::scene_changed);
+    back_up(path.parent_path(), folder / "restored");
+    append(log, "a", now, EventType::scene_changed);
+    for (int i = 0; i <= 2; ++i) tokens.push_back(log.runs().token(i));
+  }
+  const auto resume = [&](const char* file, const std::string& token) {
+    EventLog log(folder / file, {});
+    for (int i = 0; i < 2; ++i) append(log, "b", now, EventType::scene_changed);
+    return log.runs().sequence(token, log.newest());
+  };
+  const auto foreign = fails_with(ErrorCode::failed_precondition, "another state folder");
+  for (int i = 0; i <= 2; ++i) {
+    EXPECT_EQ(resume("ocelli.db", tokens[i]), i);
+    EXPECT_THAT([&] { resume("other", tokens[i]); }, foreign);
+  }
+  EXPECT_THAT([&] { resume("restored", tokens[2]); }, foreign);
+  EXPECT_EQ(resume("restored", tokens[1]), 1);
+  for (const auto& text : {std::string(), event_id(1), "-" + tokens[1].substr(1), tokens[1] + "0"}) {
+    EXPECT_THAT([&] { resume("ocelli.db", text); }, fails_with(ErrorCode::invalid_argument));
+  }
+}
+
+TEST(EventLog, ReadsPastADamagedRecord) {
+  const TempDir folder;
+  EventLog log(folder / "db", {});
+  for (const char* camera : {"a", "b"}) append(log, camera);
+  Database(folder / "db").execute("UPDATE events SET message = x'ff' WHERE sequence = 1");
+  const auto events = log.read({}).events;
+  ASSERT_EQ(events.size(), 2U);
+  EXPECT_EQ(events[0].camera(), "a");
+  EXPECT_EQ(events[0].type(), v1::Event::MOTION_STARTED);
 }
 
 TEST(Database, RefusesANewerForeignOrDamagedFileUntouched) {

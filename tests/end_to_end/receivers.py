@@ -1,0 +1,117 @@
+"""What events are sent to, on loopback: a webhook's receiver and a real Mosquitto."""
+
+import getpass
+import http.server
+import json
+import shutil
+import socket
+import ssl
+import subprocess
+import threading
+
+from program import PATIENCE, eventually
+
+
+def unused_port(test):
+    """It refuses connections, and stays this test's, though a server that asks to may listen on it."""
+    holder = socket.socket()
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    test.addCleanup(holder.close)
+    return holder.getsockname()[1]
+
+
+def silent_port(test):
+    """It accepts connections, and never reads."""
+    listener = socket.create_server(("127.0.0.1", 0), backlog=64)
+    test.addCleanup(listener.close)
+    return listener.getsockname()[1]
+
+
+def self_signed(test, name):
+    """Writes NAME.crt and NAME.key, for 127.0.0.1."""
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+                    "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1",
+                    "-keyout", f"{name}.key", "-out", f"{name}.crt"],
+                   cwd=test.folder, check=True, capture_output=True)
+    return test.folder / f"{name}.crt", test.folder / f"{name}.key"
+
+
+class HookServer:
+    """Keeps every request. `answer` gives the status and headers for a path."""
+
+    def __init__(self, test, port=0, certificate=None):
+        self.requests = []
+        self.answer = lambda path: (204, {})
+        owner = self
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_POST(self):
+                self.body = self.rfile.read(int(self.headers["Content-Length"]))
+                self.status, headers = owner.answer(self.path)
+                owner.requests.append(self)
+                self.send_response(self.status)
+                for header in headers.items():
+                    self.send_header(*header)
+                self.end_headers()
+
+            def log_message(self, *arguments):
+                pass
+
+        server = http.server.HTTPServer(("127.0.0.1", port), Handler)
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(*certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
+        self.port = server.server_port
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        test.addCleanup(server.server_close)
+        test.addCleanup(server.shutdown)
+
+    def accepted(self, path):
+        return [json.loads(request.body) for request in self.requests
+                if request.path == path and request.status == 204]
+
+
+class Broker:
+    """It keeps sessions and retained messages over a restart. `port` is open to all; `more` adds others."""
+
+    def __init__(self, test, more=""):
+        self.test, self.port = test, unused_port(test)
+        self.config = test.write("mosquitto.conf", "\n".join(line.strip() for line in f"""
+            user {getpass.getuser()}
+            per_listener_settings true
+            persistence true
+            listener {self.port} 127.0.0.1
+            allow_anonymous true
+            {more}
+            """.splitlines()))
+        self.start()
+        test.addCleanup(self.stop)
+
+    def start(self):
+        program = shutil.which("mosquitto") or "/usr/sbin/mosquitto"
+        self.process = subprocess.Popen([program, "-c", self.config], cwd=self.test.folder,
+                                        stderr=subprocess.DEVNULL)
+
+        def listening():
+            self.test.assertIsNone(self.process.poll(), "Mosquitto did not start")
+            with socket.socket() as client:
+                return client.connect_ex(("127.0.0.1", self.port)) == 0
+        eventually(listening)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(PATIENCE)
+
+    def read(self, *flags):
+        command = ["mosquitto_sub", "-h", "127.0.0.1", "-p", str(self.port), "-v", "-W", "1", *flags]
+        lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+        return [tuple(line.split(" ", 1)) for line in lines]
+
+    def retained(self):
+        return dict(self.read("-t", "#", "--retained-only"))
+
+    def queued(self):
+        """The events published since the last call. The first call subscribes."""
+        return self.read("-t", "+/cameras/+/events/+", "-c", "-i", "reader", "-q", "1")
