@@ -49,7 +49,7 @@ constexpr void learn_noise(std::int16_t& noise, int change, int rate) {
 
 // The longer a background has been seen, the longer it takes something still to replace it.
 constexpr int ticks_to_replace(int trust, int patience) {
-  constexpr int least = 3;
+  const int least = 3 + (patience >> 3);
   const int most = pick(exceeds(patience, ghost_patience), max_ticks, ticks_per_second);
   return lesser(least + ((trust * patience) >> 4), most);
 }
@@ -61,6 +61,7 @@ constexpr int ticks_to_replace(int trust, int patience) {
   const int near =
       (verdict[0] | verdict[site.left] | verdict[site.right] | verdict[site.up] | verdict[site.down]) & 1;
   const int seen = scratch.seen[i];
+  const int expected = scratch.expected[i];
   const int recent = state.recent[i];
   const int steady = exceeds(greater(10 * level, state.luma_noise[i] >> 1), magnitude(seen - recent));
   const int still = pick(near & steady, lesser(state.still[i] + step.ticks, max_ticks), 0);
@@ -75,8 +76,12 @@ constexpr int ticks_to_replace(int trust, int patience) {
   state.trust[i] = static_cast<std::uint16_t>(pick(replace, still, trust));
   learn_background(state, scratch, plan, i, near & ~replace, pick(replace, full_rate, plan.background_rate));
 
-  const int noise_rate = pick(near, pick(exceeds(still, 3), 0, step.hidden_noise_rate), step.noise_rate);
-  learn_noise(state.luma_noise[i], magnitude(seen - scratch.expected[i]), noise_rate);
+  // Water and leaves swing to both sides of their background, where an object keeps to one. Without this, a
+  // restless patch that was once taken for foreground would never learn that it is restless.
+  const int swung = exceeds(1, (seen - expected) * (recent - expected));
+  const int hidden_rate = pick(exceeds(still, 3), 0, pick(swung, step.noise_rate, step.hidden_noise_rate));
+  const int noise_rate = pick(near, hidden_rate, step.noise_rate);
+  learn_noise(state.luma_noise[i], magnitude(seen - expected), noise_rate);
   learn_noise(state.texture_noise[i], scratch.texture_change[i], noise_rate);
   learn_noise(state.colour_noise[i], scratch.colour_change[i], noise_rate);
 }

@@ -31,6 +31,12 @@ struct Tally {
   Census census;
 };
 
+// What the light that changes one brightness by `change` does to another, were it a plain gain.
+constexpr int carried(int change, int from, int to) {
+  constexpr int dark = 16 * level;  // near black, a ratio is mostly noise
+  return change * (to + dark) / (from + dark);
+}
+
 // `count(int&)` adds one.
 template <typename Count>
 constexpr void tally_probe(const FrameView& frame, const State& state, const Grid& grid, const Probe& probe,
@@ -58,36 +64,45 @@ constexpr void tally_probe(const FrameView& frame, const State& state, const Gri
     if (4 * (magnitude(u) + magnitude(v)) < colour) count(tally.census.colours_lost);
   }
   const auto add = [&](int histogram, int value) {
-    count(tally.histograms[histogram][zero_bin + lesser(value, zero_bin - 1)]);
+    count(tally.histograms[histogram][zero_bin + within(value, -zero_bin, zero_bin - 1)]);
     count(tally.totals[histogram]);
   };
-  add((background + (1 << (tone_bits - 1))) >> tone_bits, difference);
+  const int knot = (background + (1 << (tone_bits - 1))) >> tone_bits;
+  add(knot, (carried(sample.mean() - background, background, knot << tone_bits) + level / 2) >> 4);
   add(luma_histogram, magnitude(difference));
   add(colour_histogram, magnitude(u - background_u) + magnitude(v - background_v));
 }
 
-// The lower median, in gray levels; 0 of no values.
-constexpr int median_of(const Histogram& histogram, int total) {
-  if (total == 0) return 0;
-  int below_half = 0;
+// In gray levels.
+struct Middle {
+  int median;
+  int spread;  // of the middle three quarters
+};
+
+// Zeros, of no values.
+constexpr Middle median_of(const Histogram& histogram, int total) {
+  if (total == 0) return {};
+  Middle middle{-zero_bin, 0};
   int sum = 0;
   for (const int count : histogram) {
     sum += count;
-    below_half += exceeds(total, 2 * sum);
+    middle.median += exceeds(total, 2 * sum);
+    middle.spread += exceeds(8 * lesser(sum, total - sum), total);
   }
-  return below_half - zero_bin;
+  return middle;
 }
 
-using Medians = std::array<int, histogram_count>;
+using Medians = std::array<Middle, histogram_count>;
 
 // A knot with too few probes follows the nearest that has enough. None moves much farther than the picture as
 // a whole has, since one object can cover all that is of one brightness.
 constexpr int tone_at(int knot, const Tally& tally, const Medians& medians) {
-  const int limit = 3 * medians[luma_histogram];
+  const int limit = 3 * medians[luma_histogram].median * level;
   for (int turn = 1; turn < 2 * tone_knots; ++turn) {
     const int source = knot + (turn % 2 == 0 ? -turn / 2 : turn / 2);
     if (source >= 0 && source < tone_knots && tally.totals[source] >= 8)
-      return within(medians[source], -limit, limit) * level;
+      return within(carried(medians[source].median * level, source << tone_bits, knot << tone_bits), -limit,
+                    limit);
   }
   return 0;
 }
@@ -100,15 +115,19 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
   Plan plan{.shift = shift};
   const int jolt = magnitude(shift.x - before.shift.x) + magnitude(shift.y - before.shift.y);
   plan.shake = greater(lesser(jolt, 2) * 128, before.shake - ceil_div(before.shake * step.elapsed_ms, 2000));
-  plan.edge_slack = 32 + plan.shake / 4;
+  plan.edge_slack = 8 + plan.shake * 3 / 8;
 
   int correction = 0;
+  int scatter = 0;
   for (int knot = 0; knot < tone_knots; ++knot) {
     plan.tone[knot] = tone_at(knot, tally, medians);
     correction += magnitude(plan.tone[knot]) * tally.totals[knot];
+    scatter += medians[knot].spread * level * tally.totals[knot];
   }
-  plan.luma_doubt = greater(correction / greater(tally.totals[luma_histogram], 1) - level, 0);
-  plan.colour_doubt = plan.luma_doubt / 2 + greater(medians[colour_histogram] - 3, 0) * level;
+  // A correction is doubted by its own size, unless the probes agree on it more closely than that.
+  const int probes = greater(tally.totals[luma_histogram], 1);
+  plan.luma_doubt = within(correction / probes - level, 0, scatter / probes);
+  plan.colour_doubt = plan.luma_doubt * 3 / 4 + greater(medians[colour_histogram].median - 3, 0) * level;
 
   const Census& census = tally.census;
   const bool infrared = census.coloured >= probe_count / 16 && 4 * census.colours_lost > 3 * census.coloured;

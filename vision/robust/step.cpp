@@ -13,8 +13,8 @@ using namespace std::chrono_literals;
 constexpr MediaTime longest_step = 60s;
 constexpr MediaTime noise_memory = 6s;
 constexpr int noise_samples = 40;  // the fewest that give a steady estimate, however low the frame rate
-constexpr MediaTime first_guess_weight = 200ms;
-constexpr int hidden_slowdown = 12;
+constexpr MediaTime first_guess_weight = 1200ms;
+constexpr int hidden_slowdown = 16;
 
 // Counted from the first frame, so that rounding does not add up.
 int units_elapsed(const ModelAge& age, std::int64_t per_second) {
@@ -44,8 +44,8 @@ Step step_for(const RobustSettings& settings, const ModelAge& age) {
           .ticks = units_elapsed(age, ticks_per_second),
           .luma = scaled({6 * level, 12, 56}, settings.sensitivity),
           .texture = scaled({6 * level, 8, 48}, settings.sensitivity),
-          .colour = scaled({5 * level, 0, 48}, settings.sensitivity),
-          .shadow_share = settings.detect_shadows ? 96 : 0,
+          .colour = scaled({5 * level, 6, 48}, settings.sensitivity),
+          .shadow_share = settings.detect_shadows ? 72 : 0,
           .absorption_ticks = static_cast<int>(std::lround(settings.absorption.count() * ticks_per_second)),
           .noise_rate = noise_rate,
           .hidden_noise_rate = noise_rate / hidden_slowdown,

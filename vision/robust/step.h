@@ -22,7 +22,7 @@ struct Step {
   int shadow_share;  // of 256: how much darker a shadow may be
   int absorption_ticks;
   int noise_rate;
-  int hidden_noise_rate;  // where foreground moves
+  int hidden_noise_rate;  // where foreground passes
   int recent_rate;
   int ghost_rate;
 };
