@@ -20,9 +20,9 @@ void BatchPlan::start(Scope scope) {
 
 void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
   const FrameView source{pixels, job.frame.layout, Memory::device};
-  const FrameView frame = shrunk(job, source);
-  const Luma luma = filtered(job, {frame.data, frame.layout.size});
-  add_background(job, luma);
+  const FrameView frame = analysed(job, source);
+  const Luma luma{frame.data, frame.layout.size};
+  add_background(job, frame);
   if (scope_ == Scope::whole_analysis) {
     add_edges_and_blobs(job, luma);
     if (job.survey) add_survey(source, job.model->shape().factor, luma);
@@ -39,7 +39,8 @@ void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
 
 void BatchPlan::seal(TableWriter& writer) {
   const auto seal_all = [&](auto&... lists) { (lists.seal(writer), ...); };
-  seal_all(shrinks, thumbnails, adaptive_models, mog2_models, l1_ridges, l2_ridges, planes, ignores, surveys);
+  seal_all(shrinks, thumbnails, adaptive_models, mog2_models, robust_models, l1_ridges, l2_ridges, planes,
+           ignores, surveys);
   for (auto& list : direct_filters) list.seal(writer);
 }
 
@@ -47,45 +48,53 @@ std::uint8_t* BatchPlan::take_bytes(std::size_t bytes) {
   return workspace_.frames.data() + std::exchange(next_byte_, next_byte_ + bytes);
 }
 
-FrameView BatchPlan::shrunk(const FrameJob& job, FrameView source) {
+FrameView BatchPlan::analysed(const FrameJob& job, FrameView source) {
   const ModelShape& shape = job.model->shape();
-  if (shape.factor == 1) return source;
+  const bool filtered = job.settings->filter.kind != FilterKind::none;
+  if (shape.factor == 1 && !filtered) return source;
 
   const FrameLayout layout{shape.analysis(), source.layout.format};
-  const MutableFrameView small{take_bytes(layout.bytes()), layout, Memory::device};
+  const MutableFrameView frame{take_bytes(layout.bytes()), layout, Memory::device};
   const auto from_pitch = static_cast<int>(source.layout.pitch_bytes());
   const auto to_pitch = static_cast<int>(layout.pitch_bytes());
-  shrinks.add(
-      {source.luma(), small.luma(), source.layout.size, layout.size, from_pitch, to_pitch, shape.factor, 1});
-  // No stage reads colour, so it is shrunk only to be looked at.
-  if (job.pictures.analysed && layout.format == PixelFormat::nv12) {
-    shrinks.add({source.chroma(), small.chroma(), source.layout.chroma_size(), layout.chroma_size(),
+  const std::uint8_t* luma = source.luma();
+  if (shape.factor > 1) {
+    std::uint8_t* small = filtered ? take_bytes(layout.luma_bytes()) : frame.luma();
+    shrinks.add({luma, small, source.layout.size, layout.size, from_pitch, to_pitch, shape.factor, 1});
+    luma = small;
+  }
+  if (filtered) add_filter(job, {luma, layout.size}, frame.luma());
+  // Of the stages, only the robust model reads colour.
+  const bool colour = job.pictures.analysed || shape.background == BackgroundModel::robust;
+  if (colour && layout.format == PixelFormat::nv12) {
+    shrinks.add({source.chroma(), frame.chroma(), source.layout.chroma_size(), layout.chroma_size(),
                  from_pitch, to_pitch, shape.factor, 2});
   }
-  return small;
+  return frame;
 }
 
-Luma BatchPlan::filtered(const FrameJob& job, Luma luma) {
-  if (job.settings->filter.kind == FilterKind::none) return luma;
+void BatchPlan::add_filter(const FrameJob& job, Luma from, std::uint8_t* to) {
   FilterTask task = static_cast<GpuModel*>(job.model)->filter_task(job.settings->filter);
   filters_ = true;
-  task.from = luma;
-  task.to = take_bytes(FrameLayout{luma.size}.luma_bytes());
+  task.from = from;
+  task.to = to;
   if (task.shape.path == FilterPath::fft) {
     fft_filters.push_back(task);
   } else {
     direct_filters.at(static_cast<std::size_t>(task.shape.path)).add(task);
   }
-  return {task.to, luma.size};
 }
 
-void BatchPlan::add_background(const FrameJob& job, Luma luma) {
+void BatchPlan::add_background(const FrameJob& job, FrameView frame) {
+  const Luma luma{frame.data, frame.layout.size};
   auto& model = *static_cast<GpuModel*>(job.model);
   const BackgroundSettings& settings = job.settings->background;
   const ModelAge& age = model.advance(job.time);
   std::uint32_t* mask = workspace_.raw_mask.data() + next_word_;
   switch (model.shape().background) {
     case BackgroundModel::robust:
+      return robust_models.add(
+          RobustTask::of(frame, model.state(), mask, robust::step_for(settings.robust, age)));
     case BackgroundModel::adaptive:
       return adaptive_models.add({luma, model.state(), mask, adaptive::step_for(settings.adaptive, age)});
     case BackgroundModel::mog2:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "cuda/kernels/filter.h"
 #include "cuda/kernels/ignore.h"
 #include "cuda/kernels/mog2.h"
+#include "cuda/kernels/robust.h"
 #include "cuda/kernels/shrink.h"
 #include "cuda/kernels/survey.h"
 
@@ -32,8 +34,9 @@ class BatchPlan {
  public:
   // The most that seal() writes for one frame: a task and its first unit, for each stage.
   static constexpr std::size_t frame_table_bytes =
-      2 * sizeof(ShrinkTask) + sizeof(ThumbnailTask) + sizeof(FilterTask) + sizeof(Mog2Task) +
-      sizeof(RidgeTask) + sizeof(PlaneTask) + sizeof(IgnoreTask) + sizeof(SurveyTask) + 9 * sizeof(int);
+      2 * sizeof(ShrinkTask) + sizeof(ThumbnailTask) + sizeof(FilterTask) +
+      std::max(sizeof(Mog2Task), sizeof(RobustTask)) + sizeof(RidgeTask) + sizeof(PlaneTask) +
+      sizeof(IgnoreTask) + sizeof(SurveyTask) + 9 * sizeof(int);
   static constexpr std::size_t table_padding_bytes = 1024;
 
   BatchPlan(const Workspace& workspace, SurveyRing& survey_ring)
@@ -51,6 +54,7 @@ class BatchPlan {
   std::vector<FilterTask> fft_filters;
   WorkList<AdaptiveTask> adaptive_models;
   WorkList<Mog2Task> mog2_models;
+  WorkList<RobustTask> robust_models;
   WorkList<RidgeTask> l1_ridges;
   WorkList<RidgeTask> l2_ridges;
   WorkList<PlaneTask> planes;
@@ -61,9 +65,9 @@ class BatchPlan {
 
  private:
   std::uint8_t* take_bytes(std::size_t bytes);
-  FrameView shrunk(const FrameJob& job, FrameView source);
-  Luma filtered(const FrameJob& job, Luma luma);
-  void add_background(const FrameJob& job, Luma luma);
+  FrameView analysed(const FrameJob& job, FrameView source);
+  void add_filter(const FrameJob& job, Luma from, std::uint8_t* to);
+  void add_background(const FrameJob& job, FrameView frame);
   void add_edges_and_blobs(const FrameJob& job, Luma luma);
   void add_survey(FrameView source, int factor, Luma luma);
 

@@ -95,6 +95,7 @@ void BatchRunner::compute(Flight& flight) {
   }
   update_adaptive(plan_.adaptive_models.work(), stream);
   update_mog2(plan_.mog2_models.work(), stream);
+  update_robust(plan_.robust_models.work(), stream);
   ended(Stage::background);
   if (flight.scope == Scope::background_only) return;
 

@@ -2,6 +2,7 @@
 
 #include "cuda/kernels/adaptive.h"
 #include "cuda/kernels/mog2.h"
+#include "cuda/kernels/robust.h"
 
 namespace ocelli::cuda {
 namespace {
@@ -14,6 +15,19 @@ std::size_t words_before_state(const ModelShape& shape) {
   return round_up<std::size_t>(max_weights + Luma{.size = shape.analysis()}.words(), 128 / sizeof(float));
 }
 
+std::size_t state_bytes(const ModelShape& shape) {
+  const Luma luma{.size = shape.analysis()};
+  switch (shape.background) {
+    case BackgroundModel::adaptive:
+      return AdaptiveTask{.luma = luma}.state_bytes();
+    case BackgroundModel::mog2:
+      return Mog2Task{.luma = luma}.state_bytes();
+    case BackgroundModel::robust:
+      break;
+  }
+  return RobustTask::memory_bytes(luma.size);
+}
+
 }  // namespace
 
 GpuModel::GpuModel(const ModelShape& shape, const MemoryPool& pool, const Stream& compute,
@@ -24,11 +38,7 @@ GpuModel::GpuModel(const ModelShape& shape, const MemoryPool& pool, const Stream
       memory_(pool.take<float>(bytes(shape) / sizeof(float), compute.get())) {}
 
 std::size_t GpuModel::bytes(const ModelShape& shape) {
-  const Luma luma{.size = shape.analysis()};
-  const std::size_t state = shape.background == BackgroundModel::mog2
-                                ? Mog2Task{.luma = luma}.state_bytes()
-                                : AdaptiveTask{.luma = luma}.state_bytes();
-  return words_before_state(shape) * sizeof(float) + state;
+  return words_before_state(shape) * sizeof(float) + state_bytes(shape);
 }
 
 void* GpuModel::state() const {

@@ -12,7 +12,8 @@ namespace ocelli::cuda {
 struct Workspace {
   explicit Workspace(const BatchLimits& limits)
       : words(first_frame_word + limits.pixels / BitPlane::word_bits),
-        // A shrunk NV12 frame of one row has as much chroma as luma, and then there is its filtered luma.
+        // An analysed NV12 frame of one row has as much chroma as luma, and then there is its unfiltered
+        // luma.
         frames(3 * limits.pixels),
         thumbnails(thumbnail_layout.bytes() * limits.frames),
         raw_mask(words),

@@ -64,11 +64,13 @@ TEST_F(AdaptiveConformance, TimeThatStandsStillOrLeaps) {
 }
 
 TEST_F(AdaptiveConformance, LargeRealFootageWithDefaultSettings) {
-  expect_conforming({script("vtest", footage(40, PixelFormat::nv12), {})});
+  expect_conforming(
+      {script("vtest", footage(40, PixelFormat::nv12), {.background = {BackgroundModel::adaptive}})});
 }
 
 TEST_F(AdaptiveConformance, LargeFrames) {
-  expect_conforming({script("scene", moving_scene({{1920, 1080}}, 1, 3), {.max_side = 0}),
+  expect_conforming({script("scene", moving_scene({{1920, 1080}}, 1, 3),
+                            {.max_side = 0, .background = {BackgroundModel::adaptive}}),
                      script("scene", moving_scene({{3840, 2160}}, 2, 3), bare_settings())});
 }
 

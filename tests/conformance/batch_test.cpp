@@ -31,6 +31,7 @@ std::vector<Script> mixed_cameras(int count, int frames, bool exact) {
     AnalysisSettings settings{.max_side = i % 3 * 64, .background = {BackgroundModel::adaptive}};
     vary(settings, i);
     if (!exact) settings.filter = filters[i % filters.size()];
+    if (i % 4 == 2) settings.background.model = BackgroundModel::adaptive;
     if (!exact && i % 4 == 1) settings.background.model = BackgroundModel::mog2;
     const FrameLayout layout{sizes[i % sizes.size()], i % 2 == 0 ? PixelFormat::nv12 : PixelFormat::gray};
     scripts.push_back(script(fmt::format("camera {}", i), moving_scene(layout, i, frames - i % 3), settings));

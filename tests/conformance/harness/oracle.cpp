@@ -159,9 +159,13 @@ BitPlane Oracle::foreground(const Take& take, const Image& analysed) {
     return white_pixels(marks);
   }
   if (!model_) model_ = std::make_unique<Model>(ModelShape{});
+  const ModelAge& age = model_->advance(take.time);
+  if (settings.model == BackgroundModel::robust) {
+    if (!robust_) robust_.emplace(analysed.layout().size);
+    return robust_->learn(analysed.view(), robust::step_for(settings.robust, age));
+  }
   adaptive_.resize(analysed.layout().size.pixels());
-  return reference::adaptive_mask(
-      analysed.view(), adaptive::step_for(settings.adaptive, model_->advance(take.time)), adaptive_);
+  return reference::adaptive_mask(analysed.view(), adaptive::step_for(settings.adaptive, age), adaptive_);
 }
 
 void Oracle::tally_mog2(const BitPlane& got, const BitPlane& wanted) {

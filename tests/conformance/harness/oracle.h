@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "tests/conformance/harness/difference.h"
 #include "tests/conformance/harness/script.h"
 #include "vision/adaptive_rule.h"
+#include "vision/reference/robust.h"
 
 namespace cv {
 class BackgroundSubtractorMOG2;
@@ -31,6 +33,7 @@ class Oracle {
 
   std::unique_ptr<Model> model_;
   std::vector<adaptive::Pixel> adaptive_;
+  std::optional<reference::Robust> robust_;
   std::shared_ptr<cv::BackgroundSubtractorMOG2> mog2_;
   std::int64_t takes_ = 0;
   std::int64_t mog2_pixels_ = 0;
