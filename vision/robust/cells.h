@@ -40,22 +40,30 @@ inline constexpr int object_patience = 128;
           outline(scratch.seen), outline(scratch.expected)};
 }
 
-// Agreement is judged over 3x3 cells, weighted to the middle, and outlines over 5x5.
+// Agreement is judged over 3x3 cells, weighted to the middle. Outlines are judged over 5x5 to 9x9, as a
+// larger picture has larger objects, and a part of one that matches its background looks like a ghost.
 constexpr EdgeSums sums_around(const Scratch& scratch, const Grid& grid, int column, int row) {
-  EdgeSums total{};
-  for (int y = greater(row - 2, 0); y <= lesser(row + 2, grid.cells.height - 1); ++y) {
-    for (int x = greater(column - 2, 0); x <= lesser(column + 2, grid.cells.width - 1); ++x) {
-      const EdgeSums& cell = scratch.sums[y * grid.cells.width + x];
-      const int weight = (2 - magnitude(x - column)) * (2 - magnitude(y - row));
-      total += {weight * cell.energy, weight * cell.agreement, cell.seen, cell.remembered};
+  const int radius = within(greater(grid.cells.width, grid.cells.height) / 10, 2, 4);
+  const auto around = [&](int distance, const auto& add) {
+    for (int y = greater(row - distance, 0); y <= lesser(row + distance, grid.cells.height - 1); ++y) {
+      for (int x = greater(column - distance, 0); x <= lesser(column + distance, grid.cells.width - 1); ++x)
+        add(scratch.sums[y * grid.cells.width + x], x, y);
     }
-  }
+  };
+  EdgeSums total{};
+  around(1, [&](const EdgeSums& cell, int x, int y) {
+    const int weight = (2 - magnitude(x - column)) * (2 - magnitude(y - row));
+    total += {.energy = weight * cell.energy, .agreement = weight * cell.agreement};
+  });
+  around(radius, [&](const EdgeSums& cell, int, int) {
+    total += {.seen = cell.seen, .remembered = cell.remembered};
+  });
   return total;
 }
 
 constexpr void rule_cell(const State& state, const Scratch& scratch, const Step& step, const Grid& grid,
                          int column, int row) {
-  constexpr int clear_vote = 160;
+  constexpr int clear_vote = 192;
   const EdgeSums sums = sums_around(scratch, grid, column, row);
   const int agreement_percent = sums.agreement / (sums.energy / 100 + 1);
   const int outline_vote = (sums.remembered - sums.seen) * 64 / ((sums.remembered + sums.seen) / 16 + 32);

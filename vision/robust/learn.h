@@ -49,7 +49,7 @@ constexpr void learn_noise(std::int16_t& noise, int change, int rate) {
 
 // The longer a background has been seen, the longer it takes something still to replace it.
 constexpr int ticks_to_replace(int trust, int patience) {
-  const int least = 3 + (patience >> 3);
+  const int least = 2 + lesser(patience >> 1, ticks_per_second);
   const int most = pick(exceeds(patience, ghost_patience), max_ticks, ticks_per_second);
   return lesser(least + ((trust * patience) >> 4), most);
 }
@@ -79,7 +79,8 @@ constexpr int ticks_to_replace(int trust, int patience) {
   // Water and leaves swing to both sides of their background, where an object keeps to one. Without this, a
   // restless patch that was once taken for foreground would never learn that it is restless.
   const int swung = exceeds(1, (seen - expected) * (recent - expected));
-  const int hidden_rate = pick(exceeds(still, 3), 0, pick(swung, step.noise_rate, step.hidden_noise_rate));
+  const int hidden_rate =
+      pick(exceeds(still, 3), 0, pick(swung, step.swinging_noise_rate, step.hidden_noise_rate));
   const int noise_rate = pick(near, hidden_rate, step.noise_rate);
   learn_noise(state.luma_noise[i], magnitude(seen - expected), noise_rate);
   learn_noise(state.texture_noise[i], scratch.texture_change[i], noise_rate);

@@ -13,7 +13,6 @@ using namespace std::chrono_literals;
 constexpr MediaTime longest_step = 60s;
 constexpr MediaTime noise_memory = 6s;
 constexpr int noise_samples = 40;  // the fewest that give a steady estimate, however low the frame rate
-constexpr MediaTime first_guess_weight = 1200ms;
 constexpr int hidden_slowdown = 16;
 
 // Counted from the first frame, so that rounding does not add up.
@@ -37,8 +36,10 @@ Limit scaled(Limit limit, double sensitivity) {
 Step step_for(const RobustSettings& settings, const ModelAge& age) {
   const MediaTime elapsed = std::min(age.since_previous, longest_step);
   const auto rate = [&](MediaTime memory) { return rate_of(elapsed.count(), memory.count()); };
-  const int noise_rate =
-      rate(std::min(std::max(noise_memory, noise_samples * elapsed), age.since_first + first_guess_weight));
+  // The first guess at the noise counts as `weight` of frames already seen.
+  const auto noise_rate = [&](MediaTime weight) {
+    return rate(std::min(std::max(noise_memory, noise_samples * elapsed), age.since_first + weight));
+  };
   return {.first = age.frames == 1,
           .elapsed_ms = units_elapsed(age, 1000),
           .ticks = units_elapsed(age, ticks_per_second),
@@ -47,10 +48,12 @@ Step step_for(const RobustSettings& settings, const ModelAge& age) {
           .colour = scaled({5 * level, 6, 48}, settings.sensitivity),
           .shadow_share = settings.detect_shadows ? 72 : 0,
           .absorption_ticks = static_cast<int>(std::lround(settings.absorption.count() * ticks_per_second)),
-          .noise_rate = noise_rate,
-          .hidden_noise_rate = noise_rate / hidden_slowdown,
+          // Slow at first, or whoever stands in the first frames would be learned as noise.
+          .noise_rate = noise_rate(1200ms),
+          .swinging_noise_rate = noise_rate(400ms),
+          .hidden_noise_rate = noise_rate(1200ms) / hidden_slowdown,
           .recent_rate = rate(400ms),
-          .ghost_rate = rate(300ms)};
+          .ghost_rate = rate(std::min<MediaTime>(300ms + age.since_first / 8, 1s))};
 }
 
 }  // namespace ocelli::robust

@@ -22,7 +22,8 @@ struct Step {
   int shadow_share;  // of 256: how much darker a shadow may be
   int absorption_ticks;
   int noise_rate;
-  int hidden_noise_rate;  // where foreground passes
+  int swinging_noise_rate;  // where foreground swings about the background
+  int hidden_noise_rate;    // where foreground passes
   int recent_rate;
   int ghost_rate;
 };
