@@ -101,6 +101,16 @@ void measure_stages(Session& session, Device& device, Size size) {
   report("mog2", {{"seconds", drive(device, reel, load, cell)[Stage::background]}});
 }
 
+void measure_default_analysis(Session& session, Device& device, Size size) {
+  const Reel reel = reel_in(Memory::device, session, device, {size, PixelFormat::nv12});
+  const Load load{.settings = {.max_side = 0}, .cameras = cameras_for(device), .warm_steps = settling_steps};
+  const Pace pace = drive(device, reel, load, session.options().cell);
+  session.cell({"stages", "cuda", size_name(size), "robust"},
+               [&](Record& record) { record.values = {{"seconds", pace[Stage::background]}}; });
+  session.cell({"stages", "cuda", size_name(size), "default analysis"},
+               [&](Record& record) { record.values = {{"seconds", pace.seconds}}; });
+}
+
 void measure_filters(Session& session, const char* row, Device& device, Size size, bool custom_only) {
   constexpr std::int64_t pixels = 128'000'000;  // in a batch: its input alone is twice a large GPU's cache
   if (!session.wants("filter", row) || !session.wants(size)) return;
@@ -143,7 +153,9 @@ void measure_as_served(Session& session) {
   measure_camera_rows(session, *device, Memory::device, {{"cuda-resident", 0}});
   measure_camera_rows(session, *device, Memory::host, {{"cuda-sync", 1}, {"cuda-overlapped", 0}});
   for (const Size size : session.options().sizes) {
-    if (session.wants("stages", "cuda")) measure_stages(session, *device, size);
+    if (!session.wants("stages", "cuda")) break;
+    measure_stages(session, *device, size);
+    measure_default_analysis(session, *device, size);
   }
   measure_hostile_batches(session, "cuda", *device, Memory::device, gpu_copy);
   for (const Size size : filter_sizes) measure_filters(session, "cuda", *device, size, false);

@@ -27,6 +27,10 @@ class Judge {
     service();
     add("CPU adaptive on one thread against a scalar loop, 1920x1080", 5,
         ratio(stage("cpu-scalar", "1920x1080", "adaptive"), stage("cpu-1", "1920x1080", "adaptive")));
+    add("CPU robust on one thread against OpenCV's MOG2, 1920x1080", 1,
+        ratio(stage("cpu-1", "1920x1080", "mog2"), stage("cpu-1", "1920x1080", "robust")));
+    add("60 us over the whole default analysis on the GPU, 1920x1080", 1,
+        ratio(60e-6, stage("cuda", "1920x1080", "default analysis")));
     return targets_;
   }
 

@@ -65,6 +65,24 @@ void measure_adaptive(Session& session, Device& one_thread) {
   });
 }
 
+// `mog2` on this device is OpenCV's own code, and is given luma alone.
+void measure_models(Session& session, Device& one_thread) {
+  constexpr int cameras = 2;
+  if (!session.wants(full_hd)) return;
+  for (const auto& entry :
+       {std::pair("robust", BackgroundModel::robust), std::pair("mog2", BackgroundModel::mog2)}) {
+    session.cell({"stages", "cpu-1", size_name(full_hd), entry.first}, [&](Record& record) {
+      const Load load{.settings = {.max_side = 0, .background = {entry.second}},
+                      .scope = Scope::background_only,
+                      .cameras = cameras,
+                      .warm_steps = settling_steps / 5};
+      const Reel reel(one_thread.ring(Memory::host), session.footage().at(full_hd), PixelFormat::nv12,
+                      cameras);
+      record.values = {{"seconds", drive(one_thread, reel, load, session.options().cell).seconds}};
+    });
+  }
+}
+
 void measure_correlation(Session& session, Device& device) {
   for (const int count : correlation_counts) {
     session.cell({"correlation", "cpu-all", std::to_string(count), "whole"}, [&](Record& record) {
@@ -85,6 +103,7 @@ void measure_cpu(Session& session) {
     const auto one_thread = cpu::open_device({.ring_bytes = reel_bytes, .threads = 1});
     measure_camera_row(session, "cpu-1", *one_thread);
     measure_adaptive(session, *one_thread);
+    measure_models(session, *one_thread);
   }
   const auto device = cpu::open_device({.ring_bytes = reel_bytes});
   measure_camera_row(session, "cpu-all", *device);
