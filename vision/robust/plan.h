@@ -124,10 +124,6 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
     correction += magnitude(plan.tone[knot]) * tally.totals[knot];
     scatter += medians[knot].spread * level * tally.totals[knot];
   }
-  // A correction is doubted by its own size, unless the probes agree on it more closely than that.
-  const int probes = greater(tally.totals[luma_histogram], 1);
-  plan.luma_doubt = within(correction / probes - level, 0, scatter / probes);
-  plan.colour_doubt = plan.luma_doubt * 3 / 4 + greater(medians[colour_histogram].median - 3, 0) * level;
 
   const Census& census = tally.census;
   const bool infrared = census.coloured >= probe_count / 16 && 4 * census.colours_lost > 3 * census.coloured;
@@ -139,6 +135,13 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
       infrared || relit || moved ? 100 : lesser(before.settled_ms + step.elapsed_ms, max_settled_ms);
   plan.background_rate = rate_of(step.elapsed_ms, lesser(plan.settled_ms, background_memory_ms));
   plan.max_trust = plan.settled_ms * ticks_per_second / 1000;
+
+  // A correction is doubted by its own size, unless the probes agree on it more closely than that. Just after
+  // a change of the whole view, whatever they disagree on is doubted.
+  const int probes = greater(tally.totals[luma_histogram], 1);
+  plan.luma_doubt =
+      plan.settled_ms < 500 ? scatter / probes : within(correction / probes - level, 0, scatter / probes);
+  plan.colour_doubt = plan.luma_doubt * 3 / 4 + greater(medians[colour_histogram].median - 3, 0) * level;
   return plan;
 }
 
