@@ -87,7 +87,8 @@ def as_clip(frames: Path, work: Path, fps: float) -> Path:
 
 def size_of(source: Path) -> tuple[int, int]:
     first = pictures_in(source)[0] if source.is_dir() else source
-    found = run("ffprobe", "-v", "error", "-select_streams", "v", "-show_streams", "-of", "json", first.resolve())
+    found = run("ffprobe", "-v", "error", "-select_streams", "v", "-show_streams", "-of", "json",
+                first.resolve())
     stream = json.loads(found)["streams"][0]
     return stream["width"], stream["height"]
 
@@ -179,8 +180,8 @@ def main() -> None:
         scored = scored_frames(video)
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder)
-            run(options.ocelli, "analyze", as_clip(frames, work, options.fps).resolve(), "--device", options.device,
-                "--masks", work / "masks", *settings)
+            run(options.ocelli, "analyze", as_clip(frames, work, options.fps).resolve(),
+                "--device", options.device, "--masks", work / "masks", *settings)
             name = video.resolve().name if video == options.folder else str(video.relative_to(options.folder))
             scores.append(score(name, work / "masks", truth, scored, work))
         print_row(scores[-1])
@@ -188,7 +189,7 @@ def main() -> None:
     for row in summary:
         print_row(row)
     if options.json:
-        options.json.write_text(json.dumps({"videos": [*map(asdict, scores)], "means": [*map(asdict, summary)]}))
+        options.json.write_text(json.dumps({"videos": scores, "means": summary}, default=asdict))
 
 
 if __name__ == "__main__":
