@@ -150,7 +150,8 @@ class Session:
         else:
             headers["Content-Length"] = str(len(reply.body))
         lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
-        self.send(f"{'HTTP/1.1' if http else 'RTSP/1.0'} {reply.status} -\r\n{lines}\r\n{reply.body}".encode())
+        protocol = "HTTP/1.1" if http else "RTSP/1.0"
+        self.send(f"{protocol} {reply.status} -\r\n{lines}\r\n{reply.body}".encode())
 
     def usual_reply(self, request: Request) -> Reply:
         if request.method == "DESCRIBE":

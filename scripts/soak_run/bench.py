@@ -48,14 +48,14 @@ class Bench:
         self.wait(f"ocelli {name} to start", lambda: bool(program.reports()))
         return program
 
-    def serve(self, capture: Json, ring_mebibytes: int = 512) -> None:
+    def serve(self, capture: Json, ring_mebibytes: int = 512, listed: list[Json] | None = None) -> None:
         state = Path(self.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="ocelli-state-")))
         (state / "calibration").symlink_to(self.options.cache.resolve())
         # The search for the driver's limit would open decoders of its own meanwhile.
         capacity = {"admission": False, "session_probe_seconds": 0,
                     **({"sharing_watermark": 1} if self.options.share_decoders else {})}
         config = self.options.logs / "serve.yaml"
-        config.write_text(json.dumps({"capture": capture, "capacity": capacity,
+        config.write_text(json.dumps({"capture": capture, "capacity": capacity, "cameras": listed or [],
                                       "engine": {"shedding": False, "ring_mebibytes": ring_mebibytes}}))
         self.service = self.start("serve", "serve", f"--config={config}", f"--device={self.options.device}",
                                   f"--state={state}", "--grpc=127.0.0.1:0", "--http=127.0.0.1:0")
@@ -63,8 +63,8 @@ class Bench:
         say(f"Running on {self.device()['display_name']}")
 
     def call(self, method: str, **fields: object) -> Json:
-        request = urllib.request.Request(f"http://{self.address}/api/v1/{method}", json.dumps(fields).encode(),
-                                         {"Content-Type": "application/json"})
+        request = urllib.request.Request(f"http://{self.address}/api/v1/{method}",
+                                         json.dumps(fields).encode(), {"Content-Type": "application/json"})
         try:
             with self.direct.open(request, timeout=PATIENCE) as reply:
                 answer: Json = json.load(reply)
@@ -77,10 +77,14 @@ class Bench:
         return device
 
     def add(self, name: str, uri: str, **fields: object) -> None:
-        self.call("CreateCamera", camera_id=name, camera={"uri": uri, **fields})
+        self.call("CreateCamera", camera_id=name, camera=dict(fields, uri=uri))
 
     def cameras(self) -> dict[str, Json]:
-        listed = self.call("ListCameras", page_size=1000)["cameras"]
+        listed: list[Json] = []
+        page: Json = {"next_page_token": ""}
+        while not listed or page["next_page_token"]:
+            page = self.call("ListCameras", page_size=1000, page_token=page["next_page_token"])
+            listed += page["cameras"]
         return {camera["name"].removeprefix("cameras/"): camera for camera in listed}
 
     def await_frames(self, names: list[str], more: int = 1) -> None:
@@ -90,14 +94,15 @@ class Bench:
             return [int(cameras[name]["frames"]["analyzed"]) for name in names]
         before = analysed()
         self.wait(f"{len(names)} cameras to stream",
-                  lambda: all(now >= then + more for now, then in zip(analysed(), before)))
+                  lambda: all(now >= then + more for now, then in zip(analysed(), before)),
+                  pause=0.1 + len(names) / 500)
 
-    def wait(self, what: str, done: Callable[[], bool]) -> None:
+    def wait(self, what: str, done: Callable[[], bool], pause: float = 0.1) -> None:
         deadline = time.monotonic() + PATIENCE
         while not done():
             if time.monotonic() > deadline:
                 raise RunError(f"gave up after {PATIENCE} s of waiting for {what}")
-            self.sleep(0.1)
+            self.sleep(pause)
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -112,6 +117,6 @@ class Bench:
     def finish(self) -> None:
         self.service.stop()
         code, seconds = self.service.process.returncode, self.service.stop_seconds
-        self.check(code == 0 and seconds < 10, f"SIGTERM ended the service in {seconds:.1f} s, with code {code}")
+        self.check(code == 0 and seconds < 10, f"SIGTERM ended it in {seconds:.1f} s, with code {code}")
         complaints = self.service.log.read_text(errors="replace").count("-CRITICAL")
         self.check(complaints == 0, f"{complaints} failed assertions of GLib or GStreamer in the log")

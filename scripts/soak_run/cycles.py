@@ -1,5 +1,6 @@
 """Reconnects, and cameras that come and go, must leave nothing behind."""
 
+import statistics
 from collections.abc import Callable
 
 from live_run.program import Json, say
@@ -9,20 +10,20 @@ from .bench import Bench
 
 CAMERAS = ["h264"] * 5 + ["h265"] * 3 + ["mjpeg"] * 2
 MEMORY_GROWTH = 0.02
-IDLE_THREADS = 2  # GLib keeps up to so many for its pools
+SLACK = 3  # threads that idle in GLib's pools, and descriptors that come and go; a leak is one a cycle
 RING_MEBIBYTES = 16  # small, since a ring's pages become resident only as they are first used
 
 
 def usage(bench: Bench) -> Json:
-    """The least over a second and a half, as keep-alives and the API's own calls come and go."""
+    """The median over a second and a half: GLib holds a descriptor for each read only while it waits."""
     samples = []
     for _ in range(15):
         bench.sleep(0.1)
         samples.append(bench.service.usage())
-    least = {key: min(sample[key] for sample in samples) for key in samples[0]}
+    usual = {key: statistics.median(sample[key] for sample in samples) for key in samples[0]}
     if (device := bench.device())["kind"] != "CPU":
-        least["gpu_bytes"] = int(device["memory_bytes"]) - int(device["available_memory_bytes"])
-    return least
+        usual["gpu_bytes"] = int(device["memory_bytes"]) - int(device["available_memory_bytes"])
+    return usual
 
 
 def compare(bench: Bench, what: str, cycle: Callable[[int], None]) -> None:
@@ -31,8 +32,8 @@ def compare(bench: Bench, what: str, cycle: Callable[[int], None]) -> None:
     cycle(bench.options.count)
     after = usage(bench)
     say(f"After {bench.options.count} {what}:")
-    for key, slack in ("threads", IDLE_THREADS), ("descriptors", 0):
-        bench.check(after[key] <= before[key] + slack, f"{key}: {before[key]} to {after[key]}")
+    for key in "threads", "descriptors":
+        bench.check(after[key] <= before[key] + SLACK, f"{key}: {before[key]} to {after[key]}")
     for key, name in ("resident_bytes", "host memory"), ("gpu_bytes", "GPU memory"):
         if key in before:
             growth = after[key] / before[key] - 1

@@ -24,8 +24,8 @@ def gained(before: Json, after: Json, *counters: str) -> int:
 def beside_good_cameras(bench: Bench, bad: dict[str, Camera], misbehave: Callable[[float], None]) -> None:
     """`misbehave` is called again and again with the seconds that have passed."""
     options = bench.options
-    simulator = bench.start("simulate", "simulate", str(bench.clip_file("h264")), f"--cameras={options.cameras}",
-                            "--listen=127.0.0.1:0", "--report-every=1")
+    simulator = bench.start("simulate", "simulate", str(bench.clip_file("h264")),
+                            f"--cameras={options.cameras}", "--listen=127.0.0.1:0", "--report-every=1")
     bench.serve({"login_retry_seconds": 2, "max_retry_seconds": 4})
     good = {f"good{number}": uri for number, uri in enumerate(simulator.reports()[0]["uris"], 1)}
     for name, uri in good.items():
@@ -42,7 +42,7 @@ def beside_good_cameras(bench: Bench, bad: dict[str, Camera], misbehave: Callabl
     for mock in bad.values():
         heal(mock)
     bench.await_frames(list(bad), options.fps)
-    say(f"All {len(bad)} bad cameras streamed again, {time.monotonic() - began - seconds:.0f} s after their faults")
+    say(f"All {len(bad)} bad cameras streamed again within {time.monotonic() - began - seconds:.0f} s")
 
     after = bench.cameras()
     harm = {counter: sum(gained(before[name], during[name], counter) for name in bad)
@@ -50,15 +50,17 @@ def beside_good_cameras(bench: Bench, bad: dict[str, Camera], misbehave: Callabl
     bench.check(harm["analyzed"] < len(bad) * options.fps * seconds, f"the bad cameras lost frames: {harm}")
     analysed = [gained(before[name], after[name], "analyzed") for name in good]
     bench.check(min(analysed) >= options.fps * (seconds - 1),
-                f"{len(good)} good cameras had {sum(analysed)} frames analysed, each at least {min(analysed)}; "
+                f"{len(good)} good cameras: {sum(analysed)} frames analysed, each {min(analysed)} or more; "
                 f"routes {dict(Counter(after[name]['route'] for name in good))}")
     lost = sum(gained(before[name], after[name], "dropped", "shed", "skipped") for name in good)
     lost += int(simulator.reports()[-1]["dropped_frames"])
     bench.check(lost == 0, f"they lost {lost} frames")
     changed = sum(before[name]["state_time"] != after[name]["state_time"] for name in good)
     bench.check(changed == 0, f"{changed} of them changed state")
-    events = bench.call("ListEvents", types=["MOTION_STARTED", "SCENE_CHANGED"], cameras=list(good))
-    bench.check(not events["events"], f"their still scene gave {len(events['events'])} events")
+    events = bench.call("ListEvents", types=["MOTION_STARTED", "SCENE_CHANGED"], cameras=list(good))["events"]
+    bench.check(not events, f"their still scene gave {len(events)} events")
+    if latency := max(during[name]["real_time"]["latency_p99_seconds"] for name in good):
+        say(f"Their worst 99th percentile of latency over the last window was {latency * 1000:.0f} ms")
 
 
 def run_faults(bench: Bench) -> None:

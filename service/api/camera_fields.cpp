@@ -182,8 +182,10 @@ void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& st
   if (!stored.password_file().empty() && !gives_password) stored.clear_password();
   const bool keeps_password = (stored.has_password() && !named("password")) ||
                               (!stored.password_file().empty() && !named("password_file"));
+  const bool keeps_query_secret =
+      stored.uri() == before.uri() && given.uri() != before.uri() && redact_uri(before.uri()) != before.uri();
   stored = accepted(stored);
-  if (keeps_password) require_same_recipient(before, stored);
+  if (keeps_password || keeps_query_secret) require_same_recipient(before, stored);
 }
 
 std::string comparable(const v1::Camera& camera) {

@@ -25,7 +25,8 @@ class CameraFaultsTest(CameraTest):
         for camera, fault in early.values():
             camera.fault = fault
         cameras = early | late
-        self.serve({name: camera.uri() for name, (camera, _) in cameras.items()}, {"stall_timeout_seconds": 2})
+        self.serve({name: camera.uri() for name, (camera, _) in cameras.items()},
+                   {"stall_timeout_seconds": 2})
         for name, (camera, fault) in late.items():
             self.await_state(name, "STREAMING")
             camera.fault = fault
@@ -76,7 +77,7 @@ class CameraFaultsTest(CameraTest):
 
     def test_a_shared_password_file_locks_no_recorder_and_is_read_again(self):
         logins = [Login(PASSWORD), Login(PASSWORD)]
-        recorders = [self.camera(clip(codec, fps=2), login) for codec, login in zip(("h264", "mjpeg"), logins)]
+        recorders = [self.camera(clip(fps=2), logins[0]), self.camera(clip("mjpeg", fps=2), logins[1])]
         self.write("site", "stale\n")
         service = self.serve({f"c{each.port}-{channel}": {"uri": each.uri(str(channel)), "user": "admin",
                                                           "password_file": "site"}

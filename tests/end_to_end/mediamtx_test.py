@@ -30,7 +30,8 @@ def free_ports():
 class MediaMtxTest(CameraTest):
     def start(self, *command):
         with (self.folder / "log").open("a") as log:
-            process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            process = subprocess.Popen(command, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=log,
+                                       stderr=log)
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process
@@ -50,8 +51,9 @@ class MediaMtxTest(CameraTest):
         eventually(lambda: "[RTSPS] " in (self.folder / "log").read_text())
         for codec in "h264", "h265":
             (self.folder / f"clip.{codec}").write_bytes(b"".join(clip(codec).frames * 300))
-            self.start("ffmpeg", "-loglevel", "error", "-re", "-analyzeduration", "1", "-i", f"clip.{codec}", "-c",
-                       "copy", "-f", "rtsp", "-rtsp_transport", "tcp", f"rtsp://feed:feed@{plain}/{codec}")
+            self.start("ffmpeg", "-loglevel", "error", "-re", "-analyzeduration", "1", "-i", f"clip.{codec}",
+                       "-c", "copy", "-f", "rtsp", "-rtsp_transport", "tcp",
+                       f"rtsp://feed:feed@{plain}/{codec}")
 
         cameras = {}
         for codec in "h264", "h265":

@@ -11,7 +11,7 @@ from camera_rig import (CameraTest, Clip, Fault, Login, Reply, clip, description
 
 def parameter_sets(video):
     units = [unit for unit in nal_units(video.frames[0]) if unit[0] & 0x1F in (7, 8)]
-    return "a=fmtp:96 sprop-parameter-sets=" + ",".join(base64.b64encode(unit).decode() for unit in units) + "\n"
+    return "a=fmtp:96 sprop-parameter-sets=%s\n" % b",".join(map(base64.b64encode, units)).decode()
 
 
 class ProbeTest(CameraTest):
@@ -58,7 +58,7 @@ class ProbeTest(CameraTest):
             b"".join(b"\0\0\1" + unit for unit in nal_units(frame) if unit[0] & 0x1F not in (7, 8))
             for frame in clip().frames))
         quirks = {
-            "audio with a broken description": (clip(), "m=audio 0 RTP/AVP 0\na=rtpmap:0 /\na=fmtp:0\n" + track),
+            "a broken audio track": (clip(), "m=audio 0 RTP/AVP 0\na=rtpmap:0 /\na=fmtp:0\n" + track),
             "a vendor's track with no payload number": (clip(), "m=application/X 0 RTP/AVP a/b\n" + track),
             "parameter sets of another size": (clip(), track + parameter_sets(clip(size="96x64"))),
             "parameter sets that are junk": (clip(), track + "a=fmtp:96 sprop-parameter-sets=Z0I=,!!\n"),
