@@ -3,6 +3,7 @@
 #include <gst/rtsp/gstrtspextension.h>
 
 #include <mutex>
+#include <string_view>
 #include <utility>
 
 #include "pipeline/media/gst/graph.h"
@@ -34,12 +35,21 @@ GType register_type() {
   return type;
 }
 
+// GStreamer 1.22 now and then fails this assertion while an rtspsrc is stopped. It only means that an event
+// keeps the number that it had, which nothing here reads, and it alarms whoever reads the log.
+void log_unless_harmless(const char* domain, GLogLevelFlags level, const char* text, gpointer) {
+  if (!std::string_view(text).starts_with("gst_event_set_seqnum: assertion 'seqnum != GST_SEQNUM_INVALID'")) {
+    g_log_default_handler(domain, level, text, nullptr);
+  }
+}
+
 }  // namespace
 
 void register_reply_extension() {
   static std::once_flag once;
   std::call_once(once, [] {
     gst::initialise();
+    g_log_set_handler("GStreamer", G_LOG_LEVEL_CRITICAL, log_unless_harmless, nullptr);
     // These would pose as RealPlayer and Windows Media Player to every camera.
     for (const char* name : {"rtspreal", "rtspwms"}) {
       const gst::Owner<GstElementFactory> factory(gst_element_factory_find(name));

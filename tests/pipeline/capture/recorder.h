@@ -59,7 +59,7 @@ class Recorder : public CaptureListener {
 };
 
 // Retries at once, and is too patient for a loaded machine to look like a stall.
-inline constexpr CaptureOptions patient_capture{
+inline const CaptureOptions patient_capture{
     .stall_timeout = Seconds(60), .first_retry = Seconds(0.05), .max_retry = Seconds(0.2)};
 
 }  // namespace ocelli::testing
