@@ -57,8 +57,12 @@ capacity:
   share_decoders: true
   sharing_watermark: 128
 
+# defaults: {transport: tcp, analysis: {fps: 5}}
+# groups:
+#   outdoor: {labels: {kind: outdoor}, analysis: {max_side: 640}}
 # cameras:
 #   - id: door
+#     group: outdoor
 #     uri: rtsp://192.0.2.10/stream1
 #     user: viewer
 #     password_file: door.password

@@ -49,11 +49,17 @@ std::string roff(const std::string& text) {
   return "\\&" + absl::StrReplaceAll(text, {{"\\", "\\e"}, {"-", "\\-"}, {"~", "\\(ti"}});
 }
 
-std::string manual_section(const Command& command) {
+// The options that say how to reach the service are described once, with the program's own.
+bool repeats(const CLI::Option& option, const CLI::App& program) {
+  const auto* first = program.get_option_no_throw(option.get_name());
+  return first != nullptr && first != &option && first->get_description() == option.get_description();
+}
+
+std::string manual_section(const Command& command, const CLI::App& program) {
   std::string usage = command.path;
   std::string options;
   for (const auto* option : command.app->get_options()) {
-    if (option == command.app->get_help_ptr()) continue;
+    if (option == command.app->get_help_ptr() || repeats(*option, program)) continue;
     auto term = join(flags_of(*option), ", ");
     if (term.empty()) {
       term = option->get_name(true);
@@ -89,9 +95,10 @@ ocelli \- real-time video analytics for hundreds of cameras a GPU
 .RI [ OPTION ...]
 .SH COMMANDS
 Defaults are in square brackets.
+Commands that call the service also take the options listed first, and those with a result take \-\-json.
 )",
                           version());
-  for (const auto& command : commands_of(program)) page += manual_section(command);
+  for (const auto& command : commands_of(program)) page += manual_section(command, program);
   return page + R"(.SH EXIT STATUS
 0 when done, 1 for a failure, and 2 for wrong usage.
 .SH FILES
@@ -112,7 +119,7 @@ std::string bash_completion(const CLI::App& program) {
   std::string values;
   std::string words;
   for (const auto& command : commands_of(program)) {
-    paths.push_back("'" + command.path + "'");
+    if (command.app != &program) paths.push_back("'" + command.path + "'");
     std::vector<std::string> flags;
     std::vector<std::string> inner;
     for (const auto* option : command.app->get_options()) {

@@ -45,7 +45,10 @@ std::string find_path(const Descriptor& type, const std::string& heading, std::s
   }
   if (dot == npos) return field->name();
   auto rest = trimmed(heading.substr(dot + 1));
-  if (!field->is_map()) {
+  if (field->is_map()) {
+    // A key keeps its letter case, unless the whole heading has been given another.
+    if (!heading.starts_with(field->name())) rest = lower_case(rest);
+  } else {
     hint = field->name() + " takes a single column";
     const bool nested = field->message_type() != nullptr && !field->is_repeated();
     rest = nested ? find_path(*field->message_type(), rest, hint) : "";
@@ -139,20 +142,9 @@ std::vector<Column> read_headings(const CsvRow& headings, const std::string& row
   return columns;
 }
 
-std::string trimmed(std::string_view text) {
-  for (std::size_t before = npos; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00A0", "\u200B", "\uFEFF"}) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return std::string(text);
-}
-
 std::string cell_value(const Column& column, const std::string& cell) {
   if (g_utf8_validate_len(cell.data(), cell.size(), nullptr) == FALSE) {
-    refuse("this is not UTF-8: save the file as \"CSV UTF-8\"");
+    refuse("this is not UTF-8 text: save the file as \"CSV UTF-8\"");
   }
   if (column.path == "password") return cell;
   // Spaces in quotes are kept where they could be meant.

@@ -22,9 +22,6 @@ bool holds_headings(const CsvRow& row);
 // `row` is "FILE, row N".
 std::vector<Column> read_headings(const CsvRow& headings, const std::string& row, Problems& problems);
 
-// Without the spaces, seen or unseen, that come along when text is pasted.
-std::string trimmed(std::string_view text);
-
 // A cell's value as a YAML file would spell it. Throws invalid_argument where that would be a guess.
 std::string cell_value(const Column& column, const std::string& cell);
 

@@ -79,6 +79,7 @@ void import_cameras(const InventoryFlags& flags, const Client& client) {
   Problems problems;
   const auto listing = read_listing(flags, problems);
   if (listing.cameras.empty() && !problems.errors.empty()) return report(problems);
+  if (listing.cameras.empty()) problems.warnings.emplace_back("the file lists no cameras");
   const auto api = connect(client);
   const auto existing = all_cameras(*api).cameras();
   auto plan = plan_import(*api, {existing.begin(), existing.end()}, listing, flags.replace, problems);

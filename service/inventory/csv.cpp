@@ -3,6 +3,7 @@
 #include <absl/strings/str_replace.h>
 #include <csv.h>
 
+#include <algorithm>
 #include <memory>
 #include <new>
 
@@ -26,12 +27,12 @@ bool starts_cell(std::string_view text, std::size_t at) {
 
 // Also behind apostrophes, so that one more can always be put on and taken off.
 bool leads_to_formula(std::string_view text) {
-  const auto first = text.find_first_not_of("'\" ");
+  const auto first = text.find_first_not_of("'\" \u00A0");
   return first != npos && std::string_view("=+-@\t\r").find(text[first]) != npos;
 }
 
-bool only_apostrophes(std::string_view text) {
-  return text.find_first_not_of('\'') == npos;
+bool blank_behind_apostrophes(std::string_view text) {
+  return trimmed(text.substr(std::min(text.find_first_not_of('\''), text.size()))).empty();
 }
 
 }  // namespace
@@ -68,8 +69,19 @@ std::string csv_line(const CsvRow& row) {
   return line + "\n";
 }
 
+std::string trimmed(std::string_view text) {
+  for (std::size_t before = npos; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00A0", "\u200B", "\uFEFF"}) {
+      if (text.starts_with(space)) text.remove_prefix(space.size());
+      if (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return std::string(text);
+}
+
 std::string defused(std::string_view text) {
-  if (only_apostrophes(text)) return "'" + std::string(text);
+  if (blank_behind_apostrophes(text)) return "'" + std::string(text);
   std::string cell;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (starts_cell(text, at) && leads_to_formula(text.substr(at))) cell += '\'';
@@ -79,7 +91,7 @@ std::string defused(std::string_view text) {
 }
 
 std::string undefused(std::string_view cell) {
-  if (!cell.empty() && only_apostrophes(cell)) return std::string(cell.substr(1));
+  if (cell.starts_with('\'') && blank_behind_apostrophes(cell)) return std::string(cell.substr(1));
   std::string text;
   for (std::size_t at = 0; at < cell.size(); ++at) {
     if (cell[at] != '\'' || !starts_cell(cell, at) || !leads_to_formula(cell.substr(at))) text += cell[at];

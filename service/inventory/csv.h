@@ -17,7 +17,10 @@ struct CsvRows {
 CsvRows parse_csv(std::string_view text, char separator);
 std::string csv_line(const CsvRow& row);
 
-// Puts an apostrophe before whatever a spreadsheet would run as a formula, and for an empty text.
+// Without the spaces, seen or unseen, that come along when text is pasted.
+std::string trimmed(std::string_view text);
+
+// Puts an apostrophe before whatever a spreadsheet would run as a formula, and before a blank text.
 std::string defused(std::string_view text);
 // Undoes defused().
 std::string undefused(std::string_view cell);

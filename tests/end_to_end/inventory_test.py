@@ -1,0 +1,172 @@
+"""`ocelli cameras import` and `export`, and the defaults that cameras share."""
+
+import csv
+import io
+import json
+import random
+import unittest
+
+from program import ProgramTest, Service
+
+URI = "rtsp://127.0.0.1:1"  # nothing listens there
+SHEET = f"""id,uri,user,password,priority,analysis.fps,paused,labels.site
+cam10,{URI}/a,viewer,hunter2,-5,2.5,true,"Hall, north"
+cam2,{URI}/b?token=hunter2,,,,,true,Zürich
+"""
+SHARED = """
+defaults: {user: viewer, password: hunter2, paused: true, analysis: {fps: 5}, labels: {site: a, kind: any}}
+groups:
+  outdoor:
+    priority: 3
+    labels: {kind: outdoor}
+    analysis: {fps: 10, ignore: [{polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 0.25}]}]}
+"""
+
+
+class InventoryTest(ProgramTest):
+    def start(self, *flags, **options):
+        self.service = Service(self, *flags, **options)
+
+    def load(self, text, *flags, name="in.csv"):
+        (self.folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return self.service.text("cameras", "import", name, *flags)
+
+    def cameras(self):
+        return {camera["name"][8:]: camera for camera in self.service.json("cameras", "list")["cameras"]}
+
+    def etags(self):
+        return {name: camera["etag"] for name, camera in self.cameras().items()}
+
+    def refused(self, text, name="in.csv"):
+        before = self.etags()
+        result = self.ocelli("cameras", "import", self.write(name, text), "--server", self.service.grpc)
+        self.assertEqual((result.returncode, result.stdout, self.etags()), (1, "", before), result.stderr)
+        self.assertIn("nothing was changed", result.stderr)
+        return result.stderr
+
+    def test_a_dry_run_shows_the_difference_and_a_second_run_changes_nothing(self):
+        self.start()
+        self.assertIn("2 to add", self.load(SHEET, "--dry-run"))
+        self.assertEqual(self.cameras(), {})
+        self.assertNotIn("hunter2", self.load(SHEET, "--json"))
+        self.assertRegex(self.service.text("cameras", "list"), r"(?s)cam2 .*cam10 ")
+        self.service.text("cameras", "update", "cam10", "--set", "edges.low=7")
+        etags = self.etags()
+        self.assertEqual(self.load(SHEET), "0 added, 0 updated, 2 unchanged.\n")
+
+        changed = SHEET.replace("hunter2", "swordfish").replace("2.5", "").replace("-5", "4")
+        self.assertEqual(self.load(changed, "--dry-run").splitlines(), [
+            "~ cam10", "    analysis.fps: 2.5 -> (none)", "    priority: -5 -> 4", "    password: changed",
+            "~ cam2", "    uri: changed", "0 to add, 2 to update, 0 unchanged. This was a dry run."])
+        self.assertEqual(self.etags(), etags)
+        self.load(changed)
+        self.assertEqual(self.cameras()["cam10"]["analysis"]["edges"], {"low": 7})
+        self.assertIn("2 unchanged", self.load(changed))
+        self.assertIn("analysis.edges.low: 7 -> (none)", self.load(changed, "--replace"))
+
+    def test_sheets_as_spreadsheets_save_them_read_alike(self):
+        self.start()
+        self.load(SHEET)
+        rows = list(csv.reader(io.StringIO(SHEET)))
+        german = "".join(";".join(row) + ";\r\n" for row in rows).replace("2.5", "2,5").replace("true",
+                                                                                                "TRUE")
+        tabbed = "".join("\t".join(row) + "\r\n" for row in rows)
+        headings, body = SHEET.split("\n", 1)
+        for text in ("\ufeff" + german, "sep=;\r\n" + german, tabbed.encode("utf-16"),
+                     SHEET.replace("\n", "\r"),
+                     f'Cameras of 19" racks,,\n,,\n\n{headings}\n\n,,,\n# old\n{body}{headings}\n',
+                     f"Camera ID, URL ,User name,PASSWORD,Priority,FPS,Paused,Labels.Site,Notes\n{body}"):
+            with self.subTest(text):
+                self.assertEqual(self.load(text), "0 added, 0 updated, 2 unchanged.\n")
+
+    def test_errors_name_their_place_and_change_nothing(self):
+        self.start()
+        errors = self.refused(
+            f"Title\nid,uri,priority,fps,group\ngood,{URI}\n\na,{URI},high\nb,{URI},,-1\n"
+            f"c,ftp://u:hunter2@x\ngood,{URI}\nd e,{URI}\nf,{URI},1.000\ng,{URI},,,attic\nh,{URI},,,,x\ni\n")
+        for place in ("row 5, column C (priority): priority must be a whole number",
+                      "row 6, column D (fps): ",
+                      "row 7, column B (uri): ",
+                      "row 8, column A (id): id 'good' is used twice, first in row 3",
+                      "row 9, column A (id): ", "row 10, column C (priority): '1.000' could be",
+                      "row 11, column E (group): ", "row 12: there are more cells",
+                      "row 13, column B (uri): "):
+            self.assertIn("in.csv, " + place, errors)
+        self.assertNotIn("hunter2", errors)
+        self.assertIn("did you mean 'password'", self.refused(f"id,uri,pasword\na,{URI},x\n"))
+        self.assertIn("in.yaml, line 4: analysis.fps",
+                      self.refused(f"cameras:\n- id: a\n  uri: {URI}\n  analysis: {{fps: -1}}\n", "in.yaml"))
+        for text, words in (("", "no row of headings"),
+                            (f'id,uri\na,"{URI}\nb,{URI}\n', "row 2: a quote opens")):
+            self.refuse(["cameras", "import", self.write("in.csv", text), "--server", self.service.grpc],
+                        words)
+
+    def test_cameras_that_fit_one_by_one_and_not_together_are_taken_back(self):
+        self.start(admission=True, descriptors=400)
+        sheet = "id,uri,profile,paused\n" + "".join(f"c{i},{URI},64x64@1:h264,true\n" for i in range(200))
+        rehearsal = self.ocelli("cameras", "import", self.write("in.csv", sheet), "--dry-run",
+                                "--server", self.service.grpc)
+        self.assertIn("room", rehearsal.stderr)
+        self.assertRegex(self.refused(sheet), r"row \d+: camera c\d+ has no room")
+
+    def test_an_export_imports_back_unchanged_with_no_secret_and_no_formula(self):
+        self.start()
+        self.load(SHEET)
+        chance = random.Random(1)
+        texts = ["", "null", "007", "=1+1", "'=x", "a;=1", *(
+            "".join(chance.choices("=+-@'\";, |#:{é\u00a0\\a", k=chance.randint(1, 6))) for _ in range(194))]
+        corners = [{"x": 0, "y": 0}, {"x": 1, "y": 1e-5}, {"x": 1 / 3, "y": 1}]
+        self.load(json.dumps({"cameras": [{
+            "id": f"n{i}", "uri": URI, "user": "@admin", "paused": True, "force": True,
+            "labels": {f"k.{j}": text for j, text in enumerate(texts[i::10])},
+            "schedule": {"periods": [{"days": ["monday", "friday"], "start": "08:00", "end": "17:30"}]},
+            "analysis": {"zones": [{"id": "no", "polygon": corners}], "edges": {"l2_gradient": False},
+                         "filter": {"kind": "custom", "rows": [[0.1, -1, 0.3]]}}} for i in range(10)]}),
+                  name="in.json")
+        self.assertEqual(self.cameras()["n3"]["labels"]["k.0"], "=1+1")
+        for name in "out.csv", "out.yaml":
+            self.service.text("cameras", "export", name)
+            self.assertNotIn("hunter2", (self.folder / name).read_text())
+            self.assertEqual(self.service.text("cameras", "import", name, "--replace"),
+                             "0 added, 0 updated, 12 unchanged.\n")
+        for separator in ",;":
+            rows = csv.reader(io.StringIO((self.folder / "out.csv").read_text()), delimiter=separator)
+            self.assertEqual([cell for row in rows
+                              for cell in row if cell.lstrip().startswith(tuple("=+-@"))],
+                             ["-5"] * (separator == ","))
+        self.service.text("cameras", "remove", "cam2")
+        self.assertIn("needs the secret itself", self.refused((self.folder / "out.csv").read_text()))
+
+    def test_defaults_and_groups_in_yaml_csv_and_the_configuration(self):
+        listed = SHARED + f"""cameras:
+  - {{id: a, uri: "{URI}"}}
+  - {{id: b, uri: "{URI}", group: outdoor}}
+  - {{id: c, uri: "rtsp://own:secret@127.0.0.1:1", group: outdoor, analysis: {{fps: 1, ignore: []}}}}
+"""
+        config = self.write("ocelli.yaml", listed)
+        self.assertNotIn("hunter2", self.succeed("serve", "--config", config, "--check", "--json"))
+        self.start("--config", config)
+        self.assertEqual([(camera["user"], camera.get("priority"), camera["labels"],
+                           camera["analysis"]["fps"],
+                           len(camera["analysis"]["ignore"])) for camera in self.cameras().values()], [
+            ("viewer", None, {"site": "a", "kind": "any"}, 5, 0),
+            ("viewer", 3, {"site": "a", "kind": "outdoor"}, 10, 1),
+            ("own", 3, {"site": "a", "kind": "outdoor"}, 1, 0)])
+        self.assertIn("3 unchanged", self.load(listed, "--replace", name="in.yaml"))
+        sheet = (f"id,uri,group,fps,ignore\na,{URI}\nb,{URI},outdoor\n"
+                 "c,rtsp://own:secret@127.0.0.1:1,outdoor,1,[]\n")
+        self.assertIn("3 unchanged",
+                      self.load(sheet, "--replace", "--defaults", self.write("shared.yaml", SHARED)))
+        self.refuse(["serve", "--check", "--config",
+                     self.write("bad.yaml", listed.replace("p: outdoor}", "p: x}"))],
+                    "line 10", "'x' is not one of the groups: they are outdoor")
+
+    def test_seven_hundred_rows(self):
+        self.start()
+        sheet = "id,uri,password,paused\n" + "".join(f"c{i},{URI}/{i},p{i},true\n" for i in range(700))
+        self.assertIn("700 added", self.load(sheet))
+        self.assertIn("0 added, 1 updated, 699 unchanged", self.load(sheet.replace(",p7,", ",q,")))
+
+
+if __name__ == "__main__":
+    unittest.main()
