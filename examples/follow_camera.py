@@ -55,7 +55,8 @@ def events(stream: HTTPResponse) -> Iterator[Event]:
 
 def follow(server: str, camera: str, uri: str) -> None:
     # Subscribing first, so that the camera's first events are not missed.
-    with call(server, "StreamEvents", {"cameras": [camera], "heartbeat_seconds": HEARTBEAT_SECONDS}) as stream:
+    with call(server, "StreamEvents",
+              {"cameras": [camera], "heartbeat_seconds": HEARTBEAT_SECONDS}) as stream:
         try:
             call(server, "CreateCamera", {"camera_id": camera, "camera": {"uri": uri}}).close()
         except ApiError as error:
