@@ -47,12 +47,32 @@ Labels with(Labels labels, const char* name, const std::string& value) {
   return labels;
 }
 
+// One series for all of a camera's lines. Their names are a label, so that the sum starts a new series, and
+// does not seem to be reset, when a line is removed.
+void add_crossings(Scrape& scrape, const Labels& id, const v1::Camera& camera) {
+  std::vector<std::string> lines;
+  std::int64_t total = 0;
+  for (const auto& line : camera.analysis().lines()) {
+    lines.push_back(line.id());
+    const auto counts = camera.crossings().find(line.id());
+    if (counts != camera.crossings().end()) total += counts->second.forward() + counts->second.backward();
+  }
+  if (lines.empty()) return;
+  scrape.add("ocelli_line_crossings_total", "Crossings of the camera's lines, in either direction.",
+             with(id, "lines", join(lines, ",")), total);
+}
+
 void add_camera(Scrape& scrape, const v1::Camera& camera) {
   const Labels id = {{"camera", camera_id(camera.name())}};
   scrape.add("ocelli_camera_up", "1 while the camera streams.", id, camera.state() == v1::Camera::STREAMING);
   scrape.add("ocelli_camera_state", "1, with the camera's state as a label.",
              with(id, "state", lower_case(v1::Camera::State_Name(camera.state()))), 1);
   scrape.add("ocelli_camera_motion", "1 while a motion event is open.", id, camera.motion());
+  const bool tampered = camera.tampering() != v1::Tampering::KIND_UNSPECIFIED;
+  scrape.add("ocelli_camera_tampered", "1 while a tamper event is open, with its kind as a label.",
+             with(id, "kind", tampered ? lower_case(v1::Tampering::Kind_Name(camera.tampering())) : ""),
+             tampered);
+  add_crossings(scrape, id, camera);
   auto place =
       with(with(id, "device", camera.active_device()), "priority", std::to_string(camera.priority()));
   scrape.add("ocelli_camera_info", "1, with the camera's device and priority as labels.", std::move(place),

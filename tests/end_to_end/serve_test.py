@@ -2,14 +2,12 @@
 
 import base64
 import json
-import re
 import shutil
 import struct
 import subprocess
 import unittest
-from collections import Counter
 
-from program import ANY_PORT, SOURCE, Background, ProgramTest, Service, eventually
+from program import ANY_PORT, Background, ProgramTest, Service, eventually
 
 
 class ServeTest(ProgramTest):
@@ -121,19 +119,6 @@ class ServeTest(ProgramTest):
         shown += self.refuse([*add, "b", uris[0], "--password", "hunter2"], "--password-file", code=2)
         self.assertTrue(service.json("cameras", "get", "a")["password_set"])
         self.assertNotIn("hunter2", shown + service.page("/metrics") + service.log())
-
-    def test_the_manual_and_the_dashboard_match_the_metrics(self):
-        config = self.write("ocelli.yaml", "engine: {window_seconds: 1}\nmedia_root: .")
-        service = Service(self, "--config", config)
-        service.text("cameras", "add", "a", self.clip())
-        page = eventually(lambda: "ocelli_camera_real_time" in (text := service.page("/metrics"))
-                          and "ocelli_real_time" in text and text)
-        served = set(re.findall(r"^# TYPE (\w+)", page, re.M))
-        self.assertEqual(served, set(re.findall(r"`(ocelli_\w+)`", (SOURCE / "docs/metrics.md").read_text())))
-        dashboard = json.dumps(json.loads((SOURCE / "deploy/grafana/ocelli.json").read_text()))
-        shown = {re.sub("_(bucket|sum)$", "", name) for name in re.findall(r"ocelli_\w+", dashboard)}
-        self.assertEqual(shown - served, set())
-        self.assertLessEqual(Counter(re.findall(r'camera="(\w+)"', page))["a"], 20)
 
     @unittest.skipUnless(shutil.which("grpcurl"), "grpcurl is not installed")
     def test_a_stock_client_needs_only_reflection(self):

@@ -1,0 +1,119 @@
+# Alerts for Ocelli, scraped as the job `ocelli`. Each names its section of docs/runbooks.md.
+groups:
+  - name: ocelli
+    rules:
+      # A camera passes through `connecting` at each retry, which must neither end an alert nor start another.
+      - record: ocelli:camera_login_failed
+        expr: >-
+          max by (job, instance, camera) (max_over_time(ocelli_camera_state{state="auth_failed"}[2m]))
+          and on (job, instance, camera) ocelli_camera_state{state=~"auth_failed|connecting"}
+      - record: ocelli:camera_down
+        expr: >-
+          max by (job, instance, camera) (ocelli_camera_state{state=~"connecting|stalled|offline"})
+          unless on (job, instance, camera) ocelli:camera_login_failed
+      # Ten, or at least three that are half of all. It silences the alerts for single cameras.
+      - record: ocelli:many_cameras_down
+        expr: >-
+          count by (job, instance) (ocelli:camera_down) >= 10
+          or (count by (job, instance) (ocelli:camera_down) >= 3) >= count by (job, instance) (ocelli_camera_up) / 2
+
+      - alert: OcelliDown
+        expr: up{job="ocelli"} == 0 or absent(up{job="ocelli"})
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Ocelli does not answer{{ with $labels.instance }} at {{ . }}{{ end }}'
+          runbook: docs/runbooks.md#ocellidown
+
+      - alert: OcelliCameraDown
+        expr: ocelli:camera_down unless on (job, instance) ocelli:many_cameras_down
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Camera {{ $labels.camera }} sends no video'
+          runbook: docs/runbooks.md#ocellicameradown
+
+      - alert: OcelliManyCamerasDown
+        expr: ocelli:many_cameras_down
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $value }} cameras of {{ $labels.instance }} send no video'
+          runbook: docs/runbooks.md#ocellimanycamerasdown
+
+      - alert: OcelliCameraFrozen
+        expr: ocelli_camera_state{state="frozen"}
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Camera {{ $labels.camera }} repeats one picture'
+          runbook: docs/runbooks.md#ocellicamerafrozen
+
+      # The service has already waited for tamper.min_duration_seconds.
+      - alert: OcelliCameraTampered
+        expr: ocelli_camera_tampered == 1
+        labels: {severity: critical}
+        annotations:
+          summary: 'Camera {{ $labels.camera }} is {{ $labels.kind }}'
+          runbook: docs/runbooks.md#ocellicameratampered
+
+      - alert: OcelliCameraLoginFailed
+        expr: ocelli:camera_login_failed
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Camera {{ $labels.camera }} refuses its login'
+          runbook: docs/runbooks.md#ocellicameraloginfailed
+
+      - alert: OcelliCamerasParked
+        expr: sum by (job, instance) (ocelli_camera_state{state="parked"})
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Cameras waiting for room on {{ $labels.instance }}: {{ $value }}'
+          runbook: docs/runbooks.md#ocellicamerasparked
+
+      # An average, since a device at its limit goes in and out of real time.
+      - alert: OcelliNotRealTime
+        expr: avg_over_time(ocelli_real_time[5m]) < 0.5
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: 'Device {{ $labels.device }} is behind its cameras'
+          runbook: docs/runbooks.md#ocellinotrealtime
+
+      # By default, admission stops at 0.9.
+      - alert: OcelliLowHeadroom
+        expr: avg_over_time(ocelli_resource_utilization_ratio[5m]) > 0.85
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Device {{ $labels.device }} uses {{ $value | humanizePercentage }} of its {{ $labels.resource }}'
+          runbook: docs/runbooks.md#ocellilowheadroom
+
+      # The receiver takes nothing, or too little.
+      - alert: OcelliEventsUndelivered
+        expr: >-
+          ocelli_sink_undelivered_events > 0
+          and (rate(ocelli_sink_delivered_events_total[2m]) == 0 or ocelli_sink_undelivered_events > 1000)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Events waiting for {{ $labels.sink }}: {{ $value }}'
+          runbook: docs/runbooks.md#ocellieventsundelivered
+
+      - alert: OcelliEventsLost
+        expr: >-
+          increase(ocelli_events_lost_total[15m]) > 0 or increase(ocelli_sink_missed_events_total[15m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: 'Events never reached {{ or $labels.sink "the log" }}'
+          runbook: docs/runbooks.md#ocellieventslost
+
+      - alert: OcelliStorageFailing
+        expr: ocelli_storage_writable == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.instance }} cannot write to its state folder'
+          runbook: docs/runbooks.md#ocellistoragefailing

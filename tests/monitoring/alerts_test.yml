@@ -1,0 +1,197 @@
+# promtool test rules tests/monitoring/alerts_test.yml
+# `stale` ends a series, as a scrape without it does.
+rule_files: [../../deploy/prometheus/alerts.yml]
+
+tests:
+  - name: a service that is down, but not one that restarts
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ocelli", instance="a"}', values: 1 0 1 0x5}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: OcelliDown}
+      - eval_time: 5m
+        alertname: OcelliDown
+        exp_alerts:
+          - exp_labels: {job: ocelli, instance: a, severity: critical}
+            exp_annotations: {summary: Ocelli does not answer at a, runbook: docs/runbooks.md#ocellidown}
+
+  - name: no service is scraped at all
+    interval: 1m
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: OcelliDown
+        exp_alerts:
+          - exp_labels: {job: ocelli, severity: critical}
+            exp_annotations: {summary: Ocelli does not answer, runbook: docs/runbooks.md#ocellidown}
+
+  - name: each state has one alert, which lasts through retries
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_camera_state{instance="a", camera="door", state="offline"}', values: 1 1 stale 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="door", state="connecting"}', values: _ _ 1 stale}
+      - {series: 'ocelli_camera_state{instance="a", camera="gate", state="auth_failed"}', values: 1x4 stale 1 stale}
+      - {series: 'ocelli_camera_state{instance="a", camera="gate", state="connecting"}', values: _x5 1 stale}
+      - {series: 'ocelli_camera_state{instance="a", camera="gate", state="streaming"}', values: _x7 1x5}
+      - {series: 'ocelli_camera_state{instance="a", camera="hall", state="frozen"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="shop", state="paused"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="yard", state="parked"}', values: 1x9}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: OcelliCameraDown}
+      - eval_time: 5m
+        alertname: OcelliCameraDown
+        exp_alerts:
+          - exp_labels: {instance: a, camera: door, severity: warning}
+            exp_annotations: {summary: Camera door sends no video, runbook: docs/runbooks.md#ocellicameradown}
+      - eval_time: 5m
+        alertname: OcelliCameraLoginFailed
+        exp_alerts:
+          - exp_labels: {instance: a, camera: gate, severity: warning}
+            exp_annotations:
+              {summary: Camera gate refuses its login, runbook: docs/runbooks.md#ocellicameraloginfailed}
+      - {eval_time: 7m, alertname: OcelliCameraLoginFailed}
+      - {eval_time: 1m, alertname: OcelliCameraFrozen}
+      - eval_time: 2m
+        alertname: OcelliCameraFrozen
+        exp_alerts:
+          - exp_labels: {instance: a, camera: hall, state: frozen, severity: warning}
+            exp_annotations:
+              {summary: Camera hall repeats one picture, runbook: docs/runbooks.md#ocellicamerafrozen}
+      - eval_time: 5m
+        alertname: OcelliCamerasParked
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              {summary: "Cameras waiting for room on a: 1", runbook: docs/runbooks.md#ocellicamerasparked}
+
+  - name: many cameras down silence the single ones of their own service, until few are left
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_camera_state{instance="a", camera="1", state="offline"}', values: 1x20}
+      - {series: 'ocelli_camera_state{instance="a", camera="2", state="offline"}', values: 1x9 stale}
+      - {series: 'ocelli_camera_state{instance="a", camera="3", state="stalled"}', values: 1x9 stale}
+      - {series: 'ocelli_camera_up{instance="a", camera="1"}', values: 0x20}
+      - {series: 'ocelli_camera_up{instance="a", camera="2"}', values: 0x9 1x10}
+      - {series: 'ocelli_camera_up{instance="a", camera="3"}', values: 0x9 1x10}
+      - {series: 'ocelli_camera_state{instance="b", camera="4", state="offline"}', values: 1x9 stale}
+    alert_rule_test:
+      - eval_time: 8m
+        alertname: OcelliManyCamerasDown
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              {summary: 3 cameras of a send no video, runbook: docs/runbooks.md#ocellimanycamerasdown}
+      - eval_time: 8m
+        alertname: OcelliCameraDown
+        exp_alerts:
+          - exp_labels: {instance: b, camera: "4", severity: warning}
+            exp_annotations: {summary: Camera 4 sends no video, runbook: docs/runbooks.md#ocellicameradown}
+      - {eval_time: 15m, alertname: OcelliManyCamerasDown}
+      - eval_time: 15m
+        alertname: OcelliCameraDown
+        exp_alerts:
+          - exp_labels: {instance: a, camera: "1", severity: warning}
+            exp_annotations: {summary: Camera 1 sends no video, runbook: docs/runbooks.md#ocellicameradown}
+
+  - name: ten cameras are many, whatever their share
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_camera_state{instance="a", camera="1", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="2", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="3", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="4", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="5", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="6", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="7", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="8", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="9", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{instance="a", camera="10", state="offline"}', values: _x5 1x4}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: OcelliManyCamerasDown}
+      - {eval_time: 7m, alertname: OcelliCameraDown}
+      - eval_time: 7m
+        alertname: OcelliManyCamerasDown
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              {summary: 10 cameras of a send no video, runbook: docs/runbooks.md#ocellimanycamerasdown}
+
+  - name: tampering alerts at once
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_camera_tampered{camera="door"}', values: 0 stale}
+      - {series: 'ocelli_camera_tampered{camera="door", kind="covered"}', values: _ 1}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: OcelliCameraTampered}
+      - eval_time: 1m
+        alertname: OcelliCameraTampered
+        exp_alerts:
+          - exp_labels: {camera: door, kind: covered, severity: critical}
+            exp_annotations: {summary: Camera door is covered, runbook: docs/runbooks.md#ocellicameratampered}
+
+  - name: a device that is mostly behind or nearly full, but not one that was for a moment
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_real_time{device="x"}', values: 0 0 0 1 0 0 0 1 0 0 0}
+      - {series: 'ocelli_real_time{device="y"}', values: 1 1 1 1 1 1 0 0 1 1 1}
+      - {series: 'ocelli_resource_utilization_ratio{device="x", resource="gpu_time"}', values: 0.875x20}
+      - {series: 'ocelli_resource_utilization_ratio{device="x", resource="link"}', values: 0.8x20}
+      - {series: 'ocelli_resource_utilization_ratio{device="y", resource="gpu_time"}', values: 0.5x9 1x10}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: OcelliNotRealTime
+        exp_alerts:
+          - exp_labels: {device: x, severity: critical}
+            exp_annotations:
+              {summary: Device x is behind its cameras, runbook: docs/runbooks.md#ocellinotrealtime}
+      - eval_time: 20m
+        alertname: OcelliLowHeadroom
+        exp_alerts:
+          - exp_labels: {device: x, resource: gpu_time, severity: warning}
+            exp_annotations:
+              {summary: Device x uses 87.5% of its gpu_time, runbook: docs/runbooks.md#ocellilowheadroom}
+
+  - name: a receiver that is dead or too slow, but not one that is busy or idle
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_sink_undelivered_events{sink="dead"}', values: 3x10}
+      - {series: 'ocelli_sink_delivered_events_total{sink="dead"}', values: 7x10}
+      - {series: 'ocelli_sink_undelivered_events{sink="slow"}', values: 2000x10}
+      - {series: 'ocelli_sink_delivered_events_total{sink="slow"}', values: 0+10x10}
+      - {series: 'ocelli_sink_undelivered_events{sink="busy"}', values: 3x10}
+      - {series: 'ocelli_sink_delivered_events_total{sink="busy"}', values: 0+600x10}
+      - {series: 'ocelli_sink_undelivered_events{sink="idle"}', values: 0x10}
+      - {series: 'ocelli_sink_delivered_events_total{sink="idle"}', values: 7x10}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: OcelliEventsUndelivered}
+      - eval_time: 8m
+        alertname: OcelliEventsUndelivered
+        exp_alerts:
+          - exp_labels: {sink: dead, severity: warning}
+            exp_annotations:
+              {summary: "Events waiting for dead: 3", runbook: docs/runbooks.md#ocellieventsundelivered}
+          - exp_labels: {sink: slow, severity: warning}
+            exp_annotations:
+              {summary: "Events waiting for slow: 2000", runbook: docs/runbooks.md#ocellieventsundelivered}
+
+  - name: a full disk, and events that are lost
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_storage_writable{instance="a"}', values: 1 0x5}
+      - {series: 'ocelli_events_lost_total{instance="a"}', values: 0 0 0 5x20}
+      - {series: 'ocelli_sink_missed_events_total{instance="a", sink="mqtt"}', values: 0 0 0 2x20}
+    alert_rule_test:
+      - {eval_time: 0m, alertname: OcelliStorageFailing}
+      - eval_time: 2m
+        alertname: OcelliStorageFailing
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations:
+              {summary: a cannot write to its state folder, runbook: docs/runbooks.md#ocellistoragefailing}
+      - eval_time: 3m
+        alertname: OcelliEventsLost
+        exp_alerts:
+          - exp_labels: {instance: a, severity: critical}
+            exp_annotations: {summary: Events never reached the log, runbook: docs/runbooks.md#ocellieventslost}
+          - exp_labels: {instance: a, sink: mqtt, severity: critical}
+            exp_annotations: {summary: Events never reached mqtt, runbook: docs/runbooks.md#ocellieventslost}
+      - {eval_time: 20m, alertname: OcelliEventsLost}
