@@ -27,7 +27,6 @@ def usage(bench: Bench) -> Json:
 
 
 def compare(bench: Bench, what: str, cycle: Callable[[int], None]) -> None:
-    cycle(bench.options.warm_up)
     before = usage(bench)
     cycle(bench.options.count)
     after = usage(bench)
@@ -73,5 +72,8 @@ def run(bench: Bench) -> None:
     add_all()
     width, height = map(int, bench.options.size.split("x"))
     bench.await_frames(names, (RING_MEBIBYTES << 20) // (width * height * len(names)) + 1)
+    # The allocator's arenas, one for each few threads, take some hundred cycles to reach their size.
+    reconnect(bench.options.warm_up)
+    replace(bench.options.warm_up)
     compare(bench, "reconnects", reconnect)
     compare(bench, "add-and-remove cycles", replace)
