@@ -10,11 +10,11 @@ constexpr double min_likeness = 0.15;  // intersection over union
 constexpr double reach = 0.7;
 constexpr double reach_doubts = 2;
 constexpr double max_reach = 3;
-constexpr double max_area_ratio = 2.5;
+constexpr double max_area_ratio = 3.5;
 constexpr double min_group_cover = 0.3;  // of a track, by the blob of others
-constexpr double min_piece_cover = 0.6;  // of a blob, by a target
-constexpr double max_whole = 1.25;       // of pieces together, against a target's length
-constexpr double max_piece_gap = 0.4;    // in object sizes
+constexpr double min_piece_cover = 0.5;  // of a blob, by a target
+constexpr double max_whole = 1.1;        // of pieces together, against a target's length
+constexpr double max_piece_gap = 0.25;   // in object sizes
 
 // Lower for a likelier pair. Every overlap comes before any mere nearness, and within each a track before a
 // candidate.

@@ -11,7 +11,7 @@ constexpr double steady_tolerance = 0.6;  // of a blob's length, against the exp
 constexpr double confirm_seconds = 0.15;
 constexpr double confirm_travel = 0.2;
 constexpr double growing_seconds = 1;
-constexpr double growing_travel = 0.5;
+constexpr double growing_travel = 0.7;
 constexpr int confirm_frames = 2;         // since any two specks make a movement
 constexpr double dropout_seconds = 0.15;  // that a candidate survives
 
