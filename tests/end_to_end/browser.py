@@ -106,7 +106,7 @@ class Browser:
 
     def unnamed_controls(self):
         """By Chromium's own tree of accessible names."""
-        roles = {"button", "link", "textbox", "searchbox", "combobox", "slider", "checkbox", "spinbutton", "tab"}
+        roles = "button link textbox searchbox combobox slider checkbox spinbutton tab".split()
         nodes = self.driver.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
         return [node for node in nodes
                 if node.get("role", {}).get("value") in roles and not node.get("name", {}).get("value")]

@@ -51,7 +51,7 @@ class ConsoleTest(ProgramTest):
         self.assertEqual(len(browser.all("[role=meter]")), len(resources))
         browser.control("Resolution").send_keys("640")
         browser.fill("Frames a second", "1")
-        browser.one("[name=count]").send_keys("0000")
+        browser.one("[name=count]").send_keys("100000")
         browser.see("640×360 H.264 at 1 frames", "of 100,000 will fit", "runs out first.")
         browser.one("[name=count]").send_keys(Keys.BACKSPACE * 5)
         browser.see("1 camera will fit")

@@ -19,8 +19,8 @@ ENCODINGS = {
 
 class PictureTest(ProgramTest):
     def tool(self, *arguments, given=None):
-        result = subprocess.run([arguments[0], "-v", "error", *arguments[1:]], input=given, capture_output=True,
-                                cwd=self.folder)
+        result = subprocess.run([arguments[0], "-v", "error", *arguments[1:]], input=given,
+                                capture_output=True, cwd=self.folder)
         self.assertEqual((result.returncode, result.stderr), (0, b""))
         return result.stdout
 
@@ -30,8 +30,8 @@ class PictureTest(ProgramTest):
 
     def left_contrast(self, picture):
         """Of the lower left of a picture in base64, away from any caption."""
-        pixels = self.tool("ffmpeg", "-i", "-", "-vf", "crop=iw*0.4:ih*0.7:0:ih*0.3", "-pix_fmt", "gray", "-f",
-                           "rawvideo", "-", given=base64.b64decode(picture))
+        pixels = self.tool("ffmpeg", "-i", "-", "-vf", "crop=iw*0.4:ih*0.7:0:ih*0.3", "-pix_fmt", "gray",
+                           "-f", "rawvideo", "-", given=base64.b64decode(picture))
         return max(pixels) - min(pixels)
 
     def event_with(self, service, camera, *kinds):
@@ -47,7 +47,7 @@ class EvidenceTest(PictureTest):
         service = Service(self, "--media-root", ".")
         for name, options in ENCODINGS.items():
             self.tool("ffmpeg", "-i", clip, *options, name)
-            # Motion is reported a second late, so that there is more than the pre-roll before it.
+            # Motion is reported late, so that there is more than the pre-roll before it.
             service.text("cameras", "add", name, name, "--evidence", "picture,clip", "--pre-roll", "1",
                          "--post-roll", "1", "--set", "motion.min_duration_seconds=2.5")
         events = {name: self.event_with(service, name, "PICTURE", "CLIP") for name in ENCODINGS}
@@ -78,14 +78,27 @@ class EvidenceTest(PictureTest):
         self.refuse(["evidence", "000000000001", "--server", service.grpc], "has no picture")
         self.refuse(["evidence", "0000000fffff", "--server", service.grpc], "no event")
 
+    def test_a_full_disk_costs_only_the_evidence_that_it_refuses(self):
+        service = Service(self, "--media-root", ".")
+        folder = self.folder / "state/evidence"
+        folder.mkdir()
+        (folder / "unfinished").symlink_to("/dev/full")
+        service.text("cameras", "add", "door", self.clip(), "--evidence", "clip", "--post-roll", "0",
+                     "--set", "motion.gap_seconds=0.2")
+        eventually(lambda: service.metrics()["ocelli_evidence_lost_total"] > 0)
+        self.assertRegex(service.log(), "was not kept: .*space")
+        self.event_with(service, "door", "CLIP")
+        self.assertGreater(service.metrics()["ocelli_evidence_bytes"], 0)
+
     def test_clips_and_privacy_areas_exclude_each_other_and_pictures_are_blanked(self):
         service = Service(self, "--media-root", ".")
         private = self.write("private.yaml", json.dumps({"privacy": [LEFT_HALF]}))
         service.text("cameras", "add", "clips", self.clip(), "--evidence", "clip", "--pause")
         service.text("cameras", "add", "private", "walk.mp4", "--settings", private, "--evidence", "picture")
+        update = ["cameras", "update", "--server", service.grpc]
         for change in (["clips", "--settings", private], ["private", "--evidence", "clip"]):
-            self.refuse(["cameras", "update", *change, "--server", service.grpc], "privacy areas", "own packets")
-        self.refuse(["cameras", "update", "clips", "--pre-roll", "61", "--server", service.grpc], "from 0 to 60")
+            self.refuse([*update, *change], "privacy areas", "own packets")
+        self.refuse([*update, "clips", "--pre-roll", "61"], "from 0 to 60")
 
         picture = call(service, "GetEvidence", event_id=self.event_with(service, "private", "PICTURE")["id"])
         self.assertLess(self.left_contrast(picture["data"]), 8)
@@ -104,17 +117,22 @@ class SnapshotTest(PictureTest):
 
     def test_no_cached_thumbnail_outlives_a_new_privacy_area(self):
         call(self.service, "CreateCamera", camera_id="paused", camera={"uri": "walk.mp4", "paused": True})
-        before = eventually(lambda: self.thumbnails("door", "paused", "absent"))
-        self.assertEqual(list(before), ["door"])
-        self.assertGreater(self.left_contrast(before["door"]), 40)
-        call(self.service, "UpdateCamera", camera={"name": "cameras/door", "analysis": {"privacy": [LEFT_HALF]}})
-        self.assertLess(self.left_contrast(eventually(lambda: self.thumbnails("door"))["door"]), 8)
+        # A custom filter rules colour out, as a request for many cameras does.
+        custom = {"filter": {"kind": "CUSTOM", "rows": [{"weights": [1]}]}}
+        call(self.service, "CreateCamera", camera_id="gray", camera={"uri": "walk.mp4", "analysis": custom})
+        eventually(lambda: list(self.thumbnails("door", "gray", "paused", "absent")) == ["door", "gray"])
+        for camera in ("door", "gray"):
+            self.assertGreater(self.left_contrast(eventually(lambda: self.thumbnails(camera))[camera]), 40)
+            private = {"name": f"cameras/{camera}", "analysis": {"privacy": [LEFT_HALF]}}
+            call(self.service, "UpdateCamera", camera=private)
+            self.assertLess(self.left_contrast(eventually(lambda: self.thumbnails(camera))[camera]), 8)
         with self.assertRaisesRegex(Refused, "at most 1000"):
             self.thumbnails(*["door"] * 1001)
 
     def test_layers_boxes_and_tracks_come_with_a_shrunk_picture(self):
         def tracked():
-            reply = call(self.service, "GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"], max_side=160)
+            reply = call(self.service, "GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"],
+                         max_side=160)
             return reply["tracks"] and reply["boxes"] and reply
         snapshot = eventually(tracked)
         self.assertEqual(snapshot["source_size"], {"width": 320, "height": 240})

@@ -14,7 +14,8 @@ class Refused(Exception):
 def call(service, method, token=None, **request):
     headers = {"Content-Type": "application/json", **({"Authorization": f"Bearer {token}"} if token else {})}
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    post = urllib.request.Request(f"http://{service.http}/api/v1/{method}", json.dumps(request).encode(), headers)
+    url = f"http://{service.http}/api/v1/{method}"
+    post = urllib.request.Request(url, json.dumps(request).encode(), headers)
     try:
         with direct.open(post, timeout=PATIENCE) as reply:
             return json.load(reply)

@@ -10,8 +10,8 @@ from program import BUILD, ProgramTest, Service, eventually
 
 SIZE = {"width": 1280, "height": 760, "deviceScaleFactor": 1, "mobile": False}
 SHAPES = {
-    "zones": [{"id": "entrance", **polygon((0.56, 0.2), (0.9, 0.14), (0.94, 0.86), (0.6, 0.92))}],
-    "lines": [{"id": "gate", "start": {"x": 0.34, "y": 0.1}, "end": {"x": 0.3, "y": 0.94}}],
+    "zones": [{"id": "entrance", **polygon((0.56, 0.2), (0.9, 0.14), (0.94, 0.95), (0.6, 0.99))}],
+    "lines": [{"id": "gate", "start": {"x": 0.34, "y": 0.1}, "end": {"x": 0.3, "y": 0.99}}],
 }
 
 
@@ -19,7 +19,8 @@ def save(browser, theme, path):
     browser.run("document.documentElement.dataset.theme = arguments[0]", theme)
     browser.run("return new Promise((done) => setTimeout(done, 500))")  # for transitions
     # A palette makes it a third of the size.
-    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "-", "-lavfi", "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none", path],
+    palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "-", "-lavfi", palette, path],
                    input=browser.driver.get_screenshot_as_png(), check=True)
 
 
@@ -42,7 +43,8 @@ def photograph(rig, folder):
     browser.open(service, "capacity")
     browser.control("Resolution").send_keys("640")
     browser.fill("Frames a second", "10")
-    browser.see("640×360 H.264 at 10 frames", "Real time")
+    browser.one("[name=count]").send_keys("12")
+    browser.see("640×360 H.264 at 10 frames", "Real time", "will fit")
     save(browser, "light", folder / "console-capacity.png")
 
 

@@ -3,7 +3,7 @@ import {blobOf} from '../core/api.js';
 /** @typedef {[number, number, number, number]} Colour Red, green, blue and alpha, from 0 to 255. */
 
 /** @type {Record<string, Colour>} */
-const TINTS = {MASK: [255, 64, 129, 150], EDGES: [94, 234, 255, 230]};
+const TINTS = {MASK: [255, 64, 129, 150], EDGES: [200, 255, 60, 230]};
 /** @type {Colour[]} */
 const HEAT = [[70, 20, 140, 0], [150, 40, 130, 150], [240, 90, 50, 190], [255, 225, 90, 220]];
 const BOX_COLOUR = '#ffffff';

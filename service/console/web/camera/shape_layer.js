@@ -18,7 +18,7 @@ function arrows([a, b], direction) {
   const forward = Math.atan2(a.x - b.x, b.y - a.y) * 180 / Math.PI;
   const angles = direction === 'FORWARD' ? [0] : direction === 'BACKWARD' ? [180] : [0, 180];
   return angles.map((angle) => svg('path', {
-    class: angle ? 'arrow backward' : 'arrow', d: 'M7 -6 16 0 7 6z',
+    class: angle ? 'arrow backward' : 'arrow', d: 'M7 -7 18 0 7 7z',
     transform: `translate(${(a.x + b.x) / 2} ${(a.y + b.y) / 2}) rotate(${forward + angle})`,
   }));
 }
@@ -30,6 +30,7 @@ export function shapeFigure({kind, key, name, points, stored}, size, {selected, 
   const label = {x: Math.min(top.x + 8, size.width - 7 * (name + note).length - 8), y: Math.max(top.y - 8, 16)};
   return svg('g', {class: `shape ${kind} ${selected ? 'selected' : ''}`, 'data-key': key},
     svg('polygon', {class: 'reach', points: listed(corners)}),
+    svg('polygon', {class: 'halo', points: listed(corners)}),
     svg('polygon', {points: listed(corners)}),
     stored.id && svg('text', label, name + note),
     kind === 'lines' && arrows(corners, stored.direction),

@@ -47,7 +47,7 @@ const OF_MODEL = {
 /** @param {string} model @returns {[string, Setting[]][]} */
 const groups = (model) => [
   ['Background', [
-    {path: 'background.model', label: 'Model', choices: MODELS, hint: 'Only a change of model learns it anew.'},
+    {path: 'background.model', label: 'Model', choices: MODELS, hint: 'A new model starts learning afresh.'},
     ...OF_MODEL[model] ?? [],
   ]],
   ['Motion', [

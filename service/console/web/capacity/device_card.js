@@ -30,8 +30,8 @@ function resourceRow(resource, capacity, added) {
   const now = ratio ?? 0;
   const then = ratio === undefined ? 0 : (used + added * each) / limit;
   const known = resource.limit_is_lower_bound ? 'at least ' : '';
-  const whole = limit > 0 ? ` of ${known}${amount(limit, unit)}` : '';
-  const text = unit === 'ratio' ? 'of its time' : amount(used, unit).replace(whole && ' cores', '') + whole;
+  const part = unit === 'cores' ? used.toFixed(2) : amount(used, unit);
+  const text = unit === 'ratio' ? 'of its time' : part + (limit > 0 ? ` of ${known}${amount(limit, unit)}` : '');
   const tone = now >= 1 ? 'bad' : now > usable ? 'warning' : 'accent';
   return h('li', {title: `${amount(each, unit)} for each camera`},
     h('span', {class: 'name'}, name),
@@ -41,7 +41,7 @@ function resourceRow(resource, capacity, added) {
       'aria-valuetext': ratio === undefined ? text : percent(now),
       style: {'--now': Math.min(now, 1), '--then': Math.min(then, 1), '--usable': usable},
     }),
-    h('b', {}, ratio === undefined ? '–' : `${count(100 * now)}%`),
+    h('b', {}, ratio === undefined ? '–' : now > 0 && now < 0.005 ? '<1%' : `${count(100 * now)}%`),
     h('small', {}, text));
 }
 
@@ -50,8 +50,8 @@ function warningsOf(device) {
   const {real_time: realTime, exhausted_resource: exhausted, parked_cameras: parked} = device;
   return [
     realTime?.verdict === 'BEHIND' && notice('bad', sentence(realTime.reason)),
-    exhausted && notice('bad', `${resourceName(exhausted)} is exhausted, and ${
-      counted(device.shed_cameras, 'camera')} analysed less often.`),
+    exhausted && notice('bad',
+      `${resourceName(exhausted)} is exhausted: ${counted(device.shed_cameras, 'camera')} analysed less often.`),
     parked > 0 && notice('warning', `${counted(parked, 'camera')} parked for want of room.`),
     device.no_hardware_decoding_reason && device.kind !== 'CPU' &&
       notice('warning', sentence(device.no_hardware_decoding_reason)),
@@ -63,8 +63,7 @@ export function deviceCard(device, addedTo) {
   const {capacity, real_time: realTime} = device;
   const {with_headroom: fit, at_limit: limit} = capacity;
   const judged = realTime && realTime.verdict !== 'UNKNOWN';
-  const running = judged ? `${count(device.real_time_cameras)} in real time · p99 ${
-    duration(realTime.latency_p99_seconds)}` : `${count(device.streaming_cameras)} streaming`;
+  const latency = judged ? ` · p99 latency ${duration(realTime.latency_p99_seconds)}` : '';
   const notes = [...capacity.notes];
   if (device.shares_hardware_with) notes.push(`It shares its room with ${device.shares_hardware_with}.`);
   return h('section', {class: 'card device', 'data-key': device.name, 'aria-label': device.display_name},
@@ -72,7 +71,7 @@ export function deviceCard(device, addedTo) {
       verdictOf(device)),
     h('div', {class: 'stack'}, warningsOf(device)),
     h('dl', {class: 'figures'},
-      figure('Cameras running', count(device.cameras), running),
+      figure('Cameras running', count(device.streaming_cameras), `of ${count(device.cameras)}${latency}`),
       fit && limit && [
         figure('Room for', `${count(fit.additional_cameras)} more`,
           `${count(limit.additional_cameras)} with no headroom`, 'room'),

@@ -50,7 +50,7 @@ export function showCapacity({root, signal, admin}) {
         h('div', {class: 'split'}, cards, h('div', {class: 'stack'}, form.element, service)));
     }
     const room = roomOf(devices);
-    const running = devices.reduce((sum, device) => sum + device.cameras, 0);
+    const running = devices.reduce((sum, device) => sum + device.streaming_cameras, 0);
     const added = answers ? form.cameras : 0;
     update(heading,
       h('div', {}, h('h1', {}, 'Capacity'), h('p', {}, `${counted(running, 'camera')} running, with room for `,

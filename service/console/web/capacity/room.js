@@ -18,7 +18,7 @@ export function amount(value, unit) {
   if (unit === 'bytes') return bytes(value);
   if (unit === 'bytes_per_second') return rate(value, 'B/s');
   if (unit === 'ratio') return percent(value);
-  return unit === 'cores' ? `${rounded(value)} cores` : count(value);
+  return unit === 'cores' ? `${rounded(value)} core${rounded(value) === '1' ? '' : 's'}` : count(value);
 }
 
 /**

@@ -7,10 +7,12 @@ import {resourceName} from './room.js';
 const SIZES = ['640x360', '1280x720', '1920x1080', '2560x1440', '3840x2160'];
 const MODELS = [['', 'Default'], ['ROBUST', 'Robust'], ['ADAPTIVE', 'Adaptive'], ['MOG2', 'MOG2']];
 const DECODERS = [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']];
+/** @type {Partial<Record<Tone, import('../core/icons.js').IconName>>} */
+const SYMBOLS = {good: 'check', accent: 'gauge'};
 
 /** The form that describes cameras to be added, and its answer. */
 export class WhatIf {
-  #count = h('input', {type: 'number', name: 'count', min: 0, max: 1000000, value: 10, required: true});
+  #count = h('input', {type: 'number', name: 'count', min: 1, max: 1000000, placeholder: 'How many?'});
   #size = select([], '', {name: 'size'});
   #fps = h('input', {type: 'number', name: 'fps', min: 0.1, max: 240, step: 'any', required: true});
   #codec = select(['h264', 'h265', 'mjpeg'].map((codec) => [codec, codecName(codec)]), '', {name: 'codec'});
@@ -41,7 +43,7 @@ export class WhatIf {
   }
 
   get cameras() {
-    return this.#count.validity.valid ? this.#count.valueAsNumber : 0;
+    return this.#count.validity.valid ? Number(this.#count.value) : 0;
   }
 
   get request() {
@@ -54,7 +56,7 @@ export class WhatIf {
 
   /** @param {Tone} tone @param {string} title @param {string} text */
   say(tone, title, text) {
-    update(this.#answer, h('div', {class: `answer ${tone}`}, icon(tone === 'good' ? 'check' : 'alert'),
+    update(this.#answer, h('div', {class: `answer ${tone}`}, icon(SYMBOLS[tone] ?? 'alert'),
       h('div', {}, h('b', {}, title), h('p', {}, text))));
   }
 
@@ -62,7 +64,9 @@ export class WhatIf {
   answer({total, bottleneck}) {
     const wanted = this.cameras;
     const limit = bottleneck ? `${resourceName(bottleneck)} runs out first.` : 'No device takes cameras now.';
-    if (wanted <= total) {
+    if (wanted === 0) {
+      this.say('accent', `Room for ${count(total)} of these`, 'Enter a number to see what they would take.');
+    } else if (wanted <= total) {
       this.say('good', `${counted(wanted, 'camera')} will fit`, `That leaves room for ${count(total - wanted)} more.`);
     } else {
       this.say('bad', total ? `Only ${count(total)} of ${count(wanted)} will fit` : 'None will fit', limit);

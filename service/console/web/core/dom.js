@@ -78,7 +78,8 @@ function morph(old, next) {
   update(old, ...fresh.childNodes);
   if (old instanceof HTMLInputElement) old.checked = checked;
   const typing = old instanceof HTMLInputElement && old.type !== 'range' && old === document.activeElement;
-  if ((old instanceof HTMLInputElement || old instanceof HTMLSelectElement) && !typing) old.value = value;
+  const holdsValue = old instanceof HTMLInputElement || old instanceof HTMLSelectElement;
+  if (holdsValue && !typing && old.value !== value) old.value = value;
 }
 
 /**

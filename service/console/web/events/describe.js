@@ -36,7 +36,7 @@ export function describe({type, motion, visit, crossing, tampering, state_change
   const track = trackText((visit ?? crossing)?.track);
   if (visit && type === 'ZONE_ENTERED') return described('good', 'zone', `Entered ${visit.zone}`, track);
   if (visit) return described('neutral', 'zone', `Left ${visit.zone}`, track, ...lasted(visit));
-  if (crossing) return described('warning', 'line', `Crossed ${crossing.line}`, words(crossing.direction), track);
+  if (crossing) return described('accent', 'line', `Crossed ${crossing.line}`, words(crossing.direction), track);
   const fault = tampering?.kind.toLowerCase();
   if (tampering && type === 'TAMPER_STARTED') return described('bad', 'alert', `View ${fault}`);
   if (tampering) return described('neutral', 'check', `No longer ${fault}`, ...lasted(tampering));

@@ -132,6 +132,7 @@ class EventsPage {
 
   /** @param {Api.Event} event */
   #select(event) {
+    this.#live = false;  // or the rows would move under the pointer
     this.#viewer.show(event);
     this.#draw();
     this.#list.querySelector('[aria-current=true]')?.scrollIntoView({block: 'nearest'});
