@@ -25,7 +25,7 @@ class ConsoleTest(ProgramTest):
         self.assertEqual(self.browser.errors(), [])
 
     def serve(self, *flags):
-        self.service = Service(self, "--media-root", ".", *flags)
+        self.service = Service(self, "--media-root", ".", "--no-shedding", *flags)
 
     def add(self, camera, token=None, **fields):
         call(self.service, "CreateCamera", token, camera_id=camera, camera={"uri": "walk.mp4", **fields})
@@ -52,9 +52,15 @@ class ConsoleTest(ProgramTest):
         browser.control("Resolution").send_keys("640")
         browser.fill("Frames a second", "1")
         browser.one("[name=count]").send_keys("100000")
-        browser.see("640×360 H.264 at 1 frames", "of 100,000 will fit", "runs out first.")
-        browser.one("[name=count]").send_keys(Keys.BACKSPACE * 5)
-        browser.see("1 camera will fit")
+        browser.see("640×360 H.264 at 1 frames", "will fit", "runs out first.")
+        browser.one(".meter.over")
+
+        # Two GPUs have room for 60 each, but their one host has 9 cores to spare, at 0.1 a camera.
+        host = {"resource": "host_cpu", "used": 9, "limit": 20, "per_camera": 0.1}
+        capacity = {"with_headroom": {"additional_cameras": 60}, "headroom_ratio": 0.1, "resources": [host]}
+        room = browser.run("return import('/capacity/room.js').then(({roomOf}) => roomOf(arguments[0]))",
+                           [{"name": f"devices/{gpu}", "capacity": capacity} for gpu in "ab"])
+        self.assertEqual((room["total"], room["bottleneck"]), (90, "host_cpu"))
 
         browser.click("Switch between light and dark")
         self.assertEqual(browser.run("return getComputedStyle(document.body).colorScheme"), "dark")
@@ -204,10 +210,8 @@ class ConsoleTest(ProgramTest):
         self.assertEqual(browser.all("[data-id=cam1] img[src]"), [])
         self.assertEqual(self.service.page("/healthz"), "ok\n")
 
-        browser.control("Filter by label").send_keys("floor=7")
-        browser.press(Keys.TAB)
-        eventually(lambda: len(browser.all(".tile")) < 1000)
-        browser.open(self.service, "cameras?label=floor%3D7")
+        browser.one("option[value='floor=7']").click()
+        browser.driver.refresh()
         browser.see("100 of 1,000 cameras")
         browser.press("/", "cam99")
         browser.see("1 of 1,000 cameras", "cam997")

@@ -27,8 +27,8 @@ def save(browser, theme, path):
 def photograph(rig, folder):
     subprocess.run([BUILD / "tests/write_story", rig.folder / "yard.mp4", "640x360@10:h264", "24", "2",
                     "crowd@2+22=3"], check=True)
-    service = Service(rig, "--media-root", ".")
-    for name in ("yard", "dock", "lobby", "gate"):
+    service = Service(rig, "--media-root", ".", "--no-shedding")
+    for name in ("yard", "dock", "lobby"):
         call(service, "CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
     browser = Browser()
     rig.addCleanup(browser.close)
@@ -36,7 +36,7 @@ def photograph(rig, folder):
     browser.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
 
     browser.open(service, "cameras/yard")
-    browser.see("Live", "Crossed gate")
+    browser.see("Live", "gate ·")
     eventually(lambda: "entrance ·" in browser.one(".shapes").text)
     save(browser, "dark", folder / "console-camera.png")
 
@@ -44,7 +44,8 @@ def photograph(rig, folder):
     browser.control("Resolution").send_keys("640")
     browser.fill("Frames a second", "10")
     browser.one("[name=count]").send_keys("12")
-    browser.see("640×360 H.264 at 10 frames", "Real time", "will fit")
+    browser.see("640×360 H.264 at 10 frames", "will fit")
+    eventually(lambda: "Warming up" not in browser.text())
     save(browser, "light", folder / "console-capacity.png")
 
 

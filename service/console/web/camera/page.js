@@ -19,24 +19,25 @@ const TABS = ['Tuning', 'Zones', 'Details'];
 function heading(model, admin, refresh) {
   const {camera} = model;
   const paused = model.given('paused');
+  const accept = () => call('AcceptView', {name: camera.name}).then(refresh, toastError);
   return [
     h('div', {class: 'row title'},
       h('a', {href: '#/cameras'}, 'Cameras'), h('h1', {}, idOf(camera)), badge(...conditionOf(camera)),
       camera.motion && badge('accent', 'Motion'),
       hasPicture(camera) && !camera.armed && badge('neutral', 'Disarmed')),
     admin && h('div', {class: 'row'},
+      isTampered(camera) && button('Accept this view', accept,
+        {icon: 'check', class: 'primary', title: 'Take what it shows now as its proper view', 'data-key': 'accept'}),
       button(paused ? 'Resume' : 'Pause', () => model.set('paused', !paused), {icon: paused ? 'play' : 'pause'}),
       button('Edit', () => editCamera(camera, refresh), {icon: 'edit'}),
       button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'})),
   ];
 }
 
-/** @param {Api.Camera} camera @param {boolean} admin @param {() => void} refresh */
-function warnings(camera, admin, refresh) {
-  const accept = () => call('AcceptView', {name: camera.name}).then(refresh, toastError);
+/** @param {Api.Camera} camera */
+function warnings(camera) {
   return [
-    isTampered(camera) && notice('bad', `This camera seems to be ${camera.tampering.toLowerCase()}.`,
-      admin && button('Accept this view', accept, {class: 'small', title: 'Take what it shows now as right'})),
+    isTampered(camera) && notice('bad', `This camera seems to be ${camera.tampering.toLowerCase()}.`),
     camera.state === 'FROZEN' && notice('warning', sentence(camera.state_reason || 'it repeats one picture')),
     camera.real_time?.verdict === 'BEHIND' && notice('warning', `Not real time: ${camera.real_time.reason}.`),
   ];
@@ -75,7 +76,7 @@ function build(page, model, problem, refresh) {
     const panel = tab === 'Tuning' ? tuningPanel(model, admin) :
       tab === 'Zones' ? shapePanel(model.camera, shapes, stage.activity, admin) : detailsPanel(model.camera);
     update(head, heading(model, admin, refresh));
-    update(notices, warnings(model.camera, admin, refresh));
+    update(notices, warnings(model.camera));
     update(side,
       tabs(tab, (chosen) => {
         tab = chosen;
@@ -86,8 +87,9 @@ function build(page, model, problem, refresh) {
     stage.draw();
   }
 
-  root.replaceChildren(head, problem, notices, h('div', {class: 'split'},
-    h('div', {class: 'stack'}, stage.element, recentEvents(idOf(model.camera), signal)), side));
+  // Notices come and go, and must not move the picture under a pointer that is drawing on it.
+  root.replaceChildren(head, h('div', {class: 'split'},
+    h('div', {class: 'stack'}, stage.element, problem, notices, recentEvents(idOf(model.camera), signal)), side));
   model.addEventListener('change', draw);
   draw();
   poll(signal, 4000, async () => {

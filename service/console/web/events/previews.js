@@ -2,18 +2,19 @@ import {blobOf, call} from '../core/api.js';
 
 const WIDTH = 192;
 const MAX_KEPT = 600;
+const MAX_FETCHES = 3;  // of a browser's six connections to one host
 
-/** Small versions of events' pictures, fetched one at a time for the rows that are in sight. */
+/** Small versions of events' pictures, fetched for the rows that are in sight. */
 export class Previews {
   /**
-   * Data URLs by event, the oldest first. Empty for a picture that could not be had.
+   * Data URLs by event, the oldest first. Empty while a picture is on its way, or if it could not be had.
    * @type {Map<string, string>}
    */
   #kept = new Map();
   /** @type {Set<Element>} */
   #inSight = new Set();
   #sight = new IntersectionObserver((entries) => this.#look(entries), {rootMargin: '100px'});
-  #busy = false;
+  #fetches = 0;
   #signal;
   #onLoad;
 
@@ -40,15 +41,21 @@ export class Previews {
   }
 
   /** @param {IntersectionObserverEntry[]} entries */
-  async #look(entries) {
+  #look(entries) {
     for (const {target, isIntersecting} of entries) this.#inSight[isIntersecting ? 'add' : 'delete'](target);
-    const ids = [...this.#inSight].map((element) => String(element.getAttribute('data-preview')));
-    const id = ids.find((each) => !this.#kept.has(each));
-    if (this.#busy || !id) return;
-    this.#busy = true;
+    for (const element of this.#inSight) {
+      const id = String(element.getAttribute('data-preview'));
+      if (this.#fetches < MAX_FETCHES && !this.#kept.has(id)) this.#load(id);
+    }
+  }
+
+  /** @param {string} id */
+  async #load(id) {
+    this.#fetches++;
+    this.#kept.set(id, '');
     this.#kept.set(id, await this.#fetch(id).catch(() => ''));
     if (this.#kept.size > MAX_KEPT) this.#kept.delete(this.#kept.keys().next().value);
-    this.#busy = false;
+    this.#fetches--;
     if (!this.#signal.aborted) this.#onLoad();
   }
 
