@@ -17,6 +17,7 @@ SHAPES = {
 
 def save(browser, theme, path):
     browser.run("document.documentElement.dataset.theme = arguments[0]", theme)
+    browser.run("document.activeElement.blur()")
     browser.run("return new Promise((done) => setTimeout(done, 500))")  # for transitions
     # A palette makes it a third of the size.
     palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
@@ -28,13 +29,15 @@ def photograph(rig, folder):
     subprocess.run([BUILD / "tests/write_story", rig.folder / "yard.mp4", "640x360@10:h264", "24", "2",
                     "crowd@2+22=3"], check=True)
     service = Service(rig, "--media-root", ".", "--no-shedding")
-    for name in ("yard", "dock", "lobby"):
-        call(service, "CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
     browser = Browser()
     rig.addCleanup(browser.close)
     browser.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", SIZE)
     browser.driver.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
 
+    browser.open(service, "cameras")
+    browser.see("No cameras yet")
+    for name in ("yard", "dock", "lobby"):
+        call(service, "CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
     browser.open(service, "cameras/yard")
     browser.see("Live", "gate ·")
     eventually(lambda: "entrance ·" in browser.one(".shapes").text)

@@ -84,6 +84,7 @@ function build(page, model, problem, refresh) {
       }),
       h('div', {role: 'tabpanel', 'aria-labelledby': `tab-${tab}`, 'data-key': tab}, panel),
       admin && h('footer', {}, model.saving ? 'Saving…' : 'Changes apply and are saved at once.'));
+    stage.suggesting = tab === 'Zones';
     stage.draw();
   }
 

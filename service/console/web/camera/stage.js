@@ -17,6 +17,8 @@ const MAX_SIDE = 1600;
 export class Stage {
   /** @type {Api.Activity | undefined} */
   activity;
+  /** Whether suggested masks are on show, which they also are with the heat map. */
+  suggesting = false;
   #layers = new Set((localStorage.getItem(LAYERS_KEY) ?? 'MASK,TRACKS').split(','));
   #painter = new Painter();
   #bar = h('div', {class: 'stage-bar'});
@@ -98,7 +100,7 @@ export class Stage {
       this.#admin && h('div', {class: 'segments', role: 'group', 'aria-label': 'Draw'}, ALL_KINDS.map((kind) =>
         button(KINDS[kind].tool, () => editor.choose(editor.tool === kind ? undefined : kind),
           {icon: KINDS[kind].symbol, title: KINDS[kind].purpose, 'aria-pressed': editor.tool === kind}))));
-    editor.suggestions = this.activity?.suggested_ignore ?? [];
+    editor.suggestions = this.suggesting || this.#layers.has('HEAT') ? this.activity?.suggested_ignore ?? [] : [];
     editor.draw();
     this.#drawFoot();
   }

@@ -49,7 +49,7 @@ function resourceRow(resource, capacity, added) {
 function warningsOf(device) {
   const {real_time: realTime, exhausted_resource: exhausted, parked_cameras: parked} = device;
   return [
-    !exhausted && realTime?.verdict === 'BEHIND' && notice('bad', sentence(realTime.reason)),
+    !exhausted && realTime?.verdict === 'BEHIND' && notice('bad', `Not real time: ${realTime.reason}.`),
     exhausted && notice('bad',
       `${resourceName(exhausted)} is exhausted: ${counted(device.shed_cameras, 'camera')} analysed less often.`),
     parked > 0 && notice('warning', `${counted(parked, 'camera')} parked for want of room.`),
