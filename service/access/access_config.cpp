@@ -11,6 +11,15 @@
 namespace ocelli {
 namespace {
 
+// A pipe would be empty, or block, the second time.
+CredentialFile rereadable(const std::filesystem::path& path) {
+  if (std::error_code error; exists(path, error) && !is_regular_file(path, error)) {
+    throw Error(ErrorCode::invalid_argument,
+                path.string() + " is not a regular file, so it cannot be read again");
+  }
+  return CredentialFile::read(path);
+}
+
 void check_files(const AccessOptions& options) {
   if (options.certificate.empty() != options.key.empty()) {
     throw InvalidSetting("tls", "needs both cert_file and key_file (--tls-cert and --tls-key)");
@@ -21,10 +30,10 @@ void check_files(const AccessOptions& options) {
                          "(--users-file) that gives each client's role");
   }
   as_setting("tls", [&] {
-    check_tls_files({CredentialFile::read(options.certificate), CredentialFile::read(options.key),
-                     CredentialFile::read(options.client_authority)});
+    check_tls_files(
+        {rereadable(options.certificate), rereadable(options.key), rereadable(options.client_authority)});
   });
-  as_setting("users_file", [&] { return Users(CredentialFile::read(options.users).text, options.users); });
+  as_setting("users_file", [&] { return Users(rereadable(options.users).text, options.users); });
 }
 
 void require_guarded(const AccessOptions& options, const Address& address, const std::string& setting) {

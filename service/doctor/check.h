@@ -22,7 +22,6 @@ struct Check {
 // The driver, locked memory, kernels and decoders of each device, which it opens as the service would.
 std::vector<Check> check_devices(std::span<const DeviceChoice> choices, bool every_gpu,
                                  const DeviceOpener& open_device);
-Check check_kernels(Device& device);
 
 Check check_plugins();
 Check check_descriptors();

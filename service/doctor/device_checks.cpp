@@ -117,7 +117,7 @@ Check check_locked_memory(Device& device) {
 }
 
 Check failure_to_open(const Error& error) {
-  if (std::string_view(error.what()).find("pin") == std::string_view::npos ||
+  if (std::string_view(error.what()).find("cannot pin") == std::string_view::npos ||
       error.code() != ErrorCode::resource_exhausted) {
     return {"driver", Verdict::failed, error.what(),
             error.code() == ErrorCode::unavailable ? driver_fix : gpu_fix};
@@ -127,8 +127,6 @@ Check failure_to_open(const Error& error) {
           "engine.ring_mebibytes"};
 }
 
-}  // namespace
-
 Check check_kernels(Device& device) {
   const std::string name = "kernels";
   const char* const fix = device.info().kind == DeviceKind::cuda
@@ -136,24 +134,29 @@ Check check_kernels(Device& device) {
                               : "install Ocelli again, and test the machine's memory";
   AnalysisSettings settings;
   settings.max_side = small_sample.width / 2;
-  const Blob shrunk{{100, 50, 40, 30}, 40 * 30};
-  constexpr int outline = 2 * (40 + 30);
-  constexpr int corners = 8;  // edge pixels by which Canny may cut them
+  constexpr Box shrunk{100, 50, 40, 30};
+  constexpr int area = shrunk.width * shrunk.height;
+  constexpr int outline = 2 * (shrunk.width + shrunk.height);
+  // The mask and the edges both cut corners.
+  const auto near = [](int pixels, int exact) { return std::abs(pixels - exact) <= exact / 20; };
   try {
     const auto result = analyse_box(device, {200, 100, 80, 60}, settings);
-    if (result.blobs != std::vector{shrunk} || std::abs(result.edge_pixels - outline) > corners) {
-      return {
-          name, Verdict::failed,
-          fmt::format("a test picture gave {} with {} pixels and {} edge pixels, not 1 with {} and about {}",
-                      cli::counted(result.blobs.size(), "blob"), result.foreground_pixels, result.edge_pixels,
-                      shrunk.pixels, outline),
-          fix};
+    if (result.blobs.size() != 1 || result.blobs.front().box != shrunk ||
+        !near(result.foreground_pixels, area) || !near(result.edge_pixels, outline)) {
+      return {name, Verdict::failed,
+              fmt::format(
+                  "a test picture gave {} with {} pixels and {} edge pixels, not 1 box with about {} and {}",
+                  cli::counted(result.blobs.size(), "blob"), result.foreground_pixels, result.edge_pixels,
+                  area, outline),
+              fix};
     }
     return {name, Verdict::ok, "found the moving box in a test picture, and its edges"};
   } catch (const Error& error) {
     return {name, Verdict::failed, error.what(), fix};
   }
 }
+
+}  // namespace
 
 std::vector<Check> check_devices(std::span<const DeviceChoice> choices, bool every_gpu,
                                  const DeviceOpener& open_device) {

@@ -58,7 +58,8 @@ class AccessTest(ProgramTest):
         if path.startswith("/"):
             connection.request("GET", path, headers=headers)
         else:
-            connection.request("POST", f"/api/v1/{path}", body, {"Content-Type": "application/json", **headers})
+            headers["Content-Type"] = "application/json"
+            connection.request("POST", f"/api/v1/{path}", body, headers)
         reply = connection.getresponse()
         self.addCleanup(reply.close)
         return reply
@@ -178,8 +179,8 @@ class AccessTest(ProgramTest):
         self.service.text("cameras", "add", "door", self.clip())
         self.service.text("cameras", "remove", "door", "--dry-run")
         self.service.text("cameras", "list")
-        secret = {"camera": {"name": "cameras/none", "uri": "rtsp://u:hunter2@127.0.0.1:9/", "password": "hunter2"}}
-        self.https("UpdateCamera", ADMIN, body=json.dumps(secret))
+        camera = {"name": "cameras/none", "uri": "rtsp://u:hunter2@camera.invalid/", "password": "hunter2"}
+        self.https("UpdateCamera", ADMIN, body=json.dumps({"camera": camera}))
         self.https("DeleteCamera", ADMIN, body=json.dumps({"name": 'x" user="eve"\naudit: \u2028\x1b'}))
         self.https("DeleteCamera", VIEWER)
         self.https("DeleteCamera", "hunter2")
@@ -209,7 +210,9 @@ class AccessTest(ProgramTest):
         self.refuse(["serve", "--check", *TLS[:2]], "--tls-key")
         self.refuse(["serve", "--check", "--users-file", "absent"], "absent", "No such file")
         self.refuse(["serve", "--check", "--allow-host", "https://a.example/"], "allowed_hosts")
-        self.refuse(["serve", "--check", "--config", self.write("c.yaml", 'users_file: ""')], "line 1", "empty")
+        self.refuse(["serve", "--check", "--users-file", "/dev/null"], "not a regular file")
+        config = self.write("ocelli.yaml", 'users_file: ""')
+        self.refuse(["serve", "--check", "--config", config], "line 1", "empty")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ class DoctorTest(ProgramTest):
         self.assertEqual(report["healthy"], code == 0)
         for check in report["checks"]:
             self.assertEqual(check["fix"] == "", check["verdict"] == "OK", check)
-        return {check["name"]: (check["verdict"], check["detail"] + check["fix"]) for check in report["checks"]}
+        return {check["name"]: (check["verdict"], check["detail"] + " " + check["fix"])
+                for check in report["checks"]}
 
     def expect(self, check, verdict, *words):
         self.assertEqual(check[0], verdict, check)
@@ -47,7 +48,8 @@ class DoctorTest(ProgramTest):
         self.expect(checks["kernels"], "OK")
         self.expect(checks["state folder"], "WARNING", "chmod 700")
         self.write("ocelli.db", "not a database" * 100)
-        self.assertRegex(self.ocelli("doctor", "--state", ".").stdout, r"FAILED +state folder .*\n +fix: .*backup")
+        table = self.ocelli("doctor", "--state", ".").stdout
+        self.assertRegex(table, r"FAILED +state folder .*\n +fix: .*backup")
 
 
 if __name__ == "__main__":

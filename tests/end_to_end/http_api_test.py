@@ -101,7 +101,8 @@ class HttpApiTest(ProgramTest):
         self.assertEqual((asking.status, asking.headers["Access-Control-Allow-Origin"]), (403, None))
         self.error(self.request("GET", "/metrics", headers={"Sec-Fetch-Site": "cross-site"}), 403)
         for host in ("other.example", "localhost.other.example", "127.0.0.1.other.example", "192.0.2.1", ""):
-            self.error(self.post("CreateCamera", DOOR, Host=host, Origin=f"http://{host}"), 403, "allowed_hosts")
+            rebound = self.post("CreateCamera", DOOR, Host=host, Origin=f"http://{host}")
+            self.error(rebound, 403, "allowed_hosts")
             for path in ("/", "/metrics"):
                 self.error(self.request("GET", path, headers={"Host": host}), 403)
 

@@ -27,8 +27,11 @@ class Conversation {
     require(write(peer_, input.data(), std::min(input.size(), max_conversation_bytes)) >= 0);
     shutdown(peer_, SHUT_WR);
     const gst::Owner<GSocket> socket(g_socket_new_from_fd(ends[0], nullptr));
+    // GLib complains each time that the socket has no IP address.
+    const auto usual_log = g_log_set_default_handler([](auto, auto, auto, auto) {}, nullptr);
     require(gst_rtsp_connection_create_from_socket(socket.get(), "nowhere", 0, nullptr, &connection_) ==
             GST_RTSP_OK);
+    g_log_set_default_handler(usual_log, nullptr);
     gst_rtsp_connection_set_content_length_limit(connection_, G_MAXUINT16);
   }
   ~Conversation() { close(peer_); }

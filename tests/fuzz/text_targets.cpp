@@ -22,11 +22,12 @@ const Target uri("uri", [](const std::string& input) {
           shown.find('\n') == shown.npos);
   const auto kind = source_kind(lines[0]);
   if (kind == SourceKind::file || kind == SourceKind::v4l2) return void(source_path(lines[0]));
-  const auto source = split_credentials({lines[0]});
+  // Longer than any password that the redirect could bring along.
+  const auto source = split_credentials({.uri = lines[0], .password = input + "!"});
   const auto origin = origin_of(source.uri);
   if (lines.size() < 2) return;
   const auto next = redirected(source, lines[1]);
-  require(next.password.empty() || origin_of(next.uri) == origin);
+  require(next.password != source.password || origin_of(next.uri) == origin);
 });
 
 // Whatever a password holds, neither end of it is shown.
