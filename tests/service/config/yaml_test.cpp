@@ -59,7 +59,8 @@ TEST(Yaml, RefusesWhatItCouldOnlyGuessAt) {
   EXPECT_THAT(read("max_side: 99999999999"), HasSubstr("out of range"));
   EXPECT_THAT(read("fps: 1\nFPS: 2"), HasSubstr("line 2: fps is set twice, first on line 1"));
   EXPECT_THAT(read("fps: 1\n---\nfps: 2"), HasSubstr("second document"));
-  EXPECT_THAT(read("background: {model: knn}"), HasSubstr("must be one of adaptive, mog2, not 'knn'"));
+  EXPECT_THAT(read("background: {model: knn}"),
+              HasSubstr("must be one of adaptive, mog2, robust, not 'knn'"));
   EXPECT_THAT(read("edges:\n\tlow: 3"), HasSubstr("line 2: YAML is indented with spaces"));
   EXPECT_THAT(read("fps:\u00A05\nmax_side: 0"), HasSubstr("line 1 holds a no-break space"));
   EXPECT_THAT(read("edges: 3"), HasSubstr("edges must hold settings"));
