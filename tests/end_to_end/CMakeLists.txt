@@ -1,4 +1,6 @@
 # These run the built program as its users do.
+# The system's own Python comes first, as only it sees the python3-* packages.
+find_program(Python3_EXECUTABLE python3 HINTS /usr/bin)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 foreach(writer write_clip write_story)
