@@ -38,6 +38,7 @@ Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& option
     : log_(log),
       name_(options.id == kind ? kind : kind + " " + options.id),
       options_(options),
+      undelivered_(log, {.cameras = options.cameras, .types = options.types}),
       receiver_(std::move(receiver)),
       status_{.id = options.id, .kind = kind},
       cursor_(log.open_cursor(name_)),
@@ -55,7 +56,7 @@ void Sink::wait_until_finished(Instant deadline) {
 }
 
 SinkStatus Sink::status() const {
-  const auto undelivered = log_.count(backlog());
+  const auto undelivered = undelivered_.count_after(backlog().after);
   const std::lock_guard lock(mutex_);
   SinkStatus status = status_;
   status.undelivered = undelivered;

@@ -7,7 +7,7 @@
 
 #include "service/sinks/receiver.h"
 #include "service/sinks/sink_options.h"
-#include "service/store/event_log.h"
+#include "service/store/event_counter.h"
 
 namespace ocelli {
 
@@ -44,6 +44,7 @@ class Sink {
   EventLog& log_;
   const std::string name_;  // of its cursor, and in the service's log
   const DeliveryOptions options_;
+  mutable EventCounter undelivered_;
 
   // The sink's thread's.
   std::unique_ptr<Receiver> receiver_;

@@ -117,10 +117,6 @@ EventPage EventLog::read(const EventQuery& query) {
 
 std::int64_t EventLog::count(const EventQuery& query) {
   const std::lock_guard lock(reader_mutex_);
-  if (query.cameras.empty() && query.types.empty() && !query.start && !query.end) {
-    const auto [oldest, newest] = kept_events(reader_);
-    return std::max<std::int64_t>(0, std::min(newest, query.before - 1) - std::max(oldest - 1, query.after));
-  }
   auto row = select(reader_, "count(*)", query, "");
   row.step();
   return row.integer(0);

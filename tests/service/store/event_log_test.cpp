@@ -3,6 +3,7 @@
 #include "service/api/names.h"
 #include "service/config/text_file.h"
 #include "service/store/backup.h"
+#include "service/store/event_counter.h"
 #include "service/store/state_folder.h"
 #include "tests/service/failure.h"
 #include "tests/support/eventually.h"
@@ -165,6 +166,23 @@ TEST(EventLog, ReadsPastADamagedRecord) {
   ASSERT_EQ(events.size(), 2U);
   EXPECT_EQ(events[0].camera(), "a");
   EXPECT_EQ(events[0].type(), v1::Event::MOTION_STARTED);
+}
+
+TEST(EventCounter, AgreesWithTheLogAsItGrowsAndLosesItsOldest) {
+  const TempDir folder;
+  EventLog log(folder / "db", {.max_count = 10'000});
+  EventCounter some(log, {.cameras = {"a"}});
+  EventCounter all(log, {});
+  for (int round = 0; round < 5; ++round) {
+    for (int i = 0; i < 3001; ++i) {
+      log.append({.type = EventType::scene_changed, .camera = i % (round + 2) == 0 ? "a" : "b", .time = now});
+    }
+    log.flush();
+    for (const std::int64_t after : {0, 0, 1024 * round}) {
+      EXPECT_EQ(some.count_after(after), log.count({.cameras = {"a"}, .after = after}));
+      EXPECT_EQ(all.count_after(after), log.count({.after = after}));
+    }
+  }
 }
 
 TEST(Database, RefusesANewerForeignOrDamagedFileUntouched) {
