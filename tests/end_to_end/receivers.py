@@ -65,8 +65,12 @@ class HookServer:
             server.socket = context.wrap_socket(server.socket, server_side=True)
         self.port = server.server_port
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
-        test.addCleanup(server.server_close)
-        test.addCleanup(server.shutdown)
+        self.server = server
+        test.addCleanup(self.stop)
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
 
     def accepted(self, path):
         return [json.loads(request.body) for request in self.requests

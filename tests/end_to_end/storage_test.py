@@ -80,7 +80,6 @@ class StorageTest(ProgramTest):
         commands = manual.split("## Restoring")[1].split("```sh")[1].split("```")[0]
         subprocess.run(["sh", "-ec", commands], cwd=self.folder, env={**os.environ, "STATE": "state"},
                        check=True)
-        (self.folder / "state.before/calibration").rename(self.folder / "state/calibration")
         service = Service(self)
         self.assertEqual([camera["name"] for camera in service.call("ListCameras")["cameras"]],
                          ["cameras/also", "cameras/kept"])
@@ -112,8 +111,6 @@ class DiskTest(ProgramTest):
         self.state.mkdir()
         self.mount("-t", "tmpfs", "-o", "size=2m", "tmpfs")
         self.addCleanup(subprocess.run, ["umount", self.state], check=True)
-        (BUILD / "tests/calibration").mkdir(exist_ok=True)
-        (self.state / "calibration").symlink_to(BUILD / "tests/calibration")
         self.service = Service(self, "--media-root", ".")
         self.service.text("cameras", "add", "walk", self.clip(), "--set", "motion.gap_seconds=0")
 

@@ -91,7 +91,7 @@ class WebhookTest(ProgramTest):
         self.assertEqual(service.metrics()['ocelli_sink_missed_events_total{sink="slow"}'], missed)
 
     def test_an_error_is_retried_under_one_id_and_a_redirect_is_not_followed(self):
-        server = HookServer(self)
+        server = HookServer(self, unused_port(self))
         answers = [(500, {}), (429, {"Retry-After": "1"}), (307, {"Location": "/elsewhere"})]
         server.answer = lambda path: answers.pop(0) if answers else (204, {})
         service = self.serve([{"id": "a", "url": f"http://127.0.0.1:{server.port}/a"}])
@@ -103,6 +103,12 @@ class WebhookTest(ProgramTest):
         self.assertGreater(sent[2], sent[1])
         self.assertIn("answered 307, and redirects are not followed", service.log())
         eventually(lambda: service.metrics()['ocelli_sink_up{sink="a"}'] == 1)
+
+        # The status of the last success must not pass for that of a request that found nobody.
+        server.stop()
+        self.cause_events(service, "b")
+        self.assertIn("Connection refused", service.sink_problem("a"))
+        self.assertEqual(int(service.sinks()["a"]["delivered_events"]), len(events))
 
     def test_a_certificate_is_verified(self):
         server = HookServer(self, certificate=self_signed(self, "hook"))

@@ -1,0 +1,74 @@
+"""The state folders of every stored format so far open whole.
+
+Each folder in stored/ is what a killed service left, with its database as `ocelli backup` wrote it, and with
+what that service had answered in expected.json. None is ever changed.
+"""
+
+import hashlib
+import http.client
+import json
+import shutil
+import subprocess
+import unittest
+from base64 import b64decode
+from contextlib import closing
+from pathlib import Path
+
+from program import PATIENCE, ProgramTest, Service, eventually
+from receivers import Broker, HookServer
+
+STORED = Path(__file__).parent / "stored"
+
+
+def first_of_stream(service, **request):
+    with closing(http.client.HTTPConnection(service.http, timeout=PATIENCE)) as connection:
+        connection.request("POST", "/api/v1/StreamEvents", json.dumps(request),
+                           {"Content-Type": "application/json"})
+        with connection.getresponse() as reply:
+            return json.loads(reply.readline())
+
+
+class StoredStateTest(ProgramTest):
+    def assert_holds(self, found, expected, path=""):
+        """A later version may add fields."""
+        if isinstance(expected, dict):
+            for key, value in expected.items():
+                self.assertIn(key, found, path)
+                self.assert_holds(found[key], value, f"{path}.{key}")
+        elif isinstance(expected, list):
+            self.assertEqual(len(found), len(expected), path)
+            for place, pair in enumerate(zip(found, expected)):
+                self.assert_holds(*pair, f"{path}[{place}]")
+        else:
+            self.assertEqual(found, expected, path)
+
+    def open_whole(self, version):
+        shutil.copytree(STORED / version, self.folder, dirs_exist_ok=True)
+        expected = json.loads((self.folder / "expected.json").read_text())
+        server, broker = HookServer(self), Broker(self)
+        subprocess.run(["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker.port), "-q", "1", "-r",
+                        "-t", expected["topic_to_clear"], "-m", "old"], check=True)
+        config = (self.folder / "ocelli.yaml").read_text()
+        config = config.replace("HOOK_PORT", str(server.port)).replace("BROKER_PORT", str(broker.port))
+        service = Service(self, "--config", self.write("ocelli.yaml", config))
+
+        self.assert_holds(service.call("ListCameras")["cameras"], expected["cameras"])
+        events, count = service.events(), len(expected["events"])
+        self.assert_holds(events[:count], expected["events"])
+        self.assert_holds(events[count:count + len(expected["ends"])], expected["ends"])
+        resumed = first_of_stream(service, resume_token=expected["resume"]["token"])
+        self.assertEqual(resumed["event"]["id"], expected["resume"]["next_id"])
+        self.assertEqual(eventually(lambda: server.accepted("/"))[0]["id"], expected["webhook_next_id"])
+        eventually(lambda: expected["topic_to_clear"] not in broker.retained())
+        for evidence in expected["evidence"]:
+            data = b64decode(service.call("GetEvidence", **evidence["request"])["data"])
+            self.assertEqual(hashlib.sha256(data).hexdigest(), evidence["sha256"])
+        activity = service.call("GetActivity", name=expected["activity"]["name"])
+        self.assertAlmostEqual(activity["observed_seconds"], expected["activity"]["observed_seconds"])
+
+    def test_version_1(self):
+        self.open_whole("1")
+
+
+if __name__ == "__main__":
+    unittest.main()
