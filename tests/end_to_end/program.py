@@ -75,7 +75,7 @@ class Service(Background):
         shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
         if not link.exists():
             shared.mkdir(exist_ok=True)
-            link.parent.mkdir()
+            link.parent.mkdir(exist_ok=True)
             link.symlink_to(shared)
         # How many cameras fit depends on how busy the machine is.
         if not admission:
