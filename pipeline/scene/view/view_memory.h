@@ -25,7 +25,7 @@ class ViewMemory {
   std::string save() const;
   // False, with nothing changed, unless save() of this version of the program made these bytes.
   bool load(std::string_view bytes);
-  // Counts the changes that should be saved at once: those of which view is the proper one.
+  // Counts the changes that should be saved at once: of the proper view, of tampering and of privacy areas.
   int revision() const;
 
  private:

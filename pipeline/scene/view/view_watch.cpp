@@ -91,10 +91,7 @@ class ViewWatch::Impl {
         std::clamp(frame.offset - std::exchange(surveyed_, frame.offset), shortest_step, longest_step);
     {
       const std::lock_guard lock(memory_->mutex_);
-      if (std::exchange(settings_, frame.settings) != frame.settings) {
-        memory_->private_cells_ = view::cells_of(settings_->privacy);
-        find_clocks();
-      }
+      if (std::exchange(settings_, frame.settings) != frame.settings) take_settings();
       take_new_view(now, events);
       uncompared_ += elapsed;
       if (uncompared_ >= between_comparisons) compare(look, optics_of(frame), now, events);
@@ -107,7 +104,13 @@ class ViewWatch::Impl {
     report_freeze(freeze_.observe(survey, kind, frame.offset, settings_->tamper.frozen), now, events);
   }
 
-  // These three expect the memory's mutex to be held.
+  // These four expect the memory's mutex to be held.
+  void take_settings() {
+    const view::CellSet hidden = view::cells_of(settings_->privacy);
+    if (std::exchange(memory_->private_cells_, hidden) != hidden) ++memory_->revision_;
+    find_clocks();
+  }
+
   void take_new_view(const Event& now, std::vector<Event>& events) {
     if (std::exchange(replaced_, false)) end_tampering(now, "the camera was given another source", events);
     if (!std::exchange(memory_->accepting_, false)) return;
@@ -156,7 +159,9 @@ class ViewWatch::Impl {
     Event& event = add(EventType::camera_state_changed, now, events);
     event.state = frozen ? CameraState::frozen : CameraState::streaming;
     event.previous_state = frozen ? CameraState::streaming : CameraState::frozen;
-    if (frozen) event.reason = "it sends the same picture again and again";
+    if (!frozen) return;
+    event.reason = "it sends the same picture again and again";
+    ++background_;  // so that whoever was caught in it is no longer motion
   }
 
   std::shared_ptr<ViewMemory> memory_ = std::make_shared<ViewMemory>();
