@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <numeric>
 
 #include "vision/survey.h"
 
@@ -77,7 +76,9 @@ HWY_EXPORT(count_bits);
 using ColumnSums = std::array<std::int32_t, max_picture_side>;
 
 std::uint32_t total(const ColumnSums& sums, Box box) {
-  return std::accumulate(sums.begin() + box.x, sums.begin() + box.x + box.width, std::uint32_t{0});
+  std::uint32_t sum = 0;
+  for (int x = box.x; x < box.x + box.width; ++x) sum += static_cast<std::uint32_t>(sums[x]);
+  return sum;
 }
 
 }  // namespace

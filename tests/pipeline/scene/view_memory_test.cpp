@@ -35,7 +35,7 @@ TEST(ViewMemory, SavesNothingOfPrivacyAreas) {
   ViewMemory loaded;
   ASSERT_TRUE(loaded.load(memory_under({.privacy = {left_half}})->save()));
   const Activity activity = loaded.activity({});
-  EXPECT_EQ(activity.observed, 2s);
+  EXPECT_DOUBLE_EQ(activity.observed.count(), 2);
   for (int i = 0; i < Survey::cell_count; ++i) {
     ASSERT_EQ(activity.cells.at(i), i % Survey::columns < Survey::columns / 2 ? 0 : 1) << i;
   }
