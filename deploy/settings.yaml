@@ -48,6 +48,11 @@ motion:
 tracking:
   max_unseen_seconds: 2
 
+tamper:
+  enabled: true
+  min_duration_seconds: 5
+  frozen_seconds: 20
+
 # Coordinates run from 0 to 1, from the top left. See docs/scene.md.
 # ignore: [{polygon: [{x: 0, y: 0}, {x: 0.3, y: 0}, {x: 0.3, y: 0.1}]}]
 # privacy: [{polygon: [{x: 0.7, y: 0}, {x: 1, y: 0}, {x: 1, y: 0.2}]}]
