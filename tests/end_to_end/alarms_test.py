@@ -53,7 +53,8 @@ class Light(StoryTest):
     def test_every_model_is_usable_two_seconds_later(self):
         for model in "robust", "adaptive", "mog2":
             with self.subTest(model):
-                events = self.events(14, "noise light@4=0.5 walker@6", settings=f"background: {{model: {model}}}")
+                events = self.events(14, "noise light@4=0.5 walker@6",
+                                     settings=f"background: {{model: {model}}}")
                 self.assertEqual(names(events), ["SCENE_CHANGED", *MOTION], events)
                 self.assertAlmostEqual(events[1][1], 6.5, delta=0.5)
 
@@ -97,7 +98,8 @@ class Freezing(StoryTest):
         for codec in "h264:100k", "mjpeg":
             with self.subTest(codec):
                 events = without_motion(self.events(50, "noise walker@2 freeze@4+40", codec=codec))
-                self.assertEqual(names(events), ["CAMERA_STATE_CHANGED FROZEN", "CAMERA_STATE_CHANGED STREAMING"])
+                self.assertEqual(names(events),
+                                 ["CAMERA_STATE_CHANGED FROZEN", "CAMERA_STATE_CHANGED STREAMING"])
                 self.assertTrue(23.5 < events[0][1] < 35 and 44 <= events[1][1] < 45, events)
 
     def test_a_quiet_scene_is_not(self):

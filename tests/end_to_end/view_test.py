@@ -12,7 +12,8 @@ class ViewTest(StoryTest):
         self.service = Service(self, "--media-root", ".")
 
     def add(self, camera, settings="{}"):
-        self.service.text("cameras", "add", camera, f"{camera}.mkv", "--settings", self.write("s.yaml", settings))
+        self.service.text("cameras", "add", camera, f"{camera}.mkv",
+                          "--settings", self.write("s.yaml", settings))
 
     def camera(self, camera="door"):
         return self.service.call("GetCamera", name=f"cameras/{camera}")
