@@ -1,12 +1,12 @@
 /**
  * Runs `task` until the signal fires: one run at a time, and none while the tab is hidden. The pause grows with
  * the time that a run takes, so a busy service is asked less often.
- * @param {AbortSignal} signal @param {number} pauseMs
+ * @param {AbortSignal} signal @param {number | (() => number)} pauseMs
  * @param {() => Promise<void>} task @param {(error: unknown) => void} onError
  * @returns {() => void} Starts the next run now.
  */
 export function poll(signal, pauseMs, task, onError) {
-  const retryMs = Math.max(pauseMs, 2000);
+  const usualMs = () => (typeof pauseMs === 'number' ? pauseMs : pauseMs());
   let hurried = false;
   let wake = () => {};
   const hurry = () => {
@@ -19,10 +19,10 @@ export function poll(signal, pauseMs, task, onError) {
     const start = performance.now();
     try {
       if (!document.hidden) await task();
-      return Math.max(pauseMs, Math.min(2 * (performance.now() - start), 3 * pauseMs));
+      return Math.max(usualMs(), Math.min(2 * (performance.now() - start), 3 * usualMs()));
     } catch (error) {
       if (!signal.aborted) onError(error);
-      return retryMs;
+      return Math.max(usualMs(), 2000);
     }
   };
   (async () => {

@@ -27,7 +27,9 @@ export function showWall(page) {
   const {root, signal, admin, query} = page;
   /** @type {Api.Camera[] | undefined} */
   let cameras;
-  const refresh = poll(signal, 2500, async () => {
+  // Listing costs the service's CPU by the camera, so a thousand are listed every 8 s.
+  const pauseMs = () => Math.max(2500, 8 * (cameras?.length ?? 0));
+  const refresh = poll(signal, pauseMs, async () => {
     cameras = await listCameras(signal);
     show();
   }, (error) => update(status, cameras ? staleNotice(error) : failure('the cameras', error)));
