@@ -109,6 +109,8 @@ class Session:
 
     def run(self) -> None:
         camera = self.camera
+        readable = select.poll()
+        readable.register(self.client, select.POLLIN)
         while not camera.closed and camera.fault != Fault.GONE:
             now = time.monotonic()
             if now - self.kept_alive > camera.session_seconds or self.frames >= camera.frames_per_connection:
@@ -117,7 +119,7 @@ class Session:
                 self.due += 1 / self.clip.fps
                 self.send_frame()
             wait = 0.2 if self.due is None else min(max(self.due - now, 0), 0.2)
-            if select.select([self.client], [], [], wait)[0]:
+            if readable.poll(wait * 1000):
                 if not (received := self.client.recv(65536)):
                     return
                 self.input += received
