@@ -16,7 +16,7 @@ bool named(pugi::xml_node node, std::string_view name) {
 
 }  // namespace
 
-std::vector<pugi::xml_node> find_all(pugi::xml_node parent, std::string_view name) {
+std::vector<pugi::xml_node> find_all(const pugi::xml_node& parent, std::string_view name) {
   std::vector<pugi::xml_node> found;
   parent.find_node([&](pugi::xml_node node) {
     if (named(node, name)) found.push_back(node);
@@ -25,11 +25,11 @@ std::vector<pugi::xml_node> find_all(pugi::xml_node parent, std::string_view nam
   return found;
 }
 
-pugi::xml_node find(pugi::xml_node parent, std::string_view name) {
+pugi::xml_node find(const pugi::xml_node& parent, std::string_view name) {
   return parent.find_node([&](pugi::xml_node node) { return named(node, name); });
 }
 
-std::string text(pugi::xml_node parent, std::string_view name) {
+std::string text(const pugi::xml_node& parent, std::string_view name) {
   constexpr std::size_t longest = 2048;
   const auto value = std::string_view(find(parent, name).text().get()).substr(0, longest);
   auto result = printable(value);
@@ -44,7 +44,7 @@ pugi::xml_node append(pugi::xml_node parent, const char* name, const std::string
 }
 
 Envelope::Envelope() {
-  auto envelope = append(document_, "s:Envelope");
+  auto envelope = append(document_.root(), "s:Envelope");
   for (const auto& [prefix, space] : {std::pair("xmlns:s", "http://www.w3.org/2003/05/soap-envelope"),
                                       {"xmlns:a", "http://schemas.xmlsoap.org/ws/2004/08/addressing"},
                                       {"xmlns:d", "http://schemas.xmlsoap.org/ws/2005/04/discovery"},

@@ -9,11 +9,11 @@
 namespace ocelli::xml {
 
 // At any depth under `parent`, in document order.
-std::vector<pugi::xml_node> find_all(pugi::xml_node parent, std::string_view name);
+std::vector<pugi::xml_node> find_all(const pugi::xml_node& parent, std::string_view name);
 // An empty node if there is none.
-pugi::xml_node find(pugi::xml_node parent, std::string_view name);
+pugi::xml_node find(const pugi::xml_node& parent, std::string_view name);
 // Of the first: trimmed, printable and of bounded length.
-std::string text(pugi::xml_node parent, std::string_view name);
+std::string text(const pugi::xml_node& parent, std::string_view name);
 
 pugi::xml_node append(pugi::xml_node parent, const char* name, const std::string& text = {});
 
