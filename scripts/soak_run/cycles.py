@@ -9,7 +9,6 @@ from mock_camera.login import Login
 from .bench import Bench
 
 CAMERAS = ["h264"] * 5 + ["h265"] * 3 + ["mjpeg"] * 2
-MEMORY_GROWTH = 0.02
 SLACK = 3  # threads that idle in GLib's pools, and descriptors that come and go; a leak is one a cycle
 RING_MEBIBYTES = 16  # small, since a ring's pages become resident only as they are first used
 
@@ -36,7 +35,7 @@ def compare(bench: Bench, what: str, cycle: Callable[[int], None]) -> None:
     for key, name in ("resident_bytes", "host memory"), ("gpu_bytes", "GPU memory"):
         if key in before:
             growth = after[key] / before[key] - 1
-            bench.check(growth <= MEMORY_GROWTH,
+            bench.check(100 * growth <= bench.options.growth,
                         f"{name}: {before[key] / 2**20:.1f} to {after[key] / 2**20:.1f} MiB, {growth:+.2%}")
 
 
