@@ -72,6 +72,11 @@ v1::Camera camera_of(FlatSettings settings, const Entry& entry) {
   return camera;
 }
 
+bool loses_secret(const v1::Camera& current, const std::set<std::string>& replaced) {
+  return holds_secret(current) &&
+         (replaced.contains("password") || replaced.contains("password_file") || replaced.contains("uri"));
+}
+
 class Planner {
  public:
   Planner(Api& api, bool replace) : api_(api), replace_(replace) {}
@@ -113,7 +118,6 @@ class Planner {
     if (same_in_public && !new_uri_secret) fields.erase("uri");
     // The service sends a secret to a new recipient only if it is given again.
     const bool new_recipient = fields.contains("uri") || fields.contains("tls");
-    const bool swaps_secret = new_password || fields.contains("password_file");
     if (new_password || (new_recipient && camera.has_password())) fields.insert("password");
     if (new_recipient && !text_at(entry.settings, "password_file").empty()) fields.insert("password_file");
     if (fields.empty() && !request.force()) return count_unchanged();
@@ -129,8 +133,7 @@ class Planner {
 
     *plan_.report.add_updated() = std::move(change);
     request.set_validate_only(false);
-    const bool loses_secret = swaps_secret || fields.contains("password") || fields.contains("uri");
-    const bool reversible = !(loses_secret && holds_secret(current)) && !request.force();
+    const bool reversible = !loses_secret(current, fields) && !request.force();
     plan_.updates.push_back({entry.place, std::move(request), current, reversible});
   }
 
