@@ -16,7 +16,7 @@ class SoakTest(ProgramTest):
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
 
     def test_cycles_leave_nothing_behind(self):
-        # The allocator is still warming up, which is worth 2%. A decoder left by each cycle would be far more.
+        # The allocator is still warming up, which is worth 2%. A decoder left by each cycle is far more.
         self.soak("cycles", "--count=30", "--warm-up=30", "--fps=50", "--growth=5")
 
     def test_faults_on_half_the_cameras_cost_the_rest_no_frame(self):
