@@ -10,6 +10,10 @@ namespace {
 // a flicker at every keyframe would add up to motion.
 constexpr Seconds max_dropout{0.15};
 
+// A young model has not learned the noise yet, and an encoder's first pictures are coarse. Both leave specks.
+constexpr MediaTime youth = std::chrono::seconds(2);
+constexpr int young_size_factor = 10;
+
 Box enclosing(Box a, Box b) {
   const int x = std::min(a.x, b.x);
   const int y = std::min(a.y, b.y);
@@ -50,11 +54,17 @@ std::optional<Event> MotionDetector::observe(const FrameReport& frame, const Mot
   episode_->in_sight = true;
   episode_->extent = enclosing(episode_->extent, extent);
   if (episode_->announced || episode_->last - episode_->first < settings.min_duration) return std::nullopt;
+  const int sure_pixels = young_size_factor * min_blob_pixels(settings, frame.shape.analysis());
+  if (frame.offset < young_until_ && blobs.front().pixels < sure_pixels) return std::nullopt;
 
   episode_->announced = true;
   Event started = event(EventType::motion_started);
   for (const Blob& blob : blobs) started.boxes.push_back(frame.shape.to_source(blob.box));
   return started;
+}
+
+void MotionDetector::restart(MediaTime offset) {
+  young_until_ = offset + youth;
 }
 
 std::optional<Event> MotionDetector::interrupt(const std::string& reason) {

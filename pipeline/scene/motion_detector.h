@@ -16,6 +16,8 @@ class MotionDetector {
 
   // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
   std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed);
+  // A model starts with the frame at this offset.
+  void restart(MediaTime offset);
   // The frames have stopped: ends an open event with this reason.
   std::optional<Event> interrupt(const std::string& reason);
 
@@ -34,6 +36,7 @@ class MotionDetector {
 
   std::string camera_;
   std::optional<Episode> episode_;
+  MediaTime young_until_{};
   Event latest_;  // where and when the latest frame was
 };
 

@@ -13,7 +13,10 @@ void add(std::optional<Event> event, std::vector<Event>& events) {
 
 std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circumstances) {
   std::vector<Event> events;
-  if (circumstances.first_of_model) forget_objects("the background is being learned afresh", events);
+  if (circumstances.first_of_model) {
+    forget_objects("the background is being learned afresh", events);
+    motion_.restart(frame.offset);
+  }
   now_.time = frame.time;
   now_.frame = frame.frame;
   now_.offset = frame.offset;

@@ -25,7 +25,7 @@ class Nuisances(StoryTest):
         self.check_only_the_walker_is_found("noise=8")
 
     def test_ten_minutes_of_keyframe_pumping(self):
-        self.check_only_the_walker_is_found("noise=4", codec="h264:20k", keyframe_seconds=1)
+        self.check_only_the_walker_is_found("noise=4", codec="h264:16k", keyframe_seconds=1)
 
     def test_ten_minutes_of_dusk(self):
         self.check_only_the_walker_is_found("noise light@0+600=0.25")
