@@ -7,8 +7,8 @@
 #include <set>
 
 #include "ocelli/v1/event.pb.h"
+#include "pipeline/media/text_file.h"
 #include "service/api/names.h"
-#include "service/config/text_file.h"
 #include "service/messages/fields.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"

@@ -10,7 +10,7 @@
 #include <limits>
 #include <set>
 
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "service/config/yaml_limits.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"

@@ -11,10 +11,10 @@
 
 #include "ocelli/v1/inventory.pb.h"
 #include "pipeline/capture/source.h"
+#include "pipeline/media/text_file.h"
 #include "service/cli/figures.h"
 #include "service/cli/output.h"
 #include "service/cli/table.h"
-#include "service/config/text_file.h"
 #include "service/discovery/onvif_streams.h"
 #include "service/discovery/probe.h"
 #include "service/inventory/camera_file.h"

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/inventory.pb.h"
+#include "pipeline/media/text_file.h"
 #include "service/cli/output.h"
-#include "service/config/text_file.h"
 #include "service/inventory/camera_sheet.h"
 #include "service/messages/text.h"
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "pipeline/media/text_file.h"
 #include "service/cli/camera_list.h"
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
 #include "service/cli/table.h"
-#include "service/config/text_file.h"
 #include "service/inventory/camera_file.h"
 #include "service/inventory/import_plan.h"
 #include "service/messages/text.h"

@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "pipeline/capacity/named_costs.h"
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "service/messages/text.h"
 #include "service/version.h"
 

@@ -10,7 +10,7 @@
 #include <system_error>
 #include <thread>
 
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "vision/error.h"
 
 namespace ocelli {

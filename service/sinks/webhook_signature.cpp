@@ -7,7 +7,7 @@
 #include <array>
 #include <memory>
 
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "vision/error.h"
 
 namespace ocelli {

@@ -1,6 +1,6 @@
 #include "service/config/serve_options.h"
 
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "tests/service/failure.h"

@@ -1,7 +1,7 @@
 #include "service/config/yaml.h"
 
 #include "ocelli/v1/config.pb.h"
-#include "service/config/text_file.h"
+#include "pipeline/media/text_file.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
 

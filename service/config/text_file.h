@@ -1,3 +1,0 @@
-#pragma once
-
-#include "pipeline/media/text_file.h"
