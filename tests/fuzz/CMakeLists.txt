@@ -22,19 +22,20 @@ set(parsers
   pipeline/media/bitstream.cpp pipeline/media/gst/graph.cpp pipeline/media/gst/pads.cpp pipeline/media/profile.cpp
   pipeline/media/simulator/feed.cpp pipeline/media/simulator/lateness.cpp pipeline/media/simulator/pacer.cpp
   pipeline/media/simulator/rtsp_session.cpp pipeline/media/simulator/timeline.cpp
+  pipeline/media/confined_file.cpp pipeline/media/text_file.cpp pipeline/scene/timetable.cpp
   service/access/hosts.cpp service/access/users.cpp service/api/names.cpp
   service/config/address.cpp service/config/yaml.cpp service/config/yaml_limits.cpp
   service/discovery/onvif_streams.cpp service/discovery/url.cpp service/discovery/xml.cpp
   service/inventory/camera_sheet.cpp service/inventory/columns.cpp service/inventory/csv.cpp
   service/inventory/flat_settings.cpp
   service/messages/convert_settings.cpp service/messages/fields.cpp service/messages/json.cpp
-  service/messages/text.cpp)
+  service/messages/convert_scene.cpp service/messages/text.cpp service/evidence/policy.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config event)
 list(TRANSFORM messages REPLACE ".+" ${PROJECT_BINARY_DIR}/generated/ocelli/v1/\\0.pb.cc)
 set_source_files_properties(${messages} PROPERTIES GENERATED ON COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 
-pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET absl_strings libcrypto protobuf pugixml yaml-cpp)
+pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET absl_strings absl_time libcrypto protobuf pugixml yaml-cpp)
 add_executable(ocelli_fuzz libfuzzer.cpp ${targets} ${parsers} ${messages})
 add_dependencies(ocelli_fuzz ocelli_generated)
 target_include_directories(ocelli_fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
