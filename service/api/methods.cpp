@@ -44,6 +44,7 @@ template <typename Request, typename Reply>
 Method method(const std::string& name, Role role, void (Api::*call)(const Request&, Subscriber<Reply>&)) {
   return {descriptor_of(name), role, &Request::default_instance(),
           [call](Api& api, const Message& request, Subscriber<Message>& replies) {
+            // NOLINTNEXTLINE(misc-const-correctness): the call changes it
             Relay<Reply> relay(replies);
             (api.*call)(dynamic_cast<const Request&>(request), relay);
           }};
