@@ -18,7 +18,8 @@ pugi::xml_document OnvifSession::call(const OnvifCall& call) {
   pugi::xml_document all;
   all.load_buffer(answers.data(), answers.size());
   pugi::xml_document answer;
-  if (!answer.append_copy(xml::find(all, call.name))) throw Error(ErrorCode::unsupported, "no such call");
+  if (!answer.append_copy(xml::find(all.root(), call.name)))
+    throw Error(ErrorCode::unsupported, "no such call");
   return answer;
 }
 
