@@ -38,7 +38,9 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   std::vector<std::string> sizes;
   double seconds = options.cell.count();
   CLI::App app("Measures Ocelli, its peers and this machine's ceilings in one run.", "ocelli_bench");
-  app.add_option("clip", options.clip, "Real moving footage, scaled to every size")->capture_default_str();
+  app.add_option("clip", options.clip, "Real moving footage, scaled to every size")
+      ->capture_default_str()
+      ->envname("OCELLI_VTEST");
   app.add_option("--json", options.json, "Where the results go")->capture_default_str();
   app.add_option("--parts", options.parts, "Only these parts")
       ->delimiter(',')

@@ -100,7 +100,10 @@ TEST(Settings, EveryFieldOfTheMessageReachesItsOwnMember) {
 
   for (const auto& path : paths) {
     const double usual = get_number(defaults, path).value();
-    const double changed = path == "filter.size" ? 5 : usual > 0 && usual < 1 ? usual / 2 : usual + 1;
+    double changed = usual > 0 && usual < 1 ? usual / 2 : usual + 1;
+    if (path == "filter.size") changed = 5;
+    if (path == "background.model") changed = v1::Background::MOG2;
+    if (path == "background.robust.detect_shadows" || path == "tamper.enabled") changed = 0;
     v1::Analysis given;
     set_number(given, path, changed);
     auto expected = defaults;
