@@ -73,7 +73,8 @@ class ServeTest(ProgramTest):
         service.process.kill()
         service.process.wait()
         camera = Service(self, "--media-root", ".").json("cameras", "get", "a")
-        self.assertEqual(camera["analysis"], {"edges": {"low": 10, "high": 90}})
+        self.assertEqual(camera["analysis"], {"edges": {"low": 10, "high": 90}, "ignore": [], "privacy": [],
+                                              "zones": [], "lines": []})
         self.assertEqual(camera["decoder"], "SOFTWARE")
 
     def test_snapshots_and_duplicates(self):
