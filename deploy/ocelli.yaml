@@ -13,6 +13,7 @@ insecure: false # true allows them without
 # secrets: /run/secrets # cameras' password files
 # allowed_networks: [192.0.2.0/24] # where cameras and webhooks may be
 device: auto # every GPU, or else the CPU; or cpu, cuda, [cuda:0, cuda:1]
+# gpu: 0 # the one GPU that auto and cuda mean
 log_level: info # debug, warning, error
 max_subscribers: 64
 
@@ -68,6 +69,11 @@ capacity:
 #     password_file: door.password
 #     priority: 10
 #     profile: 1920x1080@25:h264
+#     decoder: auto # hardware, software
+#     device: cuda:0 # pins it
+#     force: false # true runs it even if it does not fit
+#     paused: false
+#     # tls: {fingerprint: SHA256} # or ca: PEM; for rtsps:// and https://
 #     schedule: {time_zone: Europe/Paris, periods: [{start: "18:00", end: "08:00"}]}
-#     evidence: {picture: true, clip: true, pre_roll_seconds: 5}
+#     evidence: {picture: true, clip: true, pre_roll_seconds: 5, post_roll_seconds: 5}
 #     analysis: {fps: 10, motion: {min_size: 0.002}}

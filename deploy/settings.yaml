@@ -8,6 +8,7 @@ filter:
   kind: none # gaussian, box, custom
   size: 3
   sigma: 0
+  # rows: [[0, -1, 0], [-1, 5, -1], [0, -1, 0]] # of a custom kernel
 
 background:
   model: robust # adaptive, mog2
@@ -57,4 +58,5 @@ tamper:
 # ignore: [{polygon: [{x: 0, y: 0}, {x: 0.3, y: 0}, {x: 0.3, y: 0.1}]}]
 # privacy: [{polygon: [{x: 0.7, y: 0}, {x: 1, y: 0}, {x: 1, y: 0.2}]}]
 # zones: [{id: door, polygon: [{x: 0.1, y: 0.2}, {x: 0.5, y: 0.2}, {x: 0.5, y: 0.9}]}]
-# lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]
+# A zone also takes min_size, min_duration_seconds and gap_seconds.
+# lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}, direction: both}]
