@@ -297,6 +297,8 @@ std::future<FrameReport> Camera::snapshot(PictureRequest pictures) {
 }
 
 void Camera::serve_snapshots(const FrameReport& report, const PictureRequest& has) {
+  // A frame that was on its way when a privacy area was drawn still shows it.
+  if (snapshots_.empty() || report.settings->privacy != settings_->privacy) return;
   for (auto waiting = snapshots_.begin(); waiting != snapshots_.end();) {
     if (!covers(has, waiting->pictures)) {
       ++waiting;

@@ -81,8 +81,11 @@ EventLog::~EventLog() {
 }
 
 void EventLog::append(const Event& event) {
+  // What has started must be able to end.
+  const bool ends = event.type == EventType::motion_ended || event.type == EventType::zone_left ||
+                    event.type == EventType::tamper_ended;
   const std::lock_guard lock(mutex_);
-  if (status_.waiting >= max_waiting) {
+  if (status_.waiting >= (ends ? 2 : 1) * max_waiting) {
     ++status_.lost;
     return;
   }

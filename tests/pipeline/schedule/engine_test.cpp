@@ -10,6 +10,7 @@
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/media/simulator.h"
 #include "pipeline/media/synthetic_clip.h"
+#include "pipeline/schedule/camera.h"
 #include "tests/pipeline/schedule/watched_device.h"
 #include "tests/support/eventually.h"
 
@@ -92,6 +93,28 @@ TEST_F(EngineTest, ACameraStreamsReportsMotionAndGivesSnapshots) {
   const FrameResult result = edges.get().result;
   EXPECT_GT(result.edge_pixels, 0);
   EXPECT_EQ(result.pictures->edges.count(), result.edge_pixels);
+}
+
+TEST(Camera, NoSnapshotIsOfAFrameFromBeforeAPrivacyArea) {
+  Recorder recorder;
+  WorkerPool reporter("report", 1);
+  CameraSpec spec{.id = "door"};
+  const auto camera = std::make_shared<Camera>(spec, EngineOptions{}, reporter, recorder);
+  camera->set_state(CameraState::streaming, "");
+  const auto frame_at = [&](MediaTime time) {
+    const AccessUnit unit{
+        .format = std::make_shared<StreamFormat>(), .time = time, .arrival = Instant::clock::now()};
+    return AnalysedFrame{camera->admit(time, unit.arrival, camera->received(unit), false).value(),
+                         {{16, 16}}};
+  };
+  AnalysedFrame on_its_way = frame_at({});
+  spec.analysis.privacy = {{{0, 0}, {1, 0}, {1, 1}}};
+  camera->configure(spec);
+
+  auto snapshot = camera->snapshot({});
+  camera->report(std::move(on_its_way));
+  camera->report(frame_at(std::chrono::seconds(1)));
+  EXPECT_EQ(snapshot.get().settings->privacy, spec.analysis.privacy);
 }
 
 TEST_F(EngineTest, BadRequestsChangeNothing) {

@@ -67,11 +67,12 @@ TEST(EventLog, HoldsEventsWhileItCannotWriteAndCountsThosePastItsBound) {
   append(log, "a");
   EXPECT_THAT(log.status().problem, ::testing::HasSubstr("disk full"));
   for (std::size_t i = 0; i < EventLog::max_waiting; ++i) log.append({.camera = "b", .time = now});
+  log.append({.type = EventType::motion_ended, .camera = "b", .time = now});
   EXPECT_EQ(log.status().lost, 1U);
 
   other.prepare("DROP TRIGGER full").step();
   ASSERT_TRUE(eventually([&] { return log.status().waiting == 0; }));
-  EXPECT_EQ(log.newest(), EventLog::max_waiting);
+  EXPECT_EQ(log.newest(), EventLog::max_waiting + 1);
   EXPECT_THAT(found(log, {.cameras = {"a"}}), ElementsAre(1));
 }
 
