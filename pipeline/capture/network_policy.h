@@ -1,12 +1,12 @@
 #pragma once
 
+#include <sys/socket.h>
+
 #include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
-
-struct sockaddr;
 
 namespace ocelli {
 
