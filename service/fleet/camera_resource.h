@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "ocelli/v1/camera.pb.h"
+#include "service/kube/client.h"
+
+namespace ocelli::fleet {
+
+inline constexpr kube::Kind camera_kind{"/apis/ocelli.io/v1", "cameras"};
+
+// Only a Secret with this label, set to "true", gives a camera its password. Otherwise whoever may write a
+// Camera could have any Secret of the namespace sent to a host of theirs.
+inline constexpr const char* password_label = "ocelli.io/camera-password";
+
+struct SecretKey {
+  std::string name;
+  std::string key = "password";
+  bool operator==(const SecretKey&) const = default;
+};
+
+// The controller assigns `worker`, and resets the rest as it does so. From then on that worker writes the
+// rest. Every write carries the version that was read.
+struct CameraStanding {
+  std::string worker;
+  v1::Camera::State state = v1::Camera::PENDING;
+  std::string reason;
+  std::optional<bool> real_time;  // unset until it is judged
+  std::string learned_profile;    // outlasts a move, but not a change of URI
+  std::int64_t observed_generation = 0;
+  bool operator==(const CameraStanding&) const = default;
+};
+
+// A Camera custom resource. Its spec is the input fields of v1::Camera in lowerCamelCase, without name, etag,
+// device, password and password_file, and with passwordSecretRef.
+struct CameraResource {
+  std::string id;  // the object's name
+  std::string uid;
+  std::string version;
+  std::int64_t generation = 0;
+  v1::Camera camera;  // the spec, with name and create_time
+  std::optional<SecretKey> password;
+  bool forced = false;  // the annotation ocelli.io/force
+  std::string problem;  // why the spec cannot be used, though the schema let it through
+  CameraStanding status;
+};
+
+// Never throws for what a spec holds: that is its `problem`.
+CameraResource read_camera(const kube::Json& object);
+// The object's spec.
+kube::Json to_spec(const v1::Camera& camera, const std::optional<SecretKey>& password);
+// A merge patch that sets the whole status, if the object is still at `version`.
+kube::Json status_patch(const CameraStanding& status, const std::string& version);
+
+}  // namespace ocelli::fleet

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <string>
+
+#include "pipeline/capacity/machine.h"
+#include "service/kube/client.h"
+
+namespace ocelli::fleet {
+
+// The label selector of workers' Leases.
+inline constexpr const char* worker_leases = "ocelli.io/role=worker";
+
+// What a worker publishes in its Lease.
+struct WorkerRecord {
+  std::string name;     // its pod's
+  std::string run;      // differs at every start
+  std::string address;  // of its gRPC API, as HOST:PORT
+  std::string node;
+  std::map<std::string, std::string> node_labels;
+  Machine machine;        // its one device, as measured
+  bool draining = false;  // it takes no cameras, and gives up those that it has
+  bool stopped = false;   // it has ended, so nobody need wait for its Lease to run out
+  std::chrono::seconds duration{15};
+};
+
+std::string lease_name(const std::string& worker);
+// The whole object, renewed now.
+kube::Json to_lease(const WorkerRecord& worker);
+// Throws `damaged`. Fields that a later version added are ignored.
+WorkerRecord read_worker(const kube::Json& lease);
+
+}  // namespace ocelli::fleet

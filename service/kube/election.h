@@ -1,0 +1,34 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "service/kube/client.h"
+
+namespace ocelli::kube {
+
+struct ElectionOptions {
+  std::string lease;
+  std::string identity;
+  std::chrono::seconds duration{15};
+};
+
+// Competes for one Lease, by the rules of Kubernetes' own controllers, and gives it up when destroyed. Clocks
+// of other machines are never compared with ours. Any thread may call it.
+class Election {
+ public:
+  Election(Client& client, ElectionOptions options);
+  ~Election();
+
+  // False well before another could take over, also if this process was suspended meanwhile.
+  bool leading() const;
+  // As last seen. Empty while there is none.
+  std::string leader() const;
+
+ private:
+  struct Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace ocelli::kube
