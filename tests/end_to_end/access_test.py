@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import ssl
-import subprocess
 import unittest
 
 import grpc
@@ -37,12 +36,7 @@ class AccessTest(ProgramTest):
         self.write("viewer.token", VIEWER)
 
     def issue(self, file, name, issuer="ca"):
-        signed = ["-CA", f"{issuer}.pem", "-CAkey", f"{issuer}.key", "-addext", "basicConstraints=CA:FALSE",
-                  "-addext", "subjectAltName=IP:127.0.0.1,DNS:ocelli.example"]
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                        "-nodes", "-days", "2", "-subj", f"/CN={name}", "-keyout", f"{file}.key",
-                        "-out", f"{file}.pem", *(signed if issuer else [])],
-                       cwd=self.folder, check=True, capture_output=True)
+        super().issue(f"{file}.pem", name, issuer and f"{issuer}.pem", "IP:127.0.0.1,DNS:ocelli.example")
 
     def serve(self, *flags):
         self.service = Service(self, *TLS, "--users-file", "users", "--media-root", ".", *flags)

@@ -44,13 +44,9 @@ class CameraTest(ProgramTest):
 
     def certificate(self, name, authority=None, address="127.0.0.1"):
         """Writes NAME.pem and NAME.key, and returns a server's context."""
-        signed = ["-CA", f"{authority}.pem", "-CAkey", f"{authority}.key"] if authority else []
-        subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                        "-nodes", "-subj", f"/CN={name}", "-addext", f"subjectAltName=IP:{address}", *signed,
-                        "-out", f"{name}.pem", "-keyout", f"{name}.key"],
-                       cwd=self.folder, check=True, capture_output=True)
+        files = self.issue(f"{name}.pem", name, authority and f"{authority}.pem", f"IP:{address}")
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.folder / f"{name}.pem", self.folder / f"{name}.key")
+        context.load_cert_chain(*files)
         return context
 
     def fingerprint(self, name):

@@ -5,6 +5,7 @@ import os
 import queue
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -16,6 +17,9 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("OCELLI_BUILD", SOURCE / "build"))
 PATIENCE = 120  # seconds; it only ends a test that has failed
 ANY_PORT = "127.0.0.1:0"
+
+sys.path.insert(0, str(SOURCE / "scripts"))
+import certificates  # noqa: E402
 
 
 def eventually(read):
@@ -137,6 +141,10 @@ class ProgramTest(unittest.TestCase):
     def write(self, name, text):
         (self.folder / name).write_text(text)
         return name
+
+    def issue(self, file, name, issuer=None, hosts="IP:127.0.0.1"):
+        """The paths of a new certificate and its key. The issuer is another one's file."""
+        return certificates.issue(self.folder / file, name, issuer and self.folder / issuer, hosts)
 
     def ocelli(self, *arguments):
         return subprocess.run([BUILD / "ocelli", *arguments], capture_output=True, text=True,

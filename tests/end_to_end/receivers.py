@@ -30,11 +30,7 @@ def silent_port(test):
 
 def self_signed(test, name):
     """Writes NAME.crt and NAME.key, for 127.0.0.1."""
-    subprocess.run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-                    "-nodes", "-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1",
-                    "-keyout", f"{name}.key", "-out", f"{name}.crt"],
-                   cwd=test.folder, check=True, capture_output=True)
-    return test.folder / f"{name}.crt", test.folder / f"{name}.key"
+    return test.issue(f"{name}.crt", name)
 
 
 class HookServer:

@@ -1,0 +1,1 @@
+"""Kubernetes on loopback, for tests."""
