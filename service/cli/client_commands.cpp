@@ -68,14 +68,14 @@ void set_login(const CameraFlags& flags, v1::Camera& camera, google::protobuf::F
   if (camera.has_tls() || flags.clear_tls) mask.add_paths("tls");
 }
 
-void set_label(const std::string& label, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+void set_label(const std::string& label, const std::string& flag, const std::string& field,
+               google::protobuf::Map<std::string, std::string>& labels, google::protobuf::FieldMask& mask) {
   const auto equals = label.find('=');
   if (equals == std::string::npos || printable(label) != label) {
-    throw UsageError("--label takes KEY=VALUE, not " + quote(label));
+    throw UsageError(flag + " takes KEY=VALUE, not " + quote(label));
   }
-  if (equals + 1 < label.size())
-    (*camera.mutable_labels())[label.substr(0, equals)] = label.substr(equals + 1);
-  mask.add_paths("labels." + label.substr(0, equals));
+  if (equals + 1 < label.size()) labels[label.substr(0, equals)] = label.substr(equals + 1);
+  mask.add_paths(field + "." + label.substr(0, equals));
 }
 
 // The camera that the flags describe, and in `mask` the fields that they name.
@@ -90,7 +90,11 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   camera.set_user(flags.user.value_or(""));
   camera.set_etag(printable(flags.etag));
   set_login(flags, camera, mask);
-  for (const auto& label : flags.labels) set_label(label, camera, mask);
+  for (const auto& label : flags.labels)
+    set_label(label, "--label", "labels", *camera.mutable_labels(), mask);
+  for (const auto& label : flags.node_selector) {
+    set_label(label, "--node-selector", "node_selector", *camera.mutable_node_selector(), mask);
+  }
   if (!flags.transport.empty()) set_enum(camera, "transport", flags.transport);
   if (!flags.decoder.empty()) set_enum(camera, "decoder", flags.decoder);
   if (!flags.settings.empty()) *camera.mutable_analysis() = read_settings(flags.settings);
@@ -158,7 +162,8 @@ void move_camera(const CameraFlags& flags, const Client& client) {
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
   const auto camera = connect(client)->move_camera(request);
-  show(client, camera, outcome(flags, flags.dry_run ? "moved" : "is on " + camera.active_device()));
+  const auto& place = camera.worker().empty() ? camera.active_device() : camera.worker();
+  show(client, camera, outcome(flags, flags.dry_run ? "moved" : "is on " + place));
 }
 
 void remove_camera(const CameraFlags& flags, const Client& client) {

@@ -27,23 +27,27 @@ struct Client : Output {
   ClientSecurity security;
 };
 
-struct ServeFlags {
-  std::string config;
-  std::string device;
-  std::optional<int> gpu;
-  std::string state;
+// What `serve` and `controller` have in common.
+struct ListenerFlags {
   std::string grpc;
   std::string http;
-  std::string media_root;
-  std::string secrets;
-  std::vector<std::string> allowed_networks;
-  std::string log_level;
   std::string tls_cert;
   std::string tls_key;
   std::string tls_client_ca;
   std::string users_file;
   std::vector<std::string> allowed_hosts;
   bool insecure = false;
+  std::vector<std::string> allowed_networks;
+  std::string log_level;
+};
+
+struct ServeFlags : ListenerFlags {
+  std::string config;
+  std::string device;
+  std::optional<int> gpu;
+  std::string state;
+  std::string media_root;
+  std::string secrets;
   bool no_admission = false;
   bool no_shedding = false;
   bool check = false;
@@ -104,7 +108,8 @@ struct CameraFlags {
   std::string ca;  // a file
   std::string fingerprint;
   bool clear_tls = false;
-  std::vector<std::string> labels;  // KEY=VALUE
+  std::vector<std::string> labels;         // KEY=VALUE
+  std::vector<std::string> node_selector;  // likewise
   std::string transport;
   std::string decoder;
   std::string settings;

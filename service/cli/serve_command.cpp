@@ -2,20 +2,17 @@
 
 #include <mutex>
 
-#include "ocelli/v1/report.pb.h"
 #include "service/api/handlers.h"
 #include "service/api/names.h"
 #include "service/cli/commands.h"
 #include "service/cli/figures.h"
+#include "service/cli/listener.h"
 #include "service/cli/output.h"
 #include "service/cli/process.h"
 #include "service/config/device_list.h"
 #include "service/config/serve_options.h"
 #include "service/config/sink_config.h"
-#include "service/console/files.h"
 #include "service/evidence/metrics.h"
-#include "service/grpc/grpc_server.h"
-#include "service/http/http_server.h"
 #include "service/messages/fields.h"
 #include "service/messages/json.h"
 #include "service/messages/text.h"
@@ -33,22 +30,12 @@ namespace {
 constexpr Seconds shutdown_limit{8};
 
 v1::Config config_of(const ServeFlags& flags) {
-  v1::Config config;
+  auto config = listener_config(flags);
   if (!flags.device.empty()) config.add_device(flags.device);
   if (flags.gpu) config.set_gpu(*flags.gpu);
   if (!flags.state.empty()) config.set_state(flags.state);
-  if (!flags.grpc.empty()) config.set_grpc(flags.grpc);
-  if (!flags.http.empty()) config.set_http(flags.http);
   if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
   if (!flags.secrets.empty()) config.set_secrets(flags.secrets);
-  for (const auto& network : flags.allowed_networks) config.add_allowed_networks(printable(network));
-  if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
-  if (!flags.tls_cert.empty()) config.mutable_tls()->set_cert_file(flags.tls_cert);
-  if (!flags.tls_key.empty()) config.mutable_tls()->set_key_file(flags.tls_key);
-  if (!flags.tls_client_ca.empty()) config.mutable_tls()->set_client_ca_file(flags.tls_client_ca);
-  if (!flags.users_file.empty()) config.set_users_file(flags.users_file);
-  for (const auto& host : flags.allowed_hosts) config.add_allowed_hosts(host);
-  if (flags.insecure) config.set_insecure(true);
   if (flags.no_admission) config.mutable_capacity()->set_admission(false);
   if (flags.no_shedding) config.mutable_engine()->set_shedding(false);
   return config;
@@ -82,28 +69,6 @@ class DeviceFailure {
   mutable std::mutex mutex_;
   std::string reason_;
 };
-
-void announce(const Address& grpc, const Address& http, const AccessOptions& access, const Device& device,
-              const Output& output) {
-  const bool tls = !access.certificate.empty();
-  spdlog::info("ready: gRPC on {0}, the console on {1}://{2}/, metrics on {1}://{2}/metrics", grpc.text(),
-               tls ? "https" : "http", http.text());
-  if (!grpc.loopback() || !http.loopback()) {
-    if (access.users.empty()) spdlog::warn("listening beyond loopback with no authentication");
-    if (!tls) spdlog::warn("listening beyond loopback with no encryption");
-  }
-  if (!output.json) return;
-  v1::ServiceReport report;
-  report.set_grpc(grpc.text());
-  report.set_http(http.text());
-  report.set_device(device_name(device.info().id));
-  print(to_json(report, JsonLayout::one_line));
-}
-
-std::optional<StaticFile> static_file(std::string_view path) {
-  const auto file = console_file(path);
-  return file ? std::optional(StaticFile{file->bytes, file->mime_type}) : std::nullopt;
-}
 
 void run(const ServeOptions& options, bool configured, const Output& output,
          const DeviceOpener& open_device) {
@@ -147,18 +112,16 @@ void run(const ServeOptions& options, bool configured, const Output& output,
                           with_evidence_metrics(sinks.metrics(node.histograms()), node.evidence().status()),
                           options.profiles, handlers.subscribers());
   };
-  const HttpServer http(options.http, handlers, access,
-                        {.metrics = metrics,
-                         .health_check = [&] { return failure.reason(); },
-                         .readiness_check = [&] { return stop_requested() ? "stopping" : ""; },
-                         .files = static_file});
-  GrpcServer grpc(options.grpc, handlers, access);
-  announce(grpc.address(), http.address(), options.access, *devices.front().device, output);
+  Listener listener(options, handlers, access,
+                    {.metrics = metrics,
+                     .health_check = [&] { return failure.reason(); },
+                     .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
+  listener.announce(device_name(devices.front().device->info().id), output);
 
   while (!wait_for_stop(std::chrono::hours(1))) continue;
   const auto reason = failure.reason();
   exit_within(shutdown_limit, reason.empty() ? 0 : 1);
-  grpc.stop_being_healthy();
+  listener.stop_being_healthy();
   if (reason.empty()) {
     spdlog::info("stopping");
   } else {
@@ -186,7 +149,7 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
   origin.blame([&] {
     const auto options = to_options(config);
     if (flags.check) return report_check(config, output);
-    spdlog::set_level(spdlog::level::from_str(lower_case(v1::Config::LogLevel_Name(options.log_level))));
+    set_log_level(options);
     run(options, !flags.config.empty(), output, open_device);
   });
 }

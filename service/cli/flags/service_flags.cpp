@@ -1,0 +1,75 @@
+#include "service/cli/flags/groups.h"
+#include "service/cli/flags/program.h"
+
+namespace ocelli::cli {
+namespace {
+
+void add_listener(CLI::App& command, ListenerFlags& flags) {
+  add_address(command, "--grpc", flags.grpc, "For the API [" + std::string(default_grpc_address) + "]");
+  add_address(command, "--http", flags.http,
+              "For the console, JSON, metrics and probes [" + std::string(default_http_address) + "]");
+  add_text(command, "--tls-cert", flags.tls_cert, "FILE", "The service's certificate, for both ports");
+  add_text(command, "--tls-key", flags.tls_key, "FILE", "Its key");
+  add_text(command, "--tls-client-ca", flags.tls_client_ca, "FILE", "Who issues client certificates");
+  add_text(command, "--users-file", flags.users_file, "FILE", "Lines of NAME viewer|admin [TOKEN]");
+  command.add_option("--allow-host", flags.allowed_hosts, "A further name under which HTTP is reached")
+      ->type_name("NAME")
+      ->delimiter(',');
+  command.add_flag("--insecure", flags.insecure, "Allow addresses other than loopback without TLS or users");
+  command
+      .add_option("--allow-network", flags.allowed_networks, "Where cameras and webhooks may be [anywhere]")
+      ->type_name("CIDR")
+      ->delimiter(',');
+  add_choice(command, "--log-level", flags.log_level, {"debug", "info", "warning", "error"}, "[info]");
+}
+
+}  // namespace
+
+void add_serve(Program& program) {
+  auto& flags = program.keep<ServeFlags>();
+  auto& command = *program.app.add_subcommand("serve", "Run the service");
+  command.callback([&] { serve(flags, program.client, program.open_device); });
+  add_text(command, "--config", flags.config, "FILE.yaml", "The configuration; flags win over it");
+  add_devices_flag(command, flags.device, "What analyses; auto takes every GPU, or else the CPU");
+  command.add_option("--gpu", flags.gpu, "The one GPU that auto and cuda mean, counted from 0");
+  add_text(command, "--state", flags.state, "DIR",
+           "Where cameras and events are kept [~/.local/state/ocelli]");
+  add_listener(command, flags);
+  add_text(command, "--media-root", flags.media_root, "DIR", "The folder whose files may be cameras");
+  add_text(command, "--secrets", flags.secrets, "DIR", "The folder whose files may be cameras' passwords");
+  command.add_flag("--no-admission", flags.no_admission, "Run every camera, whether or not it fits");
+  command.add_flag("--no-shedding", flags.no_shedding, "In an overload, drop frames of every camera");
+  command.add_flag("--check", flags.check, "Only check the configuration");
+  program.add_json(command);
+}
+
+void add_backup(Program& program) {
+  auto& flags = program.keep<BackupFlags>();
+  auto& command =
+      *program.app.add_subcommand("backup", "Copy the cameras and events, also while the service runs");
+  command.callback([&] { backup(flags, program.client); });
+  add_text(command, "FILE", flags.file, "", "A new file, or an earlier backup to replace")->required();
+  add_text(command, "--config", flags.config, "FILE.yaml", "The service's configuration");
+  add_text(command, "--state", flags.state, "DIR", "Its state folder [~/.local/state/ocelli]");
+  program.add_json(command);
+}
+
+void add_doctor(Program& program) {
+  auto& flags = program.keep<DoctorFlags>();
+  auto& command = *program.app.add_subcommand("doctor", "Check that this machine can run the service");
+  command.callback([&] { doctor(flags, program.client, program.open_device); });
+  add_text(command, "--config", flags.config, "FILE.yaml", "Check this, its devices and its state folder");
+  add_devices_flag(command, flags.device, "What to check");
+  add_text(command, "--state", flags.state, "DIR", "The state folder [~/.local/state/ocelli]");
+  program.add_json(command);
+}
+
+void add_health(Program& program) {
+  auto& flags = program.keep<HealthFlags>();
+  auto& command = *program.app.add_subcommand("health", "Ask a running service whether it is well");
+  command.callback([&] { check_health(flags); });
+  add_address(command, "--http", flags.http, "The service's HTTP address")->envname("OCELLI_HTTP");
+  command.add_flag("--ready", flags.ready, "Ask /readyz in place of /healthz");
+}
+
+}  // namespace ocelli::cli

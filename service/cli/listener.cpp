@@ -1,0 +1,67 @@
+#include "service/cli/listener.h"
+
+#include <spdlog/spdlog.h>
+
+#include "ocelli/v1/report.pb.h"
+#include "service/cli/output.h"
+#include "service/console/files.h"
+#include "service/messages/fields.h"
+#include "service/messages/json.h"
+#include "service/messages/text.h"
+
+namespace ocelli::cli {
+namespace {
+
+HttpPages with_console(HttpPages pages) {
+  pages.files = [](std::string_view path) {
+    const auto file = console_file(path);
+    return file ? std::optional(StaticFile{file->bytes, file->mime_type}) : std::nullopt;
+  };
+  return pages;
+}
+
+}  // namespace
+
+v1::Config listener_config(const ListenerFlags& flags) {
+  v1::Config config;
+  if (!flags.grpc.empty()) config.set_grpc(flags.grpc);
+  if (!flags.http.empty()) config.set_http(flags.http);
+  for (const auto& network : flags.allowed_networks) config.add_allowed_networks(printable(network));
+  if (!flags.log_level.empty()) set_enum(config, "log_level", flags.log_level);
+  if (!flags.tls_cert.empty()) config.mutable_tls()->set_cert_file(flags.tls_cert);
+  if (!flags.tls_key.empty()) config.mutable_tls()->set_key_file(flags.tls_key);
+  if (!flags.tls_client_ca.empty()) config.mutable_tls()->set_client_ca_file(flags.tls_client_ca);
+  if (!flags.users_file.empty()) config.set_users_file(flags.users_file);
+  for (const auto& host : flags.allowed_hosts) config.add_allowed_hosts(host);
+  if (flags.insecure) config.set_insecure(true);
+  return config;
+}
+
+void set_log_level(const ServeOptions& options) {
+  spdlog::set_level(spdlog::level::from_str(lower_case(v1::Config::LogLevel_Name(options.log_level))));
+}
+
+Listener::Listener(const ServeOptions& options, Api& api, const Access& access, HttpPages pages)
+    : access_(options.access),
+      http_(options.http, api, access, with_console(std::move(pages))),
+      grpc_(options.grpc, api, access) {}
+
+void Listener::announce(const std::string& device, const Output& output) const {
+  const Address& grpc = grpc_.address();
+  const Address& http = http_.address();
+  const bool tls = !access_.certificate.empty();
+  spdlog::info("ready: gRPC on {0}, the console on {1}://{2}/, metrics on {1}://{2}/metrics", grpc.text(),
+               tls ? "https" : "http", http.text());
+  if (!grpc.loopback() || !http.loopback()) {
+    if (access_.users.empty()) spdlog::warn("listening beyond loopback with no authentication");
+    if (!tls) spdlog::warn("listening beyond loopback with no encryption");
+  }
+  if (!output.json) return;
+  v1::ServiceReport report;
+  report.set_grpc(grpc.text());
+  report.set_http(http.text());
+  report.set_device(device);
+  print(to_json(report, JsonLayout::one_line));
+}
+
+}  // namespace ocelli::cli

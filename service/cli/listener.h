@@ -1,0 +1,32 @@
+#pragma once
+
+#include "service/cli/commands.h"
+#include "service/config/serve_options.h"
+#include "service/grpc/grpc_server.h"
+#include "service/http/http_server.h"
+
+namespace ocelli::cli {
+
+// The settings that the flags give.
+v1::Config listener_config(const ListenerFlags& flags);
+
+void set_log_level(const ServeOptions& options);
+
+// Serves an Api on both ports, with the console, for as long as it lives. Any thread may call it.
+class Listener {
+ public:
+  Listener(const ServeOptions& options, Api& api, const Access& access, HttpPages pages);
+
+  // With the port that it got.
+  const Address& grpc_address() const { return grpc_.address(); }
+  // Logs the addresses, and prints them if JSON was asked for. `device` is a name, or empty.
+  void announce(const std::string& device, const Output& output) const;
+  void stop_being_healthy() { grpc_.stop_being_healthy(); }
+
+ private:
+  AccessOptions access_;
+  HttpServer http_;
+  GrpcServer grpc_;
+};
+
+}  // namespace ocelli::cli
