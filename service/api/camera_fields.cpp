@@ -19,19 +19,22 @@ namespace {
 
 using google::protobuf::FieldMask;
 using google::protobuf::util::FieldMaskUtil;
+using Labels = google::protobuf::Map<std::string, std::string>;
 
-constexpr std::array<std::string_view, 15> input_fields = {
+constexpr std::array<std::string_view, 16> input_fields = {
     "uri",    "user",   "password", "transport", "decoder",       "analysis", "priority", "profile",
-    "device", "paused", "schedule", "labels",    "password_file", "tls",      "evidence"};
-constexpr std::string_view label_path = "labels.";  // and then a key
+    "device", "paused", "schedule", "labels",    "password_file", "tls",      "evidence", "node_selector"};
+// Each is followed by a key.
+constexpr std::string_view label_path = "labels.";
+constexpr std::string_view selector_path = "node_selector.";
 
-constexpr int max_labels = 32;
+constexpr std::size_t max_labels = 32;
 
-void copy_label(const v1::Camera& from, const std::string& key, v1::Camera& to) {
-  if (const auto given = from.labels().find(key); given != from.labels().end()) {
-    (*to.mutable_labels())[key] = given->second;
+void copy_label(const Labels& from, const std::string& key, Labels& to) {
+  if (const auto given = from.find(key); given != from.end()) {
+    to[key] = given->second;
   } else {
-    to.mutable_labels()->erase(key);
+    to.erase(key);
   }
 }
 
@@ -40,7 +43,9 @@ void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, 
   for (const auto& path : paths) {
     const auto field = std::string_view(path).substr(0, path.find('.'));
     if (path.starts_with(label_path)) {
-      copy_label(from, path.substr(label_path.size()), to);
+      copy_label(from.labels(), path.substr(label_path.size()), *to.mutable_labels());
+    } else if (path.starts_with(selector_path)) {
+      copy_label(from.node_selector(), path.substr(selector_path.size()), *to.mutable_node_selector());
     } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
       mask.add_paths(path);
     }
@@ -56,17 +61,17 @@ void check_text(const std::string& field, const std::string& text, std::size_t m
   if (printable(text) != text) throw InvalidSetting(field, "must be UTF-8 without control characters");
 }
 
-void check_labels(const v1::Camera& camera) {
-  if (camera.labels_size() > max_labels) {
-    throw InvalidSetting("labels",
-                         fmt::format("must be at most {}, not {}", max_labels, camera.labels_size()));
+void check_labels(const std::string& field, const Labels& labels, std::size_t max_key_bytes) {
+  if (labels.size() > max_labels) {
+    throw InvalidSetting(field, fmt::format("must be at most {}, not {}", max_labels, labels.size()));
   }
-  for (const auto& [key, value] : camera.labels()) {
-    if (key.empty() || key.size() > 63 || key.find('=') != std::string::npos || printable(key) != key) {
-      throw InvalidSetting("labels",
-                           "need keys of 1 to 63 printable bytes without '=', unlike " + quote(key));
+  for (const auto& [key, value] : labels) {
+    if (key.empty() || key.size() > max_key_bytes || key.find('=') != std::string::npos ||
+        printable(key) != key) {
+      throw InvalidSetting(field, fmt::format("need keys of 1 to {} printable bytes without '=', unlike {}",
+                                              max_key_bytes, quote(key)));
     }
-    check_text(std::string(label_path) + key, value, 256);
+    check_text(fmt::format("{}.{}", field, key), value, 256);
   }
 }
 
@@ -87,7 +92,7 @@ void accept_tls(v1::Camera& camera) {
 }
 
 void check_path(const std::string& path) {
-  if (path.starts_with(label_path)) return;
+  if (path.starts_with(label_path) || path.starts_with(selector_path)) return;
   const auto* type = v1::Camera::descriptor();
   for (std::size_t start = 0; start <= path.size();) {
     const auto end = std::min(path.find('.', start), path.size());
@@ -149,7 +154,9 @@ v1::Camera accepted(const v1::Camera& given) {
   if (!source.password.empty() && !camera.password_file().empty()) {
     throw InvalidSetting("password_file", "cannot be given together with password");
   }
-  check_labels(camera);
+  check_labels("labels", camera.labels(), 63);
+  // In Kubernetes, a key is a name of 63 bytes after a prefix of 253.
+  check_labels("node_selector", camera.node_selector(), 317);
   camera.set_uri(source.uri);
   accept_tls(camera);
   camera.set_user(source.user);

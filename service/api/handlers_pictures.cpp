@@ -7,6 +7,7 @@
 #include "pipeline/media/still_image.h"
 #include "service/api/handlers.h"
 #include "service/api/names.h"
+#include "service/api/requests.h"
 #include "service/evidence/recorder.h"
 #include "service/messages/convert.h"
 #include "service/pictures/thumbnail_cache.h"
@@ -82,11 +83,7 @@ v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
 }
 
 v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) {
-  constexpr int most = 1000;
-  if (request.cameras_size() > most)
-    throw InvalidSetting("cameras", fmt::format("must name at most {}", most));
-  std::set<std::string> ids;
-  for (const auto& camera : request.cameras()) ids.insert(camera_id_of_either(camera));
+  const auto ids = cameras_of(request);
   v1::BatchGetThumbnailsResponse response;
   for (Thumbnail& thumbnail : backend_.thumbnails().get(ids)) {
     auto& message = *response.add_thumbnails();

@@ -17,6 +17,7 @@ namespace {
 constexpr std::string_view cameras = "cameras/";
 constexpr std::string_view devices = "devices/";
 constexpr std::size_t event_id_digits = 12;
+constexpr std::size_t run_digits = 16;
 
 void check_camera_id(std::string_view id) {
   constexpr std::size_t longest = 63;
@@ -79,6 +80,24 @@ std::int64_t event_sequence(std::string_view id) {
     throw Error(ErrorCode::invalid_argument, quote(id) + " is not an event id");
   }
   return sequence;
+}
+
+LogPlace LogPlace::of(std::string_view token) {
+  const auto whole = [](std::string_view digits, auto& number) {
+    const char* const end = digits.data() + digits.size();
+    return std::from_chars(digits.data(), end, number, 16).ptr == end;
+  };
+  LogPlace place;
+  if (token.size() != event_id_digits + 1 + run_digits || token[event_id_digits] != '-' ||
+      !whole(token.substr(0, event_id_digits), place.sequence) || place.sequence < 0 ||
+      !whole(token.substr(event_id_digits + 1), place.run)) {
+    throw Error(ErrorCode::invalid_argument, quote(token) + " is not a resume token");
+  }
+  return place;
+}
+
+std::string LogPlace::token() const {
+  return fmt::format("{}-{:0{}x}", event_id(sequence), run, run_digits);
 }
 
 std::string page_token(std::string_view query, std::string_view position) {

@@ -19,6 +19,15 @@ std::string device_id(std::string_view name);
 std::string event_id(std::int64_t sequence);
 std::int64_t event_sequence(std::string_view id);
 
+// What one machine's resume token holds.
+struct LogPlace {
+  std::int64_t sequence = 0;  // of the event before it
+  std::uint64_t run = 0;      // the tag of the run that logged that
+
+  static LogPlace of(std::string_view token);
+  std::string token() const;
+};
+
 // A token holds where the next page starts, and is good only for the query that gave it.
 std::string page_token(std::string_view query, std::string_view position);
 std::string page_position(std::string_view query, std::string_view token);

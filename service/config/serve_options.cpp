@@ -96,9 +96,8 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& 
   camera.set_forced(listed.force());
   camera.set_paused(listed.paused());
   if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
-  camera.set_paused(listed.paused());
   *camera.mutable_labels() = listed.labels();
-  if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
+  *camera.mutable_node_selector() = listed.node_selector();
   if (listed.has_tls()) *camera.mutable_tls() = listed.tls();
   if (listed.has_evidence()) *camera.mutable_evidence() = listed.evidence();
   to_spec(accepted(camera));

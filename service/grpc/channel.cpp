@@ -41,13 +41,12 @@ std::shared_ptr<grpc::ChannelCredentials> tls_credentials(const ClientSecurity& 
 
 }  // namespace
 
-Channel::Channel(const Address& server, const ClientSecurity& security)
+Channel::Channel(const Address& server, const ClientSecurity& security, grpc::ChannelArguments arguments)
     : server_(server.text()),
       token_(token_of(security)),
       tls_(security.tls.value_or(!security.authority_file.empty() || !security.certificate_file.empty() ||
                                  !security.key_file.empty() || (!token_.empty() && !server.loopback()))),
       certified_(tls_ && !security.certificate_file.empty()) {
-  grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(max_reply_bytes);
   // A proxy set for the web has no business with a camera's password.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

@@ -2,6 +2,7 @@
 
 #include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
+#include <grpcpp/support/channel_arguments.h>
 
 #include <memory>
 #include <string>
@@ -16,7 +17,7 @@ namespace ocelli {
 class Channel {
  public:
   // Throws, naming the file, if credentials cannot be used. It connects at the first call.
-  Channel(const Address& server, const ClientSecurity& security);
+  Channel(const Address& server, const ClientSecurity& security, grpc::ChannelArguments arguments = {});
 
   const std::shared_ptr<grpc::Channel>& get() const { return channel_; }
   void authorize(grpc::ClientContext& context) const;

@@ -53,7 +53,7 @@ v1::Camera camera_of(FlatSettings settings, const Entry& entry) {
     const auto inside = path + ".";
     if (setting.text) {
       settings[path] = setting;
-    } else if (path.starts_with("labels.")) {
+    } else if (path.starts_with("labels.") || path.starts_with("node_selector.")) {
       settings.erase(path);  // a key may hold dots, and nothing is under it
     } else {
       std::erase_if(settings, [&](const auto& old) { return (old.first + ".").starts_with(inside); });

@@ -1,46 +1,15 @@
 #include "service/metrics/exposition.h"
 
-#include <prometheus/text_serializer.h>
-
 #include <limits>
-#include <map>
 
 #include "service/api/frame_feed.h"
 #include "service/api/names.h"
 #include "service/messages/text.h"
+#include "service/metrics/scrape.h"
 #include "service/store/event_log.h"
-#include "service/version.h"
 
 namespace ocelli {
 namespace {
-
-using Labels = std::vector<prometheus::ClientMetric::Label>;
-
-// Gathers series into their families. A name that ends in _total is a counter, and any other a gauge.
-class Scrape {
- public:
-  explicit Scrape(std::vector<prometheus::MetricFamily> families) : families_(std::move(families)) {}
-
-  // `name` is a literal.
-  template <typename Number>
-  void add(std::string_view name, const char* help, Labels labels, Number value) {
-    const auto [found, fresh] = index_.try_emplace(name, families_.size());
-    if (fresh) {
-      const auto type =
-          name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
-      families_.push_back({std::string(name), help, type, {}});
-    }
-    auto& metric = families_[found->second].metric.emplace_back();
-    metric.label = std::move(labels);
-    metric.counter.value = metric.gauge.value = static_cast<double>(value);
-  }
-
-  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
-
- private:
-  std::vector<prometheus::MetricFamily> families_;
-  std::map<std::string_view, std::size_t> index_;
-};
 
 Labels with(Labels labels, const char* name, const std::string& value) {
   labels.push_back({name, value});
@@ -160,7 +129,7 @@ void add_capacity(Scrape& scrape, const Labels& id, const v1::Capacity& capacity
 }
 
 void add_service(Scrape& scrape, Backend& backend, int subscribers) {
-  scrape.add("ocelli_build_info", "1, with the version as a label.", {{"version", version()}}, 1);
+  add_process(scrape, subscribers);
   const auto log = backend.events().status();
   scrape.add("ocelli_events_stored_total", "Events written to the log.", {}, log.written);
   scrape.add("ocelli_events_lost_total", "Events lost because too many waited for the disk.", {}, log.lost);
@@ -169,7 +138,6 @@ void add_service(Scrape& scrape, Backend& backend, int subscribers) {
   scrape.add("ocelli_storage_writable", "0 while the state folder refuses writes.", {}, log.problem.empty());
   scrape.add("ocelli_database_bytes", "The database with its write-ahead log.", {},
              database_bytes(backend.events().path()));
-  scrape.add("ocelli_subscribers", "Open streams of events, frames and capacity.", {}, subscribers);
   scrape.add("ocelli_subscriber_missed_frames_total", "Frames' results thrown away for slow subscribers.", {},
              backend.frames().missed());
 }

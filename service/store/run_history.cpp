@@ -1,18 +1,12 @@
 #include "service/store/run_history.h"
 
-#include <fmt/core.h>
-
-#include <charconv>
-
-#include "service/messages/text.h"
+#include "service/api/names.h"
 #include "vision/error.h"
 
 namespace ocelli {
 namespace {
 
 constexpr std::int64_t runs_kept = 10'000;
-constexpr std::size_t sequence_digits = 12;
-constexpr std::size_t tag_digits = 16;
 
 }  // namespace
 
@@ -38,17 +32,11 @@ void RunHistory::record(Database& database) const {
 std::string RunHistory::token(std::int64_t sequence) const {
   auto run = tags_.upper_bound(sequence);
   if (run != tags_.begin()) --run;
-  return fmt::format("{:0{}x}-{:0{}x}", sequence, sequence_digits, static_cast<std::uint64_t>(run->second),
-                     tag_digits);
+  return LogPlace{sequence, static_cast<std::uint64_t>(run->second)}.token();
 }
 
 std::int64_t RunHistory::sequence(std::string_view token, std::int64_t newest) const {
-  std::int64_t sequence = -1;
-  if (token.size() != sequence_digits + 1 + tag_digits || token[sequence_digits] != '-' ||
-      std::from_chars(token.data(), &token[sequence_digits], sequence, 16).ptr != &token[sequence_digits] ||
-      sequence < 0) {
-    throw Error(ErrorCode::invalid_argument, quote(token) + " is not a resume token");
-  }
+  const auto sequence = LogPlace::of(token).sequence;
   if (sequence > newest || token != this->token(sequence)) {
     throw Error(
         ErrorCode::failed_precondition,

@@ -1,0 +1,108 @@
+#include "service/api/common_handlers.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "service/api/camera_fields.h"
+#include "service/api/names.h"
+#include "service/api/requests.h"
+#include "service/messages/convert.h"
+
+namespace ocelli {
+namespace {
+
+v1::Camera in_full(v1::Camera camera) {
+  try {
+    *camera.mutable_effective_analysis() = to_message(to_settings(camera.analysis()));
+  } catch (const InvalidSetting&) {
+    // Stored by a version with other limits. The camera's state says so, and it must stay readable.
+    camera.clear_effective_analysis();
+  }
+  return shown(std::move(camera));
+}
+
+}  // namespace
+
+CommonHandlers::Seat::Seat(CommonHandlers& handlers) : taken_(handlers.subscribers_) {
+  if (++taken_ <= handlers.max_subscribers_) return;
+  --taken_;
+  throw Error(ErrorCode::resource_exhausted,
+              fmt::format("{} streams are open already, which is the limit set by max_subscribers",
+                          handlers.max_subscribers_));
+}
+
+v1::Camera CommonHandlers::create_camera(const v1::CreateCameraRequest& request) {
+  v1::Camera given = request.camera();
+  given.set_name(camera_name(request.camera_id()));
+  return in_full(cameras_.create(accepted(given), {request.validate_only(), request.force()}));
+}
+
+v1::Camera CommonHandlers::get_camera(const v1::GetCameraRequest& request) {
+  return in_full(cameras_.camera(camera_id(request.name())));
+}
+
+v1::ListCamerasResponse CommonHandlers::list_cameras(const v1::ListCamerasRequest& request) {
+  const int size = page_size(request.page_size());
+  const auto after = start_of_page(request);
+  auto page = cameras_.cameras(after, size + 1);
+  v1::ListCamerasResponse response;
+  if (std::ssize(page.cameras) > size) {
+    page.cameras.pop_back();
+    response.set_next_page_token(camera_page_token(camera_id(page.cameras.back().name())));
+  }
+  for (auto& camera : page.cameras) *response.add_cameras() = shown(std::move(camera));
+  response.set_total_size(page.total);
+  return response;
+}
+
+v1::Camera CommonHandlers::update_camera(const v1::UpdateCameraRequest& request) {
+  const auto& given = request.camera();
+  const auto edit = [&](v1::Camera& stored) { apply_update(given, request.update_mask(), stored); };
+  return in_full(cameras_.update(camera_id(given.name()), given.etag(), edit,
+                                 {request.validate_only(), request.force()}));
+}
+
+google::protobuf::Empty CommonHandlers::delete_camera(const v1::DeleteCameraRequest& request) {
+  cameras_.remove(camera_id(request.name()), request.etag(), {request.validate_only()});
+  return {};
+}
+
+v1::Camera CommonHandlers::move_camera(const v1::MoveCameraRequest& request) {
+  return in_full(
+      cameras_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
+}
+
+v1::ListDevicesResponse CommonHandlers::list_devices(const v1::ListDevicesRequest& /*request*/) {
+  v1::ListDevicesResponse response;
+  *response.mutable_devices() = get_capacity({}).devices();
+  return response;
+}
+
+void CommonHandlers::watch_capacity(const v1::WatchCapacityRequest& request,
+                                    Subscriber<v1::WatchCapacityResponse>& subscriber) {
+  const Seconds interval(request.has_interval_seconds() ? request.interval_seconds() : 2);
+  require_interval("interval_seconds", interval);
+  v1::WatchCapacityResponse reply;
+  const auto refresh = [&] {
+    const auto capacity = get_capacity(request.query());
+    *reply.mutable_devices() = capacity.devices();
+    if (capacity.has_fleet()) *reply.mutable_fleet() = capacity.fleet();
+    *reply.mutable_time() = to_message(std::chrono::system_clock::now());
+  };
+  refresh();
+  const Seat seat(*this);
+  subscriber.subscribed();
+
+  while (subscriber.send(reply)) {
+    for (const auto due = std::chrono::steady_clock::now() + interval;
+         std::chrono::steady_clock::now() < due;) {
+      if (ending()) throw stopping();
+      if (subscriber.gone()) return;
+      std::this_thread::sleep_for(poll_interval);
+    }
+    refresh();
+  }
+}
+
+}  // namespace ocelli

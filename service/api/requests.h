@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "ocelli/v1/device.pb.h"
+#include "ocelli/v1/event.pb.h"
+#include "pipeline/capacity/workload.h"
+#include "service/store/event_log.h"
+
+// What requests ask for, with the defaults filled in. These throw invalid_argument for one that is wrong.
+namespace ocelli {
+
+// How soon an idle stream notices that its subscriber has gone or that the service is stopping.
+inline constexpr std::chrono::milliseconds poll_interval(100);
+
+int page_size(int requested);
+
+// The token of the page after this camera, and the other way round. The first page starts after "".
+std::string camera_page_token(const std::string& after_id);
+std::string start_of_page(const v1::ListCamerasRequest& request);
+
+// Without its position. The limit is the page's size.
+EventQuery query_of(const v1::ListEventsRequest& request);
+EventQuery query_of(const v1::StreamEventsRequest& request);
+// What page_token() binds the pages of this request to.
+std::string page_query(const v1::ListEventsRequest& request);
+// Zero for none.
+Seconds heartbeat_of(const v1::StreamEventsRequest& request);
+void require_interval(const char* field, Seconds interval);
+
+// As ids.
+std::vector<std::string> cameras_of(const v1::StreamFramesRequest& request);
+std::set<std::string> cameras_of(const v1::BatchGetThumbnailsRequest& request);
+
+double min_correlation_of(const v1::FindDuplicateCamerasRequest& request);
+Workload workload_of(const v1::GetCapacityRequest& request, const StreamProfile& default_profile);
+
+}  // namespace ocelli
