@@ -7,6 +7,9 @@
 #include <stop_token>
 #include <string>
 
+#include "service/kube/clock.h"
+#include "vision/error.h"
+
 namespace ocelli::kube {
 
 using Json = nlohmann::json;
@@ -47,13 +50,35 @@ struct Write {
   bool dry_run = false;
 };
 
+// A watch on a server that hangs fails within `quiet` + `call`, which must be well under a Lease's duration.
+struct Patience {
+  Seconds call{4};    // retries included
+  Seconds page{20};   // of a list
+  Seconds quiet{3};   // a watch that has heard nothing for this long checks that the server still answers
+  Seconds watch{60};  // the server is asked to end a watch within this
+  Seconds gap{6};     // a watch that was not attended to for this long has been suspended
+  Clock now = since_boot;
+};
+
+// A 429 that asks for a longer wait than a call may take.
+class Throttled : public Error {
+ public:
+  explicit Throttled(Seconds wait)
+      : Error(ErrorCode::unavailable, "Kubernetes has too many requests"), wait_(wait) {}
+
+  Seconds wait() const { return wait_; }
+
+ private:
+  Seconds wait_;
+};
+
 // Calls the API server. A 429 is retried as Retry-After says, and a 401 once with the token read again. Other
 // failures are Errors with the server's message: `not_found`, `already_exists`, `conflict` (also for 410
 // Gone), `invalid_argument`, `permission_denied`, and `unavailable` for no answer or a 5xx. No call but
-// watch() takes over a few seconds. Any thread may call it.
+// list() and watch() takes over a few seconds. Any thread may call it.
 class Client {
  public:
-  explicit Client(Cluster cluster);
+  explicit Client(Cluster cluster, Patience patience = {});
   ~Client();
 
   const Cluster& cluster() const { return cluster_; }
@@ -66,13 +91,17 @@ class Client {
   // A version, unless empty, must be the current one.
   void remove(Kind kind, const std::string& name, const std::string& version = {}, Write write = {});
 
-  // Page by page, from one consistent state. Returns that state's version, from which to watch.
-  std::string list(Kind kind, const Selector& selector, const std::function<void(Json)>& item);
+  // Page by page, from one consistent state. Returns that state's version, from which to watch. Throws
+  // `conflict` if that state expires between two pages; the list must then be begun again.
+  std::string list(Kind kind, const Selector& selector, const std::function<void(Json)>& item,
+                   const std::stop_token& stop = {});
 
   enum class Change { added, modified, deleted, bookmark };
-  // Returns when the server ends the watch or `stop` is requested. Throws `conflict` if `version` is too old.
+  // Returns when the server ends the watch or `stop` is requested. Throws `conflict` if `version` is too old,
+  // and `unavailable` if the server or its store stops answering, or this process was suspended. `opened` is
+  // called once the server has accepted it.
   void watch(Kind kind, const Selector& selector, const std::string& version, const std::stop_token& stop,
-             const std::function<void(Change, Json)>& event);
+             const std::function<void(Change, Json)>& event, const std::function<void()>& opened = {});
 
  private:
   struct Impl;

@@ -12,6 +12,8 @@ struct ElectionOptions {
   std::string lease;
   std::string identity;
   std::chrono::seconds duration{15};
+  Seconds interval{2};  // between attempts to take or renew it
+  Clock now = since_boot;
 };
 
 // Competes for one Lease, by the rules of Kubernetes' own controllers, and gives it up when destroyed. Clocks
