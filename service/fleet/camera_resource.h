@@ -15,6 +15,12 @@ inline constexpr kube::Kind camera_kind{"/apis/ocelli.io/v1", "cameras"};
 // Camera could have any Secret of the namespace sent to a host of theirs.
 inline constexpr const char* password_label = "ocelli.io/camera-password";
 
+// With this annotation set to "true", a camera runs whether or not it fits.
+inline constexpr const char* force_annotation = "ocelli.io/force";
+
+// Whether a field of v1::Camera is part of the resource's spec.
+bool in_spec(const google::protobuf::FieldDescriptor& field);
+
 struct SecretKey {
   std::string name;
   std::string key = "password";
@@ -42,7 +48,7 @@ struct CameraResource {
   std::int64_t generation = 0;
   v1::Camera camera;  // the spec, with name and create_time
   std::optional<SecretKey> password;
-  bool forced = false;  // the annotation ocelli.io/force
+  bool forced = false;  // by force_annotation
   std::string problem;  // why the spec cannot be used, though the schema let it through
   CameraStanding status;
 };

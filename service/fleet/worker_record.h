@@ -26,9 +26,14 @@ struct WorkerRecord {
 };
 
 std::string lease_name(const std::string& worker);
+// Empty unless lease_name() gives that name.
+std::string worker_of_lease(const std::string& lease);
 // The whole object, renewed now.
 kube::Json to_lease(const WorkerRecord& worker);
-// Throws `damaged`. Fields that a later version added are ignored.
+// Throws `damaged`. Fields that a later version added are ignored, and costs that an earlier one did not
+// measure take their defaults.
 WorkerRecord read_worker(const kube::Json& lease);
+// Equal for two versions of a Lease if the later is a mere renewal.
+std::string published_text(const kube::Json& lease);
 
 }  // namespace ocelli::fleet
