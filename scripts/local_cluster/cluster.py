@@ -51,6 +51,7 @@ class Cluster:
         self.folder, self.namespace, self.api_flags = folder, namespace, api_flags
         self.port, self.etcd_port, peer_port = free_ports(3)
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
+        self.api_is_up = False
         self.token = secrets.token_hex(16)
         self.authority, _ = issue(folder / "ca.crt", "Cluster authority")
         self.trust = ssl.create_default_context(cafile=self.authority)
@@ -113,6 +114,7 @@ class Cluster:
         while True:
             try:
                 self.text("GET", "/readyz")
+                self.api_is_up = True
                 return
             except (OSError, Refused) as failure:
                 ended = [name for name, process in self.processes.items() if process.poll() is not None]
@@ -123,6 +125,7 @@ class Cluster:
 
     def stop_api(self) -> None:
         """As a crash would."""
+        self.api_is_up = False
         self._kill("kube-apiserver")
 
     def start_controllers(self) -> None:
