@@ -1,5 +1,6 @@
 """A real etcd and kube-apiserver on loopback, with RBAC, service-account tokens and pod security."""
 
+import base64
 import http.client
 import json
 import os
@@ -182,6 +183,10 @@ class Cluster:
         """Installs a custom resource, and waits until it is served."""
         self.kubectl("apply", "--server-side", "-f", definition)
         self.kubectl("wait", "--for=condition=Established", "-f", definition)
+
+    def secret(self, name: str) -> dict[str, str]:
+        data = self.request("GET", self.path(f"secrets/{name}"))["data"]
+        return {key: base64.b64decode(value).decode() for key, value in data.items()}
 
     def add_node(self, name: str, labels: dict[str, str] | None = None) -> None:
         self.request("POST", "/api/v1/nodes", {"metadata": {"name": name, "labels": labels or {}}})

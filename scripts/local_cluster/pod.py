@@ -1,6 +1,5 @@
 """A pod's one container as a plain process: its arguments, environment, volumes and probes, unconfined."""
 
-import base64
 import http.client
 import os
 import re
@@ -23,7 +22,7 @@ class Node:
 
 
 class Pod:
-    """Volumes are folders, whose paths replace those of the mounts. Its address on loopback replaces 0.0.0.0."""
+    """Folders of its own replace the paths of its mounts, and its address on loopback replaces 0.0.0.0."""
 
     def __init__(self, cluster: Cluster, pod: Json, node: Node, address: str, program: Path) -> None:
         self.cluster, self.spec, self.node, self.address = cluster, pod["spec"], node, address
@@ -68,10 +67,10 @@ class Pod:
         self.cluster.account_folder(self.spec["serviceAccountName"], self._mounts[ACCOUNT])
         for volume in self.spec["volumes"]:
             if source := volume.get("secret"):
-                data = self.cluster.request("GET", self.cluster.path(f"secrets/{source['secretName']}"))["data"]
+                data = self.cluster.secret(source["secretName"])
                 for item in source.get("items") or [{"key": key, "path": key} for key in data]:
                     file = self.folder / volume["name"] / item["path"]
-                    file.write_text(self._localize(base64.b64decode(data[item["key"]]).decode()))
+                    file.write_text(self._localize(data[item["key"]]))
                     file.chmod(source["defaultMode"])
 
     def port(self, name: str) -> int:

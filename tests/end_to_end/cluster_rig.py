@@ -8,12 +8,13 @@ from program import SOURCE, ProgramTest  # first, since it makes scripts/ import
 
 from local_cluster.cluster import Cluster, Refused, missing_tools
 
-__all__ = ["CHART", "ClusterTest", "Refused"]
+__all__ = ["CHART", "ClusterTest", "Refused", "needs_cluster"]
 
 CHART = SOURCE / "deploy/helm/ocelli"
+needs_cluster = unittest.skipIf(missing_tools(), missing_tools())
 
 
-@unittest.skipIf(missing_tools(), missing_tools())
+@needs_cluster
 class ClusterTest(ProgramTest):
     """The tests of one class share a cluster, whose start takes seconds."""
 

@@ -20,7 +20,7 @@ kind: Role
 metadata:
   {{- include "ocelli.metadata" (list . "worker") | nindent 2 }}
 rules:
-  - {apiGroups: [ocelli.io], resources: [cameras], verbs: [list, watch]}
+  - {apiGroups: [ocelli.io], resources: [cameras], verbs: [get, list, watch]}
   - {apiGroups: [ocelli.io], resources: [cameras/status], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
   # Cameras' passwords. A rule cannot select by label, so the namespace should hold nothing but Ocelli.
@@ -33,7 +33,7 @@ metadata:
 rules:
   - {apiGroups: [ocelli.io], resources: [cameras], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [ocelli.io], resources: [cameras/status], verbs: [patch]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, update]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, update, delete]}
   # Passwords that are given through the API.
   - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
 ---
