@@ -8,6 +8,7 @@
 #include "service/cli/output.h"
 #include "service/cli/process.h"
 #include "service/cli/reference.h"
+#include "service/fleet/camera_definition.h"
 #include "service/messages/text.h"
 #include "service/version.h"
 
@@ -33,6 +34,9 @@ void add_client_environment(Program& program) {
 }
 
 void add_reference(Program& program) {
+  program.app.add_subcommand("crd", "Print the Camera resource's definition, for Kubernetes")->callback([] {
+    print(fleet::camera_definition());
+  });
   program.app.add_subcommand("manual", "Print the manual page")->callback([&] {
     print(manual_page(program.app));
   });
