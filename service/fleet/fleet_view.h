@@ -16,6 +16,17 @@ struct SeenWorker {
   // Not stopped, and its Lease changed within its duration, by our own clock. Time during which we could not
   // see Kubernetes does not count, and every worker gets a whole duration after it.
   bool alive = true;
+  bool late = false;     // alive, but it has missed renewals
+  bool readable = true;  // otherwise its record has only a name
+  std::string version;   // of its Lease
+  Seconds silence{};     // for how long that has not changed
+};
+
+// The workers at one moment.
+struct RollCall {
+  std::vector<SeenWorker> workers;   // in order of name
+  std::vector<std::string> awaited;  // have cameras and no Lease, and are not yet taken for dead
+  bool settling = false;             // as in Liveness
 };
 
 // Every controller's copy of the fleet's Cameras and Leases. Any thread may call it.
@@ -39,6 +50,8 @@ class FleetView {
   int camera_count() const;
   // In order of name.
   std::vector<SeenWorker> workers() const;
+  // A worker that is not in it, and is named by a camera that was read before, is dead.
+  RollCall roll_call() const;
 
   // Returns a number that rises with every change but a mere renewal, once it is above `seen` or `limit` has
   // passed.

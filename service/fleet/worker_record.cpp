@@ -1,13 +1,12 @@
 #include "service/fleet/worker_record.h"
 
-#include <absl/time/clock.h>
-#include <absl/time/time.h>
 #include <google/protobuf/util/json_util.h>
 
 #include <cmath>
 
 #include "pipeline/capacity/named_costs.h"
 #include "service/fleet/json_fields.h"
+#include "service/kube/clock.h"
 #include "service/messages/text.h"
 #include "service/planning/machine_report.h"
 
@@ -124,7 +123,7 @@ Json to_lease(const WorkerRecord& worker) {
   metadata["annotations"][record_annotation] = serialized(record);
   lease["spec"] = {{"holderIdentity", worker.name},
                    {"leaseDurationSeconds", worker.duration.count()},
-                   {"renewTime", absl::FormatTime("%Y-%m-%dT%H:%M:%E6SZ", absl::Now(), absl::UTCTimeZone())}};
+                   {"renewTime", kube::micro_time_now()}};
   return lease;
 }
 

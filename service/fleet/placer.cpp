@@ -1,0 +1,251 @@
+#include "service/fleet/placer.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "pipeline/placement/fleet/admission.h"
+#include "pipeline/placement/fleet/fleet_size.h"
+#include "service/fleet/surveyor.h"
+#include "service/kube/clock.h"
+#include "service/kube/replies.h"
+#include "service/messages/text.h"
+
+namespace ocelli::fleet {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using kube::Json;
+
+constexpr std::size_t writers = 8;
+constexpr auto writing_time = 2s;  // of one pass, so that a long list never delays the news of a death
+constexpr auto debounce = 100ms;
+constexpr auto idle_period = 1s;  // waves and doubts end with no change in the view
+// A new leader may have been elected because Kubernetes takes writes again. Workers renew within this time.
+constexpr auto new_leader_patience = 5s;
+// An event stream knows from a Lease that its worker may come back with events.
+constexpr auto dead_lease_life = 24h;
+constexpr int move_attempts = 3;
+
+}  // namespace
+
+// `mutex` guards the surveyor and its survey, and is never held over a call to Kubernetes.
+struct Placer::Impl {
+  Impl(kube::Client& kubernetes, const FleetView& fleet, const kube::Election& leadership,
+       const PlacerOptions& options)
+      : client(kubernetes),
+        view(fleet),
+        election(leadership),
+        spares(options.spare_workers),
+        surveyor(options.assumed_profile),
+        thread([this](const std::stop_token& stop) { run(stop); }) {}
+
+  void run(const std::stop_token& stop) {
+    std::uint64_t seen = 0;
+    Instant idle_until;
+    while (!stop.stop_requested()) {
+      const std::uint64_t changes = view.wait_for_change(seen, debounce);
+      if (changes == seen && Clock::now() < idle_until) continue;
+      seen = changes;
+      const Clock::duration cost = view.filled() ? pass(stop) : Clock::duration{};
+      idle_until = Clock::now() + std::max<Clock::duration>(idle_period, 20 * cost);
+      // A large fleet changes all the time. This leaves most of a core to the API.
+      const auto rest = cost * (leading_since ? 2 : 10);
+      kube::sleep_for(std::max<Seconds>(debounce, rest), stop);
+    }
+  }
+
+  bool may_write() const { return election.leading() && view.problem().empty(); }
+
+  // Returns for how long it planned.
+  Clock::duration pass(const std::stop_token& stop) {
+    const Instant start = Clock::now();
+    leading_since = may_write() ? std::optional(leading_since.value_or(start)) : std::nullopt;
+    const bool new_leader = leading_since && start - *leading_since < new_leader_patience;
+    std::unique_lock lock(mutex);
+    const RollCall roll = refresh(new_leader);
+    needed = workers_needed(*survey->plan, survey->cameras, spares);
+    pending = survey->plan->pending;
+    const bool acts = leading_since && !roll.settling;
+    const std::vector<Order> orders = acts ? orders_of(*survey) : std::vector<Order>();
+    lock.unlock();
+    const Clock::duration cost = Clock::now() - start;
+    carry_out(orders, stop);
+    if (acts && !stop.stop_requested()) remove_old_lease(roll);
+    return cost;
+  }
+
+  // Needs `mutex`.
+  RollCall refresh(bool spare_the_silent) {
+    const Instant start = Clock::now();
+    surveyed_changes = view.wait_for_change(0, 0ms);
+    auto cameras = view.cameras();
+    RollCall roll = view.roll_call();
+    for (SeenWorker& worker : roll.workers) {
+      if (spare_the_silent && !worker.alive && !worker.record->stopped) worker.alive = worker.late = true;
+    }
+    survey.reset();
+    survey = surveyor.survey(std::move(cameras), roll, start);
+    const Instant end = Clock::now();
+    good_until = end + 4 * (end - start);
+    return roll;
+  }
+
+  void carry_out(const std::vector<Order>& orders, const std::stop_token& stop) {
+    const Instant deadline = Clock::now() + writing_time;
+    std::atomic<std::size_t> next = 0;
+    std::atomic<int> assigned = 0;
+    const auto work = [&] {
+      while (!stop.stop_requested() && Clock::now() < deadline && may_write()) {
+        const std::size_t index = next++;
+        if (index >= orders.size()) return;
+        if (attempt(orders[index]) && !orders[index].status.worker.empty()) ++assigned;
+      }
+    };
+    {
+      std::vector<std::jthread> threads;
+      while (threads.size() < std::min(writers, orders.size())) threads.emplace_back(work);
+    }
+    if (assigned > 0) spdlog::info("cameras assigned to workers: {}", assigned.load());
+  }
+
+  // What fails is planned again in a later pass.
+  bool attempt(const Order& order) {
+    try {
+      write(order);
+      return true;
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::not_found) return false;
+      complain("cannot write the status of camera " + order.camera->id, error);
+      return false;
+    }
+  }
+
+  void complain(const std::string& what, const Error& error) {
+    const std::lock_guard lock(mutex);
+    if (Clock::now() < quiet_until) return;
+    quiet_until = Clock::now() + 30s;
+    spdlog::warn("{}: {}", what, error.what());
+  }
+
+  void write(const Order& order) {
+    const CameraResource& camera = *order.camera;
+    const auto remember = [&](const std::string& version) {
+      const std::lock_guard lock(mutex);
+      surveyor.wrote(order, version, Clock::now());
+      surveyed_changes = 0;
+    };
+    try {
+      remember(kube::version_of(client.patch(camera_kind, camera.id,
+                                             status_patch(order.status, camera.version), {.status = true})));
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::unavailable) remember("");
+      throw;
+    }
+    if (order.status.worker.empty()) return;
+    ++assignments;
+    spdlog::debug("camera {} is assigned to {}", camera.id, order.status.worker);
+  }
+
+  void remove_old_lease(const RollCall& roll) {
+    const auto old = std::ranges::find_if(roll.workers, [](const SeenWorker& worker) {
+      return !worker.alive && worker.silence > dead_lease_life;
+    });
+    if (old == roll.workers.end() || !may_write()) return;
+    const std::string name = lease_name(old->record->name);
+    try {
+      client.remove(kube::leases, name, old->version);
+      spdlog::info("removed the Lease {}, whose worker has been gone for a day", name);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::not_found) complain("cannot remove the Lease " + name, error);
+    }
+  }
+
+  std::string choose(const CameraResource& camera, const std::string& worker, bool moving, bool force) {
+    if (!view.filled()) throw Error(ErrorCode::unavailable, view.problem());
+    if (!camera.problem.empty()) throw Error(ErrorCode::invalid_argument, camera.problem);
+    const std::lock_guard lock(mutex);
+    if (!survey || (Clock::now() > good_until && view.wait_for_change(0, 0ms) != surveyed_changes))
+      refresh(false);
+    const auto kind = surveyor.class_of(camera);
+    Admission admission{
+        .id = camera.id, .kind = kind.get(), .only = survey->worker_index(worker), .forced = force};
+    if (!worker.empty() && admission.only == no_worker) {
+      throw Error(ErrorCode::not_found, "there is no worker " + quote(worker));
+    }
+    if (moving) admission.not_on = survey->worker_index(camera.status.worker);
+    if (const int index = survey->camera_index(camera.id); index >= 0) {
+      admission.present = survey->plan->shares[index];
+      const int own = admission.present.worker;
+      // An edit that costs nothing is never refused, even on a worker that is overloaded.
+      if (!moving && own != no_worker && survey->cameras[index].kind == kind.get() &&
+          (worker.empty() || admission.only == own)) {
+        return survey->workers[own].name;
+      }
+    }
+    return survey->workers[admit(*survey->plan, admission)].name;
+  }
+
+  void move(const std::string& id, const std::string& worker, bool force) {
+    // The view may be behind, and a worker writes a camera's status at any time.
+    auto camera = std::make_shared<CameraResource>(read_camera(client.get(camera_kind, id)));
+    if (!worker.empty() && worker == camera->status.worker) return;
+    const std::string target = choose(*camera, worker, true, force);
+    if (force && !camera->forced) {
+      Json patch;
+      patch["metadata"]["resourceVersion"] = camera->version;
+      patch["metadata"]["annotations"][force_annotation] = "true";
+      *camera = read_camera(client.patch(camera_kind, id, patch));
+    }
+    write(order_for(camera, target));
+  }
+
+  kube::Client& client;
+  const FleetView& view;
+  const kube::Election& election;
+  const int spares;
+  std::atomic<int> needed = 0;
+  std::atomic<int> pending = 0;
+  std::atomic<std::uint64_t> assignments = 0;
+  std::optional<Instant> leading_since;  // `thread` alone uses it
+
+  std::mutex mutex;
+  Surveyor surveyor;
+  std::unique_ptr<Survey> survey;
+  std::uint64_t surveyed_changes = 0;
+  Instant good_until;  // for requests, so that many of them do not each survey a large fleet
+  Instant quiet_until;
+
+  std::jthread thread;
+};
+
+Placer::Placer(kube::Client& client, const FleetView& view, const kube::Election& election,
+               const PlacerOptions& options)
+    : impl_(std::make_unique<Impl>(client, view, election, options)) {}
+
+Placer::~Placer() = default;
+
+PlacerStatus Placer::status() const {
+  return {impl_->needed, impl_->pending, impl_->assignments};
+}
+
+std::string Placer::room_for(const CameraResource& camera, const std::string& worker) const {
+  return impl_->choose(camera, worker, false, false);
+}
+
+void Placer::move(const std::string& id, const std::string& worker, bool force) {
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return impl_->move(id, worker, force);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::conflict || attempt == move_attempts) throw;
+    }
+  }
+}
+
+}  // namespace ocelli::fleet

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "pipeline/placement/fleet/plan.h"
+#include "service/fleet/fleet_view.h"
+
+namespace ocelli::fleet {
+
+// The fleet at one moment, and what is to be done about it. Its plan refers to its workers, and to classes of
+// its Surveyor that last until the next survey.
+struct Survey {
+  std::vector<FleetView::Camera> resources;  // in order of id; the plan counts cameras as these
+  std::vector<FleetCamera> cameras;
+  std::vector<FleetWorker> workers;  // in the order of their pods: worker-9, then worker-10
+  std::optional<FleetPlan> plan;
+
+  // Each gives -1 if there is none.
+  int camera_index(const std::string& id) const;
+  int worker_index(const std::string& name) const;
+};
+
+// A status for the controller to write.
+struct Order {
+  FleetView::Camera camera;  // as it was read
+  CameraStanding status;
+  std::optional<Refusal> refusal;  // by the worker that it leaves
+};
+
+// Gives the camera to `worker`, or if that is empty to none.
+Order order_for(FleetView::Camera camera, const std::string& worker, const std::string& reason = {});
+// Those that carry out its plan, the most urgent first.
+std::vector<Order> orders_of(const Survey& survey);
+
+// Puts what the view shows into placement's terms, with what the view cannot show: writes that are on their
+// way, and each camera's recent past. It reads no clock. One thread at a time.
+class Surveyor {
+ public:
+  // For how long a camera that does not connect counts as part of a wave.
+  static constexpr Seconds wave_patience{5};
+  // For how long a write without an answer is taken to have worked.
+  static constexpr Seconds doubt{5};
+  // After which a worker that parked a camera may be asked again, whatever it runs.
+  static constexpr Seconds refusal_life{3600};
+
+  explicit Surveyor(const StreamProfile& assumed) : assumed_(assumed) {}
+
+  std::unique_ptr<Survey> survey(std::vector<FleetView::Camera> cameras, const RollCall& roll, Instant now);
+
+  // `version` is the camera's new one, and empty if no answer came.
+  void wrote(const Order& order, const std::string& version, Instant now);
+
+  std::shared_ptr<const CameraClass> class_of(const CameraResource& camera);
+
+ private:
+  struct Written {
+    FleetView::Camera camera;
+    std::vector<std::string> replaced;  // versions; the view is behind while it shows one of them
+    std::optional<Instant> doubted_since;
+  };
+  struct Memory {
+    FleetView::Camera shown;  // by the view, at the latest survey
+    FleetView::Camera priced;
+    std::shared_ptr<const CameraClass> kind;
+    std::unique_ptr<Written> written;
+    std::optional<Instant> assigned;
+    std::vector<Refusal> refusals;
+    std::uint64_t survey = 0;  // the latest that saw it
+  };
+  struct Priced {
+    std::shared_ptr<const WorkerRecord> record;
+    std::shared_ptr<PriceList> prices;
+  };
+
+  std::vector<FleetWorker> workers_of(const RollCall& roll);
+  FleetView::Camera recall(const FleetView::Camera& shown, Memory& memory, Instant now);
+
+  StreamProfile assumed_;
+  CameraClasses classes_;
+  std::unordered_map<std::string, Memory> cameras_;
+  std::unordered_map<std::string, Priced> workers_;
+  std::uint64_t surveys_ = 0;
+};
+
+}  // namespace ocelli::fleet
