@@ -7,6 +7,7 @@
 
 #include "service/config/address.h"
 #include "service/config/device_choice.h"
+#include "service/fleet/worker/worker_options.h"
 #include "service/grpc/client_security.h"
 
 // What each command is given, as it was typed: an empty string was not given. They print their results, and
@@ -51,6 +52,7 @@ struct ServeFlags : ListenerFlags {
   bool no_admission = false;
   bool no_shedding = false;
   bool check = false;
+  fleet::WorkerFlags worker;
 };
 void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device);
 

@@ -17,7 +17,7 @@ namespace ocelli::cli {
 namespace {
 
 // Both are safe to touch in a signal handler.
-std::atomic<bool> stop_flag = false;
+std::atomic<int> stop_requests = 0;
 const int stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
 void on_signals(void (*handler)(int)) {
@@ -59,11 +59,15 @@ void exit_within(Seconds limit, int code) {
 }
 
 void request_stop() {
-  if (!stop_flag.exchange(true)) eventfd_write(stop_event, 1);
+  if (stop_requests++ == 0) eventfd_write(stop_event, 1);
 }
 
 bool stop_requested() {
-  return stop_flag;
+  return stop_requests > 0;
+}
+
+bool stop_repeated() {
+  return stop_requests > 1;
 }
 
 bool wait_for_stop(Seconds limit) {

@@ -20,6 +20,8 @@ void exit_within(Seconds limit, int code);
 
 void request_stop();
 bool stop_requested();
+// Whether it was asked for more than once.
+bool stop_repeated();
 // Whether a stop was asked for in time.
 bool wait_for_stop(Seconds limit);
 

@@ -1,5 +1,6 @@
 #include <spdlog/spdlog.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "service/api/handlers.h"
@@ -13,6 +14,7 @@
 #include "service/config/serve_options.h"
 #include "service/config/sink_config.h"
 #include "service/evidence/metrics.h"
+#include "service/fleet/worker/worker.h"
 #include "service/messages/fields.h"
 #include "service/messages/json.h"
 #include "service/messages/text.h"
@@ -70,16 +72,21 @@ class DeviceFailure {
   std::string reason_;
 };
 
-void run(const ServeOptions& options, bool configured, const Output& output,
+void run(ServeOptions options, const ServeFlags& flags, const Output& output,
          const DeviceOpener& open_device) {
   // Whatever can fail quickly does so before anything is logged or calibrated.
+  const bool in_fleet = flags.worker.enabled;
+  const auto worker_options =
+      in_fleet ? fleet::prepare_worker(flags.worker, options) : fleet::WorkerOptions{};
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
   const Access access(options.access);
   const StateFolder state(options.state);
-  CameraStore store(state.database());
+  // A worker starts no camera that Kubernetes has not named, and writes no password to its disk.
+  auto store = in_fleet ? CameraStore() : CameraStore(state.database());
   EventLog log(state.database(), options.retention);
   const auto devices = open_devices(options.devices, options.every_gpu, open_device);
+  if (in_fleet) fleet::require_one_device(devices.size());
   for (const auto& chosen : devices) {
     spdlog::info("ocelli {} {}", version(), chosen.explanation);
     if (const auto& lack = chosen.device->info().no_hardware_decoding; !lack.empty()) {
@@ -91,13 +98,14 @@ void run(const ServeOptions& options, bool configured, const Output& output,
   DeviceFailure failure;
   NodeOptions node_options{options.engine, options.capacity, options.media_root};
   node_options.capacity.cache_folder = state.calibration();
-  if (configured) node_options.listed = options.cameras;
+  if (!flags.config.empty()) node_options.listed = options.cameras;
   node_options.on_failure = [&](const Error& error) { failure.record(error); };
   node_options.secrets = options.secrets;
   node_options.admission.enforce = options.admission;
   node_options.evidence = options.evidence;
   node_options.evidence.folder = state.evidence();
   node_options.views = state.views();
+  node_options.worker = in_fleet;
   Node node(devices, store, log, node_options);
   stop_on_signal();
   const Sinks sinks(node, options.sinks);
@@ -112,15 +120,22 @@ void run(const ServeOptions& options, bool configured, const Output& output,
                           with_evidence_metrics(sinks.metrics(node.histograms()), node.evidence().status()),
                           options.profiles, handlers.subscribers());
   };
-  Listener listener(options, handlers, access,
-                    {.metrics = metrics,
-                     .health_check = [&] { return failure.reason(); },
-                     .readiness_check = [&] { return stop_requested() ? "stopping" : ""; }});
+  std::atomic<bool> joining = in_fleet;
+  const auto readiness = [&] { return stop_requested() ? "stopping" : joining ? "joining the fleet" : ""; };
+  Listener listener(
+      options, handlers, access,
+      {.metrics = metrics, .health_check = [&] { return failure.reason(); }, .readiness_check = readiness});
   listener.announce(device_name(devices.front().device->info().id), output);
+  std::optional<fleet::Worker> worker;
+  if (in_fleet)
+    worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
 
   while (!wait_for_stop(std::chrono::hours(1))) continue;
+  // A device that fails meanwhile repeats the request.
+  if (worker && failure.reason().empty()) worker->drain(stop_repeated);
   const auto reason = failure.reason();
   exit_within(shutdown_limit, reason.empty() ? 0 : 1);
+  if (worker) worker->leave();
   listener.stop_being_healthy();
   if (reason.empty()) {
     spdlog::info("stopping");
@@ -147,10 +162,11 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
   for (const auto& path : populated_paths(overrides)) origin.forget(path);
 
   origin.blame([&] {
+    if (flags.worker.enabled) fleet::fit_to_worker(config);
     const auto options = to_options(config);
     if (flags.check) return report_check(config, output);
     set_log_level(options);
-    run(options, !flags.config.empty(), output, open_device);
+    run(options, flags, output, open_device);
   });
 }
 

@@ -98,6 +98,7 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& 
   if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
   *camera.mutable_labels() = listed.labels();
   *camera.mutable_node_selector() = listed.node_selector();
+  refuse_node_selector(camera);
   if (listed.has_tls()) *camera.mutable_tls() = listed.tls();
   if (listed.has_evidence()) *camera.mutable_evidence() = listed.evidence();
   to_spec(accepted(camera));

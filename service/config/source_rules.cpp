@@ -93,4 +93,9 @@ void SourceRules::check_password_file(const v1::Camera& camera, const v1::Camera
   as_setting("password_file", [&] { read_password_file(file); });
 }
 
+void refuse_node_selector(const v1::Camera& camera) {
+  if (camera.node_selector().empty()) return;
+  throw InvalidSetting("node_selector", "is only for a fleet on Kubernetes; this service is one machine");
+}
+
 }  // namespace ocelli

@@ -24,4 +24,7 @@ struct SourceRules {
   void check_password_file(const v1::Camera& camera, const v1::Camera& before) const;
 };
 
+// Throws InvalidSetting if it has one: one machine has no nodes to choose from.
+void refuse_node_selector(const v1::Camera& camera);
+
 }  // namespace ocelli

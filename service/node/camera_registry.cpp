@@ -197,17 +197,55 @@ v1::Camera CameraRegistry::move(const std::string& id, const std::string& device
 
 void CameraRegistry::remove(const std::string& id, const std::string& etag, Change change) {
   const std::lock_guard changing(change_mutex_);
-  const bool started = !find(id, etag).failure;
+  find(id, etag);
   if (change.validate_only) return;
   store_.erase(id);
   views_.erase(id);
+  drop(id, "the camera was removed");
+  spdlog::info("camera {} removed", id);
+}
+
+void CameraRegistry::assign(const v1::Camera& camera, const std::string& identity) {
+  const std::lock_guard changing(change_mutex_);
+  const std::string id = camera_id(camera.name());
+  const bool known = entries_.contains(id);
+  const v1::Camera was = known ? find(id).stored.camera : v1::Camera();
+  const bool new_stream = !same_stream(camera, was);
+  Entry entry{{camera}};
+  if (known) {
+    if (camera.forced() == was.forced() && comparable(accepted(camera)) == comparable(accepted(was))) return;
+    entry.stored.camera.set_learned_profile(new_stream ? "" : was.learned_profile());
+  } else {
+    views_.arrive(id, identity);
+  }
+  stamp(entry.stored.camera, camera);
+  Tenant tenant = runnable(entry.stored.camera);
+  tenant.waits = true;
+  if (camera.uri() != was.uri()) inspect_file(tenant);
+  dispatcher_.put(tenant, new_stream, [] { return true; });
+
+  spdlog::info("camera {} {}: {}", id, known ? "updated" : "added", redact_uri(camera.uri()));
+  unsaved_.erase(id);
+  const std::lock_guard lock(mutex_);
+  entries_[id] = entry;
+}
+
+void CameraRegistry::release(const std::string& id, const std::string& reason) {
+  const std::lock_guard changing(change_mutex_);
+  if (!entries_.contains(id)) return;
+  views_.leave(id);
+  drop(id, reason);
+  spdlog::info("camera {} removed: {}", id, printable(reason));
+}
+
+void CameraRegistry::drop(const std::string& id, const std::string& reason) {
+  const bool started = !find(id).failure;
   unsaved_.erase(id);
   {
     const std::lock_guard lock(mutex_);
     entries_.erase(id);
   }
-  if (started) dispatcher_.remove(id);
-  spdlog::info("camera {} removed", id);
+  if (started) dispatcher_.remove(id, reason);
 }
 
 void CameraRegistry::require_started(const std::string& id) const {
@@ -244,6 +282,7 @@ void CameraRegistry::save_learned() {
 }
 
 Tenant CameraRegistry::runnable(const v1::Camera& camera) const {
+  refuse_node_selector(camera);
   Tenant tenant{.spec = to_spec(camera),
                 .stream = as_setting(
                     "profile", [&] { return KnownStream::of(camera.profile(), camera.learned_profile()); }),

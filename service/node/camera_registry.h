@@ -41,6 +41,9 @@ class CameraRegistry {
                     Change change);
   v1::Camera move(const std::string& id, const std::string& device, Change change);
   void remove(const std::string& id, const std::string& etag, Change change);
+  // As Node's.
+  void assign(const v1::Camera& camera, const std::string& identity);
+  void release(const std::string& id, const std::string& reason);
 
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
   std::vector<AccessUnit> history(const std::string& id) const;
@@ -54,6 +57,7 @@ class CameraRegistry {
   };
 
   Tenant runnable(const v1::Camera& camera) const;
+  void drop(const std::string& id, const std::string& reason);
   void require_started(const std::string& id) const;
   void apply_list(const std::vector<v1::Camera>& listed);
   const Entry& find(const std::string& id, const std::string& etag = {}) const;

@@ -164,7 +164,7 @@ void Dispatcher::put(Tenant tenant, bool new_stream, const Commit& commit) {
 
   const Applicant applicant = applicant_of(next);
   const Offer offer = ledger_.offer(applicant);
-  if (!offer.booking && !next.parked) refuse(applicant.id, offer);
+  if (!offer.booking && !next.parked && !next.tenant.waits) refuse(applicant.id, offer);
   if (!commit()) return;
   const std::lock_guard lock(mutex_);
   settle(residents_[applicant.id] = next, applicant, offer);
@@ -197,9 +197,9 @@ void Dispatcher::move(const std::string& id, std::optional<int> station, bool fo
   settle(resident, applicant, offer);
 }
 
-void Dispatcher::remove(const std::string& id) {
+void Dispatcher::remove(const std::string& id, const std::string& reason) {
   const std::scoped_lock lock(change_mutex_, mutex_);
-  stations_.at(residents_.at(id).station)->engine().remove(id);
+  stations_.at(residents_.at(id).station)->engine().remove(id, reason);
   residents_.erase(id);
   ledger_.remove(id);
   // Parked cameras get the room before a newcomer can.

@@ -20,6 +20,7 @@ struct Tenant {
   std::optional<int> pin;  // a station's place
   bool forced = false;
   std::int64_t arrival = 0;  // as in Applicant
+  bool waits = false;        // where it does not fit, put() parks it rather than throw
 };
 
 struct TenantStatus {
@@ -51,7 +52,8 @@ class Dispatcher {
   void put(Tenant tenant, bool new_stream, const Commit& commit);
   // Without a station, to the other one with the most headroom. Throws NoRoom.
   void move(const std::string& id, std::optional<int> station, bool force, const Commit& commit);
-  void remove(const std::string& id);
+  // Its open events end with `reason`.
+  void remove(const std::string& id, const std::string& reason);
 
   Drained drain(int station);
   void undrain(int station);

@@ -4,6 +4,7 @@
 
 #include <condition_variable>
 
+#include "pipeline/capacity/machine.h"
 #include "pipeline/scene/view/view_memory.h"
 #include "service/messages/convert.h"
 #include "service/node/duplicates.h"
@@ -55,7 +56,8 @@ void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& bef
 
 Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log,
            const NodeOptions& options)
-    : log_(log),
+    : worker_(options.worker),
+      log_(log),
       evidence_(options.evidence),
       views_(options.views),
       stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
@@ -114,6 +116,27 @@ std::shared_lock<std::shared_mutex> Node::while_running() {
   return lock;
 }
 
+std::shared_lock<std::shared_mutex> Node::while_changing() {
+  if (!worker_) return while_running();
+  throw Error(ErrorCode::failed_precondition,
+              "this is a worker of a fleet, whose cameras are Camera resources; make the change through the "
+              "controller, or with kubectl");
+}
+
+Machine Node::machine() const {
+  return stations_.front()->estimator().machine();
+}
+
+void Node::assign(const v1::Camera& camera, const std::string& identity) {
+  const auto running = while_running();
+  registry_.assign(camera, identity);
+}
+
+void Node::release(const std::string& id, const std::string& reason) {
+  const auto running = while_running();
+  registry_.release(id, reason);
+}
+
 v1::Camera Node::camera(const std::string& id) {
   const auto running = while_running();
   return registry_.get(id);
@@ -125,23 +148,23 @@ CameraPage Node::cameras(const std::string& after_id, int limit) {
 }
 
 v1::Camera Node::create(const v1::Camera& camera, Change change) {
-  const auto running = while_running();
+  const auto running = while_changing();
   return registry_.create(camera, change);
 }
 
 v1::Camera Node::update(const std::string& id, const std::string& etag, const CameraEdit& edit,
                         Change change) {
-  const auto running = while_running();
+  const auto running = while_changing();
   return registry_.update(id, etag, edit, change);
 }
 
 v1::Camera Node::move(const std::string& id, const std::string& device, Change change) {
-  const auto running = while_running();
+  const auto running = while_changing();
   return registry_.move(id, device, change);
 }
 
 void Node::remove(const std::string& id, const std::string& etag, Change change) {
-  const auto running = while_running();
+  const auto running = while_changing();
   registry_.remove(id, etag, change);
 }
 
@@ -217,7 +240,7 @@ std::string Node::resolve_device(const std::string& device) {
 }
 
 v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
-  const auto running = while_running();
+  const auto running = while_changing();
   const Drained drained = dispatcher_.drain(find_station(stations_, device_id));
   spdlog::info("{} is draining; cameras moved: {}, remaining: {}", device_id, drained.moved.size(),
                drained.remaining.size());
@@ -228,7 +251,7 @@ v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
 }
 
 void Node::undrain(const std::string& device_id) {
-  const auto running = while_running();
+  const auto running = while_changing();
   dispatcher_.undrain(find_station(stations_, device_id));
   spdlog::info("{} takes cameras", device_id);
 }

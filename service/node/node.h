@@ -24,6 +24,7 @@ struct NodeOptions {
   std::filesystem::path secrets;
   EvidenceOptions evidence;
   std::filesystem::path views;  // a folder; without one, views are learned afresh at every start
+  bool worker = false;          // its cameras change only through assign() and release()
 };
 
 // The backend of one process: its cameras, on its devices.
@@ -39,6 +40,14 @@ class Node final : public Backend {
   void stop();
 
   std::vector<prometheus::MetricFamily> histograms() const;
+  // Of its first device.
+  Machine machine() const;
+
+  // Adds or changes a camera that was placed elsewhere, and parks it if it does not fit. A new one brings its
+  // learned profile, and gets back the view that the same `identity` left here.
+  void assign(const v1::Camera& camera, const std::string& identity);
+  // Removes the camera, if it is here, but keeps its view. Its open events end with `reason`.
+  void release(const std::string& id, const std::string& reason);
 
   v1::Camera camera(const std::string& id) override;
   CameraPage cameras(const std::string& after_id, int limit) override;
@@ -66,9 +75,12 @@ class Node final : public Backend {
  private:
   // Keeps the engines alive, or throws if they have stopped.
   std::shared_lock<std::shared_mutex> while_running();
+  // As that, for a change through the API, which a worker refuses.
+  std::shared_lock<std::shared_mutex> while_changing();
   void observe(std::vector<Verdict>& verdicts);
   void observe_until(const std::stop_token& stop);
 
+  const bool worker_;
   EventLog& log_;
   FrameFeed feed_;
   EvidenceStore evidence_;

@@ -119,24 +119,37 @@ class Mqtt final : public Receiver {
     }
   }
 
+  // In a fleet, whatever else this worker once published may be another's by now.
+  std::set<std::string> clearable(const std::map<std::string, Shown>& before) const {
+    if (!options_.moved) return retained_.all();
+    std::set<std::string> topics;
+    for (const auto& [id, shown] : before) {
+      if (!shown_.contains(id) && options_.moved(id)) continue;
+      topics.insert(shown.state.topic);
+      topics.insert(shown.entities.begin(), shown.entities.end());
+    }
+    return topics;
+  }
+
   void review(const std::stop_token& stop) {
     CameraPage page;
     if (!unless_gone([&] { page = backend_.cameras({}, std::numeric_limits<int>::max()); })) return;
     std::vector<MqttMessage> messages;
     std::set<std::string> wanted = {status_message(options_, true).topic};
-    auto before = std::exchange(shown_, {});
+    const auto before = std::exchange(shown_, {});
     for (const auto& camera : page.cameras) {
       const auto id = camera_id(camera.name());
       if (const auto& only = options_.delivery.cameras; !only.empty() && std::ranges::count(only, id) == 0)
         continue;
-      Shown& shown = shown_[id] = std::move(before[id]);
+      Shown& shown = shown_[id];
+      if (const auto known = before.find(id); known != before.end()) shown = known->second;
       add_camera(camera, shown, messages);
       wanted.insert(shown.state.topic);
       wanted.insert(shown.entities.begin(), shown.entities.end());
     }
     // An entity goes before the part of the state that it reads, and comes after it.
     std::vector<MqttMessage> clearances;
-    for (const auto& topic : retained_.all()) {
+    for (const auto& topic : clearable(before)) {
       if (!wanted.contains(topic)) clearances.push_back({.topic = topic});
     }
     std::ranges::partition(clearances,

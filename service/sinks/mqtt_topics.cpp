@@ -94,7 +94,8 @@ class Entities {
 }  // namespace
 
 MqttMessage status_message(const MqttOptions& options, bool online) {
-  return {options.topic_prefix + "/status", online ? "online" : "offline"};
+  const auto worker = options.worker.empty() ? "" : "/workers/" + options.worker;
+  return {options.topic_prefix + worker + "/status", online ? "online" : "offline"};
 }
 
 MqttMessage notice_message(const MqttOptions& options, const Notice& notice) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -41,6 +42,9 @@ struct MqttOptions {
   std::string client_id;
   std::string topic_prefix;
   std::string discovery_prefix;  // empty announces nothing to Home Assistant
+  // In a fleet: the worker's name, and whether a camera that has left it is now another worker's to publish.
+  std::string worker;
+  std::function<bool(const std::string& camera)> moved;
 };
 
 struct SinkOptions {

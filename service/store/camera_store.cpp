@@ -7,7 +7,8 @@ namespace ocelli {
 
 std::vector<StoredCamera> CameraStore::load() {
   std::vector<StoredCamera> cameras;
-  auto rows = database_.prepare("SELECT id, message, listed_as FROM cameras ORDER BY id");
+  if (!database_) return cameras;
+  auto rows = database_->prepare("SELECT id, message, listed_as FROM cameras ORDER BY id");
   while (rows.step()) {
     auto& stored = cameras.emplace_back();
     if (!stored.camera.ParseFromString(rows.bytes(1))) {
@@ -20,7 +21,8 @@ std::vector<StoredCamera> CameraStore::load() {
 }
 
 void CameraStore::put(const std::string& id, const StoredCamera& stored) {
-  database_.prepare("REPLACE INTO cameras (id, message, listed_as) VALUES (?, ?, ?)")
+  if (!database_) return;
+  database_->prepare("REPLACE INTO cameras (id, message, listed_as) VALUES (?, ?, ?)")
       .bind(id)
       .bind(Bytes{stored.camera.SerializeAsString()})
       .bind(Bytes{stored.listed_as})
@@ -28,13 +30,14 @@ void CameraStore::put(const std::string& id, const StoredCamera& stored) {
 }
 
 void CameraStore::put_all(const std::map<std::string, StoredCamera>& cameras) {
-  database_.transaction([&] {
+  if (!database_) return;
+  database_->transaction([&] {
     for (const auto& [id, stored] : cameras) put(id, stored);
   });
 }
 
 void CameraStore::erase(const std::string& id) {
-  database_.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
+  if (database_) database_->prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
 }
 
 }  // namespace ocelli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +18,9 @@ struct StoredCamera {
 // One thread at a time. A change is on disk when its call returns.
 class CameraStore {
  public:
-  explicit CameraStore(const std::filesystem::path& path) : database_(path) {}
+  explicit CameraStore(const std::filesystem::path& path) : database_(std::in_place, path) {}
+  // Keeps nothing, for cameras whose record is elsewhere.
+  CameraStore() = default;
 
   std::vector<StoredCamera> load();
   void put(const std::string& id, const StoredCamera& stored);
@@ -26,7 +29,7 @@ class CameraStore {
   void erase(const std::string& id);
 
  private:
-  Database database_;
+  std::optional<Database> database_;
 };
 
 }  // namespace ocelli

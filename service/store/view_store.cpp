@@ -14,6 +14,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::seconds save_interval = 10min;
+// Meanwhile the camera may have been turned, and its new view accepted elsewhere.
+constexpr auto longest_absence = 24h;
+constexpr auto sweep_interval = 1h;
 constexpr std::size_t largest_file = 1 << 17;
 
 }  // namespace
@@ -33,9 +36,54 @@ std::shared_ptr<ViewMemory> ViewStore::of(const std::string& camera, const std::
 
 void ViewStore::erase(const std::string& camera) {
   const std::lock_guard lock(mutex_);
+  forget(camera);
+}
+
+void ViewStore::forget(const std::string& camera) {
   std::erase_if(entries_, [&](const auto& entry) { return entry.first.first == camera; });
+  if (folder_.empty()) return;
   std::error_code ignored;
-  if (!folder_.empty()) std::filesystem::remove(file_of(camera), ignored);
+  std::filesystem::remove(file_of(camera), ignored);
+  std::filesystem::remove(identity_of(camera), ignored);
+}
+
+void ViewStore::arrive(const std::string& camera, const std::string& identity) {
+  const std::lock_guard lock(mutex_);
+  if (folder_.empty()) return forget(camera);
+  if (Instant::clock::now() >= sweep_due_) sweep();
+  std::string known;
+  std::ifstream(identity_of(camera)) >> known;
+  if (known == identity && !outdated(camera)) return;
+  forget(camera);
+  std::error_code ignored;
+  std::filesystem::create_directories(folder_, ignored);
+  std::ofstream(identity_of(camera)) << identity;
+}
+
+void ViewStore::leave(const std::string& camera) {
+  const std::lock_guard lock(mutex_);
+  auto entry = entries_.lower_bound({camera, ""});
+  for (; entry != entries_.end() && entry->first.first == camera; entry = entries_.erase(entry)) {
+    if (const auto memory = entry->second.memory.lock()) save(entry->first, *memory);
+  }
+}
+
+bool ViewStore::outdated(const std::string& camera) const {
+  std::error_code missing;
+  const auto saved = last_write_time(file_of(camera), missing);
+  return missing || saved < std::filesystem::file_time_type::clock::now() - longest_absence;
+}
+
+// Of the cameras that never came back.
+void ViewStore::sweep() {
+  sweep_due_ = Instant::clock::now() + sweep_interval;
+  std::error_code error;
+  for (std::filesystem::directory_iterator file(folder_, error), end; file != end; file.increment(error)) {
+    if (file->path().extension() != ".identity") continue;
+    const std::string camera = file->path().stem();
+    const auto entry = entries_.lower_bound({camera, ""});
+    if ((entry == entries_.end() || entry->first.first != camera) && outdated(camera)) forget(camera);
+  }
 }
 
 void ViewStore::save_due(Instant now) {

@@ -23,6 +23,11 @@ class ViewStore {
   std::shared_ptr<ViewMemory> of(const std::string& camera, const std::string& uri);
   void erase(const std::string& camera);
 
+  // For cameras that come and go. One that arrives finds the view that it left, unless that is over a day old
+  // or belongs to another `identity`: a camera of the same name that has been deleted since.
+  void arrive(const std::string& camera, const std::string& identity);
+  void leave(const std::string& camera);
+
   // Those with a new proper view, and those not saved for ten minutes.
   void save_due(Instant now);
   void save_all();
@@ -36,12 +41,19 @@ class ViewStore {
   };
 
   std::filesystem::path file_of(const std::string& camera) const { return folder_ / (camera + ".view"); }
+  std::filesystem::path identity_of(const std::string& camera) const {
+    return folder_ / (camera + ".identity");
+  }
+  bool outdated(const std::string& camera) const;
+  void forget(const std::string& camera);
+  void sweep();
   void load(const Key& key, ViewMemory& memory) const;
   void save(const Key& key, const ViewMemory& memory);
 
   const std::filesystem::path folder_;
   std::mutex mutex_;  // before a memory's
   std::map<Key, Entry> entries_;
+  Instant sweep_due_;
   bool failing_ = false;
 };
 

@@ -23,6 +23,24 @@ void add_listener(CLI::App& command, ListenerFlags& flags) {
   add_choice(command, "--log-level", flags.log_level, {"debug", "info", "warning", "error"}, "[info]");
 }
 
+void add_worker(CLI::App& command, fleet::WorkerFlags& flags) {
+  auto* const worker = command.add_flag("--worker", flags.enabled, "Run the cameras that a fleet assigns");
+  add_text(command, "--worker-name", flags.name, "NAME", "Its name in the fleet [$POD_NAME]")->needs(worker);
+  add_text(command, "--node-name", flags.node, "NAME", "The node whose labels cameras select [$NODE_NAME]")
+      ->needs(worker);
+  add_text(command, "--advertise", flags.advertise, "HOST:PORT",
+           "Where controllers reach its API [as --grpc]")
+      ->needs(worker);
+  command
+      .add_option("--drain-timeout", flags.drain_seconds,
+                  "How long a stop waits for its cameras to move [60]")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0, 86400).description(""))
+      ->needs(worker);
+  add_text(command, "--service-account", flags.account, "DIR", "With ca.crt, token and namespace [the pod's]")
+      ->needs(worker);
+}
+
 }  // namespace
 
 void add_serve(Program& program) {
@@ -40,6 +58,7 @@ void add_serve(Program& program) {
   command.add_flag("--no-admission", flags.no_admission, "Run every camera, whether or not it fits");
   command.add_flag("--no-shedding", flags.no_shedding, "In an overload, drop frames of every camera");
   command.add_flag("--check", flags.check, "Only check the configuration");
+  add_worker(command, flags.worker);
   program.add_json(command);
 }
 

@@ -1,0 +1,118 @@
+#include "service/fleet/worker/lease_holder.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "service/kube/replies.h"
+
+namespace ocelli::fleet {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int renewals_per_duration = 5;
+constexpr auto survey_interval = 2s;
+constexpr auto label_interval = 20s;
+constexpr double material_share = 0.05;
+
+// Infinite limits are equal.
+bool apart(double a, double b, double whole) {
+  return a != b && (!std::isfinite(a - b) || std::abs(a - b) > material_share * whole);
+}
+
+}  // namespace
+
+bool differs_materially(const Machine& published, const Machine& measured) {
+  const Allowance& was = published.allowance;
+  const Allowance& now = measured.allowance;
+  return published.pricing.calibration != measured.pricing.calibration || was.headroom != now.headroom ||
+         was.watermark != now.watermark || std::ranges::any_of(all_resources, [&](Resource each) {
+           return apart(was.limit[each], now.limit[each], was.limit[each]) ||
+                  apart(was.fixed[each], now.fixed[each], was.limit[each]) ||
+                  apart(published.scale[each], measured.scale[each], published.scale[each]);
+         });
+}
+
+LeaseHolder::LeaseHolder(kube::Client& client, WorkerRecord record, std::function<Machine()> measure,
+                         std::function<void()> joined)
+    : client_(client),
+      measure_(std::move(measure)),
+      lease_(lease_name(record.name)),
+      node_(record.node),
+      joined_(std::move(joined)),
+      record_(std::move(record)),
+      renewals_("the Lease was not renewed", Seconds(record_.duration) / renewals_per_duration,
+                [this](const std::stop_token&) { renew(); }),
+      surveys_("the node was not surveyed", survey_interval, [this](const std::stop_token&) { survey(); }) {}
+
+void LeaseHolder::mark_draining() {
+  const std::lock_guard lock(mutex_);
+  record_.draining = true;
+  renewals_.wake();
+}
+
+void LeaseHolder::mark_stopped() {
+  const std::lock_guard lock(mutex_);
+  record_.draining = record_.stopped = true;
+  renewals_.wake();
+  renewals_.stop();
+  surveys_.stop();
+}
+
+void LeaseHolder::renew() {
+  std::unique_lock lock(mutex_);
+  if (!labelled_) return;
+  const kube::Json lease = to_lease(record_);
+  lock.unlock();
+  try {
+    write(lease);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::not_found) {
+      version_.clear();
+    } else if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::already_exists) {
+      version_ = kube::version_of(client_.get(kube::leases, lease_));
+    } else {
+      throw;
+    }
+    write(lease);
+  }
+  if (!joined_) return;
+  std::exchange(joined_, {})();
+  spdlog::info("joined the fleet, with the Lease {}", lease_);
+}
+
+void LeaseHolder::write(kube::Json lease) {
+  if (!version_.empty()) lease["metadata"]["resourceVersion"] = version_;
+  version_ = kube::version_of(version_.empty() ? client_.create(kube::leases, lease)
+                                               : client_.replace(kube::leases, lease));
+}
+
+void LeaseHolder::survey() {
+  const Machine machine = measure_();
+  if (const std::lock_guard lock(mutex_); differs_materially(record_.machine, machine))
+    record_.machine = machine;
+  if (Instant::clock::now() < labels_due_) return;
+  read_labels();
+  const std::lock_guard lock(mutex_);
+  if (!std::exchange(labelled_, true)) renewals_.wake();
+  labels_due_ = Instant::clock::now() + label_interval;
+}
+
+void LeaseHolder::read_labels() {
+  if (node_.empty()) return;
+  try {
+    auto labels =
+        client_.get(kube::nodes, node_)["metadata"].value("labels", decltype(record_.node_labels){});
+    const std::lock_guard lock(mutex_);
+    record_.node_labels = std::move(labels);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::unavailable) throw;
+    if (labels_due_ == Instant())
+      spdlog::warn("cameras with a node selector will not come here: {}", error.what());
+  }
+}
+
+}  // namespace ocelli::fleet

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "service/fleet/worker/routine.h"
+#include "service/fleet/worker_record.h"
+
+namespace ocelli::fleet {
+
+// Whether a controller would place cameras differently. Measurements drift all the time.
+bool differs_materially(const Machine& published, const Machine& measured);
+
+// Holds a worker's Lease. One thread only renews it; another measures the machine and reads the node's
+// labels, so that neither can delay a renewal. Any thread may call it.
+class LeaseHolder {
+ public:
+  // `joined` is called when the Lease has first been published.
+  LeaseHolder(kube::Client& client, WorkerRecord record, std::function<Machine()> measure,
+              std::function<void()> joined);
+
+  // These do not wait for Kubernetes. After mark_stopped(), the destructor does, for a few seconds.
+  void mark_draining();
+  void mark_stopped();
+
+ private:
+  void renew();
+  void write(kube::Json lease);
+  void survey();
+  void read_labels();
+
+  kube::Client& client_;
+  const std::function<Machine()> measure_;
+  const std::string lease_;
+  const std::string node_;
+  std::function<void()> joined_;  // only for `renewals_`, as is the next
+  std::string version_;           // of the Lease
+  Instant labels_due_;            // only for `surveys_`
+
+  std::mutex mutex_;  // for the next two
+  WorkerRecord record_;
+  // Without its labels, a restarted worker would lose the cameras that select its node.
+  bool labelled_ = false;
+
+  Routine renewals_;
+  Routine surveys_;
+};
+
+}  // namespace ocelli::fleet

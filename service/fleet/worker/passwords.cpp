@@ -1,0 +1,84 @@
+#include "service/fleet/worker/passwords.h"
+
+#include <absl/strings/escaping.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "service/kube/replies.h"
+#include "service/messages/text.h"
+
+namespace ocelli::fleet {
+namespace {
+
+constexpr std::chrono::seconds kept_unasked{30};
+
+}  // namespace
+
+Password password_in(const kube::Json& secret, const SecretKey& key) {
+  const auto metadata = secret.find("metadata");
+  if (metadata == secret.end() || kube::text_in(*metadata, "labels", password_label) != "true") {
+    return {.problem = fmt::format("the Secret {} lacks the label {}=true", quote(key.name), password_label)};
+  }
+  std::string value;
+  if (!absl::Base64Unescape(kube::text_in(secret, "data", key.key.c_str()), &value)) value.clear();
+  if (value.ends_with('\n')) value.pop_back();
+  if (value.ends_with('\r')) value.pop_back();
+  if (!value.empty()) return {.value = value};
+  return {.problem = fmt::format("the Secret {} has nothing under {}", quote(key.name), quote(key.key))};
+}
+
+Passwords::Passwords(kube::Client& client, std::function<void()> on_read)
+    : client_(client),
+      on_read_(std::move(on_read)),
+      reads_("passwords were not read", kept_unasked,
+             [this](const std::stop_token& stop) { read_due(stop); }) {}
+
+std::optional<Password> Passwords::get(const SecretKey& key, Instant since) {
+  const std::lock_guard lock(mutex_);
+  Entry& entry = entries_[{key.name, key.key}];
+  entry.asked = Instant::clock::now();
+  if (entry.fresh(since)) return entry.password;
+  entry.needed = std::max(entry.needed, since);
+  reads_.wake();
+  return std::nullopt;
+}
+
+// The one that has waited longest, and so first those that were never read.
+std::optional<Passwords::Key> Passwords::next_due() {
+  const std::lock_guard lock(mutex_);
+  const Instant now = Instant::clock::now();
+  std::erase_if(entries_, [&](const auto& each) { return now - each.second.asked > kept_unasked; });
+  std::optional<Key> due;
+  for (const auto& [key, entry] : entries_) {
+    if (!entry.fresh(entry.needed) && (!due || entry.read < entries_.at(*due).read)) due = key;
+  }
+  return due;
+}
+
+Password Passwords::read(const SecretKey& key) {
+  try {
+    return password_in(client_.get(kube::secrets, key.name), key);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::not_found) return {.problem = "there is no Secret " + quote(key.name)};
+    return {.problem = fmt::format("the Secret {} cannot be read: {}", quote(key.name), error.what()),
+            .certain = false};
+  }
+}
+
+void Passwords::read_due(const std::stop_token& stop) {
+  for (auto key = next_due(); key && !stop.stop_requested(); key = next_due()) {
+    const Instant begun = Instant::clock::now();
+    Password password = read({key->first, key->second});
+    {
+      const std::lock_guard lock(mutex_);
+      Entry& entry = entries_.at(*key);
+      entry.password = std::move(password);
+      entry.read = begun;
+    }
+    on_read_();
+  }
+}
+
+}  // namespace ocelli::fleet

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "service/fleet/camera_resource.h"
+#include "service/fleet/worker/routine.h"
+
+namespace ocelli::fleet {
+
+struct Password {
+  std::string value;
+  std::string problem;  // why there is none
+  bool certain = true;  // otherwise the Secret could not be read, and may be as it was
+};
+
+// What a Secret holds under `key`, less one line ending, if it is labelled for cameras.
+Password password_in(const kube::Json& secret, const SecretKey& key);
+
+// Reads Secrets on a thread of its own, so that nobody waits for Kubernetes. It keeps them in memory, while
+// they are asked for. Any thread may call it.
+class Passwords {
+ public:
+  // `on_read` is called on that thread.
+  Passwords(kube::Client& client, std::function<void()> on_read);
+
+  // From a read begun at or after `since`. If there has been none, it asks for one.
+  std::optional<Password> get(const SecretKey& key, Instant since);
+  void stop() { reads_.stop(); }
+
+ private:
+  using Key = std::pair<std::string, std::string>;
+  struct Entry {
+    Password password;
+    std::optional<Instant> read;
+    Instant needed;  // the latest `since`
+    Instant asked;
+
+    bool fresh(Instant since) const { return read && *read >= since; }
+  };
+
+  std::optional<Key> next_due();
+  Password read(const SecretKey& key);
+  void read_due(const std::stop_token& stop);
+
+  kube::Client& client_;
+  const std::function<void()> on_read_;
+  std::mutex mutex_;  // for `entries_`; never held during a read
+  std::map<Key, Entry> entries_;
+  Routine reads_;
+};
+
+}  // namespace ocelli::fleet
