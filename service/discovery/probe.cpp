@@ -1,6 +1,5 @@
 #include "service/discovery/probe.h"
 
-#include <absl/strings/str_split.h>
 #include <arpa/inet.h>
 #include <fmt/core.h>
 #include <glib.h>
@@ -13,6 +12,7 @@
 #include <optional>
 #include <system_error>
 
+#include "service/discovery/probe_answer.h"
 #include "service/discovery/xml.h"
 #include "service/messages/text.h"
 #include "vision/error.h"
@@ -93,32 +93,6 @@ std::string probe_message(const std::string& id) {
   return envelope.text();
 }
 
-// Only the host that answered is ever called. A camera may list addresses that it no longer has, and an
-// answer must not be able to send the login elsewhere. HTTP comes first, as cameras sign their own
-// certificates.
-std::optional<Url> service_of(const std::string& addresses, const std::string& sender) {
-  const auto rank = [&](const Url& url) { return std::pair(url.host == sender, url.scheme == "http"); };
-  std::optional<Url> best;
-  for (const std::string& text : std::vector<std::string>(absl::StrSplit(addresses, ' '))) {
-    if (const Url url(text); url.web() && (!best || rank(url) > rank(*best))) best = url;
-  }
-  if (best) best->host = sender;
-  return best;
-}
-
-void read_answer(const Socket::Datagram& datagram, const std::string& id, std::map<std::string, Url>& found) {
-  pugi::xml_document answer;
-  if (!answer.load_buffer(datagram.bytes.data(), datagram.bytes.size())) return;
-  if (xml::text(answer, "RelatesTo") != id) return;
-  for (const auto match : xml::find_all(answer, "ProbeMatch")) {
-    // Printers and computers answer too, though the probe asks for cameras.
-    const auto about = xml::text(match, "Types") + xml::text(match, "Scopes");
-    if (about.find("NetworkVideoTransmitter") == about.npos && about.find("onvif://") == about.npos) continue;
-    const auto service = service_of(xml::text(match, "XAddrs"), datagram.sender);
-    if (service && found.size() < max_cameras) found.emplace(service->host + service->port, *service);
-  }
-}
-
 }  // namespace
 
 std::vector<Url> probe_for_cameras(const Address& to, const std::string& from, Seconds patience) {
@@ -130,7 +104,11 @@ std::vector<Url> probe_for_cameras(const Address& to, const std::string& from, S
   for (int i = 0; i < sends; ++i) {
     socket.send(probe_message(id), to);
     const auto deadline = Instant::clock::now() + std::chrono::ceil<Instant::duration>(patience / sends);
-    while (const auto datagram = socket.receive(deadline)) read_answer(*datagram, id, found);
+    while (const auto datagram = socket.receive(deadline)) {
+      for (const Url& service : cameras_in_answer(datagram->bytes, datagram->sender, id)) {
+        if (found.size() < max_cameras) found.emplace(service.host + service.port, service);
+      }
+    }
   }
   std::vector<Url> services;
   services.reserve(found.size());

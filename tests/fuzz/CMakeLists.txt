@@ -1,6 +1,6 @@
 option(OCELLI_FUZZ "Build the libFuzzer program, which needs Clang; see scripts/fuzz" OFF)
 
-set(targets target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
+set(targets target.cpp flag_target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
 
 add_executable(fuzz_tests replay_test.cpp ${targets})
 target_compile_options(fuzz_tests PRIVATE -O0)
@@ -29,13 +29,19 @@ set(parsers
   service/inventory/camera_sheet.cpp service/inventory/columns.cpp service/inventory/csv.cpp
   service/inventory/flat_settings.cpp
   service/messages/convert_settings.cpp service/messages/fields.cpp service/messages/json.cpp
-  service/messages/convert_scene.cpp service/messages/text.cpp service/evidence/policy.cpp)
+  service/messages/convert_scene.cpp service/messages/text.cpp service/evidence/policy.cpp
+  pipeline/capture/certificate.cpp pipeline/capture/rtsp_repairs.cpp
+  service/api/camera_fields.cpp service/cli/period_text.cpp service/cli/time_flag.cpp service/config/device_list.cpp
+  service/config/sink_config.cpp service/discovery/probe_answer.cpp service/inventory/listing.cpp
+  service/messages/convert_results.cpp service/planning/mix_input.cpp service/sinks/webhook_signature.cpp
+  service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
+  tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
-set(messages analysis camera config event)
+set(messages analysis camera config device event inventory plan)
 list(TRANSFORM messages REPLACE ".+" ${PROJECT_BINARY_DIR}/generated/ocelli/v1/\\0.pb.cc)
 set_source_files_properties(${messages} PROPERTIES GENERATED ON COMPILE_OPTIONS "-O0;-fno-sanitize=all")
 
-pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET absl_strings absl_time libcrypto protobuf pugixml yaml-cpp)
+pkg_check_modules(fuzzed REQUIRED IMPORTED_TARGET absl_strings absl_time libcrypto protobuf pugixml sqlite3 yaml-cpp)
 add_executable(ocelli_fuzz libfuzzer.cpp ${targets} ${parsers} ${messages})
 add_dependencies(ocelli_fuzz ocelli_generated)
 target_include_directories(ocelli_fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)

@@ -14,6 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::fputs("OCELLI_FUZZ_TARGET must name a folder of tests/fuzz/seeds\n", stderr);
     std::_Exit(2);
   }();
-  target->run({reinterpret_cast<const char*>(data), size});
+  const std::string input(reinterpret_cast<const char*>(data), size);
+  for (const auto parser : target->parsers()) ocelli::fuzz::takes(parser, input);
   return 0;
 }

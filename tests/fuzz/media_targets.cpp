@@ -1,11 +1,10 @@
 // What cameras, the simulator's clients and files hold.
-#include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "pipeline/capture/container.h"
 #include "pipeline/capture/rtsp_login.h"
+#include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/decode/reference_frames.h"
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/simulator/rtsp_session.h"
@@ -56,11 +55,7 @@ const Target bitstream("bitstream", [](const std::string& input) {
   require(frames >= 0 && frames <= 16);
 });
 
-const Target container("container", [](const std::string& input) {
-  static const int file = memfd_create("input", MFD_CLOEXEC);
-  require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) == std::ssize(input));
-  inspect_container(fmt::format("/proc/self/fd/{}", file));
-});
+const Target container("container", [](const std::string& input) { inspect_container(file_of(input)); });
 
 void sign_request(RtspLogin& login) {
   GstRTSPMessage request{};
@@ -73,8 +68,7 @@ void sign_request(RtspLogin& login) {
   gst_rtsp_message_unset(&request);
 }
 
-// A camera's replies, with their login challenges.
-const Target rtsp_replies("rtsp_replies", [](const std::string& input) {
+void read_challenges(const std::string& input) {
   const Conversation camera(input);
   RtspLogin login("user", "password");
   GstRTSPMessage reply{};
@@ -85,7 +79,23 @@ const Target rtsp_replies("rtsp_replies", [](const std::string& input) {
   }
   gst_rtsp_message_unset(&reply);
   gst_rtsp_connection_free(camera.connection());
-});
+}
+
+// As GStreamer reads what is left of the header, it names no address.
+void read_transport(const std::string& input) {
+  GstRTSPTransport transport{};
+  if (gst_rtsp_transport_parse(confined_transport(input).c_str(), &transport) == GST_RTSP_OK) {
+    require(transport.destination == nullptr && transport.source == nullptr);
+  }
+  gst_rtsp_transport_init(&transport);  // which frees
+}
+
+void read_description(const std::string& input) {
+  const auto repaired = with_whole_controls(input, "rtsp://192.0.2.10/stream?channel=1");
+  require(repaired.size() >= input.size() || repaired.size() >= 1 << 20);
+}
+
+const Target rtsp_replies("rtsp_replies", {read_challenges, read_transport, read_description});
 
 Timeline one_packet_clip() {
   static constexpr std::array<std::uint8_t, 16> packet = {'$', 0, 0, 12, 0x80};

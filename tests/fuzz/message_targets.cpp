@@ -1,8 +1,13 @@
 // Files and requests that become messages.
 #include "ocelli/v1/config.pb.h"
+#include "pipeline/capture/origin.h"
+#include "pipeline/scene/timetable.h"
+#include "service/api/camera_fields.h"
+#include "service/config/sink_config.h"
 #include "service/config/yaml.h"
 #include "service/inventory/camera_sheet.h"
 #include "service/inventory/csv.h"
+#include "service/inventory/listing.h"
 #include "service/messages/convert.h"
 #include "service/messages/json.h"
 #include "tests/fuzz/target.h"
@@ -17,9 +22,15 @@ void require_sendable(const Read& message) {
 
 const Target yaml("yaml", [](const std::string& input) {
   v1::Config config;
-  read_yaml(input, "file", config);
+  auto origin = read_yaml(input, "file", config);
   require_sendable(config);
-  for (const auto& camera : config.cameras()) to_settings(camera.analysis());
+  for_each_sink_file(config, [](std::string& path) { path.clear(); });
+  to_sink_options(config, nullptr);
+  apply_shared(config, origin);
+  for (const auto& camera : config.cameras()) {
+    to_settings(camera.analysis());
+    to_schedule(camera.schedule());
+  }
 });
 
 const Target json("json", [](const std::string& input) {
@@ -27,6 +38,15 @@ const Target json("json", [](const std::string& input) {
   read_json(input, request);
   to_settings(request.camera().analysis());
   to_json(request.camera().analysis(), JsonLayout::one_line);
+  Timetable(to_schedule(request.camera().schedule())).armed_at({});
+
+  v1::Camera stored;
+  stored.set_uri("rtsp://192.0.2.10/stream");
+  stored.set_password(std::to_string(std::hash<std::string>{}(input)));  // which the request cannot hold
+  const v1::Camera before = stored;
+  apply_update(request.camera(), request.update_mask(), stored);
+  const auto origin = origin_of(stored.uri());
+  require(stored.password() != before.password() || !origin || origin == origin_of(before.uri()));
 });
 
 const Target csv("csv", [](const std::string& input) {

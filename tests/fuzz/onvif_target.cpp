@@ -1,5 +1,6 @@
 // An ONVIF device's answers. This file stands in for onvif_session.cpp, so nothing is sent anywhere.
 #include "service/discovery/onvif_streams.h"
+#include "service/discovery/probe_answer.h"
 #include "tests/fuzz/target.h"
 #include "vision/error.h"
 
@@ -26,14 +27,23 @@ pugi::xml_document OnvifSession::call(const OnvifCall& call) {
 namespace fuzz {
 namespace {
 
-const Target onvif("onvif", [](const std::string& input) {
+void read_device(const std::string& input) {
   answers = input;
   const Url service("http://192.0.2.10/onvif/device_service");
   for (const auto& view : describe_device(service, {}).views) {
     // A device cannot have its password sent to another host.
     require(Url(substream(view).uri).host == service.host);
   }
-});
+}
+
+void read_probe_answer(const std::string& input) {
+  const std::string sender = "192.0.2.10";
+  const auto services = cameras_in_answer(input, sender, "urn:uuid:1");
+  if (services.empty()) throw Error(ErrorCode::not_found, "no camera");
+  for (const auto& service : services) require(Url(service.text()).host == sender);
+}
+
+const Target onvif("onvif", {read_device, read_probe_answer});
 
 }  // namespace
 }  // namespace fuzz

@@ -32,19 +32,27 @@ std::string mutated(std::string input, std::mt19937& random) {
   return input;
 }
 
+// Returns how many of the seeds the parser took.
+int replay(Parser parser, const std::string& folder) {
+  int taken = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    // A crash leaves no other trace of where it was.
+    std::cout << entry.path().string() << '\n' << std::flush;
+    std::ifstream file(entry.path(), std::ios::binary);
+    const std::string seed(std::istreambuf_iterator<char>(file), {});
+    taken += takes(parser, seed) ? 1 : 0;
+    std::mt19937 random(1);
+    for (int i = 0; i < mutations; ++i) takes(parser, mutated(seed, random));
+  }
+  return taken;
+}
+
 TEST(Fuzz, EveryParserSurvivesItsSeedsAndTheirMutations) {
   for (const auto& [name, target] : Target::all()) {
-    int taken = 0;
-    for (const auto& entry : std::filesystem::directory_iterator(OCELLI_FUZZ_SEEDS "/" + name)) {
-      // A crash leaves no other trace of where it was.
-      std::cout << entry.path().string() << '\n' << std::flush;
-      std::ifstream file(entry.path(), std::ios::binary);
-      const std::string seed(std::istreambuf_iterator<char>(file), {});
-      taken += target->run(seed) ? 1 : 0;
-      std::mt19937 random(1);
-      for (int i = 0; i < mutations; ++i) target->run(mutated(seed, random));
+    for (std::size_t i = 0; i < target->parsers().size(); ++i) {
+      EXPECT_GT(replay(target->parsers()[i], OCELLI_FUZZ_SEEDS "/" + name), 0)
+          << name << " has no seed that gets through its parser " << i;
     }
-    EXPECT_GT(taken, 0) << name << " has no seed that gets through its parser";
   }
 }
 

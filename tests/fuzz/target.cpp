@@ -1,5 +1,8 @@
 #include "tests/fuzz/target.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -15,7 +18,7 @@ std::map<std::string, const Target*>& registry() {
 
 }  // namespace
 
-Target::Target(const char* name, void (*feed)(const std::string& input)) : feed_(feed) {
+Target::Target(const char* name, std::vector<Parser> parsers) : parsers_(std::move(parsers)) {
   registry()[name] = this;
 }
 
@@ -23,14 +26,20 @@ const std::map<std::string, const Target*>& Target::all() {
   return registry();
 }
 
-bool Target::run(const std::string& input) const {
+bool takes(Parser parser, const std::string& input) {
   try {
-    feed_(input);
+    parser(input);
     return true;
   } catch (const Error& error) {
     require(error.code() != ErrorCode::internal);
     return false;
   }
+}
+
+std::string file_of(const std::string& input) {
+  static const int file = memfd_create("input", MFD_CLOEXEC);
+  require(ftruncate(file, 0) == 0 && pwrite(file, input.data(), input.size(), 0) == std::ssize(input));
+  return "/proc/self/fd/" + std::to_string(file);
 }
 
 void require(bool property, std::source_location place) {

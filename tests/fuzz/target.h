@@ -8,19 +8,28 @@
 
 namespace ocelli::fuzz {
 
-// Feeds any bytes to a parser, which may take them or throw an Error. Anything else is a bug. Its first
-// inputs are the files in seeds/NAME.
+// It may take any bytes or throw an Error. Anything else is a bug.
+using Parser = void (*)(const std::string& input);
+
+// Feeds each input to a parser, or to several small ones of one kind of input. Its first inputs are the files
+// in seeds/NAME.
 class Target {
  public:
-  Target(const char* name, void (*feed)(const std::string& input));
+  Target(const char* name, Parser parser) : Target(name, std::vector{parser}) {}
+  Target(const char* name, std::vector<Parser> parsers);
 
   static const std::map<std::string, const Target*>& all();
-  // False if the parser refused the input.
-  bool run(const std::string& input) const;
+  const std::vector<Parser>& parsers() const { return parsers_; }
 
  private:
-  void (*feed_)(const std::string& input);
+  std::vector<Parser> parsers_;
 };
+
+// False if the parser refuses the input.
+bool takes(Parser parser, const std::string& input);
+
+// The path of a file in memory that holds the input, until the next call.
+std::string file_of(const std::string& input);
 
 // Aborts unless it holds.
 void require(bool property, std::source_location place = std::source_location::current());

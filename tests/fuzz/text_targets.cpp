@@ -1,21 +1,25 @@
-// Short texts that people type, or that callers send.
+// Short texts that callers send, or that say where to connect and whom to trust.
 #include <glib.h>
 
+#include "pipeline/capture/certificate.h"
 #include "pipeline/capture/network_policy.h"
 #include "pipeline/capture/origin.h"
-#include "pipeline/media/profile.h"
+#include "pipeline/capture/trust.h"
 #include "service/access/hosts.h"
 #include "service/access/users.h"
 #include "service/api/names.h"
 #include "service/config/address.h"
 #include "service/messages/text.h"
+#include "service/sinks/webhook_signature.h"
+#include "service/store/run_history.h"
 #include "tests/fuzz/target.h"
+#include "tests/support/temp_dir.h"
 
 namespace ocelli::fuzz {
 namespace {
 
 // A URI, and on the next line where it redirects to.
-const Target uri("uri", [](const std::string& input) {
+void read_uri(const std::string& input) {
   const auto lines = split(input, "\n");
   const auto shown = quote(input);
   require(g_utf8_validate_len(shown.data(), shown.size(), nullptr) != FALSE &&
@@ -28,56 +32,80 @@ const Target uri("uri", [](const std::string& input) {
   if (lines.size() < 2) return;
   const auto next = redirected(source, lines[1]);
   require(next.password != source.password || origin_of(next.uri) == origin);
-});
+}
 
 // Whatever a password holds, neither end of it is shown.
-const Target redaction("redaction", [](const std::string& input) {
+void redact(const std::string& input) {
   const std::string mark = "\x7F";
   if (input.find(mark) != input.npos) return;
   const auto shown = redact_uri("rtsp://user:" + mark + input + mark + "@192.0.2.10/stream");
   require(shown.find(mark) == shown.npos);
-});
+}
 
-const Target profile("profile", [](const std::string& input) {
-  const auto read = parse_profile(input);
-  require(bit_rate(read) >= 0 && parse_profile(to_string(read)).size == read.size);
-});
+const Target uri("uri", {read_uri, redact});
 
-const Target address("address", [](const std::string& input) {
+void read_address(const std::string& input) {
   const auto host = host_of(input);
   require(printable(host) == host && host.find_first_of("/@ ") == host.npos);
   const auto read = Address::parse(input, "address");
   require(Address::parse(read.text(), "address") == read);
-});
+}
 
 // A network, and on the next line a host.
-const Target network("network", [](const std::string& input) {
+void read_network(const std::string& input) {
   const auto lines = split(input, "\n");
   const NetworkPolicy policy({lines[0]});
   policy.may_allow(lines.back());
   require(policy.may_allow(split(lines[0], "/")[0]));
-});
+}
 
-// The first byte chooses the kind.
-const Target tokens("tokens", [](const std::string& input) {
-  const auto text = input.substr(std::min<std::size_t>(1, input.size()));
-  require(page_position("query", page_token("query", text)) == text);
-  switch (input[0]) {
-    case 'c':
-      return require(camera_name(camera_id(text)) == text);
-    case 'd':
-      return require(device_name(device_id(text)) == text);
-    case 'e':
-      return require(event_sequence(event_id(event_sequence(text))) == event_sequence(text));
-    default:
-      page_position("query", text);
-  }
-});
+const Target address("address", {read_address, read_network});
 
-const Target users("users", [](const std::string& input) {
+void read_page_token(const std::string& input) {
+  require(page_position("query", page_token("query", input)) == input);
+  takes([](const std::string& token) { page_position("query", token); }, input);
+}
+
+void read_resume_token(const std::string& input) {
+  constexpr std::int64_t newest = 1000;
+  static const RunHistory history = [] {
+    const testing::TempDir folder;
+    Database database(folder / "ocelli.db");
+    database.execute("REPLACE INTO runs VALUES (0, 1), (40, -1)");
+    return RunHistory(database, newest);
+  }();
+  const auto sequence = history.sequence(input, newest);
+  require(sequence >= 0 && sequence <= newest && history.token(sequence) == input);
+}
+
+const Target tokens("tokens",
+                    {read_page_token, read_resume_token,
+                     [](const std::string& input) { require(camera_name(camera_id(input)) == input); },
+                     [](const std::string& input) { require(device_name(device_id(input)) == input); },
+                     [](const std::string& input) {
+                       require(event_id(event_sequence(input)) == lower_case(input));
+                     }});
+
+void read_users(const std::string& input) {
   const Users read(input, "users");
   require(!read.with_token("") && !read.with_certificate(""));
-});
+}
+
+void read_fingerprint(const std::string& input) {
+  const auto digits = plain_fingerprint(input);
+  require(digits.size() == 64 && digits.find_first_not_of("0123456789abcdef") == digits.npos);
+}
+
+void read_certificates(const std::string& input) {
+  const auto fingerprint = fingerprint_of(input);
+  check_authorities(input);
+  require(plain_fingerprint(fingerprint) == fingerprint);
+}
+
+const Target credentials("credentials",
+                         {read_users, read_fingerprint, read_certificates, [](const std::string& input) {
+                            require(read_webhook_key(file_of(input)).size() >= 16);
+                          }});
 
 }  // namespace
 }  // namespace ocelli::fuzz

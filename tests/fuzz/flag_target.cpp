@@ -1,0 +1,54 @@
+// Values of flags, most of which are also settings.
+#include "pipeline/media/profile.h"
+#include "service/cli/commands.h"
+#include "service/cli/period_text.h"
+#include "service/cli/time_flag.h"
+#include "service/config/device_list.h"
+#include "service/messages/convert.h"
+#include "service/planning/mix_input.h"
+#include "tests/fuzz/target.h"
+
+namespace ocelli::fuzz {
+namespace {
+
+template <Parser Read>
+void as_flag(const std::string& input) {
+  try {
+    Read(input);
+  } catch (const cli::UsageError& error) {
+    throw Error(ErrorCode::invalid_argument, error.what());
+  }
+}
+
+void read_profile(const std::string& input) {
+  const auto read = parse_profile(input);
+  require(bit_rate(read) >= 0 && parse_profile(to_string(read)).size == read.size);
+}
+
+void read_period(const std::string& input) {
+  v1::Schedule schedule;
+  const auto& period = *schedule.add_periods() = cli::parse_period(input);
+  to_schedule(schedule);
+  require(cli::parse_period(cli::period_text(period)).SerializeAsString() == period.SerializeAsString());
+}
+
+void read_time(const std::string& input) {
+  to_message(cli::parse_time_flag("--since", input, UtcTime(std::chrono::seconds(1'800'000'000))));
+}
+
+void read_devices(const std::string& input) {
+  for (const auto& choice : parse_devices({&input, 1}, 0, {}))
+    require(choice.gpu >= 0 && choice.gpu <= max_gpu);
+}
+
+// The count keeps the argument from naming a file.
+void read_group(const std::string& input) {
+  const auto argument = "1" + input;
+  require(to_groups(read_mix({&argument, 1}, {})).size() == 1);
+}
+
+const Target flags("flags",
+                   {read_profile, as_flag<read_period>, as_flag<read_time>, read_devices, read_group});
+
+}  // namespace
+}  // namespace ocelli::fuzz
