@@ -35,8 +35,9 @@ GType register_type() {
   return type;
 }
 
-// GStreamer 1.22 now and then fails this assertion while an rtspsrc is stopped. It only means that an event
-// keeps the number that it had, which nothing here reads, and it alarms whoever reads the log.
+// On its way from PAUSED to READY, rtspsrc 1.22 clears the number that it gives to events before it stops the
+// thread that sends them, so a camera that begins or ends just then fails this assertion. No caller can order
+// the two. The event keeps the number that it had, which nothing here reads.
 void log_unless_harmless(const char* domain, GLogLevelFlags level, const char* text, gpointer) {
   if (!std::string_view(text).starts_with("gst_event_set_seqnum: assertion 'seqnum != GST_SEQNUM_INVALID'")) {
     g_log_default_handler(domain, level, text, nullptr);
