@@ -5,11 +5,9 @@
 #include <cmath>
 
 #include "ocelli/v1/probe.pb.h"
-#include "pipeline/capture/origin.h"
 #include "pipeline/capture/probe.h"
-#include "pipeline/capture/trust.h"
 #include "pipeline/media/still_image.h"
-#include "pipeline/media/text_file.h"
+#include "service/cli/camera_source.h"
 #include "service/cli/figures.h"
 #include "service/cli/output.h"
 #include "service/cli/process.h"
@@ -25,20 +23,6 @@ using Report = v1::ProbeReport;
 
 // The outcomes list the causes in their order.
 static_assert(Report::FAILED + static_cast<int>(Cause::untrusted) == Report::Outcome_MAX);
-
-Source source_of(const CameraFlags& flags) {
-  Source source{flags.uri, flags.user.value_or("")};
-  if (!flags.password_file.empty()) source.password = read_password_file(flags.password_file);
-  if (flags.transport == "udp") source.transport = RtspTransport::udp;
-  source = split_credentials(std::move(source));
-  const auto origin = origin_of(source.uri);
-  if (flags.ca.empty() && flags.fingerprint.empty()) return source;
-
-  if (!origin || !origin->secure()) throw UsageError("--ca and --fingerprint are for rtsps:// and https://");
-  if (!flags.fingerprint.empty()) source.fingerprint = plain_fingerprint(flags.fingerprint);
-  if (!flags.ca.empty()) source.authorities = read_authorities(flags.ca);
-  return source;
-}
 
 Report report_of(const Probe& found) {
   Report report;

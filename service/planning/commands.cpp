@@ -76,6 +76,10 @@ void add_measure(CLI::App& capacity, Client& client, const DeviceOpener& open_de
       ->required();
   add_name(command, "--user", flags->user, "NAME", "For the camera's login");
   add_name(command, "--password-file", flags->password_file, "FILE", "Holds the password, as one line");
+  add_name(command, "--ca", flags->ca, "FILE.pem",
+           "Trust only these authorities with the camera's certificate");
+  add_name(command, "--fingerprint", flags->fingerprint, "SHA256", "Trust only this certificate")
+      ->excludes("--ca");
   add_one_of(command, "--transport", flags->transport, {"tcp", "udp"}, "Of RTSP, for recording");
   add_number(command, "--sample", flags->sample_seconds, 1, 600, "Seconds to record of the camera");
   add_name(command, "--profile", flags->profile, "1920x1080@25:h264", "Encode the clip to this first");

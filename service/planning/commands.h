@@ -39,6 +39,8 @@ struct MeasureFlags {
   std::string input;
   std::string user;
   std::string password_file;
+  std::string ca;  // a file
+  std::string fingerprint;
   std::string transport = "tcp";
   double sample_seconds = 10;
   std::string profile;

@@ -7,8 +7,8 @@
 #include "pipeline/decode/reference_frames.h"
 #include "pipeline/decode/routed_decoder.h"
 #include "pipeline/media/simulator_clip.h"
-#include "pipeline/media/text_file.h"
 #include "service/api/names.h"
+#include "service/cli/camera_source.h"
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
 #include "service/cli/process.h"
@@ -33,6 +33,8 @@ class Interrupted : public Error {
 void check_flags(const MeasureFlags& flags, const Client& client, bool from_camera) {
   if (from_camera && !flags.profile.empty())
     throw UsageError("--profile is for a clip; a camera is measured as it sends");
+  if (!from_camera && !(flags.ca.empty() && flags.fingerprint.empty()))
+    throw UsageError("--ca and --fingerprint are for a camera, not a clip");
   try {
     Address::parse(client.server, "--server");
     if (!flags.profile.empty()) parse_profile(flags.profile);
@@ -83,9 +85,12 @@ std::vector<AccessUnit> load_sample(const MeasureFlags& flags, bool from_camera)
     progress.update(done);
   };
   if (from_camera) {
-    const Source source{flags.input, flags.user,
-                        flags.password_file.empty() ? "" : read_password_file(flags.password_file),
-                        flags.transport == "udp" ? RtspTransport::udp : RtspTransport::tcp};
+    const Source source = source_of({.uri = flags.input,
+                                     .user = flags.user,
+                                     .password_file = flags.password_file,
+                                     .ca = flags.ca,
+                                     .fingerprint = flags.fingerprint,
+                                     .transport = flags.transport});
     return record_sample(source, Seconds(flags.sample_seconds), show);
   }
   ClipPreparation preparation{.on_progress = show};

@@ -4,10 +4,11 @@ import json
 import socket
 import unittest
 
-from program import ANY_PORT, BUILD, Background, ProgramTest, Service, eventually
+from camera_rig import CameraTest
+from program import ANY_PORT, BUILD, Background, Service, eventually
 
 
-class PlanningTest(ProgramTest):
+class PlanningTest(CameraTest):
     def setUp(self):
         super().setUp()
         self.nobody = socket.socket()
@@ -20,11 +21,11 @@ class PlanningTest(ProgramTest):
         return self.ocelli("capacity", "measure", source, "--device", "cpu", "--state", BUILD / "tests",
                            "--window", "2", "--max-cameras", "1", "--server", server, *flags)
 
-    def camera(self):
+    def simulated(self):
         return Background(self, "simulate", self.clip(), "--listen", ANY_PORT).next()["uris"][0]
 
     def test_measures_a_camera_and_plans_with_the_report(self):
-        uri = self.camera().replace("://", "://admin:hunter2@")
+        uri = self.simulated().replace("://", "://admin:hunter2@")
         result = self.measure(uri, "--sample", "2")
         saved, page = ((self.folder / f"capacity-report.{kind}").read_text() for kind in ("json", "html"))
         measurement = json.loads(saved)["measurement"]
@@ -46,9 +47,16 @@ class PlanningTest(ProgramTest):
         self.refuse(["capacity", "plan", "5x640x360", "--report", "capacity-report.html"],
                     "not a machine report")
 
+    def test_trusts_a_cameras_certificate_only_as_told(self):
+        uri = self.camera(tls=self.certificate("own")).uri()
+        self.assertIn("not trusted", self.measure(uri).stderr)
+        for trust in ("--ca", "own.pem"), ("--fingerprint", self.fingerprint("own")):
+            self.assertIn("Saved capacity-report.json", self.measure(uri, "--sample", "1", *trust).stderr)
+        self.refuse(["capacity", "measure", "walk.mp4", "--ca", "own.pem"], "not a clip", code=2)
+
     def test_leaves_a_device_with_live_cameras_alone(self):
         service = Service(self)
-        service.text("cameras", "add", "door", self.camera())
+        service.text("cameras", "add", "door", self.simulated())
         eventually(lambda: list(self.folder.glob("ocelli-cameras-on-*.lock")))
         self.assertIn("another process on this host has live cameras", self.measure("walk.mp4").stderr)
 
