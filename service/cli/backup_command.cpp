@@ -15,14 +15,17 @@ void backup(const BackupFlags& flags, const Output& output) {
   v1::Config config;
   if (!flags.config.empty()) read_config(flags.config, config);
   if (!flags.state.empty()) config.set_state(flags.state);
-  const auto summary = back_up(state_folder_of(config), flags.file);
+  const bool whole = flags.file.ends_with('/') || std::filesystem::is_directory(flags.file);
+  const auto summary = (whole ? back_up_to_folder : back_up)(state_folder_of(config), flags.file);
   v1::BackupReport report;
   report.set_cameras(summary.cameras);
   report.set_events(summary.events);
   report.set_size_bytes(summary.bytes);
+  const auto files =
+      whole ? fmt::format(", with {} of views and evidence,", counted(summary.files, "file")) : "";
   print(output.json ? to_json(report, JsonLayout::indented)
-                    : fmt::format("Saved {} and {} to {} ({}).\n", counted(summary.cameras, "camera"),
-                                  counted(summary.events, "event"), printable(flags.file),
+                    : fmt::format("Saved {} and {}{} to {} ({}).\n", counted(summary.cameras, "camera"),
+                                  counted(summary.events, "event"), files, printable(flags.file),
                                   bytes(static_cast<double>(summary.bytes))));
 }
 

@@ -8,6 +8,7 @@ namespace ocelli {
 struct BackupSummary {
   std::int64_t cameras = 0;
   std::int64_t events = 0;
+  std::int64_t files = 0;  // views and evidence
   std::int64_t bytes = 0;
 };
 
@@ -15,5 +16,10 @@ struct BackupSummary {
 // private to this user. The file appears, or replaces an earlier backup, only once it is whole and verified.
 // Any other file is refused.
 BackupSummary back_up(const std::filesystem::path& state, const std::filesystem::path& file);
+
+// Makes `folder` a state folder with such a copy of the database, and with the views and the evidence. Of an
+// earlier backup it keeps the evidence that is still current. Any other folder that holds something is
+// refused.
+BackupSummary back_up_to_folder(const std::filesystem::path& state, const std::filesystem::path& folder);
 
 }  // namespace ocelli

@@ -1,11 +1,13 @@
 """What the state folder keeps through crashes, full disks and restores."""
 
 import os
+import shutil
 import signal
 import stat
 import subprocess
 import sys
 import unittest
+from base64 import b64decode
 
 from program import ANY_PORT, BUILD, SOURCE, Background, ProgramTest, Service, eventually
 from receivers import unused_port
@@ -85,6 +87,31 @@ class StorageTest(ProgramTest):
                          ["cameras/also", "cameras/kept"])
         self.assertEqual(service.events()[:len(events)], events)
         self.assertEqual(stat.S_IMODE((self.folder / "state").stat().st_mode), 0o700)
+
+    def test_a_backup_to_a_folder_holds_the_views_and_the_evidence(self):
+        def files(folder):
+            return {str(path.relative_to(self.folder / folder)): path.read_bytes()
+                    for path in (self.folder / folder).glob("[ev]*/*.*")}
+
+        state, backup = self.folder / "state", ["backup", "--state", "state"]
+        shutil.copytree(SOURCE / "tests/end_to_end/stored/1/state", state)
+        self.write("state/evidence/unfinished", "half")
+        self.assertIn("3 files", self.succeed(*backup, "whole/"))
+        self.assertEqual(files("whole"), files("state"))
+        self.assertEqual(stat.S_IMODE((self.folder / "whole").stat().st_mode), 0o700)
+
+        next(state.glob("evidence/*.mp4")).unlink()
+        self.write("state/views/door.view", "another")
+        self.assertIn("2 files", self.succeed(*backup, "whole"))
+        self.assertEqual(files("whole"), files("state"))
+        for folder in ".", "state/", "state/views":
+            self.refuse([*backup, folder], "not an earlier backup")
+        self.refuse([*backup, "absent/whole/"], "cannot back up to absent/whole/", "No such file")
+
+        shutil.rmtree(state)
+        shutil.copytree(self.folder / "whole", state)
+        picture = Service(self).call("GetEvidence", event_id="000000000006")
+        self.assertEqual(b64decode(picture["data"]), next(self.folder.glob("whole/evidence/*")).read_bytes())
 
     def test_a_damaged_database_is_refused_untouched_with_its_log(self):
         service = Service(self)
