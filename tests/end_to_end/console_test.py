@@ -7,7 +7,6 @@ import unittest
 from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
-from json_api import call
 from program import ProgramTest, Service, eventually
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
@@ -28,10 +27,10 @@ class ConsoleTest(ProgramTest):
         self.service = Service(self, "--media-root", ".", "--no-shedding", *flags)
 
     def add(self, camera, token=None, **fields):
-        call(self.service, "CreateCamera", token, camera_id=camera, camera={"uri": "walk.mp4", **fields})
+        self.service.call("CreateCamera", token, camera_id=camera, camera={"uri": "walk.mp4", **fields})
 
     def door(self):
-        return call(self.service, "GetCamera", name="cameras/door")
+        return self.service.call("GetCamera", name="cameras/door")
 
     def shapes(self, kind, count=1):
         def stored():
@@ -47,7 +46,7 @@ class ConsoleTest(ProgramTest):
         browser = self.browser
         browser.open(self.service)
         browser.see("0 cameras running", "Runs out first", "Host CPU")
-        resources = call(self.service, "GetCapacity")["devices"][0]["capacity"]["resources"]
+        resources = self.service.call("GetCapacity")["devices"][0]["capacity"]["resources"]
         self.assertEqual(len(browser.all("[role=meter]")), len(resources))
         browser.control("Resolution").send_keys("640")
         browser.fill("Frames a second", "1")
@@ -191,7 +190,7 @@ class ConsoleTest(ProgramTest):
         browser.click("Sign out")
         browser.fill("Access token", admin + Keys.ENTER)
         browser.click("Pause")
-        eventually(lambda: call(self.service, "GetCamera", admin, name="cameras/door")["state"] == "PAUSED")
+        eventually(lambda: self.service.call("GetCamera", admin, name="cameras/door")["state"] == "PAUSED")
 
     def test_a_wall_of_a_thousand_asks_only_for_the_thumbnails_in_sight(self):
         self.clip()

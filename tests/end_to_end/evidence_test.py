@@ -5,8 +5,7 @@ import json
 import subprocess
 import unittest
 
-from json_api import Refused, call, polygon
-from program import ProgramTest, Service, eventually
+from program import ProgramTest, Refused, Service, eventually, polygon
 
 LEFT_HALF = polygon((0, 0), (0.5, 0), (0.5, 1), (0, 1))
 # Each has a keyframe a second. x265 makes open groups of pictures.
@@ -36,7 +35,7 @@ class PictureTest(ProgramTest):
 
     def event_with(self, service, camera, *kinds):
         def find():
-            events = call(service, "ListEvents", cameras=[camera], newest_first=True)["events"]
+            events = service.call("ListEvents", cameras=[camera], newest_first=True)["events"]
             return next((event for event in events if event["evidence"] == list(kinds)), None)
         return eventually(find)
 
@@ -74,7 +73,7 @@ class EvidenceTest(PictureTest):
                 size = self.tool("ffprobe", "-show_entries", "stream=codec_name,width", "-of", "csv=p=0",
                                  event["id"] + ".jpg")
                 self.assertEqual(size.split(), [b"mjpeg,320"])
-        self.assertGreater(int(call(service, "GetSystem")["storage"]["evidence_bytes"]), 0)
+        self.assertGreater(int(service.call("GetSystem")["storage"]["evidence_bytes"]), 0)
         self.refuse(["evidence", "000000000001", "--server", service.grpc], "has no picture")
         self.refuse(["evidence", "0000000fffff", "--server", service.grpc], "no event")
 
@@ -100,7 +99,7 @@ class EvidenceTest(PictureTest):
             self.refuse([*update, *change], "privacy areas", "own packets")
         self.refuse([*update, "clips", "--pre-roll", "61"], "from 0 to 60")
 
-        picture = call(service, "GetEvidence", event_id=self.event_with(service, "private", "PICTURE")["id"])
+        picture = service.call("GetEvidence", event_id=self.event_with(service, "private", "PICTURE")["id"])
         self.assertLess(self.left_contrast(picture["data"]), 8)
 
 
@@ -108,30 +107,30 @@ class SnapshotTest(PictureTest):
     def setUp(self):
         super().setUp()
         self.service = Service(self, "--media-root", ".")
-        call(self.service, "CreateCamera", camera_id="door", camera={"uri": self.clip()})
+        self.service.call("CreateCamera", camera_id="door", camera={"uri": self.clip()})
         self.service.wait_for_frames("door")
 
     def thumbnails(self, *cameras):
-        reply = call(self.service, "BatchGetThumbnails", cameras=cameras)
+        reply = self.service.call("BatchGetThumbnails", cameras=cameras)
         return {thumbnail["camera"]: thumbnail["jpeg"] for thumbnail in reply["thumbnails"]}
 
     def test_no_cached_thumbnail_outlives_a_new_privacy_area(self):
-        call(self.service, "CreateCamera", camera_id="paused", camera={"uri": "walk.mp4", "paused": True})
+        self.service.call("CreateCamera", camera_id="paused", camera={"uri": "walk.mp4", "paused": True})
         # A custom filter rules colour out, as a request for many cameras does.
         custom = {"filter": {"kind": "CUSTOM", "rows": [{"weights": [1]}]}}
-        call(self.service, "CreateCamera", camera_id="gray", camera={"uri": "walk.mp4", "analysis": custom})
+        self.service.call("CreateCamera", camera_id="gray", camera={"uri": "walk.mp4", "analysis": custom})
         eventually(lambda: list(self.thumbnails("door", "gray", "paused", "absent")) == ["door", "gray"])
         for camera in ("door", "gray"):
             self.assertGreater(self.left_contrast(eventually(lambda: self.thumbnails(camera))[camera]), 40)
             private = {"name": f"cameras/{camera}", "analysis": {"privacy": [LEFT_HALF]}}
-            call(self.service, "UpdateCamera", camera=private)
+            self.service.call("UpdateCamera", camera=private)
             self.assertLess(self.left_contrast(eventually(lambda: self.thumbnails(camera))[camera]), 8)
         with self.assertRaisesRegex(Refused, "at most 1000"):
             self.thumbnails(*["door"] * 1001)
 
     def test_layers_boxes_and_tracks_come_with_a_shrunk_picture(self):
         def tracked():
-            reply = call(self.service, "GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"],
+            reply = self.service.call("GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"],
                          max_side=160)
             return reply["tracks"] and reply["boxes"] and reply
         snapshot = eventually(tracked)

@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 import unittest
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -30,6 +31,14 @@ def eventually(read):
             raise AssertionError("the condition never held")
         time.sleep(0.2)
     return value
+
+
+def polygon(*corners):
+    return {"polygon": [{"x": x, "y": y} for x, y in corners]}
+
+
+class Refused(Exception):
+    """By the API."""
 
 
 class Background:
@@ -96,16 +105,21 @@ class Service(Background):
     def json(self, *arguments):
         return json.loads(self.text(*arguments, "--json"))
 
-    def page(self, path, body=None):
+    def page(self, path, body=None, token=None):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         headers = {"Content-Type": "application/json"} if body else {}
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
         request = urllib.request.Request(f"http://{self.http}{path}", body, headers)
         with direct.open(request, timeout=PATIENCE) as reply:
             return reply.read().decode()
 
-    def call(self, method, **request):
+    def call(self, method, token=None, **request):
         """Through the JSON API, which costs no process."""
-        return json.loads(self.page(f"/api/v1/{method}", json.dumps(request).encode()))
+        try:
+            return json.loads(self.page(f"/api/v1/{method}", json.dumps(request).encode(), token))
+        except urllib.error.HTTPError as failure:
+            with failure:
+                raise Refused("{status}: {message}".format(**json.load(failure)["error"])) from None
 
     def events(self):
         return self.call("ListEvents", page_size=1000)["events"]

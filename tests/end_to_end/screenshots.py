@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 from browser import Browser
-from json_api import call, polygon
-from program import BUILD, ProgramTest, Service, eventually
+from program import BUILD, ProgramTest, Service, eventually, polygon
 
 SIZE = {"width": 1280, "height": 760, "deviceScaleFactor": 1, "mobile": False}
 SHAPES = {
@@ -37,7 +36,7 @@ def photograph(rig, folder):
     browser.open(service, "cameras")
     browser.see("No cameras yet")
     for name in ("yard", "dock", "lobby"):
-        call(service, "CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
+        service.call("CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
     browser.open(service, "cameras/yard")
     browser.see("Live", "gate ·")
     eventually(lambda: "entrance ·" in browser.one(".shapes").text)
