@@ -131,7 +131,7 @@ class SnapshotTest(PictureTest):
     def test_layers_boxes_and_tracks_come_with_a_shrunk_picture(self):
         def tracked():
             reply = self.service.call("GetSnapshot", name="cameras/door", layers=["MASK", "EDGES"],
-                         max_side=160)
+                                      max_side=160)
             return reply["tracks"] and reply["boxes"] and reply
         snapshot = eventually(tracked)
         self.assertEqual(snapshot["source_size"], {"width": 320, "height": 240})

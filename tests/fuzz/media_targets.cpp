@@ -15,6 +15,10 @@ namespace {
 
 constexpr std::size_t max_conversation_bytes = 16 << 10;  // fits a socket's buffer
 
+// GStreamer warns of each field of a Transport header that it does not know.
+[[maybe_unused]] const auto silence =
+    g_log_set_handler("GStreamer-RTSP", G_LOG_LEVEL_WARNING, [](auto, auto, auto, auto) {}, nullptr);
+
 // An RTSP connection whose peer has said `input`, and listens on. Its address is not numeric, so nothing can
 // be sent to it over UDP.
 class Conversation {
