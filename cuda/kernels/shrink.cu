@@ -9,13 +9,16 @@ namespace ocelli::cuda {
 namespace {
 
 // Ones at the bytes of source word `word` that belong to output `output`.
-__host__ __device__ constexpr std::uint32_t share_of(int word, int output, int factor) {
+__host__ __device__ constexpr std::uint32_t share_of(int word, int output, int factor, int channels) {
   std::uint32_t ones = 0;
-  for (int byte = 0; byte < 4; ++byte) ones |= ((word * 4 + byte) / factor == output ? 1U : 0U) << (8 * byte);
+  for (int byte = 0; byte < 4; ++byte) {
+    const int at = word * 4 + byte;
+    if (at / channels / factor * channels + at % channels == output) ones |= 1U << (8 * byte);
+  }
   return ones;
 }
 
-template <int Factor>
+template <int Factor, int Channels>
 __device__ uint2 mean_of_row(const ShrinkTask& task, int x, int y) {
   constexpr int outputs = ShrinkTask::wide_outputs;
   std::uint32_t sums[outputs] = {};
@@ -29,8 +32,10 @@ __device__ uint2 mean_of_row(const ShrinkTask& task, int x, int y) {
       const uint2 bytes = __ldg(reinterpret_cast<const uint2*>(from + offset));
 #pragma unroll
       for (int i = 0; i < outputs; ++i) {
-        if (const auto ones = share_of(2 * part, i, Factor)) sums[i] = __dp4a(bytes.x, ones, sums[i]);
-        if (const auto ones = share_of(2 * part + 1, i, Factor)) sums[i] = __dp4a(bytes.y, ones, sums[i]);
+        if (const auto ones = share_of(2 * part, i, Factor, Channels))
+          sums[i] = __dp4a(bytes.x, ones, sums[i]);
+        if (const auto ones = share_of(2 * part + 1, i, Factor, Channels))
+          sums[i] = __dp4a(bytes.y, ones, sums[i]);
       }
     }
   }
@@ -42,17 +47,25 @@ __device__ uint2 mean_of_row(const ShrinkTask& task, int x, int y) {
   return {packed[0], packed[1]};
 }
 
-template <int Factor>
-__device__ void shrink_wide(const ShrinkTask& task, int x, int top) {
+template <int Factor, int Channels>
+__device__ void shrink_by(const ShrinkTask& task, int x, int top) {
   uint2 rows[ShrinkTask::wide_rows];
 #pragma unroll
   for (int i = 0; i < ShrinkTask::wide_rows; ++i)
-    rows[i] = mean_of_row<Factor>(task, x, min(top + i, task.to_size.height - 1));
+    rows[i] = mean_of_row<Factor, Channels>(task, x, min(top + i, task.to_size.height - 1));
 #pragma unroll
   for (int i = 0; i < ShrinkTask::wide_rows; ++i) {
     if (top + i < task.to_size.height)
       *reinterpret_cast<uint2*>(task.to + (top + i) * task.to_pitch_bytes + x) = rows[i];
   }
+}
+
+template <int Channels>
+__device__ void shrink_wide(const ShrinkTask& task, int x, int top) {
+  if (Channels == 2 && task.factor == 1) return shrink_by<1, Channels>(task, x, top);  // beside a filter
+  if (task.factor == 2) return shrink_by<2, Channels>(task, x, top);
+  if (task.factor == 3) return shrink_by<3, Channels>(task, x, top);
+  shrink_by<4, Channels>(task, x, top);
 }
 
 __device__ void shrink_one(const ShrinkTask& task, int byte, int y) {
@@ -83,9 +96,8 @@ __global__ void __launch_bounds__(block_threads, 8) shrink_kernel(Work<ShrinkTas
   if (!task.wide()) return shrink_one(task, column, y);
 
   const int x = column * ShrinkTask::wide_outputs;
-  if (task.factor == 2) return shrink_wide<2>(task, x, y);
-  if (task.factor == 3) return shrink_wide<3>(task, x, y);
-  shrink_wide<4>(task, x, y);
+  if (task.channels == 1) return shrink_wide<1>(task, x, y);
+  shrink_wide<2>(task, x, y);
 }
 
 constexpr int thumbnail_width = thumbnail_layout.size.width;

@@ -21,10 +21,14 @@ struct ShrinkTask {
   int factor = 1;
   int channels = 1;
 
-  // Luma at the factors that bring 720p to 4K under the default size.
-  constexpr bool wide() const { return channels == 1 && factor <= 4; }
+  // At the factors that bring 720p to 4K under the default size, unless a box reaches past the plane, as
+  // those of an odd picture's chroma can.
+  constexpr bool wide() const {
+    return factor <= 4 && to_size.width * factor <= from_size.width &&
+           to_size.height * factor <= from_size.height;
+  }
   constexpr int threads_per_row() const {
-    return wide() ? ceil_div(to_size.width, wide_outputs) : to_size.width * channels;
+    return ceil_div(to_size.width * channels, wide() ? int{wide_outputs} : 1);
   }
   constexpr int thread_rows() const { return wide() ? int{wide_rows} : 1; }
   constexpr int units() const {
