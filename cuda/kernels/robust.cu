@@ -1,5 +1,6 @@
 // The stages of vision/reference/robust.cpp, a launch each. A thread takes four sites, or in one stage a
-// cell. Memory bounds it: about 35 bytes a pixel.
+// cell. Memory bounds sampling and learning, and arithmetic judging and deciding: 35 bytes a pixel in all.
+// Each kernel asks for the most blocks a multiprocessor that do not slow it with spilled registers.
 
 #include "cuda/kernels/robust_window.cuh"
 #include "vision/robust/decide.h"
@@ -13,9 +14,13 @@ using namespace robust;
 constexpr int thread_pixels = 2 * Window::sites;
 constexpr int cell_blocks = 16;  // for each frame
 
-struct FloatDivide {
-  constexpr int operator()(int dividend, int divisor) const {
-    return static_cast<int>(static_cast<float>(dividend) / static_cast<float>(divisor));
+// Exact, with no branch. The added half keeps the true quotient more than 2^-22 of itself from any whole
+// number, and the reciprocal and the product together are off by at most three quarters of that.
+struct QuickDivide {
+  __device__ int operator()(int dividend, int divisor) const {
+    float reciprocal;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(static_cast<float>(divisor)));
+    return static_cast<int>((static_cast<float>(dividend) + 0.5f) * reciprocal);
   }
 };
 
@@ -56,7 +61,7 @@ __device__ void start_model(const Spot& spot) {
   }
 }
 
-__global__ void __launch_bounds__(block_threads) sample_kernel(Work<RobustTask> work) {
+__global__ void __launch_bounds__(block_threads, 6) sample_kernel(Work<RobustTask> work) {
   const Spot spot(work);
   if (!spot.inside()) return;
   const RobustTask& task = *spot.task;
@@ -81,7 +86,7 @@ __global__ void __launch_bounds__(block_threads) sample_kernel(Work<RobustTask> 
   window.store(Made::sample);
 }
 
-__global__ void __launch_bounds__(block_threads) judge_kernel(Work<RobustTask> work) {
+__global__ void __launch_bounds__(block_threads, 5) judge_kernel(Work<RobustTask> work) {
   const Spot spot(work);
   if (!spot.inside() || spot.task->step.first) return;
   Window window;
@@ -89,7 +94,7 @@ __global__ void __launch_bounds__(block_threads) judge_kernel(Work<RobustTask> w
   EdgeSums sums{};
 #pragma unroll
   for (int k = 0; k < Window::sites; ++k) {
-    judge_site(state, scratch, spot.task->step, *state.plan, Window::site(k), FloatDivide{});
+    judge_site(state, scratch, spot.task->step, *state.plan, Window::site(k), QuickDivide{});
     if (k < spot.left_in_row()) sums += edge_sums(state, scratch, Window::site(k));
   }
   window.store(Made::judgement);
@@ -115,7 +120,7 @@ __global__ void __launch_bounds__(block_threads) cell_kernel(const RobustTask* t
   }
 }
 
-__global__ void __launch_bounds__(block_threads) decide_kernel(Work<RobustTask> work) {
+__global__ void __launch_bounds__(block_threads, 8) decide_kernel(Work<RobustTask> work) {
   const Spot spot(work);
   if (!spot.inside() || spot.task->step.first) return;
   Window window;
@@ -123,7 +128,7 @@ __global__ void __launch_bounds__(block_threads) decide_kernel(Work<RobustTask> 
   const CellRuling ruling = scratch.rulings[spot.cell()];
 #pragma unroll
   for (int k = 0; k < Window::sites; ++k) {
-    decide_site(state, scratch, Window::site(k), ruling.discount, FloatDivide{});
+    decide_site(state, scratch, Window::site(k), ruling.discount, QuickDivide{});
   }
   window.store(Made::verdict);
 }
@@ -159,7 +164,7 @@ __device__ __forceinline__ unsigned learn(const Spot& spot) {
   return both_rows(state, of_window, {}, Window::sites, reach);
 }
 
-__global__ void __launch_bounds__(block_threads) learn_kernel(Work<RobustTask> work) {
+__global__ void __launch_bounds__(block_threads, 4) learn_kernel(Work<RobustTask> work) {
   const Spot spot(work);
   if (!spot.in_rows()) return;
   const RobustTask& task = *spot.task;

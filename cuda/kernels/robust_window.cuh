@@ -49,32 +49,37 @@ struct WindowShape {
 template <typename T, bool around = false>
 class PlaneWindow : WindowShape {
  public:
-  // Turns `plane` to the copy. Rows repeat at the border.
+  // Turns `plane` to the copy, which unpack() fills. Rows repeat at the border.
   __device__ __forceinline__ void load(T*& plane, const Spot& spot) {
     own_ = reinterpret_cast<Run*>(plane + spot.grid.index(spot.x, spot.y));
+    __builtin_assume(__isGlobal(own_));
     plane = values_;
-    if constexpr (around) {
+    runs_[robust::reach][1] = *own_;
 #pragma unroll
-      for (int row = 0; row < rows; ++row) {
-        const int down = robust::within(row - robust::reach, -spot.y, spot.grid.sites.height - 1 - spot.y);
-        const Run* middle = own_ + (row == robust::reach ? 0 : down) * (spot.grid.pitch / sites);
+    for (int row = 0; row < (around ? rows : 0); ++row) {
+      const int down = robust::within(row - robust::reach, -spot.y, spot.grid.sites.height - 1 - spot.y);
+      const Run* middle = own_ + (row == robust::reach ? 0 : down) * (spot.grid.pitch / sites);
 #pragma unroll
-        for (int part = 0; part < 3; ++part) unpack(middle[part - 1], row * pitch + part * sites);
-      }
-    } else {
-      unpack(*own_, index(0));
+      for (int part = 0; part < 3; ++part) runs_[row][part] = middle[part - 1];
     }
   }
 
+  // Sites are still packed here, since whatever a branch may change takes a register throughout.
   __device__ __forceinline__ void repeat_sides(const Spot& spot) {
 #pragma unroll
     for (int row = 0; row < (around ? rows : 0); ++row) {
-      T* at = values_ + row * pitch + sites;
-#pragma unroll
-      for (int k = 1; k < sites + robust::reach; ++k) at[k] = k < spot.left_in_row() ? +at[k] : +at[k - 1];
-#pragma unroll
-      for (int k = 1; k <= robust::reach; ++k) at[-k] = spot.x > 0 ? +at[-k] : +at[0];
+      auto& [left, middle, right] = runs_[row];
+      const int inside = spot.left_in_row();
+      if (spot.x == 0) left = repeated(middle, 0);
+      middle = repeated_after(middle, inside);
+      right = inside <= sites ? repeated(middle, sites - 1) : repeated_after(right, inside - sites);
     }
+  }
+
+  __device__ __forceinline__ void unpack() {
+#pragma unroll
+    for (int at = around ? 0 : index(0); at < (around ? rows * pitch : index(sites)); ++at)
+      values_[at] = runs_[at / pitch][at % pitch / sites] >> (at % sites * bits);
   }
 
   // The thread's own sites.
@@ -91,12 +96,18 @@ class PlaneWindow : WindowShape {
   using Run = std::conditional_t<sizeof(T) == 1, std::uint32_t, std::uint64_t>;
   static_assert(sizeof(Run) == sites * sizeof(T));
 
-  __device__ __forceinline__ void unpack(Run run, int to) {
-#pragma unroll
-    for (int k = 0; k < sites; ++k) values_[to + k] = run >> (k * bits);
+  static __device__ __forceinline__ Run repeated(Run run, int site) {
+    using Site = std::make_unsigned_t<T>;
+    return static_cast<Site>(run >> (site * bits)) * (~Run{0} / static_cast<Site>(-1));
+  }
+  static __device__ __forceinline__ Run repeated_after(Run run, int kept) {
+    if (kept >= sites) return run;
+    const Run rest = ~Run{0} << (kept * bits);
+    return (run & ~rest) | (repeated(run, kept - 1) & rest);
   }
 
   Run* own_;
+  Run runs_[rows][3];
   T values_[rows * pitch];
 };
 
@@ -119,6 +130,7 @@ class Window : public WindowShape {
     if (spot.x == 0 || spot.left_in_row() < sites + robust::reach) {
       for_each_plane(planes, [&](Made, auto& copy, auto*) { copy.repeat_sides(spot); });
     }
+    for_each_plane(planes, [&](Made, auto& copy, auto*) { copy.unpack(); });
     return planes;
   }
 

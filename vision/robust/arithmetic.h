@@ -51,7 +51,7 @@ constexpr int rate_of(std::int64_t elapsed, std::int64_t memory) {
   return elapsed <= 0 ? 0 : static_cast<int>(elapsed * full_rate / (elapsed + memory));
 }
 
-// The rules divide only numbers from 0 to 2^22 by numbers from 1 to 2^22. A device may supply any quicker
+// The rules divide only numbers from 0 up to 2^21 by numbers from 1 to 2^22. A device may supply any quicker
 // way to the same quotient; truncating a correctly rounded single-precision division is one.
 struct Divide {
   constexpr int operator()(int dividend, int divisor) const { return dividend / divisor; }
