@@ -8,6 +8,7 @@
 #include "pipeline/scene/view/view_memory.h"
 #include "service/messages/convert.h"
 #include "service/node/duplicates.h"
+#include "service/node/heap_trimmer.h"
 
 namespace ocelli {
 namespace {
@@ -279,12 +280,14 @@ void Node::observe_until(const std::stop_token& stop) {
   std::condition_variable_any never;
   std::unique_lock lock(mutex);
   std::vector verdicts(stations_.size(), Verdict::unknown);
+  HeapTrimmer heap;
   while (!stop.stop_requested()) {
     try {
       observe(verdicts);
     } catch (const std::exception& error) {
       spdlog::debug("capacity and placement were not brought up to date: {}", error.what());
     }
+    heap.trim();
     never.wait_for(lock, stop, observe_interval, [] { return false; });
   }
 }
