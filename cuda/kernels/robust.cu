@@ -17,8 +17,9 @@ constexpr int cell_blocks = 16;  // for each frame
 // Exact, with no branch. The added half keeps the true quotient more than 2^-22 of itself from any whole
 // number, and the reciprocal and the product together are off by at most three quarters of that.
 struct QuickDivide {
-  __device__ int operator()(int dividend, int divisor) const {
-    float reciprocal;
+  // The rules that call it count as host functions.
+  __host__ __device__ int operator()(int dividend, int divisor) const {
+    float reciprocal = 0;
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(reciprocal) : "f"(static_cast<float>(divisor)));
     return static_cast<int>((static_cast<float>(dividend) + 0.5f) * reciprocal);
   }

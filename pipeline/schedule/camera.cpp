@@ -16,7 +16,7 @@ constexpr std::size_t max_waiting_snapshots = 64;
 // Of the whole analysis, roughly, against that with the adaptive model.
 double relative_work(BackgroundModel model) {
   if (model == BackgroundModel::adaptive) return 1;
-  return model == BackgroundModel::robust ? 2.5 : 4;
+  return model == BackgroundModel::robust ? 3 : 2.6;
 }
 
 Instant now() {
