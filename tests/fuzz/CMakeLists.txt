@@ -1,6 +1,6 @@
 option(OCELLI_FUZZ "Build the libFuzzer program, which needs Clang; see scripts/fuzz" OFF)
 
-set(targets target.cpp flag_target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
+set(targets target.cpp flag_target.cpp kube_target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
 
 add_executable(fuzz_tests replay_test.cpp ${targets})
 target_compile_options(fuzz_tests PRIVATE -O0)
@@ -34,7 +34,7 @@ set(parsers
   service/api/camera_fields.cpp service/cli/period_text.cpp service/cli/time_flag.cpp service/config/device_list.cpp
   service/config/sink_config.cpp service/discovery/probe_answer.cpp service/inventory/listing.cpp
   service/messages/convert_results.cpp service/planning/mix_input.cpp service/sinks/webhook_signature.cpp
-  service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
+  service/kube/replies.cpp service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config device event inventory plan)

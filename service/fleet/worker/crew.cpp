@@ -39,8 +39,9 @@ Crew::Crew(kube::Client& client, Node& node, const std::string& worker)
 }
 
 Crew::~Crew() {
-  passwords_.stop();
+  stop();
   mirror_.reset();
+  // Out of the reach of a read that is still under way, and joined without the lock, which it needs.
   std::unique_lock lock(mutex_);
   const auto rounds = std::move(rounds_);
   lock.unlock();
@@ -86,7 +87,13 @@ void Crew::dismiss() {
   rounds_->wake();
 }
 
+void Crew::stop() {
+  passwords_.stop();
+  rounds_->stop();
+}
+
 void Crew::reconcile(const std::stop_token& stop) {
+  if (stop.stop_requested()) return;
   std::unique_lock lock(mutex_);
   const auto wanted = wanted_;
   const char* const why = dismissed_ ? "the worker stopped" : "the camera was moved or deleted";

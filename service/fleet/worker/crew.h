@@ -35,6 +35,8 @@ class Crew {
   std::vector<Assignment> assignments() const;
   // Gives up every camera and takes no more. It does not wait.
   void dismiss();
+  // Leaves the node as it is from now on. It does not wait.
+  void stop();
 
  private:
   using Resource = std::shared_ptr<const CameraResource>;

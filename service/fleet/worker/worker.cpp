@@ -66,6 +66,7 @@ void Worker::drain(const std::function<bool()>& interrupted) {
 
 void Worker::leave() {
   impl_->reporter.stop();
+  impl_->crew.stop();
   impl_->lease.mark_stopped();
 }
 

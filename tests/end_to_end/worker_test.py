@@ -1,0 +1,179 @@
+"""One worker under a real API server. The test assigns its cameras, as a controller would."""
+
+import json
+import signal
+import unittest
+
+from camera_rig import CameraTest, Login
+from cluster_rig import CHART, ClusterTest
+from program import ProgramTest, Service, eventually
+from receivers import Broker
+
+LEASES = "/apis/coordination.k8s.io/v1"
+FOR_CAMERAS = {"ocelli.io/camera-password": "true"}
+
+
+class FlagsTest(ProgramTest):
+    def test_what_does_not_suit_a_worker_or_one_machine_is_refused(self):
+        for name in "POD_NAME", "KUBERNETES_SERVICE_HOST":
+            self.environment.pop(name, None)
+        worker = ["serve", "--worker", "--worker-name", "w"]
+        self.refuse(["serve", "--worker"], "POD_NAME")
+        self.refuse(["serve", "--worker", "--worker-name", "a,b"], "named as a pod")
+        self.refuse([*worker, "--advertise", "0.0.0.0:1"], "--advertise")
+        self.refuse([*worker, "--advertise", "::1:50051"], "KUBERNETES_SERVICE_HOST")
+        listed = self.write("a.yaml", "cameras: [{id: a, uri: 'rtsp://127.0.0.1/', node_selector: {a: b}}]")
+        self.refuse([*worker, "--config", listed], "a.yaml", "Camera resources")
+        self.refuse(["serve", "--check", "--config", listed], "node_selector", "only for a fleet")
+        self.refuse(["cameras", "add", "a", "rtsp://127.0.0.1/", "--pause", "--node-selector", "a=b",
+                     "--server", Service(self).grpc], "only for a fleet")
+
+
+class WorkerTest(ClusterTest, CameraTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.cluster.define(CHART / "crds/camera.yaml")
+        cls.cluster.add_node("n1", {"site": "north"})
+        cls.account = cls.cluster.admin_account()
+        cls.cameras = cls.cluster.path("cameras", "/apis/ocelli.io/v1")
+
+    def setUp(self):
+        super().setUp()
+        self.addCleanup(self.cluster.request, "DELETE", self.cameras)
+
+    def start(self, *flags, **options):
+        worker = Service(self, "--worker", "--worker-name", "w", "--node-name", "n1",
+                         "--service-account", self.account, *flags, **options)
+        eventually(lambda: "joined the fleet" in worker.log())
+        return worker
+
+    def record(self):
+        lease = self.cluster.request("GET", self.cluster.path("leases/worker-w", LEASES))
+        return json.loads(lease["metadata"]["annotations"]["ocelli.io/worker"])
+
+    def add(self, name, uri, **spec):
+        self.cluster.request("POST", self.cameras, {
+            "apiVersion": "ocelli.io/v1", "kind": "Camera", "metadata": {"name": name},
+            "spec": {"uri": uri, **spec}})
+        self.assign(name, "w")
+
+    def assign(self, name, worker):
+        self.cluster.request("PATCH", f"{self.cameras}/{name}/status",
+                             {"status": {"worker": worker, "state": "CONNECTING", "reason": None}})
+
+    def edit(self, name, **spec):
+        self.cluster.request("PATCH", f"{self.cameras}/{name}", {"spec": spec})
+
+    def wait_for(self, name, state, reason=""):
+        def reached():
+            camera = self.cluster.request("GET", f"{self.cameras}/{name}")
+            status = camera["status"]
+            return (status["state"] == state and reason in status.get("reason", "")
+                    and status.get("observedGeneration") == camera["metadata"]["generation"] and status)
+        return eventually(reached)
+
+    def running(self, worker):
+        return {camera["name"].removeprefix("cameras/"): camera["state"]
+                for camera in worker.call("ListCameras")["cameras"]}
+
+    def test_it_runs_what_is_assigned_and_drains_before_it_stops(self):
+        worker, source = self.start(), self.camera()
+        worker.page("/readyz")
+        record = self.record()
+        self.assertEqual((record["address"], record["nodeLabels"]), (worker.grpc, {"site": "north"}))
+        self.add("door", source.uri(), nodeSelector={"site": "north"})
+        self.assertIn("160x96", self.wait_for("door", "STREAMING")["learnedProfile"])
+        self.refuse(["cameras", "remove", "door", "--server", worker.grpc], "through the controller")
+        worker.text("cameras", "accept-view", "door")
+
+        self.edit("door", priority=3)
+        self.wait_for("door", "STREAMING")
+        self.assertEqual(worker.call("GetCamera", name="cameras/door")["priority"], 3)
+        self.edit("door", uri="door.mp4")
+        self.wait_for("door", "STREAMING", "keeps its earlier spec")
+        self.assertEqual(source.plays, 1)
+        self.add("file", "door.mp4")
+        self.wait_for("file", "OFFLINE", "--media-root")
+        self.cluster.request("DELETE", f"{self.cameras}/file")
+
+        worker.process.terminate()
+        eventually(lambda: self.record()["draining"])
+        self.assertEqual(self.running(worker), {"door": "STREAMING"})
+        self.assertFalse(self.record()["stopped"])
+        self.assign("door", "another")
+        self.assertEqual(worker.process.wait(30), 0, worker.log())
+        self.assertTrue(self.record()["stopped"])
+        status = self.cluster.request("GET", f"{self.cameras}/door")["status"]
+        self.assertEqual((status["worker"], status["state"]), ("another", "CONNECTING"))
+        self.assertTrue((self.folder / "state/views/door.view").exists())
+
+    def test_a_password_follows_its_secret_and_outlasts_the_api_server(self):
+        worker, source = self.start(), self.camera(quirk=Login("second-word"))
+        secrets = self.cluster.path("secrets")
+        self.add("door", source.uri(), user="admin", passwordSecretRef={"name": "door"})
+        self.wait_for("door", "OFFLINE", "there is no Secret")
+        self.cluster.request("POST", secrets, {"metadata": {"name": "door"},
+                                               "stringData": {"password": "first-word"}})
+        self.wait_for("door", "OFFLINE", "lacks the label")
+        self.assertEqual(source.connections, 0)
+        self.cluster.request("PATCH", f"{secrets}/door", {"metadata": {"labels": FOR_CAMERAS}})
+        self.wait_for("door", "AUTH_FAILED")
+        self.cluster.request("PATCH", f"{secrets}/door", {"stringData": {"password": "second-word\n"}})
+        self.wait_for("door", "STREAMING")
+
+        self.cluster.stop_api()
+        try:
+            eventually(lambda: "the Lease was not renewed" in worker.log())
+            worker.page("/readyz")
+            self.assertEqual(self.running(worker), {"door": "STREAMING"})
+        finally:
+            self.cluster.start_api()
+        eventually(lambda: "following Kubernetes again" in worker.log())
+        self.edit("door", priority=1)
+        self.wait_for("door", "STREAMING")
+        self.assertEqual(source.plays, 1)
+
+        worker.process.terminate()
+        eventually(lambda: self.record()["draining"])
+        worker.process.terminate()
+        self.assertEqual(worker.process.wait(30), 0, worker.log())
+        self.assertTrue(self.record()["stopped"])
+        self.assertNotIn("-word", worker.log())
+        for file in (self.folder / "state").rglob("*"):
+            self.assertFalse(file.is_file() and b"second-word" in file.read_bytes(), file)
+
+    def test_a_camera_without_room_is_parked_until_it_is_forced(self):
+        worker = self.start("--drain-timeout", "0", admission=True)
+        self.add("big", f"rtsp://{self.closed_port()}/", profile="32x32@1:h264")
+        self.wait_for("big", "OFFLINE")
+        self.edit("big", profile="8192x8192@240:h264", analysis={"maxSide": 0})
+        self.wait_for("big", "PARKED", "no room on cpu")
+        self.cluster.kubectl("annotate", "camera", "big", "ocelli.io/force=true")
+        self.wait_for("big", "OFFLINE")
+        self.assertEqual(worker.stop(), 0, worker.log())
+
+    def test_after_a_suspension_it_gives_up_what_moved_and_clears_only_its_own_topics(self):
+        broker, source = Broker(self), self.camera()
+        worker = self.start("--config", self.write("a.yaml", f"mqtt: {{url: 'mqtt://127.0.0.1:{broker.port}'}}"))
+        for name in "moved", "deleted", "reborn":
+            self.add(name, source.uri())
+            self.wait_for(name, "STREAMING")
+        eventually(lambda: len(broker.retained()) == 4)
+
+        worker.process.send_signal(signal.SIGSTOP)
+        self.assign("moved", "another")
+        self.cluster.request("DELETE", self.cluster.path("leases/worker-w", LEASES))
+        for name in "deleted", "reborn":
+            self.cluster.request("DELETE", f"{self.cameras}/{name}")
+        self.add("reborn", source.uri())
+        worker.process.send_signal(signal.SIGCONT)
+        self.wait_for("reborn", "STREAMING")
+        self.assertEqual((self.running(worker), source.plays), ({"reborn": "STREAMING"}, 4))
+        eventually(lambda: broker.retained().keys() == {
+            "ocelli/workers/w/status", "ocelli/cameras/moved/state", "ocelli/cameras/reborn/state"})
+        eventually(lambda: self.cluster.request("GET", self.cluster.path("leases", LEASES))["items"])
+
+
+if __name__ == "__main__":
+    unittest.main()
