@@ -1,0 +1,252 @@
+#include "service/fleet/api/fleet_cameras.h"
+
+#include <spdlog/spdlog.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "pipeline/capture/source.h"
+#include "service/api/camera_fields.h"
+#include "service/api/names.h"
+#include "service/fleet/api/camera_rules.h"
+#include "service/fleet/api/camera_status.h"
+#include "service/messages/text.h"
+
+namespace ocelli::fleet {
+namespace {
+
+using kube::Json;
+
+constexpr std::chrono::seconds view_patience(2);
+
+Error no_camera(const std::string& id) {
+  return {ErrorCode::not_found, "there is no camera " + quote(id)};
+}
+
+struct StaleEtag : Error {
+  explicit StaleEtag(const std::string& id)
+      : Error(ErrorCode::conflict, fmt::format("camera {} has changed since that etag was read", id)) {}
+};
+
+// Workers write a camera's status at any time, which changes its version and not its etag.
+template <typename Attempt>
+auto despite_status_writes(const Attempt& attempt) {
+  for (int left = 5;; --left) {
+    try {
+      return attempt();
+    } catch (const StaleEtag&) {
+      throw;
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::conflict || left == 0) throw;
+    }
+  }
+}
+
+// Stands for a stored password during an edit, so that the rules of one machine guard it without its being
+// read. No caller can name it.
+std::string stand_in() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+}  // namespace
+
+void require_filled(const FleetView& view) {
+  if (view.filled()) return;
+  const auto problem = view.problem();
+  throw Error(ErrorCode::unavailable, "the controller has not read the fleet from Kubernetes yet" +
+                                          (problem.empty() ? "" : ": " + problem));
+}
+
+FleetCameras::FleetCameras(kube::Client& client, const FleetView& view, Placer& placer, Workers& workers,
+                           std::shared_ptr<const NetworkPolicy> networks)
+    : client_(client),
+      view_(view),
+      placer_(placer),
+      workers_(workers),
+      networks_(std::move(networks)),
+      secrets_(client) {}
+
+FleetView::Camera FleetCameras::resource(const std::string& id) {
+  require_filled(view_);
+  if (auto known = view_.camera(id)) return known;
+  if (!view_.problem().empty()) throw no_camera(id);
+  // Another controller may have created it a moment ago.
+  return std::make_shared<CameraResource>(read_camera(current(id, {})));
+}
+
+v1::Camera FleetCameras::camera(const std::string& id) {
+  return with_status(workers_, *resource(id));
+}
+
+CameraPage FleetCameras::cameras(const std::string& after_id, int limit) {
+  require_filled(view_);
+  return {with_status(workers_, view_.cameras(after_id, limit), after_id), view_.camera_count()};
+}
+
+Json FleetCameras::current(const std::string& id, const std::string& etag) {
+  Json object;
+  try {
+    object = client_.get(camera_kind, id);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::not_found) throw no_camera(id);
+    throw;
+  }
+  if (!etag.empty() && etag != etag_of(read_camera(object))) throw StaleEtag(id);
+  return object;
+}
+
+// What the view has of the camera once `shown` holds, which is given null for none, or once it is too late.
+FleetView::Camera FleetCameras::await(const std::string& id,
+                                      const std::function<bool(const CameraResource*)>& shown) const {
+  const auto deadline = std::chrono::steady_clock::now() + view_patience;
+  for (auto seen = view_.wait_for_change(0, {});;
+       seen = view_.wait_for_change(seen, std::chrono::milliseconds(100))) {
+    auto camera = view_.camera(id);
+    if (shown(camera.get()) || std::chrono::steady_clock::now() >= deadline) return camera;
+  }
+}
+
+v1::Camera FleetCameras::once_shown(const CameraResource& written) {
+  await(written.id, [&](const CameraResource* seen) {
+    return seen != nullptr && seen->uid == written.uid &&
+           (seen->generation > written.generation || etag_of(*seen) == etag_of(written));
+  });
+  return with_status(workers_, written);
+}
+
+// Creates the object, or replaces it if `wanted` has a uid. A password goes to a new Secret first.
+CameraResource FleetCameras::write(Json object, CameraResource wanted,
+                                   const std::optional<std::string>& password, bool dry_run) {
+  std::optional<SecretKey> made;
+  if (password && !dry_run) wanted.password = made = secrets_.create(wanted, *password);
+  try {
+    object["spec"] = to_spec(wanted.camera, wanted.password);
+    if (wanted.forced) object["metadata"]["annotations"][force_annotation] = "true";
+    const kube::Write options{.dry_run = dry_run};
+    auto written = read_camera(wanted.uid.empty() ? client_.create(camera_kind, object, options)
+                                                  : client_.replace(camera_kind, object, options));
+    if (made && wanted.uid.empty()) secrets_.adopt(*made, written);
+    return written;
+  } catch (const Error& error) {
+    // A write that got no answer may have been made.
+    if (made && error.code() != ErrorCode::unavailable) secrets_.release(*made, wanted.id);
+    throw;
+  }
+}
+
+v1::Camera FleetCameras::create(const v1::Camera& camera, Change change) {
+  CameraResource wanted{.id = camera_id(camera.name()), .camera = camera, .forced = change.force};
+  check_resource_name(wanted.id);
+  check_for_fleet(camera, networks_);
+  require_filled(view_);
+  if (view_.camera(wanted.id)) {
+    throw Error(ErrorCode::already_exists, "there is already a camera " + quote(wanted.id));
+  }
+  if (!change.force) placer_.room_for(wanted);
+  const auto written =
+      write({{"apiVersion", "ocelli.io/v1"}, {"kind", "Camera"}, {"metadata", {{"name", wanted.id}}}}, wanted,
+            camera.has_password() ? std::optional(camera.password()) : std::nullopt, change.validate_only);
+  if (change.validate_only) return camera;
+  spdlog::info("camera {} added: {}", wanted.id, redact_uri(camera.uri()));
+  return once_shown(written);
+}
+
+v1::Camera FleetCameras::update(const std::string& id, const std::string& etag, const CameraEdit& edit,
+                                Change change) {
+  require_filled(view_);
+  return despite_status_writes([&] { return try_update(id, etag, edit, change); });
+}
+
+v1::Camera FleetCameras::try_update(const std::string& id, const std::string& etag, const CameraEdit& edit,
+                                    Change change) {
+  const Json object = current(id, etag);
+  const CameraResource before = read_camera(object);
+  if (!before.problem.empty()) {
+    // Writing back what could be read of it would drop the rest, which may be a privacy area.
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("camera {0} must be mended with 'kubectl edit camera {0}' first: {1}", id,
+                            before.problem));
+  }
+  v1::Camera given = accepted(before.camera);
+  if (before.password) given.set_password(stand_in());
+  v1::Camera camera = given;
+  edit(camera);
+  check_for_fleet(camera, networks_);
+  // A Secret may be changed later by its owner, so it follows no camera to another host, whatever it holds
+  // now.
+  if (before.password && camera.has_password() && camera.password() != given.password() &&
+      same_recipient(camera, given) && secrets_.holds(*before.password, camera.password())) {
+    camera.set_password(given.password());
+  }
+  CameraResource wanted = before;
+  wanted.forced |= change.force;
+  if (wanted.forced == before.forced && comparable(camera) == comparable(given))
+    return with_status(workers_, before);
+
+  wanted.camera = camera;
+  if (!camera.has_password()) wanted.password.reset();
+  if (camera.uri() != given.uri() || camera.profile() != given.profile())
+    wanted.status.learned_profile.clear();
+  // As a parked one on one machine, a camera that is waiting for room anyway may be changed at will.
+  if (!wanted.forced && !before.status.worker.empty() && !same_demand(camera, given))
+    placer_.room_for(wanted);
+  const bool new_password = camera.has_password() && camera.password() != given.password();
+  const auto written = write(object, wanted, new_password ? std::optional(camera.password()) : std::nullopt,
+                             change.validate_only);
+  if (change.validate_only) return camera;
+  if (before.password && before.password != written.password) secrets_.release(*before.password, id);
+  spdlog::info("camera {} updated", id);
+  return once_shown(written);
+}
+
+void FleetCameras::check_move(const CameraResource& camera, const std::string& worker, bool force) const {
+  Error refusal(ErrorCode::resource_exhausted, "no other worker takes cameras");
+  for (const SeenWorker& seen : view_.workers()) {
+    const auto& record = seen.record;
+    if (worker.empty() ? record->name == camera.status.worker : record->name != worker) continue;
+    if (!seen.alive || record->draining) continue;
+    try {
+      if (!force) placer_.room_for(camera, record->name);
+      return;
+    } catch (const Error& error) {
+      refusal = error;
+    }
+  }
+  if (!worker.empty()) placer_.room_for(camera, worker);  // for its own words
+  throw Error(refusal);
+}
+
+v1::Camera FleetCameras::move(const std::string& id, const std::string& device, Change change) {
+  const auto before = resource(id);
+  const auto worker = worker_of_device(device.starts_with(device_name("")) ? device_id(device) : device);
+  if (!device.empty() && !workers_.roster().contains(worker)) {
+    throw Error(ErrorCode::not_found,
+                "there is no worker " + quote(worker) + "; 'ocelli devices' lists them");
+  }
+  if (change.validate_only) {
+    check_move(*before, worker, change.force);
+    return with_status(workers_, *before);
+  }
+  despite_status_writes([&] { placer_.move(id, worker, change.force); });
+  const auto after = await(id, [&](const CameraResource* seen) {
+    if (seen == nullptr || seen->status.worker.empty()) return seen == nullptr;
+    return worker.empty() ? seen->status.worker != before->status.worker : seen->status.worker == worker;
+  });
+  if (!after) throw no_camera(id);
+  return with_status(workers_, *after);
+}
+
+void FleetCameras::remove(const std::string& id, const std::string& etag, Change change) {
+  const auto removed = despite_status_writes([&] {
+    auto camera = read_camera(current(id, etag));
+    client_.remove(camera_kind, id, camera.version, {.dry_run = change.validate_only});
+    return camera;
+  });
+  if (change.validate_only) return;
+  if (removed.password) secrets_.release(*removed.password, id);
+  spdlog::info("camera {} removed", id);
+  await(id, [&](const CameraResource* seen) { return seen == nullptr || seen->uid != removed.uid; });
+}
+
+}  // namespace ocelli::fleet

@@ -1,0 +1,71 @@
+#include "service/fleet/api/password_secrets.h"
+
+#include <absl/strings/escaping.h>
+#include <spdlog/spdlog.h>
+
+#include "service/fleet/json_fields.h"
+#include "service/messages/text.h"
+
+namespace ocelli::fleet {
+namespace {
+
+using kube::Json;
+
+constexpr const char* made_for_label = "ocelli.io/password-of";
+
+Json owner_references(const CameraResource& owner) {
+  return Json::array(
+      {{{"apiVersion", "ocelli.io/v1"}, {"kind", "Camera"}, {"name", owner.id}, {"uid", owner.uid}}});
+}
+
+std::string label_of(const Json& secret, const char* label) {
+  return text_of(member(secret, "metadata", "labels", label));
+}
+
+}  // namespace
+
+SecretKey PasswordSecrets::create(const CameraResource& owner, const std::string& password) {
+  SecretKey key;
+  Json secret = {{"apiVersion", "v1"}, {"kind", "Secret"}, {"immutable", true}};
+  secret["metadata"] = {{"generateName", owner.id + "-password-"},
+                        {"labels", {{password_label, "true"}, {made_for_label, owner.id}}}};
+  if (!owner.uid.empty()) secret["metadata"]["ownerReferences"] = owner_references(owner);
+  secret["data"][key.key] = absl::Base64Escape(password);
+  const Json made = client_.create(kube::secrets, secret);
+  key.name = text_of(member(made, "metadata", "name"));
+  return key;
+}
+
+bool PasswordSecrets::holds(const SecretKey& secret, const std::string& password) {
+  try {
+    const Json object = client_.get(kube::secrets, secret.name);
+    return label_of(object, password_label) == "true" &&
+           text_of(member(object, "data", secret.key.c_str())) == absl::Base64Escape(password);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::unavailable) throw;
+    return false;
+  }
+}
+
+void PasswordSecrets::adopt(const SecretKey& secret, const CameraResource& owner) {
+  try {
+    client_.patch(kube::secrets, secret.name, {{"metadata", {{"ownerReferences", owner_references(owner)}}}});
+  } catch (const Error& error) {
+    spdlog::warn("Secret {} will not be deleted together with camera {}: {}", secret.name, owner.id,
+                 printable(error.what()));
+  }
+}
+
+void PasswordSecrets::release(const SecretKey& secret, const std::string& camera) {
+  try {
+    if (label_of(client_.get(kube::secrets, secret.name), made_for_label) == camera) {
+      client_.remove(kube::secrets, secret.name);
+    }
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::not_found) return;
+    spdlog::warn("Secret {}, which camera {} no longer uses, was not deleted: {}", printable(secret.name),
+                 camera, printable(error.what()));
+  }
+}
+
+}  // namespace ocelli::fleet
