@@ -117,3 +117,28 @@ groups:
         annotations:
           summary: '{{ $labels.instance }} cannot write to its state folder'
           runbook: docs/runbooks.md#ocellistoragefailing
+
+      # Every controller of a fleet reports the same figures, and a namespace holds one fleet.
+      - alert: OcelliCamerasPending
+        expr: max by (job, namespace) (ocelli_fleet_cameras{state="pending"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Cameras that no worker has: {{ $value }}'
+          runbook: docs/runbooks.md#ocellicameraspending
+
+      - alert: OcelliWorkerDead
+        expr: max by (job, namespace) (ocelli_fleet_workers{state="dead"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Workers that have stopped renewing their Leases: {{ $value }}'
+          runbook: docs/runbooks.md#ocelliworkerdead
+
+      - alert: OcelliNoLeader
+        expr: max by (job, namespace) (ocelli_fleet_leader) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: 'No controller places cameras'
+          runbook: docs/runbooks.md#ocellinoleader

@@ -11,6 +11,7 @@ import urllib.request
 from program import ANY_PORT, PATIENCE, SOURCE, ProgramTest, Service, eventually
 
 RULES = SOURCE / "deploy/prometheus/alerts.yml"
+OF_A_SERVICE = r"ocelli_(?!fleet_)\w+"  # fleet_api_test.py checks a controller's metrics
 CONFIG = """
 media_root: .
 engine: {window_seconds: 1}
@@ -64,7 +65,7 @@ class MonitoringTest(ProgramTest):
         lint = subprocess.run(["promtool", "check", "metrics"], input=page, capture_output=True, text=True)
         self.assertEqual((lint.returncode, lint.stdout + lint.stderr), (0, ""))
         self.assertEqual(set(re.findall(r"^# TYPE (\w+)", page, re.M)),
-                         set(re.findall(r"`(ocelli_\w+)`", (SOURCE / "docs/metrics.md").read_text())))
+                         set(re.findall(f"`({OF_A_SERVICE})`", (SOURCE / "docs/metrics.md").read_text())))
         self.assertLessEqual(page.count('camera="door"'), 20)
 
     def check_query(self, prometheus, query, legend):
@@ -102,7 +103,7 @@ class MonitoringTest(ProgramTest):
             self.check_query(prometheus, "count(ocelli_cameras_up{}) or vector(0)", "")
 
         names = set(prometheus.get("label/__name__/values"))
-        self.assertEqual(set(re.findall(r"ocelli_\w+", RULES.read_text())) - names, set())
+        self.assertEqual(set(re.findall(OF_A_SERVICE, RULES.read_text())) - names, set())
         eventually(lambda: prometheus.series('ALERTS{alertname="OcelliCameraDown", camera="gone"}'))
         eventually(lambda: {rule["health"]
                             for rule in prometheus.get("rules")["groups"][0]["rules"]} == {"ok"})

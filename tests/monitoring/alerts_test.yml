@@ -195,3 +195,36 @@ tests:
           - exp_labels: {instance: a, sink: mqtt, severity: critical}
             exp_annotations: {summary: Events never reached mqtt, runbook: docs/runbooks.md#ocellieventslost}
       - {eval_time: 20m, alertname: OcelliEventsLost}
+
+  - name: a fleet alerts once, however many controllers it has, and not for a passing change
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_fleet_cameras{namespace="video", instance="a", state="pending"}', values: 9 0 4x10}
+      - {series: 'ocelli_fleet_cameras{namespace="video", instance="b", state="pending"}', values: 9 0 4x10}
+      - {series: 'ocelli_fleet_cameras{namespace="video", instance="a", state="streaming"}', values: 30x12}
+      - {series: 'ocelli_fleet_workers{namespace="video", instance="a", state="dead"}', values: 1 0 1x10}
+      - {series: 'ocelli_fleet_workers{namespace="video", instance="b", state="dead"}', values: 1 0 1x10}
+      - {series: 'ocelli_fleet_workers{namespace="video", instance="a", state="stopped"}', values: 2x12}
+      - {series: 'ocelli_fleet_leader{namespace="video", instance="a"}', values: 1 0x11}
+      - {series: 'ocelli_fleet_leader{namespace="video", instance="b"}', values: 0 0 1x3 0x6}
+      - {series: 'ocelli_fleet_leader{namespace="other", instance="c"}', values: 1x12}
+    alert_rule_test:
+      - {eval_time: 6m, alertname: OcelliCamerasPending}
+      - {eval_time: 6m, alertname: OcelliWorkerDead}
+      - {eval_time: 5m, alertname: OcelliNoLeader}
+      - eval_time: 8m
+        alertname: OcelliCamerasPending
+        exp_alerts:
+          - exp_labels: {namespace: video, severity: warning}
+            exp_annotations: {summary: "Cameras that no worker has: 4", runbook: docs/runbooks.md#ocellicameraspending}
+      - eval_time: 8m
+        alertname: OcelliWorkerDead
+        exp_alerts:
+          - exp_labels: {namespace: video, severity: warning}
+            exp_annotations:
+              {summary: "Workers that have stopped renewing their Leases: 1", runbook: docs/runbooks.md#ocelliworkerdead}
+      - eval_time: 9m
+        alertname: OcelliNoLeader
+        exp_alerts:
+          - exp_labels: {namespace: video, severity: critical}
+            exp_annotations: {summary: No controller places cameras, runbook: docs/runbooks.md#ocellinoleader}
