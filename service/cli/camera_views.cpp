@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -20,7 +21,20 @@ std::string state_text(v1::Camera::State state) {
 }
 
 std::string age(const google::protobuf::Timestamp& time) {
+  if (time.seconds() == 0) return {};  // in a fleet, only a worker that answers knows it
   return duration(std::max(1.0, Seconds(std::chrono::system_clock::now() - to_time(time)).count()));
+}
+
+// A fleet's controller has only the state of a camera that no worker tells it about.
+bool is_live(const v1::Camera& camera) {
+  return camera.has_state_time() || (camera.worker().empty() && camera.state() != v1::Camera::PENDING);
+}
+
+std::string selector_text(const v1::Camera& camera) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : camera.node_selector()) pairs.push_back(fmt::format("{}={}", key, value));
+  std::ranges::sort(pairs);
+  return join(pairs, ", ");
 }
 
 std::string stream_text(const v1::Camera& camera) {
@@ -122,7 +136,9 @@ std::string real_time_text(const v1::RealTime& window) {
 Tone tone_of(v1::Camera::State state) {
   if (state == v1::Camera::STREAMING) return Tone::good;
   if (state == v1::Camera::PAUSED) return Tone::plain;
-  return state == v1::Camera::CONNECTING || state == v1::Camera::PARKED ? Tone::warning : Tone::bad;
+  const bool waits =
+      state == v1::Camera::CONNECTING || state == v1::Camera::PARKED || state == v1::Camera::PENDING;
+  return waits ? Tone::warning : Tone::bad;
 }
 
 Tone tone_of(const v1::RealTime& window) {
@@ -132,25 +148,28 @@ Tone tone_of(const v1::RealTime& window) {
 
 std::string camera_table(const v1::ListCamerasResponse& list) {
   if (list.cameras().empty()) return "No cameras. Add one with 'ocelli cameras add ID URI'.\n";
-  Table table({"ID", "STATE", ">FOR", ">PRIORITY", "DEVICE", "STREAM", "DECODER", ">ANALYSED", ">DROPPED",
-               ">P99", "MOTION", "NOTE"});
+  Table table({"ID", "STATE", ">FOR", ">PRIORITY", "WORKER", "DEVICE", "STREAM", "DECODER", ">ANALYSED",
+               ">DROPPED", ">P99", "MOTION", "NOTE"});
   std::map<v1::Camera::State, int> states;
   std::set<std::string> devices;
   for (const auto& camera : list.cameras()) devices.insert(camera.active_device());
   devices.erase("");
   for (const auto& camera : list.cameras()) {
     ++states[camera.state()];
+    const bool counts = is_live(camera);
     const auto& window = camera.real_time();
     table.add(
         {camera_id(camera.name()),
          {state_text(camera.state()), tone_of(camera.state())},
          age(camera.state_time()),
          camera.has_priority() ? std::to_string(camera.priority()) : "",
-         devices.size() > 1 ? camera.active_device() : "",
+         camera.worker(),
+         devices.size() > 1 && camera.worker().empty() ? camera.active_device() : "",
          stream_text(camera),
          route_text(camera),
-         count(camera.frames().analyzed()),
-         {count(camera.frames().dropped()), camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
+         counts ? count(camera.frames().analyzed()) : "",
+         {counts ? count(camera.frames().dropped()) : "",
+          camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
          {window.latency_p99_seconds() > 0 ? duration(window.latency_p99_seconds()) : "", tone_of(window)},
          motion_cell(camera),
          note_text(camera)});
@@ -171,9 +190,11 @@ std::string camera_details(const v1::Camera& camera) {
   add("URI", camera.uri() + (camera.transport() == v1::Camera::UDP ? " over UDP" : ""));
   add("User", camera.user());
   add("Password", camera.password_set() ? "set" : "");
+  const auto lasted = camera.has_state_time() ? " for " + age(camera.state_time()) : "";
   add("State",
-      {with_reason(state_text(camera.state()) + " for " + age(camera.state_time()), camera.state_reason()),
-       tone_of(camera.state())});
+      {with_reason(state_text(camera.state()) + lasted, camera.state_reason()), tone_of(camera.state())});
+  add("Worker", camera.worker());
+  add("Nodes", selector_text(camera));
   add("Device", camera.active_device());
   add("Pinned to", camera.device());
   add("Evidence", evidence_text(camera));
@@ -190,10 +211,10 @@ std::string camera_details(const v1::Camera& camera) {
   add("Decoder", active.empty() || active == choice
                      ? choice
                      : with_reason(choice + ", now " + active, camera.active_decoder_reason()));
-  add("Frames", frames_text(camera.frames()));
+  add("Frames", is_live(camera) ? frames_text(camera.frames()) : "");
   add("Real time", {real_time_text(camera.real_time()), tone_of(camera.real_time())});
   add("Overload", {shedding_text(camera), Tone::warning});
-  add("Motion", camera.motion() ? "yes" : "no");
+  if (is_live(camera)) add("Motion", camera.motion() ? "yes" : "no");
   add("Tampered", {tampering_text(camera), Tone::bad});
   add("Schedule", schedule_text(camera));
   for (const auto& [zone, tracks] :
@@ -209,7 +230,7 @@ std::string camera_details(const v1::Camera& camera) {
   for (const auto& path : paths) {
     add(&path == paths.data() ? "Settings" : "", path + ": " + value_text(camera.analysis(), path));
   }
-  add("Updated", time_text(camera.update_time()) + " UTC");
+  if (camera.has_update_time()) add("Updated", time_text(camera.update_time()) + " UTC");
   add("Etag", camera.etag());
   return table.text();
 }

@@ -106,8 +106,9 @@ std::string resources(const v1::Capacity& capacity) {
 }  // namespace
 
 std::string device_table(const v1::ListDevicesResponse& list) {
-  Table table({"ID", "ALIAS", "NAME", "STATE", ">CAMERAS", ">REAL TIME", ">PARKED", ">ROOM", "BOTTLENECK",
-               "DECODERS", "NOTE"});
+  if (list.devices().empty()) return "No worker answers.\n";
+  Table table({"ID", "WORKER", "ALIAS", "NAME", "STATE", ">CAMERAS", ">REAL TIME", ">PARKED", ">ROOM",
+               "BOTTLENECK", "DECODERS", "NOTE"});
   std::string profile;
   for (const auto& device : list.devices()) {
     const auto& fit = device.capacity().with_headroom();
@@ -116,6 +117,7 @@ std::string device_table(const v1::ListDevicesResponse& list) {
     profile = device.capacity().profile();
     table.add(
         {device_id(device.name()),
+         device.worker(),
          device.alias(),
          device.display_name(),
          device.draining() ? Cell("DRAINING", Tone::warning) : Cell("ACTIVE", Tone::good),
@@ -137,6 +139,22 @@ std::string capacity_report(const v1::Device& device) {
   if (!device.capacity().notes().empty()) text += "\n";
   for (const auto& note : device.capacity().notes()) text += "  " + printable(note) + "\n";
   return text;
+}
+
+std::string unreachable_text(const google::protobuf::RepeatedPtrField<std::string>& workers) {
+  if (workers.empty()) return {};
+  return "No answer from " + printable(join(std::vector(workers.begin(), workers.end()), ", "));
+}
+
+std::string fleet_total(const v1::FleetCapacity& fleet) {
+  Table table({"", ""});
+  const auto& fit = fleet.with_headroom();
+  table.add({"Capacity",
+             {fit_text(fit) + ", with headroom", fit.additional_cameras() > 0 ? Tone::heading : Tone::bad}});
+  table.add({"At the limit", fit_text(fleet.at_limit())});
+  if (!fleet.unreachable().empty())
+    table.add({"Left out", {unreachable_text(fleet.unreachable()), Tone::bad}});
+  return fmt::format("{}\n\n{}", toned("The fleet", Tone::heading), table.text("  "));
 }
 
 }  // namespace ocelli::cli

@@ -189,8 +189,11 @@ void list_cameras(const Client& client) {
 void list_duplicates(std::optional<double> threshold, const Client& client) {
   v1::FindDuplicateCamerasRequest request;
   if (threshold) request.set_min_correlation(*threshold);
-  const auto duplicates = connect(client)->find_duplicate_cameras(request);
+  const auto api = connect(client);
+  const auto duplicates = api->find_duplicate_cameras(request);
   show(client, duplicates, duplicates_table(duplicates));
+  if (!client.json && api->get_system({}).has_fleet())
+    remark("Only cameras on the same worker were compared.");
 }
 
 void save_snapshot(const SnapshotFlags& flags, const Client& client) {

@@ -21,6 +21,7 @@ template <typename Reply>
 std::string capacity_reports(const Reply& reply) {
   std::vector<std::string> reports;
   for (const auto& device : reply.devices()) reports.push_back(capacity_report(device));
+  if (reply.has_fleet()) reports.push_back(fleet_total(reply.fleet()));
   return join(reports, "\n");
 }
 
@@ -62,8 +63,11 @@ void show_capacity(const CapacityFlags& flags, const Client& client) {
 }
 
 void list_devices(const Client& client) {
-  const auto list = connect(client)->list_devices({});
-  show(client, list, device_table(list));
+  // The same devices as ListDevices gives, and with them a fleet's total.
+  const auto capacity = connect(client)->get_capacity({});
+  v1::ListDevicesResponse list;
+  *list.mutable_devices() = capacity.devices();
+  show(client, list, device_table(list) + (capacity.has_fleet() ? "\n" + fleet_total(capacity.fleet()) : ""));
 }
 
 void drain_device(const std::string& device, const Client& client) {

@@ -5,6 +5,7 @@
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
 #include "service/cli/process.h"
+#include "service/cli/views.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {
@@ -29,6 +30,9 @@ class Follower final : public Subscriber<v1::StreamEventsResponse> {
     if (std::exchange(lost_, false)) remark("The service is back.");
     if (reply.missed_events() > 0) {
       remark(counted(reply.missed_events(), "event") + " missed here: no longer kept by the service");
+    }
+    if (const auto text = unreachable_text(reply.unreachable()); std::exchange(unreachable_, text) != text) {
+      remark(text.empty() ? "No worker is missing now." : text + ", whose events will follow.");
     }
     if (reply.has_event()) show(reply.event());
     token_ = reply.resume_token();
@@ -55,6 +59,7 @@ class Follower final : public Subscriber<v1::StreamEventsResponse> {
 
   const std::function<void(const v1::Event&)>& show_;
   std::string token_;
+  std::string unreachable_;
   bool lost_ = false;
   std::exception_ptr failure_;
   std::atomic<Instant> heard_;  // gone() is called on another thread

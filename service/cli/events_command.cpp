@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "service/api/names.h"
 #include "service/cli/client.h"
@@ -50,12 +51,16 @@ v1::ListEventsRequest list_request(const EventFlags& flags) {
 v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
   auto request = list_request(flags);
   v1::ListEventsResponse all;
+  std::set<std::string> unreachable;
   do {
     request.set_page_size(limit == 0 ? page_size : std::min(page_size, limit - all.events_size()));
     const auto page = api.list_events(request);
     all.mutable_events()->MergeFrom(page.events());
+    unreachable.insert(page.unreachable().begin(), page.unreachable().end());
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty() && all.events_size() != limit);
+  all.mutable_unreachable()->Add(unreachable.begin(), unreachable.end());
+  if (!unreachable.empty()) remark(unreachable_text(all.unreachable()) + ", whose events are left out.");
   std::reverse(all.mutable_events()->pointer_begin(), all.mutable_events()->pointer_end());
   if (!request.page_token().empty() && !flags.limit) {
     remark(fmt::format("These are the latest {} events; --limit 0 lists all.", limit));

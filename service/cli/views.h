@@ -15,8 +15,11 @@ std::string camera_details(const v1::Camera& camera);
 std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates);
 std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
+std::string fleet_total(const v1::FleetCapacity& fleet);
 
 // Parts of lines.
+// Empty if there are none.
+std::string unreachable_text(const google::protobuf::RepeatedPtrField<std::string>& workers);
 std::string with_reason(const std::string& text, const std::string& reason);
 std::string crossings_text(const v1::Crossings& crossings);
 std::string size_text(const v1::Size& size);

@@ -41,6 +41,8 @@ declare namespace Api {
     tampering: string;
     crossings: Record<string, Crossings>;
     occupancy: Record<string, number>;
+    node_selector: Record<string, string>;
+    worker: string;
   }
 
   interface Picture { mime_type: string; data: string }
@@ -107,7 +109,10 @@ declare namespace Api {
     capacity: Capacity;
     shares_hardware_with: string;
     draining: boolean;
+    worker: string;
   }
+  interface FleetCapacity { at_limit: Fit; with_headroom: Fit; unreachable: string[] }
+  interface Fleet { leader: string; workers: number; needed_workers: number; pending_cameras: number; problem: string }
 
   interface System {
     version: string;
@@ -115,6 +120,7 @@ declare namespace Api {
     role: string;
     storage?: { problem: string; database_bytes: string; evidence_bytes: string };
     sinks: { id: string; kind: string; problem: string; undelivered_events: string }[];
+    fleet?: Fleet;
   }
 
   interface Replies {
@@ -124,12 +130,12 @@ declare namespace Api {
     DeleteCamera: object;
     GetActivity: Activity;
     GetCamera: Camera;
-    GetCapacity: { devices: Device[] };
+    GetCapacity: { devices: Device[]; fleet?: FleetCapacity };
     GetEvidence: Picture;
     GetSnapshot: Snapshot;
     GetSystem: System;
     ListCameras: { cameras: Camera[]; next_page_token: string };
-    ListEvents: { events: Event[]; next_page_token: string };
+    ListEvents: { events: Event[]; next_page_token: string; unreachable: string[] };
     UpdateCamera: Camera;
   }
 }

@@ -7,6 +7,7 @@ import {scheduleText} from './schedule_field.js';
 export function detailsPanel(camera) {
   const {stream, frames, real_time: realTime, evidence, state_time: since} = camera;
   const tags = labelTags(camera.labels);
+  const nodes = labelTags(camera.node_selector);
   const kept = [evidence?.picture && 'pictures', evidence?.clip && 'clips'].filter(Boolean).join(' and ');
   /** @param {string} title @param {[string, Content][]} rows */
   const group = (title, rows) => h('section', {class: 'group'}, h('h3', {}, title), facts(rows));
@@ -15,6 +16,7 @@ export function detailsPanel(camera) {
       ['Address', h('code', {}, camera.uri)],
       ['User', camera.user],
       ['Labels', tags.length > 0 && tags],
+      ['Nodes', nodes.length > 0 && nodes],
       ['Armed', scheduleText(camera.schedule)],
       ['Evidence', words(kept || 'none')],
     ]),
@@ -23,6 +25,7 @@ export function detailsPanel(camera) {
       ['Video', stream && `${size(stream.size)} ${codecName(stream.codec)}`],
       ['Rate', stream && `${rounded(stream.fps)} fps · ${rate(stream.bits_per_second, 'bit/s')}`],
       ['Analysed at', size(stream?.analysis_size)],
+      ['Worker', camera.worker],
       ['Device', camera.active_device],
       ['Decoder', [words(camera.route), camera.active_decoder_reason].filter(Boolean).join(': ')],
     ]),

@@ -66,8 +66,9 @@ export function deviceCard(device, addedTo) {
   const latency = judged ? ` · p99 latency ${duration(realTime.latency_p99_seconds)}` : '';
   const notes = [...capacity.notes];
   if (device.shares_hardware_with) notes.push(`It shares its room with ${device.shares_hardware_with}.`);
-  return h('section', {class: 'card device', 'data-key': device.name, 'aria-label': device.display_name},
-    h('header', {}, h('div', {}, h('h2', {}, device.display_name), h('small', {}, hardwareOf(device))),
+  const title = [device.worker, device.display_name].filter(Boolean).join(' · ');
+  return h('section', {class: 'card device', 'data-key': device.name, 'aria-label': title},
+    h('header', {}, h('div', {}, h('h2', {}, title), h('small', {}, hardwareOf(device))),
       verdictOf(device)),
     h('div', {class: 'stack'}, warningsOf(device)),
     h('dl', {class: 'figures'},

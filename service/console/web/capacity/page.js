@@ -3,8 +3,9 @@ import {h, update} from '../core/dom.js';
 import {bytes, codecName, count, counted, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {debounced, poll} from '../core/poll.js';
-import {badge, facts, failure, loading, notice, staleNotice} from '../core/widgets.js';
+import {badge, emptyState, facts, failure, loading, notice, staleNotice} from '../core/widgets.js';
 import {deviceCard} from './device_card.js';
+import {fleetCard, fleetNotices} from './fleet_card.js';
 import {camerasOn, roomOf} from './room.js';
 import {WhatIf} from './what_if.js';
 
@@ -34,15 +35,26 @@ export function showCapacity({root, signal, admin}) {
   const heading = h('header', {class: 'page-head'}, h('h1', {}, 'Capacity'));
   const notices = h('div', {class: 'stack'});
   const cards = h('div', {class: 'stack'});
-  const service = h('div');
+  const service = h('div', {class: 'stack'});
   root.append(heading, loading('the capacity'));
   /** @type {WhatIf | undefined} */
   let form;
   /** The latest question that could be answered, which keeps the cards live meanwhile. */
   let answered = {};
 
-  /** @param {Api.Device[]} devices @param {Api.System} system @param {boolean} answers The form's question. */
-  function show(devices, system, answers) {
+  /**
+   * @param {Api.Replies['GetCapacity']} reply @param {Api.System} system
+   * @param {boolean} answers The form's question.
+   */
+  function show({devices, fleet}, system, answers) {
+    update(notices, system.storage?.problem && notice('bad', sentence(system.storage.problem)),
+      system.fleet && fleet && fleetNotices(system.fleet, fleet));
+    if (devices.length === 0) {
+      form = undefined;
+      update(heading, h('h1', {}, 'Capacity'));
+      root.replaceChildren(heading, notices, emptyState('gauge', 'No worker answers', 'Their devices appear here.'));
+      return;
+    }
     const {profile} = devices[0].capacity;
     if (!form) {
       form = new WhatIf(profile, debounced(200, refresh));
@@ -56,20 +68,19 @@ export function showCapacity({root, signal, admin}) {
       h('div', {}, h('h1', {}, 'Capacity'), h('p', {}, `${counted(running, 'camera')} running, with room for `,
         h('b', {}, `${count(room.total)} more`), ` of ${profileText(profile)}.`)),
       admin && h('a', {class: 'button primary', href: '#/cameras?add'}, icon('plus'), 'Add camera'));
-    update(notices, system.storage?.problem && notice('bad', sentence(system.storage.problem)));
     update(cards, devices.map((device) => deviceCard(device, (resource) => camerasOn(room, added, device, resource))));
-    update(service, serviceCard(system));
+    update(service, system.fleet && fleet && fleetCard(system.fleet, fleet), serviceCard(system));
     if (answers) form.answer(room);
   }
 
-  /** The devices, if the form's question has an answer. */
+  /** The capacity, if the form's question has an answer. */
   async function ask() {
     if (form && !form.valid) return form.say('neutral', 'Complete the form', 'A number is missing or out of range.');
     const request = form?.request ?? {};
     try {
-      const {devices} = await call('GetCapacity', request, signal);
+      const reply = await call('GetCapacity', request, signal);
       answered = request;
-      return devices;
+      return reply;
     } catch (error) {
       if (!form || signal.aborted || hasStatus(error, 'UNREACHABLE')) throw error;
       return form.say('bad', 'These cannot run here', sentence(error));
@@ -77,8 +88,8 @@ export function showCapacity({root, signal, admin}) {
   }
 
   const refresh = poll(signal, 2000, async () => {
-    const [devices, system] = await Promise.all([ask(), call('GetSystem', {}, signal)]);
-    show(devices || (await call('GetCapacity', answered, signal)).devices, system, Boolean(devices));
+    const [reply, system] = await Promise.all([ask(), call('GetSystem', {}, signal)]);
+    show(reply || await call('GetCapacity', answered, signal), system, Boolean(reply));
   }, (error) => (form ? update(notices, staleNotice(error)) :
     root.replaceChildren(heading, failure('the capacity', error))));
 }

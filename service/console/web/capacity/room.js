@@ -22,21 +22,22 @@ export function amount(value, unit) {
 }
 
 /**
- * How many more cameras the devices take together. Their own figures do not add up: all draw on one host, and
- * those on one piece of hardware show the same room.
+ * How many more cameras the devices take together. Their own figures do not add up: all of one machine or
+ * worker draw on its host, and those on one piece of hardware show the same room.
  * @param {Api.Device[]} devices
  * @returns {{total: number, bottleneck: string, shares: Map<Api.Device, number>}}
  */
 export function roomOf(devices) {
   const room = {total: 0, bottleneck: '', shares: new Map()};
   const counted = new Set();
-  /** @type {Record<string, number>} */
-  const taken = {};
+  /** @type {Record<string, Record<string, number>>} */
+  const takenOf = {};
   for (const device of devices) {
     const {with_headroom: fit, resources, headroom_ratio: headroom} = device.capacity;
     const hardware = device.shares_hardware_with ? `devices/${device.shares_hardware_with}` : device.name;
     if (!fit || device.draining || counted.has(hardware)) continue;
     counted.add(hardware);
+    const taken = takenOf[`worker ${device.worker}`] ??= {};
     let cameras = fit.additional_cameras;
     room.bottleneck = fit.bottleneck;
     const shared = resources.filter(({resource, per_camera: each}) => OF_HOST.includes(resource) && each > 0);
@@ -57,7 +58,7 @@ export function roomOf(devices) {
  * @param {ReturnType<typeof roomOf>} room @param {number} added @param {Api.Device} device @param {string} resource
  */
 export function camerasOn(room, added, device, resource) {
-  if (OF_HOST.includes(resource)) return added;
+  if (OF_HOST.includes(resource) && !device.worker) return added;
   const share = room.shares.get(device);
   if (share === undefined) return 0;
   return room.total > 0 ? added * share / room.total : added / room.shares.size;

@@ -48,6 +48,10 @@ export const failure = (what, error) =>
 export const staleNotice = (error) =>
   !hasStatus(error, 'UNREACHABLE') && notice('bad', `This is not up to date. ${sentence(error)}`);
 
+/** @param {string[]} workers Of a fleet. @param {string} what Is missing for want of them. */
+export const unreachableNotice = (workers, what) =>
+  workers.length > 0 && notice('bad', `No answer from ${workers.join(', ')}, whose ${what} left out.`);
+
 /** @param {string} label @param {HTMLElement} control @param {string} hint */
 export const field = (label, control, hint = '') =>
   h('label', {class: 'field'}, h('span', {}, label), control, hint && h('small', {}, hint));

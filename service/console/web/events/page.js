@@ -3,7 +3,9 @@ import {h, update} from '../core/dom.js';
 import {day, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {debounced, poll} from '../core/poll.js';
-import {button, emptyState, failure, loading, rememberQuery, staleNotice, toastError} from '../core/widgets.js';
+import {
+  button, emptyState, failure, loading, rememberQuery, staleNotice, toastError, unreachableNotice,
+} from '../core/widgets.js';
 import {eventChart} from './chart.js';
 import {FAMILIES} from './describe.js';
 import {Previews} from './previews.js';
@@ -27,6 +29,8 @@ class EventsPage {
    */
   #events;
   #older = '';
+  /** @type {string[]} */
+  #unreachable = [];
   #live = true;
   /** Counts changes of the filters, so that a late reply to earlier ones is dropped. */
   #question = 0;
@@ -91,13 +95,14 @@ class EventsPage {
     const selected = await this.#reread(this.#viewer.event);
     if (question !== this.#question) return;
     if (page && (this.#live || !this.#events)) [this.#events, this.#older] = [page.events, page.next_page_token];
+    if (page) this.#unreachable = page.unreachable;
     const events = this.#events ?? [];
     if (selected && selected.id === this.#viewer.event?.id) this.#viewer.show(selected);
     if (!this.#viewer.event) {
       this.#viewer.show(events.find(({id}) => id === this.#wanted) ?? events.find(({evidence}) => evidence.length));
     }
     const filtered = this.#camera.value || this.#family || this.#before.value;
-    update(this.#status, events.length === 0 && (filtered ?
+    update(this.#status, unreachableNotice(this.#unreachable, 'events are'), events.length === 0 && (filtered ?
       emptyState('search', 'No event matches', 'A camera is found by its whole name.') :
       emptyState('clock', 'No events yet', 'Motion, crossings and changes of state appear here as they happen.')));
     this.#draw();

@@ -41,7 +41,8 @@ class Tile {
       this.#onEdit && iconButton('edit', `Edit ${idOf(camera)}`, () => this.#onEdit?.(this.camera)));
     const stream = camera.stream && `${size(source)} · ${codecName(camera.stream.codec)}`;
     const tags = labelTags(camera.labels);
-    update(this.#details, badge(tone, condition), h('p', {}, tags.length > 0 ? tags : stream));
+    const worker = camera.worker && h('span', {class: 'tag', title: 'Its worker'}, camera.worker);
+    update(this.#details, badge(tone, condition), h('p', {}, worker, tags.length > 0 ? tags : stream));
   }
 
   /** @param {string | undefined} jpeg In base64. */
