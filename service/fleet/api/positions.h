@@ -49,7 +49,7 @@ using Positions = std::map<std::string, Position>;
 
 inline constexpr std::size_t max_positions = 4096;
 
-// As bytes: about 14 for each worker of a StatefulSet.
+// As bytes: about 15 for each worker of a StatefulSet.
 std::string pack(const Positions& positions);
 Positions unpack(std::string_view bytes);
 
