@@ -52,6 +52,7 @@ void add_commands(Program& program) {
   add_client_environment(program);
   // In the order of the help.
   add_serve(program);
+  add_controller(program);
   add_cameras(program);
   add_capacity(program);
   add_devices(program);

@@ -7,6 +7,7 @@ class Program;
 
 // service_flags.cpp: running the service, and looking after it.
 void add_serve(Program& program);
+void add_controller(Program& program);
 void add_backup(Program& program);
 void add_doctor(Program& program);
 void add_health(Program& program);

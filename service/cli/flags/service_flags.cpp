@@ -1,3 +1,4 @@
+#include "service/cli/controller_command.h"
 #include "service/cli/flags/groups.h"
 #include "service/cli/flags/program.h"
 
@@ -59,6 +60,30 @@ void add_serve(Program& program) {
   command.add_flag("--no-shedding", flags.no_shedding, "In an overload, drop frames of every camera");
   command.add_flag("--check", flags.check, "Only check the configuration");
   add_worker(command, flags.worker);
+  program.add_json(command);
+}
+
+void add_controller(Program& program) {
+  auto& flags = program.keep<ControllerFlags>();
+  auto& command = *program.app.add_subcommand("controller", "Place a fleet's cameras, and serve its API");
+  command.callback([&] { run_controller(flags, program.client); });
+  add_listener(command, flags);
+  add_text(command, "--name", flags.name, "NAME", "In the election [the host's]")->envname("POD_NAME");
+  add_text(command, "--service-account", flags.service_account, "DIR",
+           "With ca.crt, token and namespace [the pod's]");
+  add_text(command, "--worker-ca", flags.worker_ca, "FILE", "Who issued the workers' certificates");
+  add_text(command, "--worker-server-name", flags.worker_server_name, "NAME",
+           "The name in them [the host that each advertises]")
+      ->needs("--worker-ca");
+  add_text(command, "--worker-token-file", flags.worker_token_file, "FILE",
+           "Holds a token that is an admin's on the workers");
+  add_profile(command, flags.profile, "Assumed for a camera until it is known");
+  command.add_option("--spare-workers", flags.spare_workers, "Counted among the workers needed")
+      ->capture_default_str()
+      ->check(CLI::Range(0, 1000));
+  command.add_option("--max-subscribers", flags.max_subscribers, "Open streams, together")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 4096));
   program.add_json(command);
 }
 

@@ -228,7 +228,7 @@ v1::Camera FleetCameras::move(const std::string& id, const std::string& device, 
     check_move(*before, worker, change.force);
     return with_status(workers_, *before);
   }
-  despite_status_writes([&] { placer_.move(id, worker, change.force); });
+  placer_.move(id, worker, change.force);
   const auto after = await(id, [&](const CameraResource* seen) {
     if (seen == nullptr || seen->status.worker.empty()) return seen == nullptr;
     return worker.empty() ? seen->status.worker != before->status.worker : seen->status.worker == worker;
