@@ -1,0 +1,191 @@
+"""The API of a fleet's controller, over real workers and a real Kubernetes API server."""
+
+import base64
+import re
+import signal
+import unittest
+
+from controller_rig import SMALL, Controller, ControllerTest, Stream
+from program import SOURCE, Refused, eventually
+
+CLOSED = "rtsp://127.0.0.1:1/"
+HUGE = "7680x4320@240:h265"
+
+
+class FleetApiTest(ControllerTest):
+    def secrets(self):
+        return {secret["metadata"]["name"]: secret
+                for secret in self.cluster.request("GET", self.cluster.path("secrets"))["items"]}
+
+    def resource(self, name):
+        return self.cluster.request("GET", f"{self.resources}/{name}")
+
+    def refused(self, controller, words, method, **request):
+        with self.assertRaisesRegex(Refused, words):
+            controller.call(method, **request)
+
+    def check_refusals(self, controller):
+        for words, name, more in (("INVALID_ARGUMENT.*Kubernetes", "Front_Door", {}),
+                                  ("INVALID_ARGUMENT: device.*node_selector", "a", {"device": "cpu"}),
+                                  ("INVALID_ARGUMENT: password_file", "a", {"password_file": "x"}),
+                                  ("INVALID_ARGUMENT: analysis.edges", "a", {"analysis": {"edges": {"low": -1}}}),
+                                  ("PERMISSION_DENIED.*networks", "a", {"uri": "rtsp://127.0.0.2:1/"}),
+                                  ("RESOURCE_EXHAUSTED", "a", {"profile": HUGE})):
+            self.refused(controller, words, "CreateCamera", camera_id=name, camera={"uri": CLOSED, **more})
+        controller.call("CreateCamera", camera_id="a", validate_only=True, force=True,
+                        camera={"uri": CLOSED, "password": "never kept", "profile": HUGE})
+        self.assertEqual((controller.call("ListCameras")["cameras"], self.secrets()), ([], {}))
+        self.refused(controller, "kubectl drain", "DrainDevice", name="devices/north")
+
+    def check_passwords(self, controller):
+        def update(mask, **camera):
+            return controller.call("UpdateCamera", camera={"name": "cameras/door", **camera}, update_mask=mask)
+
+        made = controller.call("CreateCamera", camera_id="door", camera={"uri": "rtsp://me:hush@127.0.0.1:1/"})
+        self.refused(controller, "ALREADY_EXISTS", "CreateCamera", camera_id="door", camera={"uri": CLOSED})
+        self.assertTrue(made["password_set"])
+        self.assertNotIn("hush", str([made, controller.call("ListCameras"), self.resource("door")]))
+        (name, secret), = self.secrets().items()
+        self.assertEqual(self.cluster.secret(name), {"password": "hush"})
+        self.assertEqual(secret["metadata"]["ownerReferences"][0]["uid"], self.resource("door")["metadata"]["uid"])
+
+        # Neither a change of state nor the same password is a change.
+        eventually(lambda: self.resource("door")["status"]["state"] == "OFFLINE")
+        self.assertEqual(update("password", password="hush", etag=made["etag"])["etag"], made["etag"])
+        with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
+            update("uri", uri="rtsp://127.0.0.1:2/")
+        update("uri,password", uri="rtsp://127.0.0.1:2/", password="other")
+        self.assertEqual([self.cluster.secret(name) for name in self.secrets()], [{"password": "other"}])
+        self.refused(controller, "ABORTED", "DeleteCamera", name="cameras/door", etag=made["etag"])
+        controller.call("DeleteCamera", name="cameras/door")
+        self.assertEqual((controller.call("ListCameras")["cameras"], self.secrets()), ([], {}))
+
+        self.cluster.request("POST", self.cluster.path("secrets"), {
+            "metadata": {"name": "own", "labels": {"ocelli.io/camera-password": "true"}},
+            "stringData": {"password": "mine"}})
+        self.cluster.request("POST", self.resources, {
+            "apiVersion": "ocelli.io/v1", "kind": "Camera", "metadata": {"name": "door"},
+            "spec": {"uri": CLOSED, "user": "me", "passwordSecretRef": {"name": "own"}}})
+        self.assertTrue(update("priority", priority=3)["password_set"])
+        with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
+            update("*", uri="rtsp://127.0.0.1:2/")
+        update("uri,password", uri="rtsp://127.0.0.1:2/", password="mine")
+        self.assertNotEqual(self.resource("door")["spec"]["passwordSecretRef"]["name"], "own")
+        controller.call("DeleteCamera", name="cameras/door")
+        self.assertEqual(list(self.secrets()), ["own"])
+        self.assertNotIn("hush", controller.log())
+
+    def check_inventory(self, controller):
+        self.write("in.csv", "id,uri,node_selector.example.com/site\nyard,walk.mp4,south\ngate,walk.mp4,north\n")
+        controller.text("cameras", "import", "in.csv")
+        eventually(lambda: controller.streams_on("yard", "south") and controller.streams_on("gate", "north"))
+        controller.text("cameras", "export", "out.yaml")
+        self.assertIn("example.com/site: south", (self.folder / "out.yaml").read_text())
+        self.assertEqual(controller.json("cameras", "import", "out.yaml")["unchanged_cameras"], 2)
+        page = controller.call("ListCameras", page_size=1)
+        page = controller.call("ListCameras", page_size=1, page_token=page["next_page_token"])
+        self.assertEqual([(camera["name"], camera["active_device"]) for camera in page["cameras"]],
+                         [("cameras/yard", "south:cpu")])
+
+        controller.text("cameras", "add", "far", "walk.mp4", "--node-selector", "example.com/site=west", "--force")
+        eventually(lambda: controller.metrics()['ocelli_fleet_cameras{state="pending"}'] == 1
+                   and "west" in controller.camera("far")["state_reason"])
+        self.assertRegex(controller.text("cameras", "list"), r"(?s)far +PENDING.*gate +STREAMING.* north ")
+        self.refused(controller, "FAILED_PRECONDITION.*pending", "GetSnapshot", name="cameras/far")
+
+    def check_capacity(self, controller):
+        for reply in (controller.call("GetCapacity"), Stream(controller, "WatchCapacity").until(bool)):
+            self.assertEqual([(device["name"], device["worker"], device["capacity"]["profile"])
+                              for device in reply["devices"]],
+                             [("devices/north:cpu", "north", SMALL), ("devices/south:cpu", "south", SMALL)])
+            totals = [device["capacity"]["at_limit"]["total_cameras"] for device in reply["devices"]]
+            self.assertEqual(reply["fleet"]["at_limit"]["total_cameras"], sum(totals))
+        self.assertEqual(controller.call("GetDevice", name="devices/south")["name"], "devices/south:cpu")
+        self.assertIn("The fleet", controller.text("capacity"))
+        named = "".join((SOURCE / file).read_text() for file in ("docs/metrics.md", "deploy/prometheus/alerts.yml"))
+        self.assertEqual(set(re.findall(r"^# TYPE (ocelli_fleet_\w+)", controller.page("/metrics"), re.M)),
+                         set(re.findall(r"ocelli_fleet_\w+", named)))
+
+    def test_cameras_are_written_to_kubernetes_and_read_from_their_workers(self):
+        controller, north, _ = self.fleet("--allow-network", "127.0.0.1/32")
+        self.check_refusals(controller)
+        self.check_passwords(controller)
+        self.check_inventory(controller)
+        self.check_capacity(controller)
+
+        north.process.send_signal(signal.SIGSTOP)
+        _, gate, yard = controller.call("ListCameras")["cameras"]
+        self.assertIn("worker north does not answer", gate["state_reason"])
+        self.assertIn("frames", yard)
+        self.assertEqual(controller.call("GetCapacity")["fleet"]["unreachable"], ["north"])
+        self.assertEqual(controller.call("ListEvents")["unreachable"], ["north"])
+        north.process.send_signal(signal.SIGCONT)
+        eventually(lambda: controller.streams_on("gate", "north"))
+
+        self.cluster.stop_api()
+        self.addCleanup(self.cluster.start_api)
+        eventually(lambda: controller.call("GetSystem")["fleet"]["problem"])
+        self.assertEqual([controller.page(probe) for probe in ("/healthz", "/readyz")], ["ok\n"] * 2)
+        self.assertTrue(controller.streams_on("yard", "south"))
+        self.refused(controller, "UNAVAILABLE", "DeleteCamera", name="cameras/yard")
+
+    def test_events_and_pictures_follow_cameras_and_outlast_workers_and_controllers(self):
+        def streaming(worker):
+            return lambda message: (event := message.get("event", {})).get("worker") == worker and (
+                event.get("state_change", {}).get("state") == "STREAMING")
+
+        first = Controller(self, "first")
+        north = self.worker("north")
+        eventually(lambda: first.call("ListDevices")["devices"])
+        events = Stream(first, "StreamEvents", heartbeat_seconds=1)
+        first.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture")
+        events.until(streaming("north"))
+        pictured = eventually(lambda: [event for event in first.events() if event["evidence"]])[0]
+        picture = first.call("GetEvidence", event_id=pictured["id"])["data"]
+        self.assertTrue(base64.b64decode(picture).startswith(b"\xff\xd8"))
+
+        frames = Stream(first, "StreamFrames", cameras=["door"])
+        before = frames.until(lambda frame: int(frame["frame"]) > 10)
+        self.worker("south")
+        eventually(lambda: len(first.call("ListDevices")["devices"]) == 2)
+        self.assertEqual(first.call("MoveCamera", name="cameras/door", validate_only=True)["worker"], "north")
+        self.assertIn("is on south", first.text("cameras", "move", "door", "south:cpu"))
+        moved = events.until(streaming("south"))["event"]
+        frames.until(lambda frame: frame["time"] > moved["time"] > before["time"])
+        self.assertTrue(first.call("GetSnapshot", name="cameras/door")["data"])
+        self.assertTrue(first.call("GetActivity", name="cameras/door")["cells"])
+        self.assertEqual(first.call("AcceptView", name="cameras/door")["worker"], "south")
+        eventually(lambda: first.call("BatchGetThumbnails", cameras=["door", "none"])["thumbnails"])
+        self.assertEqual(first.call("FindDuplicateCameras")["compared_cameras"], 1)
+
+        # The Lease is given up, rather than left to run out.
+        self.assertEqual(first.stop(), 0)
+        lease = self.cluster.path("leases/ocelli-controller", "/apis/coordination.k8s.io/v1")
+        self.assertFalse(self.cluster.request("GET", lease)["spec"].get("holderIdentity"))
+        second = Controller(self, "second")
+        listed = [event["id"] for event in second.events()]
+        resumed = Stream(second, "StreamEvents", resume_token=events.seen[-1]["resume_token"],
+                         heartbeat_seconds=0.2)
+        resumed.until(lambda _: set(listed) <= set(events.event_ids() + resumed.event_ids()))
+        self.assertFalse(set(events.event_ids()) & set(resumed.event_ids()))
+        after = Stream(second, "StreamEvents", after_event_id=listed[0], heartbeat_seconds=0.2)
+        after.until(lambda _: set(listed[1:]) <= set(after.event_ids()))
+        self.assertNotIn(listed[0], after.event_ids())
+        page = second.call("ListEvents", page_size=2)
+        page = second.call("ListEvents", page_size=2, page_token=page["next_page_token"])
+        self.assertEqual([event["id"] for event in page["events"]], listed[2:4])
+
+        north.process.kill()
+        resumed.until(lambda message: message["unreachable"] == ["north"])
+        self.worker("north", state="empty")
+        resumed.until(lambda message: message["missed_events"] == "1")
+        eventually(lambda: len(second.call("ListDevices")["devices"]) == 2)
+        second.text("cameras", "move", "door")
+        again = resumed.until(streaming("north"))
+        self.assertEqual(again["unreachable"], [])
+        self.assertNotIn(again["event"]["id"], listed)
+        self.refused(second, "NOT_FOUND", "GetEvidence", event_id=pictured["id"])
+
+
+if __name__ == "__main__":
+    unittest.main()
