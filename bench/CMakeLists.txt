@@ -12,6 +12,9 @@ target_link_libraries(ocelli_bench PRIVATE ocelli_bench_parts ocelli_warnings)
 # These only parse and print, and take long to optimise.
 set_source_files_properties(options.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+add_executable(ocelli_placement_bench placement/placement_bench.cpp)
+target_link_libraries(ocelli_placement_bench PRIVATE ocelli_pipeline ocelli_warnings)
+
 if(NOT OCELLI_CUDA)
   return()
 endif()

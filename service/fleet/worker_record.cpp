@@ -2,7 +2,7 @@
 
 #include <google/protobuf/util/json_util.h>
 
-#include <cmath>
+#include <limits>
 
 #include "pipeline/capacity/named_costs.h"
 #include "service/fleet/json_fields.h"
@@ -37,7 +37,8 @@ Json write_report(const Machine& machine) {
 void complete(v1::MachineReport& report) {
   static const v1::MachineReport defaults = [] {
     Machine machine;
-    machine.allowance.limit.values.fill(HUGE_VAL);
+    // As good as none, which a report may not say of the host's resources.
+    machine.allowance.limit.values.fill(std::numeric_limits<float>::max());
     v1::MachineReport blank = to_report(machine);
     // The costs of each codec, without the claim to have it.
     Calibration& calibration = machine.pricing.calibration;

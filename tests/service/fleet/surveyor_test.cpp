@@ -1,0 +1,133 @@
+#include "service/fleet/surveyor.h"
+
+#include <gmock/gmock.h>
+
+#include <map>
+
+#include "tests/pipeline/placement/fleet/toy_fleet.h"
+
+namespace ocelli::fleet {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+using ::testing::SizeIs;
+
+// The view shows only what a test puts into it.
+struct Surveying : ::testing::Test {
+  void add_worker(const std::string& name, double cores) {
+    roll.workers.push_back(
+        {std::make_shared<WorkerRecord>(WorkerRecord{.name = name, .machine = testing::toy_machine(cores)})});
+  }
+
+  // It takes one core.
+  void show(const std::string& id, const CameraStanding& status = {}, std::int64_t generation = 1) {
+    CameraResource camera{
+        .id = id, .version = std::to_string(++version), .generation = generation, .status = status};
+    camera.camera.set_profile("640x360@1");
+    shown[id] = std::make_shared<CameraResource>(camera);
+  }
+
+  std::vector<Order> orders() {
+    std::vector<FleetView::Camera> cameras;
+    for (const auto& [id, camera] : shown) cameras.push_back(camera);
+    return orders_of(*surveyor.survey(cameras, roll, now));
+  }
+
+  // As "camera:worker".
+  std::vector<std::string> pass(bool answered = true) {
+    std::vector<std::string> written;
+    for (const Order& order : orders()) {
+      surveyor.wrote(order, answered ? std::to_string(++version) : "", now);
+      written.push_back(order.camera->id + ":" + order.status.worker);
+    }
+    return written;
+  }
+
+  Surveyor surveyor{StreamProfile{}};
+  RollCall roll;
+  std::map<std::string, FleetView::Camera> shown;
+  int version = 0;
+  Instant now;
+};
+
+TEST_F(Surveying, CountsWritesThatTheViewHasNotShown) {
+  add_worker("w", 1);
+  show("b");
+  EXPECT_THAT(pass(), ElementsAre("b:w"));
+  show("a");
+  now += 1h;
+  EXPECT_THAT(pass(), ElementsAre("a:"));
+  EXPECT_THAT(pass(), IsEmpty());
+  shown.erase("b");
+  EXPECT_THAT(pass(), ElementsAre("a:w"));
+  EXPECT_THAT(pass(), IsEmpty());
+}
+
+TEST_F(Surveying, AWriteWithoutAnAnswerHoldsItsRoomAndIsThenRepeated) {
+  add_worker("w", 1);
+  show("b");
+  pass(false);
+  show("a");
+  EXPECT_THAT(pass(), ElementsAre("a:"));
+  shown.erase("a");
+  now += 6s;
+  EXPECT_THAT(pass(), ElementsAre("b:w"));
+}
+
+TEST_F(Surveying, UnreachableCamerasHoldAWaveUpOnlyForAWhile) {
+  add_worker("w", 1000);
+  const int wave = Waves().homeless;
+  for (int i = 0; i < wave + 10; ++i) show(std::to_string(1000 + i));
+  EXPECT_THAT(pass(), SizeIs(wave));
+  EXPECT_THAT(pass(), IsEmpty());
+  show("1000", {.worker = "w", .state = v1::Camera::OFFLINE});
+  EXPECT_THAT(pass(), SizeIs(1));
+  now += 6s;
+  EXPECT_THAT(pass(), SizeIs(9));
+}
+
+TEST_F(Surveying, ACameraThatEveryWorkerParksComesToRest) {
+  for (const char* name : {"u", "v", "w"}) add_worker(name, 10);
+  std::vector<std::string> moves;
+  for (const char* worker : {"u", "v", "w"}) {
+    show("a", {.worker = worker, .state = v1::Camera::PARKED});
+    for (const std::string& move : pass()) moves.push_back(move);
+  }
+  EXPECT_THAT(moves, ElementsAre("a:v", "a:w"));
+  now += 2h;
+  EXPECT_THAT(pass(), ElementsAre("a:u"));
+}
+
+TEST_F(Surveying, AWorkerWithoutALeaseKeepsItsCamerasOnlyWhileItIsAwaited) {
+  add_worker("w", 10);
+  show("a", {.worker = "gone",
+             .state = v1::Camera::STREAMING,
+             .real_time = true,
+             .learned_profile = "64x64@2:h264"});
+  roll.awaited = {"gone"};
+  EXPECT_THAT(orders(), IsEmpty());
+  roll.awaited = {};
+  EXPECT_EQ(orders().at(0).status,
+            (CameraStanding{"w", v1::Camera::CONNECTING, "assigned to w", std::nullopt, "64x64@2:h264", 1}));
+}
+
+TEST_F(Surveying, WhatWasLearnedPricesAPendingCameraUntilItIsEdited) {
+  add_worker("w", 10);
+  const CameraStanding learned{.learned_profile = "640x360@50:h264", .observed_generation = 1};
+  show("a", learned);
+  EXPECT_THAT(pass(), ElementsAre("a:"));
+  show("a", learned, 2);
+  const CameraStanding status = orders().at(0).status;
+  EXPECT_EQ(status.worker, "w");
+  EXPECT_EQ(status.learned_profile, "");
+}
+
+TEST_F(Surveying, OrdersWorkersAsTheirPods) {
+  for (const char* name : {"w-10", "w-2", "w-9"}) add_worker(name, 1);
+  EXPECT_EQ(surveyor.survey({}, roll, now)->worker_index("w-10"), 2);
+}
+
+}  // namespace
+}  // namespace ocelli::fleet
