@@ -5,6 +5,8 @@
 #include <array>
 #include <chrono>
 #include <climits>
+#include <cmath>
+#include <ctime>
 #include <random>
 
 #include "pipeline/placement/fleet/fleet_size.h"
@@ -20,7 +22,7 @@ constexpr Waves one_wave{INT_MAX, INT_MAX};
 
 struct Scenario {
   const char* name;
-  double speed;    // of the workers; at 1 the cameras take about two thirds of them
+  double speed;    // of the workers; at 1 they just take the cameras
   int rate_steps;  // frame rates that each kind of camera is measured at
 };
 
@@ -86,11 +88,20 @@ Wish made_up_camera(int rate_steps, Random& random) {
   return wish;
 }
 
+struct Times {
+  Seconds wall;
+  double cpu_seconds;
+
+  std::string text() const { return fmt::format("{:.2f} ({:.2f})", wall.count(), cpu_seconds); }
+};
+
 template <typename Work>
-Seconds timed(Work work) {
+Times timed(Work work) {
   const Instant start = std::chrono::steady_clock::now();
+  const std::clock_t cpu_start = std::clock();
   work();
-  return std::chrono::steady_clock::now() - start;
+  return {std::chrono::steady_clock::now() - start,
+          static_cast<double>(std::clock() - cpu_start) / CLOCKS_PER_SEC};
 }
 
 // Returns whether it met the target, and moved no camera of another worker.
@@ -113,7 +124,7 @@ bool run(const Scenario& scenario) {
     return std::move(made.changes);
   };
   std::vector<Reassignment> changes;
-  const Seconds placing = timed([&] {
+  const Times placing = timed([&] {
     for (int i = 0; i < worker_count; ++i) {
       workers.push_back({std::to_string(i),
                          {{"site", std::to_string(i * site_count / worker_count)}},
@@ -130,18 +141,18 @@ bool run(const Scenario& scenario) {
 
   constexpr int lost = 2;  // of the largest kind
   workers[lost].state = FleetWorker::State::dead;
-  const Seconds replacing = timed([&] { changes = plan(); });
+  const Times replacing = timed([&] { changes = plan(); });
   const auto changed = [&](auto wanted) {
     return std::ranges::count_if(changes, [&](const Reassignment& change) {
       return wanted(cameras[change.camera].worker, change.worker);
     });
   };
   const auto others = changed([](int from, int) { return from != lost && from != no_worker; });
-  fmt::print("{:<22} {:>8} {:>8.2f} s {} | {:>8} {:>6} {:>13} {:>8.2f} s\n", scenario.name, classes.size(),
-             placing.count(), outcome, std::ranges::count(cameras, lost, &FleetCamera::worker),
+  fmt::print("{:<22} {:>8} {:>13} {} | {:>8} {:>6} {:>13} {:>13}\n", scenario.name, classes.size(),
+             placing.text(), outcome, std::ranges::count(cameras, lost, &FleetCamera::worker),
              changed([](int from, int to) { return from == lost && to != no_worker; }), others,
-             replacing.count());
-  return placing < target && others == 0;
+             replacing.text());
+  return placing.wall < target && others == 0;
 }
 
 }  // namespace
@@ -149,9 +160,11 @@ bool run(const Scenario& scenario) {
 
 int main() try {
   using namespace ocelli::bench;
-  fmt::print("{} cameras on {} workers; the target is {} s. To the right, one worker is lost.\n",
-             camera_count, worker_count, target.count());
-  fmt::print("{:<22} {:>8} {:>10} {:>8} {:>7} | {:>8} {:>6} {:>13} {:>10}\n", "Fleet", "Classes", "Placing",
+  fmt::print(
+      "{} cameras on {} workers; the target is {} s. Times are seconds (of CPU). Right: one worker is "
+      "lost.\n",
+      camera_count, worker_count, target.count());
+  fmt::print("{:<22} {:>8} {:>13} {:>8} {:>7} | {:>8} {:>6} {:>13} {:>13}\n", "Fleet", "Classes", "Placing",
              "Pending", "Needed", "It had", "Moved", "Others moved", "Planning");
   bool met = true;
   for (const Scenario& scenario :

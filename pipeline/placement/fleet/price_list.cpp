@@ -6,7 +6,8 @@
 namespace ocelli {
 namespace {
 
-constexpr std::size_t max_slots = 256;  // 56 KB a worker
+constexpr std::size_t max_slots =
+    32;  // a larger table misses the processor's cache, which costs more than pricing
 
 // Pricing::claim() would throw otherwise, which is too slow for every class on every worker.
 bool decodes(const Pricing& pricing, const Workload& workload) {

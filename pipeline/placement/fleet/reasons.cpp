@@ -7,6 +7,9 @@
 namespace ocelli {
 namespace {
 
+// Enough to find the commonest lack, without pricing every class on every worker once more.
+constexpr int asked_workers = 16;
+
 std::string to_string(const NodeLabels& selector) {
   std::string text;
   for (const auto& [key, value] : selector)
@@ -43,6 +46,7 @@ std::vector<std::string> reasons_against(const CameraClass& camera, const FleetB
     draining = draining || account.worker().state == FleetWorker::State::draining;
     if (!account.worker().lasts()) continue;
     ++lasting;
+    if (decoding >= asked_workers && account.worker().state == FleetWorker::State::ready) continue;
     if (!account.decodes(camera)) continue;
     ++decoding;
     if (account.fits(camera)) return {};

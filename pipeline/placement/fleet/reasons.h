@@ -7,8 +7,8 @@
 
 namespace ocelli {
 
-// Every true reason why no worker takes such a camera, the commonest first. They hold no amounts, so they
-// last while those drift. Empty if a worker has room, which may be a late one.
+// Why no ready worker took such a camera, the commonest reason first. They hold no amounts, so they last
+// while those drift. Empty if a worker turns out to have room, as a late one may.
 std::vector<std::string> reasons_against(const CameraClass& camera, const FleetBooks& books);
 
 }  // namespace ocelli

@@ -104,7 +104,7 @@ TEST(CameraSchema, ItsRangesAreTheServices) {
   Json base = Json::parse(R"({"uri": "a.mp4", "analysis": {
       "edges": {"low": 0, "high": 2040}, "background": {"mog2": {"varMin": 0.01, "varMax": 65025}},
       "lines": [{"id": "gate", "start": {"x": 0.2, "y": 0.2}, "end": {"x": 0.7, "y": 0.7}}],
-      "ignore": [{"polygon": [{"x": 0.2, "y": 0.2}, {"x": 0.9, "y": 0.3}, {"x": 0.4, "y": 0.8}]}]}})");
+      "ignore": [{"polygon": [{"x": 0.2, "y": 0.2}, {"x": 0.9, "y": 0.3}, {"x": 0.4, "y": 0.9}]}]}})");
   Json& analysis = base["analysis"];
   analysis["zones"] = analysis["privacy"] = analysis["ignore"];
   analysis["zones"][0]["id"] = "yard";
