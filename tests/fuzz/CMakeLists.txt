@@ -1,6 +1,7 @@
 option(OCELLI_FUZZ "Build the libFuzzer program, which needs Clang; see scripts/fuzz" OFF)
 
-set(targets target.cpp flag_target.cpp kube_target.cpp media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
+set(targets target.cpp flag_target.cpp fleet_target.cpp kube_target.cpp
+  media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
 
 add_executable(fuzz_tests replay_test.cpp ${targets})
 target_compile_options(fuzz_tests PRIVATE -O0)
@@ -35,6 +36,8 @@ set(parsers
   service/config/sink_config.cpp service/discovery/probe_answer.cpp service/inventory/listing.cpp
   service/messages/convert_results.cpp service/planning/mix_input.cpp service/sinks/webhook_signature.cpp
   service/kube/replies.cpp service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
+  pipeline/capacity/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
+  service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config device event inventory plan)
@@ -47,6 +50,6 @@ add_dependencies(ocelli_fuzz ocelli_generated)
 target_include_directories(ocelli_fuzz PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(ocelli_fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections -fdata-sections)
-target_compile_definitions(ocelli_fuzz PRIVATE _GLIBCXX_ASSERTIONS)
+target_compile_definitions(ocelli_fuzz PRIVATE _GLIBCXX_ASSERTIONS OCELLI_VERSION="${PROJECT_VERSION}")
 target_link_options(ocelli_fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
 target_link_libraries(ocelli_fuzz PRIVATE PkgConfig::fuzzed PkgConfig::gstreamer fmt::fmt ${CSV_LIBRARY})
