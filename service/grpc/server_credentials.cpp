@@ -47,8 +47,9 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
     if (std::exchange(self.given_, tls) == tls) return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
     const auto& files = tls->files();
     const grpc_ssl_pem_key_cert_pair pair{files.key.text.c_str(), files.certificate.text.c_str()};
-    *config = grpc_ssl_server_certificate_config_create(
-        files.authority.path.empty() ? nullptr : files.authority.text.c_str(), &pair, 1);
+    // gRPC aborts without roots, even where it asks for no client certificate and so never uses them.
+    const auto& roots = files.authority.path.empty() ? files.certificate : files.authority;
+    *config = grpc_ssl_server_certificate_config_create(roots.text.c_str(), &pair, 1);
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 
