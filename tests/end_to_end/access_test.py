@@ -143,6 +143,14 @@ class AccessTest(ProgramTest):
         self.refuse(self.client(command=("devices", "drain", "cpu")), "admin role", "'wall' is a viewer")
         self.succeed(*self.client("--token-file", "admin.token", command=("devices", "drain", "cpu")))
 
+    def test_tls_needs_no_authority_for_clients_and_then_takes_no_certificate(self):
+        self.issue("desk", "Night desk", issuer=None)
+        self.service = Service(self, "--tls-cert", "desk.pem", "--tls-key", "desk.key",
+                               "--users-file", "users")
+        trust = ("--tls-ca", "desk.pem")
+        self.succeed(*self.client(*trust, "--token-file", "admin.token"))
+        self.refuse(self.client(*trust, "--tls-cert", "desk.pem", "--tls-key", "desk.key"), "needs a token")
+
     def test_files_are_reloaded_and_a_bad_one_keeps_the_old(self):
         self.serve()
         admin = ("--token-file", "admin.token")

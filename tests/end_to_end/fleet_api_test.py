@@ -80,7 +80,7 @@ class FleetApiTest(ControllerTest):
         controller.text("cameras", "import", "in.csv")
         eventually(lambda: controller.streams_on("yard", "south") and controller.streams_on("gate", "north"))
         controller.text("cameras", "export", "out.yaml")
-        self.assertIn("example.com/site: south", (self.folder / "out.yaml").read_text())
+        self.assertIn('"example.com/site": south', (self.folder / "out.yaml").read_text())
         self.assertEqual(controller.json("cameras", "import", "out.yaml")["unchanged_cameras"], 2)
         page = controller.call("ListCameras", page_size=1)
         page = controller.call("ListCameras", page_size=1, page_token=page["next_page_token"])
