@@ -18,7 +18,7 @@ constexpr Seconds first_retry{0.25};
 // Short, since whoever follows Leases or assignments is blind until the next attempt.
 constexpr Seconds last_retry{4};
 constexpr Seconds longest_retry_after{60};
-// A watch that ends sooner than this is not opened again at once, and does not count as a recovery.
+// A watch that ends sooner than this is not opened again at once.
 constexpr Seconds brief_watch{1};
 
 }  // namespace
@@ -31,7 +31,7 @@ struct Mirror::Impl {
   const MirrorListener listener;
   std::map<std::string, std::string> versions;  // of what the listener has, by name
   std::optional<std::string> reported;
-  Seconds retry = first_retry;
+  Instant reported_at;
   std::jthread thread;
 
   // One object that the listener cannot take must not hide the others.
@@ -46,6 +46,7 @@ struct Mirror::Impl {
   void report(const std::string& problem) {
     if (reported == problem) return;
     reported = problem;
+    reported_at = since_boot();
     tell(listener.state, problem);
   }
 
@@ -83,28 +84,27 @@ struct Mirror::Impl {
     while (!stop.stop_requested()) {
       const Instant start = since_boot();
       client.watch(kind, selector, std::string(version), stop, take, [this] { report(""); });
-      if (since_boot() - start < brief_watch) {
-        sleep_for(jittered(brief_watch), stop);
-      } else {
-        retry = first_retry;
-      }
+      if (since_boot() - start < brief_watch) sleep_for(jittered(brief_watch), stop);
     }
   }
 
   // Every break ends in a new list: a resumed watch would not say when it had caught up.
   void run(const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
+    for (Seconds retry = first_retry; !stop.stop_requested(); retry = std::min(2 * retry, last_retry)) {
       Seconds asked{0};
+      std::string problem;
       try {
         watch(list(stop), stop);
       } catch (const Throttled& error) {
         asked = std::min(error.wait(), longest_retry_after);
-        report(error.what());
+        problem = error.what();
       } catch (const std::exception& error) {
-        if (!stop.stop_requested()) report(error.what());
+        problem = error.what();
       }
+      if (stop.stop_requested()) return;
+      if (reported == "" && since_boot() - reported_at > last_retry) retry = first_retry;
+      report(problem);
       sleep_for(asked + jittered(retry), stop);
-      retry = std::min(2 * retry, last_retry);
     }
   }
 };

@@ -18,6 +18,8 @@ namespace {
 
 // For changes that come without an event. A camera's event brings its state up to date at once.
 constexpr std::chrono::seconds review_interval(2);
+// In a fleet, a worker that was suspended or cut off may overwrite the topics of a camera that has left it.
+constexpr std::chrono::seconds repeat_interval(60);
 constexpr int events_at_once = 64;
 
 class Mqtt final : public Receiver {
@@ -137,12 +139,15 @@ class Mqtt final : public Receiver {
     std::vector<MqttMessage> messages;
     std::set<std::string> wanted = {status_message(options_, true).topic};
     const auto before = std::exchange(shown_, {});
+    const Instant now = std::chrono::steady_clock::now();
+    const bool repeat = options_.moved && now >= repeat_due_;
+    if (repeat) repeat_due_ = now + repeat_interval;
     for (const auto& camera : page.cameras) {
       const auto id = camera_id(camera.name());
       if (const auto& only = options_.delivery.cameras; !only.empty() && std::ranges::count(only, id) == 0)
         continue;
       Shown& shown = shown_[id];
-      if (const auto known = before.find(id); known != before.end()) shown = known->second;
+      if (const auto known = before.find(id); known != before.end() && !repeat) shown = known->second;
       add_camera(camera, shown, messages);
       wanted.insert(shown.state.topic);
       wanted.insert(shown.entities.begin(), shown.entities.end());
@@ -168,6 +173,7 @@ class Mqtt final : public Receiver {
   bool online_ = false;
   std::map<std::string, Shown> shown_;
   Instant review_due_;
+  Instant repeat_due_;
 };
 
 }  // namespace

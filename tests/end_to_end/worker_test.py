@@ -155,7 +155,8 @@ class WorkerTest(ClusterTest, CameraTest):
 
     def test_after_a_suspension_it_gives_up_what_moved_and_clears_only_its_own_topics(self):
         broker, source = Broker(self), self.camera()
-        worker = self.start("--config", self.write("a.yaml", f"mqtt: {{url: 'mqtt://127.0.0.1:{broker.port}'}}"))
+        config = self.write("a.yaml", f"mqtt: {{url: 'mqtt://127.0.0.1:{broker.port}'}}")
+        worker = self.start("--config", config)
         for name in "moved", "deleted", "reborn":
             self.add(name, source.uri())
             self.wait_for(name, "STREAMING")
