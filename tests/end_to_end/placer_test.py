@@ -9,7 +9,7 @@ import unittest
 from cluster_rig import CHART, ClusterTest, Refused
 from program import ANY_PORT, Background, eventually
 
-DURATION = 4  # seconds, of a Lease
+DURATION = 6  # seconds, of a Lease
 
 
 class Leases:

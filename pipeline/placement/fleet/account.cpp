@@ -33,7 +33,8 @@ Shortfall WorkerAccount::shortfall(const CameraClass& camera) const {
 }
 
 WorkerAccount::Load WorkerAccount::load_with(const CameraClass& camera) const {
-  return load_of(next_way(budget_, claim(camera)).demand, 1);
+  Amounts more = worker_->prices->discount(camera);
+  return load_of(more += next_way(budget_, claim(camera)).demand, 1);
 }
 
 WorkerAccount::Load WorkerAccount::load_of(const Amounts& more, int more_cameras) const {
@@ -43,7 +44,8 @@ WorkerAccount::Load WorkerAccount::load_of(const Amounts& more, int more_cameras
   const Amounts& fixed = worker_->prices->allowance().fixed;
   for (const Resource resource : all_resources) {
     if (available[resource] <= 0) continue;
-    const double share = (budget_.used[resource] - fixed[resource] + more[resource]) / available[resource];
+    const double taken = budget_.used[resource] - fixed[resource] + discounts_[resource] + more[resource];
+    const double share = taken / available[resource];
     load.fullest = std::max(load.fullest, share);
     if (resource == Resource::host_cpu) load.host_cpu = std::max(0.0, share);
   }
@@ -51,9 +53,11 @@ WorkerAccount::Load WorkerAccount::load_of(const Amounts& more, int more_cameras
 }
 
 Amounts WorkerAccount::book(const CameraClass& camera) {
-  const Amounts taken = decodes(camera) ? next_way(budget_, claim(camera)).demand : Amounts{};
-  budget_.used += taken;
   ++cameras_;
+  if (!decodes(camera)) return {};
+  const Amounts taken = next_way(budget_, claim(camera)).demand;
+  budget_.used += taken;
+  discounts_ += worker_->prices->discount(camera);
   return taken;
 }
 

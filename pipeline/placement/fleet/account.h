@@ -12,7 +12,8 @@ bool matches(const NodeLabels& selector, const NodeLabels& labels);
 // What is booked on one worker, which must outlive it. One thread at a time, for all accounts of that worker.
 class WorkerAccount {
  public:
-  // The least is the emptiest. Shares are of what the worker has for cameras.
+  // The least is the emptiest. Shares are of what the worker has for cameras. Guesses count in full,
+  // so that they too are spread by capacity.
   struct Load {
     double fullest = 0;
     double host_cpu = 0;  // tells workers apart that have all run out of decoders
@@ -34,6 +35,7 @@ class WorkerAccount {
 
   // Whether or not it fits. Returns what it takes.
   Amounts book(const CameraClass& camera);
+  // For fits() and shortfall(); the load may stay higher.
   void release(const Amounts& taken);
 
  private:
@@ -42,6 +44,7 @@ class WorkerAccount {
 
   const FleetWorker* worker_;
   Budget budget_;
+  Amounts discounts_;
   int cameras_ = 0;
 };
 

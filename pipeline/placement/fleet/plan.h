@@ -12,7 +12,7 @@ namespace ocelli {
 struct Waves {
   // One that runs elsewhere, and is blind until it has started. A GPU opens 64 decoders in under 5 s.
   int moved = 64;
-  int homeless = 256;  // one that is blind anyway
+  int homeless = 512;  // one that is blind anyway
 };
 
 struct Reassignment {

@@ -34,6 +34,12 @@ const std::optional<Claim>& PriceList::claim(const CameraClass& camera) {
   return slot.claim;
 }
 
+Amounts PriceList::discount(const CameraClass& camera) {
+  if (!camera.guessed) return {};
+  Amounts whole = machine_.claim(camera.workload).demand;
+  return whole += claim(camera).value().demand * -1;
+}
+
 std::optional<Claim> PriceList::price(const CameraClass& camera) const {
   if (!decodes(machine_.pricing, camera.workload)) return std::nullopt;
   Claim claim = machine_.claim(camera.workload);

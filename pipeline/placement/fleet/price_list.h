@@ -22,6 +22,8 @@ class PriceList {
   const Amounts& available() const { return available_; }
   // Empty if the worker has no decoder for it. Good until the next call.
   const std::optional<Claim>& claim(const CameraClass& camera);
+  // What the limit on guesses has taken off the demand of a camera that it decodes.
+  Amounts discount(const CameraClass& camera);
 
  private:
   struct Slot {

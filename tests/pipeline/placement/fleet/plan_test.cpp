@@ -185,12 +185,12 @@ TEST_F(Fleet, MovesInWavesAndHoldsRoomForThoseThatWait) {
   EXPECT_THAT(counts(), ElementsAre(0, 6));
 }
 
-TEST_F(Fleet, ADeadWorkersThousandCamerasTakeFourWavesToOneOther) {
+TEST_F(Fleet, ADeadWorkersThousandCamerasTakeTwoWavesToOneOther) {
   waves = {};
   add_workers({1000, 1000});
   add_cameras(1000, {costing(1), 0});
   workers[0].state = State::dead;
-  for (int wave = 0; wave < 4; ++wave, finish_starting()) step();
+  for (int wave = 0; wave < 2; ++wave, finish_starting()) step();
   EXPECT_THAT(counts(), ElementsAre(0, 1000));
 }
 
@@ -212,6 +212,13 @@ TEST_F(Fleet, UnknownCamerasAreTriedOnWorkersTooSmallForTheAssumedProfile) {
   }
   step();
   EXPECT_THAT(counts(), ElementsAre(20, 20, 20));
+}
+
+TEST_F(Fleet, UnknownCamerasAreSpreadByCapacityOnSmallWorkersToo) {
+  add_workers({4, 8, 12});
+  add_cameras(30, {costing(25, {}, true)});
+  step();
+  EXPECT_THAT(counts(), ElementsAre(5, 10, 15));
 }
 
 TEST_F(Fleet, NeedsAWorkerOnceThereIsACamera) {
