@@ -6,7 +6,7 @@ import unittest
 
 from camera_rig import CameraTest, Login
 from cluster_rig import CHART, ClusterTest
-from program import ProgramTest, Service, eventually
+from program import ANY_PORT, ProgramTest, Service, eventually
 from receivers import Broker
 
 LEASES = "/apis/coordination.k8s.io/v1"
@@ -142,6 +142,10 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertNotIn("-word", worker.log())
         for file in (self.folder / "state").rglob("*"):
             self.assertFalse(file.is_file() and b"second-word" in file.read_bytes(), file)
+
+    def test_it_needs_exactly_one_device(self):
+        self.refuse(["serve", "--worker", "--worker-name", "w", "--service-account", self.account,
+                     "--device", "cpu,cpu", "--grpc", ANY_PORT, "--http", ANY_PORT], "exactly one device")
 
     def test_a_camera_without_room_is_parked_until_it_is_forced(self):
         worker = self.start("--drain-timeout", "0", admission=True)
