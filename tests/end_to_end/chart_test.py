@@ -1,0 +1,175 @@
+"""The Helm chart, installed on a real API server whose namespace enforces the `restricted` level."""
+
+import json
+import re
+import subprocess
+import unittest
+
+from cluster_rig import CHART, ClusterTest, Refused
+from program import SOURCE, eventually
+
+CAMERAS, LEASES = "/apis/ocelli.io/v1", "/apis/coordination.k8s.io/v1"
+MONITORING = "/apis/monitoring.coreos.com/v1"
+PROMETHEUS = {"podSelector": {"matchLabels": {"app": "prometheus"}}}
+EVERYTHING = {
+    "image": {"name": "registry.example/ocelli:1", "pullSecrets": ["registry"]},
+    "worker": {"replicas": 3, "runtimeClassName": "nvidia", "secrets": ["mqtt.login"],
+               "tolerations": [{"key": "site", "operator": "Exists"}], "podLabels": {"team": "7"}},
+    "config": {"events": {"max_count": 5_000_000}, "log_level": "debug", "allowed_networks": ["fd00::/8"]},
+    "networkPolicy": {"enabled": True, "monitoring": [PROMETHEUS]},
+    **{part: {"enabled": True} for part in ("serviceMonitor", "prometheusRule", "dashboards")}}
+
+
+def operator_definition(kind):
+    """Only the name of one of Prometheus Operator's resources."""
+    plural = kind.lower() + "s"
+    anything = {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}
+    return {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"{plural}.monitoring.coreos.com"},
+            "spec": {"group": "monitoring.coreos.com", "scope": "Namespaced",
+                     "names": {"kind": kind, "plural": plural},
+                     "versions": [{"name": "v1", "served": True, "storage": True, "schema": anything}]}}
+
+
+class ChartTest(ClusterTest):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.cluster.start_controllers()
+        cls.cluster.apply(*map(operator_definition, ("ServiceMonitor", "PrometheusRule")), {
+            "apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "nvidia"},
+            "handler": "nvidia"})
+        cls.cluster.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        cls.helm("install")
+
+    @classmethod
+    def helm(cls, verb, *flags):
+        return cls.cluster.helm(verb, "ocelli", CHART, "--values=-", *flags, given=json.dumps(EVERYTHING))
+
+    def get(self, path, api="/api/v1"):
+        return self.cluster.request("GET", self.cluster.path(path, api))
+
+    def pods(self, labels=None):
+        return [pod for pod in self.get("pods")["items"]
+                if (labels or {}).items() <= pod["metadata"]["labels"].items()]
+
+    def test_its_pods_are_admitted_as_restricted_and_a_laxer_one_is_not(self):
+        eventually(lambda: len(self.pods()) == 5)
+        for pod in self.pods():
+            [container] = pod["spec"]["containers"]
+            self.assertTrue(container["securityContext"]["readOnlyRootFilesystem"])
+            self.assertEqual(container["resources"].get("limits", {}).get("nvidia.com/gpu"),
+                             "1" if container["name"] == "worker" else None)
+        worker = self.get("pods/ocelli-worker-0")["spec"]
+        self.assertEqual(worker["runtimeClassName"], "nvidia")
+        self.assertLessEqual({"site", "nvidia.com/gpu"}, {each["key"] for each in worker["tolerations"]})
+
+        def admit():
+            self.cluster.request("POST", self.cluster.path("pods?dryRun=All"),
+                                 {"metadata": {"name": "copy"}, "spec": worker})
+        admit()
+        del worker["securityContext"]["seccompProfile"]
+        self.assertRaisesRegex(Refused, "violates PodSecurity .*restricted", admit)
+
+    def test_every_selector_takes_the_pods_of_its_own_component(self):
+        eventually(lambda: len(self.pods()) == 5)
+        for component, count in ("worker", 3), ("controller", 2):
+            name = f"ocelli-{component}"
+            service = self.get(f"services/{name}")
+            budget = self.get(f"poddisruptionbudgets/{name}", "/apis/policy/v1")["spec"]
+            policy = self.get(f"networkpolicies/{name}", "/apis/networking.k8s.io/v1")["spec"]
+            for labels in (service["spec"]["selector"], budget["selector"]["matchLabels"],
+                           policy["podSelector"]["matchLabels"]):
+                self.assertEqual([pod["spec"]["containers"][0]["name"] for pod in self.pods(labels)],
+                                 [component] * count)
+            self.assertEqual(policy["ingress"][-1]["from"], [PROMETHEUS])
+            monitor = self.get(f"servicemonitors/{name}", MONITORING)["spec"]
+            self.assertLessEqual(monitor["selector"]["matchLabels"].items(),
+                                 service["metadata"]["labels"].items())
+            [endpoint] = monitor["endpoints"]
+            self.assertIn(("DNS", endpoint["tlsConfig"]["serverName"]), self.hosts(f"{name}-tls"))
+            token = endpoint["authorization"]["credentials"]
+            self.assertIn(f"viewer {self.cluster.secret(token['name'])[token['key']]}\n",
+                          self.cluster.secret("ocelli-tokens")["users" if count == 2 else "worker-users"])
+
+    def hosts(self, secret):
+        names = subprocess.check_output(["openssl", "x509", "-noout", "-ext", "subjectAltName"], text=True,
+                                        input=self.cluster.secret(secret)["tls.crt"])
+        return re.findall(r"(DNS|IP Address):([^,\s]+)", names)
+
+    def test_alerts_dashboards_configuration_and_version_are_the_projects_own(self):
+        rules = self.get("prometheusrules/ocelli", MONITORING)["spec"]["groups"]
+        alerts = (SOURCE / "deploy/prometheus/alerts.yml").read_text()
+        self.assertEqual(sum("alert" in rule for group in rules for rule in group["rules"]),
+                         alerts.count("- alert:"))
+        boards = (SOURCE / "deploy/grafana/dashboards").iterdir()
+        self.assertEqual(self.get("configmaps/ocelli-dashboards")["data"],
+                         {f"ocelli-{file.name}": file.read_text() for file in boards})
+        config = self.write("ocelli.yaml", self.cluster.secret("ocelli-worker-config")["ocelli.yaml"])
+        checked = json.loads(self.succeed("serve", "--config", config, "--check", "--json"))
+        self.assertEqual(checked["events"]["max_count"], 5_000_000)
+        version = self.get("services/ocelli-worker")["metadata"]["labels"]["app.kubernetes.io/version"]
+        self.assertIn(version, self.succeed("--version").split())
+
+    def test_an_upgrade_keeps_secrets_added_users_and_an_autoscalers_count(self):
+        users = self.cluster.secret("ocelli-tokens")["users"] + "ada viewer 0123456789abcdef\n"
+        self.cluster.request("PATCH", self.cluster.path("secrets/ocelli-tokens"),
+                             {"stringData": {"users": users}})
+        kept = {name: self.cluster.secret(name) for name in ("ocelli-tokens", "ocelli-worker-tls")}
+        self.helm("upgrade", "--set=worker.autoscaled=true,worker.replicas=9",
+                  "--set=tls.hosts={video.example,192.0.2.9}")
+        self.assertEqual({name: self.cluster.secret(name) for name in kept}, kept)
+        self.assertLessEqual({("DNS", "video.example"), ("IP Address", "192.0.2.9"), ("DNS", "localhost")},
+                             set(self.hosts("ocelli-controller-tls")))
+        self.assertEqual(self.get("statefulsets/ocelli-worker", "/apis/apps/v1")["spec"]["replicas"], 3)
+
+    def test_with_the_operators_secrets_it_renders_the_same_every_time(self):
+        own = "--set=tls.workerSecret=own-a,tls.controllerSecret=own-b,tokens.secret=own-c,user=null"
+        rendered = self.helm("template", own)
+        self.assertEqual(self.helm("template", own), rendered)
+        self.assertNotRegex(rendered, "ocelli-tokens|-tls\\b(?!-)|runAsUser")
+
+    def test_wrong_values_are_refused(self):
+        for values, words in (("image.name=", "image.name is required"), ("worker.device=gpu", "device"),
+                              ("worker.replica=3", "replica"), ("config.insecure=true", "config.insecure"),
+                              ("networkPolicy.monitoring=null", "must name Prometheus")):
+            with self.subTest(values), self.assertRaisesRegex(Refused, words):
+                self.helm("template", f"--set={values}")
+
+    def test_the_service_accounts_may_do_nothing_else(self):
+        path = self.cluster.path
+        neither = [("GET", path("secrets")), ("GET", path("pods")), ("POST", path("pods")),
+                   ("GET", "/api/v1/nodes"), ("PATCH", "/api/v1/nodes/a"), ("GET", f"{CAMERAS}/cameras"),
+                   ("GET", "/api/v1/namespaces/default/secrets/a"), ("POST", path("serviceaccounts/a/token")),
+                   ("PUT", f"{LEASES}/namespaces/kube-system/leases/a"),
+                   ("PATCH", path("statefulsets/ocelli-worker", "/apis/apps/v1")),
+                   ("POST", path("rolebindings", "/apis/rbac.authorization.k8s.io/v1"))]
+        own = {"worker": [("POST", path("cameras", CAMERAS)), ("PATCH", path("cameras/a", CAMERAS)),
+                          ("DELETE", path("cameras/a", CAMERAS)), ("POST", path("secrets")),
+                          ("PATCH", path("secrets/a")), ("DELETE", path("leases/a", LEASES))],
+               "controller": [("GET", "/api/v1/nodes/a")]}
+        for account, more in own.items():
+            token = self.cluster.account_token(f"ocelli-{account}")
+            self.cluster.request("GET", path("cameras", CAMERAS), token=token)
+            for method, where in neither + more:
+                with self.subTest((account, method, where)), self.assertRaisesRegex(Refused, "^403"):
+                    self.cluster.request(method, where, None if method == "GET" else {}, token)
+
+    def test_the_schema_refuses_a_bad_camera_by_its_field(self):
+        def create(spec, name="door"):
+            path = self.cluster.path("cameras?dryRun=All&fieldValidation=Strict", CAMERAS)
+            self.cluster.request("POST", path, {
+                "apiVersion": "ocelli.io/v1", "kind": "Camera", "metadata": {"name": name}, "spec": spec})
+        good = {"uri": "rtsp://127.0.0.1/a", "analysis": {"maxSide": 640}, "nodeSelector": {"site": "north"}}
+        create(good)
+        self.assertRaisesRegex(Refused, "spec.uri: Required", create, {})
+        self.assertRaisesRegex(Refused, "63", create, good, "a" * 64)
+        for field, value in (("password", "hush"), ("uri", "rtsp://admin:hush@127.0.0.1/a"),
+                             ("priority", 1001), ("transport", "SCTP"), ("analysis", {"fps": "fast"}),
+                             ("analysis", {"maxsize": 1}), ("passwordSecretRef", {"key": "a"})):
+            with self.subTest(field=field, value=value), self.assertRaisesRegex(Refused, f"spec.{field}"):
+                create({**good, field: value})
+
+
+if __name__ == "__main__":
+    unittest.main()
