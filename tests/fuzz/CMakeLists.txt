@@ -37,7 +37,7 @@ set(parsers
   service/messages/convert_results.cpp service/planning/mix_input.cpp service/sinks/webhook_signature.cpp
   service/kube/replies.cpp service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
   pipeline/capacity/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
-  service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp
+  service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp service/fleet/api/positions.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config device event inventory plan)

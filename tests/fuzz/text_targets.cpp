@@ -9,6 +9,7 @@
 #include "service/access/users.h"
 #include "service/api/names.h"
 #include "service/config/address.h"
+#include "service/fleet/api/positions.h"
 #include "service/messages/text.h"
 #include "service/sinks/webhook_signature.h"
 #include "service/store/run_history.h"
@@ -78,13 +79,24 @@ void read_resume_token(const std::string& input) {
   require(sequence >= 0 && sequence <= newest && history.token(sequence) == input);
 }
 
-const Target tokens("tokens",
-                    {read_page_token, read_resume_token,
-                     [](const std::string& input) { require(camera_name(camera_id(input)) == input); },
-                     [](const std::string& input) { require(device_name(device_id(input)) == input); },
-                     [](const std::string& input) {
-                       require(event_id(event_sequence(input)) == lower_case(input));
-                     }});
+// What a fleet's page tokens and resume tokens hold.
+void read_positions(const std::string& input) {
+  const auto positions = fleet::unpack(input);
+  require(fleet::resume_positions(fleet::resume_token(positions)) == positions);
+  for (const auto& [worker, position] : positions) {
+    require(printable(worker) == worker);
+    require(LogPlace::of(LogPlace{position.sequence, position.mark}.token()).sequence == position.sequence);
+  }
+}
+
+const Target tokens(
+    "tokens",
+    {read_page_token, read_resume_token, read_positions,
+     [](const std::string& input) { fleet::resume_positions(input); },
+     [](const std::string& input) { require(fleet::FleetEventId::parse(input).text() == input); },
+     [](const std::string& input) { require(camera_name(camera_id(input)) == input); },
+     [](const std::string& input) { require(device_name(device_id(input)) == input); },
+     [](const std::string& input) { require(event_id(event_sequence(input)) == lower_case(input)); }});
 
 void read_users(const std::string& input) {
   const Users read(input, "users");

@@ -1,5 +1,5 @@
 // The dialogs that add, edit and remove a camera.
-import {call, idOf, messageOf, updateCamera, valueAt} from '../core/api.js';
+import {call, idOf, messageOf, service, updateCamera, valueAt} from '../core/api.js';
 import {h} from '../core/dom.js';
 import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
 import {scheduleField} from './schedule_field.js';
@@ -37,6 +37,14 @@ class Fields {
     return input;
   }
 
+  /** @param {'labels' | 'node_selector'} path */
+  pairs(path) {
+    const lines = h('textarea', {name: path, rows: 2, placeholder: 'site=north', spellcheck: 'false'},
+      Object.entries(this.#camera?.[path] ?? {}).map(([key, value]) => `${key}=${value}`).sort().join('\n'));
+    this.track(path, () => parseLabels(lines.value));
+    return lines;
+  }
+
   /** @param {string} path */
   check(path) {
     const box = h('input', {type: 'checkbox', name: path, checked: valueAt(this.#camera, path) === true});
@@ -63,9 +71,6 @@ const section = (title, open, ...content) =>
 
 /** @param {Fields} fields @param {Api.Camera} [camera] */
 function controls(fields, camera) {
-  const labels = h('textarea', {name: 'labels', rows: 2, placeholder: 'site=north', spellcheck: 'false'},
-    Object.entries(camera?.labels ?? {}).map(([key, value]) => `${key}=${value}`).sort().join('\n'));
-  fields.track('labels', () => parseLabels(labels.value));
   const schedule = scheduleField(camera?.schedule);
   fields.track('schedule', schedule.read);
   const roll = {type: 'number', min: 0, max: 60, step: 'any', placeholder: '5'};
@@ -75,7 +80,8 @@ function controls(fields, camera) {
       'RTSP, HTTP MJPEG, v4l2://, or a file under the media root'),
     h('div', {class: 'pairs'},
       field('User', fields.input('user')), field('Password', fields.input('password', password))),
-    field('Labels', labels, 'One key=value on each line'),
+    field('Labels', fields.pairs('labels'), 'One key=value on each line'),
+    service.isFleet && field('Nodes', fields.pairs('node_selector'), 'Labels that its worker’s node must have'),
     section('Evidence', Boolean(camera?.evidence?.picture || camera?.evidence?.clip),
       h('div', {class: 'pairs'},
         checkField('A picture of each event', fields.check('evidence.picture')),
@@ -90,8 +96,10 @@ function controls(fields, camera) {
         field('Transport', fields.choice('transport', [['TCP', 'TCP'], ['UDP', 'UDP']])),
         field('Decoder',
           fields.choice('decoder', [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']])),
-        field('Pin to device', fields.input('device', {placeholder: 'Any'})),
-        field('Password file', fields.input('password_file', {placeholder: 'In the secrets folder'}))),
+        !service.isFleet && [
+          field('Pin to device', fields.input('device', {placeholder: 'Any'})),
+          field('Password file', fields.input('password_file', {placeholder: 'In the secrets folder'})),
+        ]),
       field('Certificate fingerprint', fields.input('tls.fingerprint', {placeholder: 'SHA-256, in hexadecimal'}))),
   ];
 }
@@ -100,9 +108,11 @@ function controls(fields, camera) {
 export function addCamera(onDone) {
   const fields = new Fields(undefined);
   const name = h('input', {name: 'id', required: true, autocomplete: 'off', placeholder: 'gate-1'});
+  const rule = service.isFleet ? 'Small letters, digits, dots and hyphens' :
+    'Letters, digits, dots, hyphens and underscores';
   formDialog({
     title: 'Add a camera',
-    body: [field('Name', name, 'Letters, digits, dots, hyphens and underscores'), controls(fields)],
+    body: [field('Name', name, rule), controls(fields)],
     action: 'Add camera',
     forceAction: 'Add it anyway',
     async submit(force) {
