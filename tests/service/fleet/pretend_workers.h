@@ -87,7 +87,7 @@ class PretendWorkers final : public fleet::Workers {
 
     void start(const std::string& worker, std::string_view method, const google::protobuf::Message& request,
                Seconds /*limit*/) override {
-      calls_[worker] = {std::string(method), request.SerializeAsString()};
+      calls_[worker] = {std::string(method), request.SerializeAsString(), workers_.logs.at(worker).run};
     }
     void cancel(const std::string& worker) override { calls_.erase(worker); }
 
@@ -115,6 +115,7 @@ class PretendWorkers final : public fleet::Workers {
     struct Call {
       std::string method;
       std::string request;
+      std::string run;  // a connection to an earlier one hangs
       bool finished = false;
       std::optional<std::int64_t> position;
       Instant heartbeat_due;
@@ -122,7 +123,7 @@ class PretendWorkers final : public fleet::Workers {
 
     std::optional<std::string> answer(const PretendLog& log, Call& call) const {
       if (log.state == PretendLog::State::down) throw Error(ErrorCode::unavailable, "down");
-      if (log.state == PretendLog::State::suspended || call.finished) return std::nullopt;
+      if (log.state == PretendLog::State::suspended || call.finished || call.run != log.run) return std::nullopt;
       if (call.method == "StreamEvents") return stream(log, call);
       call.finished = true;
       if (call.method == "GetEvidence") return std::string();
