@@ -106,6 +106,7 @@ struct FleetView::Impl {
     const auto [entry, added] = leases.try_emplace(worker);
     Lease& lease = entry->second;
     awaited.erase(worker);
+    unlisted_versions.erase(worker);
     lease.version = kube::version_of(object);
     if (std::string published = published_text(object); added || published != lease.published) {
       lease.published = std::move(published);

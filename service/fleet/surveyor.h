@@ -54,7 +54,7 @@ class Surveyor {
   // `version` is the camera's new one, and empty if no answer came.
   void wrote(const Order& order, const std::string& version, Instant now);
 
-  std::shared_ptr<const CameraClass> class_of(const CameraResource& camera);
+  std::shared_ptr<const CameraClass> class_of(const CameraResource& resource);
 
  private:
   struct Written {
