@@ -44,7 +44,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   spdlog::info("ocelli {} is controller {} of the namespace {}", version(), identity,
                client.cluster().name_space);
   stop_on_signal();
-  const kube::Election election(client, {.lease = election_lease, .identity = identity});
+  kube::Election election(client, {.lease = election_lease, .identity = identity});
   fleet::Placer placer(client, view, election, {profile, flags.spare_workers});
   fleet::FleetCameras cameras(client, view, placer, workers, options.engine.capture.networks);
   const fleet::ControllerParts parts{view, election, placer, workers, cameras};
@@ -62,6 +62,8 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   while (!wait_for_stop(std::chrono::hours(1))) continue;
   exit_within(shutdown_limit, 0);
   spdlog::info("stopping");
+  // First, as a call in progress may wait for a worker until the time is up.
+  election.resign();
   listener.stop_being_healthy();
   api.end_streams();
 }

@@ -126,6 +126,10 @@ Election::Election(Client& client, ElectionOptions options) : impl_(new Impl{cli
 
 Election::~Election() = default;
 
+void Election::resign() {
+  impl_->thread.request_stop();
+}
+
 bool Election::leading() const {
   const std::lock_guard lock(impl_->mutex);
   return impl_->renewed && impl_->options.now() - *impl_->renewed < trusted_share * impl_->options.duration;

@@ -27,6 +27,8 @@ class Election {
   bool leading() const;
   // As last seen. Empty while there is none.
   std::string leader() const;
+  // Begins to give up the Lease, for good, and does not wait.
+  void resign();
 
  private:
   struct Impl;

@@ -13,15 +13,15 @@ SMALL = "320x240@10:h264"
 
 
 class Controller(Service):
-    def __init__(self, test, name, *flags):
+    def __init__(self, test, name, *flags, ready=True):
         Background.__init__(
             self, test, "controller", "--name", name, "--service-account", test.account, "--grpc", ANY_PORT,
             "--http", ANY_PORT, "--worker-ca", "ca.pem", "--worker-server-name", "workers.test",
             "--worker-token-file", "worker.token", "--profile", SMALL, *flags)
         self.test = test
-        ready = self.next()
-        self.grpc, self.http = ready["grpc"], ready["http"]
-        eventually(lambda: self.metrics()["ocelli_fleet_kubernetes_up"])
+        ports = self.next()
+        self.grpc, self.http = ports["grpc"], ports["http"]
+        eventually(lambda: not ready or self.metrics()["ocelli_fleet_kubernetes_up"])
 
     def camera(self, name):
         return self.call("GetCamera", name=f"cameras/{name}")

@@ -5,7 +5,7 @@ import re
 import signal
 import unittest
 
-from controller_rig import SMALL, Controller, ControllerTest, Stream
+from controller_rig import SMALL, WORKER_TOKEN, Controller, ControllerTest, Stream
 from program import SOURCE, Refused, eventually
 
 CLOSED = "rtsp://127.0.0.1:1/"
@@ -25,29 +25,36 @@ class FleetApiTest(ControllerTest):
             controller.call(method, **request)
 
     def check_refusals(self, controller):
-        for words, name, more in (("INVALID_ARGUMENT.*Kubernetes", "Front_Door", {}),
-                                  ("INVALID_ARGUMENT: device.*node_selector", "a", {"device": "cpu"}),
-                                  ("INVALID_ARGUMENT: password_file", "a", {"password_file": "x"}),
-                                  ("INVALID_ARGUMENT: analysis.edges", "a", {"analysis": {"edges": {"low": -1}}}),
-                                  ("PERMISSION_DENIED.*networks", "a", {"uri": "rtsp://127.0.0.2:1/"}),
-                                  ("RESOURCE_EXHAUSTED", "a", {"profile": HUGE})):
-            self.refused(controller, words, "CreateCamera", camera_id=name, camera={"uri": CLOSED, **more})
+        self.refused(controller, "INVALID_ARGUMENT.*a Kubernetes object", "CreateCamera",
+                     camera_id="Front_Door", camera={"uri": CLOSED})
+        for words, more in (("INVALID_ARGUMENT: device.*node_selector", {"device": "cpu"}),
+                            ("INVALID_ARGUMENT: password_file", {"password_file": "x"}),
+                            ("INVALID_ARGUMENT: analysis.edges", {"analysis": {"edges": {"low": -1}}}),
+                            ("PERMISSION_DENIED.*networks", {"uri": "rtsp://127.0.0.2:1/"}),
+                            ("RESOURCE_EXHAUSTED", {"profile": HUGE})):
+            self.refused(controller, words, "CreateCamera", camera_id="a", camera={"uri": CLOSED, **more})
+        eventually(lambda: not self.ocelli("cameras", "add", "a", CLOSED, "--dry-run",
+                                           "--server", controller.grpc).returncode)
         controller.call("CreateCamera", camera_id="a", validate_only=True, force=True,
                         camera={"uri": CLOSED, "password": "never kept", "profile": HUGE})
         self.assertEqual((controller.call("ListCameras")["cameras"], self.secrets()), ([], {}))
         self.refused(controller, "kubectl drain", "DrainDevice", name="devices/north")
+        self.refuse(["controller", "--grpc", "0.0.0.0:0"], "not loopback", "--insecure")
 
     def check_passwords(self, controller):
         def update(mask, **camera):
-            return controller.call("UpdateCamera", camera={"name": "cameras/door", **camera}, update_mask=mask)
+            return controller.call("UpdateCamera", camera={"name": "cameras/door", **camera},
+                                   update_mask=mask)
 
-        made = controller.call("CreateCamera", camera_id="door", camera={"uri": "rtsp://me:hush@127.0.0.1:1/"})
+        made = controller.call("CreateCamera", camera_id="door", force=True,
+                               camera={"uri": "rtsp://me:hush@127.0.0.1:1/"})
         self.refused(controller, "ALREADY_EXISTS", "CreateCamera", camera_id="door", camera={"uri": CLOSED})
         self.assertTrue(made["password_set"])
         self.assertNotIn("hush", str([made, controller.call("ListCameras"), self.resource("door")]))
         (name, secret), = self.secrets().items()
         self.assertEqual(self.cluster.secret(name), {"password": "hush"})
-        self.assertEqual(secret["metadata"]["ownerReferences"][0]["uid"], self.resource("door")["metadata"]["uid"])
+        self.assertEqual(secret["metadata"]["ownerReferences"][0]["uid"],
+                         self.resource("door")["metadata"]["uid"])
 
         # Neither a change of state nor the same password is a change.
         eventually(lambda: self.resource("door")["status"]["state"] == "OFFLINE")
@@ -76,18 +83,23 @@ class FleetApiTest(ControllerTest):
         self.assertNotIn("hush", controller.log())
 
     def check_inventory(self, controller):
-        self.write("in.csv", "id,uri,node_selector.example.com/site\nyard,walk.mp4,south\ngate,walk.mp4,north\n")
+        # Forced, as the room that is left depends on how busy the machine is.
+        self.write("in.csv", "id,uri,force,node_selector.example.com/site\n"
+                             "yard,walk.mp4,true,south\ngate,walk.mp4,true,north\n")
         controller.text("cameras", "import", "in.csv")
         eventually(lambda: controller.streams_on("yard", "south") and controller.streams_on("gate", "north"))
         controller.text("cameras", "export", "out.yaml")
         self.assertIn('"example.com/site": south', (self.folder / "out.yaml").read_text())
         self.assertEqual(controller.json("cameras", "import", "out.yaml")["unchanged_cameras"], 2)
+        self.refused(controller, "site=south", "MoveCamera", name="cameras/yard", device="north",
+                     force=True, validate_only=True)
         page = controller.call("ListCameras", page_size=1)
         page = controller.call("ListCameras", page_size=1, page_token=page["next_page_token"])
         self.assertEqual([(camera["name"], camera["active_device"]) for camera in page["cameras"]],
                          [("cameras/yard", "south:cpu")])
 
-        controller.text("cameras", "add", "far", "walk.mp4", "--node-selector", "example.com/site=west", "--force")
+        controller.text("cameras", "add", "far", "walk.mp4", "--node-selector", "example.com/site=west",
+                        "--force")
         eventually(lambda: controller.metrics()['ocelli_fleet_cameras{state="pending"}'] == 1
                    and "west" in controller.camera("far")["state_reason"])
         self.assertRegex(controller.text("cameras", "list"), r"(?s)far +PENDING.*gate +STREAMING.* north ")
@@ -102,7 +114,8 @@ class FleetApiTest(ControllerTest):
             self.assertEqual(reply["fleet"]["at_limit"]["total_cameras"], sum(totals))
         self.assertEqual(controller.call("GetDevice", name="devices/south")["name"], "devices/south:cpu")
         self.assertIn("The fleet", controller.text("capacity"))
-        named = "".join((SOURCE / file).read_text() for file in ("docs/metrics.md", "deploy/prometheus/alerts.yml"))
+        named = "".join((SOURCE / file).read_text()
+                        for file in ("docs/metrics.md", "deploy/prometheus/alerts.yml"))
         self.assertEqual(set(re.findall(r"^# TYPE (ocelli_fleet_\w+)", controller.page("/metrics"), re.M)),
                          set(re.findall(r"ocelli_fleet_\w+", named)))
 
@@ -122,12 +135,24 @@ class FleetApiTest(ControllerTest):
         north.process.send_signal(signal.SIGCONT)
         eventually(lambda: controller.streams_on("gate", "north"))
 
+        # The workers' refusal of a controller is not its callers' fault.
+        self.write("worker.token", "x" * 32)
+        stranger = Controller(self, "stranger")
+        self.refused(stranger, "UNAVAILABLE.*controller's token", "GetSnapshot", name="cameras/yard")
+        self.write("worker.token", WORKER_TOKEN)
+        eventually(lambda: stranger.streams_on("yard", "south"))
+
         self.cluster.stop_api()
         self.addCleanup(self.cluster.start_api)
         eventually(lambda: controller.call("GetSystem")["fleet"]["problem"])
         self.assertEqual([controller.page(probe) for probe in ("/healthz", "/readyz")], ["ok\n"] * 2)
         self.assertTrue(controller.streams_on("yard", "south"))
         self.refused(controller, "UNAVAILABLE", "DeleteCamera", name="cameras/yard")
+        late = Controller(self, "late", ready=False)
+        self.assertEqual(late.page("/healthz"), "ok\n")
+        self.refuse(["health", "--ready", "--http", late.http], "not been read")
+        self.refused(late, "UNAVAILABLE", "ListCameras")
+        self.assertNotIn("ocelli_fleet_workers_needed", late.metrics())
 
     def test_events_and_pictures_follow_cameras_and_outlast_workers_and_controllers(self):
         def streaming(worker):
@@ -138,7 +163,7 @@ class FleetApiTest(ControllerTest):
         north = self.worker("north")
         eventually(lambda: first.call("ListDevices")["devices"])
         events = Stream(first, "StreamEvents", heartbeat_seconds=1)
-        first.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture")
+        first.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture", "--force")
         events.until(streaming("north"))
         pictured = eventually(lambda: [event for event in first.events() if event["evidence"]])[0]
         picture = first.call("GetEvidence", event_id=pictured["id"])["data"]
@@ -148,8 +173,9 @@ class FleetApiTest(ControllerTest):
         before = frames.until(lambda frame: int(frame["frame"]) > 10)
         self.worker("south")
         eventually(lambda: len(first.call("ListDevices")["devices"]) == 2)
-        self.assertEqual(first.call("MoveCamera", name="cameras/door", validate_only=True)["worker"], "north")
-        self.assertIn("is on south", first.text("cameras", "move", "door", "south:cpu"))
+        tried = first.call("MoveCamera", name="cameras/door", validate_only=True, force=True)
+        self.assertEqual((tried["worker"], first.camera("door")["worker"]), ("north", "north"))
+        self.assertIn("is on south", first.text("cameras", "move", "door", "south:cpu", "--force"))
         moved = events.until(streaming("south"))["event"]
         frames.until(lambda frame: frame["time"] > moved["time"] > before["time"])
         self.assertTrue(first.call("GetSnapshot", name="cameras/door")["data"])
@@ -180,7 +206,7 @@ class FleetApiTest(ControllerTest):
         self.worker("north", state="empty")
         resumed.until(lambda message: message["missed_events"] == "1")
         eventually(lambda: len(second.call("ListDevices")["devices"]) == 2)
-        second.text("cameras", "move", "door")
+        second.text("cameras", "move", "door", "--force")
         again = resumed.until(streaming("north"))
         self.assertEqual(again["unreachable"], [])
         self.assertNotIn(again["event"]["id"], listed)

@@ -1,7 +1,7 @@
 // Signs in, and shows the page that the address names.
 import {showCamera} from './camera/page.js';
 import {showCapacity} from './capacity/page.js';
-import {call, connection, hasStatus, service, token} from './core/api.js';
+import {call, connection, deployment, hasStatus, token} from './core/api.js';
 import {h, update} from './core/dom.js';
 import {timeOfDay, words} from './core/format.js';
 import {icon} from './core/icons.js';
@@ -72,7 +72,7 @@ function route(main, nav, admin, signal) {
 
 /** @param {Api.System} system */
 function enter(system) {
-  service.isFleet = Boolean(system.fleet);
+  deployment.isFleet = Boolean(system.fleet);
   const signal = newSession();
   const nav = h('nav', {'aria-label': 'Sections'});
   const main = h('main', {tabindex: -1});

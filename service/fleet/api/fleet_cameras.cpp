@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <random>
 
@@ -201,11 +202,16 @@ v1::Camera FleetCameras::try_update(const std::string& id, const std::string& et
 }
 
 void FleetCameras::check_move(const CameraResource& camera, const std::string& worker, bool force) const {
-  Error refusal(ErrorCode::resource_exhausted, "no other worker takes cameras");
+  Error refusal(ErrorCode::resource_exhausted, "no other worker can take camera " + camera.id);
   for (const SeenWorker& seen : view_.workers()) {
     const auto& record = seen.record;
     if (worker.empty() ? record->name == camera.status.worker : record->name != worker) continue;
-    if (!seen.alive || record->draining) continue;
+    const auto labelled = [&](const auto& wanted) {
+      const auto label = record->node_labels.find(wanted.first);
+      return label != record->node_labels.end() && label->second == wanted.second;
+    };
+    const auto& selector = camera.camera.node_selector();
+    if (!seen.alive || record->draining || !std::all_of(selector.begin(), selector.end(), labelled)) continue;
     try {
       if (!force) placer_.room_for(camera, record->name);
       return;

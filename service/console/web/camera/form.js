@@ -1,5 +1,5 @@
 // The dialogs that add, edit and remove a camera.
-import {call, idOf, messageOf, service, updateCamera, valueAt} from '../core/api.js';
+import {call, deployment, idOf, messageOf, updateCamera, valueAt} from '../core/api.js';
 import {h} from '../core/dom.js';
 import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
 import {scheduleField} from './schedule_field.js';
@@ -81,7 +81,7 @@ function controls(fields, camera) {
     h('div', {class: 'pairs'},
       field('User', fields.input('user')), field('Password', fields.input('password', password))),
     field('Labels', fields.pairs('labels'), 'One key=value on each line'),
-    service.isFleet && field('Nodes', fields.pairs('node_selector'), 'Labels that its worker’s node must have'),
+    deployment.isFleet && field('Nodes', fields.pairs('node_selector'), 'Labels that its worker’s node must have'),
     section('Evidence', Boolean(camera?.evidence?.picture || camera?.evidence?.clip),
       h('div', {class: 'pairs'},
         checkField('A picture of each event', fields.check('evidence.picture')),
@@ -96,7 +96,7 @@ function controls(fields, camera) {
         field('Transport', fields.choice('transport', [['TCP', 'TCP'], ['UDP', 'UDP']])),
         field('Decoder',
           fields.choice('decoder', [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']])),
-        !service.isFleet && [
+        !deployment.isFleet && [
           field('Pin to device', fields.input('device', {placeholder: 'Any'})),
           field('Password file', fields.input('password_file', {placeholder: 'In the secrets folder'})),
         ]),
@@ -108,7 +108,7 @@ function controls(fields, camera) {
 export function addCamera(onDone) {
   const fields = new Fields(undefined);
   const name = h('input', {name: 'id', required: true, autocomplete: 'off', placeholder: 'gate-1'});
-  const rule = service.isFleet ? 'Small letters, digits, dots and hyphens' :
+  const rule = deployment.isFleet ? 'Small letters, digits, dots and hyphens' :
     'Letters, digits, dots, hyphens and underscores';
   formDialog({
     title: 'Add a camera',

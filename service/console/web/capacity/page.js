@@ -1,4 +1,4 @@
-import {call, hasStatus} from '../core/api.js';
+import {call, deployment, hasStatus} from '../core/api.js';
 import {h, update} from '../core/dom.js';
 import {bytes, codecName, count, counted, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
@@ -35,7 +35,8 @@ export function showCapacity({root, signal, admin}) {
   const heading = h('header', {class: 'page-head'}, h('h1', {}, 'Capacity'));
   const notices = h('div', {class: 'stack'});
   const cards = h('div', {class: 'stack'});
-  const service = h('div', {class: 'stack'});
+  const service = h('div');
+  const fleetSummary = deployment.isFleet && h('div');
   root.append(heading, loading('the capacity'));
   /** @type {WhatIf | undefined} */
   let form;
@@ -59,7 +60,7 @@ export function showCapacity({root, signal, admin}) {
     if (!form) {
       form = new WhatIf(profile, debounced(200, refresh));
       root.replaceChildren(heading, notices,
-        h('div', {class: 'split'}, cards, h('div', {class: 'stack'}, form.element, service)));
+        h('div', {class: 'split'}, cards, h('div', {class: 'stack'}, fleetSummary, form.element, service)));
     }
     const room = roomOf(devices);
     const running = devices.reduce((sum, device) => sum + device.streaming_cameras, 0);
@@ -69,7 +70,8 @@ export function showCapacity({root, signal, admin}) {
         h('b', {}, `${count(room.total)} more`), ` of ${profileText(profile)}.`)),
       admin && h('a', {class: 'button primary', href: '#/cameras?add'}, icon('plus'), 'Add camera'));
     update(cards, devices.map((device) => deviceCard(device, (resource) => camerasOn(room, added, device, resource))));
-    update(service, system.fleet && fleet && fleetCard(system.fleet, fleet), serviceCard(system));
+    if (fleetSummary && system.fleet && fleet) update(fleetSummary, fleetCard(system.fleet, fleet));
+    update(service, serviceCard(system));
     if (answers) form.answer(room);
   }
 

@@ -7,7 +7,7 @@ const PATIENCE_MS = 30000;
 export const connection = new EventTarget();
 
 /** What the console talks to, which is known before any page is shown. */
-export const service = {isFleet: false};
+export const deployment = {isFleet: false};
 
 export class ApiError extends Error {
   /** @param {string} status A gRPC code's name, or UNREACHABLE. @param {string} message */

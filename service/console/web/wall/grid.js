@@ -42,7 +42,7 @@ class Tile {
     const stream = camera.stream && `${size(source)} · ${codecName(camera.stream.codec)}`;
     const tags = labelTags(camera.labels);
     const worker = camera.worker && h('span', {class: 'tag', title: 'Its worker'}, camera.worker);
-    update(this.#details, badge(tone, condition), h('p', {}, worker, tags.length > 0 ? tags : stream));
+    update(this.#details, badge(tone, condition), h('p', {}, worker, tags.length > 0 ? tags : !worker && stream));
   }
 
   /** @param {string | undefined} jpeg In base64. */
