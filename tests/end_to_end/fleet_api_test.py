@@ -91,7 +91,7 @@ class FleetApiTest(ControllerTest):
         controller.text("cameras", "export", "out.yaml")
         self.assertIn('"example.com/site": south', (self.folder / "out.yaml").read_text())
         self.assertEqual(controller.json("cameras", "import", "out.yaml")["unchanged_cameras"], 2)
-        self.refused(controller, "site=south", "MoveCamera", name="cameras/yard", device="north",
+        self.refused(controller, "node selector", "MoveCamera", name="cameras/yard", device="north",
                      force=True, validate_only=True)
         page = controller.call("ListCameras", page_size=1)
         page = controller.call("ListCameras", page_size=1, page_token=page["next_page_token"])
