@@ -18,6 +18,8 @@ namespace {
 
 constexpr Seconds probe_interval{0.5};
 constexpr Seconds probe_limit{3};
+// Hundreds of TLS handshakes at once would all take longer than that.
+constexpr int probes_at_once = 32;
 
 using Channels = std::map<std::string, std::shared_ptr<const Channel>>;
 
@@ -27,7 +29,7 @@ struct Link {
   bool alive = true;
   bool gone = false;  // it has stopped, or its address is another's now
   bool answers = true;
-  std::shared_ptr<const Channel> channel;  // opened at the first call
+  std::shared_ptr<const Channel> channel;  // opened by the first probe or call
 };
 
 }  // namespace
@@ -84,13 +86,13 @@ struct WorkerLinks::Impl {
     if (found != links.end() && found->second.channel.get() == &used) give_up(worker, found->second, why);
   }
 
-  // The addresses of those that are worth a probe.
-  std::map<std::string, std::string> silent() {
+  // The addresses of those that do not answer, or have yet to be connected.
+  std::map<std::string, std::string> unconnected() {
     follow_view();
     const std::lock_guard lock(mutex);
     std::map<std::string, std::string> addresses;
     for (const auto& [worker, link] : links) {
-      if (!link.answers && !link.gone) addresses[worker] = link.address;
+      if ((!link.answers || !link.channel) && !link.gone) addresses[worker] = link.address;
     }
     return addresses;
   }
@@ -98,15 +100,16 @@ struct WorkerLinks::Impl {
   void welcome(const std::string& worker, const std::string& address, std::shared_ptr<const Channel> fresh) {
     const std::lock_guard lock(mutex);
     const auto found = links.find(worker);
-    if (found == links.end() || found->second.address != address || found->second.answers) return;
-    found->second.channel = std::move(fresh);
-    found->second.answers = true;
-    spdlog::info("worker {} answers again", worker);
+    if (found == links.end() || found->second.address != address) return;
+    Link& link = found->second;
+    if (link.answers && link.channel) return;
+    link.channel = std::move(fresh);
+    if (!std::exchange(link.answers, true)) spdlog::info("worker {} answers again", worker);
   }
 
   // On new channels, which look up names and read tokens and authorities again.
   void probe(const std::stop_token& stop) {
-    const auto addresses = silent();
+    const auto addresses = unconnected();
     if (addresses.empty()) return;
     Channels fresh;
     const auto open = [&](const std::string& worker) {
@@ -118,12 +121,14 @@ struct WorkerLinks::Impl {
       return fresh[worker];
     };
     const auto calls = grpc_calls({open, [](const auto&...) {}});
-    for (const auto& entry : addresses)
-      calls->start(entry.first, "GetSystem", v1::GetSystemRequest(), probe_limit);
-    for (auto left = addresses.size(); left > 0 && !stop.stop_requested();) {
+    auto waiting = addresses.begin();
+    for (int open_calls = 0; (open_calls > 0 || waiting != addresses.end()) && !stop.stop_requested();) {
+      for (; open_calls < probes_at_once && waiting != addresses.end(); ++waiting, ++open_calls) {
+        calls->start(waiting->first, "GetSystem", v1::GetSystemRequest(), probe_limit);
+      }
       const auto end = calls->next(Seconds(0.1));
       if (!end || end->kind != Calls::Arrival::Kind::end) continue;
-      --left;
+      --open_calls;
       if (!end->failure) welcome(end->worker, addresses.at(end->worker), fresh.at(end->worker));
     }
   }

@@ -15,8 +15,8 @@ struct WorkerSecurity {
   std::string server_name;  // that workers' certificates hold; empty for the host that each advertises
 };
 
-// The view's workers, over one gRPC connection each. Its own thread tries those that do not answer again,
-// with the credentials read anew. Any thread may call it.
+// The view's workers, over one gRPC connection each. Its own thread connects new ones, and tries
+// those that do not answer again, with the credentials read anew. Any thread may call it.
 class WorkerLinks final : public Workers {
  public:
   // Throws, naming the file, if the credentials cannot be used.

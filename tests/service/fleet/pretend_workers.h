@@ -123,7 +123,8 @@ class PretendWorkers final : public fleet::Workers {
 
     std::optional<std::string> answer(const PretendLog& log, Call& call) const {
       if (log.state == PretendLog::State::down) throw Error(ErrorCode::unavailable, "down");
-      if (log.state == PretendLog::State::suspended || call.finished || call.run != log.run) return std::nullopt;
+      if (log.state == PretendLog::State::suspended || call.finished || call.run != log.run)
+        return std::nullopt;
       if (call.method == "StreamEvents") return stream(log, call);
       call.finished = true;
       if (call.method == "GetEvidence") return std::string();
