@@ -78,7 +78,7 @@ template <typename Reply, typename Request>
 Answers<Reply> ask_each(Workers& workers, std::string_view method,
                         const std::map<std::string, Request>& requests, Seconds limit) {
   std::map<std::string, const google::protobuf::Message*> messages;
-  for (const auto& [worker, request] : requests) messages[worker] = &request;
+  for (const auto& [worker, request] : requests) messages.emplace(worker, &request);
   Answers<Reply> answers;
   for (const auto& end : call_each(workers, method, messages, limit)) {
     if (Reply reply; !end.failure && reply.ParseFromString(end.reply)) {
