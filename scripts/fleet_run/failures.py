@@ -126,6 +126,37 @@ def suspension(fleet: Fleet) -> None:
                 "each camera is analysed by one worker, and none moved back")
 
 
+def double_death(fleet: Fleet) -> None:
+    """A worker and the leading controller are killed together, as on one node"""
+    pod, its = busiest(fleet)
+    name = fleet.call("GetSystem")["fleet"]["leader"]
+    [leader] = (each for each in fleet.pods("controller") if each.name == name)
+    fleet.runner.abandon(leader)
+    leader.kill()
+    lose(fleet, pod, its, signal.SIGKILL)
+    for each in pod, leader:
+        fleet.runner.recover(each)
+    fleet.await_pods()
+
+
+def scale(fleet: Fleet) -> None:
+    """The workers are scaled down to two, and up again"""
+    last, began = fleet.pods("worker")[-1], time.monotonic()
+    for name in fleet.names[:3]:
+        fleet.call("MoveCamera", name=f"cameras/{name}", device=last.name)
+    fleet.await_streaming(fleet.names)
+    fleet.cluster.kubectl("scale", "statefulset/ocelli-worker", "--replicas=2")
+    fleet.wait("the last worker to end", lambda: last not in fleet.runner.pods())
+    fleet.await_streaming(fleet.names)
+    fleet.check_time(fleet.seen.longest_gap(fleet.names, began), BLIND_SECONDS,
+                     "the longest that a camera was blind")
+    fleet.check(not fleet.call("GetCapacity")["fleet"]["unreachable"]
+                and fleet.call("ListEvents")["unreachable"] == [last.name],
+                "it is missed among the events, and not in the capacity")
+    fleet.cluster.kubectl("scale", "statefulset/ocelli-worker", "--replicas=3")
+    fleet.await_pods()
+
+
 def upgrade(fleet: Fleet) -> None:
     """A helm upgrade restarts every worker and controller"""
     old, began = set(fleet.runner.pods()), time.monotonic()
