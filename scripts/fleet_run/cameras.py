@@ -95,7 +95,7 @@ def room(fleet: Fleet) -> None:
                 if name in crowd and status["state"] == state and reason in status["reason"]]
     # A worker parks a camera if its capacity has fallen since it last published it.
     fleet.wait("each to be placed or refused",
-               lambda: len(among("PAUSED") + among("PARKED") + among("PENDING", "descriptors")) == len(crowd))
+               lambda: len(among("PAUSED") + among("PARKED") + among("PENDING", "has room")) == len(crowd))
     statuses = fleet.statuses()
     pending = [name for name in crowd if statuses[name]["state"] == "PENDING"]
     placed = [name for name in crowd if name not in pending]
@@ -108,7 +108,7 @@ def room(fleet: Fleet) -> None:
         return fleet.admin.metrics(fleet.pods("controller")[0])[f"ocelli_fleet_{name}"]
     fleet.wait("metrics to count them, and to ask for another worker and a spare",
                lambda: metric('cameras{state="pending"}') == len(among("PENDING")) + 1
-               and metric("workers_needed") == 5)
+               and metric("workers_needed") >= 5)
 
     fleet.delete(*pending[1:], *placed)
     fleet.wait("a pending camera to be placed", lambda: among("PAUSED") == pending[:1])

@@ -231,6 +231,5 @@ def logs(fleet: Fleet) -> None:
     tokens = fleet.cluster.secret("ocelli-tokens")
     fleet.check(not any(secret in text for secret in [PASSWORD, *(tokens[key] for key in (
         "admin", "controller", "metrics"))]), "no password or token is in them")
-    # A restarted API server refuses everything until it has read its roles.
     denied = [line for line in text.splitlines() if "forbidden" in line]
-    fleet.check(not denied, f"the chart's roles refused {len(denied)} calls {denied[:1] or ''}")
+    fleet.check(not denied, f"the chart's roles refused {len(denied)} calls {''.join(denied[:1])}".rstrip())

@@ -55,6 +55,7 @@ class PodRunner:
     def _run(self) -> None:
         while not self._stop.wait(0.3):
             with self._lock:
+                was_up = self.cluster.api_is_up
                 try:
                     for pod in set(self._pods.values()) - self._abandoned:
                         pod.probe()
@@ -63,7 +64,7 @@ class PodRunner:
                     for listed in self.cluster.request("GET", self.cluster.path("pods"))["items"]:
                         self._tend(listed)
                 except (http.client.HTTPException, KeyError, OSError, Refused) as failure:
-                    if self.cluster.api_is_up:
+                    if was_up and self.cluster.api_is_up:
                         self._faults.append(f"cannot run pods: {failure!r}")
 
     def _tend(self, listed: Json) -> None:

@@ -116,6 +116,7 @@ class ChartTest(ClusterTest):
         self.cluster.request("PATCH", self.cluster.path("secrets/ocelli-tokens"),
                              {"stringData": {"users": users}})
         kept = {name: self.cluster.secret(name) for name in ("ocelli-tokens", "ocelli-worker-tls")}
+        self.cluster.kubectl("apply", "--server-side", "--force-conflicts", "-f", CHART / "crds")
         self.helm("upgrade", "--set=worker.autoscaled=true,worker.replicas=9",
                   "--set=tls.hosts={video.example,192.0.2.9}")
         self.assertEqual({name: self.cluster.secret(name) for name in kept}, kept)
