@@ -156,6 +156,11 @@ class ChartTest(ClusterTest):
                 with self.subTest((account, method, where)), self.assertRaisesRegex(Refused, "^403"):
                     self.cluster.request(method, where, None if method == "GET" else {}, token)
 
+    def test_the_manuals_example_is_accepted(self):
+        [example] = re.findall(r"```yaml\n(.*?)```", (SOURCE / "docs/kubernetes.md").read_text(), re.S)
+        self.assertIn("camera.ocelli.io/door created",
+                      self.cluster.kubectl("apply", "--dry-run=server", "-f", "-", given=example))
+
     def test_the_schema_refuses_a_bad_camera_by_its_field(self):
         def create(spec, name="door"):
             path = self.cluster.path("cameras?dryRun=All&fieldValidation=Strict", CAMERAS)
