@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 #include "service/cli/command_line.h"
+#include "service/node/heap.h"
 #include "vision/error.h"
 
 #ifdef OCELLI_CUDA
@@ -43,5 +44,6 @@ ChosenDevice open_device(const DeviceChoice& choice) {
 }  // namespace ocelli
 
 int main(int argc, char** argv) {
+  ocelli::limit_arenas();
   return ocelli::run_command_line(argc, argv, ocelli::open_device);
 }

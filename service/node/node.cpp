@@ -8,7 +8,7 @@
 #include "pipeline/scene/view/view_memory.h"
 #include "service/messages/convert.h"
 #include "service/node/duplicates.h"
-#include "service/node/heap_trimmer.h"
+#include "service/node/heap.h"
 
 namespace ocelli {
 namespace {
