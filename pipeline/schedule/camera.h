@@ -56,7 +56,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   // to be analysed.
   std::optional<FrameTicket> admit(MediaTime stream_time, Instant arrival, std::uint64_t connection,
                                    bool stale);
-  // On the reporting thread.
+  // On a reporting thread.
   void report(AnalysedFrame frame);
 
   std::future<FrameReport> snapshot(PictureRequest pictures);
@@ -84,7 +84,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   ShedStatus shed_status() const;
   void serve_snapshots(const FrameReport& report, const PictureRequest& has);
 
-  // On the reporting thread, without the mutex.
+  // On a reporting thread, without the mutex.
   void interrupt_scene(const std::string& reason, bool for_good);
   void announce(const std::vector<Event>& events);
 
@@ -96,7 +96,7 @@ class Camera : public std::enable_shared_from_this<Camera> {
   mutable std::mutex mutex_;  // after a feed's and the scheduler's; the listener is called without it
   std::shared_ptr<const AnalysisSettings> settings_;
   Timetable timetable_;
-  Scene scene_;  // only the reporting thread makes its events, so they stay in order
+  Scene scene_;  // one reporting thread at a time makes its events, so they stay in order
   UnitHistory history_;
   CameraStatus status_;
   RealTimeWindow window_;

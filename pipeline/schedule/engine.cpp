@@ -18,6 +18,10 @@ namespace {
 constexpr int threads_per_decode_engine = 32;
 // About a second of batches. Past it the scheduler waits for the listener, and cameras drop frames.
 constexpr int max_unreported_batches = 256;
+// Tracks and tampering take some 30 us a frame, so one thread would limit a GPU to about as many small
+// cameras as its decoders do. A large batch is shared out.
+constexpr std::size_t frames_per_reporter = 24;
+constexpr int max_report_helpers = 3;
 
 void add_to(BatchTimings& total, const BatchTimings& batch) {
   for (std::size_t i = 0; i < total.stages.size(); ++i) total.stages.at(i) += batch.stages.at(i);
@@ -230,7 +234,9 @@ class Engine::Impl {
     }
     report_room_.acquire();
     reporter_.post([this, batch = std::move(finished)]() mutable {
-      batch.deliver();
+      // A batch has one frame of a camera at most, so each camera's reports stay in order.
+      report_helpers_.share(batch.frames.size(), frames_per_reporter,
+                            [&](std::size_t i) { batch.deliver(i); });
       listener_.on_batch(static_cast<int>(batch.frames.size()), batch.timings);
       report_room_.release();
     });
@@ -250,6 +256,7 @@ class Engine::Impl {
   const std::shared_ptr<std::promise<void>> feeds_gone_ = std::make_shared<std::promise<void>>();
 
   // Each hands work to those above it, and so ends before them.
+  WorkerPool report_helpers_{"report-helper", std::min(host_threads() - 1, max_report_helpers)};
   WorkerPool reporter_{"report", 1};
   Scheduler scheduler_;
   WorkerPool opener_{"open-decoders", 1};

@@ -32,8 +32,8 @@ struct CameraSpec {
   bool operator==(const CameraSpec&) const = default;
 };
 
-// Hears what the engine finds. Every call comes from the engine's one reporting thread, in order, and should
-// be quick: while it blocks, results queue up and then frames are dropped.
+// Hears what the engine finds. Calls about one camera come in order, those about several maybe at once. Each
+// should be quick: while it blocks, results queue up and then frames are dropped.
 class EngineListener {
  public:
   virtual ~EngineListener() = default;

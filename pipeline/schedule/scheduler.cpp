@@ -43,8 +43,9 @@ struct Scheduler::Job {
   bool first_of_model = false;
 };
 
-void Scheduler::Finished::deliver() {
-  for (auto& [receiver, frame] : frames) receiver->analysed(std::move(frame));
+void Scheduler::Finished::deliver(std::size_t index) {
+  auto& [receiver, frame] = frames.at(index);
+  receiver->analysed(std::move(frame));
 }
 
 Scheduler::Scheduler(Device& device, Seconds batch_wait, Outlets outlets)

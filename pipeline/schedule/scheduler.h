@@ -31,12 +31,12 @@ class Scheduler {
     std::function<void(DropReason)> dropped;
     std::function<void(AnalysedFrame)> analysed;
   };
-  // A finished batch. Whoever takes it calls deliver(), on a thread of their choice.
+  // A finished batch. Whoever takes it delivers each frame, in any order and on threads of their choice.
   struct Finished {
     std::vector<std::pair<std::shared_ptr<const Receiver>, AnalysedFrame>> frames;
     BatchTimings timings;
 
-    void deliver();
+    void deliver(std::size_t index);
   };
   // Both are called on the scheduler's thread, which does nothing more after a failure.
   struct Outlets {

@@ -3,6 +3,8 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <future>
+#include <memory>
 
 namespace ocelli {
 
@@ -27,6 +29,21 @@ void WorkerPool::post(std::function<void()> task, std::int64_t rank) {
     std::push_heap(tasks_.begin(), tasks_.end());
   }
   posted_.notify_one();
+}
+
+void WorkerPool::share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work) {
+  const std::size_t runs = std::clamp<std::size_t>(count / grain, 1, threads_.size() + 1);
+  const auto run = [&](std::size_t number) {
+    for (std::size_t i = count * number / runs; i < count * (number + 1) / runs; ++i) work(i);
+  };
+  std::vector<std::future<void>> others;
+  for (std::size_t number = 1; number < runs; ++number) {
+    const auto task = std::make_shared<std::packaged_task<void()>>([&run, number] { run(number); });
+    others.push_back(task->get_future());
+    post([task] { (*task)(); });
+  }
+  run(0);
+  for (auto& other : others) other.get();
 }
 
 void WorkerPool::work() {

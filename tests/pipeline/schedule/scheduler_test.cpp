@@ -24,7 +24,10 @@ struct SchedulerTest : ::testing::Test {
   void start(Seconds batch_wait) {
     scheduler.emplace(
         device, batch_wait,
-        Scheduler::Outlets{.finished = [](Scheduler::Finished batch) { batch.deliver(); },
+        Scheduler::Outlets{.finished =
+                               [](Scheduler::Finished batch) {
+                                 for (std::size_t i = 0; i < batch.frames.size(); ++i) batch.deliver(i);
+                               },
                            .failed = [this](const Error& error) { failure.set_value(error.code()); }});
   }
   auto open(int camera, int priority = 0) {

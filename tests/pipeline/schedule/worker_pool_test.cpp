@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 namespace ocelli {
 namespace {
 
@@ -15,6 +17,22 @@ TEST(WorkerPoolTest, HigherRanksGoFirstAndEqualsInOrder) {
     });
   }
   EXPECT_EQ(order, "BDace");
+}
+
+TEST(WorkerPoolTest, SharedWorkIsAllDoneOnceAndSmallWorkStaysOnTheCaller) {
+  for (const int threads : {0, 1, 3}) {
+    WorkerPool pool("test", threads);
+    for (const std::size_t count : {0, 1, 7, 8, 9, 101}) {
+      std::vector<int> calls(count);
+      std::vector<std::thread::id> callers(count);
+      pool.share(count, 4, [&](std::size_t i) {
+        ++calls[i];
+        callers[i] = std::this_thread::get_id();
+      });
+      EXPECT_EQ(calls, std::vector(count, 1));
+      EXPECT_EQ(std::set(callers.begin(), callers.end()).size() > 1, threads > 0 && count >= 8) << count;
+    }
+  }
 }
 
 }  // namespace
