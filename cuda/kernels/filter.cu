@@ -103,10 +103,15 @@ __device__ void store(const FilterTask& task, int x, int y, const float (&sums)[
   }
 }
 
+// Blocks a multiprocessor: the most that spilled registers do not slow.
+constexpr int small_blocks(int side, bool separable) {
+  if (side == 3) return separable ? 8 : 7;
+  return side == 5 ? 5 : 4;
+}
+
 template <int Side, bool Separable>
-__global__ void __launch_bounds__(threads, Side == 3   ? 6
-                                           : Side == 5 ? 5
-                                                       : 4) small_kernel(Work<FilterTask> work) {
+__global__ void __launch_bounds__(threads, small_blocks(Side, Separable))
+    small_kernel(Work<FilterTask> work) {
   using SmallTile = Tile<FilterPath::square3, chunk_bytes, Side>;
   constexpr int across = SmallTile::columns / outputs;
   constexpr int thread_rows = SmallTile::lines / (threads / across);

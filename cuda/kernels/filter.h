@@ -12,7 +12,7 @@ struct FilterTask {
   // separable one's is tall because its first pass runs over the margins' rows too.
   static constexpr Size tile_of(FilterPath path) {
     if (path == FilterPath::wide_separable) return {32, 128};
-    return {path == FilterPath::wide ? 64 : 128, 64};
+    return path == FilterPath::wide ? Size{64, 64} : Size{256, 32};
   }
 
   Luma from;

@@ -18,7 +18,7 @@ namespace {
 constexpr int threads_per_decode_engine = 32;
 // About a second of batches. Past it the scheduler waits for the listener, and cameras drop frames.
 constexpr int max_unreported_batches = 256;
-// Tracks and tampering take some 30 us a frame, so one thread would limit a GPU to about as many small
+// Tracks and tampering take 20 to 50 us a frame, so one thread would limit a GPU to about as many small
 // cameras as its decoders do. A large batch is shared out.
 constexpr std::size_t frames_per_reporter = 24;
 constexpr int max_report_helpers = 3;
