@@ -18,9 +18,11 @@ def apply(fleet: Fleet) -> None:
     """Cameras are applied"""
     fleet.wait("the controller to see every worker", lambda: len(fleet.call("GetCapacity")["devices"]) == 3)
     capacity = fleet.call("GetCapacity")
-    fits = {each["worker"]: each["capacity"]["with_headroom"]["total_cameras"] for each in capacity["devices"]}
+    fits = {each["worker"]: each["capacity"]["with_headroom"]["total_cameras"]
+            for each in capacity["devices"]}
     total = sum(fits.values())
-    fleet.check(capacity["fleet"]["with_headroom"]["total_cameras"] == total, f"the fleet has room for {total}")
+    fleet.check(capacity["fleet"]["with_headroom"]["total_cameras"] == total,
+                f"the fleet has room for {total}")
 
     began = time.monotonic()
     fleet.cluster.apply(*(fleet.camera(name) for name in fleet.names))
