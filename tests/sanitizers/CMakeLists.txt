@@ -20,7 +20,8 @@ else()
   ocelli_expose_folder(thread_tests service)
   target_compile_options(thread_tests PRIVATE -O0)
   target_link_libraries(thread_tests PRIVATE
-    ocelli_pipeline ocelli_cpu ocelli_proto ocelli_test_support opencv GTest::gmock_main sqlite3 absl_strings)
+    ocelli_pipeline ocelli_cpu ocelli_proto ocelli_test_support opencv GTest::gmock_main
+    PkgConfig::gstreamer sqlite3 absl_strings)
   gtest_discover_tests(thread_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 180 LABELS thread ENVIRONMENT RC_PARAMS=seed=1)
   set(tests thread_tests)
