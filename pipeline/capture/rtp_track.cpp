@@ -41,7 +41,7 @@ RtpTrack::RtpTrack(LiveGraph& live, const GstCaps* description) : inlet_(add_dep
 }
 
 bool RtpTrack::push(gst::Owner<GstBuffer> packet) {
-  std::array<std::uint8_t, 8> header{};
+  alignas(std::uint32_t) std::array<std::uint8_t, 8> header{};
   const bool whole = gst_buffer_extract(packet.get(), 0, header.data(), header.size()) == header.size();
   if (!whole || (header[1] & 0x7F) != payload_type_) return true;
 

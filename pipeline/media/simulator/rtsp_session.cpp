@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 
 #include <charconv>
+#include <cstring>
 
 namespace ocelli {
 namespace {
@@ -35,6 +36,11 @@ gst::Owner<GSocket> udp_socket_to(GstRTSPConnection* client, int port) {
 
 RtspSession& session_of(gpointer data) {
   return *static_cast<RtspSession*>(data);
+}
+
+// Packets lie end to end, and GStreamer's macros for this assume an aligned address.
+void put(void* place, auto value) {
+  std::memcpy(place, &value, sizeof value);
 }
 
 }  // namespace
@@ -171,8 +177,8 @@ bool RtspSession::send(const AccessUnit& unit, MediaTime time, Instant due) {
                   [&](std::span<std::uint8_t> framed) {
                     framed[1] = channel_;
                     const std::span packet = framed.subspan(interleave_bytes);
-                    GST_WRITE_UINT16_BE(&packet[2], sequence_);
-                    GST_WRITE_UINT32_BE(&packet[4], timestamp);
+                    put(&packet[2], g_htons(sequence_));
+                    put(&packet[4], g_htonl(timestamp));
                     ++sequence_;
                     if (udp_) ::send(g_socket_get_fd(udp_.get()), packet.data(), packet.size(), MSG_DONTWAIT);
                   });
