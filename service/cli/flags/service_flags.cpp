@@ -92,7 +92,9 @@ void add_backup(Program& program) {
   auto& command =
       *program.app.add_subcommand("backup", "Copy the cameras and events, also while the service runs");
   command.callback([&] { backup(flags, program.client); });
-  add_text(command, "FILE", flags.file, "", "A new file, or an earlier backup to replace")->required();
+  add_text(command, "FILE", flags.file, "",
+           "A new file or an earlier backup; FOLDER/ also gets views and evidence")
+      ->required();
   add_text(command, "--config", flags.config, "FILE.yaml", "The service's configuration");
   add_text(command, "--state", flags.state, "DIR", "Its state folder [~/.local/state/ocelli]");
   program.add_json(command);
