@@ -36,7 +36,7 @@ float correlation(const Grid& a, const Grid& b) {
 
 void approach(Grid& grid, const Grid& target, float rate) {
 #pragma GCC ivdep
-  for (int i = 0; i < Survey::cell_count; ++i) grid[i] += rate * (target[i] - grid[i]);
+  for (int i = 0; i < Survey::cell_count; ++i) grid[i] = approached(grid[i], target[i], rate);
 }
 
 Box cells_of(Box box, Size analysis) {

@@ -55,7 +55,12 @@ float mean(const Grid& grid);
 float deviation(const Grid& grid);
 // Pearson's; 0 if either is flat.
 float correlation(const Grid& a, const Grid& b);
-// Moves `grid` that share of the way to `target`.
+// That share of the way to `target`, neither being negative. A value that fades away ends at 0. It would
+// otherwise stick at a subnormal number, on which Intel's processors take many times as long.
+inline float approached(float value, float target, float rate) {
+  const float moved = value + rate * (target - value);
+  return moved < 1e-20F ? 0 : moved;
+}
 void approach(Grid& grid, const Grid& target, float rate);
 
 // The cells that a box of analysis pixels touches.

@@ -87,7 +87,7 @@ bool HeatGauge::observe(const Survey& survey, Seconds elapsed, HeatMap& map) {
   for (int i = 0; i < Survey::cell_count; ++i) {
     const SurveyCell& cell = survey.cells[i];
     const std::uint8_t held = cell.foreground > 0 ? 1 : 0;
-    map.busy[i] += rate * (static_cast<float>(held) - map.busy[i]);
+    map.busy[i] = approached(map.busy[i], held, rate);
     const int step = held != 0 ? foreground_step : background_step;
     stirred_[i] |= (held ^ held_[i]) | (std::abs(cell.luma - luma_[i]) > step ? 1 : 0);
     held_[i] = held;
