@@ -118,9 +118,9 @@ struct FrameCounter : EngineListener {
 
 // What a frame costs in an engine beyond the parts that `calibration` has, which include capture.
 double engine_seconds(Device& device, const Calibration& calibration) {
-  // The few hardware decoders that open in time would measure the waking of idle threads. Near a GPU's limit
-  // a frame costs less than its parts.
-  if (costs_of(calibration.hardware, Codec::h264)) return 0;
+  // The few hardware decoders that open in time would measure the waking of idle threads. Under load,
+  // batching and tracking take about a quarter of what capture does.
+  if (costs_of(calibration.hardware, Codec::h264)) return calibration.live.capture.seconds_per_frame / 4;
   const int cameras = std::min(2 * host_threads(), 32);
   const auto sample = calibration_sample(Codec::h264, small_sample);
   const Workload workload{profile_of(sample)};
