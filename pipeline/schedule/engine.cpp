@@ -1,6 +1,7 @@
 #include "pipeline/schedule/engine.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <map>
@@ -233,13 +234,24 @@ class Engine::Impl {
       add_to(totals_.timings, finished.timings);
     }
     report_room_.acquire();
-    reporter_.post([this, batch = std::move(finished)]() mutable {
+    reporter_.post([this, batch = std::move(finished), since = std::chrono::steady_clock::now()]() mutable {
+      warn_if_kept_waiting(since);
       // A batch has one frame of a camera at most, so each camera's reports stay in order.
       report_helpers_.share(batch.frames.size(), frames_per_reporter,
                             [&](std::size_t i) { batch.deliver(i); });
       listener_.on_batch(static_cast<int>(batch.frames.size()), batch.timings);
       report_room_.release();
     });
+  }
+
+  // No resource accounts for this wait, so nothing else would say why frames are late.
+  void warn_if_kept_waiting(Instant since) {
+    const Instant now = std::chrono::steady_clock::now();
+    const Seconds waited = now - since;
+    if (waited < options_.latency_budget / 2 || now < next_warning_) return;
+    next_warning_ = now + std::chrono::seconds(10);
+    spdlog::warn("results of {} have waited {:.0f} ms to be tracked and reported", device_.info().id,
+                 waited.count() * 1e3);
   }
 
   void fail(const Error& error) {
@@ -250,6 +262,7 @@ class Engine::Impl {
   EngineListener& listener_;
   const EngineOptions options_;
   std::once_flag failed_;
+  Instant next_warning_;  // the reporter's
   std::counting_semaphore<> report_room_{max_unreported_batches};
   mutable std::mutex totals_mutex_;  // taken last
   EngineStatus totals_;

@@ -19,6 +19,7 @@ class Totals:
 
     def __init__(self, rig: Rig) -> None:
         self.service = rig.service.usage()
+        self.thread_seconds = rig.service.thread_seconds()
         usages = [simulator.usage() for simulator in rig.simulators]
         self.simulator = {key: sum(usage[key] for usage in usages) for key in usages[0]}
         self.lateness = [simulator.reports()[-1] for simulator in rig.simulators]
@@ -109,6 +110,8 @@ def costs(rig: Rig, start: Totals, end: Totals) -> Json:
     work = {key: float(after[key]) - float(before[key]) for key in after if key != "stage_seconds"}
     resident = end.service["resident_bytes"]
     return {"service_cores": (end.service["cpu_seconds"] - start.service["cpu_seconds"]) / seconds,
+            "thread_cores": {name: (used - start.thread_seconds.get(name, 0)) / seconds
+                             for name, used in end.thread_seconds.items()},
             "simulator_cores": (end.simulator["cpu_seconds"] - start.simulator["cpu_seconds"]) / seconds,
             "resident_bytes": resident, "resident_growth_bytes": resident - start.service["resident_bytes"],
             "bytes_per_camera": (resident - rig.idle["resident_bytes"]) / len(rig.cameras),

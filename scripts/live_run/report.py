@@ -46,6 +46,8 @@ def show(step: Json) -> None:
         "service": f"{step['service_cores']:.2f} cores, {step['threads']} threads, "
                    f"{step['resident_bytes'] / MIB:.0f} MiB in all, "
                    f"{step['bytes_per_camera'] / MIB:.1f} MiB a camera over idle",
+        "cores": listed({name: cores for name, cores in sorted(step["thread_cores"].items())
+                         if cores >= 0.01}, "{:.2f}"),
         "memory": f"{'flat' if step['memory_flat'] else 'GROWING'}: "
                   + " ".join(f"{each / MIB:.0f}" for each in step["resident_bytes_each_second"][::5])
                   + " MiB, every 5 s",
