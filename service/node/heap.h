@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 // glibc keeps up to eight arenas a core, each as large as it has ever been, so cameras that come and go would
 // raise resident memory for thousands of connections.
@@ -22,11 +24,16 @@ inline void limit_arenas() {
 // Gives the heap's free pages back to the system. One thread at a time.
 class HeapTrimmer {
  public:
-  // Does nothing if that would take more than a 200th of the time.
-  void trim() {
+  // Call it every second. `changes` rises as cameras connect and disconnect, and the memory of each is free
+  // within a few calls. Trimming locks one arena after another, for tens of milliseconds in all, so it is
+  // done only after changes, and takes at most a 200th of the time.
+  void trim(std::uint64_t changes) {
+    constexpr int trims_after_change = 2;
     constexpr int rest = 200;
+    if (std::exchange(changes_, changes) != changes) owed_ = trims_after_change;
     const auto start = Clock::now();
-    if (start < next_) return;
+    if (owed_ == 0 || start < next_) return;
+    --owed_;
     malloc_trim(0);
     next_ = start + rest * (Clock::now() - start);
   }
@@ -34,6 +41,8 @@ class HeapTrimmer {
  private:
   using Clock = std::chrono::steady_clock;
 
+  std::uint64_t changes_ = 0;
+  int owed_ = 0;
   Clock::time_point next_;
 };
 

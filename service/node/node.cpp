@@ -287,7 +287,9 @@ void Node::observe_until(const std::stop_token& stop) {
     } catch (const std::exception& error) {
       spdlog::debug("capacity and placement were not brought up to date: {}", error.what());
     }
-    heap.trim();
+    std::uint64_t changes = 0;
+    for (const auto& station : stations_) changes += station->state_changes();
+    heap.trim(changes);
     never.wait_for(lock, stop, observe_interval, [] { return false; });
   }
 }

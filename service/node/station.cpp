@@ -40,6 +40,7 @@ void Station::start(const EngineOptions& options) {
 void Station::on_event(const Event& event) {
   outlets_.log.append(event);
   if (event.type != EventType::camera_state_changed) return;
+  ++state_changes_;
   const bool well = event.state == CameraState::streaming || event.state == CameraState::connecting ||
                     event.state == CameraState::paused;
   spdlog::log(well ? spdlog::level::info : spdlog::level::warn, "camera {} is {}{}{}", event.camera,

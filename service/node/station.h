@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -42,6 +44,8 @@ class Station final : private EngineListener {
   CapacityEstimator& estimator() const { return *estimator_; }
   Engine& engine() const { return *engine_; }
   const DeviceHistograms& histograms() const { return histograms_; }
+  // Of all its cameras, since the start.
+  std::uint64_t state_changes() const { return state_changes_; }
 
  private:
   void on_event(const Event& event) override;
@@ -55,6 +59,7 @@ class Station final : private EngineListener {
   std::string alias_;
   Outlets outlets_;
   DeviceHistograms histograms_;
+  std::atomic<std::uint64_t> state_changes_ = 0;
   std::shared_ptr<CapacityEstimator> estimator_;
   std::unique_ptr<Engine> engine_;
 };
