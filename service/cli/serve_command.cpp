@@ -14,6 +14,7 @@
 #include "service/config/serve_options.h"
 #include "service/config/sink_config.h"
 #include "service/evidence/metrics.h"
+#include "service/fleet/api/positions.h"
 #include "service/fleet/worker/worker.h"
 #include "service/messages/fields.h"
 #include "service/messages/json.h"
@@ -108,7 +109,9 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
   node_options.worker = in_fleet;
   Node node(devices, store, log, node_options);
   stop_on_signal();
-  const Sinks sinks(node, options.sinks);
+  const Sinks sinks(node, options.sinks, [&](v1::Event& event) {
+    if (in_fleet) fleet::make_fleet_event(worker_options.name, event);
+  });
 
   const auto describe = [&](v1::System& system) {
     sinks.describe(system);

@@ -15,18 +15,20 @@ constexpr std::chrono::milliseconds idle_interval(100);
 constexpr Seconds first_retry{0.5};
 constexpr Seconds longest_asked_wait{600};
 
-std::vector<Notice> notices_of(const EventPage& page, const RunHistory& runs) {
+std::vector<Notice> notices_of(const EventPage& page, const RunHistory& runs,
+                               const std::function<void(v1::Event&)>& amend) {
   std::vector<Notice> notices;
   if (page.missed > 0) {
     notices.push_back(
         {.id = fmt::format("missed-{}-{}", page.missed, runs.token(page.oldest - 1)),
          .json = fmt::format(R"({{"type":"EVENTS_MISSED","missed_events":"{}"}})", page.missed)});
   }
-  for (const auto& event : page.events) {
+  for (v1::Event event : page.events) {
+    auto id = runs.token(event_sequence(event.id()));
+    if (amend) amend(event);
     auto json = to_json(event, JsonLayout::one_line);
     json.pop_back();
-    notices.push_back({runs.token(event_sequence(event.id())), event.camera(),
-                       v1::Event::Type_Name(event.type()), std::move(json)});
+    notices.push_back({std::move(id), event.camera(), v1::Event::Type_Name(event.type()), std::move(json)});
   }
   return notices;
 }
@@ -34,10 +36,11 @@ std::vector<Notice> notices_of(const EventPage& page, const RunHistory& runs) {
 }  // namespace
 
 Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& options,
-           std::unique_ptr<Receiver> receiver)
+           std::unique_ptr<Receiver> receiver, std::function<void(v1::Event&)> amend)
     : log_(log),
       name_(options.id == kind ? kind : kind + " " + options.id),
       options_(options),
+      amend_(std::move(amend)),
       undelivered_(log, {.cameras = options.cameras, .types = options.types}),
       receiver_(std::move(receiver)),
       status_{.id = options.id, .kind = kind},
@@ -109,7 +112,8 @@ bool Sink::deliver_next(const std::stop_token& stop) {
   }
   receiver_->tend(stop);
   if (page.reached == query.after) return false;
-  if (const auto notices = notices_of(page, log_.runs()); !notices.empty()) receiver_->deliver(notices, stop);
+  const auto notices = notices_of(page, log_.runs(), amend_);
+  if (!notices.empty()) receiver_->deliver(notices, stop);
   log_.move_cursor(name_, page.reached);
   const std::lock_guard lock(mutex_);
   cursor_ = page.reached;

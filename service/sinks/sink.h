@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
@@ -25,8 +26,9 @@ struct SinkStatus {
 // the log itself, so a receiver that is down costs no memory. Any thread may call it.
 class Sink {
  public:
+  // `amend`, unless empty, is given each event before it is sent.
   Sink(EventLog& log, const std::string& kind, const DeliveryOptions& options,
-       std::unique_ptr<Receiver> receiver);
+       std::unique_ptr<Receiver> receiver, std::function<void(v1::Event&)> amend = {});
 
   // Asks it to end once it has delivered what is logged, or at its next failure.
   void finish();
@@ -44,6 +46,7 @@ class Sink {
   EventLog& log_;
   const std::string name_;  // of its cursor, and in the service's log
   const DeliveryOptions options_;
+  const std::function<void(v1::Event&)> amend_;
   mutable EventCounter undelivered_;
 
   // The sink's thread's.

@@ -12,14 +12,14 @@ constexpr std::chrono::seconds parting_time(2);
 
 }  // namespace
 
-Sinks::Sinks(Backend& backend, const SinkOptions& options) {
+Sinks::Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend) {
   EventLog& log = backend.events();
   if (const auto& mqtt = options.mqtt) {
     sinks_.push_back(
-        std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, backend, log.path())));
+        std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, backend, log.path()), amend));
   }
   for (const auto& webhook : options.webhooks) {
-    sinks_.push_back(std::make_unique<Sink>(log, "webhook", webhook.delivery, open_webhook(webhook)));
+    sinks_.push_back(std::make_unique<Sink>(log, "webhook", webhook.delivery, open_webhook(webhook), amend));
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <prometheus/metric_family.h>
 
+#include <functional>
 #include <memory>
 #include <vector>
 
+#include "ocelli/v1/event.pb.h"
 #include "ocelli/v1/system.pb.h"
 #include "service/sinks/sink_options.h"
 
@@ -16,7 +18,8 @@ class Sink;
 // The broker and the webhooks of one service. Any thread may call it.
 class Sinks {
  public:
-  Sinks(Backend& backend, const SinkOptions& options);
+  // `amend` is given each event before it is sent, on any thread.
+  Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend);
   // Gives them two seconds, together, for what is logged. The rest waits for the next start.
   ~Sinks();
 

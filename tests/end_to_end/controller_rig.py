@@ -86,7 +86,7 @@ class ControllerTest(ClusterTest):
         self.write("worker.users", f"controller admin {WORKER_TOKEN}\n")
         self.clip()
 
-    def worker(self, site, state=None):
+    def worker(self, site, *flags, state=None):
         """It has its node's name."""
         state = self.folder / (state or site)
         if not state.exists():
@@ -97,7 +97,7 @@ class ControllerTest(ClusterTest):
             self, "serve", "--worker", "--worker-name", site, "--node-name", site, "--state", state,
             "--service-account", self.account, "--device", "cpu", "--no-admission", "--media-root", ".",
             "--grpc", ANY_PORT, "--http", ANY_PORT, "--tls-cert", "worker.pem", "--tls-key", "worker.key",
-            "--users-file", "worker.users")
+            "--users-file", "worker.users", *flags)
         worker.next()
         return worker
 

@@ -1,12 +1,14 @@
 """The API of a fleet's controller, over real workers and a real Kubernetes API server."""
 
 import base64
+import json
 import re
 import signal
 import unittest
 
 from controller_rig import SMALL, WORKER_TOKEN, Controller, ControllerTest, Stream
 from program import SOURCE, Refused, eventually
+from receivers import Broker, HookServer
 
 CLOSED = "rtsp://127.0.0.1:1/"
 HUGE = "7680x4320@240:h265"
@@ -153,6 +155,41 @@ class FleetApiTest(ControllerTest):
         self.refuse(["health", "--ready", "--http", late.http], "not been read")
         self.refused(late, "UNAVAILABLE", "ListCameras")
         self.assertNotIn("ocelli_fleet_workers_needed", late.metrics())
+
+    def test_sinks_send_the_controllers_events_and_nothing_shows_a_querys_secret(self):
+        hook, broker = HookServer(self), Broker(self)
+        broker.queued()
+        config = self.write("a.yaml", json.dumps({
+            "webhooks": [{"id": "all", "url": f"http://127.0.0.1:{hook.port}/"}],
+            "mqtt": {"url": f"mqtt://127.0.0.1:{broker.port}"}}))
+        controller = Controller(self, "first", "--log-level", "debug")
+        workers = {site: self.worker(site, "--config", config, "--log-level", "debug")
+                   for site in ("north", "south")}
+        for site in workers:
+            controller.call("CreateCamera", camera_id=site, force=True, camera={
+                "uri": f"{CLOSED}?token=hush", "node_selector": {"example.com/site": site}})
+        for site in workers:
+            eventually(lambda: self.resource(site)["status"]["state"] == "OFFLINE")
+            eventually(lambda: any(event["camera"] == site for event in controller.events()))
+
+        events = {event["id"]: event for event in controller.events()}
+        self.assertEqual({event["worker"] for event in events.values()}, workers.keys())
+        posted, published = {}, {}
+
+        def arrived():
+            posted.update((event["id"], event) for event in hook.accepted("/"))
+            published.update((json.loads(body)["id"], json.loads(body)) for _, body in broker.queued())
+            return events.keys() <= posted.keys() & published.keys()
+        eventually(arrived)
+        for name, event in events.items():
+            self.assertEqual((posted[name], published[name]), (event, event))
+        names = [request.headers["webhook-id"] for request in hook.requests]
+        self.assertEqual(len(set(names)), len(names))
+
+        shown = [events, broker.retained(), controller.call("ListCameras"), controller.log(),
+                 *(worker.log() for worker in workers.values()),
+                 *(self.resource(site)["status"] for site in workers)]
+        self.assertNotIn("hush", str(shown))
 
     def test_events_and_pictures_follow_cameras_and_outlast_workers_and_controllers(self):
         def streaming(worker):
