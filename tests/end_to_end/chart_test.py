@@ -142,12 +142,12 @@ class ChartTest(ClusterTest):
         neither = [("GET", path("secrets")), ("GET", path("pods")), ("POST", path("pods")),
                    ("GET", "/api/v1/nodes"), ("PATCH", "/api/v1/nodes/a"), ("GET", f"{CAMERAS}/cameras"),
                    ("GET", "/api/v1/namespaces/default/secrets/a"), ("POST", path("serviceaccounts/a/token")),
-                   ("PUT", f"{LEASES}/namespaces/kube-system/leases/a"),
+                   ("PUT", f"{LEASES}/namespaces/kube-system/leases/a"), ("PATCH", path("secrets/a")),
                    ("PATCH", path("statefulsets/ocelli-worker", "/apis/apps/v1")),
                    ("POST", path("rolebindings", "/apis/rbac.authorization.k8s.io/v1"))]
         own = {"worker": [("POST", path("cameras", CAMERAS)), ("PATCH", path("cameras/a", CAMERAS)),
                           ("DELETE", path("cameras/a", CAMERAS)), ("POST", path("secrets")),
-                          ("PATCH", path("secrets/a")), ("DELETE", path("leases/a", LEASES))],
+                          ("DELETE", path("leases/a", LEASES))],
                "controller": [("GET", "/api/v1/nodes/a")]}
         for account, more in own.items():
             token = self.cluster.account_token(f"ocelli-{account}")

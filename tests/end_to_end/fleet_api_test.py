@@ -1,14 +1,16 @@
 """The API of a fleet's controller, over real workers and a real Kubernetes API server."""
 
 import base64
+import contextlib
 import json
 import re
 import signal
 import unittest
 
+import cluster_rig
 from controller_rig import SMALL, WORKER_TOKEN, Controller, ControllerTest, Stream
 from program import SOURCE, Refused, eventually
-from receivers import Broker, HookServer
+from receivers import Broker, HookServer, unused_port
 
 CLOSED = "rtsp://127.0.0.1:1/"
 HUGE = "7680x4320@240:h265"
@@ -25,6 +27,37 @@ class FleetApiTest(ControllerTest):
     def refused(self, controller, words, method, **request):
         with self.assertRaisesRegex(Refused, words):
             controller.call(method, **request)
+
+    @contextlib.contextmanager
+    def failing(self, plural):
+        """Kubernetes answers 500 to each create, for want of an admission webhook."""
+        def fails():
+            try:
+                self.cluster.request("POST", f"{path}?dryRun=All", {**probe, "metadata": {"name": "probe"}})
+            except cluster_rig.Refused:
+                return True
+
+        path, probe = (self.cluster.path(plural), {}) if plural == "secrets" else (
+            self.resources, {"apiVersion": "ocelli.io/v1", "kind": "Camera", "spec": {"uri": CLOSED}})
+        hooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
+        self.cluster.request("POST", hooks, {"metadata": {"name": "absent"}, "webhooks": [{
+            "name": "absent.example.com", "admissionReviewVersions": ["v1"], "sideEffects": "None",
+            "clientConfig": {"url": f"https://127.0.0.1:{unused_port(self)}/"},
+            "rules": [{"operations": ["CREATE"], "apiGroups": ["*"], "apiVersions": ["*"],
+                       "resources": [plural]}]}]})
+        try:
+            eventually(fails)
+            yield
+        finally:
+            self.cluster.request("DELETE", f"{hooks}/absent")
+            eventually(lambda: not fails())
+
+    def check_failed_creates(self, controller):
+        for plural in "cameras", "secrets":
+            with self.failing(plural):
+                self.refused(controller, "UNAVAILABLE", "CreateCamera", camera_id="half", force=True,
+                             camera={"uri": CLOSED, "password": "hush"})
+            self.assertEqual((self.cluster.request("GET", self.resources)["items"], self.secrets()), ([], {}))
 
     def check_refusals(self, controller):
         self.refused(controller, "INVALID_ARGUMENT.*a Kubernetes object", "CreateCamera",
@@ -124,6 +157,7 @@ class FleetApiTest(ControllerTest):
     def test_cameras_are_written_to_kubernetes_and_read_from_their_workers(self):
         controller, north, _ = self.fleet("--allow-network", "127.0.0.1/32")
         self.check_refusals(controller)
+        self.check_failed_creates(controller)
         self.check_passwords(controller)
         self.check_inventory(controller)
         self.check_capacity(controller)

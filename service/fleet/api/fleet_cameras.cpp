@@ -116,22 +116,42 @@ v1::Camera FleetCameras::once_shown(const CameraResource& written) {
   return with_status(workers_, written);
 }
 
-// Creates the object, or replaces it if `wanted` has a uid. A password goes to a new Secret first.
+// Creates the object, or replaces it if `wanted` has a uid. A password goes to a new Secret.
 CameraResource FleetCameras::write(Json object, CameraResource wanted,
                                    const std::optional<std::string>& password, bool dry_run) {
-  std::optional<SecretKey> made;
-  if (password && !dry_run) wanted.password = made = secrets_.create(wanted, *password);
-  try {
-    object["spec"] = to_spec(wanted.camera, wanted.password);
-    if (wanted.forced) object["metadata"]["annotations"][force_annotation] = "true";
-    const kube::Write options{.dry_run = dry_run};
-    auto written = read_camera(wanted.uid.empty() ? client_.create(camera_kind, object, options)
-                                                  : client_.replace(camera_kind, object, options));
-    if (made && wanted.uid.empty()) secrets_.adopt(*made, written);
+  const bool new_secret = password && !dry_run;
+  const SecretKey key = PasswordSecrets::unused_key(wanted.id);
+  if (new_secret) wanted.password = key;
+  object["spec"] = to_spec(wanted.camera, wanted.password);
+  if (wanted.forced) object["metadata"]["annotations"][force_annotation] = "true";
+  const kube::Write options{.dry_run = dry_run};
+  if (wanted.uid.empty()) {
+    auto written = read_camera(client_.create(camera_kind, object, options));
+    if (new_secret) give_first_password(written, key, *password);
     return written;
+  }
+  // First, or a camera that runs would stop for want of it.
+  if (new_secret) secrets_.create(key, wanted, *password);
+  try {
+    return read_camera(client_.replace(camera_kind, object, options));
   } catch (const Error& error) {
     // A write that got no answer may have been made.
-    if (made && error.code() != ErrorCode::unavailable) secrets_.release(*made, wanted.id);
+    if (new_secret && error.code() != ErrorCode::unavailable) secrets_.release(key, wanted.id);
+    throw;
+  }
+}
+
+// Takes the camera back if that fails. A Secret that was made all the same goes with its owner.
+void FleetCameras::give_first_password(const CameraResource& camera, const SecretKey& key,
+                                       const std::string& password) {
+  try {
+    secrets_.create(key, camera, password);
+  } catch (const Error&) {
+    try {
+      client_.remove(camera_kind, camera.id);
+    } catch (const Error& error) {
+      spdlog::warn("camera {} may be left without its password: {}", camera.id, printable(error.what()));
+    }
     throw;
   }
 }

@@ -39,6 +39,7 @@ class FleetCameras final : public CameraBackend {
   kube::Json current(const std::string& id, const std::string& etag);
   CameraResource write(kube::Json object, CameraResource wanted, const std::optional<std::string>& password,
                        bool dry_run);
+  void give_first_password(const CameraResource& camera, const SecretKey& key, const std::string& password);
   v1::Camera try_update(const std::string& id, const std::string& etag, const CameraEdit& edit,
                         Change change);
   void check_move(const CameraResource& camera, const std::string& worker, bool force) const;

@@ -3,6 +3,8 @@
 #include <absl/strings/escaping.h>
 #include <spdlog/spdlog.h>
 
+#include <random>
+
 #include "service/fleet/json_fields.h"
 #include "service/messages/text.h"
 
@@ -24,16 +26,17 @@ std::string label_of(const Json& secret, const char* label) {
 
 }  // namespace
 
-SecretKey PasswordSecrets::create(const CameraResource& owner, const std::string& password) {
-  SecretKey key;
+SecretKey PasswordSecrets::unused_key(const std::string& camera) {
+  return {fmt::format("{}-password-{:08x}", camera, std::random_device()())};
+}
+
+void PasswordSecrets::create(const SecretKey& key, const CameraResource& owner, const std::string& password) {
   Json secret = {{"apiVersion", "v1"}, {"kind", "Secret"}, {"immutable", true}};
-  secret["metadata"] = {{"generateName", owner.id + "-password-"},
-                        {"labels", {{password_label, "true"}, {made_for_label, owner.id}}}};
-  if (!owner.uid.empty()) secret["metadata"]["ownerReferences"] = owner_references(owner);
+  secret["metadata"] = {{"name", key.name},
+                        {"labels", {{password_label, "true"}, {made_for_label, owner.id}}},
+                        {"ownerReferences", owner_references(owner)}};
   secret["data"][key.key] = absl::Base64Escape(password);
-  const Json made = client_.create(kube::secrets, secret);
-  key.name = text_of(member(made, "metadata", "name"));
-  return key;
+  client_.create(kube::secrets, secret);
 }
 
 bool PasswordSecrets::holds(const SecretKey& secret, const std::string& password) {
@@ -44,15 +47,6 @@ bool PasswordSecrets::holds(const SecretKey& secret, const std::string& password
   } catch (const Error& error) {
     if (error.code() == ErrorCode::unavailable) throw;
     return false;
-  }
-}
-
-void PasswordSecrets::adopt(const SecretKey& secret, const CameraResource& owner) {
-  try {
-    client_.patch(kube::secrets, secret.name, {{"metadata", {{"ownerReferences", owner_references(owner)}}}});
-  } catch (const Error& error) {
-    spdlog::warn("Secret {} will not be deleted together with camera {}: {}", secret.name, owner.id,
-                 printable(error.what()));
   }
 }
 

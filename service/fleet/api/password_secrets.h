@@ -13,14 +13,13 @@ class PasswordSecrets {
  public:
   explicit PasswordSecrets(kube::Client& client) : client_(client) {}
 
-  // `owner` has no uid if it is yet to be created.
-  SecretKey create(const CameraResource& owner, const std::string& password);
+  static SecretKey unused_key(const std::string& camera);
+  // `owner` must exist, so that no failure leaves a password that Kubernetes would never delete.
+  void create(const SecretKey& key, const CameraResource& owner, const std::string& password);
   // False also for a Secret that is not labelled as a camera's password.
   bool holds(const SecretKey& secret, const std::string& password);
 
-  // These two only log a failure, as the camera has been written by then.
-  void adopt(const SecretKey& secret, const CameraResource& owner);
-  // Deletes the Secret, if create() made it for this camera.
+  // Deletes the Secret, if create() made it for this camera. It only logs a failure.
   void release(const SecretKey& secret, const std::string& camera);
 
  private:

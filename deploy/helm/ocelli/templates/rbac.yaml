@@ -35,7 +35,7 @@ rules:
   - {apiGroups: [ocelli.io], resources: [cameras/status], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, update, delete]}
   # Passwords that are given through the API.
-  - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
+  - {apiGroups: [""], resources: [secrets], verbs: [get, create, delete]}
 ---
 # A worker reads its node's labels, for cameras' node selectors.
 apiVersion: rbac.authorization.k8s.io/v1
