@@ -6,7 +6,7 @@ import unittest
 
 from camera_rig import CameraTest, Login
 from cluster_rig import CHART, ClusterTest
-from program import ANY_PORT, ProgramTest, Service, eventually
+from program import ANY_PORT, Background, ProgramTest, Service, eventually
 from receivers import Broker
 
 LEASES = "/apis/coordination.k8s.io/v1"
@@ -142,6 +142,22 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertNotIn("-word", worker.log())
         for file in (self.folder / "state").rglob("*"):
             self.assertFalse(file.is_file() and b"second-word" in file.read_bytes(), file)
+
+    def test_a_namesake_is_reported_and_keeps_the_lease_when_this_worker_stops(self):
+        first = self.start()
+        (self.folder / "other").mkdir()
+        (self.folder / "other/calibration").symlink_to((self.folder / "state/calibration").resolve())
+        second = Background(self, "serve", "--worker", "--worker-name", "w", "--state", "other",
+                            "--service-account", self.account, "--device", "cpu",
+                            "--grpc", ANY_PORT, "--http", ANY_PORT)
+        address = second.next()["grpc"]
+        eventually(lambda: f"the worker at {address} is also named w" in first.log())
+        self.add("door", f"rtsp://{self.closed_port()}/")  # which keeps the drain going
+        eventually(lambda: self.running(first))
+        first.process.terminate()
+        eventually(lambda: "it is left to the other worker" in first.log())
+        self.assertEqual(first.stop(), 0, first.log())
+        self.assertEqual((self.record()["address"], self.record()["stopped"]), (address, False))
 
     def test_it_needs_exactly_one_device(self):
         self.refuse(["serve", "--worker", "--worker-name", "w", "--service-account", self.account,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "service/kube/replies.h"
 
@@ -16,11 +17,21 @@ using namespace std::chrono_literals;
 constexpr int renewals_per_duration = 5;
 constexpr auto survey_interval = 2s;
 constexpr auto label_interval = 20s;
+// An API server that is starting refuses everyone for a moment.
+constexpr int passing_refusals = 2;
 constexpr double material_share = 0.05;
 
 // Infinite limits are equal.
 bool apart(double a, double b, double whole) {
   return a != b && (!std::isfinite(a - b) || std::abs(a - b) > material_share * whole);
+}
+
+std::optional<WorkerRecord> holder_of(const kube::Json& lease) {
+  try {
+    return read_worker(lease);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -65,15 +76,16 @@ void LeaseHolder::mark_stopped() {
 void LeaseHolder::renew() {
   std::unique_lock lock(mutex_);
   if (!labelled_) return;
-  const kube::Json lease = to_lease(record_);
+  const WorkerRecord record = record_;
   lock.unlock();
+  const kube::Json lease = to_lease(record);
   try {
     write(lease);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::not_found) {
       version_.clear();
     } else if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::already_exists) {
-      version_ = kube::version_of(client_.get(kube::leases, lease_));
+      take_back(record);
     } else {
       throw;
     }
@@ -82,6 +94,20 @@ void LeaseHolder::renew() {
   if (!joined_) return;
   std::exchange(joined_, {})();
   spdlog::info("joined the fleet, with the Lease {}", lease_);
+}
+
+// Before this worker has joined, another run in its Lease is only its predecessor.
+void LeaseHolder::take_back(const WorkerRecord& own) {
+  const kube::Json current = client_.get(kube::leases, lease_);
+  if (const auto holder = holder_of(current); holder && holder->run != own.run && !joined_) {
+    if (std::exchange(rival_, holder->run) != holder->run) {
+      spdlog::error("the worker at {} is also named {}: their cameras are analysed twice until one stops",
+                    holder->address, own.name);
+    }
+    // Or the one that stays would have its cameras moved away.
+    if (own.draining && !holder->draining) throw Error(ErrorCode::conflict, "it is left to the other worker");
+  }
+  version_ = kube::version_of(current);
 }
 
 void LeaseHolder::write(kube::Json lease) {
@@ -110,8 +136,9 @@ void LeaseHolder::read_labels() {
     record_.node_labels = std::move(labels);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::unavailable) throw;
-    if (labels_due_ == Instant())
-      spdlog::warn("cameras with a node selector will not come here: {}", error.what());
+    if (labels_due_ != Instant()) return;
+    if (++refusals_ <= passing_refusals) throw;
+    spdlog::warn("cameras with a node selector will not come here: {}", error.what());
   }
 }
 

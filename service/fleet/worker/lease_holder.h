@@ -25,6 +25,7 @@ class LeaseHolder {
 
  private:
   void renew();
+  void take_back(const WorkerRecord& own);
   void write(kube::Json lease);
   void survey();
   void read_labels();
@@ -33,9 +34,11 @@ class LeaseHolder {
   const std::function<Machine()> measure_;
   const std::string lease_;
   const std::string node_;
-  std::function<void()> joined_;  // only for `renewals_`, as is the next
+  std::function<void()> joined_;  // only for `renewals_`, as are the next two
   std::string version_;           // of the Lease
-  Instant labels_due_;            // only for `surveys_`
+  std::string rival_;             // the run of the last worker that was found to have the same name
+  Instant labels_due_;            // only for `surveys_`, as is the next
+  int refusals_ = 0;              // of the node's labels
 
   std::mutex mutex_;  // for the next two
   WorkerRecord record_;

@@ -2,7 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <atomic>
 #include <limits>
+
+#include "tests/service/kube/mock_api.h"
+#include "tests/support/eventually.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -21,6 +26,21 @@ TEST(LeaseHolder, RepublishesAMachineOnlyForAMaterialChange) {
   EXPECT_TRUE(differs([](Machine& now) { now.scale[Resource::host_cpu] = 1.1; }));
   EXPECT_TRUE(differs([](Machine& now) { now.allowance.limit[Resource::host_cpu] = 9; }));
   EXPECT_TRUE(differs([](Machine& now) { now.allowance.limit[Resource::decoder_sessions] = 300; }));
+}
+
+TEST(LeaseHolder, DoesNotJoinWithoutItsLabelsForOneRefusal) {
+  using testing::MockApi;
+  const MockApi api({MockApi::failure(403, "Forbidden"),
+                     {.body = R"({"metadata":{"resourceVersion":"1","labels":{"site":"north"}}})"}});
+  kube::Client client(api.cluster());
+  std::atomic<bool> joined = false;
+  const LeaseHolder holder(
+      client, {.name = "w", .node = "n"}, [] { return Machine(); }, [&] { joined = true; });
+  ASSERT_TRUE(testing::eventually([&] { return joined.load(); }));
+  const auto calls = api.calls();
+  const auto first = std::ranges::find(calls, "POST", &MockApi::Call::method);
+  ASSERT_NE(first, calls.end());
+  EXPECT_NE(first->body.find("north"), std::string::npos);
 }
 
 }  // namespace
