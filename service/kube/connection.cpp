@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "service/http/curl_options.h"
 #include "service/version.h"
 #include "vision/error.h"
 
@@ -79,24 +80,14 @@ class Connection::Impl {
 
     const CURLcode result = perform(stop, flow);
     if (result != CURLE_OK) throw Error(ErrorCode::unavailable, "Kubernetes " + cause_of(result));
-    return {get<long>(CURLINFO_RESPONSE_CODE), std::exchange(received_, {}),
-            Seconds(get<curl_off_t>(CURLINFO_RETRY_AFTER))};
+    return {info_of<long>(easy_.get(), CURLINFO_RESPONSE_CODE), std::exchange(received_, {}),
+            Seconds(info_of<curl_off_t>(easy_.get(), CURLINFO_RETRY_AFTER))};
   }
 
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    if (const CURLcode code = curl_easy_setopt(easy_.get(), option, value); code != CURLE_OK) {
-      throw Error(ErrorCode::internal,
-                  fmt::format("libcurl refuses an option: {}", curl_easy_strerror(code)));
-    }
-  }
-
-  template <typename Value>
-  Value get(CURLINFO info) const {
-    Value value{};
-    curl_easy_getinfo(easy_.get(), info, &value);
-    return value;
+    set_option(easy_.get(), option, value);
   }
 
   static std::size_t collect(char* data, std::size_t /*one*/, std::size_t bytes, void* context) {
@@ -115,7 +106,7 @@ class Connection::Impl {
     for (int running = 1; state == CURLM_OK && running > 0 && !stop.stop_requested();) {
       state = curl_multi_perform(multi_.get(), &running);
       if (flow != nullptr) {
-        const bool open = get<long>(CURLINFO_RESPONSE_CODE) == 200;
+        const bool open = info_of<long>(easy_.get(), CURLINFO_RESPONSE_CODE) == 200;
         flow->tick(open);
         if (open && !received_.empty()) flow->bytes(std::exchange(received_, {}));
       }
@@ -138,8 +129,8 @@ class Connection::Impl {
       case CURLE_PEER_FAILED_VERIFICATION:
         return "has a certificate that ca.crt does not vouch for, or one for another name";
       case CURLE_COULDNT_CONNECT:
-        return "cannot be reached: " +
-               std::generic_category().message(static_cast<int>(get<long>(CURLINFO_OS_ERRNO)));
+        return "cannot be reached: " + std::generic_category().message(
+                                           static_cast<int>(info_of<long>(easy_.get(), CURLINFO_OS_ERRNO)));
       default:
         return std::string("cannot be reached: ") + curl_easy_strerror(result);
     }

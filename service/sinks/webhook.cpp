@@ -6,6 +6,7 @@
 
 #include <system_error>
 
+#include "service/http/curl_options.h"
 #include "service/sinks/webhook_signature.h"
 #include "service/version.h"
 
@@ -55,17 +56,7 @@ class Webhook final : public Receiver {
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    if (const CURLcode code = curl_easy_setopt(easy_.get(), option, value); code != CURLE_OK) {
-      throw Error(ErrorCode::internal,
-                  fmt::format("libcurl refuses an option: {}", curl_easy_strerror(code)));
-    }
-  }
-
-  template <typename Value>
-  Value get(CURLINFO info) const {
-    Value value{};
-    curl_easy_getinfo(easy_.get(), info, &value);
-    return value;
+    set_option(easy_.get(), option, value);
   }
 
   static curl_socket_t open_socket(void* context, curlsocktype /*purpose*/, curl_sockaddr* address) {
@@ -114,13 +105,13 @@ class Webhook final : public Receiver {
 
   // A status settles it, whatever became of the body after it.
   void judge(CURLcode result) const {
-    const auto status = get<long>(CURLINFO_RESPONSE_CODE);
+    const auto status = info_of<long>(easy_.get(), CURLINFO_RESPONSE_CODE);
     if (status / 100 == 2) return;
     if (status < 200) throw Error(ErrorCode::unavailable, cause_of(result));
     throw RetryLater(
         fmt::format("the receiver answered {}{}", status,
                     status / 100 == 3 ? ", and redirects are not followed; set url to where it leads" : ""),
-        Seconds(get<curl_off_t>(CURLINFO_RETRY_AFTER)));
+        Seconds(info_of<curl_off_t>(easy_.get(), CURLINFO_RETRY_AFTER)));
   }
 
   std::string cause_of(CURLcode result) const {
@@ -131,7 +122,7 @@ class Webhook final : public Receiver {
     if (result != CURLE_COULDNT_CONNECT) return curl_easy_strerror(result);
     if (forbidden_) return "cannot connect: the receiver has an address outside allowed_networks";
     return "cannot connect: " +
-           std::generic_category().message(static_cast<int>(get<long>(CURLINFO_OS_ERRNO)));
+           std::generic_category().message(static_cast<int>(info_of<long>(easy_.get(), CURLINFO_OS_ERRNO)));
   }
 
   WebhookOptions options_;
