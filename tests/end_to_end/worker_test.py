@@ -143,6 +143,19 @@ class WorkerTest(ClusterTest, CameraTest):
         for file in (self.folder / "state").rglob("*"):
             self.assertFalse(file.is_file() and b"second-word" in file.read_bytes(), file)
 
+    def test_a_camera_that_keeps_an_earlier_spec_still_stops_with_its_secret(self):
+        worker, source = self.start(), self.camera(quirk=Login("word"))
+        secrets = self.cluster.path("secrets")
+        self.cluster.request("POST", secrets, {"metadata": {"name": "gate", "labels": FOR_CAMERAS},
+                                               "stringData": {"password": "word"}})
+        self.add("gate", source.uri(), user="admin", passwordSecretRef={"name": "gate"})
+        self.wait_for("gate", "STREAMING")
+        self.edit("gate", user="ad\tmin")
+        self.wait_for("gate", "STREAMING", "keeps its earlier spec: user")
+        self.cluster.request("DELETE", f"{secrets}/gate")
+        self.wait_for("gate", "OFFLINE")
+        self.assertEqual(self.running(worker), {})
+
     def test_a_namesake_is_reported_and_keeps_the_lease_when_this_worker_stops(self):
         first = self.start()
         (self.folder / "other").mkdir()

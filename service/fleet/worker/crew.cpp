@@ -134,7 +134,8 @@ Seconds Crew::password_lifetime(const Member& member, Instant now) {
 
 void Crew::tend(Member& member, Instant now) {
   const CameraResource& resource = *member.resource;
-  if (!resource.problem.empty()) return refuse(member, resource.problem);
+  // One that runs on an earlier spec must still stop when its Secret goes.
+  if (!resource.problem.empty() && !member.running) return refuse(member, resource.problem);
   std::optional<Password> password = Password{};
   if (resource.password) {
     // Never a reading from before the spec, or the old host's password could be sent to a new host.
@@ -151,6 +152,7 @@ void Crew::tend(Member& member, Instant now) {
     }
     return;
   }
+  if (!resource.problem.empty()) return refuse(member, resource.problem);
   const bool tried = member.settled && member.password == password->value;
   if (tried && (member.refusal.empty() || now - member.tried < retry_interval)) return;
   member.tried = now;
