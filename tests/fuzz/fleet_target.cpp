@@ -4,6 +4,7 @@
 #include "service/fleet/camera_resource.h"
 #include "service/fleet/worker_record.h"
 #include "service/kube/replies.h"
+#include "service/messages/text.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {
@@ -22,7 +23,7 @@ const Target objects("fleet", [](const std::string& input) {
   if (object.contains("spec") && object["spec"].contains("uri")) return feed_camera(object);
   fleet::read_camera(object);
   const kube::Json again = fleet::to_lease(fleet::read_worker(object));
-  require(fleet::read_worker(again).name == fleet::worker_of_lease(kube::name_of(object)));
+  require(fleet::read_worker(again).name == fleet::worker_of_lease(printable(kube::name_of(object))));
 });
 
 }  // namespace
