@@ -1,7 +1,9 @@
 option(OCELLI_FUZZ "Build the libFuzzer program, which needs Clang; see scripts/fuzz" OFF)
 
 set(targets target.cpp flag_target.cpp fleet_target.cpp kube_target.cpp
-  media_targets.cpp message_targets.cpp onvif_target.cpp text_targets.cpp)
+  media_targets.cpp message_targets.cpp onvif_target.cpp stored_target.cpp text_targets.cpp)
+set_source_files_properties(stored_target.cpp PROPERTIES
+  COMPILE_DEFINITIONS OCELLI_STORED_STATE="${PROJECT_SOURCE_DIR}/tests/end_to_end/stored/1/state")
 
 add_executable(fuzz_tests replay_test.cpp ${targets})
 target_compile_options(fuzz_tests PRIVATE -O0)
@@ -38,6 +40,8 @@ set(parsers
   service/kube/replies.cpp service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
   pipeline/capacity/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
   service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp service/fleet/api/positions.cpp
+  pipeline/capacity/calibration_cache.cpp pipeline/media/simulator/listener.cpp pipeline/scene/view/view_memory.cpp
+  service/evidence/store.cpp vision/host.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config device event inventory plan)
@@ -52,4 +56,5 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(ocelli_fuzz PRIVATE ${sanitizers} -O1 -gline-tables-only -ffunction-sections -fdata-sections)
 target_compile_definitions(ocelli_fuzz PRIVATE _GLIBCXX_ASSERTIONS OCELLI_VERSION="${PROJECT_VERSION}")
 target_link_options(ocelli_fuzz PRIVATE ${sanitizers} LINKER:--gc-sections)
-target_link_libraries(ocelli_fuzz PRIVATE PkgConfig::fuzzed PkgConfig::gstreamer fmt::fmt ${CSV_LIBRARY})
+target_link_libraries(ocelli_fuzz PRIVATE PkgConfig::fuzzed PkgConfig::gstreamer fmt::fmt spdlog::spdlog
+  ${CSV_LIBRARY})

@@ -5,6 +5,7 @@
 #include "pipeline/capture/network_policy.h"
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
+#include "pipeline/media/simulator/listener.h"
 #include "service/access/hosts.h"
 #include "service/access/users.h"
 #include "service/api/names.h"
@@ -60,7 +61,8 @@ void read_network(const std::string& input) {
   require(policy.may_allow(split(lines[0], "/")[0]));
 }
 
-const Target address("address", {read_address, read_network});
+const Target address("address", {read_address, read_network,
+                                 [](const std::string& input) { listening_address(input); }});
 
 void read_page_token(const std::string& input) {
   require(page_position("query", page_token("query", input)) == input);

@@ -8,9 +8,8 @@
 #include "vision/error.h"
 
 namespace ocelli {
-namespace {
 
-gst::Owner<GSocketAddress> parse_address(const std::string& address) {
+gst::Owner<GSocketAddress> listening_address(const std::string& address) {
   const std::size_t colon = address.rfind(':');
   std::string host = address.substr(0, colon);
   if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
@@ -27,10 +26,8 @@ gst::Owner<GSocketAddress> parse_address(const std::string& address) {
   return gst::Owner<GSocketAddress>(g_inet_socket_address_new(ip.get(), port));
 }
 
-}  // namespace
-
 gst::Owner<GSocket> listen_on(const std::string& address) {
-  const auto where = parse_address(address);
+  const auto where = listening_address(address);
   GError* error = nullptr;
   gst::Owner<GSocket> socket(g_socket_new(g_socket_address_get_family(where.get()), G_SOCKET_TYPE_STREAM,
                                           G_SOCKET_PROTOCOL_TCP, &error));

@@ -8,6 +8,9 @@
 
 namespace ocelli {
 
+// From IP:PORT. Throws invalid_argument.
+gst::Owner<GSocketAddress> listening_address(const std::string& address);
+
 // A non-blocking socket listening on HOST:PORT, with room for a crowd that connects at once. Throws
 // invalid_argument, or `unavailable` with the cause.
 gst::Owner<GSocket> listen_on(const std::string& address);

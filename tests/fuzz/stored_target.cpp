@@ -1,0 +1,73 @@
+// What Ocelli writes for itself, as a failing disk or a careless edit may leave it.
+#include <algorithm>
+#include <climits>
+#include <fstream>
+
+#include "pipeline/capacity/calibration_cache.h"
+#include "pipeline/scene/view/view_memory.h"
+#include "service/evidence/store.h"
+#include "tests/fuzz/target.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli::fuzz {
+namespace {
+
+std::string contents(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+// These files have checksums, and are longer than an input. So an input is an edit: two bytes say where, two
+// how much goes, and the rest takes its place.
+std::string edited(std::string bytes, const std::string& edit) {
+  if (edit.size() < 4) return edit;
+  const auto number = [&](std::size_t at) {
+    return std::size_t{256} * static_cast<unsigned char>(edit[at]) + static_cast<unsigned char>(edit[at + 1]);
+  };
+  return bytes.replace(number(0) % (bytes.size() + 1), number(2), edit, 4);
+}
+
+void read_view(const std::string& input) {
+  static const std::string saved = [] {
+    const std::string file = contents(OCELLI_STORED_STATE "/views/door.view");
+    return file.substr(file.find('\n') + 1);
+  }();
+  const std::string bytes = edited(saved, input);
+  ViewMemory memory;
+  require(memory.load(bytes) == (bytes == saved));
+  require(memory.save() == (bytes == saved ? saved : ""));
+}
+
+void read_calibration(const std::string& input) {
+  static const testing::TempDir folder;
+  static const CalibrationCache cache(folder / "calibration", {.id = "cpu"});
+  static const Calibration calibration{.software = {DecodingCosts{.cpu_seconds = {1e-4, 2e-9}}}};
+  static const std::string saved = [] {
+    cache.store(calibration);
+    return contents(cache.path());
+  }();
+  const std::string text = edited(saved, input);
+  // A file that is cut to nothing and rewritten is flushed to the disk, and a new one is not.
+  std::filesystem::remove(cache.path());
+  std::ofstream(cache.path(), std::ios::binary) << text;
+  require(cache.load() == (text == saved ? std::optional(calibration) : std::nullopt));
+}
+
+// A file among the evidence, with the input as its name, is removed only if it is counted.
+void read_evidence_name(const std::string& input) {
+  if (input.size() > NAME_MAX || input.find_first_not_of('.') == input.npos || input == "unfinished" ||
+      std::ranges::any_of(input, [](char c) { return c == '/' || c == '\0'; })) {
+    return;
+  }
+  static const testing::TempDir folder;
+  const std::filesystem::path path = folder / input;
+  std::ofstream(path) << 'x';
+  const bool counted = EvidenceStore({path.parent_path()}).status().bytes > 0;
+  const EvidenceStore emptied({.folder = path.parent_path(), .quota_bytes = 0});
+  require(std::filesystem::remove(path) != counted);
+}
+
+const Target stored("stored", {read_view, read_calibration, read_evidence_name});
+
+}  // namespace
+}  // namespace ocelli::fuzz
