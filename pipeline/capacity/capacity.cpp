@@ -76,7 +76,7 @@ std::optional<Workload> workload_of(const RunningCamera& camera) {
   if (!stream || stream->size.pixels() <= 0) return std::nullopt;
   const StreamProfile profile{stream->size, stream->fps, stream->codec, std::llround(stream->bits_per_second),
                               stream->reference_frames};
-  return Workload{profile, camera.analysis, camera.decoder};
+  return Workload{profile, camera.analysis, camera.decoder, camera.history};
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pipeline/schedule/unit_history.h"
+
 namespace ocelli {
 namespace {
 
@@ -25,13 +27,15 @@ Amounts demand_of(const Calibration& calibration, const Workload& workload, Deco
       workload.analysis.fps > 0 ? std::min(workload.analysis.fps, stream.fps) : stream.fps;
 
   const LiveCosts& live = calibration.live;
+  const auto bits_per_second = static_cast<double>(bit_rate(stream));
   const double share = hardware ? 1.0 / streams_per_decoder : 1;
 
   Amounts demand;
-  demand[Resource::host_cpu] = live.capture.cores(stream.fps, static_cast<double>(bit_rate(stream))) +
+  demand[Resource::host_cpu] = live.capture.cores(stream.fps, bits_per_second) +
                                stream.fps * decoding.cpu_seconds.at(stream.size) +
                                analysed_fps * live.engine_seconds;
-  demand[Resource::host_memory] = live.bytes + share * decoding.host_bytes.at(stream.size);
+  demand[Resource::host_memory] = live.bytes + share * decoding.host_bytes.at(stream.size) +
+                                  UnitHistory::expected_bytes(workload.history, stream.fps, bits_per_second);
   demand[Resource::descriptors] = live.descriptors;
   if (hardware) {
     demand[Resource::decoder_throughput] = stream.fps * decoding.engine_seconds.at(stream.size);

@@ -12,6 +12,7 @@ struct Workload {
   StreamProfile stream;
   AnalysisSettings analysis;
   DecoderChoice decoder = DecoderChoice::automatic;
+  Seconds history{};  // of its stream, kept for clips
 };
 
 // One of an engine's cameras, in any state, with the settings that it was given.
@@ -19,6 +20,7 @@ struct RunningCamera {
   CameraStatus status;
   AnalysisSettings analysis;
   DecoderChoice decoder = DecoderChoice::automatic;
+  Seconds history{};
 };
 
 }  // namespace ocelli

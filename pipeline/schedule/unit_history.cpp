@@ -1,5 +1,6 @@
 #include "pipeline/schedule/unit_history.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace ocelli {
@@ -7,8 +8,15 @@ namespace {
 
 // Roughly what holding a unit costs besides its data, so that a flood of tiny ones is bounded too.
 constexpr std::size_t overhead_bytes = 512;
+constexpr Seconds usual_keyframe_interval{2};
 
 }  // namespace
+
+double UnitHistory::expected_bytes(Seconds length, double fps, double bits_per_second) {
+  if (length <= Seconds::zero()) return 0;
+  const double bytes_per_second = bits_per_second / 8 + fps * overhead_bytes;
+  return std::min<double>((length + usual_keyframe_interval).count() * bytes_per_second, max_bytes);
+}
 
 void UnitHistory::set_length(Seconds length) {
   length_ = length;

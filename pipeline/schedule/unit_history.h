@@ -12,6 +12,9 @@ class UnitHistory {
  public:
   static constexpr std::size_t max_bytes = std::size_t{64} << 20;
 
+  // The most that one of this length holds of a stream with a usual keyframe interval.
+  static double expected_bytes(Seconds length, double fps, double bits_per_second);
+
   // It keeps the fewest groups that reach this far back from the latest unit's arrival. 0 keeps nothing.
   void set_length(Seconds length);
   // What it holds stays until the next unit, which does not follow on from it.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pipeline/placement/known_stream.h"
+#include "service/evidence/policy.h"
 #include "service/messages/convert.h"
 
 namespace ocelli::fleet {
@@ -64,6 +65,7 @@ std::shared_ptr<const CameraClass> Surveyor::class_of(const CameraResource& reso
   if (usable) {
     workload.analysis = to_settings(camera.analysis());
     workload.decoder = to_choice(camera.decoder());
+    workload.history = evidence_policy(camera).history();
   }
   return classes_.of(workload, !stream.profile,
                      {camera.node_selector().begin(), camera.node_selector().end()});

@@ -19,7 +19,8 @@ std::vector<int> hardware_of(const Stations& stations) {
 std::optional<Claim> claim_of(const Station& station, const Tenant& tenant) {
   if (!tenant.stream.profile) return std::nullopt;
   try {
-    return station.estimator().claim({*tenant.stream.profile, tenant.spec.analysis, tenant.spec.decoder});
+    const CameraSpec& spec = tenant.spec;
+    return station.estimator().claim({*tenant.stream.profile, spec.analysis, spec.decoder, spec.history});
   } catch (const Error& error) {
     if (error.code() == ErrorCode::device_failed) throw;
     return std::nullopt;
@@ -314,8 +315,8 @@ std::vector<RunningCamera> Dispatcher::running(int hardware) const {
                                      .reference_frames = profile->reference_frames};
       }
       const CameraSpec& spec = resident.tenant.spec;
-      cameras.push_back(
-          {std::move(status), spec.analysis, resident.spilled ? DecoderChoice::software : spec.decoder});
+      cameras.push_back({std::move(status), spec.analysis,
+                         resident.spilled ? DecoderChoice::software : spec.decoder, spec.history});
     }
   }
   return cameras;

@@ -47,6 +47,17 @@ class AdmissionTest(ProgramTest):
         camera = self.cameras(Service(self, admission=True))["big"]
         self.assertEqual((camera["forced"], camera["active_device"]), (True, "cpu"))
 
+    def test_a_pre_roll_is_booked_as_host_memory(self):
+        service = Service(self, admission=True)
+
+        def used():
+            resources = service.json("capacity")["devices"][0]["capacity"]["resources"]
+            return next(each["used"] for each in resources if each["resource"] == "host_memory")
+        service.text("cameras", "add", "door", self.offline, "--profile", "32x32@1:h264:8M")
+        before = used()
+        service.text("cameras", "update", "door", "--evidence", "clip", "--pre-roll", "55")
+        eventually(lambda: used() - before > 55e6)
+
     def test_a_camera_is_parked_on_connecting_and_starts_when_room_appears(self):
         simulator = Background(self, "simulate", self.clip(), "--listen", ANY_PORT)
         service = Service(self, admission=True)

@@ -14,7 +14,7 @@ std::int64_t rounded_up(std::int64_t bits_per_second) {
 
 // A test holds this to the cost model.
 Workload priced_part(const Workload& whole) {
-  Workload part{.stream = whole.stream, .decoder = whole.decoder};
+  Workload part{.stream = whole.stream, .decoder = whole.decoder, .history = whole.history};
   part.stream.bits_per_second = rounded_up(whole.stream.bits_per_second);
   part.analysis.max_side = whole.analysis.max_side;
   part.analysis.fps = whole.analysis.fps;
@@ -29,10 +29,10 @@ auto key_of(const CameraClass& of) {
   const StreamProfile& stream = of.workload.stream;
   const AnalysisSettings& analysis = of.workload.analysis;
   return std::tie(stream.bits_per_second, stream.size.width, stream.size.height, stream.fps, stream.codec,
-                  stream.reference_frames, of.workload.decoder, of.guessed, analysis.max_side, analysis.fps,
-                  analysis.background.model, analysis.edges.l2_gradient, analysis.morphology.open_radius,
-                  analysis.morphology.close_radius, analysis.filter.kind, analysis.filter.size,
-                  analysis.filter.rows, of.selector);
+                  stream.reference_frames, of.workload.decoder, of.workload.history, of.guessed,
+                  analysis.max_side, analysis.fps, analysis.background.model, analysis.edges.l2_gradient,
+                  analysis.morphology.open_radius, analysis.morphology.close_radius, analysis.filter.kind,
+                  analysis.filter.size, analysis.filter.rows, of.selector);
 }
 
 }  // namespace

@@ -38,6 +38,18 @@ TEST(Demand, SkippingFramesSavesAnalysisButNoDecoding) {
   EXPECT_DOUBLE_EQ(demand_of(gpu_calibration(), slow, DecodeRoute::hardware, 0)[Resource::gpu_time], 25e-4);
 }
 
+TEST(Demand, APreRollTakesHostMemoryUpToItsBound) {
+  const auto extra = [](const char* profile, double seconds) {
+    const Workload plain{parse_profile(profile)};
+    Workload recorded = plain;
+    recorded.history = Seconds(seconds);
+    return demand_of(gpu_calibration(), recorded, DecodeRoute::hardware, 0)[Resource::host_memory] -
+           demand_of(gpu_calibration(), plain, DecodeRoute::hardware, 0)[Resource::host_memory];
+  };
+  EXPECT_NEAR(extra("1920x1080@25:h264:4M", 8), 5e6, 0.2e6);
+  EXPECT_NEAR(extra("3840x2160@25:h264:16M", 63), 64 << 20, 1);
+}
+
 TEST(Demand, TheCpuDeviceAnalysesOnTheHost) {
   Calibration cpu = gpu_calibration();
   cpu.gpu = false;

@@ -38,6 +38,16 @@ TEST_F(UnitHistoryTest, KeepsTheFewestWholeGroupsThatCoverItsLength) {
   EXPECT_TRUE(history.units().empty());
 }
 
+TEST_F(UnitHistoryTest, HoldsAtItsFullestWhatIsExpectedOfIt) {
+  constexpr std::size_t unit_bytes = 50'000;
+  std::size_t most = 0;
+  while (sent < 200) {
+    send(1, unit_bytes);
+    most = std::max(most, history.units().size() * unit_bytes);
+  }
+  EXPECT_NEAR(static_cast<double>(most) / UnitHistory::expected_bytes(3s, 10, 10 * 8 * unit_bytes), 1, 0.03);
+}
+
 TEST_F(UnitHistoryTest, AGroupThatIsTooLargeGoesAndTheNextIsKept) {
   send(20, data.size());
   EXPECT_TRUE(history.units().empty());

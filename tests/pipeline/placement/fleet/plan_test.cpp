@@ -304,7 +304,8 @@ TEST(CameraClass, CostsWhatItsCameraDoes) {
                      .privacy = {corner},
                      .zones = {{"door", corner}},
                      .tamper = {false}},
-                    DecoderChoice::software};
+                    DecoderChoice::software,
+                    Seconds(8)};
   CameraClasses classes;
   const auto kind = classes.of(workload, false, {});
   EXPECT_EQ(machine.claim(kind->workload).demand, machine.claim(workload).demand);
@@ -313,6 +314,8 @@ TEST(CameraClass, CostsWhatItsCameraDoes) {
   workload.stream.bits_per_second = 1'910'000;
   EXPECT_EQ(classes.of(workload, false, {}), kind);
   EXPECT_NE(classes.of(workload, true, {}), kind);
+  workload.history = {};
+  EXPECT_NE(classes.of(workload, false, {}), kind);
   classes.sweep();
   EXPECT_EQ(classes.size(), 1);
 }
