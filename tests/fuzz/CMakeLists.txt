@@ -41,7 +41,8 @@ set(parsers
   pipeline/capacity/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
   service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp service/fleet/api/positions.cpp
   pipeline/capacity/calibration_cache.cpp pipeline/media/simulator/listener.cpp pipeline/scene/view/view_memory.cpp
-  service/evidence/store.cpp vision/host.cpp
+  pipeline/scene/view/grid.cpp pipeline/scene/view/heat_map.cpp pipeline/scene/view/look.cpp
+  service/evidence/store.cpp vision/areas.cpp vision/host.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
 set(messages analysis camera config device event inventory plan)
