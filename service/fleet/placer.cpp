@@ -69,8 +69,7 @@ struct Placer::Impl {
     const bool new_leader = leading_since && start - *leading_since < new_leader_patience;
     std::unique_lock lock(mutex);
     const RollCall roll = refresh(new_leader);
-    needed = workers_needed(*survey->plan, survey->cameras, spares);
-    pending = survey->plan->pending;
+    count();
     const bool acts = leading_since && !roll.settling;
     const std::vector<Order> orders = acts ? orders_of(*survey) : std::vector<Order>();
     lock.unlock();
@@ -94,6 +93,23 @@ struct Placer::Impl {
     const Instant end = Clock::now();
     good_until = end + 4 * (end - start);
     return roll;
+  }
+
+  // Needs `mutex`.
+  void count() {
+    needed = workers_needed(*survey->plan, survey->cameras, spares);
+    pending = survey->plan->pending;
+    counted = true;
+  }
+
+  // Before the first pass it plans for itself, since an autoscaler would act on a zero.
+  PlacerStatus status() {
+    if (!counted && view.filled()) {
+      const std::lock_guard lock(mutex);
+      if (!survey) refresh(false);
+      count();
+    }
+    return {needed, pending, assignments};
   }
 
   void carry_out(const std::vector<Order>& orders, const std::stop_token& stop) {
@@ -209,6 +225,7 @@ struct Placer::Impl {
   const FleetView& view;
   const kube::Election& election;
   const int spares;
+  std::atomic<bool> counted = false;
   std::atomic<int> needed = 0;
   std::atomic<int> pending = 0;
   std::atomic<std::uint64_t> assignments = 0;
@@ -231,7 +248,7 @@ Placer::Placer(kube::Client& client, const FleetView& view, const kube::Election
 Placer::~Placer() = default;
 
 PlacerStatus Placer::status() const {
-  return {impl_->needed, impl_->pending, impl_->assignments};
+  return impl_->status();
 }
 
 std::string Placer::room_for(const CameraResource& camera, const std::string& worker) const {

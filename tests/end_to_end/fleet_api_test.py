@@ -5,11 +5,12 @@ import contextlib
 import json
 import re
 import signal
+import time
 import unittest
 
 import cluster_rig
 from controller_rig import SMALL, WORKER_TOKEN, Controller, ControllerTest, Stream
-from program import SOURCE, Refused, eventually
+from program import PATIENCE, SOURCE, Refused, eventually
 from receivers import Broker, HookServer, unused_port
 
 CLOSED = "rtsp://127.0.0.1:1/"
@@ -189,6 +190,14 @@ class FleetApiTest(ControllerTest):
         self.refuse(["health", "--ready", "--http", late.http], "not been read")
         self.refused(late, "UNAVAILABLE", "ListCameras")
         self.assertNotIn("ocelli_fleet_workers_needed", late.metrics())
+
+    def test_the_first_figure_for_an_autoscaler_is_a_planned_one(self):
+        for name in "abc":
+            controller = Controller(self, name, "--spare-workers", "7", ready=False)
+            deadline, needed = time.monotonic() + PATIENCE, None
+            while needed is None and time.monotonic() < deadline:  # with no pause, to come before its pass
+                needed = controller.metrics().get("ocelli_fleet_workers_needed")
+            self.assertEqual(needed, 7)
 
     def test_sinks_send_the_controllers_events_and_nothing_shows_a_querys_secret(self):
         hook, broker = HookServer(self), Broker(self)
