@@ -13,7 +13,7 @@
 namespace ocelli {
 namespace {
 
-constexpr int mapped_prefix_bytes = 12;  // ::ffff:
+constexpr std::array<std::uint8_t, 12> mapped_prefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 
 bool bit(const std::array<std::uint8_t, 16>& bytes, int index) {
   return (bytes.at(index / 8) >> (7 - index % 8) & 1) != 0;
@@ -52,11 +52,17 @@ NetworkPolicy::Network NetworkPolicy::of(const sockaddr* address) {
     std::memcpy(host.bytes.data(), &reinterpret_cast<const sockaddr_in*>(address)->sin_addr, sizeof(in_addr));
     return host;
   }
-  const in6_addr& wide = reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr;
-  const int skipped = IN6_IS_ADDR_V4MAPPED(&wide) ? mapped_prefix_bytes : 0;
-  Network host{.ipv6 = skipped == 0, .prefix_bits = 128 - 8 * skipped};
-  std::memcpy(host.bytes.data(), &wide.s6_addr[skipped], sizeof(wide) - skipped);
-  return host;
+  Network host{.ipv6 = true, .prefix_bits = 128};
+  std::memcpy(host.bytes.data(), &reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr,
+              sizeof(in6_addr));
+  return unmapped(host);
+}
+
+NetworkPolicy::Network NetworkPolicy::unmapped(const Network& network) {
+  if (!std::equal(mapped_prefix.begin(), mapped_prefix.end(), network.bytes.begin())) return network;
+  Network narrow{.prefix_bits = network.prefix_bits - 8 * static_cast<int>(mapped_prefix.size())};
+  std::copy(network.bytes.begin() + mapped_prefix.size(), network.bytes.end(), narrow.bytes.begin());
+  return narrow;
 }
 
 NetworkPolicy::Network NetworkPolicy::parse(const std::string& text) {
@@ -65,24 +71,25 @@ NetworkPolicy::Network NetworkPolicy::parse(const std::string& text) {
   };
   const std::size_t slash = text.find('/');
   Network network{.ipv6 = text.find(':') != std::string::npos};
-  if (inet_pton(network.ipv6 ? AF_INET6 : AF_INET, text.substr(0, slash).c_str(), network.bytes.data()) !=
-      1) {
+  if (text.find('\0') != std::string::npos ||
+      inet_pton(network.ipv6 ? AF_INET6 : AF_INET, text.substr(0, slash).c_str(), network.bytes.data()) !=
+          1) {
     throw refusal("is not a network such as 10.0.0.0/8 or fd00::/8");
   }
   const int bits = network.ipv6 ? 128 : 32;
   network.prefix_bits = bits;
-  if (slash == std::string::npos) return network;
-
-  const char* end = text.data() + text.size();
-  const auto read = std::from_chars(text.data() + slash + 1, end, network.prefix_bits);
-  if (read.ec != std::errc() || read.ptr != end || network.prefix_bits < 0 || network.prefix_bits > bits) {
-    throw refusal(fmt::format("needs a prefix length from 0 to {}", bits));
+  if (slash != std::string::npos) {
+    const char* end = text.data() + text.size();
+    const auto read = std::from_chars(text.data() + slash + 1, end, network.prefix_bits);
+    if (read.ec != std::errc() || read.ptr != end || network.prefix_bits < 0 || network.prefix_bits > bits) {
+      throw refusal(fmt::format("needs a prefix length from 0 to {}", bits));
+    }
   }
   // 10.1.2.3/8 may mean the host or the network, and the two allow very different things.
   for (int index = network.prefix_bits; index < bits; ++index) {
     if (bit(network.bytes, index)) throw refusal("has bits set past its prefix length");
   }
-  return network;
+  return unmapped(network);
 }
 
 }  // namespace ocelli

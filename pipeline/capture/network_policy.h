@@ -31,6 +31,8 @@ class NetworkPolicy {
   };
 
   static Network of(const sockaddr* address);
+  // ::ffff:10.0.0.0/104 becomes 10.0.0.0/8.
+  static Network unmapped(const Network& network);
   static Network parse(const std::string& text);
 
   std::vector<Network> networks_;

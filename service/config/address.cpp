@@ -24,7 +24,7 @@ Address Address::parse(std::string_view text, const std::string& setting) {
   const char* const end = text.data() + text.size();
   if (colon == std::string_view::npos || std::from_chars(text.data() + colon + 1, end, port).ptr != end ||
       port < 0 || port > max_port || host.empty() ||
-      host.find_first_of(bracketed ? "/@ " : "/@ :") != std::string_view::npos) {
+      host.find_first_of(bracketed ? "/@ []" : "/@ []:") != std::string_view::npos) {
     throw InvalidSetting(
         setting, fmt::format("must be HOST:PORT, such as {}, not {}", default_grpc_address, quote(text)));
   }

@@ -24,10 +24,22 @@ TEST(NetworkPolicyTest, AllowsItsNetworksToTheirEdgesInEverySpelling) {
   EXPECT_FALSE(NetworkPolicy({"::/0"}).may_allow("::ffff:127.0.0.1"));
 }
 
+TEST(NetworkPolicyTest, AMappedNetworkIsItsIpv4Network) {
+  const NetworkPolicy policy({"::ffff:127.4.0.0/110", "::ffff:127.9.9.9"});
+  for (const char* host : {"127.4.0.0", "[::ffff:127.7.255.255]", "127.9.9.9"}) {
+    EXPECT_TRUE(policy.may_allow(host)) << host;
+  }
+  for (const char* host : {"127.3.255.255", "[::ffff:127.8.0.0]", "127.9.9.8", "[7f04::]"}) {
+    EXPECT_FALSE(policy.may_allow(host)) << host;
+  }
+  EXPECT_THROW(NetworkPolicy({"::ffff:0:0/95"}), Error);
+}
+
 TEST(NetworkPolicyTest, RefusesWhatIsNoNetwork) {
   for (const char* text : {"", "camera", "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/-1", "10.0.0.1/8", "10/8"}) {
     EXPECT_THROW(NetworkPolicy({text}), Error) << text;
   }
+  EXPECT_THROW(NetworkPolicy({std::string("10.0.0.1") + '\0' + "x"}), Error);
 }
 
 TEST(OriginTest, ARedirectKeepsTheLoginOnlyAtTheSameOrigin) {

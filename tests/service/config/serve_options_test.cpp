@@ -66,6 +66,7 @@ TEST(ServeOptions, PointsAtTheLineOfABadValue) {
            {"cameras:\n- id: a", "line 2: cameras[0].uri is missing"},
            {"cameras:\n- id: a\n  uri: clip.mp4", "line 3: cameras[0].uri is wrong"},
            {"grpc: 50051", "line 1: grpc must be HOST:PORT"},
+           {"grpc: '[[localhost]]:50051'", "line 1: grpc must be HOST:PORT"},
            {"media_root: nowhere", "is not a folder"}}) {
     const auto& content = text;
     EXPECT_THAT([&] { load(folder, content); }, fails_with(ErrorCode::invalid_argument, words));
