@@ -4,7 +4,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -119,6 +121,8 @@ struct CorrelatedPair {
 // Models, decoders and slots must not outlive the device. Any call may throw `device_failed`.
 class Device {
  public:
+  using Rest = std::function<void(Seconds)>;
+
   virtual ~Device() = default;
 
   virtual const DeviceInfo& info() const = 0;
@@ -130,6 +134,12 @@ class Device {
   // Throws `unsupported`, with the reason, where the device has no hardware for this format.
   virtual std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) = 0;
   virtual DecoderUse decoder_use() const { return {}; }
+  // For what share of a recent moment the decoders were busy, for any process. Empty where nothing meters
+  // that.
+  virtual std::optional<double> decoder_load() const { return std::nullopt; }
+  // From now on it has one pool of decoders with `twin`, a device on the same hardware, and one
+  // decoder_use(). Call it before opening any.
+  virtual void pool_decoders_with(Device& /*twin*/) {}
   // Turns sharing on for streams opened once `watermark` decoders are in use, if a shared decoder gives
   // exactly the pictures of a private one for `sample`, an H.264 clip of one group of pictures. Takes about
   // half a second. Throws `unsupported`, with the reason, and leaves sharing off otherwise.
@@ -138,8 +148,8 @@ class Device {
   }
   // Finds DecoderUse::limit by opening tiny decoders until the driver refuses one, which takes tens of
   // seconds. A stream that needs a decoder meanwhile gets one of the probe's. Returns 0 if it was stopped
-  // first.
-  virtual int probe_decoder_limit(const std::stop_token& /*stop*/) { return 0; }
+  // first. Opening or closing one holds up every stream, so after each it calls `rest` with the time taken.
+  virtual int probe_decoder_limit(const std::stop_token& /*stop*/, const Rest& /*rest*/) { return 0; }
 
   // Throws `unsupported`, with the fix, for valid settings that this installation cannot run.
   virtual void check(const AnalysisSettings& settings) const = 0;

@@ -156,29 +156,39 @@ void SessionPool::note_refusal() {
   limit_ = static_cast<int>(entries_.size() + probes_.size());
 }
 
-int SessionPool::probe_limit(const std::stop_token& stop) {
-  while (!stop.stop_requested() && probe_step(stop, true)) continue;
+int SessionPool::probe_limit(const std::stop_token& stop, const Device::Rest& rest) {
+  const auto take = [&](bool (SessionPool::*step)()) {
+    const Instant began = std::chrono::steady_clock::now();
+    const bool more = (this->*step)();
+    if (more) rest(std::chrono::steady_clock::now() - began);
+    return more;
+  };
+  do {
+    let_streams_open(stop);
+  } while (!stop.stop_requested() && take(&SessionPool::open_probe));
   const int limit = stop.stop_requested() ? 0 : use().limit;
-  while (probe_step(stop, false)) continue;
+  while (take(&SessionPool::close_probe)) continue;
   return limit;
 }
 
-// Opens or closes one of the probe's sessions. False when there is no more to do.
-bool SessionPool::probe_step(const std::stop_token& stop, bool grow) {
-  // Each one holds up the driver for a moment. Streams that are opening go first, and running ones get a
-  // pause.
-  const auto streams_are_opening = [this] {
+void SessionPool::let_streams_open(const std::stop_token& stop) const {
+  const auto opening = [this] {
     const std::lock_guard lock(state_mutex_);
     return std::chrono::steady_clock::now() < latest_request_ + 500ms;
   };
-  while (grow && !stop.stop_requested() && streams_are_opening()) std::this_thread::sleep_for(50ms);
-  if (!stop.stop_requested() && use().streams > 0) std::this_thread::sleep_for(100ms);
+  while (!stop.stop_requested() && opening()) std::this_thread::sleep_for(50ms);
+}
 
+// False once none is left.
+bool SessionPool::close_probe() {
   const std::lock_guard driver(driver_mutex_);
-  if (!grow) {
-    if (!probes_.empty()) probes_.pop_back();
-    return !probes_.empty();
-  }
+  if (!probes_.empty()) probes_.pop_back();
+  return !probes_.empty();
+}
+
+// False if the driver refuses.
+bool SessionPool::open_probe() {
+  const std::lock_guard driver(driver_mutex_);
   try {
     constexpr Size tiny{64, 64};
     probes_.push_back(std::make_unique<Session>(

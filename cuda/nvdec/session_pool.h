@@ -66,7 +66,7 @@ class SessionPool {
   // Throws `resource_exhausted` when a new session is needed and the driver refuses it.
   std::unique_ptr<Seat> take_seat(const SessionFormat& format, Sharing sharing);
   // As Device::probe_decoder_limit().
-  int probe_limit(const std::stop_token& stop);
+  int probe_limit(const std::stop_token& stop, const Device::Rest& rest);
 
  private:
   friend class Seat;
@@ -86,7 +86,9 @@ class SessionPool {
   void note_refusal();
 
   void leave(const Seat& seat);
-  bool probe_step(const std::stop_token& stop, bool grow);
+  void let_streams_open(const std::stop_token& stop) const;
+  bool open_probe();
+  bool close_probe();
 
   const int ordinal_;
 

@@ -158,6 +158,8 @@ class CapacityEstimator::Impl {
     now.pricing.simulated = Presence::of(Presence::simulator);
     HostLoad load{
         .streaming = engine.streaming, .committed = now.committed(cameras), .probing = sessions_.searching()};
+    const std::optional<double> decoder_load = device_.decoder_load();
+    sessions_.set_load(std::max(load.committed[Resource::decoder_throughput], decoder_load.value_or(0)));
     for (const auto& camera : cameras) {
       const auto workload = workload_of(camera);
       if (!streaming(camera) || !workload) continue;
@@ -166,8 +168,12 @@ class CapacityEstimator::Impl {
     }
     shared_->post(this, load);
     const HostLoad others = shared_->others(this);
-    UsageSample sample{std::chrono::steady_clock::now(), host_usage(), gpu_bytes_used(), engine,
-                       load.predicted};
+    UsageSample sample{std::chrono::steady_clock::now(),
+                       host_usage(),
+                       gpu_bytes_used(),
+                       engine,
+                       load.predicted,
+                       decoder_load};
     sample.predicted += others.predicted;
     sample.engine.streaming += others.streaming;
     const Amounts idle = shared_->idle();
@@ -268,6 +274,13 @@ class CapacityEstimator::Impl {
     }
     if (const double cores = now.model.limit[Resource::host_cpu]; cores < 0.9 * host_.cores) {
       notes.push_back(fmt::format("Other processes leave {:.1f} of {:g} cores.", cores, host_.cores));
+    }
+    if (const Correction& correction = now.model.correction;
+        correction.fixed[Resource::decoder_throughput] > 0 ||
+        correction.scale[Resource::decoder_throughput] > 1) {
+      notes.emplace_back(
+          "The decoders are busier than calibration predicts, because of another process, a slower clock or "
+          "costlier streams.");
     }
     if (const double cores = now.pricing.simulator_cores(wanted.stream); cores > 0) {
       notes.push_back(fmt::format(

@@ -47,17 +47,37 @@ void correct_gpu_time(Correction& correction, const Observation& seen) {
   rescale(correction, Resource::gpu_time, busy / predicted, trust);
 }
 
-// The hardware decoders have no meter. What they deliver is a lower bound on their limit, and is the limit
-// itself when frames queue up before them while the host has time to feed them.
+// What the decoders deliver is a lower bound on their limit, and is the limit itself when frames queue up
+// before them while the host has time to feed them. Their meter shows sooner that they are busier than
+// predicted. It never lowers a cost, as it leaves out the driver's part, which may be the limit.
 void correct_decoding(Correction& correction, const Observation& seen) {
+  constexpr double meter_noise = 0.03;
+  const double metered = seen.measured[Resource::decoder_throughput];
   const double delivered = seen.predicted[Resource::decoder_throughput] * seen.decoded_share;
   const bool host_keeps_up = seen.measured[Resource::host_cpu] < 0.85 * seen.limit[Resource::host_cpu];
   const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
   if (saturated || delivered > 1) {
     rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
+  } else if (metered > delivered + meter_noise) {
+    // The meter does not say whose the excess is. Beside a few cameras it must be another process's.
+    if (delivered > 0) {
+      rescale(correction, Resource::decoder_throughput, metered / delivered, ramp(delivered, 0.1, 0.5));
+    }
+    correction.fixed[Resource::decoder_throughput] =
+        metered - correction.scale[Resource::decoder_throughput] * delivered;
+    correction.basis[Resource::decoder_throughput] = Basis::measured;
   } else if (delivered >= 0.9) {
     correction.basis[Resource::decoder_throughput] = Basis::measured;
   }
+}
+
+// Shedding leaves some of a device's resource idle, which is no room for more cameras. What is within reach
+// of the host's cores is worked out apart.
+void leave_no_room(Correction& correction, const Observation& seen, Resource exhausted) {
+  const double predicted = seen.predicted[exhausted];
+  if (of_host(exhausted) || predicted <= 0) return;
+  const double filling = (seen.limit[exhausted] - correction.fixed[exhausted]) / predicted;
+  if (filling > correction.scale[exhausted]) rescale(correction, exhausted, filling, 1);
 }
 
 }  // namespace
@@ -70,6 +90,7 @@ Correction correction_from(const Observation& seen) {
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_gpu_time(correction, seen);
   correct_decoding(correction, seen);
+  if (seen.exhausted) leave_no_room(correction, seen, *seen.exhausted);
   // The sizes of models and decoders are known well, so the rest is the service's or another process's.
   correction.fixed[Resource::gpu_memory] =
       seen.measured[Resource::gpu_memory] - seen.predicted[Resource::gpu_memory];

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "pipeline/capacity/report.h"
 #include "pipeline/capacity/resource.h"
 
@@ -9,12 +11,13 @@ namespace ocelli {
 struct Observation {
   int cameras = 0;
   Amounts predicted;  // for those cameras, from calibration, had none dropped a frame
-  Amounts measured;   // of GPU time and memory, host CPU and memory, and descriptors
+  Amounts measured;   // 0 for the link, decoder sessions, and decoders that have no meter
   Amounts idle;       // what was in use before the first camera
   Amounts limit;
-  double analysed_share = 1;  // of the frames that the settings asked for
-  double decoded_share = 1;   // of those that waited for a hardware decoder
-  double batch_fill = 0;      // the mean batch's share of the most frames that it may hold
+  double analysed_share = 1;          // of the frames that the settings asked for
+  double decoded_share = 1;           // of those that waited for a hardware decoder
+  double batch_fill = 0;              // the mean batch's share of the most frames that it may hold
+  std::optional<Resource> exhausted;  // for want of which cameras were shed at the end
 };
 
 // Use is `fixed` plus `scale` times the cameras' calibrated demand.

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "pipeline/capacity/model.h"
 
 namespace ocelli {
@@ -11,7 +13,31 @@ DecoderLimit::DecoderLimit(Device& device, SessionLimit known, std::function<voi
 
 DecoderLimit::~DecoderLimit() {
   stop_.request_stop();
+  set_load(0);
   wait();
+}
+
+Seconds DecoderLimit::rest_after(Seconds took, double load) {
+  // The backlog is worked off in the time that is to spare, of which the last twentieth is never had.
+  constexpr double unusable = 0.05;
+  constexpr Seconds least{0.1};
+  return load > 0 ? least + took * load / std::max(1 - unusable - load, unusable) : Seconds::zero();
+}
+
+void DecoderLimit::set_load(double load) {
+  const bool ends = load > most_load_to_search && searching() && stop_.request_stop();
+  if (ends) spdlog::info("the search for the limit on decoders ends, as it would hold up the cameras");
+  const std::lock_guard lock(mutex_);
+  load_ = load;
+  load_changed_.notify_all();
+}
+
+void DecoderLimit::rest(Seconds took) {
+  const Instant began = std::chrono::steady_clock::now();
+  std::unique_lock lock(mutex_);
+  while (std::chrono::steady_clock::now() - began < rest_after(took, load_)) {
+    load_changed_.wait_until(lock, began + rest_after(took, load_));
+  }
 }
 
 void DecoderLimit::search(Seconds time) {
@@ -45,8 +71,9 @@ SessionLimit DecoderLimit::update() {
 }
 
 void DecoderLimit::run(Seconds time) {
-  auto probe =
-      std::async(std::launch::async, [this] { return device_.probe_decoder_limit(stop_.get_token()); });
+  auto probe = std::async(std::launch::async, [this] {
+    return device_.probe_decoder_limit(stop_.get_token(), [this](Seconds took) { rest(took); });
+  });
   if (probe.wait_for(time) != std::future_status::ready) stop_.request_stop();
   try {
     const int limit = probe.get();

@@ -1,6 +1,7 @@
 #include "pipeline/capacity/usage_window.h"
 
 #include <cmath>
+#include <numeric>
 
 namespace ocelli {
 namespace {
@@ -41,10 +42,12 @@ std::optional<WindowUsage> UsageWindow::add(const UsageSample& sample,
                                             std::span<const RunningCamera> cameras) {
   std::optional<WindowUsage> usage;
   if (start_ && steady(start_->predicted, sample.predicted)) {
+    if (sample.decoder_load) decoder_loads_.push_back(*sample.decoder_load);
     if (sample.time - start_->time < length) return std::nullopt;
     usage = usage_until(sample, *start_, cameras);
   }
   start_ = sample;
+  decoder_loads_.clear();
   frames_at_start_.clear();
   for (const auto& camera : cameras) frames_at_start_.emplace(camera.status.id, camera.status.frames);
   return usage;
@@ -53,7 +56,12 @@ std::optional<WindowUsage> UsageWindow::add(const UsageSample& sample,
 WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& start,
                                      std::span<const RunningCamera> cameras) const {
   const Seconds elapsed = end.time - start.time;
-  Observation seen{.cameras = end.engine.streaming, .predicted = end.predicted};
+  Observation seen{
+      .cameras = end.engine.streaming, .predicted = end.predicted, .exhausted = end.engine.exhausted};
+  if (!decoder_loads_.empty()) {
+    seen.measured[Resource::decoder_throughput] = std::reduce(decoder_loads_.begin(), decoder_loads_.end()) /
+                                                  static_cast<double>(decoder_loads_.size());
+  }
   seen.measured[Resource::gpu_time] = (end.engine.timings.busy - start.engine.timings.busy) / elapsed;
   seen.measured[Resource::gpu_memory] = end.gpu_bytes;
   seen.measured[Resource::host_cpu] = (end.host.cpu - start.host.cpu) / elapsed;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "pipeline/capacity/correction.h"
 #include "pipeline/capacity/host_usage.h"
@@ -17,7 +18,8 @@ struct UsageSample {
   HostUsage host;
   double gpu_bytes = 0;  // in use, by any process
   EngineStatus engine;
-  Amounts predicted;  // for the streaming cameras
+  Amounts predicted;                   // for the streaming cameras
+  std::optional<double> decoder_load;  // as Device gives it
 };
 
 // What the cameras used over a window. Its `idle` and `limit` are left to the caller.
@@ -44,6 +46,7 @@ class UsageWindow {
   int batch_frames_;
   std::optional<UsageSample> start_;
   std::map<std::string, FrameCounters> frames_at_start_;
+  std::vector<double> decoder_loads_;  // since the start
 };
 
 }  // namespace ocelli

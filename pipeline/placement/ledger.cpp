@@ -181,6 +181,17 @@ void Ledger::reprice(const Applicant& applicant) {
   post(entry, 1);
 }
 
+std::optional<Offer> Ledger::after_refusal(Applicant applicant) {
+  const auto was = booking(applicant.id);
+  if (!was || was->decoding == Decoding::spilled || applicant.open != Decoding::spilled) return std::nullopt;
+  if (const auto& claim = applicant.claims.at(was->device); !claim || !claim->spill) return std::nullopt;
+  applicant.open.reset();
+  reprice(applicant);  // a rise in the cost of what it has is not held against it
+  const Offer next = offer(applicant);
+  if (next.booking && next.booking->device == was->device) return std::nullopt;
+  return next;
+}
+
 void Ledger::sort_by_priority(std::vector<Entry*>& entries) {
   std::ranges::stable_sort(entries, {}, [](const Entry* entry) {
     return std::pair(-entry->applicant.priority, entry->applicant.arrival);

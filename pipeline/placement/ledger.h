@@ -63,6 +63,9 @@ class Ledger {
   void remove(const std::string& id);
   // Takes in what a camera turns out to cost, whether or not that fits. It stays where it is.
   void reprice(const Applicant& applicant);
+  // For a camera that was booked in hardware, before the limit on decoders was known, and has been refused
+  // one: the other device that it must move to, or why it must wait. Empty for any other, and if it may stay.
+  std::optional<Offer> after_refusal(Applicant applicant);
 
   // Holds room for waiting cameras, by priority, and books those for which it has lasted. Returns their ids.
   std::vector<std::string> advance(Instant now);

@@ -74,6 +74,15 @@ void add_camera(Scrape& scrape, const v1::Camera& camera) {
   }
 }
 
+void add_decoders(Scrape& scrape, const Labels& id, const v1::HardwareDecoders& decoders) {
+  scrape.add("ocelli_device_decoders", "Open hardware decoders.", id, decoders.open());
+  scrape.add("ocelli_device_decoder_limit", "The driver's limit on them; 0 while unknown.", id,
+             decoders.limit());
+  scrape.add("ocelli_device_decoder_streams", "Streams on them.", id, decoders.streams());
+  scrape.add("ocelli_device_shared_decoder_streams", "Those on a shared decoder.", id,
+             decoders.shared_streams());
+}
+
 void add_device(Scrape& scrape, const Labels& id, const v1::Device& device) {
   auto labels = with(id, "kind", lower_case(v1::Device::Kind_Name(device.kind())));
   scrape.add("ocelli_device_info", "1, with what the device is as labels.",
@@ -86,13 +95,6 @@ void add_device(Scrape& scrape, const Labels& id, const v1::Device& device) {
   scrape.add("ocelli_device_overloaded", "1 while cameras are shed, with the exhausted resource as a label.",
              with(id, "resource", device.exhausted_resource()), !device.exhausted_resource().empty());
   scrape.add("ocelli_device_draining", "1 while the device takes no cameras.", id, device.draining());
-  const auto& decoders = device.decoders();
-  scrape.add("ocelli_device_decoders", "Open hardware decoders.", id, decoders.open());
-  scrape.add("ocelli_device_decoder_limit", "The driver's limit on them; 0 while unknown.", id,
-             decoders.limit());
-  scrape.add("ocelli_device_decoder_streams", "Streams on them.", id, decoders.streams());
-  scrape.add("ocelli_device_shared_decoder_streams", "Those on a shared decoder.", id,
-             decoders.shared_streams());
   scrape.add("ocelli_device_allocations_total", "Allocations of device or pinned memory.", id,
              device.allocations());
   if (const auto& window = device.real_time(); window.verdict() != v1::RealTime::UNKNOWN) {
@@ -153,6 +155,7 @@ std::string render_metrics(Backend& backend, std::vector<prometheus::MetricFamil
     add_device(scrape, id, device);
     // Sums over devices must count each piece of hardware once.
     if (!device.shares_hardware_with().empty()) continue;
+    add_decoders(scrape, id, device.decoders());
     v1::Capacity capacity;
     for (const auto& profile : profiles) {
       try {

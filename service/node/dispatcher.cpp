@@ -254,7 +254,12 @@ void Dispatcher::review(Instant now) {
       Resident& resident = residents_.at(status.id);
       if (resident.tenant.stream.measure(status)) resident.unsaved = true;
       resident.open = resident.parked ? std::nullopt : decoding_of(status);
-      ledger_.reprice(applicant_of(resident));
+      const Applicant applicant = applicant_of(resident);
+      if (const auto offer = ledger_.after_refusal(applicant)) {
+        settle(resident, applicant, *offer);
+      } else {
+        ledger_.reprice(applicant);
+      }
     }
   }
   follow_ledger(ledger_.evacuate());

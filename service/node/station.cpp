@@ -31,7 +31,9 @@ Station::Station(const ChosenDevice& chosen, std::span<const std::unique_ptr<Sta
       outlets_(std::move(outlets)),
       histograms_(id_),
       estimator_(hardware_ < std::ssize(earlier) ? earlier[hardware_]->estimator_
-                                                 : std::make_shared<CapacityEstimator>(device_, capacity)) {}
+                                                 : std::make_shared<CapacityEstimator>(device_, capacity)) {
+  if (hardware_ < std::ssize(earlier)) device_.pool_decoders_with(earlier[hardware_]->device_);
+}
 
 void Station::start(const EngineOptions& options) {
   engine_ = std::make_unique<Engine>(device_, static_cast<EngineListener&>(*this), options);

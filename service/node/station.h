@@ -29,7 +29,7 @@ struct Outlets {
 class Station final : private EngineListener {
  public:
   // `earlier` are the stations made before it. The first on a piece of hardware calibrates it, and the rest
-  // share its estimator, so that the hardware is counted once.
+  // share its estimator and its decoders, so that the hardware is counted once.
   Station(const ChosenDevice& chosen, std::span<const std::unique_ptr<Station>> earlier,
           const CapacityOptions& capacity, Outlets outlets);
 

@@ -217,6 +217,30 @@ TEST_F(DecoderSharing, AResizedStreamMovesOutAndAltersNoNeighbour) {
   });
 }
 
+TEST_F(DecoderSharing, ATwinDeviceTakesSeatsInTheSameDecoders) {
+  const auto twin = open_gpu({.ring_bytes = 1 << 20});
+  twin->pool_decoders_with(*device);
+  expect_unharmed(mixed_clips(), [&] {
+    const Clip clip = scene_clip(size, Codec::h264, 0, 6);
+    const auto decoder = twin->open_decoder(*clip.front().format);
+    const Decoded wanted = play(*open_software_decoder(*clip.front().format), clip);
+    EXPECT_EQ(play(*decoder, clip).differences_from(wanted), 0U);
+    EXPECT_TRUE(decoder->shared());
+    EXPECT_EQ(twin->decoder_use().decoders, 2);
+  });
+}
+
+TEST_F(DecoderSharing, TheMeterShowsDecodingOnAnotherDevice) {
+  const auto other = open_gpu({.ring_bytes = 1 << 20});
+  if (!other->decoder_load()) GTEST_SKIP() << "NVML does not meter this GPU's decoders";
+  ASSERT_TRUE(eventually([&] { return other->decoder_load() == 0; }));
+  const Clip clip = calibration_sample(Codec::h264, large_sample);
+  EXPECT_TRUE(eventually([&] {
+    for (const AccessUnit& unit : clip) first->decode(unit, [](const DecodedPicture&) {});
+    return other->decoder_load() > 0;
+  }));
+}
+
 TEST_F(DecoderSharing, StaysOffWhenTheCheckFails) {
   const auto other = open_gpu({.ring_bytes = 1 << 20});
   EXPECT_THROW(other->share_decoders(1, {}), Error);

@@ -16,3 +16,5 @@ foreach(script ${scripts})
   set_tests_properties(end_to_end.${name} PROPERTIES
     TIMEOUT 600 LABELS end_to_end ENVIRONMENT OCELLI_BUILD=${PROJECT_BINARY_DIR})
 endforeach()
+
+set_tests_properties(end_to_end.gpu_service_test PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

@@ -7,6 +7,7 @@
 
 #include "cpu/device.h"
 #include "pipeline/capacity/calibration_cache.h"
+#include "pipeline/capacity/decoder_limit.h"
 #include "pipeline/capacity/presence.h"
 #include "tests/pipeline/capacity/pretend_gpu.h"
 #include "tests/support/temp_dir.h"
@@ -133,6 +134,31 @@ TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
   EXPECT_EQ(limit(), 30);
   EXPECT_EQ(limit(), 30);
   EXPECT_EQ(gpu.probes(), 1);
+}
+
+TEST_F(CachedGpu, TheSearchForTheSessionLimitEndsOnceCamerasTakeHalfOfTheDecodersTime) {
+  options.session_probe = Seconds(60);
+  const auto limit_beside = [&](int cameras) {
+    CapacityEstimator estimator(gpu, options);
+    const RunningCamera each = camera(CameraState::streaming, DecodeRoute::hardware);
+    gpu.hold_search(true);
+    estimator.observe({}, std::vector(cameras, each));
+    gpu.hold_search(false);
+    estimator.observe({}, {});
+    estimator.find_decoder_limit();
+    return estimator.allowance().limit[Resource::decoder_sessions];
+  };
+  EXPECT_EQ(limit_beside(55), HUGE_VAL);
+  EXPECT_EQ(limit_beside(45), 30);
+}
+
+TEST(DecoderLimit, StreamsCanWorkOffEachStepOfASearchBeforeTheNext) {
+  const Seconds step{0.08};
+  EXPECT_EQ(DecoderLimit::rest_after(step, 0), Seconds::zero());
+  for (const double load : {0.01, 0.5, 0.9}) {
+    EXPECT_GT(DecoderLimit::rest_after(step, load) * (1 - load), step * load);
+  }
+  EXPECT_LT(DecoderLimit::rest_after(step, 1.5), Seconds(3));
 }
 
 TEST_F(CachedGpu, StreamsPastTheWatermarkShareDecodersByTheirReferenceFrames) {

@@ -90,6 +90,34 @@ TEST(Correction, DecodersThatFallBehindHaveShownTheirLimit) {
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::decoder_throughput], 1);
 }
 
+TEST(Correction, DecodersThatAreBusierThanPredictedLeaveLessRoomBeforeAnyFrameIsLost) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  const Correction neighbour = correction_from(seeing(decoders, 0, 0, 0.4));
+  EXPECT_DOUBLE_EQ(neighbour.fixed[decoders], 0.4);
+  EXPECT_DOUBLE_EQ(neighbour.scale[decoders], 1);
+
+  const Correction throttled = correction_from(seeing(decoders, 100, 0.5, 0.75));
+  EXPECT_DOUBLE_EQ(throttled.fixed[decoders], 0);
+  EXPECT_DOUBLE_EQ(throttled.scale[decoders], 1.5);
+  EXPECT_EQ(throttled.basis[decoders], Basis::measured);
+
+  for (const double metered : {0.3, 0.52}) {
+    const Correction unchanged = correction_from(seeing(decoders, 100, 0.5, metered));
+    EXPECT_DOUBLE_EQ(unchanged.fixed[decoders], 0);
+    EXPECT_DOUBLE_EQ(unchanged.scale[decoders], 1);
+  }
+}
+
+TEST(Correction, AResourceForWhichCamerasAreShedHasNoRoom) {
+  for (const Resource resource : {Resource::gpu_time, Resource::link}) {
+    Observation seen = seeing(resource, 150, 0.4, 0.6);
+    seen.analysed_share = 0.5;
+    EXPECT_LT(correction_from(seen).scale[resource] * 0.4, 1);
+    seen.exhausted = resource;
+    EXPECT_DOUBLE_EQ(correction_from(seen).scale[resource] * 0.4, 1);
+  }
+}
+
 TEST(Correction, DecodersThatKeepUpPastTheirCalibrationRaiseIt) {
   const Correction correction = correction_from(seeing(Resource::decoder_throughput, 100, 1.25, 0));
   EXPECT_DOUBLE_EQ(correction.scale[Resource::decoder_throughput], 0.8);

@@ -25,6 +25,10 @@ class PretendGpu : public Device {
   int open_decoders() const { return open_decoders_; }
   int probes() const { return probes_; }
   int batches() const { return batches_; }
+  void hold_search(bool held) {
+    search_held_ = held;
+    search_held_.notify_all();
+  }
 
   const DeviceInfo& info() const override { return info_; }
   DeviceMemory memory() const override {
@@ -37,9 +41,11 @@ class PretendGpu : public Device {
     return {.decoders = open_decoders_, .limit = refused_at_, .watermark = watermark_};
   }
   void share_decoders(int watermark, std::span<const AccessUnit>) override { watermark_ = watermark; }
-  int probe_decoder_limit(const std::stop_token&) override {
+  int probe_decoder_limit(const std::stop_token& stop, const Rest& rest) override {
     ++probes_;
-    return refused_at_ = sessions_;
+    search_held_.wait(true);
+    rest(std::chrono::hours(1));
+    return stop.stop_requested() ? 0 : refused_at_ = sessions_;
   }
   void check(const AnalysisSettings&) const override {}
   std::size_t model_bytes(const ModelShape& shape) const override { return 4 * shape.analysis().pixels(); }
@@ -60,6 +66,7 @@ class PretendGpu : public Device {
   std::atomic<int> open_decoders_ = 0;
   std::atomic<int> refused_at_ = 0;
   std::atomic<int> probes_ = 0;
+  std::atomic<bool> search_held_ = false;
   int watermark_ = 0;
   int batches_ = 0;
   std::size_t frames_ = 0;

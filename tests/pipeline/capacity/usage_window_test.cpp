@@ -49,6 +49,20 @@ TEST(UsageWindow, ShedFramesAreNotTakenForDelivered) {
   EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.6);
 }
 
+TEST(UsageWindow, TakesTheMeanOfTheDecodersMeterOverEachWindow) {
+  UsageWindow window(16);
+  const auto add = [&](int seconds, double load) {
+    UsageSample sample = sample_at(seconds, 2);
+    sample.decoder_load = load;
+    const auto usage = window.add(sample, {});
+    return usage ? usage->seen.measured[Resource::decoder_throughput] : -1;
+  };
+  add(0, 1);
+  add(5, 0.25);
+  EXPECT_EQ(add(10, 0.75), 0.5);
+  EXPECT_EQ(add(20, 0.125), 0.125);
+}
+
 TEST(UsageWindow, StartsAfreshWhenTheLoadChangesButNotForOneCameraAmongMany) {
   UsageWindow window(16);
   EXPECT_FALSE(window.add(sample_at(0, 50), {}));

@@ -143,6 +143,30 @@ TEST(Ledger, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAllows) {
                                 Decoding::spilled));
 }
 
+TEST(Ledger, CamerasThatAreRefusedADecoderAfterAllSpillWhileTheHostAllows) {
+  Books books({0}, limits({{cpu, 1}}));
+  const Claim claim{.demand = amounts({{sessions, 1}}), .spill = amounts({{cpu, 1}})};
+  for (const char* id : {"a", "b", "c"}) ASSERT_EQ(books.add(books.camera(id, claim)), 0);
+  const auto in_software = [&](const char* id) {
+    Applicant applicant = books.camera(id, claim);
+    applicant.open = Decoding::spilled;
+    return applicant;
+  };
+  books.allow(limits({{sessions, 1}, {cpu, 1}}));
+  EXPECT_FALSE(books.ledger.after_refusal(in_software("b")));
+  books.ledger.reprice(in_software("b"));
+  const Offer last = books.ledger.after_refusal(in_software("c")).value();
+  EXPECT_FALSE(last.booking);
+  EXPECT_EQ(last.shortfall.value().resource, cpu);
+
+  // With decoders to spare, it is the stream that the GPU cannot take. Parked, it would start again and
+  // again.
+  books.allow(limits({{sessions, 3}, {cpu, 1}}));
+  EXPECT_FALSE(books.ledger.after_refusal(in_software("c")));
+  books.allow(limits({{sessions, 1}, {cpu, 0.5}}));
+  EXPECT_FALSE(books.ledger.after_refusal(in_software("b")));
+}
+
 // Or more cameras would be admitted than the capacity figure gives.
 TEST(Ledger, NothingSpillsWhenTheDecodersThroughputRunsOut) {
   Books books({0}, limits({{engines, 1}, {sessions, 10}, {cpu, 2}}));
