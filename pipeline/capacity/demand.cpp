@@ -8,6 +8,10 @@ namespace ocelli {
 namespace {
 
 constexpr double nv12_bytes_per_pixel = 1.5;
+// Calibration keeps one software decoder running on each core. Live streams take turns on a core and cost up
+// to a third more, and they slow the other threads as they fill the host. On the CPU device that difference
+// is measured, as part of the engine's cost.
+constexpr double live_software_decoding = 1.4;
 
 }  // namespace
 
@@ -29,10 +33,11 @@ Amounts demand_of(const Calibration& calibration, const Workload& workload, Deco
   const LiveCosts& live = calibration.live;
   const auto bits_per_second = static_cast<double>(bit_rate(stream));
   const double share = hardware ? 1.0 / streams_per_decoder : 1;
+  const double live_cost = calibration.gpu && !hardware ? live_software_decoding : 1;
 
   Amounts demand;
   demand[Resource::host_cpu] = live.capture.cores(stream.fps, bits_per_second) +
-                               stream.fps * decoding.cpu_seconds.at(stream.size) +
+                               stream.fps * live_cost * decoding.cpu_seconds.at(stream.size) +
                                analysed_fps * live.engine_seconds;
   demand[Resource::host_memory] = live.bytes + share * decoding.host_bytes.at(stream.size) +
                                   UnitHistory::expected_bytes(workload.history, stream.fps, bits_per_second);

@@ -11,7 +11,7 @@ namespace ocelli {
 WorkerPool hardware_decoding_pool(const DeviceInfo& device);
 
 // Engines compete for the same cores, so unless `own_threads` is given they share one pool, and priorities
-// hold across devices.
-std::shared_ptr<WorkerPool> software_decoding_pool(int own_threads);
+// hold across devices. The first to ask sets it up.
+std::shared_ptr<WorkerPool> software_decoding_pool(const DeviceInfo& device, int own_threads);
 
 }  // namespace ocelli

@@ -41,7 +41,7 @@ class Engine::Impl {
                    {.finished = [this](Scheduler::Finished batch) { report(std::move(batch)); },
                     .failed = [this](const Error& error) { fail(error); }}),
         hardware_(hardware_decoding_pool(device.info())),
-        software_(software_decoding_pool(options.software_decode_threads)),
+        software_(software_decoding_pool(device.info(), options.software_decode_threads)),
         captures_(options.capture) {
     if (options.shedding) {
       governor_.emplace(

@@ -1,6 +1,7 @@
 #include "pipeline/schedule/worker_pool.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,9 +11,14 @@
 
 namespace ocelli {
 
-WorkerPool::WorkerPool(const std::string& name, int threads, int depth) : depth_(depth) {
+WorkerPool::WorkerPool(const std::string& name, int threads, int depth, int niceness) : depth_(depth) {
   for (int i = 0; i < threads; ++i) {
-    pthread_setname_np(threads_.emplace_back([this] { work(); }).native_handle(), name.c_str());
+    std::jthread& thread = threads_.emplace_back([this, niceness] {
+      // On Linux this concerns the calling thread alone.
+      if (niceness > 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      work();
+    });
+    pthread_setname_np(thread.native_handle(), name.c_str());
   }
 }
 

@@ -20,8 +20,8 @@ class WorkerPool {
   using Steps = std::function<Step()>;
 
   // `name` shows in top and in debuggers: at most 15 characters. A thread has up to `depth` tasks under way,
-  // and does one step of each in turn.
-  WorkerPool(const std::string& name, int threads, int depth = 1);
+  // and does one step of each in turn. Its nice value is `niceness` above the process's.
+  WorkerPool(const std::string& name, int threads, int depth = 1, int niceness = 0);
   ~WorkerPool();
 
   // The task must not throw.

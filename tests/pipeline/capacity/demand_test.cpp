@@ -24,7 +24,7 @@ TEST(Demand, HardwareTakesDecodersAndSoftwareTakesCoresAndTheLink) {
   const Amounts software = demand_of(gpu_calibration(), camera, DecodeRoute::software, 500);
   EXPECT_EQ(software[Resource::decoder_sessions], 0);
   EXPECT_EQ(software[Resource::link], 25 * 15000);
-  EXPECT_NEAR(software[Resource::host_cpu] - hardware[Resource::host_cpu], 0.25, 1e-12);
+  EXPECT_NEAR(software[Resource::host_cpu] - hardware[Resource::host_cpu], 1.4 * 0.25, 1e-12);
   EXPECT_EQ(software[Resource::gpu_time], hardware[Resource::gpu_time]);
 }
 
@@ -56,7 +56,7 @@ TEST(Demand, TheCpuDeviceAnalysesOnTheHost) {
   const Amounts on_cpu = demand_of(cpu, camera, DecodeRoute::software, 500);
   const Amounts on_gpu = demand_of(gpu_calibration(), camera, DecodeRoute::software, 500);
   EXPECT_EQ(on_cpu[Resource::gpu_time] + on_cpu[Resource::gpu_memory], 0);
-  EXPECT_NEAR(on_cpu[Resource::host_cpu] - on_gpu[Resource::host_cpu], 25e-4, 1e-12);
+  EXPECT_NEAR(on_cpu[Resource::host_cpu] - on_gpu[Resource::host_cpu], 25e-4 - 0.4 * 0.25, 1e-12);
   EXPECT_EQ(on_cpu[Resource::host_memory] - on_gpu[Resource::host_memory], 500);
 }
 

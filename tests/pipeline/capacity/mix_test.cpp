@@ -32,8 +32,8 @@ TEST(Mix, FillsADeviceInProportionAndCountsDevices) {
 
 TEST(Mix, WhatCannotShareSpillsUntilTheHostIsFull) {
   const MixFill fill = fill_device(pretend_machine(), std::vector{group(1, "1920x1080@25:h265")}, 0);
-  EXPECT_EQ(fill.cameras, 300 + 25);
-  EXPECT_EQ(fill.software, 25);
+  EXPECT_EQ(fill.cameras, 300 + 18);
+  EXPECT_EQ(fill.software, 18);
   EXPECT_EQ(fill.bottleneck, Resource::host_cpu);
 }
 

@@ -5,7 +5,7 @@
 namespace ocelli::testing {
 
 // At 1080p and 25 frames a second, its decoders serve 200 cameras of H.264 or 400 of H.265, the driver allows
-// 300 of them, and a camera takes 0.01 of 16 cores, or 0.51 in software.
+// 300 of them, and a camera takes 0.01 of 16 cores, or 0.71 in software.
 inline Machine pretend_machine() {
   constexpr double pixels = 1920 * 1080;
   Calibration costs{.gpu = true, .analysis = {.plain = {0, 2e-5 / pixels}}, .link = {4e10, 1.5}};
