@@ -48,6 +48,7 @@ class Node final : public Backend {
   void assign(const v1::Camera& camera, const std::string& identity);
   // Removes the camera, if it is here, but keeps its view. Its open events end with `reason`.
   void release(const std::string& id, const std::string& reason);
+  ViewStore& views() { return views_; }
 
   v1::Camera camera(const std::string& id) override;
   CameraPage cameras(const std::string& after_id, int limit) override;
