@@ -1,4 +1,4 @@
-# docker build -t ocelli .                     for NVIDIA GPUs
+# docker build -t ocelli .                     for NVIDIA GPUs from Turing on, with driver 580 or newer
 # docker build -t ocelli:cpu --target cpu .    without CUDA, which is then not downloaded either
 #
 # Large filter kernels on a GPU need cuFFT, which is large itself: --build-arg CUFFT=yes
@@ -30,9 +30,12 @@ EXPOSE 50051 8470
 # The first start calibrates the device before the ports open.
 HEALTHCHECK --interval=15s --timeout=5s --start-period=180s CMD ["ocelli", "health"]
 ENTRYPOINT ["ocelli"]
-# A published port reaches only what listens beyond the container's loopback. Whoever can connect has full
-# control, so publish these on the host's loopback, or set up TLS and users.
-CMD ["serve", "--state", "/var/lib/ocelli", "--grpc", "0.0.0.0:50051", "--http", "0.0.0.0:8470", "--insecure"]
+# Every command finds the state, and a command given in place of the one below asks for the token too.
+ENV XDG_STATE_HOME=/var/lib OCELLI_ADMIN_TOKEN_FILE=/var/lib/ocelli/admin.token
+# A published port reaches only what listens beyond the container's loopback. The token travels in the clear, so
+# publish these on the host's loopback, or set up TLS.
+CMD ["serve", "--state", "/var/lib/ocelli", "--grpc", "0.0.0.0:50051", "--http", "0.0.0.0:8470", "--insecure", \
+     "--admin-token-file", "/var/lib/ocelli/admin.token"]
 
 FROM runtime AS cpu
 COPY --from=build-cpu /out/ /usr/local/
@@ -45,8 +48,7 @@ FROM toolchain AS build-gpu
 COPY --from=cuda /usr/local/cuda/ /usr/local/cuda/
 COPY . .
 ARG CMAKE_OPTIONS=
-RUN cmake -S . -B build -G Ninja -DOCELLI_CUDA=ON -DOCELLI_ALL_GPUS=ON -DOCELLI_TESTS=OFF -DOCELLI_BENCH=OFF \
-      $CMAKE_OPTIONS \
+RUN cmake -S . -B build -G Ninja -DOCELLI_CUDA=ON -DOCELLI_TESTS=OFF -DOCELLI_BENCH=OFF $CMAKE_OPTIONS \
     && cmake --build build --parallel "$(nproc)" --target ocelli \
     && install -D --strip build/ocelli /out/bin/ocelli
 ARG CUFFT=no
@@ -61,4 +63,8 @@ COPY --from=build-gpu /out/ /usr/local/
 RUN ldconfig && ocelli --version
 # Without `video`, the container gets no libnvcuvid and so no hardware decoding.
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,video,utility
+# That is driver 580 or newer. NVIDIA's toolkit refuses to start the container on an older one, and says why.
+ENV NVIDIA_REQUIRE_CUDA="cuda>=13.0"
+# GKE mounts the driver here, and runs no ldconfig.
+ENV LD_LIBRARY_PATH=/usr/local/nvidia/lib64:/usr/local/nvidia/lib
 USER 10001

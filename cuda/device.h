@@ -12,7 +12,8 @@ enum class Transfer {
   mapped,  // read in place over the link; for comparison, as every stage that reads a frame crosses it again
 };
 
-// Throws `unavailable`, with the cause, when there is no driver or no such GPU.
+// Throws `unavailable`, with the cause, when there is no driver or no such GPU, and `failed_precondition`
+// for a GPU that cannot be used.
 std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options = {},
                                     Transfer transfer = Transfer::copy);
 

@@ -2,7 +2,11 @@
 #
 #   GRAFANA_PASSWORD=... docker compose -f deploy/compose.yaml up --detach --build
 #
-# Ports are published on loopback only, since Ocelli and Prometheus ask for no credentials here.
+# The console asks for the admin's token, which the first start makes:
+#
+#   docker compose -f deploy/compose.yaml exec ocelli cat admin.token
+#
+# Ports are published on loopback only, since there is no TLS here, and Prometheus asks for no credentials.
 name: ocelli
 
 x-confined: &confined
@@ -21,6 +25,7 @@ services:
     command: >-
       serve --config /etc/ocelli/ocelli.yaml --state /var/lib/ocelli
       --grpc 0.0.0.0:50051 --http 0.0.0.0:8470 --insecure --allow-host ocelli
+      --admin-token-file /var/lib/ocelli/admin.token
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8470:8470"]
     volumes:
       - state:/var/lib/ocelli

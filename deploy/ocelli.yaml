@@ -6,13 +6,14 @@ http: 127.0.0.1:8470
 # Other addresses than loopback need tls and users_file. See docs/security.md.
 # tls: {cert_file: server.pem, key_file: server.key, client_ca_file: clients.pem}
 # users_file: users
+# admin_token_file: admin.token # without users_file; by default in the state folder
 # allowed_hosts: [ocelli.example.com]
 insecure: false # true allows them without
 # state: /var/lib/ocelli
 # media_root: /srv/clips
 # secrets: /run/secrets # cameras' password files
 # allowed_networks: [192.0.2.0/24] # where cameras and webhooks may be
-device: auto # every GPU, or else the CPU; or cpu, cuda, [cuda:0, cuda:1]
+device: auto # every GPU, or the CPU if there is none; or cpu, cuda, [cuda:0, cuda:1]
 # gpu: 0 # the one GPU that auto and cuda mean
 log_level: info # debug, warning, error
 max_subscribers: 64
@@ -34,9 +35,9 @@ capture:
   handshakes: 64
 
 events:
-  max_count: 1000000
+  max_count: 50000000
   max_age_days: 30
-  max_mebibytes: 1024
+  max_mebibytes: 16384
 
 evidence:
   quota_mebibytes: 10240

@@ -24,11 +24,13 @@ footage() {
   if [[ -f $packaged_footage ]]; then echo "$packaged_footage"; else echo "$tools/vtest.avi"; fi
 }
 
+built_with_cuda() { grep -qiE '^OCELLI_CUDA:BOOL=(ON|1|TRUE|YES)$' "$build/CMakeCache.txt"; }
+
 # Arguments go to CMake. Options that they leave out keep their values from the last time.
 configure() {
   mkdir -p "$build"
   cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@"
-  if ! grep -qiE '^OCELLI_CUDA:BOOL=(ON|1|TRUE|YES)$' "$build/CMakeCache.txt"; then
+  if ! built_with_cuda; then
     if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; then
       say "Building for the CPU only, as build/ is set up. For the GPU, run: cmake -B build -DOCELLI_CUDA=ON"
     else

@@ -2,6 +2,7 @@
 
 #include "cpu/device.h"
 #include "service/cli/command_line.h"
+#include "service/config/gpu_presence.h"
 #include "service/node/heap.h"
 #include "vision/error.h"
 
@@ -20,6 +21,15 @@ std::unique_ptr<Device> open_gpu([[maybe_unused]] const DeviceChoice& choice) {
 #endif
 }
 
+// A program without CUDA, such as that of the CPU's image, is not meant for a GPU that it has not been given.
+bool gpu_in_sight() {
+#ifdef OCELLI_CUDA
+  return gpu_has_device_file() || gpu_is_on_the_bus();
+#else
+  return gpu_has_device_file();
+#endif
+}
+
 ChosenDevice open_device(const DeviceChoice& choice) {
   std::string no_gpu;
   if (choice.kind != DeviceKind::cpu) {
@@ -29,8 +39,11 @@ ChosenDevice open_device(const DeviceChoice& choice) {
       return {std::move(gpu), fmt::format("using cuda: {} ({}), driver {}", info.name, info.id, info.driver)};
     } catch (const Error& error) {
       // A GPU that is there and fails is not a reason to carry on quietly without it.
-      if (choice.kind || error.code() != ErrorCode::unavailable) {
-        throw Error(error.code(), fmt::format("cannot use the cuda device: {}", error.what()));
+      if (choice.kind) throw Error(error.code(), fmt::format("cannot use the cuda device: {}", error.what()));
+      if (!gpus_are_hidden() && (error.code() != ErrorCode::unavailable || gpu_in_sight())) {
+        throw Error(error.code(), fmt::format("this machine has an NVIDIA GPU that cannot be used: {}. To "
+                                              "run on the CPU, give --device cpu",
+                                              error.what()));
       }
       no_gpu = fmt::format("; {}", error.what());
     }

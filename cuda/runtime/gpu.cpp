@@ -19,6 +19,10 @@ std::string cuda_version(int number) {
   throw Error(ErrorCode::unavailable, "no usable GPU: " + cause);
 }
 
+[[noreturn]] void unusable(const std::string& cause) {
+  throw Error(ErrorCode::failed_precondition, "no usable GPU: " + cause);
+}
+
 // Returns the newest CUDA version that the driver runs.
 int require_gpu(int ordinal) {
   int supported = 0;
@@ -27,10 +31,11 @@ int require_gpu(int ordinal) {
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    unavailable(fmt::format("the driver runs CUDA {}, and this build needs {}", cuda_version(supported),
-                            cuda_version(CUDART_VERSION)));
+    unusable(fmt::format("the driver runs CUDA {}, and this build needs {}; update NVIDIA's driver",
+                         cuda_version(supported), cuda_version(CUDART_VERSION)));
   }
-  if (status != cudaSuccess) unavailable(cudaGetErrorString(status));
+  if (status == cudaErrorNoDevice) unavailable(cudaGetErrorString(status));
+  if (status != cudaSuccess) unusable(cudaGetErrorString(status));
   if (ordinal < 0 || ordinal >= count)
     unavailable(fmt::format("there is no GPU {} among {}", ordinal, count));
   return supported;
@@ -58,14 +63,15 @@ Gpu Gpu::open(int ordinal) {
   // Dozens of decoding threads wait for the GPU; by default each would spin on a core.
   const cudaError_t status =
       cudaInitDevice(ordinal, cudaDeviceScheduleBlockingSync, cudaInitDeviceFlagsAreValid);
-  if (status != cudaSuccess) unavailable(cudaGetErrorString(status));
+  if (status != cudaSuccess) unusable(cudaGetErrorString(status));
   check(cudaSetDevice(ordinal));
 
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, ordinal));
   if (!has_kernels()) {
-    unavailable(fmt::format("this build has no kernels for the {} (sm_{}{}); build with -DOCELLI_ALL_GPUS=ON",
-                            properties.name, properties.major, properties.minor));
+    unusable(fmt::format(
+        "this build has no kernels for the {} (sm_{}{}); a default build has them from Turing (sm_75) on",
+        properties.name, properties.major, properties.minor));
   }
   return {ordinal,
           to_text(properties.uuid),

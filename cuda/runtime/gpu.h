@@ -14,7 +14,8 @@ struct Gpu {
   std::size_t memory_bytes = 0;
   int multiprocessors = 0;
 
-  // Leaves it current. Throws `unavailable`, with the cause, if there is no such GPU or no kernels for it.
+  // Leaves it current. Throws `unavailable` if there is no driver or no such GPU, and `failed_precondition`
+  // for one that cannot be used.
   static Gpu open(int ordinal);
   // Makes it current on the calling thread.
   void use() const;

@@ -4,6 +4,7 @@
 
 #include <cstdio>  // jpeglib.h needs it first
 #include <cstdlib>
+#include <memory>
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/media/frame_mats.h"
@@ -53,6 +54,45 @@ struct JpegWriter {
   unsigned long size = 0;
 };
 
+std::string compress(cv::Mat pixels, int quality) {
+  JpegWriter writer;
+  jpeg_compress_struct& state = writer.state;
+  state.image_width = pixels.cols;
+  state.image_height = pixels.rows;
+  state.input_components = pixels.channels();
+  state.in_color_space = pixels.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&state);
+  jpeg_set_quality(&state, quality, TRUE);
+  jpeg_start_compress(&state, TRUE);
+  for (int y = 0; y < pixels.rows; ++y) {
+    JSAMPROW row = pixels.ptr(y);
+    jpeg_write_scanlines(&state, &row, 1);
+  }
+  jpeg_finish_compress(&state);
+  return {writer.bytes, writer.bytes + writer.size};
+}
+
+cv::Mat decompress(std::string_view jpeg) {
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct state{};
+  state.err = jpeg_std_error(&errors);
+  errors.error_exit = [](j_common_ptr) { throw Error(ErrorCode::damaged, "the JPEG picture is damaged"); };
+  errors.output_message = [](j_common_ptr) {};
+  jpeg_create_decompress(&state);
+  const std::unique_ptr<jpeg_decompress_struct, decltype(&jpeg_destroy_decompress)> owner(
+      &state, &jpeg_destroy_decompress);
+  jpeg_mem_src(&state, reinterpret_cast<const unsigned char*>(jpeg.data()), jpeg.size());
+  jpeg_read_header(&state, TRUE);
+  state.out_color_space = JCS_RGB;
+  jpeg_start_decompress(&state);
+  cv::Mat rgb(static_cast<int>(state.output_height), static_cast<int>(state.output_width), CV_8UC3);
+  for (int y = 0; y < rgb.rows; ++y) {
+    JSAMPROW row = rgb.ptr(y);
+    jpeg_read_scanlines(&state, &row, 1);
+  }
+  return rgb;
+}
+
 }  // namespace
 
 std::string encode_png(FrameView frame) {
@@ -74,22 +114,14 @@ std::string encode_png(FrameView frame) {
 }
 
 std::string encode_jpeg(FrameView frame, int quality) {
-  cv::Mat pixels = pixels_of(frame);
-  JpegWriter writer;
-  jpeg_compress_struct& state = writer.state;
-  state.image_width = pixels.cols;
-  state.image_height = pixels.rows;
-  state.input_components = pixels.channels();
-  state.in_color_space = pixels.channels() == 1 ? JCS_GRAYSCALE : JCS_RGB;
-  jpeg_set_defaults(&state);
-  jpeg_set_quality(&state, quality, TRUE);
-  jpeg_start_compress(&state, TRUE);
-  for (int y = 0; y < pixels.rows; ++y) {
-    JSAMPROW row = pixels.ptr(y);
-    jpeg_write_scanlines(&state, &row, 1);
-  }
-  jpeg_finish_compress(&state);
-  return {writer.bytes, writer.bytes + writer.size};
+  return compress(pixels_of(frame), quality);
+}
+
+std::string edit_jpeg(std::string_view jpeg, const std::function<void(cv::Mat&)>& edit) {
+  constexpr int second_generation_quality = 90;
+  cv::Mat rgb = decompress(jpeg);
+  edit(rgb);
+  return compress(rgb, second_generation_quality);
 }
 
 }  // namespace ocelli

@@ -1,8 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "vision/frame.h"
+
+namespace cv {
+class Mat;
+}
 
 namespace ocelli {
 
@@ -10,5 +15,8 @@ namespace ocelli {
 // as BT.601 video and stored in colour.
 std::string encode_png(FrameView frame);
 std::string encode_jpeg(FrameView frame, int quality = 85);
+
+// Decodes a JPEG file, lets `edit` change its RGB pixels, and encodes them. Throws `damaged`.
+std::string edit_jpeg(std::string_view jpeg, const std::function<void(cv::Mat&)>& edit);
 
 }  // namespace ocelli

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/media/frame_mats.h"
+#include "pipeline/media/still_image.h"
 #include "vision/areas.h"
 #include "vision/filter_kernel.h"
 
@@ -55,6 +56,13 @@ void blank_privacy(FrameResult& result, const AnalysisSettings& settings) {
   blank(pictures->mask, settings.privacy, spread);
   blank(pictures->edges, settings.privacy, spread + 1);
   result.pictures = std::move(pictures);
+}
+
+std::string blank_jpeg(std::string_view jpeg, std::span<const Polygon> areas) {
+  constexpr int colour_spread = 2;  // a JPEG holds colour at half the resolution
+  return edit_jpeg(jpeg, [&](cv::Mat& rgb) {
+    rgb.setTo(cv::Scalar::all(0), luma_mat(cover_of(areas, {rgb.cols, rgb.rows}, colour_spread).view()));
+  });
 }
 
 }  // namespace ocelli

@@ -1,10 +1,13 @@
 #include "service/access/access.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <optional>
 #include <thread>
 
+#include "service/access/admin_token.h"
 #include "service/access/hosts.h"
 #include "service/access/reloaded.h"
 #include "service/access/users.h"
@@ -23,6 +26,7 @@ constexpr std::chrono::milliseconds refresh_interval(500);
 std::shared_ptr<const Users> load_users(const std::vector<CredentialFile>& files, const Users* /*current*/) {
   const auto& file = files.front();
   auto users = std::make_shared<const Users>(file.text, file.path.string());
+  for (const auto& mistake : users->mistakes()) spdlog::error("{}; that line admits nobody", mistake);
   spdlog::info("users in {}: {}", file.path.string(), users->size());
   using std::filesystem::perms;
   if (std::error_code error;
@@ -69,6 +73,30 @@ struct Access::Impl {
     }
   }
 
+  Caller identify_without_users(const Credentials& credentials) const {
+    if (!credentials.authorization.empty() && admin) {
+      if (auto caller = admin->with_token(bearer_token(credentials.authorization))) return *caller;
+    }
+    const auto owner = credentials.owner ? credentials.owner() : std::nullopt;
+    if (owner == 0 || owner == geteuid()) return {"anonymous", Role::admin};
+    refuse(credentials.authorization.empty() ? "the service needs a token" + token_place
+                                             : "the token is not the admin's" + token_place);
+  }
+
+  void open_token(const AccessOptions& options) {
+    const auto file = absolute(options.admin_token).string();
+    try {
+      admin.emplace("admin admin " + open_admin_token(file), file);
+      token_place = ", which its administrator finds in " + file;
+      spdlog::info("the admin's token is in {}", file);
+    } catch (const Error& error) {
+      // A full disk must not leave the cameras unwatched.
+      spdlog::error("no token is accepted in this run: {}", error.what());
+    }
+  }
+
+  std::optional<Users> admin;
+  std::string token_place;
   std::optional<Reloaded<Users>> users;
   std::optional<Reloaded<ServerTls>> tls;
   std::jthread follower;
@@ -78,7 +106,12 @@ Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std:
   if (!options_.certificate.empty()) {
     impl_->tls.emplace(std::vector{options_.certificate, options_.key, options_.client_authority}, load_tls);
   }
-  if (!options_.users.empty()) impl_->users.emplace(std::vector{options_.users}, load_users);
+  if (has_users()) {
+    // Deleting the file must revoke its tokens, too.
+    impl_->users.emplace(std::vector{options_.users}, load_users, std::make_shared<const Users>("", ""));
+  } else if (!options_.open && !options_.admin_token.empty()) {
+    impl_->open_token(options_);
+  }
   if (impl_->users || impl_->tls) {
     impl_->follower =
         std::jthread([&impl = *impl_](const std::stop_token& stop) { impl.follow_files(stop); });
@@ -87,13 +120,9 @@ Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std:
 
 Access::~Access() = default;
 
-const Access& Access::unguarded() {
-  static const Access access{AccessOptions()};
-  return access;
-}
-
 Caller Access::identify(const Credentials& credentials) const {
-  if (!impl_->users) return {"anonymous", Role::admin};
+  if (!impl_->users)
+    return options_.open ? Caller{"anonymous", Role::admin} : impl_->identify_without_users(credentials);
   const auto users = impl_->users->get();
   if (!credentials.authorization.empty()) {
     if (auto caller = users->with_token(bearer_token(credentials.authorization))) return *caller;

@@ -18,11 +18,10 @@ class Access {
   explicit Access(AccessOptions options);
   ~Access();
 
-  // With no TLS and no users, for loopback.
-  static const Access& unguarded();
-
   // A token counts before a certificate. Throws `unauthenticated`.
   Caller identify(const Credentials& credentials) const;
+  // Without them, metrics and reflection need no credentials.
+  bool has_users() const { return !options_.users.empty(); }
   // Null without TLS.
   std::shared_ptr<const ServerTls> tls() const;
   // Whether a Host header names this service, rather than a site whose name was pointed at its address.

@@ -33,13 +33,17 @@ void check_files(const AccessOptions& options) {
     check_tls_files(
         {rereadable(options.certificate), rereadable(options.key), rereadable(options.client_authority)});
   });
-  as_setting("users_file", [&] { return Users(rereadable(options.users).text, options.users); });
+  as_setting("users_file", [&] {
+    const Users users(rereadable(options.users).text, options.users);
+    if (!users.mistakes().empty()) throw Error(ErrorCode::invalid_argument, users.mistakes().front());
+  });
 }
 
 void require_guarded(const AccessOptions& options, const Address& address, const std::string& setting) {
-  if (address.loopback() || (!options.users.empty() && !options.certificate.empty())) return;
-  const char* const danger = options.users.empty() ? "anyone who reached it would need no credentials"
-                                                   : "tokens would cross the network in the clear";
+  const bool checks_callers = !options.users.empty() || !options.admin_token.empty();
+  if (address.loopback() || (checks_callers && !options.certificate.empty())) return;
+  const char* const danger = !checks_callers ? "anyone who reached it would need no credentials"
+                                             : "tokens would cross the network in the clear";
   throw InvalidSetting(setting,
                        fmt::format("address {} is not loopback, and {}; give --tls-cert, --tls-key and "
                                    "--users-file, or add --insecure to allow that",
@@ -53,12 +57,18 @@ AccessOptions to_access_options(const v1::Config& config, const Address& grpc, c
   if (config.has_users_file() && config.users_file().empty()) {
     throw InvalidSetting("users_file", "must not be empty");
   }
-  AccessOptions options{.users = config.users_file(),
-                        .certificate = config.tls().cert_file(),
-                        .key = config.tls().key_file(),
-                        .client_authority = config.tls().client_ca_file(),
-                        .hosts = {lower_case(http.host)},
-                        .any_address = !http.loopback()};
+  if (config.has_admin_token_file() && config.admin_token_file().empty()) {
+    throw InvalidSetting("admin_token_file", "must not be empty");
+  }
+  AccessOptions options{
+      .users = config.users_file(),
+      .admin_token = config.admin_token_file(),
+      .open = config.insecure() && !config.has_admin_token_file() && (!grpc.loopback() || !http.loopback()),
+      .certificate = config.tls().cert_file(),
+      .key = config.tls().key_file(),
+      .client_authority = config.tls().client_ca_file(),
+      .hosts = {lower_case(http.host)},
+      .any_address = !http.loopback()};
   check_files(options);
   if (!config.insecure()) {
     require_guarded(options, grpc, "grpc");

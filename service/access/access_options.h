@@ -8,7 +8,10 @@ namespace ocelli {
 
 // An empty path was not given.
 struct AccessOptions {
-  std::filesystem::path users;  // without it, whoever connects is an admin
+  std::filesystem::path users;
+  // These two count only without users.
+  std::filesystem::path admin_token;
+  bool open = false;  // whoever connects is an admin
   std::filesystem::path certificate;
   std::filesystem::path key;
   std::filesystem::path client_authority;

@@ -1,6 +1,7 @@
 #include "service/access/audit.h"
 
 #include <absl/strings/escaping.h>
+#include <google/protobuf/util/time_util.h>
 #include <spdlog/spdlog.h>
 
 #include <mutex>
@@ -52,7 +53,8 @@ std::string describe_camera(const v1::Camera& camera) {
 std::string describe_field(const Message& request, const FieldDescriptor& field) {
   const auto& read = *request.GetReflection();
   const auto& name = field.name();
-  if (name == "name" || name == "camera_id" || name == "device") {
+  if (name == "name" || name == "camera_id" || name == "device" || name == "event_id" ||
+      (name == "camera" && field.message_type() == nullptr)) {
     return word(name, read.GetString(request, &field));
   }
   if (field.is_repeated()) return {};
@@ -62,6 +64,9 @@ std::string describe_field(const Message& request, const FieldDescriptor& field)
   if (field.message_type() == nullptr) return {};
   const auto& part = read.GetMessage(request, &field);
   if (const auto* camera = dynamic_cast<const v1::Camera*>(&part)) return describe_camera(*camera);
+  if (const auto* time = dynamic_cast<const google::protobuf::Timestamp*>(&part)) {
+    return word(name, google::protobuf::util::TimeUtil::ToString(*time));
+  }
   if (const auto* mask = dynamic_cast<const google::protobuf::FieldMask*>(&part)) {
     return word(name, join(std::vector(mask->paths().begin(), mask->paths().end()), ","));
   }
@@ -80,6 +85,10 @@ void audit_call(std::string_view call, const Caller& caller, const Credentials& 
                 std::string_view outcome, std::string_view details) {
   write(fmt::format("call={} user={} peer={} outcome={}{}", call, escaped(caller.name),
                     escaped(credentials.peer), outcome, details));
+}
+
+void audit_privacy(std::string_view loss) {
+  if (!loss.empty()) write(std::string(loss));
 }
 
 void audit_stranger(std::string_view call, const Credentials& credentials, std::string_view problem) {

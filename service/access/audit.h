@@ -18,6 +18,9 @@ std::string describe_change(const google::protobuf::Message& request);
 void audit_call(std::string_view call, const Caller& caller, const Credentials& credentials,
                 std::string_view outcome, std::string_view details);
 
+// `loss` comes from privacy_loss(). Nothing is written if it is empty.
+void audit_privacy(std::string_view loss);
+
 // At most one line a second, as anyone can cause these.
 void audit_stranger(std::string_view call, const Credentials& credentials, std::string_view problem);
 

@@ -21,8 +21,14 @@ class Reloaded {
   // Throws an Error if the files are bad. `current` is null the first time.
   using Make = std::function<std::shared_ptr<const Value>(const Files& files, const Value* current)>;
 
-  Reloaded(std::vector<std::filesystem::path> paths, Make make)
-      : paths_(std::move(paths)), make_(std::move(make)), latest_(read()), tried_(latest_) {
+  // `while_bad`, unless null, is the value while the files are bad.
+  Reloaded(std::vector<std::filesystem::path> paths, Make make,
+           std::shared_ptr<const Value> while_bad = nullptr)
+      : paths_(std::move(paths)),
+        make_(std::move(make)),
+        while_bad_(std::move(while_bad)),
+        latest_(read()),
+        tried_(latest_) {
     if (!latest_.problem.empty()) throw Error(ErrorCode::invalid_argument, latest_.problem);
     value_ = make_(latest_.files, nullptr);
   }
@@ -33,7 +39,7 @@ class Reloaded {
   }
 
   // A change counts once two calls in a row have seen it, so a file is not taken while it is being written,
-  // nor a certificate before its key. Bad files are logged once, and the old value stays.
+  // nor a certificate before its key. Bad files are logged once.
   void refresh() {
     const auto before = std::exchange(latest_, read());
     if (latest_ != before || latest_ == tried_) return;
@@ -44,7 +50,10 @@ class Reloaded {
       const std::lock_guard lock(mutex_);
       value_ = std::move(value);
     } catch (const Error& error) {
-      spdlog::error("not reloaded, so the earlier version stays in use: {}", error.what());
+      spdlog::error("not reloaded, so {}: {}",
+                    while_bad_ ? "nobody is admitted" : "the earlier version stays in use", error.what());
+      const std::lock_guard lock(mutex_);
+      if (while_bad_) value_ = while_bad_;
     }
   }
 
@@ -68,6 +77,7 @@ class Reloaded {
 
   std::vector<std::filesystem::path> paths_;
   Make make_;
+  std::shared_ptr<const Value> while_bad_;
   Reading latest_;
   Reading tried_;
   mutable std::mutex mutex_;  // guards value_

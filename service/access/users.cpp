@@ -19,6 +19,7 @@ constexpr std::size_t min_token_bytes = 16;
 constexpr std::size_t max_token_bytes = 512;
 constexpr std::size_t max_name_bytes = 256;
 constexpr std::size_t max_users = 1000;
+constexpr std::size_t max_mistakes = 20;
 
 [[noreturn]] void refuse(const std::string& problem) {
   throw Error(ErrorCode::invalid_argument, problem);
@@ -63,7 +64,8 @@ Users::Users(std::string_view text, const std::string& source) {
     try {
       if (const auto words = words_of(line); !words.empty()) add(words);
     } catch (const Error& error) {
-      refuse(fmt::format("{}, line {}: {}", source, number, error.what()));
+      if (mistakes_.size() < max_mistakes)
+        mistakes_.push_back(fmt::format("{}, line {}: {}", source, number, error.what()));
     }
   }
 }
@@ -78,12 +80,19 @@ void Users::add(const std::vector<std::string>& words) {
     refuse(
         fmt::format("the name must be 1 to {} bytes of UTF-8, without control characters", max_name_bytes));
   }
+  // Of two lines for one credential, the later may be meant to take rights away.
+  const auto refuse_second = [&](Caller& first, const char* problem) {
+    first.role = std::min(first.role, caller.role);
+    refuse(problem);
+  };
   if (words.size() == 2) {
-    if (with_certificate(caller.name)) refuse("this certificate is listed twice");
+    const auto first = std::ranges::find(certified_, caller.name, &Caller::name);
+    if (first != certified_.end()) refuse_second(*first, "this certificate is listed twice");
     return certified_.push_back(caller);
   }
   if (const auto problem = token_problem(words[2]); !problem.empty()) refuse("the token " + problem);
-  if (with_token(words[2])) refuse("this token is listed twice");
+  const auto first = std::ranges::find(tokens_, digest_of(words[2]), &Token::digest);
+  if (first != tokens_.end()) refuse_second(first->caller, "this token is listed twice");
   tokens_.push_back({digest_of(words[2]), caller});
 }
 

@@ -17,9 +17,12 @@ std::string token_problem(std::string_view token);
 // Those who may call the service.
 class Users {
  public:
-  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. Throws
-  // invalid_argument with the source and line, and never with their text, of which any word may be a token.
+  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. A line
+  // with a mistake is left out, so that it cannot keep the rest of an edit from revoking a token.
   Users(std::string_view text, const std::string& source);
+
+  // The first few, with the source and line, and never with their text, of which any word may be a token.
+  const std::vector<std::string>& mistakes() const { return mistakes_; }
 
   // Takes the same time whichever token matches, and however much of it.
   std::optional<Caller> with_token(std::string_view token) const;
@@ -36,6 +39,7 @@ class Users {
   static Digest digest_of(std::string_view token);
   void add(const std::vector<std::string>& words);
 
+  std::vector<std::string> mistakes_;
   std::vector<Token> tokens_;
   std::vector<Caller> certified_;
 };

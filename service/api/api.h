@@ -2,6 +2,8 @@
 
 #include <google/protobuf/empty.pb.h>
 
+#include <functional>
+
 #include "ocelli/v1/camera.pb.h"
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
@@ -21,6 +23,9 @@ class Subscriber {
   virtual bool send(const Reply& reply) = 0;
   virtual bool gone() = 0;
 };
+
+// Whether the caller has gone, so that a long call can stop. It may be empty.
+using Cancelled = std::function<bool()>;
 
 // The calls of services.proto, without a transport. Failures are Errors. Any thread may call it.
 class Api {
@@ -42,7 +47,11 @@ class Api {
       const v1::FindDuplicateCamerasRequest& request) = 0;
 
   virtual v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) = 0;
-  virtual v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) = 0;
+  virtual void read_evidence(const v1::ReadEvidenceRequest& request,
+                             Subscriber<v1::ReadEvidenceResponse>& subscriber) = 0;
+  virtual v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request) = 0;
+  virtual v1::ListEventsResponse list_events(const v1::ListEventsRequest& request,
+                                             const Cancelled& cancelled = {}) = 0;
   // These return when the subscriber is gone, and throw `unavailable` when the service stops.
   virtual void stream_events(const v1::StreamEventsRequest& request,
                              Subscriber<v1::StreamEventsResponse>& subscriber) = 0;

@@ -17,6 +17,7 @@ class EventLog;
 class EvidenceStore;
 class FrameFeed;
 class ThumbnailCache;
+struct PastPrivacy;
 
 // What the handlers work on: whatever runs the cameras. Any thread may call it.
 class Backend : public CameraBackend {
@@ -38,6 +39,9 @@ class Backend : public CameraBackend {
   virtual std::string resolve_device(const std::string& device) = 0;
   virtual v1::DrainDeviceResponse drain(const std::string& device_id) = 0;
   virtual void undrain(const std::string& device_id) = 0;
+
+  // The privacy areas that cover a camera's evidence: those that it has, and those with which it has left.
+  virtual std::vector<PastPrivacy> privacy(const std::string& id) = 0;
 
   virtual EventLog& events() = 0;
   virtual FrameFeed& frames() = 0;

@@ -4,13 +4,16 @@
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/field_mask_util.h>
+#include <google/protobuf/util/message_differencer.h>
 
 #include <algorithm>
 #include <array>
 
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
+#include "service/api/names.h"
 #include "service/messages/fields.h"
+#include "service/messages/local_zone.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"
 
@@ -19,6 +22,7 @@ namespace {
 
 using google::protobuf::FieldMask;
 using google::protobuf::util::FieldMaskUtil;
+using google::protobuf::util::MessageDifferencer;
 using Labels = google::protobuf::Map<std::string, std::string>;
 
 constexpr std::array<std::string_view, 16> input_fields = {
@@ -36,24 +40,6 @@ void copy_label(const Labels& from, const std::string& key, Labels& to) {
   } else {
     to.erase(key);
   }
-}
-
-void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
-  FieldMask mask;
-  for (const auto& path : paths) {
-    const auto field = std::string_view(path).substr(0, path.find('.'));
-    if (path.starts_with(label_path)) {
-      copy_label(from.labels(), path.substr(label_path.size()), *to.mutable_labels());
-    } else if (path.starts_with(selector_path)) {
-      copy_label(from.node_selector(), path.substr(selector_path.size()), *to.mutable_node_selector());
-    } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
-      mask.add_paths(path);
-    }
-  }
-  FieldMaskUtil::MergeOptions options;
-  options.set_replace_message_fields(true);
-  options.set_replace_repeated_fields(true);
-  FieldMaskUtil::MergeMessageTo(from, mask, options, &to);
 }
 
 void check_text(const std::string& field, const std::string& text, std::size_t max_bytes) {
@@ -137,6 +123,24 @@ void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
 
 }  // namespace
 
+void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
+  FieldMask mask;
+  for (const auto& path : paths) {
+    const auto field = std::string_view(path).substr(0, path.find('.'));
+    if (path.starts_with(label_path)) {
+      copy_label(from.labels(), path.substr(label_path.size()), *to.mutable_labels());
+    } else if (path.starts_with(selector_path)) {
+      copy_label(from.node_selector(), path.substr(selector_path.size()), *to.mutable_node_selector());
+    } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
+      mask.add_paths(path);
+    }
+  }
+  FieldMaskUtil::MergeOptions options;
+  options.set_replace_message_fields(true);
+  options.set_replace_repeated_fields(true);
+  FieldMaskUtil::MergeMessageTo(from, mask, options, &to);
+}
+
 v1::Camera accepted(const v1::Camera& given) {
   v1::Camera camera;
   camera.set_name(given.name());
@@ -193,6 +197,34 @@ void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& st
       stored.uri() == before.uri() && given.uri() != before.uri() && redact_uri(before.uri()) != before.uri();
   stored = accepted(stored);
   if (keeps_password || keeps_query_secret) require_same_recipient(before, stored);
+}
+
+bool settle_time_zone(const v1::Camera& before, v1::Camera& camera) {
+  const auto& was = before.schedule();
+  const auto& schedule = camera.schedule();
+  if (schedule.periods().empty() || !schedule.time_zone().empty() ||
+      MessageDifferencer::Equals(was, schedule))
+    return false;
+  const bool fresh = was.time_zone().empty() && was.periods().empty();
+  const auto zone = fresh ? local_zone_name() : was.time_zone().empty() ? "UTC" : was.time_zone();
+  if (zone.empty()) {
+    throw InvalidSetting("schedule.time_zone",
+                         "is needed, such as Europe/Paris, since the local zone has no IANA name");
+  }
+  camera.mutable_schedule()->set_time_zone(zone);
+  return fresh;
+}
+
+std::string privacy_loss(const v1::Camera& before, const v1::Camera& after) {
+  const auto& areas = after.analysis().privacy();
+  const auto lost = std::ranges::count_if(before.analysis().privacy(), [&](const v1::Area& area) {
+    return std::ranges::none_of(areas,
+                                [&](const v1::Area& kept) { return MessageDifferencer::Equals(area, kept); });
+  });
+  if (lost == 0) return {};
+  const bool only_removed = areas.size() + lost == before.analysis().privacy_size();
+  return fmt::format("camera {}: {} privacy {} {}", camera_id(before.name()), lost,
+                     lost == 1 ? "area" : "areas", only_removed ? "removed" : "removed or redrawn");
 }
 
 std::string comparable(const v1::Camera& camera) {

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "service/access/audit.h"
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/api/requests.h"
@@ -24,17 +25,20 @@ v1::Camera in_full(v1::Camera camera) {
 
 }  // namespace
 
-CommonHandlers::Seat::Seat(CommonHandlers& handlers) : taken_(handlers.subscribers_) {
-  if (++taken_ <= handlers.max_subscribers_) return;
+CommonHandlers::Seat::Seat(CommonHandlers& handlers)
+    : Seat(handlers.subscribers_, handlers.max_subscribers_, "set by max_subscribers") {}
+
+CommonHandlers::Seat::Seat(std::atomic<int>& taken, int most, std::string_view limit) : taken_(taken) {
+  if (++taken_ <= most) return;
   --taken_;
   throw Error(ErrorCode::resource_exhausted,
-              fmt::format("{} streams are open already, which is the limit set by max_subscribers",
-                          handlers.max_subscribers_));
+              fmt::format("{} streams are open already, which is the limit {}", most, limit));
 }
 
 v1::Camera CommonHandlers::create_camera(const v1::CreateCameraRequest& request) {
   v1::Camera given = request.camera();
   given.set_name(camera_name(request.camera_id()));
+  settle_time_zone({}, given);
   return in_full(cameras_.create(accepted(given), {request.validate_only(), request.force()}));
 }
 
@@ -58,9 +62,18 @@ v1::ListCamerasResponse CommonHandlers::list_cameras(const v1::ListCamerasReques
 
 v1::Camera CommonHandlers::update_camera(const v1::UpdateCameraRequest& request) {
   const auto& given = request.camera();
-  const auto edit = [&](v1::Camera& stored) { apply_update(given, request.update_mask(), stored); };
-  return in_full(cameras_.update(camera_id(given.name()), given.etag(), edit,
-                                 {request.validate_only(), request.force()}));
+  std::string loss;
+  const auto edit = [&](v1::Camera& stored) {
+    const v1::Camera before = stored;
+    apply_update(given, request.update_mask(), stored);
+    settle_time_zone(before, stored);
+    loss = privacy_loss(before, stored);
+  };
+  auto camera = cameras_.update(camera_id(given.name()), given.etag(), edit,
+                                {request.validate_only(), request.force()});
+  if (!loss.empty()) camera.add_warnings(loss);
+  if (!request.validate_only()) audit_privacy(loss);
+  return in_full(std::move(camera));
 }
 
 google::protobuf::Empty CommonHandlers::delete_camera(const v1::DeleteCameraRequest& request) {
@@ -71,6 +84,25 @@ google::protobuf::Empty CommonHandlers::delete_camera(const v1::DeleteCameraRequ
 v1::Camera CommonHandlers::move_camera(const v1::MoveCameraRequest& request) {
   return in_full(
       cameras_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
+}
+
+void CommonHandlers::read_evidence(const v1::ReadEvidenceRequest& request,
+                                   Subscriber<v1::ReadEvidenceResponse>& subscriber) {
+  constexpr std::size_t part_bytes = 256 << 10;
+  constexpr int most_reads = 16;  // each holds its file in memory
+  const Seat seat(evidence_reads_, most_reads, "for reading evidence");
+  v1::GetEvidenceRequest get;
+  get.set_event_id(request.event_id());
+  get.set_kind(request.kind());
+  const auto whole = get_evidence(get);
+  subscriber.subscribed();
+  v1::ReadEvidenceResponse part;
+  part.set_mime_type(whole.mime_type());
+  part.set_size_bytes(std::ssize(whole.data()));
+  for (std::size_t start = 0; start < whole.data().size(); start += part_bytes) {
+    part.set_data(whole.data().substr(start, part_bytes));
+    if (!subscriber.send(part)) return;
+  }
 }
 
 v1::ListDevicesResponse CommonHandlers::list_devices(const v1::ListDevicesRequest& /*request*/) {

@@ -19,6 +19,9 @@ class CommonHandlers : public Api {
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) final;
   v1::Camera move_camera(const v1::MoveCameraRequest& request) final;
 
+  void read_evidence(const v1::ReadEvidenceRequest& request,
+                     Subscriber<v1::ReadEvidenceResponse>& subscriber) final;
+
   v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) final;
   void watch_capacity(const v1::WatchCapacityRequest& request,
                       Subscriber<v1::WatchCapacityResponse>& subscriber) final;
@@ -35,6 +38,8 @@ class CommonHandlers : public Api {
   class Seat {
    public:
     explicit Seat(CommonHandlers& handlers);
+    // Counted apart from the subscribers.
+    Seat(std::atomic<int>& taken, int most, std::string_view limit);
     ~Seat() { --taken_; }
     Seat(const Seat&) = delete;
     Seat& operator=(const Seat&) = delete;
@@ -50,6 +55,7 @@ class CommonHandlers : public Api {
   CameraBackend& cameras_;
   int max_subscribers_;
   std::atomic<int> subscribers_ = 0;
+  std::atomic<int> evidence_reads_ = 0;
   std::atomic<bool> ending_ = false;
 };
 

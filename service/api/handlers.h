@@ -25,7 +25,9 @@ class Handlers final : public CommonHandlers {
       const v1::FindDuplicateCamerasRequest& request) override;
 
   v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override;
-  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override;
+  v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request) override;
+  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request,
+                                     const Cancelled& cancelled = {}) override;
   void stream_events(const v1::StreamEventsRequest& request,
                      Subscriber<v1::StreamEventsResponse>& subscriber) override;
   void stream_frames(const v1::StreamFramesRequest& request,
@@ -39,7 +41,8 @@ class Handlers final : public CommonHandlers {
   v1::Device undrain_device(const v1::UndrainDeviceRequest& request) override;
 
  private:
-  void list_evidence(v1::Event& event);
+  void list_evidence(v1::ListEventsResponse& page);
+  v1::Event logged_event(const std::string& id);
 
   Backend& backend_;
   HandlerOptions options_;

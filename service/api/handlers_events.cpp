@@ -44,8 +44,10 @@ bool send_page(EventPage page, const Send& send) {
 
 }  // namespace
 
-v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& request) {
+v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& request,
+                                             const Cancelled& cancelled) {
   auto query = query_of(request);
+  query.cancelled = cancelled;
   const int size = query.limit++;
   if (!request.page_token().empty()) {
     (query.newest_first ? query.before : query.after) =
@@ -58,7 +60,8 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
     page.events.pop_back();
     response.set_next_page_token(page_token(page_query(request), page.events.back().id()));
   }
-  for (auto& event : page.events) list_evidence(*response.add_events() = std::move(event));
+  for (auto& event : page.events) *response.add_events() = std::move(event);
+  list_evidence(response);
   return response;
 }
 

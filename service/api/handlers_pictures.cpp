@@ -1,6 +1,3 @@
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <set>
 
 #include "pipeline/media/fit.h"
@@ -8,10 +5,8 @@
 #include "service/api/handlers.h"
 #include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/evidence/recorder.h"
 #include "service/messages/convert.h"
 #include "service/pictures/thumbnail_cache.h"
-#include "service/store/event_log.h"
 
 namespace ocelli {
 namespace {
@@ -39,15 +34,6 @@ void encode(const Pictures& pictures, int kind, SnapshotRequest::Format format, 
   picture.set_mime_type(png ? "image/png" : "image/jpeg");
   picture.set_data(png ? encode_png(image.view()) : encode_jpeg(image.view()));
   *picture.mutable_size() = to_message(image.layout().size);
-}
-
-v1::Evidence::Kind kind_of(EvidenceFormat format) {
-  return format == EvidenceFormat::jpeg ? v1::Evidence::PICTURE : v1::Evidence::CLIP;
-}
-
-const char* mime_type_of(EvidenceFormat format) {
-  if (format == EvidenceFormat::jpeg) return "image/jpeg";
-  return format == EvidenceFormat::mp4 ? "video/mp4" : "video/quicktime";
 }
 
 }  // namespace
@@ -92,35 +78,6 @@ v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGet
     *message.mutable_time() = to_message(thumbnail.time);
   }
   return response;
-}
-
-void Handlers::list_evidence(v1::Event& event) {
-  for (const auto format : backend_.evidence().formats(evidence_key(event)))
-    event.add_evidence(kind_of(format));
-}
-
-v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
-  if (!v1::Evidence::Kind_IsValid(request.kind())) throw InvalidSetting("kind", "has no such value");
-  const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
-  const auto sequence = event_sequence(request.event_id());
-  const auto page = backend_.events().read({.after = sequence - 1, .before = sequence + 1});
-  if (page.events.empty()) throw Error(ErrorCode::not_found, "the log holds no event " + request.event_id());
-
-  const v1::Event& event = page.events.front();
-  const EvidenceKey key = evidence_key(event);
-  for (const EvidenceFormat format : backend_.evidence().formats(key)) {
-    auto bytes = kind_of(format) == kind ? backend_.evidence().read(key, format) : std::nullopt;
-    if (!bytes) continue;
-    v1::Evidence evidence;
-    evidence.set_mime_type(mime_type_of(format));
-    evidence.set_data(std::move(*bytes));
-    return evidence;
-  }
-  throw Error(
-      ErrorCode::not_found,
-      fmt::format("event {} has no {}: camera {} kept none of it, or it is not finished yet, or the quota "
-                  "has removed it",
-                  event.id(), kind == v1::Evidence::CLIP ? "clip" : "picture", event.camera()));
 }
 
 }  // namespace ocelli

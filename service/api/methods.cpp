@@ -41,6 +41,14 @@ Method method(const std::string& name, Role role, Reply (Api::*call)(const Reque
 }
 
 template <typename Request, typename Reply>
+Method method(const std::string& name, Role role, Reply (Api::*call)(const Request&, const Cancelled&)) {
+  return {descriptor_of(name), role, &Request::default_instance(),
+          [call](Api& api, const Message& request, Subscriber<Message>& replies) {
+            replies.send((api.*call)(dynamic_cast<const Request&>(request), [&] { return replies.gone(); }));
+          }};
+}
+
+template <typename Request, typename Reply>
 Method method(const std::string& name, Role role, void (Api::*call)(const Request&, Subscriber<Reply>&)) {
   return {descriptor_of(name), role, &Request::default_instance(),
           [call](Api& api, const Message& request, Subscriber<Message>& replies) {
@@ -68,6 +76,8 @@ std::span<const Method> methods() {
 
       method("ListEvents", Role::viewer, &Api::list_events),
       method("GetEvidence", Role::viewer, &Api::get_evidence),
+      method("ReadEvidence", Role::viewer, &Api::read_evidence),
+      method("DeleteEvidence", Role::admin, &Api::delete_evidence),
       method("StreamEvents", Role::viewer, &Api::stream_events),
       method("StreamFrames", Role::viewer, &Api::stream_frames),
 

@@ -36,6 +36,15 @@ EventQuery filter_of(const Request& request) {
   return {.cameras = named_cameras(request), .types = {types.begin(), types.end()}};
 }
 
+template <typename Request>
+void read_times(const Request& request, EventQuery& query) {
+  if (request.has_start_time()) query.start = to_time(request.start_time());
+  if (request.has_end_time()) query.end = to_time(request.end_time());
+  if (query.start && query.end && *query.start > *query.end) {
+    throw InvalidSetting("start_time", "must not be after end_time");
+  }
+}
+
 }  // namespace
 
 int page_size(int requested) {
@@ -55,11 +64,7 @@ std::string start_of_page(const v1::ListCamerasRequest& request) {
 
 EventQuery query_of(const v1::ListEventsRequest& request) {
   auto query = filter_of(request);
-  if (request.has_start_time()) query.start = to_time(request.start_time());
-  if (request.has_end_time()) query.end = to_time(request.end_time());
-  if (query.start && query.end && *query.start > *query.end) {
-    throw InvalidSetting("start_time", "must not be after end_time");
-  }
+  read_times(request, query);
   query.newest_first = request.newest_first();
   query.limit = page_size(request.page_size());
   return query;
@@ -67,6 +72,19 @@ EventQuery query_of(const v1::ListEventsRequest& request) {
 
 EventQuery query_of(const v1::StreamEventsRequest& request) {
   return filter_of(request);
+}
+
+EventQuery query_of(const v1::DeleteEvidenceRequest& request) {
+  EventQuery query{.limit = 1000};
+  read_times(request, query);
+  if (request.event_id().empty() == request.camera().empty()) {
+    throw Error(ErrorCode::invalid_argument, "name either an event_id or a camera");
+  }
+  if (request.camera().empty() && (query.start || query.end)) {
+    throw Error(ErrorCode::invalid_argument, "times go with a camera, and not with an event_id");
+  }
+  if (!request.camera().empty()) query.cameras = {camera_id_of_either(request.camera())};
+  return query;
 }
 
 std::string page_query(const v1::ListEventsRequest& request) {

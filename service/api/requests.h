@@ -25,6 +25,8 @@ std::string start_of_page(const v1::ListCamerasRequest& request);
 // Without its position. The limit is the page's size.
 EventQuery query_of(const v1::ListEventsRequest& request);
 EventQuery query_of(const v1::StreamEventsRequest& request);
+// Checks that it names either an event or a camera. For an event, the query is of no use.
+EventQuery query_of(const v1::DeleteEvidenceRequest& request);
 // What page_token() binds the pages of this request to.
 std::string page_query(const v1::ListEventsRequest& request);
 // Zero for none.

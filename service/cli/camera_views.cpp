@@ -117,14 +117,6 @@ std::string size_text(const v1::Size& size) {
   return fmt::format("{}x{}", size.width(), size.height());
 }
 
-std::string time_text(const google::protobuf::Timestamp& time) {
-  const std::time_t seconds = time.seconds();
-  std::tm utc{};
-  gmtime_r(&seconds, &utc);
-  return fmt::format("{}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", utc.tm_year + 1900, utc.tm_mon + 1,
-                     utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, time.nanos() / 1'000'000);
-}
-
 std::string real_time_text(const v1::RealTime& window) {
   if (window.verdict() == v1::RealTime::UNKNOWN) return with_reason("not known yet", window.reason());
   return fmt::format("{}; {} of frames analysed, latency p50 {}, p99 {}",
@@ -230,7 +222,7 @@ std::string camera_details(const v1::Camera& camera) {
   for (const auto& path : paths) {
     add(&path == paths.data() ? "Settings" : "", path + ": " + value_text(camera.analysis(), path));
   }
-  if (camera.has_update_time()) add("Updated", time_text(camera.update_time()) + " UTC");
+  if (camera.has_update_time()) add("Updated", time_text(camera.update_time()) + " " + zone_text());
   add("Etag", camera.etag());
   return table.text();
 }

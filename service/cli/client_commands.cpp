@@ -2,6 +2,7 @@
 
 #include "pipeline/capture/trust.h"
 #include "pipeline/media/text_file.h"
+#include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/cli/camera_list.h"
 #include "service/cli/client.h"
@@ -9,7 +10,8 @@
 #include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
-#include "service/config/serve_options.h"
+#include "service/config/yaml.h"
+#include "service/messages/convert.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"
 
@@ -46,14 +48,15 @@ std::string assign(const std::string& assignment, v1::Analysis& analysis) {
   return join(names, ".");
 }
 
-void add_arming(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+void add_arming(const CameraFlags& flags, const v1::Camera& current, v1::Camera& camera,
+                google::protobuf::FieldMask& mask) {
   camera.set_paused(flags.pause);
   if (flags.pause || flags.resume) mask.add_paths("paused");
   for (const auto& period : flags.periods) *camera.mutable_schedule()->add_periods() = parse_period(period);
   if (!flags.periods.empty() || flags.clear_schedule) mask.add_paths("schedule.periods");
-  if (flags.time_zone.empty()) return;
-  camera.mutable_schedule()->set_time_zone(printable(flags.time_zone));
-  mask.add_paths("schedule.time_zone");
+  if (!flags.time_zone.empty()) camera.mutable_schedule()->set_time_zone(printable(flags.time_zone));
+  // Here, as the service may be in another zone than whoever is typing.
+  if (settle_time_zone(current, camera) || !flags.time_zone.empty()) mask.add_paths("schedule.time_zone");
 }
 
 void set_login(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
@@ -78,8 +81,27 @@ void set_label(const std::string& label, const std::string& flag, const std::str
   mask.add_paths(field + "." + label.substr(0, equals));
 }
 
-// The camera that the flags describe, and in `mask` the fields that they name.
-v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask) {
+// The file is checked together with the settings that it leaves as they are in `current`.
+void add_settings(const CameraFlags& flags, const v1::Camera& current, v1::Camera& camera,
+                  google::protobuf::FieldMask& mask) {
+  const auto origin = read_yaml_file(flags.settings, *camera.mutable_analysis());
+  if (origin.empty() && current.has_create_time()) {
+    throw Error(ErrorCode::invalid_argument, flags.settings + " is empty, as after a failed copy");
+  }
+  auto named = origin.cleared();
+  for (const auto& path : populated_paths(camera.analysis())) named.insert(path);
+  std::vector<std::string> paths;
+  for (const auto& path : named) paths.push_back("analysis." + path);
+  if (flags.replace) paths = {"analysis"};
+  v1::Camera merged = current;
+  copy_fields(camera, paths, merged);
+  origin.blame([&] { to_settings(merged.analysis()); });
+  for (const auto& path : paths) mask.add_paths(path);
+}
+
+// The camera that the flags describe, and in `mask` the fields that they name. `current` is empty for a new
+// one.
+v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google::protobuf::FieldMask& mask) {
   for (const auto& text : {flags.uri, flags.user.value_or("")}) {
     if (printable(text) != text)
       throw UsageError("the URI and user must be UTF-8 without control characters");
@@ -97,7 +119,7 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   }
   if (!flags.transport.empty()) set_enum(camera, "transport", flags.transport);
   if (!flags.decoder.empty()) set_enum(camera, "decoder", flags.decoder);
-  if (!flags.settings.empty()) *camera.mutable_analysis() = read_settings(flags.settings);
+  if (!flags.settings.empty()) add_settings(flags, current, camera, mask);
   if (flags.priority) camera.set_priority(*flags.priority);
   camera.set_profile(flags.profile);
   camera.set_device(printable(flags.device));
@@ -109,8 +131,7 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
   if (flags.user) mask.add_paths("user");
   if (camera.has_transport()) mask.add_paths("transport");
   if (camera.has_decoder()) mask.add_paths("decoder");
-  if (camera.has_analysis()) mask.add_paths("analysis");
-  add_arming(flags, camera, mask);
+  add_arming(flags, current, camera, mask);
   add_evidence(flags, camera, mask);
   for (const auto& assignment : flags.assignments) {
     mask.add_paths("analysis." + assign(assignment, *camera.mutable_analysis()));
@@ -121,6 +142,18 @@ v1::Camera camera_of(const CameraFlags& flags, google::protobuf::FieldMask& mask
 std::string outcome(const CameraFlags& flags, const std::string& done) {
   return fmt::format("Camera {} {}{}.\n", camera_id_of_either(flags.id), flags.dry_run ? "would be " : "",
                      done);
+}
+
+std::string schedule_zone(const CameraFlags& flags, const v1::Camera& camera) {
+  if (flags.periods.empty()) return {};
+  const auto& zone = camera.schedule().time_zone();
+  return fmt::format("Its schedule is in {}.\n", zone.empty() ? "UTC" : zone);
+}
+
+v1::Camera fetch_camera(Api& api, const std::string& id) {
+  v1::GetCameraRequest request;
+  request.set_name(name_of(id));
+  return api.get_camera(request);
 }
 
 v1::GetSnapshotRequest::Format format_of(const std::filesystem::path& file) {
@@ -136,23 +169,29 @@ v1::GetSnapshotRequest::Format format_of(const std::filesystem::path& file) {
 void add_camera(const CameraFlags& flags, const Client& client) {
   v1::CreateCameraRequest request;
   google::protobuf::FieldMask mask;
-  *request.mutable_camera() = camera_of(flags, mask);
+  *request.mutable_camera() = camera_of(flags, {}, mask);
   request.set_camera_id(camera_id_of_either(flags.id));
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
-  show(client, connect(client)->create_camera(request), outcome(flags, "added"));
+  const auto camera = connect(client)->create_camera(request);
+  show(client, camera, outcome(flags, "added") + schedule_zone(flags, camera));
 }
 
 void update_camera(const CameraFlags& flags, const Client& client) {
   v1::UpdateCameraRequest request;
-  *request.mutable_camera() = camera_of(flags, *request.mutable_update_mask());
+  const auto api = connect(client);
+  const bool depends = !flags.settings.empty() || !flags.periods.empty();
+  *request.mutable_camera() =
+      camera_of(flags, depends ? fetch_camera(*api, flags.id) : v1::Camera(), *request.mutable_update_mask());
   if (request.update_mask().paths().empty() && !flags.force) throw UsageError("name something to change");
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
-  const auto camera = connect(client)->update_camera(request);
+  const auto camera = api->update_camera(request);
+  for (const auto& warning : camera.warnings()) remark("ocelli: warning: " + printable(warning));
   const bool parked = camera.state() == v1::Camera::PARKED;
   show(client, camera,
-       outcome(flags, "updated") + (parked ? "It is parked: " + camera.state_reason() + ".\n" : ""));
+       outcome(flags, "updated") + schedule_zone(flags, camera) +
+           (parked ? "It is parked: " + camera.state_reason() + ".\n" : ""));
 }
 
 void move_camera(const CameraFlags& flags, const Client& client) {
@@ -175,9 +214,7 @@ void remove_camera(const CameraFlags& flags, const Client& client) {
 }
 
 void get_camera(const std::string& id, const Client& client) {
-  v1::GetCameraRequest request;
-  request.set_name(name_of(id));
-  const auto camera = connect(client)->get_camera(request);
+  const auto camera = fetch_camera(*connect(client), id);
   show(client, camera, camera_details(camera));
 }
 

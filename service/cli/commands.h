@@ -47,6 +47,7 @@ struct ServeFlags : ListenerFlags {
   std::string device;
   std::optional<int> gpu;
   std::string state;
+  std::string admin_token_file;
   std::string media_root;
   std::string secrets;
   bool no_admission = false;
@@ -62,6 +63,7 @@ struct BackupFlags {
   std::string state;
 };
 void backup(const BackupFlags& flags, const Output& output);
+void restore(const BackupFlags& flags, const Output& output);
 
 struct DoctorFlags {
   std::string config;
@@ -115,6 +117,7 @@ struct CameraFlags {
   std::string transport;
   std::string decoder;
   std::string settings;
+  bool replace = false;                  // all the settings by those of that file
   std::vector<std::string> assignments;  // SETTING=VALUE
   std::optional<int> priority;
   std::string profile;
@@ -177,5 +180,14 @@ struct EvidenceFlags {
   std::string output;
 };
 void save_evidence(const EvidenceFlags& flags, const Client& client);
+
+struct DeleteEvidenceFlags {
+  std::string event;
+  std::string camera;
+  std::string since;
+  std::string until;
+  bool dry_run = false;
+};
+void delete_evidence(const DeleteEvidenceFlags& flags, const Client& client);
 
 }  // namespace ocelli::cli

@@ -33,8 +33,8 @@ class CapacityPrinter final : public Subscriber<v1::WatchCapacityResponse> {
   bool send(const v1::WatchCapacityResponse& reply) override {
     constexpr const char* clear_screen = "\x1b[H\x1b[2J";
     print(json_ ? to_json(reply, JsonLayout::one_line)
-                : fmt::format("{}{} UTC\n\n{}\n", isatty(STDOUT_FILENO) != 0 ? clear_screen : "",
-                              time_text(reply.time()), capacity_reports(reply)));
+                : fmt::format("{}{} {}\n\n{}\n", isatty(STDOUT_FILENO) != 0 ? clear_screen : "",
+                              time_text(reply.time()), zone_text(), capacity_reports(reply)));
     return true;
   }
   bool gone() override { return stop_requested(); }

@@ -37,13 +37,9 @@ Request filtered(const EventFlags& flags) {
 v1::ListEventsRequest list_request(const EventFlags& flags) {
   auto request = filtered<v1::ListEventsRequest>(flags);
   request.set_newest_first(true);
-  const auto now = std::chrono::system_clock::now();
-  const auto since = flags.since.empty() ? UtcTime() : parse_time_flag("--since", flags.since, now);
-  if (!flags.since.empty()) *request.mutable_start_time() = to_message(since);
-  if (flags.until.empty()) return request;
-  const auto until = parse_time_flag("--until", flags.until, now);
-  if (since > until) throw UsageError("--since must not be after --until");
-  *request.mutable_end_time() = to_message(until);
+  const auto [since, until] = parse_time_range(flags.since, flags.until);
+  if (since) *request.mutable_start_time() = to_message(*since);
+  if (until) *request.mutable_end_time() = to_message(*until);
   return request;
 }
 
@@ -70,7 +66,7 @@ v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
 
 std::string event_table(const v1::ListEventsResponse& list) {
   if (list.events().empty()) return "No events.\n";
-  Table table({"TIME (UTC)", "ID", "CAMERA", "TYPE", "DETAILS"});
+  Table table({"TIME (" + zone_text() + ")", "ID", "CAMERA", "TYPE", "DETAILS"});
   for (const auto& event : list.events()) {
     table.add({time_text(event.time()), event.id(), event.camera(), event_type(event), event_details(event)});
   }
@@ -122,6 +118,7 @@ void show_events(const EventFlags& flags, const Client& client) {
       request.set_after_event_id(event.id());
     }
   }
+  if (!client.json) remark("Times are in " + zone_text() + ".");
   stop_on_signal();
   api.reset();
   follow_events(client, request, [&](const v1::Event& event) { printer.show(event); });

@@ -4,10 +4,28 @@
 
 #include "service/cli/client.h"
 #include "service/cli/figures.h"
+#include "service/cli/time_flag.h"
 #include "service/evidence/policy.h"
+#include "service/messages/convert.h"
 #include "service/messages/text.h"
 
 namespace ocelli::cli {
+namespace {
+
+class Gatherer final : public Subscriber<v1::ReadEvidenceResponse> {
+ public:
+  void subscribed() override {}
+  bool send(const v1::ReadEvidenceResponse& part) override {
+    evidence.set_mime_type(part.mime_type());
+    evidence.mutable_data()->append(part.data());
+    return true;
+  }
+  bool gone() override { return false; }
+
+  v1::Evidence evidence;
+};
+
+}  // namespace
 
 void add_evidence(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
   for (const auto& kind : flags.evidence) {
@@ -41,11 +59,14 @@ std::string evidence_text(const v1::Camera& camera) {
 }
 
 void save_evidence(const EvidenceFlags& flags, const Client& client) {
+  if (flags.event.empty()) throw UsageError("EVENT_ID is required");
   if (flags.output == "-" && client.json) throw UsageError("--json and --output - both need standard output");
-  v1::GetEvidenceRequest request;
+  v1::ReadEvidenceRequest request;
   request.set_event_id(printable(flags.event));
   request.set_kind(flags.clip ? v1::Evidence::CLIP : v1::Evidence::PICTURE);
-  auto evidence = connect(client)->get_evidence(request);
+  Gatherer gatherer;
+  connect(client)->read_evidence(request, gatherer);
+  v1::Evidence& evidence = gatherer.evidence;
   if (flags.output == "-") return print(evidence.data());
   if (client.json && flags.output.empty()) return show(client, evidence, {});
 
@@ -56,6 +77,22 @@ void save_evidence(const EvidenceFlags& flags, const Client& client) {
   const auto size = bytes(static_cast<double>(evidence.data().size()));
   evidence.clear_data();
   show(client, evidence, fmt::format("Saved {}: {}.\n", file, size));
+}
+
+void delete_evidence(const DeleteEvidenceFlags& flags, const Client& client) {
+  if (flags.event.empty() && flags.camera.empty()) throw UsageError("name an EVENT_ID or a --camera");
+  v1::DeleteEvidenceRequest request;
+  request.set_event_id(printable(flags.event));
+  request.set_camera(printable(flags.camera));
+  const auto [since, until] = parse_time_range(flags.since, flags.until);
+  if (since) *request.mutable_start_time() = to_message(*since);
+  if (until) *request.mutable_end_time() = to_message(*until);
+  request.set_validate_only(flags.dry_run);
+  const auto reply = connect(client)->delete_evidence(request);
+  show(
+      client, reply,
+      fmt::format("{} {} ({}).\n", flags.dry_run ? "Would delete" : "Deleted",
+                  counted(reply.deleted_files(), "file"), bytes(static_cast<double>(reply.deleted_bytes()))));
 }
 
 }  // namespace ocelli::cli

@@ -53,7 +53,8 @@ void Listener::announce(const std::string& device, const Output& output) const {
   spdlog::info("ready: gRPC on {0}, the console on {1}://{2}/, metrics on {1}://{2}/metrics", grpc.text(),
                tls ? "https" : "http", http.text());
   if (!grpc.loopback() || !http.loopback()) {
-    if (access_.users.empty()) spdlog::warn("listening beyond loopback with no authentication");
+    if (access_.users.empty() && access_.open)
+      spdlog::warn("listening beyond loopback with no authentication");
     if (!tls) spdlog::warn("listening beyond loopback with no encryption");
   }
   if (!output.json) return;

@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
@@ -16,15 +17,16 @@
 namespace ocelli::cli {
 namespace {
 
-// Both are safe to touch in a signal handler.
+// All are safe to touch in a signal handler.
 std::atomic<int> stop_requests = 0;
 const int stop_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+const int hangup_event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
-void on_signals(void (*handler)(int)) {
+void on_signals(void (*handler)(int), std::initializer_list<int> numbers = {SIGINT, SIGTERM}) {
   struct sigaction action = {};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
-  for (const int number : {SIGINT, SIGTERM}) sigaction(number, &action, nullptr);
+  for (const int number : numbers) sigaction(number, &action, nullptr);
 }
 
 }  // namespace
@@ -43,6 +45,15 @@ void exit_on_signal() {
 
 void stop_on_signal() {
   on_signals([](int /*number*/) { request_stop(); });
+}
+
+void survive_hangups() {
+  on_signals([](int /*number*/) { eventfd_write(hangup_event, 1); }, {SIGHUP});
+}
+
+bool take_hangup() {
+  eventfd_t count = 0;
+  return eventfd_read(hangup_event, &count) == 0;
 }
 
 void survive_broken_pipes() {
@@ -71,8 +82,9 @@ bool stop_repeated() {
 }
 
 bool wait_for_stop(Seconds limit) {
-  pollfd event{stop_event, POLLIN, 0};
-  poll(&event, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(limit).count()));
+  std::array<pollfd, 2> events{{{stop_event, POLLIN, 0}, {hangup_event, POLLIN, 0}}};
+  poll(events.data(), events.size(),
+       static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(limit).count()));
   return stop_requested();
 }
 

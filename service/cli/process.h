@@ -12,6 +12,8 @@ void prepare_process();
 void exit_on_signal();
 // From now on they only ask for a stop.
 void stop_on_signal();
+// From now on SIGHUP only ends a wait_for_stop(), and is noted for take_hangup().
+void survive_hangups();
 // A peer that hangs up makes a write fail, rather than end the process.
 void survive_broken_pipes();
 
@@ -22,6 +24,8 @@ void request_stop();
 bool stop_requested();
 // Whether it was asked for more than once.
 bool stop_repeated();
+// Whether SIGHUP has come since the last call.
+bool take_hangup();
 // Whether a stop was asked for in time.
 bool wait_for_stop(Seconds limit);
 

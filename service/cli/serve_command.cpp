@@ -37,11 +37,40 @@ v1::Config config_of(const ServeFlags& flags) {
   if (!flags.device.empty()) config.add_device(flags.device);
   if (flags.gpu) config.set_gpu(*flags.gpu);
   if (!flags.state.empty()) config.set_state(flags.state);
+  if (!flags.admin_token_file.empty()) config.set_admin_token_file(flags.admin_token_file);
   if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
   if (!flags.secrets.empty()) config.set_secrets(flags.secrets);
   if (flags.no_admission) config.mutable_capacity()->set_admission(false);
   if (flags.no_shedding) config.mutable_engine()->set_shedding(false);
   return config;
+}
+
+YamlOrigin read_with_flags(const ServeFlags& flags, v1::Config& config) {
+  auto origin = flags.config.empty() ? YamlOrigin() : read_config(flags.config, config);
+  const auto overrides = config_of(flags);
+  if (!overrides.device().empty()) config.clear_device();
+  if (!overrides.allowed_networks().empty()) config.clear_allowed_networks();
+  config.MergeFrom(overrides);
+  for (const auto& path : populated_paths(overrides)) origin.forget(path);
+  return origin;
+}
+
+// A bad file changes nothing, and stops nothing.
+void reload(const ServeFlags& flags, v1::Config running, const ServeOptions& options, Node& node) try {
+  if (flags.worker.enabled || !std::filesystem::is_regular_file(flags.config)) {
+    return spdlog::info("SIGHUP: there is no file of cameras to read again");
+  }
+  v1::Config config;
+  const auto origin = read_with_flags(flags, config);
+  origin.blame([&] { node.reload(to_cameras(config, origin, options)); });
+  spdlog::info("the cameras of {} were read again", flags.config);
+  config.clear_cameras();
+  running.clear_cameras();
+  if (config.SerializeAsString() != running.SerializeAsString()) {
+    spdlog::warn("other settings in {} have changed too, and take effect at the next start", flags.config);
+  }
+} catch (const std::exception& error) {
+  spdlog::error("the cameras stay as they are: {}", printable(error.what()));
 }
 
 void report_check(v1::Config config, const Output& output) {
@@ -73,7 +102,7 @@ class DeviceFailure {
   std::string reason_;
 };
 
-void run(ServeOptions options, const ServeFlags& flags, const Output& output,
+void run(ServeOptions options, const v1::Config& config, const ServeFlags& flags, const Output& output,
          const DeviceOpener& open_device) {
   // Whatever can fail quickly does so before anything is logged or calibrated.
   const bool in_fleet = flags.worker.enabled;
@@ -81,13 +110,15 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
       in_fleet ? fleet::prepare_worker(flags.worker, options) : fleet::WorkerOptions{};
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
-  const Access access(options.access);
   const StateFolder state(options.state);
+  Store store(state.database());
   // A worker starts no camera that Kubernetes has not named, and writes no password to its disk.
-  auto store = in_fleet ? CameraStore() : CameraStore(state.database());
-  EventLog log(state.database(), options.retention);
+  CameraStore cameras(store, in_fleet ? CameraStore::Records::elsewhere : CameraStore::Records::here);
+  EventLog log(store, options.retention);
   const auto devices = open_devices(options.devices, options.every_gpu, open_device);
   if (in_fleet) fleet::require_one_device(devices.size());
+  if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
+  const Access access(options.access);
   for (const auto& chosen : devices) {
     spdlog::info("ocelli {} {}", version(), chosen.explanation);
     if (const auto& lack = chosen.device->info().no_hardware_decoding; !lack.empty()) {
@@ -99,7 +130,7 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
   DeviceFailure failure;
   NodeOptions node_options{options.engine, options.capacity, options.media_root};
   node_options.capacity.cache_folder = state.calibration();
-  if (!flags.config.empty()) node_options.listed = options.cameras;
+  if (!in_fleet) node_options.listed = options.cameras;
   node_options.on_failure = [&](const Error& error) { failure.record(error); };
   node_options.secrets = options.secrets;
   node_options.admission.enforce = options.admission;
@@ -107,7 +138,7 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
   node_options.evidence.folder = state.evidence();
   node_options.views = state.views();
   node_options.worker = in_fleet;
-  Node node(devices, store, log, node_options);
+  Node node(devices, cameras, log, node_options);
   stop_on_signal();
   const Sinks sinks(node, options.sinks, [&](v1::Event& event) {
     if (in_fleet) fleet::make_fleet_event(worker_options.name, event);
@@ -133,7 +164,9 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
   if (in_fleet)
     worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
 
-  while (!wait_for_stop(std::chrono::hours(1))) continue;
+  while (!wait_for_stop(std::chrono::hours(1))) {
+    if (take_hangup()) reload(flags, config, options, node);
+  }
   // A device that fails meanwhile repeats the request.
   if (worker && failure.reason().empty()) worker->drain(stop_repeated);
   const auto reason = failure.reason();
@@ -156,20 +189,15 @@ void run(ServeOptions options, const ServeFlags& flags, const Output& output,
 void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device) {
   exit_on_signal();
   survive_broken_pipes();
+  survive_hangups();
   v1::Config config;
-  auto origin = flags.config.empty() ? YamlOrigin() : read_config(flags.config, config);
-  const auto overrides = config_of(flags);
-  if (!overrides.device().empty()) config.clear_device();
-  if (!overrides.allowed_networks().empty()) config.clear_allowed_networks();
-  config.MergeFrom(overrides);
-  for (const auto& path : populated_paths(overrides)) origin.forget(path);
-
+  const auto origin = read_with_flags(flags, config);
   origin.blame([&] {
     if (flags.worker.enabled) fleet::fit_to_worker(config);
-    const auto options = to_options(config);
+    const auto options = to_options(config, origin);
     if (flags.check) return report_check(config, output);
     set_log_level(options);
-    run(options, flags, output, open_device);
+    run(options, config, flags, output, open_device);
   });
 }
 

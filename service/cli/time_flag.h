@@ -1,13 +1,35 @@
 #pragma once
 
+#include <google/protobuf/timestamp.pb.h>
+
+#include <optional>
 #include <string>
 
 #include "vision/time.h"
 
+// Times as people type and read them: in their own zone.
 namespace ocelli::cli {
+
+struct TypedTime {
+  UtcTime time;
+  bool local = false;  // it named no offset from UTC
+};
 
 // A date, with or without a time and an offset from UTC, or how long before `now`: 90s, 15m, 2h or 7d. Throws
 // UsageError, naming `flag`.
-UtcTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now);
+TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now);
+
+struct TimeRange {
+  std::optional<UtcTime> since;
+  std::optional<UtcTime> until;
+};
+
+// From --since and --until, either of which may be empty. Remarks on the zone in which it took a local time.
+TimeRange parse_time_range(const std::string& since, const std::string& until);
+
+// To the millisecond, and without the zone.
+std::string time_text(const google::protobuf::Timestamp& time);
+// The local zone, by its name or else its abbreviation.
+std::string zone_text();
 
 }  // namespace ocelli::cli

@@ -6,6 +6,7 @@
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
 #include "service/cli/table.h"
+#include "service/cli/time_flag.h"
 
 // Replies as text for a terminal, each line ended.
 namespace ocelli::cli {
@@ -23,7 +24,6 @@ std::string unreachable_text(const google::protobuf::RepeatedPtrField<std::strin
 std::string with_reason(const std::string& text, const std::string& reason);
 std::string crossings_text(const v1::Crossings& crossings);
 std::string size_text(const v1::Size& size);
-std::string time_text(const google::protobuf::Timestamp& time);  // in UTC
 std::string real_time_text(const v1::RealTime& window);
 Tone tone_of(v1::Camera::State state);
 Tone tone_of(const v1::RealTime& window);

@@ -105,16 +105,17 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& 
   return camera;
 }
 
-std::vector<v1::Camera> to_cameras(const v1::Config& config, const SourceRules& rules) {
-  std::vector<v1::Camera> cameras;
-  std::set<std::string> ids;
-  for (const auto& listed : config.cameras()) {
-    within(fmt::format("cameras[{}]", cameras.size()), [&] {
-      cameras.push_back(to_camera(listed, rules));
-      if (!ids.insert(listed.id()).second) throw InvalidSetting("id", quote(listed.id()) + " is used twice");
-    });
-  }
-  return cameras;
+std::set<std::string> cleared_in(const v1::Config::ListedCamera& listed, std::set<std::string> paths) {
+  if (listed.has_paused() && !listed.paused()) paths.insert("paused");
+  if (paths.erase("force") > 0 || (listed.has_force() && !listed.force())) paths.insert("forced");
+  paths.erase("group");
+  return paths;
+}
+
+// The package's unit names its state folder itself, and every other command must find the same one.
+bool is_packaged(const std::filesystem::path& config) {
+  std::error_code missing;
+  return equivalent(config, "/etc/ocelli/ocelli.yaml", missing);
 }
 
 std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
@@ -165,13 +166,19 @@ v1::Config default_config() {
 
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   auto origin = read_yaml_file(path, config);
+  if (origin.empty()) {
+    throw Error(ErrorCode::invalid_argument,
+                path.string() + " is empty, as after a failed copy; for every default, write {} in it");
+  }
   apply_shared(config, origin);
+  if (config.state().empty() && is_packaged(path)) config.set_state("/var/lib/ocelli");
   const auto anchor = [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
   };
   for_each_sink_file(config, anchor);
   if (config.has_state()) anchor(*config.mutable_state());
   if (config.has_users_file()) anchor(*config.mutable_users_file());
+  if (config.has_admin_token_file()) anchor(*config.mutable_admin_token_file());
   if (config.tls().has_cert_file()) anchor(*config.mutable_tls()->mutable_cert_file());
   if (config.tls().has_key_file()) anchor(*config.mutable_tls()->mutable_key_file());
   if (config.tls().has_client_ca_file()) anchor(*config.mutable_tls()->mutable_client_ca_file());
@@ -196,7 +203,23 @@ std::filesystem::path state_folder_of(const v1::Config& config) {
   return std::filesystem::path(g_get_user_state_dir()) / "ocelli";
 }
 
-ServeOptions to_options(const v1::Config& config) {
+ConfiguredCameras to_cameras(const v1::Config& config, const YamlOrigin& origin,
+                             const ServeOptions& options) {
+  if (config.cameras().empty() && !origin.cleared().contains("cameras")) return std::nullopt;
+  const SourceRules rules{options.media_root, options.secrets, options.engine.capture.networks};
+  std::vector<ConfiguredCamera> cameras;
+  std::set<std::string> ids;
+  for (const auto& listed : config.cameras()) {
+    const auto path = fmt::format("cameras[{}]", cameras.size());
+    within(path, [&] {
+      cameras.push_back({to_camera(listed, rules), cleared_in(listed, origin.cleared(path))});
+      if (!ids.insert(listed.id()).second) throw InvalidSetting("id", quote(listed.id()) + " is used twice");
+    });
+  }
+  return cameras;
+}
+
+ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
   const auto whole = with_defaults(config);
   ServeOptions options;
   options.insecure = whole.insecure();
@@ -226,7 +249,7 @@ ServeOptions to_options(const v1::Config& config) {
   options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
   options.sinks = to_sink_options(whole, options.engine.capture.networks);
   options.profiles = to_profiles(whole.capacity());
-  options.cameras = to_cameras(whole, {options.media_root, options.secrets, networks});
+  options.cameras = to_cameras(whole, origin, options);
   return options;
 }
 

@@ -9,6 +9,7 @@
 #include "pipeline/schedule/engine.h"
 #include "service/access/access_options.h"
 #include "service/config/address.h"
+#include "service/config/configured_camera.h"
 #include "service/config/device_choice.h"
 #include "service/config/yaml.h"
 #include "service/evidence/options.h"
@@ -38,20 +39,22 @@ struct ServeOptions {
   CapacityOptions capacity;
   bool admission = true;
   std::vector<StreamProfile> profiles;  // never empty
-  std::vector<v1::Camera> cameras;      // in the file's order
+  ConfiguredCameras cameras;
 };
 
 // Every setting that has a fixed default.
 v1::Config default_config();
 v1::Config with_defaults(const v1::Config& config);
 
-// Reads a file, and makes its relative paths start at its folder.
+// Reads a file, and makes its relative paths start at its folder. An empty one is refused.
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config);
 
 std::filesystem::path state_folder_of(const v1::Config& config);
 
 // Throws InvalidSetting.
-ServeOptions to_options(const v1::Config& config);
+ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin = {});
+// Its cameras alone, for a service that runs with these options.
+ConfiguredCameras to_cameras(const v1::Config& config, const YamlOrigin& origin, const ServeOptions& options);
 
 // A settings file, checked. Throws with the file and line.
 v1::Analysis read_settings(const std::filesystem::path& path);

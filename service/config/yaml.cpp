@@ -11,7 +11,7 @@
 #include <set>
 
 #include "pipeline/media/text_file.h"
-#include "service/config/yaml_limits.h"
+#include "service/config/yaml_tree.h"
 #include "service/messages/fields.h"
 #include "service/messages/text.h"
 
@@ -19,6 +19,7 @@ namespace ocelli {
 namespace {
 
 using google::protobuf::FieldDescriptor;
+using Kind = YamlNode::Kind;
 
 constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
 
@@ -82,104 +83,135 @@ void store_scalar(const std::string& text, Message& to, const FieldDescriptor* f
   }
 }
 
+bool is_merge(const YamlNode& key) {
+  return key.text == "<<" && !key.quoted;
+}
+
+// Of the paths in a map or set, those under `path`.
+template <typename Paths>
+void erase_under(const std::string& path, Paths& paths) {
+  for (const char step : {'.', '['})
+    paths.erase(paths.lower_bound(path + step), paths.lower_bound(path + static_cast<char>(step + 1)));
+}
+
+// Whether the value asks for nothing to be there. A list or a section with no value at all is more often one
+// whose lines were commented out, and an empty `analysis` is no way to ask for the loss of privacy areas.
+bool clears(const YamlNode& value, const FieldDescriptor& field) {
+  if (!field.is_repeated() && field.message_type() == nullptr) return value.text.empty();
+  return value.kind != Kind::null && value.kind != Kind::scalar && value.items.empty() &&
+         field.name() != "analysis";
+}
+
 class Reader {
  public:
   int line() const { return line_; }
-  std::map<std::string, int> take_lines() { return std::move(lines_); }
+  YamlOrigin origin(const std::string& source) && { return {source, std::move(lines_), std::move(cleared_)}; }
 
-  void read_message(const YAML::Node& node, Message& message, const std::string& path) {
+  void read_message(const YamlNode& node, Message& message, const std::string& path) {
     const auto& type = *message.GetDescriptor();
     // A message that only wraps a list, such as a kernel's row, may be written as that list.
-    if (node.IsSequence() && type.field_count() == 1 && type.field(0)->is_repeated()) {
+    if (node.kind == Kind::list && type.field_count() == 1 && type.field(0)->is_repeated()) {
       return read_field(node, message, type.field(0), path);
     }
-    if (!node.IsMap()) {
+    if (node.kind != Kind::map) {
       refuse(fmt::format("{} must hold settings in the form 'name: value', such as '{}: ...'",
                          path.empty() ? "the file" : path, type.field(0)->name()));
     }
-    for (const auto& entry : node) {
-      if (entry.first.Scalar() == "<<") merge(entry.second, message, path);
+    for (std::size_t i = 0; i < node.items.size(); i += 2) {
+      if (node.items[i]->text == "<<") merge(*node.items[i + 1], message, path);
     }
-    std::set<const FieldDescriptor*> seen;
-    for (const auto& entry : node) {
-      if (entry.first.Scalar() != "<<") read_entry(entry.first, entry.second, message, path, seen);
+    std::map<const FieldDescriptor*, int> seen;
+    for (std::size_t i = 0; i < node.items.size(); i += 2) {
+      if (node.items[i]->text != "<<") read_entry(*node.items[i], *node.items[i + 1], message, path, seen);
     }
   }
 
  private:
-  void visit(const YAML::Node& node) { line_ = node.Mark().line + 1; }
-
-  void merge(const YAML::Node& node, Message& message, const std::string& path) {
-    visit(node);
-    if (!node.IsSequence()) return read_message(node, message, path);
-    // Of several, the first wins.
-    for (auto i = node.size(); i > 0; --i) merge(node[i - 1], message, path);
+  // A polygon has thousands of paths on one line, for which the place of the list around them does as well.
+  void note_line(const std::string& path) {
+    if (std::exchange(noted_line_, line_) != line_ || std::ranges::count(path, '[') < 2) lines_[path] = line_;
   }
 
-  void read_entry(const YAML::Node& key, const YAML::Node& value, Message& message, const std::string& parent,
-                  std::set<const FieldDescriptor*>& seen) {
-    visit(key);
+  void merge(const YamlNode& node, Message& message, const std::string& path) {
+    line_ = node.line;
+    if (node.kind != Kind::list) return read_message(node, message, path);
+    // Of several, the first wins.
+    for (auto i = node.items.size(); i > 0; --i) merge(*node.items[i - 1], message, path);
+  }
+
+  void read_entry(const YamlNode& key, const YamlNode& value, Message& message, const std::string& parent,
+                  std::map<const FieldDescriptor*, int>& seen) {
+    line_ = key.line;
     const std::string prefix = parent.empty() ? "" : parent + ".";
-    const auto* field = find_field(*message.GetDescriptor(), key.Scalar());
+    const auto* field = find_field(*message.GetDescriptor(), key.text);
     if (field == nullptr) {
       // Without a space after the colon, the value is part of the name, and it may be a password.
-      const auto name = key.Scalar().substr(0, key.Scalar().find_first_of(":="));
+      const auto name = key.text.substr(0, key.text.find_first_of(":="));
       refuse(fmt::format("unknown setting {}; {}", quote(prefix + name),
-                         name == key.Scalar() ? suggest_field(*message.GetDescriptor(), name)
-                                              : "write a colon and a space between a name and its value"));
+                         name == key.text ? suggest_field(*message.GetDescriptor(), name)
+                                          : "write a colon and a space between a name and its value"));
     }
     const auto path = prefix + field->name();
-    if (!seen.insert(field).second)
-      refuse(fmt::format("{} is set twice, first on line {}", path, lines_[path]));
-    lines_[path] = line_;
+    if (const auto [first, fresh] = seen.emplace(field, line_); !fresh) {
+      refuse(fmt::format("{} is set twice, first on line {}", path, first->second));
+    }
+    note_line(path);
+    // It replaces whatever a merge has put there.
     message.GetReflection()->ClearField(&message, field);
-    if (!value.IsNull()) read_field(value, message, field, path);
+    if (field->message_type() != nullptr) erase_under(path, cleared_);
+    cleared_.erase(path);
+    if (clears(value, *field)) cleared_.insert(path);
+    if (value.kind != Kind::null) read_field(value, message, field, path);
   }
 
-  void read_field(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+  void read_field(const YamlNode& node, Message& message, const FieldDescriptor* field,
                   const std::string& path) {
     if (field->is_map()) return read_map(node, message, field, path);
     // A list of one text may be written as that text.
-    const bool one_text = node.IsScalar() && (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING ||
-                                              field->enum_type() != nullptr);
+    const bool one_text =
+        node.kind == Kind::scalar &&
+        (field->cpp_type() == FieldDescriptor::CPPTYPE_STRING || field->enum_type() != nullptr);
     if (!field->is_repeated() || one_text) return read_value(node, message, field, path);
-    if (!node.IsSequence()) refuse(path + " must be a list, as [a, b] or with a '- ' before each item");
+    if (node.kind != Kind::list) refuse(path + " must be a list, as [a, b] or with a '- ' before each item");
     int index = 0;
-    for (const auto& item : node) {
-      if (item.IsNull() && field->message_type() != nullptr) continue;
-      visit(item);
+    for (const YamlNode* item : node.items) {
+      if (item->kind == Kind::null && field->message_type() != nullptr) continue;
+      line_ = item->line;
       const auto item_path = fmt::format("{}[{}]", path, index++);
-      if (field->cpp_type() != FieldDescriptor::CPPTYPE_FLOAT) lines_[item_path] = line_;
-      read_value(item, message, field, item_path);
+      if (field->cpp_type() != FieldDescriptor::CPPTYPE_FLOAT) note_line(item_path);
+      read_value(*item, message, field, item_path);
     }
   }
 
   // Keys are the user's own, so their letter case counts. Of two entries with one key, a map keeps the later.
-  void read_map(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+  void read_map(const YamlNode& node, Message& message, const FieldDescriptor* field,
                 const std::string& path) {
-    if (!node.IsMap()) refuse(path + " must hold entries in the form 'name: value'");
-    const auto merges = [](const YAML::Node& key) { return key.Scalar() == "<<" && key.Tag() != "!"; };
-    for (const auto& item : node) {
-      visit(item.first);
-      if (merges(item.first)) read_map(item.second, message, field, path);
+    if (node.kind != Kind::map) refuse(path + " must hold entries in the form 'name: value'");
+    for (std::size_t i = 0; i < node.items.size(); i += 2) {
+      line_ = node.items[i]->line;
+      if (is_merge(*node.items[i])) read_map(*node.items[i + 1], message, field, path);
     }
     const auto& type = *field->message_type();
     std::set<std::string> seen;
-    for (const auto& item : node) {
-      if (merges(item.first)) continue;
-      visit(item.first);
-      const auto& key = item.first.Scalar();
+    for (std::size_t i = 0; i < node.items.size(); i += 2) {
+      if (is_merge(*node.items[i])) continue;
+      line_ = node.items[i]->line;
+      const auto& key = node.items[i]->text;
+      const YamlNode& value = *node.items[i + 1];
       if (!seen.insert(key).second) refuse(fmt::format("{} has {} twice", path, quote(key)));
       const auto item_path = path + "." + printable(key);
-      lines_[item_path] = line_;
-      if (item.second.IsNull() && type.map_value()->message_type() == nullptr) continue;
+      note_line(item_path);
+      if (value.kind == Kind::null && type.map_value()->message_type() == nullptr) {
+        cleared_.insert(item_path);
+        continue;
+      }
       auto& entry = *message.GetReflection()->AddMessage(&message, field);
       store_scalar(key, entry, type.map_key(), path);
-      if (!item.second.IsNull()) read_value(item.second, entry, type.map_value(), item_path);
+      if (value.kind != Kind::null) read_value(value, entry, type.map_value(), item_path);
     }
   }
 
-  void read_value(const YAML::Node& node, Message& message, const FieldDescriptor* field,
+  void read_value(const YamlNode& node, Message& message, const FieldDescriptor* field,
                   const std::string& path) {
     if (field->message_type() != nullptr) {
       const auto& access = *message.GetReflection();
@@ -188,12 +220,14 @@ class Reader {
                                                : *access.MutableMessage(&message, field),
                           path);
     }
-    if (!node.IsScalar()) refuse(path + " must be a single value");
-    store_scalar(node.Scalar(), message, field, path);
+    if (node.kind != Kind::scalar) refuse(path + " must be a single value");
+    store_scalar(node.text, message, field, path);
   }
 
   std::map<std::string, int> lines_;
+  std::set<std::string> cleared_;
   int line_ = 1;
+  int noted_line_ = 0;
 };
 
 // yaml-cpp ends a line only at a line feed, and takes a tab that indents for part of a name or value.
@@ -243,25 +277,41 @@ std::string YamlOrigin::locate(std::string path) const {
   return {};
 }
 
+std::set<std::string> YamlOrigin::cleared(const std::string& parent) const {
+  const auto prefix = parent.empty() ? "" : parent + ".";
+  std::set<std::string> paths;
+  for (auto path = cleared_.lower_bound(prefix); path != cleared_.end() && path->starts_with(prefix);
+       ++path) {
+    // What is inside a list goes with the list.
+    if (path->find('[', prefix.size()) == std::string::npos) paths.insert(path->substr(prefix.size()));
+  }
+  return paths;
+}
+
 YamlOrigin read_yaml(const std::string& text, const std::string& source, Message& message) {
   const auto lines = normalise_lines(text, source);
   Reader reader;
+  bool empty = true;
   try {
-    check_yaml_limits(lines);
-    const auto documents = YAML::LoadAll(lines);
+    const YamlTree tree(lines);
     bool read = false;
-    for (const auto& document : documents) {
-      if (document.IsNull()) continue;
-      if (std::exchange(read, true)) throw YAML::ParserException(document.Mark(), "a second document starts");
-      reader.read_message(document, message, "");
+    for (const YamlNode* document : tree.documents()) {
+      if (document->kind == Kind::null) continue;
+      if (std::exchange(read, true)) {
+        YAML::Mark mark;
+        mark.line = document->line - 1;
+        throw YAML::ParserException(mark, "a second document starts");
+      }
+      reader.read_message(*document, message, "");
     }
+    empty = !read;
   } catch (const YAML::Exception& error) {
     refuse(place(source, error.mark.line + 1) + "not valid YAML: " + printable(error.msg) +
            paste_hint(lines));
   } catch (const Error& error) {
     refuse(place(source, reader.line()) + error.what() + paste_hint(lines));
   }
-  return {source, reader.take_lines()};
+  return empty ? YamlOrigin() : std::move(reader).origin(source);
 }
 
 YamlOrigin read_yaml_file(const std::filesystem::path& path, Message& message) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include "vision/settings.h"
@@ -14,14 +15,21 @@ namespace ocelli {
 class YamlOrigin {
  public:
   YamlOrigin() = default;
-  YamlOrigin(std::string source, std::map<std::string, int> lines)
-      : source_(std::move(source)), lines_(std::move(lines)) {}
+  YamlOrigin(std::string source, std::map<std::string, int> lines, std::set<std::string> cleared)
+      : source_(std::move(source)), lines_(std::move(lines)), cleared_(std::move(cleared)) {}
+
+  // Whether the text had nothing but comments.
+  bool empty() const { return source_.empty(); }
 
   // "FILE, line N: ", for a path such as "cameras[2].uri" or else its nearest parent. Empty if there is none.
   std::string locate(std::string path) const;
 
-  // By path, also of names that were given no value.
-  const std::map<std::string, int>& lines() const { return lines_; }
+  // The settings under `parent` that the text asks to be empty, which a message cannot tell from those that
+  // it leaves out: `[]` for a list, `{}` for a section, and no value for a single setting. Paths start at
+  // `parent`.
+  std::set<std::string> cleared(const std::string& parent = {}) const;
+  // For one that a camera takes from its group.
+  void mark_cleared(const std::string& path) { cleared_.insert(path); }
 
   // For a setting that something else has since replaced.
   void forget(const std::string& path) { lines_.erase(path); }
@@ -39,6 +47,7 @@ class YamlOrigin {
  private:
   std::string source_;
   std::map<std::string, int> lines_;
+  std::set<std::string> cleared_;
 };
 
 // Reads YAML into the message that is its schema. Names and enum values may be in any letter case, and a name

@@ -67,6 +67,7 @@ declare namespace Api {
     scene_change?: { reason: string };
     tampering?: { kind: string; duration_seconds: number; reason: string };
     evidence: string[];
+    clip_withheld?: boolean;
   }
 
   interface Fit { total_cameras: number; additional_cameras: number; bottleneck: string }
@@ -118,8 +119,10 @@ declare namespace Api {
     version: string;
     caller: string;
     role: string;
-    storage?: { problem: string; database_bytes: string; evidence_bytes: string };
-    sinks: { id: string; kind: string; problem: string; undelivered_events: string }[];
+    storage?: {
+      problem: string; database_bytes: string; evidence_bytes: string; oldest_event_time?: string; cut_short_by: string;
+    };
+    sinks: { id: string; kind: string; problem: string; undelivered_events: string; set_aside_events: string }[];
     fleet?: Fleet;
   }
 
@@ -127,6 +130,7 @@ declare namespace Api {
     AcceptView: Camera;
     BatchGetThumbnails: { thumbnails: { camera: string; jpeg: string }[] };
     CreateCamera: Camera;
+    DeleteEvidence: { deleted_files: string };
     DeleteCamera: object;
     GetActivity: Activity;
     GetCamera: Camera;

@@ -120,7 +120,9 @@ Check failure_to_open(const Error& error) {
   if (std::string_view(error.what()).find("cannot pin") == std::string_view::npos ||
       error.code() != ErrorCode::resource_exhausted) {
     return {"driver", Verdict::failed, error.what(),
-            error.code() == ErrorCode::unavailable ? driver_fix : gpu_fix};
+            error.code() == ErrorCode::unavailable || error.code() == ErrorCode::failed_precondition
+                ? driver_fix
+                : gpu_fix};
   }
   return {"locked memory", Verdict::failed, error.what() + ("; " + lock_limit()),
           "raise it with 'ulimit -l unlimited', LimitMEMLOCK=infinity or '--ulimit memlock=-1', or lower "

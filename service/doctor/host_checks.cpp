@@ -12,6 +12,7 @@
 #include "service/doctor/check.h"
 #include "service/messages/text.h"
 #include "service/store/database.h"
+#include "service/store/file_system.h"
 #include "service/store/state_folder.h"
 #include "vision/error.h"
 
@@ -76,6 +77,11 @@ Check check_state_folder(const std::filesystem::path& folder) {
   if (!S_ISDIR(found.st_mode))
     return {name, Verdict::failed, path + " is not a folder", "remove it" + elsewhere};
 
+  if (const auto kind = network_file_system(nearest); !kind.empty()) {
+    return {name, Verdict::failed, fmt::format("{} is on a network file system ({})", path, kind),
+            "put it on a local disk" + elsewhere};
+  }
+
   std::error_code error;
   const auto free = space(nearest, error).available;
   const auto room = fmt::format("{} has {} free", path, cli::bytes(static_cast<double>(free)));
@@ -90,7 +96,7 @@ Check check_state_folder(const std::filesystem::path& folder) {
     if (exists(database, error)) Database(database, Database::Access::read_only).verify();
   } catch (const Error& refusal) {
     return {name, Verdict::failed, refusal.what(),
-            "stop the service, and put a backup in its place" + elsewhere};
+            "stop the service, and restore a backup with 'ocelli restore'" + elsewhere};
   }
   if (nearest == wanted && (found.st_mode & (S_IRWXG | S_IRWXO)) != 0) {
     return {name, Verdict::warning, path + " is open to other users", "chmod 700 " + path};

@@ -53,7 +53,12 @@ void write_file(const std::filesystem::path& path, const std::string& bytes) {
 }  // namespace
 
 EvidenceKey evidence_key(const v1::Event& event) {
-  return {event.time().seconds() * 1'000'000 + event.time().nanos() / 1000, event_sequence(event.id())};
+  return {event_sequence(event.id()), event.time().seconds() * 1'000'000 + event.time().nanos() / 1000};
+}
+
+std::vector<int> evidence_types() {
+  return {v1::Event::MOTION_STARTED, v1::Event::ZONE_ENTERED, v1::Event::LINE_CROSSED,
+          v1::Event::SCENE_CHANGED, v1::Event::TAMPER_STARTED};
 }
 
 EvidenceRecorder::EvidenceRecorder(Backend& backend, EvidenceStore& store)
@@ -85,11 +90,8 @@ void EvidenceRecorder::follow(const std::stop_token& stop, std::int64_t after) {
 
 // Returns where to go on from.
 std::int64_t EvidenceRecorder::read_events(std::int64_t after) {
-  const auto page = backend_.events().read(
-      {.types = {v1::Event::MOTION_STARTED, v1::Event::ZONE_ENTERED, v1::Event::LINE_CROSSED,
-                 v1::Event::SCENE_CHANGED, v1::Event::TAMPER_STARTED},
-       .after = after,
-       .limit = events_per_read});
+  const auto page =
+      backend_.events().read({.types = evidence_types(), .after = after, .limit = events_per_read});
   for (const auto& event : page.events) begin(event);
   if (page.oldest != pruned_before_ && !pruning_.exchange(true)) {
     pruned_before_ = page.oldest;

@@ -1,8 +1,6 @@
 #include "service/evidence/store.h"
 
-#include <fcntl.h>
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include <array>
 #include <charconv>
@@ -11,7 +9,9 @@
 
 #include "service/api/names.h"
 #include "service/messages/text.h"
+#include "service/store/draft_file.h"
 #include "vision/error.h"
+#include "vision/time.h"
 
 namespace ocelli {
 namespace {
@@ -21,14 +21,7 @@ namespace fs = std::filesystem;
 constexpr std::array<std::string_view, 3> extensions = {".jpg", ".mp4", ".mov"};
 constexpr const char* unfinished_name = "unfinished";
 constexpr std::chrono::minutes warning_interval(1);
-
-// Or a power cut could leave an empty file under a finished name.
-void sync_file(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const int cause = file >= 0 && fsync(file) == 0 ? 0 : errno;
-  if (file >= 0) close(file);
-  if (cause != 0) throw std::system_error(cause, std::generic_category(), "cannot write " + path.string());
-}
+constexpr std::chrono::minutes longest_making(10);  // of a file, from its event, with room for a slow disk
 
 // From SEQUENCE-TIME, as far as the name has that form.
 EvidenceKey key_in(std::string_view name) {
@@ -41,8 +34,8 @@ EvidenceKey key_in(std::string_view name) {
 
 }  // namespace
 
-EvidenceStore::EvidenceStore(EvidenceOptions options) : options_(std::move(options)) {
-  take_stock();
+EvidenceStore::EvidenceStore(EvidenceOptions options, std::int64_t newest) : options_(std::move(options)) {
+  take_stock(newest);
   shrink_to(options_.quota_bytes);
 }
 
@@ -52,7 +45,7 @@ fs::path EvidenceStore::path_of(const File& file) const {
 }
 
 // A file of any other name is someone else's, and is neither counted nor removed.
-void EvidenceStore::take_stock() {
+void EvidenceStore::take_stock(std::int64_t newest) {
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(options_.folder, error)) {
     const std::string name = entry.path().filename().string();
@@ -63,6 +56,8 @@ void EvidenceStore::take_stock() {
       if (const auto size = entry.file_size(error); !error) bytes_ += sizes_[file] = size;
     }
   }
+  for (auto file = sizes_.lower_bound({{newest + 1}, {}}); file != sizes_.end(); ++file)
+    strays_.push_back(file->first);
 }
 
 void EvidenceStore::remove(File file) {
@@ -74,6 +69,9 @@ void EvidenceStore::remove(File file) {
 }
 
 void EvidenceStore::shrink_to(std::uintmax_t bytes) {
+  for (; bytes_ > bytes && !strays_.empty(); strays_.pop_front()) {
+    if (sizes_.contains(strays_.front())) remove(strays_.front());
+  }
   while (bytes_ > bytes) remove(sizes_.begin()->first);
 }
 
@@ -91,12 +89,14 @@ void EvidenceStore::make_room(std::uintmax_t bytes) {
 
 void EvidenceStore::put(EvidenceKey key, EvidenceFormat format, std::uintmax_t bytes, const Writer& write) {
   const std::lock_guard changing(change_mutex_);
+  if (erased_.contains(key)) return;
   const fs::path unfinished = options_.folder / unfinished_name;
   try {
     fs::create_directories(options_.folder);
     make_room(bytes);
     write(unfinished);
-    sync_file(unfinished);
+    // Or a power cut could leave an empty file under a finished name.
+    if (!synchronize(unfinished)) throw std::system_error(errno, std::generic_category(), "cannot write it");
     const auto size = fs::file_size(unfinished);
     fs::rename(unfinished, path_of({key, format}));
     const std::lock_guard lock(mutex_);
@@ -121,9 +121,28 @@ void EvidenceStore::lose(EvidenceKey key, const std::string& reason) {
 
 void EvidenceStore::forget_before(std::int64_t sequence) {
   const std::lock_guard changing(change_mutex_);
-  for (auto next = sizes_.begin(); next != sizes_.end();) {
-    if (const File file = (next++)->first; file.first.sequence < sequence) remove(file);
+  while (!sizes_.empty() && sizes_.begin()->first.first.sequence < sequence) remove(sizes_.begin()->first);
+}
+
+void EvidenceStore::erase(EvidenceKey key) {
+  const std::lock_guard changing(change_mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  while (!erased_.empty() && erased_.begin()->second < now) erased_.erase(erased_.begin());
+  const UtcTime happened{std::chrono::microseconds(key.time_us)};
+  if (happened > std::chrono::system_clock::now() - longest_making) erased_[key] = now + longest_making;
+  for (const auto format : formats(key)) {
+    if (std::error_code error; !fs::remove(path_of({key, format}), error) && error) {
+      throw Error(ErrorCode::unavailable, fmt::format("cannot delete the evidence of event {}: {}",
+                                                      event_id(key.sequence), error.message()));
+    }
+    remove({key, format});
   }
+}
+
+std::uintmax_t EvidenceStore::bytes(EvidenceKey key, EvidenceFormat format) const {
+  const std::lock_guard lock(mutex_);
+  const auto file = sizes_.find({key, format});
+  return file != sizes_.end() ? file->second : 0;
 }
 
 std::vector<EvidenceFormat> EvidenceStore::formats(EvidenceKey key) const {

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <grpcpp/create_channel.h>
 
+#include "service/access/admin_token.h"
 #include "service/access/tls.h"
 #include "service/access/users.h"
 #include "service/api/error_status.h"
@@ -13,9 +14,10 @@ namespace {
 
 constexpr int max_reply_bytes = 256 << 20;  // the largest picture, as a PNG of noise
 
-std::string token_of(const ClientSecurity& security) {
+std::string token_of(const ClientSecurity& security, const Address& server) {
   const bool filed = !security.token_file.empty();
-  if (!filed && security.token.empty()) return {};
+  if (!filed && security.token.empty())
+    return security.certificate_file.empty() ? installed_admin_token(server) : "";
   auto token = filed ? CredentialFile::read(security.token_file).text : security.token;
   absl::StripAsciiWhitespace(&token);
   if (const auto problem = token_problem(token); !problem.empty()) {
@@ -43,7 +45,7 @@ std::shared_ptr<grpc::ChannelCredentials> tls_credentials(const ClientSecurity& 
 
 Channel::Channel(const Address& server, const ClientSecurity& security, grpc::ChannelArguments arguments)
     : server_(server.text()),
-      token_(token_of(security)),
+      token_(token_of(security, server)),
       tls_(security.tls.value_or(!security.authority_file.empty() || !security.certificate_file.empty() ||
                                  !security.key_file.empty() || (!token_.empty() && !server.loopback()))),
       certified_(tls_ && !security.certificate_file.empty()) {

@@ -60,7 +60,17 @@ class GrpcClient final : public Api {
   v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override {
     return call(events_, &v1::EventService::Stub::GetEvidence, request);
   }
-  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override {
+  void read_evidence(const v1::ReadEvidenceRequest& request,
+                     Subscriber<v1::ReadEvidenceResponse>& subscriber) override {
+    grpc::ClientContext context;
+    channel_.authorize(context);
+    follow(context, *events_.ReadEvidence(&context, request), subscriber);
+  }
+  v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request) override {
+    return call(events_, &v1::EventService::Stub::DeleteEvidence, request);
+  }
+  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request,
+                                     const Cancelled& /*cancelled*/) override {
     return call(events_, &v1::EventService::Stub::ListEvents, request);
   }
   void stream_events(const v1::StreamEventsRequest& request,

@@ -15,6 +15,7 @@
 #include <mutex>
 
 #include "service/access/gate.h"
+#include "service/access/socket_owner.h"
 #include "service/access/tls.h"
 #include "service/grpc/server_credentials.h"
 #include "service/grpc/status.h"
@@ -28,6 +29,7 @@ using Context = grpc::ServerContext;
 using Message = Gate::Message;
 
 constexpr int ping_interval_ms = 30'000;
+constexpr int shortest_client_ping_ms = 50;
 constexpr int handshake_limit_ms = 10'000;
 constexpr int idle_limit_ms = 300'000;
 constexpr std::chrono::seconds shutdown_grace(1);
@@ -45,16 +47,18 @@ void read_bytes(const Bytes& bytes, Message& message) {
   }
 }
 
-Credentials credentials_of(const Context& context) {
+Credentials credentials_of(const Context& context, const Address& listener) {
   const auto& metadata = context.client_metadata();
   // Over TLS a browser speaks HTTP/2, and would lend any page its client certificate. It sends this header
   // with every POST.
   if (metadata.contains("origin")) {
     throw Error(ErrorCode::permission_denied, "a web page may not call the gRPC port");
   }
-  Credentials credentials{
-      .peer = absl::StrReplaceAll(context.peer(),
-                                  {{"ipv4:", "grpc "}, {"ipv6:", "grpc "}, {"%5B", "["}, {"%5D", "]"}})};
+  const auto peer =
+      absl::StrReplaceAll(context.peer(), {{"ipv4:", ""}, {"ipv6:", ""}, {"%5B", "["}, {"%5D", "]"}});
+  Credentials credentials{.peer = "grpc " + peer, .owner = [peer, &listener] {
+                            return connection_owner(Address::parse(peer, "the peer"), listener);
+                          }};
   if (const auto found = metadata.find("authorization"); found != metadata.end()) {
     credentials.authorization.assign(found->second.data(), found->second.size());
   }
@@ -68,16 +72,17 @@ Credentials credentials_of(const Context& context) {
 
 class SingleReply final : public Subscriber<Message> {
  public:
-  explicit SingleReply(Bytes& reply) : reply_(reply) {}
+  SingleReply(Context& context, Bytes& reply) : context_(context), reply_(reply) {}
 
   void subscribed() override {}
   bool send(const Message& reply) override {
     reply_ = to_bytes(reply);
     return true;
   }
-  bool gone() override { return false; }
+  bool gone() override { return context_.IsCancelled(); }
 
  private:
+  Context& context_;
   Bytes& reply_;
 };
 
@@ -97,7 +102,7 @@ class StreamWriter final : public Subscriber<Message> {
 // One service of services.proto. It registers its methods as generated code does, but from the table.
 class Endpoint final : public grpc::Service {
  public:
-  explicit Endpoint(const Gate& gate) : gate_(gate) {}
+  Endpoint(const Gate& gate, const Address& listener) : gate_(gate), listener_(listener) {}
 
   void add(const Method& method) {
     using grpc::internal::RpcMethod;
@@ -116,7 +121,7 @@ class Endpoint final : public grpc::Service {
           new grpc::internal::ServerStreamingHandler<Endpoint, Bytes, Bytes>(stream, this)));
     } else {
       const auto once = [&method](Endpoint* self, Context* context, const Bytes* request, Bytes* reply) {
-        SingleReply replies(*reply);
+        SingleReply replies(*context, *reply);
         return self->call(method, *context, *request, replies);
       };
       AddMethod(
@@ -130,7 +135,8 @@ class Endpoint final : public grpc::Service {
                     Subscriber<Message>& replies) const {
     try {
       gate_.call(
-          method, credentials_of(context), [&](Message& request) { read_bytes(bytes, request); }, replies);
+          method, credentials_of(context, listener_), [&](Message& request) { read_bytes(bytes, request); },
+          replies);
       return grpc::Status::OK;
     } catch (const std::exception& failure) {
       return to_status(failure);
@@ -138,6 +144,7 @@ class Endpoint final : public grpc::Service {
   }
 
   const Gate& gate_;
+  const Address& listener_;
   std::list<std::string> paths_;  // gRPC keeps pointers to them
 };
 
@@ -150,9 +157,11 @@ void enable_standard_services() {
 }  // namespace
 
 struct GrpcServer::Impl {
-  Impl(Api& api, const Access& access) : gate(api, access), credentials(server_credentials(access)) {
+  Impl(Api& api, const Access& access, const Address& listener)
+      : gate(api, access), credentials(server_credentials(access)) {
     for (const auto& method : methods()) {
-      endpoints.try_emplace(method.descriptor->service()->full_name(), gate).first->second.add(method);
+      endpoints.try_emplace(method.descriptor->service()->full_name(), gate, listener)
+          .first->second.add(method);
     }
   }
 
@@ -163,7 +172,7 @@ struct GrpcServer::Impl {
 };
 
 GrpcServer::GrpcServer(const Address& address, Api& api, const Access& access)
-    : address_(address), impl_(std::make_unique<Impl>(api, access)) {
+    : address_(address), impl_(std::make_unique<Impl>(api, access, address_)) {
   static std::once_flag once;
   std::call_once(once, enable_standard_services);
 
@@ -173,6 +182,9 @@ GrpcServer::GrpcServer(const Address& address, Api& api, const Access& access)
   // Frees the seat of a subscriber that vanished without closing its connection.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, ping_interval_ms);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+  // By default gRPC hangs up on a client that pings a quiet stream more often than every five minutes.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, shortest_client_ping_ms);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, handshake_limit_ms);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, idle_limit_ms);
   builder.SetMaxReceiveMessageSize(max_request_bytes);

@@ -13,7 +13,7 @@ namespace ocelli {
 class GrpcServer {
  public:
   // Throws `unavailable` if it cannot listen.
-  GrpcServer(const Address& address, Api& api, const Access& access = Access::unguarded());
+  GrpcServer(const Address& address, Api& api, const Access& access);
   // Gives calls in progress a moment, then cancels them.
   ~GrpcServer();
 

@@ -63,12 +63,13 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
       if (text_of(entry.key) == ":path") reflection = text_of(entry.value).starts_with("/grpc.reflection.");
     }
     try {
-      if (reflection) {
+      const Access& access = static_cast<ReloadingCredentials*>(state)->access_;
+      if (reflection && access.has_users()) {
         auto found = grpc_auth_context_find_properties_by_name(context, GRPC_X509_PEM_CERT_PROPERTY_NAME);
         if (const auto* pem = grpc_auth_property_iterator_next(&found)) {
           credentials.certificate_name = common_name({pem->value, pem->value_length});
         }
-        static_cast<ReloadingCredentials*>(state)->access_.identify(credentials);
+        access.identify(credentials);
       }
     } catch (const Error& error) {
       return done(call, nullptr, 0, nullptr, 0, GRPC_STATUS_UNAUTHENTICATED, error.what());

@@ -13,10 +13,10 @@ namespace ocelli {
 // cpp-httplib accepts the connections. Its own pool would give a silent client a thread for as long as it
 // liked, so they are passed on.
 struct HttpServer::Impl final : httplib::Server {
-  Impl(Api& api, const Access& access, HttpPages given)
+  Impl(Api& api, const Access& access, HttpPages given, const Address& listener)
       : gate(api, access),
         pages(std::move(given)),
-        seating([this](Seating::Seat& seat) { serve_request(seat, pages, gate); }) {
+        seating([this, &listener](Seating::Seat& seat) { serve_request(seat, pages, gate, listener); }) {
     new_task_queue = [] { return new httplib::ThreadPool(1); };
     // The default is SO_REUSEPORT, with which a second process would share the port silently.
     set_socket_options([](socket_t socket) {
@@ -47,7 +47,7 @@ struct HttpServer::Impl final : httplib::Server {
 };
 
 HttpServer::HttpServer(const Address& address, Api& api, const Access& access, HttpPages pages)
-    : address_(address), impl_(std::make_unique<Impl>(api, access, std::move(pages))) {
+    : address_(address), impl_(std::make_unique<Impl>(api, access, std::move(pages), address_)) {
   if (address.port == 0) address_.port = impl_->bind_to_any_port(address.host);
   if (address.port == 0 ? address_.port < 0 : !impl_->bind_to_port(address.host, address.port)) {
     require_free(address, "HTTP");

@@ -5,6 +5,7 @@
 
 #include "service/access/gate.h"
 #include "service/access/hosts.h"
+#include "service/access/socket_owner.h"
 #include "service/api/error_status.h"
 #include "service/http/connection.h"
 #include "service/http/json_api.h"
@@ -99,8 +100,8 @@ class ConnectionStream final : public httplib::Stream {
 // second request, so the unread body of a refused one can never pass for it.
 class Exchange final : httplib::Server {
  public:
-  Exchange(Seating::Seat& seat, const HttpPages& pages, const Gate& gate)
-      : seat_(seat), pages_(pages), gate_(gate), connection_(seat.socket()) {
+  Exchange(Seating::Seat& seat, const HttpPages& pages, const Gate& gate, const Address& listener)
+      : seat_(seat), pages_(pages), gate_(gate), listener_(listener), connection_(seat.socket()) {
     set_default_headers(protective_headers());
     set_exception_handler([](const Request&, Response& response, const std::exception_ptr& thrown) {
       try {
@@ -151,7 +152,8 @@ class Exchange final : httplib::Server {
 
   Credentials credentials_of(const Request& request) const {
     return {request.get_header_value("Authorization"), connection_.certificate_name(),
-            "http " + connection_.peer().text()};
+            "http " + connection_.peer().text(),
+            [this] { return connection_owner(connection_.peer(), listener_); }};
   }
 
   // False for a call of the API, whose body the library gives only to a registered handler.
@@ -190,7 +192,7 @@ class Exchange final : httplib::Server {
 
   void answer_metrics(const Request& request, Response& response) {
     require_own_page(request);
-    gate_.admit(credentials_of(request), Role::viewer, "/metrics");
+    if (gate_.access().has_users()) gate_.admit(credentials_of(request), Role::viewer, "/metrics");
     seat_.use_for(Use::call);
     response.set_content(pages_.metrics(), "text/plain; version=0.0.4; charset=utf-8");
   }
@@ -277,15 +279,16 @@ class Exchange final : httplib::Server {
   Seating::Seat& seat_;
   const HttpPages& pages_;
   const Gate& gate_;
+  const Address& listener_;
   HttpConnection connection_;
   bool streaming_ = false;
 };
 
 }  // namespace
 
-void serve_request(Seating::Seat& seat, const HttpPages& pages, const Gate& gate) {
+void serve_request(Seating::Seat& seat, const HttpPages& pages, const Gate& gate, const Address& listener) {
   try {
-    Exchange(seat, pages, gate).run();
+    Exchange(seat, pages, gate, listener).run();
   } catch (const std::exception& failure) {
     spdlog::warn("an HTTP request was dropped: {}", printable(failure.what()));
   }

@@ -11,7 +11,7 @@
 namespace ocelli {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{16} << 20;
+constexpr std::size_t max_file_bytes = std::size_t{128} << 20;
 constexpr std::size_t max_cameras = 20'000;
 
 bool is_yaml(const CameraFile& file) {
@@ -52,6 +52,10 @@ void CameraFile::write(const std::vector<FlatSettings>& cameras) const {
     text = cameras.empty() ? "cameras: []\n" : to_yaml(inventory);
   } else {
     text = write_sheet(cameras);
+  }
+  if (text.size() > max_file_bytes) {
+    cli::remark(fmt::format("ocelli: warning: split this file to import it, as it is longer than {} bytes",
+                            max_file_bytes));
   }
   if (path == "-") return cli::print(text);
   cli::OutputFile(path).write(text);

@@ -8,6 +8,7 @@
 
 #include "ocelli/v1/config.pb.h"
 #include "service/inventory/columns.h"
+#include "service/messages/text.h"
 
 namespace ocelli {
 namespace {
@@ -43,11 +44,16 @@ bool blank(const std::string& cell) {
 }
 
 void read_cell(const Column& column, const std::string& cell, const std::string& place, Entry& entry) {
-  entry.settings.try_emplace(column.path, FlatSetting{.place = place});
+  entry.settings.try_emplace(column.path, FlatSetting{.place = place, .blank = true});
   if (blank(cell)) return;
+  const bool list = column.field->is_repeated() && !column.field->is_map();
+  if (lower_case(trimmed(cell)) == no_value && column.path != "password") {
+    entry.settings[column.path] = {list ? std::optional("[]") : std::nullopt, place};
+    return;
+  }
   ListedCamera value;
   merge_setting(column.path, cell_value(column, cell), value);
-  if (column.field->is_repeated() && !column.field->is_map()) entry.settings[column.path].text = "[]";
+  if (list) entry.settings[column.path] = {"[]", place};
   for (auto& [path, setting] : flatten(value, place)) entry.settings[path] = std::move(setting);
 }
 

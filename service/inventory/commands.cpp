@@ -10,6 +10,7 @@
 #include "service/cli/figures.h"
 #include "service/cli/table.h"
 #include "service/inventory/camera_file.h"
+#include "service/inventory/csv.h"
 #include "service/inventory/import_plan.h"
 #include "service/messages/text.h"
 
@@ -45,7 +46,7 @@ void report(const Problems& problems) {
 }
 
 std::string value_text(const std::string& text) {
-  return text.empty() ? "(none)" : printable(text);
+  return text.empty() ? no_value : printable(text);
 }
 
 std::string report_text(const v1::ImportReport& report) {

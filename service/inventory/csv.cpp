@@ -1,5 +1,6 @@
 #include "service/inventory/csv.h"
 
+#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <csv.h>
 
@@ -32,7 +33,8 @@ bool leads_to_formula(std::string_view text) {
 }
 
 bool blank_behind_apostrophes(std::string_view text) {
-  return trimmed(text.substr(std::min(text.find_first_not_of('\''), text.size()))).empty();
+  const auto rest = trimmed(text.substr(std::min(text.find_first_not_of('\''), text.size())));
+  return rest.empty() || absl::EqualsIgnoreCase(rest, no_value);
 }
 
 }  // namespace

@@ -6,6 +6,9 @@
 
 namespace ocelli {
 
+// A cell that asks for its setting to be removed. A blank one leaves it as it is.
+inline constexpr const char* no_value = "(none)";
+
 using CsvRow = std::vector<std::string>;
 
 struct CsvRows {

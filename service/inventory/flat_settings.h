@@ -14,6 +14,7 @@ namespace ocelli {
 struct FlatSetting {
   std::optional<std::string> text;  // without any, it and all under it return to their defaults
   std::string place;                // "FILE, line N: ", if a file gave it
+  bool blank = false;               // a cell with nothing in it, which has a place and changes nothing
 };
 using FlatSettings = std::map<std::string, FlatSetting>;
 

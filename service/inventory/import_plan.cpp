@@ -7,6 +7,7 @@
 
 #include "pipeline/capture/source.h"
 #include "pipeline/media/profile.h"
+#include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"
@@ -51,6 +52,7 @@ Change change_of(const FlatSettings& before, v1::Camera after, bool forced) {
 v1::Camera camera_of(FlatSettings settings, const Entry& entry) {
   for (const auto& [path, setting] : entry.settings) {
     const auto inside = path + ".";
+    if (setting.blank) continue;
     if (setting.text) {
       settings[path] = setting;
     } else if (path.starts_with("labels.") || path.starts_with("node_selector.")) {
@@ -79,13 +81,14 @@ bool loses_secret(const v1::Camera& current, const std::set<std::string>& replac
 
 class Planner {
  public:
-  Planner(Api& api, bool replace) : api_(api), replace_(replace) {}
+  Planner(Api& api, bool replace, Problems& problems) : api_(api), replace_(replace), problems_(problems) {}
 
   ImportPlan take() { return std::move(plan_); }
 
   void add(const Entry& entry) {
     v1::CreateCameraRequest request;
-    const auto& camera = *request.mutable_camera() = camera_of({}, entry);
+    auto& camera = *request.mutable_camera() = camera_of({}, entry);
+    give_time_zone({}, camera);
     if (camera.uri().find("***") != std::string::npos) {
       throw InvalidSetting("uri", "holds *** in place of a secret; a new camera needs the secret itself");
     }
@@ -103,6 +106,7 @@ class Planner {
     v1::UpdateCameraRequest request;
     auto& camera = *request.mutable_camera() =
         camera_of(replace_ ? FlatSettings{{"uri", before.at("uri")}} : before, entry);
+    give_time_zone(current, camera);
     camera.set_etag(current.etag());
     camera.set_forced(current.forced());
     request.set_force(wants_force(entry) && !current.forced());
@@ -126,7 +130,9 @@ class Planner {
     request.mutable_update_mask()->add_paths("name");
     for (const auto& field : fields) request.mutable_update_mask()->add_paths(field);
     request.set_validate_only(true);
-    auto change = change_of(before, api_.update_camera(request), current.forced() || request.force());
+    const auto checked = api_.update_camera(request);
+    for (const auto& warning : checked.warnings()) problems_.warnings.push_back(entry.place + warning);
+    auto change = change_of(before, checked, current.forced() || request.force());
     if (new_uri_secret) add_difference(change, "uri", current.uri(), current.uri());
     if (new_password) add_difference(change, "password", current.password_set() ? "***" : "", "***");
     if (change.differences().empty()) return count_unchanged();
@@ -139,6 +145,12 @@ class Planner {
 
  private:
   static bool wants_force(const Entry& entry) { return text_at(entry.settings, "force") == "true"; }
+
+  // Here, as the service may be in another zone than whoever wrote the file.
+  void give_time_zone(const v1::Camera& before, v1::Camera& camera) {
+    if (!settle_time_zone(before, camera) || std::exchange(zone_named_, true)) return;
+    problems_.warnings.push_back("new schedules without a time_zone are in " + camera.schedule().time_zone());
+  }
 
   void count_unchanged() { plan_.report.set_unchanged_cameras(plan_.report.unchanged_cameras() + 1); }
 
@@ -153,6 +165,8 @@ class Planner {
 
   Api& api_;
   bool replace_;
+  Problems& problems_;
+  bool zone_named_ = false;
   ImportPlan plan_;
 };
 
@@ -179,6 +193,9 @@ FlatSettings listed_settings(const v1::Camera& camera) {
     }
   }
   inputs.clear_password();
+  // In a file, no zone would mean the reader's.
+  if (!inputs.schedule().periods().empty() && inputs.schedule().time_zone().empty())
+    inputs.mutable_schedule()->set_time_zone("UTC");
   auto settings = flatten(inputs);
   settings["id"].text = camera_id(camera.name());
   if (camera.forced()) settings["force"].text = "true";
@@ -190,7 +207,7 @@ ImportPlan plan_import(Api& api, const std::vector<v1::Camera>& existing, const 
   std::map<std::string, const v1::Camera*> unlisted;
   for (const auto& camera : existing) unlisted[camera_id(camera.name())] = &camera;
   std::map<std::string, std::string> first_places;
-  Planner planner(api, replace);
+  Planner planner(api, replace, problems);
   for (auto entry : listing.cameras) {
     if (problems.full()) break;
     try {

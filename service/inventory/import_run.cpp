@@ -1,44 +1,69 @@
 #include <fmt/core.h>
 
+#include "service/api/names.h"
 #include "service/cli/figures.h"
 #include "service/cli/output.h"
 #include "service/inventory/import_plan.h"
+#include "service/messages/text.h"
 
 namespace ocelli {
 namespace {
 
-void take_back(Api& api, const ImportPlan::Addition& addition) {
-  v1::DeleteCameraRequest request;
-  request.set_name(addition.request.camera().name());
-  api.delete_camera(request);
-}
+// A call that succeeded, and the etag that it left: taking it back must not undo what anyone has done since.
+struct Done {
+  std::string name;
+  std::string etag;
+  const ImportPlan::Update* update = nullptr;  // null for an addition
+};
 
-void take_back(Api& api, const ImportPlan::Update& update) {
+void take_back(Api& api, const Done& done) {
+  if (done.update == nullptr) {
+    v1::DeleteCameraRequest request;
+    request.set_name(done.name);
+    request.set_etag(done.etag);
+    api.delete_camera(request);
+    return;
+  }
   v1::UpdateCameraRequest request;
-  *request.mutable_camera() = update.before;
-  request.mutable_camera()->clear_etag();
-  *request.mutable_update_mask() = update.request.update_mask();
+  *request.mutable_camera() = done.update->before;
+  request.mutable_camera()->set_etag(done.etag);
+  *request.mutable_update_mask() = done.update->request.update_mask();
   api.update_camera(request);
 }
 
-// Returns how many of the first `done` calls stay in force.
-std::size_t undo(Api& api, const ImportPlan& plan, std::size_t done) {
-  std::size_t kept = 0;
-  for (auto step = done; step-- > 0;) {
+std::string named(std::vector<std::string> ids) {
+  constexpr std::size_t most = 10;
+  const auto all = cli::counted(ids.size(), "camera");
+  if (ids.size() > most) {
+    ids.resize(most);
+    ids.emplace_back("...");
+  }
+  return fmt::format("{} ({})", all, join(ids, ", "));
+}
+
+// Says what stays changed.
+std::string undo(Api& api, const std::vector<Done>& calls) {
+  std::vector<std::string> edited;
+  std::vector<std::string> kept;
+  bool reachable = true;
+  for (auto done = calls.rbegin(); done != calls.rend(); ++done) {
     try {
-      if (step < plan.additions.size()) {
-        take_back(api, plan.additions[step]);
-      } else if (const auto& update = plan.updates[step - plan.additions.size()]; update.reversible) {
-        take_back(api, update);
+      if (reachable && (done->update == nullptr || done->update->reversible)) {
+        take_back(api, *done);
       } else {
-        ++kept;
+        kept.push_back(camera_id(done->name));
       }
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::unavailable) return kept + step + 1;
-      ++kept;
+      reachable = error.code() != ErrorCode::unavailable;
+      if (error.code() != ErrorCode::not_found)
+        (error.code() == ErrorCode::conflict ? edited : kept).push_back(camera_id(done->name));
     }
   }
-  return kept;
+  std::vector<std::string> parts;
+  if (!edited.empty())
+    parts.push_back("the changes to " + named(edited) + " stay, as someone else has edited them since");
+  if (!kept.empty()) parts.push_back("the changes to " + named(kept) + " could not be undone");
+  return parts.empty() ? "" : join(parts, "; ") + ", and importing again goes on from there";
 }
 
 }  // namespace
@@ -80,25 +105,26 @@ void check_room(Api& api, const ImportPlan& plan, Problems& problems) {
 void carry_out(Api& api, const ImportPlan& plan) {
   const auto total = plan.additions.size() + plan.updates.size();
   cli::ProgressBar progress("Importing");
-  std::size_t done = 0;
-  const auto attempt = [&](const std::string& place, const auto& call) {
+  std::vector<Done> done;
+  const auto attempt = [&](const std::string& place, const ImportPlan::Update* update, const auto& call) {
     try {
-      call();
+      const v1::Camera camera = call();
+      done.push_back({camera.name(), camera.etag(), update});
     } catch (const Error& error) {
-      const auto kept = undo(api, plan, done);
-      const auto outcome = kept == 0 ? "nothing was changed"
-                                     : fmt::format(
-                                           "the changes to {} could not be undone, and importing "
-                                           "again goes on from there",
-                                           cli::counted(kept, "camera"));
+      auto outcome = undo(api, done);
+      // A call without an answer may have been carried out.
+      if (outcome.empty())
+        outcome =
+            error.code() == ErrorCode::unavailable ? "no other camera was changed" : "nothing was changed";
       throw Error(error.code(), fmt::format("{}{}; {}", place, error.what(), outcome));
     }
-    progress.update(static_cast<double>(++done) / static_cast<double>(total));
+    progress.update(static_cast<double>(done.size()) / static_cast<double>(total));
   };
   for (const auto& addition : plan.additions) {
-    attempt(addition.place, [&] { api.create_camera(addition.request); });
+    attempt(addition.place, nullptr, [&] { return api.create_camera(addition.request); });
   }
-  for (const auto& update : plan.updates) attempt(update.place, [&] { api.update_camera(update.request); });
+  for (const auto& update : plan.updates)
+    attempt(update.place, &update, [&] { return api.update_camera(update.request); });
 }
 
 }  // namespace ocelli

@@ -15,14 +15,8 @@ using ListedCamera = v1::Config::ListedCamera;
 Entry entry_of(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
   Entry entry{flatten(listed), origin.locate(path)};
   const auto prefix = path + ".";
-  // A name that is written without a value is not in the message.
-  const auto& lines = origin.lines();
-  for (auto line = lines.lower_bound(prefix); line != lines.end() && line->first.starts_with(prefix);
-       ++line) {
-    const auto name = line->first.substr(prefix.size());
+  for (const auto& name : origin.cleared(path)) {
     const auto* field = field_at(*ListedCamera::descriptor(), name);
-    const auto inner = lines.lower_bound(line->first + ".");
-    if (field == nullptr || (inner != lines.end() && inner->first.starts_with(line->first + "."))) continue;
     auto& setting = entry.settings[name];
     if (!setting.text && field->is_repeated() && !field->is_map()) setting.text = "[]";
   }
@@ -103,14 +97,17 @@ Entry with_shared(Entry camera, const Listing& listing) {
   return camera;
 }
 
-void apply_shared(v1::Config& config, const YamlOrigin& origin) {
+void apply_shared(v1::Config& config, YamlOrigin& origin) {
   origin.blame([&] {
     const auto listing = listing_of_file(config, origin);
     for (int i = 0; i < config.cameras_size(); ++i) {
       auto& camera = *config.mutable_cameras(i);
       if (camera.group().empty() && listing.defaults.settings.empty()) continue;
-      const auto whole =
-          within(fmt::format("cameras[{}]", i), [&] { return with_shared(listing.cameras.at(i), listing); });
+      const auto path = fmt::format("cameras[{}]", i);
+      const auto whole = within(path, [&] { return with_shared(listing.cameras.at(i), listing); });
+      for (const auto& [name, setting] : whole.settings) {
+        if (!setting.text || setting.text == "[]") origin.mark_cleared(fmt::format("{}.{}", path, name));
+      }
       camera.Clear();
       merge_settings(whole.settings, camera);
     }

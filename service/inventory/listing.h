@@ -37,6 +37,6 @@ Listing listing_of(const v1::Inventory& inventory, const YamlOrigin& origin);
 Entry with_shared(Entry camera, const Listing& listing);
 
 // Leaves the configuration with whole cameras, and no defaults or groups.
-void apply_shared(v1::Config& config, const YamlOrigin& origin);
+void apply_shared(v1::Config& config, YamlOrigin& origin);
 
 }  // namespace ocelli

@@ -139,7 +139,12 @@ void add_service(Scrape& scrape, Backend& backend, int subscribers) {
   scrape.add("ocelli_event_log_up", "0 while events cannot be written.", {}, log.problem.empty());
   scrape.add("ocelli_storage_writable", "0 while the state folder refuses writes.", {}, log.problem.empty());
   scrape.add("ocelli_database_bytes", "The database with its write-ahead log.", {},
-             database_bytes(backend.events().path()));
+             database_bytes(backend.events().store().path()));
+  const auto now = std::chrono::system_clock::now();
+  scrape.add("ocelli_event_log_reach_seconds", "How far back the log reaches.", {},
+             std::max(0.0, Seconds(now - log.oldest_time.value_or(now)).count()));
+  scrape.add("ocelli_event_log_cut_short", "1 while a limit other than their age removes events.", {},
+             !log.cut_short_by.empty());
   scrape.add("ocelli_subscriber_missed_frames_total", "Frames' results thrown away for slow subscribers.", {},
              backend.frames().missed());
 }

@@ -6,11 +6,13 @@
 #include <random>
 
 #include "pipeline/capture/clip_reader.h"
+#include "service/access/audit.h"
 #include "service/api/camera_fields.h"
 #include "service/api/names.h"
 #include "service/messages/convert.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"
+#include "service/node/entry_merge.h"
 
 namespace ocelli {
 namespace {
@@ -46,13 +48,21 @@ bool same_stream(const v1::Camera& a, const v1::Camera& b) {
 
 }  // namespace
 
-void CameraRegistry::start(const std::optional<std::vector<v1::Camera>>& listed) {
+void CameraRegistry::start(const ConfiguredCameras& listed) {
   const std::scoped_lock lock(change_mutex_, mutex_);
   for (auto& stored : store_.load()) {
     auto& entry = entries_[camera_id(stored.camera.name())];
     entry.stored = std::move(stored);
   }
-  if (listed) apply_list(*listed);
+  for (const auto& [id, stored] : changes_for(listed)) {
+    note_applied(id, stored);
+    if (stored) {
+      entries_[id] = {*stored};
+    } else {
+      entries_.erase(id);
+    }
+  }
+  save_applied();
   const auto attempt = [&](const std::string& id, const auto& step) {
     try {
       step();
@@ -70,41 +80,122 @@ void CameraRegistry::start(const std::optional<std::vector<v1::Camera>>& listed)
   for (const Tenant& tenant : tenants) attempt(tenant.spec.id, [&] { dispatcher_.restore(tenant); });
 }
 
-void CameraRegistry::apply_list(const std::vector<v1::Camera>& listed) {
-  std::map<std::string, StoredCamera> wanted;
-  for (const auto& given : listed) {
+void CameraRegistry::reload(const ConfiguredCameras& listed) {
+  const std::lock_guard changing(change_mutex_);
+  for (const auto& [id, stored] : changes_for(listed)) {
+    if (!stored) {
+      note_applied(id, stored);
+      drop(id, "the camera was removed");
+      continue;
+    }
     try {
-      const auto id = camera_id(given.name());
-      StoredCamera stored{accepted(given)};
-      stored.camera.set_forced(given.forced());
-      stored.listed_as = comparable(stored.camera);
-      const auto known = entries_.find(id);
-      if (known == entries_.end() || known->second.stored.listed_as != stored.listed_as) {
-        Tenant tenant = runnable(stored.camera);
-        inspect_file(tenant);
-        dispatcher_.check(tenant);
+      const Entry before = entries_.contains(id) ? find(id) : Entry();
+      Entry entry{*stored, before.failure};
+      if (stored->camera.etag() != before.stored.camera.etag()) {
+        Tenant tenant = runnable(stored->camera);
+        tenant.waits = true;
+        if (stored->camera.uri() != before.stored.camera.uri()) inspect_file(tenant);
+        dispatcher_.put(tenant, !same_stream(stored->camera, before.stored.camera), [] { return true; });
+        entry.failure.reset();
       }
-      wanted[id] = std::move(stored);
+      note_applied(id, stored);
+      const std::lock_guard lock(mutex_);
+      entries_[id] = entry;
     } catch (const Error& error) {
-      throw InvalidSetting(fmt::format("cameras[{}]", wanted.size()),
-                           fmt::format("is wrong: {}", error.what()));
+      spdlog::error("the entry of camera {} is not applied: {}", id, printable(error.what()));
     }
   }
-  std::erase_if(entries_, [&](const auto& known) {
-    if (known.second.stored.listed_as.empty() || wanted.contains(known.first)) return false;
-    store_.erase(known.first);
-    views_.erase(known.first);
-    spdlog::info("camera {} removed, as the configuration no longer lists it", known.first);
-    return true;
-  });
-  for (auto& [id, stored] : wanted) {
-    auto& current = entries_[id].stored;
-    if (current.listed_as == stored.listed_as) continue;
-    stamp(stored.camera, current.camera);
-    if (same_stream(stored.camera, current.camera))
-      stored.camera.set_learned_profile(current.camera.learned_profile());
-    store_.put(id, stored);
-    current = std::move(stored);
+  save_applied();
+}
+
+CameraStore::Changes CameraRegistry::changes_for(const ConfiguredCameras& listed) const {
+  CameraStore::Changes changes;
+  for (const auto& [id, entry] : entries_) {
+    if (!entry.stored.listed_as.empty()) changes[id] = std::nullopt;
+  }
+  if (!listed) {
+    if (!changes.empty())
+      spdlog::info("cameras of an earlier configuration that stay until 'cameras: []' removes them: {}",
+                   changes.size());
+    return {};
+  }
+  for (std::size_t i = 0; i < listed->size(); ++i) {
+    const auto entry = as_setting(fmt::format("cameras[{}]", i), [&] { return checked((*listed)[i]); });
+    const auto id = camera_id(entry.camera.name());
+    changes.erase(id);
+    if (auto stored = revised(entry)) changes[id] = std::move(stored);
+  }
+  return changes;
+}
+
+ConfiguredCamera CameraRegistry::checked(const ConfiguredCamera& given) const {
+  ConfiguredCamera entry{accepted(given.camera), given.cleared};
+  entry.camera.set_forced(given.camera.forced());
+  const auto known = entries_.find(camera_id(entry.camera.name()));
+  if (known == entries_.end() || known->second.stored.listed_as != comparable(entry.camera)) {
+    Tenant tenant = runnable(entry.camera);
+    inspect_file(tenant);
+    dispatcher_.check(tenant);
+    v1::Camera scheduled = entry.camera;
+    settle_time_zone(known != entries_.end() ? known->second.stored.camera : v1::Camera(), scheduled);
+  }
+  return entry;
+}
+
+// Empty if the camera's record stays as it is.
+std::optional<StoredCamera> CameraRegistry::revised(const ConfiguredCamera& entry) const {
+  const auto id = camera_id(entry.camera.name());
+  const bool known = entries_.contains(id);
+  const StoredCamera was = known ? find(id).stored : StoredCamera();
+  StoredCamera stored{entry.camera, comparable(entry.camera), entry.cleared};
+  if (was.listed_as == stored.listed_as && was.cleared == stored.cleared) return std::nullopt;
+  v1::Camera& camera = stored.camera;
+  if (known) {
+    try {
+      camera = merge_entry(was, entry);
+      if (camera.forced() == was.camera.forced() &&
+          comparable(accepted(camera)) == comparable(accepted(was.camera))) {
+        camera = was.camera;
+        return stored;
+      }
+      to_spec(camera);
+    } catch (const Error& error) {
+      // Each is valid alone, and that is no reason to leave every other camera unwatched.
+      spdlog::error(
+          "the entry of camera {} is not applied, as it conflicts with changes made through the API: {}", id,
+          printable(error.what()));
+      return std::nullopt;
+    }
+  } else if (camera.analysis().privacy().empty() && !entry.cleared.contains("analysis.privacy") &&
+             !camera.evidence().clip()) {
+    // It may have left the list by mistake, as when the file was cut short.
+    if (const auto past = store_.past_privacy(id); !past.empty()) {
+      *camera.mutable_analysis()->mutable_privacy() = past.back().analysis.privacy();
+      spdlog::info("camera {} returns with the privacy areas that it had", id);
+    }
+  }
+  if (settle_time_zone(was.camera, camera))
+    spdlog::info("the schedule of camera {} is in {}", id, camera.schedule().time_zone());
+  stamp(camera, was.camera);
+  if (same_stream(camera, was.camera)) camera.set_learned_profile(was.camera.learned_profile());
+  return stored;
+}
+
+// Before `entries_` has the change.
+void CameraRegistry::note_applied(const std::string& id, const std::optional<StoredCamera>& stored) {
+  unsaved_.insert(id);
+  if (entries_.contains(id))
+    audit_privacy(privacy_loss(find(id).stored.camera, stored ? stored->camera : v1::Camera()));
+  if (stored) return;
+  views_.erase(id);
+  spdlog::info("camera {} removed, as the configuration no longer lists it", id);
+}
+
+void CameraRegistry::save_applied() {
+  try {
+    save_unsaved();
+  } catch (const Error& error) {
+    spdlog::error("the configuration's cameras run, and are stored once that can be done: {}", error.what());
   }
 }
 
@@ -134,7 +225,7 @@ v1::Camera CameraRegistry::create(const v1::Camera& camera, Change change) {
   if (entries_.contains(id)) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
   inspect_file(tenant);
   dispatcher_.put(tenant, true, [&] {
-    if (!change.validate_only) store_.put(id, entry.stored);
+    if (!change.validate_only) store_.save({{id, entry.stored}});
     return !change.validate_only;
   });
   if (change.validate_only) return camera;
@@ -158,7 +249,7 @@ v1::Camera CameraRegistry::update(const std::string& id, const std::string& etag
     return with_status(before);
   }
 
-  Entry entry{{camera, before.stored.listed_as}};
+  Entry entry{{camera, before.stored.listed_as, before.stored.cleared}};
   const bool new_stream = !same_stream(camera, given);
   if (!new_stream) entry.stored.camera.set_learned_profile(was.learned_profile());
   entry.stored.camera.set_forced(forced);
@@ -166,13 +257,12 @@ v1::Camera CameraRegistry::update(const std::string& id, const std::string& etag
   Tenant tenant = runnable(entry.stored.camera);
   if (camera.uri() != given.uri()) inspect_file(tenant);
   dispatcher_.put(tenant, new_stream, [&] {
-    if (!change.validate_only) store_.put(id, entry.stored);
+    if (!change.validate_only) store_.save({{id, entry.stored}});
     return !change.validate_only;
   });
   if (change.validate_only) return camera;
 
   spdlog::info("camera {} updated", id);
-  unsaved_.erase(id);
   const std::lock_guard lock(mutex_);
   return with_status(entries_[id] = entry);
 }
@@ -186,7 +276,7 @@ v1::Camera CameraRegistry::move(const std::string& id, const std::string& device
     if (change.validate_only) return false;
     if (change.force) {
       entry.stored.camera.set_forced(true);
-      store_.put(id, entry.stored);
+      store_.save({{id, entry.stored}});
     }
     spdlog::info("camera {} moved", id);
     return true;
@@ -199,7 +289,8 @@ void CameraRegistry::remove(const std::string& id, const std::string& etag, Chan
   const std::lock_guard changing(change_mutex_);
   find(id, etag);
   if (change.validate_only) return;
-  store_.erase(id);
+  store_.save({{id, std::nullopt}});
+  audit_privacy(privacy_loss(find(id).stored.camera, {}));
   views_.erase(id);
   drop(id, "the camera was removed");
   spdlog::info("camera {} removed", id);
@@ -225,7 +316,7 @@ void CameraRegistry::assign(const v1::Camera& camera, const std::string& identit
   dispatcher_.put(tenant, new_stream, [] { return true; });
 
   spdlog::info("camera {} {}: {}", id, known ? "updated" : "added", redact_uri(camera.uri()));
-  unsaved_.erase(id);
+  audit_privacy(privacy_loss(was, camera));
   const std::lock_guard lock(mutex_);
   entries_[id] = entry;
 }
@@ -234,13 +325,17 @@ void CameraRegistry::release(const std::string& id, const std::string& reason) {
   const std::lock_guard changing(change_mutex_);
   if (!entries_.contains(id)) return;
   views_.leave(id);
+  try {
+    store_.leave_privacy(id, find(id).stored.camera.analysis());
+  } catch (const Error& error) {
+    spdlog::error("the privacy areas of camera {} were not stored: {}", id, error.what());
+  }
   drop(id, reason);
   spdlog::info("camera {} removed: {}", id, printable(reason));
 }
 
 void CameraRegistry::drop(const std::string& id, const std::string& reason) {
   const bool started = !find(id).failure;
-  unsaved_.erase(id);
   {
     const std::lock_guard lock(mutex_);
     entries_.erase(id);
@@ -266,19 +361,35 @@ std::vector<AccessUnit> CameraRegistry::history(const std::string& id) const {
   return dispatcher_.history(id);
 }
 
-void CameraRegistry::save_learned() {
+std::vector<PastPrivacy> CameraRegistry::privacy(const std::string& id) const {
+  std::unique_lock lock(mutex_);
+  const bool here = entries_.contains(id);
+  PastPrivacy present{.through = std::numeric_limits<std::int64_t>::max()};
+  if (here) *present.analysis.mutable_privacy() = find(id).stored.camera.analysis().privacy();
+  lock.unlock();
+  auto all = store_.past_privacy(id, !here);
+  all.push_back(std::move(present));
+  return all;
+}
+
+void CameraRegistry::save_pending() {
   const std::lock_guard changing(change_mutex_);
-  for (const auto& [id, profile] : dispatcher_.take_learned()) unsaved_[id] = profile;
-  std::map<std::string, StoredCamera> changed;
-  for (const auto& [id, profile] : unsaved_) {
-    const StoredCamera& stored = entries_.at(id).stored;
-    if (stored.camera.learned_profile() != profile)
-      (changed[id] = stored).camera.set_learned_profile(profile);
+  for (const auto& [id, profile] : dispatcher_.take_learned()) {
+    v1::Camera& camera = entries_.at(id).stored.camera;
+    if (camera.learned_profile() == profile) continue;
+    unsaved_.insert(id);
+    const std::lock_guard lock(mutex_);
+    camera.set_learned_profile(profile);
   }
-  if (!changed.empty()) store_.put_all(changed);
+  save_unsaved();
+}
+
+void CameraRegistry::save_unsaved() {
+  CameraStore::Changes changes;
+  for (const auto& id : unsaved_)
+    changes[id] = entries_.contains(id) ? std::optional(find(id).stored) : std::nullopt;
+  store_.save(changes);
   unsaved_.clear();
-  const std::lock_guard lock(mutex_);
-  for (auto& [id, stored] : changed) entries_.at(id).stored = std::move(stored);
 }
 
 Tenant CameraRegistry::runnable(const v1::Camera& camera) const {

@@ -3,10 +3,12 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "service/api/backend.h"
+#include "service/config/configured_camera.h"
 #include "service/config/source_rules.h"
 #include "service/node/dispatcher.h"
 #include "service/store/camera_store.h"
@@ -26,13 +28,15 @@ class CameraRegistry {
         dispatcher_(dispatcher),
         rules_(std::move(rules)) {}
 
-  // Starts the stored cameras by priority, and parks those that do not fit. One that cannot start, as its
-  // file is no longer allowed or no device can run it, is kept offline with the reason.
-  //
-  // With a configuration file, first applies its list: an entry that is new or has changed since the last
-  // start replaces the camera, and one that has left the list removes it. Changes made through the API
-  // otherwise stand. Throws InvalidSetting for a bad entry, before anything has changed.
-  void start(const std::optional<std::vector<v1::Camera>>& listed);
+  // Applies the configuration's cameras, starts the stored ones by priority, and parks those that do not fit.
+  // One that cannot start, as its file is no longer allowed or no device can run it, is kept offline with the
+  // reason.
+  void start(const ConfiguredCameras& listed);
+  // Applies them to the running cameras. Both create a camera for a new entry, change in it what differs from
+  // the entry as last applied, and remove it when the entry has left the list. They throw InvalidSetting for
+  // a bad entry, before anything has changed. What the disk refuses takes effect, and is left to
+  // save_pending().
+  void reload(const ConfiguredCameras& listed);
 
   v1::Camera get(const std::string& id) const;
   CameraPage list(const std::string& after_id, int limit) const;
@@ -47,8 +51,9 @@ class CameraRegistry {
 
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
   std::vector<AccessUnit> history(const std::string& id) const;
-  // Stores the profiles that cameras were seen to have, all in one write.
-  void save_learned();
+  std::vector<PastPrivacy> privacy(const std::string& id) const;
+  // Stores the profiles that cameras were seen to have, and what the configuration has changed, in one write.
+  void save_pending();
 
  private:
   struct Entry {
@@ -59,7 +64,12 @@ class CameraRegistry {
   Tenant runnable(const v1::Camera& camera) const;
   void drop(const std::string& id, const std::string& reason);
   void require_started(const std::string& id) const;
-  void apply_list(const std::vector<v1::Camera>& listed);
+  CameraStore::Changes changes_for(const ConfiguredCameras& listed) const;
+  ConfiguredCamera checked(const ConfiguredCamera& given) const;
+  std::optional<StoredCamera> revised(const ConfiguredCamera& entry) const;
+  void note_applied(const std::string& id, const std::optional<StoredCamera>& stored);
+  void save_applied();
+  void save_unsaved();
   const Entry& find(const std::string& id, const std::string& etag = {}) const;
   v1::Camera with_status(const Entry& entry) const;
 
@@ -75,7 +85,7 @@ class CameraRegistry {
   std::mutex change_mutex_;
   mutable std::mutex mutex_;
   std::map<std::string, Entry> entries_;
-  std::map<std::string, std::string> unsaved_;  // learned profiles; under `change_mutex_`
+  std::set<std::string> unsaved_;  // the cameras whose record is behind `entries_`; under `change_mutex_`
 };
 
 }  // namespace ocelli

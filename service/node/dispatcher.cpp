@@ -143,7 +143,15 @@ void Dispatcher::restore(const Tenant& tenant) {
   const std::scoped_lock lock(change_mutex_, mutex_);
   const Resident resident{tenant, able_stations(tenant)};
   const Applicant applicant = applicant_of(resident);
-  settle(residents_[applicant.id] = resident, applicant, ledger_.offer(applicant));
+  Offer offer = ledger_.offer(applicant);
+  // As before the restart, a camera that fits nowhere else runs on a draining device.
+  for (int station = 0; station < std::ssize(stations_) && !offer.booking; ++station) {
+    if (!ledger_.draining(station)) continue;
+    ledger_.set_draining(station, false);
+    offer = ledger_.offer(applicant);
+    ledger_.set_draining(station, true);
+  }
+  settle(residents_[applicant.id] = resident, applicant, offer);
 }
 
 void Dispatcher::put(Tenant tenant, bool new_stream, const Commit& commit) {

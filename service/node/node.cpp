@@ -58,8 +58,9 @@ void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& bef
 Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log,
            const NodeOptions& options)
     : worker_(options.worker),
+      store_(store),
       log_(log),
-      evidence_(options.evidence),
+      evidence_(options.evidence, log.newest()),
       views_(options.views),
       stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
       dispatcher_(stations_, options.admission),
@@ -70,6 +71,12 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
   try {
     for (const auto& station : stations_) station->start(engine);
     recorder_.emplace(*this, evidence_);
+    const auto drained = store.drained_devices();
+    for (int place = 0; place < std::ssize(stations_); ++place) {
+      if (!drained.contains(stations_[place]->id())) continue;
+      dispatcher_.drain(place);
+      spdlog::info("{} is still draining", stations_[place]->id());
+    }
     registry_.start(options.listed);
   } catch (...) {
     stop();  // the engines must not outlive their gate
@@ -89,7 +96,7 @@ void Node::stop() {
   const std::unique_lock lock(engine_mutex_);
   dispatcher_.close();
   try {
-    registry_.save_learned();
+    registry_.save_pending();
   } catch (const Error& error) {
     spdlog::warn("the cameras' latest profiles were not stored: {}", error.what());
   }
@@ -126,6 +133,11 @@ std::shared_lock<std::shared_mutex> Node::while_changing() {
 
 Machine Node::machine() const {
   return stations_.front()->estimator().machine();
+}
+
+void Node::reload(const ConfiguredCameras& listed) {
+  const auto running = while_running();
+  registry_.reload(listed);
 }
 
 void Node::assign(const v1::Camera& camera, const std::string& identity) {
@@ -242,7 +254,9 @@ std::string Node::resolve_device(const std::string& device) {
 
 v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
   const auto running = while_changing();
-  const Drained drained = dispatcher_.drain(find_station(stations_, device_id));
+  const int place = find_station(stations_, device_id);
+  store_.set_drained(stations_.at(place)->id(), true);
+  const Drained drained = dispatcher_.drain(place);
   spdlog::info("{} is draining; cameras moved: {}, remaining: {}", device_id, drained.moved.size(),
                drained.remaining.size());
   v1::DrainDeviceResponse response;
@@ -253,7 +267,9 @@ v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
 
 void Node::undrain(const std::string& device_id) {
   const auto running = while_changing();
-  dispatcher_.undrain(find_station(stations_, device_id));
+  const int place = find_station(stations_, device_id);
+  store_.set_drained(stations_.at(place)->id(), false);
+  dispatcher_.undrain(place);
   spdlog::info("{} takes cameras", device_id);
 }
 
@@ -272,7 +288,7 @@ void Node::observe(std::vector<Verdict>& verdicts) {
   }
   views_.save_due(std::chrono::steady_clock::now());
   dispatcher_.review(std::chrono::steady_clock::now());
-  registry_.save_learned();
+  registry_.save_pending();
 }
 
 void Node::observe_until(const std::stop_token& stop) {

@@ -18,8 +18,8 @@ struct NodeOptions {
   EngineOptions engine;
   CapacityOptions capacity;
   std::filesystem::path media_root;
-  std::optional<std::vector<v1::Camera>> listed;  // by the configuration file, if there is one
-  std::function<void(const Error&)> on_failure;   // of a device; called once for each, on its engine's thread
+  ConfiguredCameras listed;
+  std::function<void(const Error&)> on_failure;  // of a device; called once for each, on its engine's thread
   LedgerOptions admission;
   std::filesystem::path secrets;
   EvidenceOptions evidence;
@@ -38,6 +38,9 @@ class Node final : public Backend {
   // Stops the cameras, and logs the ends of their open events. From then on, calls throw `unavailable`, but
   // the event log can still be read.
   void stop();
+
+  // Applies the cameras of the configuration file again. Throws InvalidSetting, with nothing changed.
+  void reload(const ConfiguredCameras& listed);
 
   std::vector<prometheus::MetricFamily> histograms() const;
   // Of its first device.
@@ -68,6 +71,7 @@ class Node final : public Backend {
   std::string resolve_device(const std::string& device) override;
   v1::DrainDeviceResponse drain(const std::string& device_id) override;
   void undrain(const std::string& device_id) override;
+  std::vector<PastPrivacy> privacy(const std::string& id) override { return registry_.privacy(id); }
   EventLog& events() override { return log_; }
   FrameFeed& frames() override { return feed_; }
   ThumbnailCache& thumbnails() override { return thumbnails_; }
@@ -82,6 +86,7 @@ class Node final : public Backend {
   void observe_until(const std::stop_token& stop);
 
   const bool worker_;
+  CameraStore& store_;
   EventLog& log_;
   FrameFeed feed_;
   EvidenceStore evidence_;

@@ -11,6 +11,7 @@
 #include "service/api/backend.h"
 #include "service/api/names.h"
 #include "service/sinks/mqtt_topics.h"
+#include "service/store/event_log.h"
 #include "service/store/retained_topics.h"
 
 namespace ocelli {
@@ -24,28 +25,29 @@ constexpr int events_at_once = 64;
 
 class Mqtt final : public Receiver {
  public:
-  Mqtt(MqttOptions options, Backend& backend, const std::filesystem::path& database)
-      : options_(std::move(options)), backend_(backend), retained_(database) {}
+  Mqtt(MqttOptions options, Backend& backend)
+      : options_(std::move(options)), backend_(backend), retained_(backend.events().store()) {}
 
   int window() const override { return events_at_once; }
 
-  void tend(const std::stop_token& stop) override {
+  std::string tend(const std::stop_token& stop) override {
     bool reached = true;
     or_disconnect([&] {
       if (!online_ && !(reached = connect(stop))) return;
       connection_->keep_alive();
       if (std::chrono::steady_clock::now() >= review_due_) review(stop);
       // After the first review, so that nobody takes the states of an earlier run for current.
-      if (!std::exchange(online_, true))
-        connection_->publish(std::vector{status_message(options_, true)}, stop);
+      if (!std::exchange(online_, true)) publish(std::vector{status_message(options_, true)}, stop);
     });
-    if (reached) return;
+    if (reached) return refused_.empty() ? "" : refused_.begin()->second;
     throw Error(ErrorCode::unavailable,
                 fmt::format("the broker at {}:{}: no connection within {} s", options_.host, options_.port,
                             options_.delivery.timeout.count()));
   }
 
-  void deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
+  std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token& stop) override
+      try {
+    std::vector<RefusedNotice> refusals;
     or_disconnect([&] {
       std::vector<MqttMessage> messages;
       std::set<std::string> cameras;
@@ -56,8 +58,13 @@ class Mqtt final : public Receiver {
       for (const auto& id : cameras) {
         unless_gone([&] { add_news(backend_.camera(id), shown_.at(id), messages); });
       }
-      connection_->publish(messages, stop);
+      refusals = publish(messages, stop);
     });
+    std::erase_if(refusals, [&](const RefusedNotice& refusal) { return refusal.index >= notices.size(); });
+    return refusals;
+  } catch (const Error& error) {
+    // Hanging up is the only way in which a broker of MQTT 3.1.1 can refuse a message.
+    throw MaybeRefused(error.what(), {});
   }
 
  private:
@@ -67,6 +74,17 @@ class Mqtt final : public Receiver {
     std::vector<std::string> entities;  // their topics
     MqttMessage state;
   };
+
+  // A state or an entity that the broker refuses is a problem to show, and no reason to hold events back.
+  std::vector<RefusedNotice> publish(std::span<const MqttMessage> messages, const std::stop_token& stop) {
+    auto refusals = connection_->publish(messages, stop);
+    for (const MqttMessage& message : messages) refused_.erase(message.topic);
+    for (const auto& [index, reason] : refusals) {
+      if (messages[index].retained && !messages[index].payload.empty())
+        refused_[messages[index].topic] = reason;
+    }
+    return refusals;
+  }
 
   template <typename Work>
   void or_disconnect(const Work& work) {
@@ -96,6 +114,7 @@ class Mqtt final : public Receiver {
     connection_->log_in(stop);
     // The broker may have lost all that it retained.
     shown_.clear();
+    refused_.clear();
     review_due_ = {};
     return true;
   }
@@ -160,8 +179,8 @@ class Mqtt final : public Receiver {
     std::ranges::partition(clearances,
                            [](const MqttMessage& message) { return message.topic.ends_with("/config"); });
     retained_.add(wanted);
-    connection_->publish(clearances, stop);
-    connection_->publish(messages, stop);
+    publish(clearances, stop);
+    publish(messages, stop);
     retained_.keep_only(std::move(wanted));
     review_due_ = std::chrono::steady_clock::now() + review_interval;
   }
@@ -172,15 +191,15 @@ class Mqtt final : public Receiver {
   std::optional<MqttConnection> connection_;
   bool online_ = false;
   std::map<std::string, Shown> shown_;
+  std::map<std::string, std::string> refused_;  // why, by retained topic
   Instant review_due_;
   Instant repeat_due_;
 };
 
 }  // namespace
 
-std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend,
-                                    const std::filesystem::path& database) {
-  return std::make_unique<Mqtt>(options, backend, database);
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend) {
+  return std::make_unique<Mqtt>(options, backend);
 }
 
 }  // namespace ocelli

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "service/sinks/receiver.h"
@@ -10,9 +9,7 @@ namespace ocelli {
 
 class Backend;
 
-// Publishes notices, and keeps what the broker retains equal to the backend's cameras. `database` remembers
-// which topics those are.
-std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend,
-                                    const std::filesystem::path& database);
+// Publishes notices, and keeps what the broker retains equal to the backend's cameras.
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend);
 
 }  // namespace ocelli

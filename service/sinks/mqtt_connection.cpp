@@ -5,10 +5,13 @@
 #include <mqtt_protocol.h>
 #include <poll.h>
 
+#include <algorithm>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "pipeline/media/text_file.h"
 #include "vision/error.h"
@@ -61,13 +64,16 @@ struct MqttConnection::Client {
         version ? "; try protocol: v311" : "");
   }
 
-  static void on_acknowledgement(mosquitto* /*handle*/, void* context, int /*id*/, int code,
+  static void on_acknowledgement(mosquitto* /*handle*/, void* context, int id, int code,
                                  const mosquitto_property* /*more*/) {
     Client& self = of(context);
     --self.awaited;
     if (code < MQTT_RC_UNSPECIFIED) return;
-    self.refusal =
-        fmt::format("the broker at {} refuses a message: {}", self.address, mosquitto_reason_string(code));
+    self.refuse(self.sent[id], mosquitto_reason_string(code));
+  }
+
+  void refuse(std::size_t index, const char* reason) {
+    refusals.push_back({index, fmt::format("the broker at {} refuses a message: {}", address, reason)});
   }
 
   // Only the library's log says why TLS failed.
@@ -76,8 +82,10 @@ struct MqttConnection::Client {
   }
 
   std::string address;
-  std::ptrdiff_t awaited = 1;  // acknowledgements, first of all that of the login
-  std::string refusal;
+  std::ptrdiff_t awaited = 1;       // acknowledgements, first of all that of the login
+  std::string refusal;              // of the login
+  std::map<int, std::size_t> sent;  // the index of each message of one publish(), by its id
+  std::vector<RefusedNotice> refusals;
   std::string complaint;
   std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> handle{nullptr, &mosquitto_destroy};
 
@@ -138,18 +146,30 @@ void MqttConnection::log_in(const std::stop_token& stop) {
   await_acknowledgements(stop);
 }
 
-void MqttConnection::publish(std::span<const MqttMessage> messages, const std::stop_token& stop) {
-  while (!messages.empty()) {
-    const auto some = messages.first(std::min(messages.size(), max_unacknowledged));
-    for (const MqttMessage& message : some) {
-      ++client_->awaited;
-      client_->check(mosquitto_publish(client_->handle.get(), nullptr, message.topic.c_str(),
-                                       static_cast<int>(message.payload.size()), message.payload.data(),
-                                       at_least_once, message.retained));
+std::vector<RefusedNotice> MqttConnection::publish(std::span<const MqttMessage> messages,
+                                                   const std::stop_token& stop) {
+  Client& client = *client_;
+  for (std::size_t index = 0; index < messages.size();) {
+    client.sent.clear();
+    for (; index < messages.size() && client.sent.size() < max_unacknowledged; ++index) {
+      const MqttMessage& message = messages[index];
+      int id = 0;
+      const int result = mosquitto_publish(client.handle.get(), &id, message.topic.c_str(),
+                                           static_cast<int>(message.payload.size()), message.payload.data(),
+                                           at_least_once, message.retained);
+      // The library holds messages to the size that the broker named at the login.
+      if (result == MOSQ_ERR_OVERSIZE_PACKET) {
+        client.refuse(index, "it is too large");
+        continue;
+      }
+      client.check(result);
+      client.sent[id] = index;
+      ++client.awaited;
     }
     await_acknowledgements(stop);
-    messages = messages.subspan(some.size());
   }
+  std::ranges::sort(client.refusals, {}, &RefusedNotice::index);
+  return std::exchange(client.refusals, {});
 }
 
 void MqttConnection::keep_alive() {

@@ -5,6 +5,7 @@
 #include <stop_token>
 #include <string>
 
+#include "service/sinks/receiver.h"
 #include "service/sinks/sink_options.h"
 
 namespace ocelli {
@@ -27,8 +28,8 @@ class MqttConnection {
   // Once it is reached, and before the calls below.
   void log_in(const std::stop_token& stop);
 
-  // Returns when the broker has acknowledged them all.
-  void publish(std::span<const MqttMessage> messages, const std::stop_token& stop);
+  // Returns when the broker has acknowledged or refused each.
+  std::vector<RefusedNotice> publish(std::span<const MqttMessage> messages, const std::stop_token& stop);
   // Answers and sends pings, without waiting.
   void keep_alive();
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "vision/error.h"
 #include "vision/time.h"
@@ -30,6 +31,18 @@ class RetryLater : public Error {
   Seconds wait_;
 };
 
+// The receiver failed in a way that may be its own trouble, or may be caused by the notice that it was given.
+class MaybeRefused : public RetryLater {
+ public:
+  using RetryLater::RetryLater;
+};
+
+// The receiver works, and will not have this notice.
+struct RefusedNotice {
+  std::size_t index = 0;  // among those that were sent together
+  std::string reason;
+};
+
 // The far end of a sink, for that sink's thread. A call throws if it fails, and at once if `stop` is asked
 // for.
 class Receiver {
@@ -38,10 +51,12 @@ class Receiver {
 
   // The most events that it takes at once.
   virtual int window() const = 0;
-  // Before every delivery, and several times a second between them.
-  virtual void tend(const std::stop_token& /*stop*/) {}
-  // Returns when all are acknowledged.
-  virtual void deliver(std::span<const Notice> notices, const std::stop_token& stop) = 0;
+  // Before every delivery, and several times a second between them. Returns any problem that need not keep
+  // events waiting.
+  virtual std::string tend(const std::stop_token& /*stop*/) { return {}; }
+  // Returns when each is acknowledged or refused.
+  virtual std::vector<RefusedNotice> deliver(std::span<const Notice> notices,
+                                             const std::stop_token& stop) = 0;
 };
 
 }  // namespace ocelli

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <thread>
 
+#include "service/sinks/backlog.h"
 #include "service/sinks/receiver.h"
 #include "service/sinks/sink_options.h"
 #include "service/store/event_counter.h"
@@ -17,13 +19,16 @@ struct SinkStatus {
   std::string kind;
   std::string problem;  // why the latest attempt failed; empty if it did not
   std::int64_t undelivered = 0;
+  std::int64_t set_aside = 0;
   // Since the start.
   std::int64_t delivered = 0;
   std::int64_t missed = 0;
+  std::int64_t refused = 0;
 };
 
-// Carries the event log to one receiver, in order and at least once, on a thread of its own. Its backlog is
-// the log itself, so a receiver that is down costs no memory. Any thread may call it.
+// Carries the event log to one receiver, at least once, on a thread of its own. Events go in order, unless
+// that would keep a new one waiting behind a long backlog or a refusal. The backlog is the log itself, so a
+// receiver that is down costs no memory. Any thread may call it.
 class Sink {
  public:
   // `amend`, unless empty, is given each event before it is sent.
@@ -38,27 +43,51 @@ class Sink {
   SinkStatus status() const;
 
  private:
+  using Lane = Backlog::Lane;
+
   void run(const std::stop_token& stop);
-  bool deliver_next(const std::stop_token& stop);
+  bool step(const std::stop_token& stop);
+  Seconds pause_after(const std::exception& error, Seconds& retry, const std::stop_token& stop);
+  void count_missed();
+  void let_current_overtake();
+  void begin_round_if_due();
+  EventQuery query_of(LogRange range, int limit) const;
+  bool serve(Lane lane, const std::stop_token& stop);
+  std::vector<Notice> notices_of(const EventPage& page) const;
+  std::vector<RefusedNotice> offer(Lane lane, std::span<const Notice> notices, const std::stop_token& stop);
+  std::vector<RefusedNotice> offer_again(std::span<const Notice> notices, std::vector<RefusedNotice> refusals,
+                                         const std::stop_token& stop);
+  void settle(Lane lane, const EventPage& page, const std::vector<RefusedNotice>& refusals);
   void report(const std::string& problem);
-  EventQuery backlog() const;
 
   EventLog& log_;
   const std::string name_;  // of its cursor, and in the service's log
   const DeliveryOptions options_;
   const std::function<void(v1::Event&)> amend_;
-  mutable EventCounter undelivered_;
+  mutable EventCounter counter_;
+
+  mutable std::mutex
+      mutex_;  // guards the next four, and is never held during a call to the log or the receiver
+  SinkStatus status_;
+  Backlog backlog_;  // only the sink's thread changes it, and so may read it without the mutex
+  bool finishing_ = false;
+  bool finished_ = false;
+  std::condition_variable_any changed_;
 
   // The sink's thread's.
   std::unique_ptr<Receiver> receiver_;
   std::int64_t missed_until_ = 0;  // missed events are counted up to this one
-
-  mutable std::mutex mutex_;  // never held during a call to the log or the receiver
-  std::condition_variable_any changed_;
-  SinkStatus status_;
-  std::int64_t cursor_;
-  bool finishing_ = false;
-  bool finished_ = false;
+  std::int64_t newest_sent_;
+  std::deque<Seconds> paces_;  // the time for an event, in the latest deliveries
+  Instant overtaking_due_;
+  Instant overtaken_due_;  // after a failure in that lane, which must not hold up the current one
+  Seconds overtaken_retry_;
+  std::string trouble_;              // with the latest notice that was offered
+  std::map<Lane, Instant> doubted_;  // since when the lane's first notice has failed as MaybeRefused
+  bool set_aside_in_doubt_ = false;
+  Instant patience_due_;  // until then, a refused notice gets no second try
+  std::optional<Instant> round_due_;
+  Seconds round_wait_;
 
   std::jthread thread_;
 };

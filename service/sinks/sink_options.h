@@ -20,6 +20,9 @@ struct DeliveryOptions {
   Seconds timeout{10};
   Seconds max_retry{30};
   std::string ca_file;  // empty trusts the system's authorities
+  // For how long a notice may keep failing in a way that could be its own fault, before it is set aside.
+  Seconds doubt{30};
+  Seconds first_round{60};  // until what is set aside is offered again; it doubles up to an hour
 };
 
 struct WebhookOptions {

@@ -15,8 +15,7 @@ constexpr std::chrono::seconds parting_time(2);
 Sinks::Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend) {
   EventLog& log = backend.events();
   if (const auto& mqtt = options.mqtt) {
-    sinks_.push_back(
-        std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, backend, log.path()), amend));
+    sinks_.push_back(std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, backend), amend));
   }
   for (const auto& webhook : options.webhooks) {
     sinks_.push_back(std::make_unique<Sink>(log, "webhook", webhook.delivery, open_webhook(webhook), amend));
@@ -39,6 +38,8 @@ void Sinks::describe(v1::System& system) const {
     message.set_undelivered_events(status.undelivered);
     message.set_delivered_events(status.delivered);
     message.set_missed_events(status.missed);
+    message.set_refused_events(status.refused);
+    message.set_set_aside_events(status.set_aside);
   }
 }
 
@@ -62,6 +63,10 @@ std::vector<prometheus::MetricFamily> Sinks::metrics(std::vector<prometheus::Met
       &SinkStatus::delivered);
   add("ocelli_sink_missed_events_total", Counter, "Events that retention removed before their turn.",
       &SinkStatus::missed);
+  add("ocelli_sink_refused_events_total", Counter,
+      "Events that the receiver refused, and that were set aside.", &SinkStatus::refused);
+  add("ocelli_sink_set_aside_events", Gauge, "Refused events that wait to be offered again.",
+      &SinkStatus::set_aside);
   return more;
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
+#include <set>
 #include <system_error>
 
 #include "service/http/curl_options.h"
@@ -42,15 +43,19 @@ class Webhook final : public Receiver {
 
   int window() const override { return 1; }
 
-  void deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
-    for (const Notice& notice : notices) {
+  std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
+    std::vector<RefusedNotice> refusals;
+    for (std::size_t i = 0; i < notices.size(); ++i) {
+      const Notice& notice = notices[i];
       const Headers headers = headers_of(notice);
       set(CURLOPT_HTTPHEADER, headers.get());
       set(CURLOPT_POSTFIELDS, notice.json.c_str());
       forbidden_ = false;
       reply_bytes_ = 0;
-      judge(perform(stop));
+      if (auto reason = refusal_of(perform(stop)); !reason.empty())
+        refusals.push_back({i, std::move(reason)});
     }
+    return refusals;
   }
 
  private:
@@ -103,15 +108,21 @@ class Webhook final : public Receiver {
     return result;
   }
 
-  // A status settles it, whatever became of the body after it.
-  void judge(CURLcode result) const {
+  // A status settles it, whatever became of the body after it. Empty if the notice was taken.
+  std::string refusal_of(CURLcode result) const {
+    // These are about the address, the login or the moment, and so would meet every other notice too.
+    static const std::set<long> about_all = {401, 402, 404, 405, 407, 408, 410, 421, 423, 425, 426, 429};
     const auto status = info_of<long>(easy_.get(), CURLINFO_RESPONSE_CODE);
-    if (status / 100 == 2) return;
+    if (status / 100 == 2) return {};
     if (status < 200) throw Error(ErrorCode::unavailable, cause_of(result));
-    throw RetryLater(
+    auto answer =
         fmt::format("the receiver answered {}{}", status,
-                    status / 100 == 3 ? ", and redirects are not followed; set url to where it leads" : ""),
-        Seconds(info_of<curl_off_t>(easy_.get(), CURLINFO_RETRY_AFTER)));
+                    status / 100 == 3 ? ", and redirects are not followed; set url to where it leads" : "");
+    const Seconds wait(info_of<curl_off_t>(easy_.get(), CURLINFO_RETRY_AFTER));
+    // A firewall may object to one body, and a handler may crash on one.
+    if (status == 403 || status == 500) throw MaybeRefused(answer, wait);
+    if (status / 100 != 4 || about_all.contains(status)) throw RetryLater(answer, wait);
+    return answer;
   }
 
   std::string cause_of(CURLcode result) const {

@@ -16,7 +16,15 @@ std::string read_webhook_key(const std::string& path) {
   constexpr std::string_view prefix = "whsec_";
   constexpr std::size_t shortest = 16;
   auto key = read_password_file(path);
-  if (key.starts_with(prefix) && !absl::Base64Unescape(key.substr(prefix.size()), &key)) {
+  if (!key.starts_with(prefix)) {
+    throw Error(
+        ErrorCode::invalid_argument,
+        fmt::format(
+            "{0} must start with {1}, or receivers may read it either as text or as base64. Put {1} before a "
+            "key in base64, and write a key that is text as {1}$(printf %s \"$KEY\" | base64 -w0)",
+            path, prefix));
+  }
+  if (!absl::Base64Unescape(key.substr(prefix.size()), &key)) {
     throw Error(ErrorCode::invalid_argument, fmt::format("{} has no base64 after {}", path, prefix));
   }
   if (key.size() < shortest) {

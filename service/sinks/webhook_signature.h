@@ -7,8 +7,8 @@
 // Signatures by the Standard Webhooks convention.
 namespace ocelli {
 
-// The file's one line: whsec_ and the key in base64, or any other text, which is the key itself. Throws for a
-// key short enough to guess.
+// The file's one line: whsec_ and the key in base64. Throws for any other, and for a key short enough to
+// guess.
 std::string read_webhook_key(const std::string& path);
 
 // The value of the header `webhook-signature`.

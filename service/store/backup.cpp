@@ -2,10 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <set>
+#include <algorithm>
 
+#include "service/store/backup_files.h"
 #include "service/store/database.h"
 #include "service/store/draft_file.h"
+#include "service/store/event_table.h"
+#include "service/store/run_history.h"
 #include "service/store/state_folder.h"
 #include "vision/error.h"
 
@@ -35,14 +38,27 @@ fs::path existing_database(const fs::path& state) {
   return original;
 }
 
-// The service's drafts have no extension.
-std::set<fs::path> finished_files(const fs::path& folder) {
-  std::set<fs::path> names;
-  if (!exists(folder)) return names;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.is_regular_file() && entry.path().has_extension()) names.insert(entry.path().filename());
+// A place in the log has the same name in two databases only if one was copied from the other after it. So
+// this tells another state folder, and also one that was restored from an older backup than this.
+void require_same_history(const fs::path& state, Database& source, const fs::path& file) {
+  Database backup(file, Database::Access::read_only);
+  const RunHistory ours(source);
+  const RunHistory theirs(backup);
+  const auto newest = kept_events(backup).newest;
+  if (newest <= kept_events(source).newest && ours.token(newest) == theirs.token(newest)) return;
+  throw Error(
+      ErrorCode::already_exists,
+      fmt::format(fmt::runtime(ours.token(0) == theirs.token(0)
+                                   ? "{} holds events that {} lacks, as after a restore of an older backup{}"
+                                   : "{} is a backup of another state folder than {}{}"),
+                  file.string(), state.string(), "; name a new file or folder"));
+}
+
+void remove_drafts(const fs::path& file) {
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(absolute(file).parent_path(), error)) {
+    if (DraftFile::is_draft(entry.path(), file)) remove(entry.path(), error);
   }
-  return names;
 }
 
 // False if the service has removed it meanwhile. It replaces files whole, so no copy is torn.
@@ -61,7 +77,8 @@ enum class Files { change, never_change };
 void mirror(const fs::path& from, const fs::path& to, Files files, BackupSummary& summary) {
   const auto names = finished_files(from);
   create_directory(to);
-  for (const auto& name : finished_files(to)) {
+  // A state folder that was restored from a database alone has had no evidence to lose.
+  for (const auto& name : exists(from) ? finished_files(to) : names) {
     if (!names.contains(name)) remove(to / name);
   }
   for (const auto& name : names) {
@@ -72,15 +89,15 @@ void mirror(const fs::path& from, const fs::path& to, Files files, BackupSummary
   }
 }
 
-}  // namespace
-
-BackupSummary back_up(const fs::path& state, const fs::path& file) {
-  const auto original = existing_database(state);
+BackupSummary copy_database(const fs::path& state, const fs::path& file) {
+  const auto original = StateFolder::database_in(state);
   Database source(original, Database::Access::read_only);
   if (exists(file) && (equivalent(file, original) || !is_backup(file))) {
     throw Error(ErrorCode::already_exists,
                 fmt::format("{} exists and is not an earlier backup; name another file", file.string()));
   }
+  if (exists(file)) require_same_history(state, source, file);
+  remove_drafts(file);
   DraftFile draft(file);
   try {
     source.prepare("VACUUM INTO ?").bind(draft.path().string()).step();
@@ -96,20 +113,38 @@ BackupSummary back_up(const fs::path& state, const fs::path& file) {
   return summary;
 }
 
+// Also if all that it holds is what an interrupted first backup left.
+bool is_new(const fs::path& folder) {
+  return std::ranges::all_of(fs::directory_iterator(folder), [&](const auto& entry) {
+    return entry.path().filename() == "lost+found" ||
+           DraftFile::is_draft(entry.path(), StateFolder::database_in(folder));
+  });
+}
+
+}  // namespace
+
+// Backups of one state folder take turns, so a draft that one finds is nobody's.
+BackupSummary back_up(const fs::path& state, const fs::path& file) {
+  const FileLock turn(existing_database(state), FileLock::Wait::yes);
+  return copy_database(state, file);
+}
+
 BackupSummary back_up_to_folder(const fs::path& state, const fs::path& folder) {
-  existing_database(state);
+  const FileLock turn(existing_database(state), FileLock::Wait::yes);
   const auto database = StateFolder::database_in(folder);
   try {
     create_directory(folder);
-    if (equivalent(folder, state) || (!is_empty(folder) && !is_backup(database))) {
+    if (equivalent(folder, state) || (!is_new(folder) && !is_backup(database))) {
       throw Error(ErrorCode::already_exists,
                   fmt::format("{} is not an earlier backup; name a new or empty folder", folder.string()));
     }
     permissions(folder, fs::perms::owner_all);
     // The database comes first: it marks the folder as a backup, should the rest be interrupted.
-    auto summary = back_up(state, database);
+    auto summary = copy_database(state, database);
+    DraftFile(interruption_mark(folder)).publish();
     mirror(state / "views", folder / "views", Files::change, summary);
     mirror(state / "evidence", folder / "evidence", Files::never_change, summary);
+    remove(interruption_mark(folder));
     return summary;
   } catch (const fs::filesystem_error& error) {
     throw Error(ErrorCode::unavailable, fmt::format("cannot back up to {}: {}: {}", folder.string(),

@@ -14,7 +14,7 @@ struct BackupSummary {
 
 // Copies one moment of a state folder's database, also while a service writes to it, into a file that is
 // private to this user. The file appears, or replaces an earlier backup, only once it is whole and verified.
-// Any other file is refused.
+// Any other file is refused, and so is a backup that holds another history than this state folder.
 BackupSummary back_up(const std::filesystem::path& state, const std::filesystem::path& file);
 
 // Makes `folder` a state folder with such a copy of the database, and with the views and the evidence. Of an

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 
 #include "service/store/draft_file.h"
+#include "service/store/schema.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -12,23 +13,6 @@ namespace {
 constexpr std::int64_t application_id = 0x4f63656c;  // "Ocel"
 constexpr int busy_timeout_ms = 5000;
 constexpr int write_ahead_log_bytes = 4 << 20;  // what SQLite lets gather between two checkpoints
-
-// Rows hold whole messages, so that a new field needs no new column. AUTOINCREMENT never reuses a number.
-// docs/storage.md describes the tables.
-constexpr const char* schema = R"(
-  CREATE TABLE cameras (id TEXT PRIMARY KEY, message BLOB NOT NULL, listed_as BLOB NOT NULL) STRICT;
-  CREATE TABLE events (sequence INTEGER PRIMARY KEY AUTOINCREMENT, camera TEXT NOT NULL, type INTEGER NOT NULL,
-                       time_us INTEGER NOT NULL, message BLOB NOT NULL) STRICT;
-  CREATE INDEX events_by_camera ON events (camera, sequence);
-  CREATE TABLE open_events (camera TEXT, type INTEGER, zone TEXT, track INTEGER, message BLOB NOT NULL,
-                            PRIMARY KEY (camera, type, zone, track)) STRICT, WITHOUT ROWID;
-  CREATE TABLE runs (first_sequence INTEGER PRIMARY KEY, tag INTEGER NOT NULL) STRICT;
-  INSERT INTO runs VALUES (0, random());
-  CREATE TABLE last_write (time_us INTEGER NOT NULL) STRICT;
-  INSERT INTO last_write VALUES (0);
-  CREATE TABLE cursors (reader TEXT PRIMARY KEY, sequence INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-  CREATE TABLE retained_topics (topic TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
-)";
 
 std::string file_of(sqlite3* connection) {
   const char* const file = sqlite3_db_filename(connection, "main");
@@ -91,10 +75,14 @@ Statement& Statement::bind(Bytes bytes) {
 bool Statement::step() {
   const int result = sqlite3_step(statement_.get());
   check(connection_, result);
-  if (result == SQLITE_ROW) return true;
+  if (result != SQLITE_ROW) reset();
+  return result == SQLITE_ROW;
+}
+
+Statement& Statement::reset() {
   sqlite3_reset(statement_.get());
   bound_ = 0;
-  return false;
+  return *this;
 }
 
 std::int64_t Statement::integer(int column) const {
@@ -106,7 +94,7 @@ std::string Statement::bytes(int column) const {
   return data == nullptr ? std::string() : std::string(data, sqlite3_column_bytes(statement_.get(), column));
 }
 
-Database::Database(const std::filesystem::path& path, Access access) {
+Database::Database(const std::filesystem::path& path, Access access) : access_(access) {
   if (std::error_code error; access == Access::read_write && !exists(path, error)) create(path);
   // SQLite would take an empty file for a new database, and delete the log beside it.
   if (std::error_code error; file_size(path, error) == 0) throw damaged(path, "the file is empty");
@@ -132,10 +120,11 @@ void Database::create(const std::filesystem::path& path) {
   {
     Database fresh;
     fresh.connect(draft.path(), Access::read_write);
-    fresh.execute(
-        fmt::format("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY; BEGIN; {} "
-                    "PRAGMA application_id = {}; PRAGMA user_version = {}; COMMIT",
-                    schema, application_id, schema_version));
+    fresh.execute("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA journal_mode = MEMORY");
+    fresh.transaction([&] {
+      fresh.execute(fmt::format("PRAGMA application_id = {}", application_id));
+      migrate(fresh);
+    });
   }
   draft.publish();
 }
@@ -160,16 +149,20 @@ void Database::identify(const std::filesystem::path& path) {
   if (integer("PRAGMA application_id") != application_id) {
     throw Error(ErrorCode::failed_precondition, path.string() + " is another program's database");
   }
-  if (const auto version = integer("PRAGMA user_version"); version > schema_version) {
+  if (version() > schema_version) {
     throw Error(
         ErrorCode::failed_precondition,
         fmt::format("{} was written by a newer Ocelli: its schema is version {}, and this one reads {}",
-                    path.string(), version, schema_version));
+                    path.string(), version(), schema_version));
   }
 }
 
-void Database::verify() {
-  auto findings = prepare("PRAGMA quick_check(1)");
+int Database::version() {
+  return static_cast<int>(integer("PRAGMA user_version"));
+}
+
+void Database::verify(const std::string& table) {
+  auto findings = prepare(table.empty() ? "PRAGMA quick_check(1)" : "PRAGMA quick_check('" + table + "')");
   findings.step();
   if (const auto finding = findings.bytes(0); finding != "ok") {
     throw damaged(file_of(connection_.get()), finding.substr(finding.rfind('\n') + 1));
@@ -182,7 +175,7 @@ std::int64_t Database::integer(const std::string& sql) {
 }
 
 void Database::transaction(const std::function<void()>& work) {
-  execute("BEGIN IMMEDIATE");
+  execute(access_ == Access::read_only ? "BEGIN" : "BEGIN IMMEDIATE");
   try {
     work();
     execute("COMMIT");
@@ -193,12 +186,22 @@ void Database::transaction(const std::function<void()>& work) {
   }
 }
 
+void Database::restart_log(std::chrono::milliseconds patience) {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(patience.count()));
+  sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_RESTART, nullptr, nullptr);
+  sqlite3_busy_timeout(connection_.get(), busy_timeout_ms);
+}
+
 void Database::execute(const std::string& sql) {
   check(connection_.get(), sqlite3_exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
+std::int64_t log_bytes(const std::filesystem::path& path) {
+  return bytes_of(path.string() + "-wal");
+}
+
 std::int64_t database_bytes(const std::filesystem::path& path) {
-  return bytes_of(path) + bytes_of(path.string() + "-wal");
+  return bytes_of(path) + log_bytes(path);
 }
 
 }  // namespace ocelli

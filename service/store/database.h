@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -27,6 +28,8 @@ class Statement {
 
   // Whether there is a row. After the last, the statement may be bound and run again.
   bool step();
+  // So that it may be bound and run again before its last row.
+  Statement& reset();
   std::int64_t integer(int column) const;
   std::string bytes(int column) const;
 
@@ -40,7 +43,6 @@ class Statement {
 // a power cut. Failures are Errors that name the file.
 class Database {
  public:
-  static constexpr int schema_version = 1;
   enum class Access { read_write, read_only };
 
   // To write, creates the file and its tables if need be. A file that is another program's or a newer
@@ -51,10 +53,14 @@ class Database {
   void execute(const std::string& sql);
   // The first column of the first row, or 0.
   std::int64_t integer(const std::string& sql);
-  // Commits all that `work` does, or nothing if it throws.
+  // Of its tables.
+  int version();
+  // Commits all that `work` does, or nothing if it throws. It reads one state of the database throughout.
   void transaction(const std::function<void()>& work);
-  // Reads every page, and throws if one is damaged.
-  void verify();
+  // Reads every page, or those of one table, and throws if one is damaged.
+  void verify(const std::string& table = {});
+  // Lets the write-ahead log start again from its beginning, unless a reader stays in it for too long.
+  void restart_log(std::chrono::milliseconds patience);
 
  private:
   Database() = default;
@@ -62,10 +68,12 @@ class Database {
   void connect(const std::filesystem::path& path, Access access);
   void identify(const std::filesystem::path& path);
 
+  Access access_ = Access::read_write;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, nullptr};
 };
 
-// Of the database and its write-ahead log.
+// Of the write-ahead log of the database at `path`, and of the two together.
+std::int64_t log_bytes(const std::filesystem::path& path);
 std::int64_t database_bytes(const std::filesystem::path& path);
 
 }  // namespace ocelli

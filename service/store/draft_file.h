@@ -13,6 +13,9 @@ class DraftFile {
   DraftFile(const DraftFile&) = delete;
   DraftFile& operator=(const DraftFile&) = delete;
 
+  // Whether `file` is a draft of `target`, such as a process that was killed leaves.
+  static bool is_draft(const std::filesystem::path& file, const std::filesystem::path& target);
+
   const std::filesystem::path& path() const { return path_; }
   // Replaces the target in one step, which survives a power cut.
   void publish();
@@ -21,5 +24,8 @@ class DraftFile {
   std::filesystem::path target_;
   std::filesystem::path path_;
 };
+
+// Whether a file's bytes, or a folder's names, are on the disk. If not, errno says why.
+bool synchronize(const std::filesystem::path& path);
 
 }  // namespace ocelli

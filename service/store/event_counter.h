@@ -8,15 +8,14 @@
 
 namespace ocelli {
 
-// Counts the events that pass one filter, again and again. A million take a fifth of a second, during which
-// nobody else could read the log, so it counts them in blocks and remembers the whole ones. Any thread may
-// call it.
+// Counts the events that pass one filter, again and again. It counts them in blocks and remembers the whole
+// ones. Any thread may call it.
 class EventCounter {
  public:
   EventCounter(EventLog& log, EventQuery filter) : log_(log), filter_(std::move(filter)) {}
 
-  // Of those kept.
-  std::int64_t count_after(std::int64_t sequence);
+  // Of those kept. So that no call takes long, the first few on a very long range give an estimate.
+  std::int64_t count(LogRange range);
 
  private:
   std::int64_t count_between(std::int64_t after, std::int64_t last);

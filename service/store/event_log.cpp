@@ -5,7 +5,6 @@
 #include "service/api/names.h"
 #include "service/messages/convert.h"
 #include "service/messages/text.h"
-#include "service/store/event_table.h"
 #include "service/store/open_events.h"
 
 namespace ocelli {
@@ -19,27 +18,13 @@ constexpr auto idle_interval = 10s;
 // A long removal goes in steps, between which a change to a camera gets its turn.
 constexpr std::int64_t removals_per_write = 5000;
 constexpr auto removal_pause = 100ms;
+constexpr auto removal_log_interval = 1h;
+constexpr Seconds notable_clock_step = 1min;
 
-std::string one_of(const char* column, std::size_t count) {
-  if (count == 0) return {};
-  std::string sql = fmt::format(" AND {} IN (?", column);
-  for (std::size_t i = 1; i < count; ++i) sql += ", ?";
-  return sql + ")";
+std::optional<UtcTime> oldest_time(Database& database) {
+  auto row = database.prepare("SELECT time_us FROM events ORDER BY sequence LIMIT 1");
+  return row.step() ? std::optional(UtcTime(std::chrono::microseconds(row.integer(0)))) : std::nullopt;
 }
-
-Statement select(Database& database, const char* columns, const EventQuery& query, const std::string& order) {
-  auto rows = database.prepare(fmt::format(
-      "SELECT {} FROM events WHERE sequence > ? AND sequence < ? AND time_us >= ? AND time_us < ?{}{} {}",
-      columns, one_of("camera", query.cameras.size()), one_of("type", query.types.size()), order));
-  rows.bind(query.after).bind(query.before);
-  rows.bind(query.start ? to_microseconds(*query.start) : std::numeric_limits<std::int64_t>::min());
-  rows.bind(query.end ? to_microseconds(*query.end) : std::numeric_limits<std::int64_t>::max());
-  for (const auto& camera : query.cameras) rows.bind(camera);
-  for (const int type : query.types) rows.bind(type);
-  return rows;
-}
-
-constexpr const char* event_columns = "sequence, message, camera, type, time_us";
 
 // One damaged record must not hold up every reader behind it.
 v1::Event to_event(const Statement& row) {
@@ -58,14 +43,17 @@ v1::Event to_event(const Statement& row) {
 
 }  // namespace
 
-EventLog::EventLog(const std::filesystem::path& path, Retention retention)
-    : path_(path),
+EventLog::EventLog(Store& store, Retention retention, std::function<Instant()> steady_clock)
+    : store_(store),
       retention_(retention),
-      writer_(path),
-      reader_(path),
-      inherited_(kept_events(reader_).newest),
-      runs_(reader_, inherited_ + 1),
-      newest_(inherited_) {
+      steady_clock_(std::move(steady_clock)),
+      age_clock_(steady_clock_()) {
+  store_.read([&](Database& database) {
+    kept_ = kept_events(database);
+    runs_ = RunHistory(database);
+    status_.oldest_time = oldest_time(database);
+  });
+  inherited_ = kept_.newest;
   std::unique_lock lock(mutex_);
   write_waiting(lock);
   thread_ = std::thread([this] { write_until_stopped(); });
@@ -101,57 +89,57 @@ void EventLog::flush() {
 }
 
 EventPage EventLog::read(const EventQuery& query) {
-  const std::lock_guard lock(reader_mutex_);
-  auto snapshot = reader_.prepare(kept_events_sql);
-  const auto [oldest, newest] = kept_events(snapshot);
-  EventPage page{
-      .oldest = oldest, .newest = newest, .missed = std::max<std::int64_t>(0, oldest - 1 - query.after)};
-  auto rows =
-      select(reader_, event_columns, query,
-             fmt::format("ORDER BY sequence {} LIMIT {}", query.newest_first ? "DESC" : "ASC", query.limit));
-  page.reached = query.after;
-  while (rows.step()) {
-    page.events.push_back(to_event(rows));
-    page.reached = rows.integer(0);
-  }
-  if (std::ssize(page.events) < query.limit) page.reached = newest;
+  EventPage page;
+  store_.read([&](Database& database) {
+    const auto [oldest, newest] = kept_events(database);
+    page = {.oldest = oldest,
+            .newest = newest,
+            .missed = std::max<std::int64_t>(0, std::min(oldest, query.before) - 1 - query.after),
+            .reached = query.after};
+    auto row =
+        database.prepare("SELECT sequence, message, camera, type, time_us FROM events WHERE sequence = ?");
+    for (const auto sequence : find_events(database, query)) {
+      row.reset().bind(sequence).step();
+      page.events.push_back(to_event(row));
+      page.reached = sequence;
+    }
+  });
+  if (std::ssize(page.events) < query.limit) page.reached = std::min(page.newest, query.before - 1);
   return page;
 }
 
-std::int64_t EventLog::count(const EventQuery& query) {
-  const std::lock_guard lock(reader_mutex_);
-  auto row = select(reader_, "count(*)", query, "");
-  row.step();
-  return row.integer(0);
+std::int64_t EventLog::count(EventQuery query) {
+  query.limit = std::numeric_limits<int>::max();
+  std::int64_t count = 0;
+  store_.read([&](Database& database) { count = std::ssize(find_events(database, query)); });
+  return count;
 }
 
-std::int64_t EventLog::open_cursor(const std::string& reader) {
-  {
-    const std::lock_guard lock(reader_mutex_);
-    auto row = reader_.prepare("SELECT sequence FROM cursors WHERE reader = ?");
-    if (row.bind(reader).step()) return row.integer(0);
-  }
+Cursor EventLog::open_cursor(const std::string& reader) {
+  std::optional<Cursor> stored;
+  store_.read([&](Database& database) { stored = load_cursor(database, reader); });
+  if (stored) return *stored;
   std::unique_lock lock(mutex_);
-  moved_[reader] = inherited_;
+  moved_[reader] = {inherited_};
   urgent_ = true;
   appended_.notify_one();
   written_.wait(lock, [&] { return !moved_.contains(reader) || !status_.problem.empty(); });
-  return inherited_;
+  return {inherited_};
 }
 
-void EventLog::move_cursor(const std::string& reader, std::int64_t sequence) {
+void EventLog::move_cursor(const std::string& reader, Cursor cursor) {
   const std::lock_guard lock(mutex_);
-  moved_[reader] = sequence;
+  moved_[reader] = std::move(cursor);
 }
 
-std::int64_t EventLog::newest() const {
+KeptEvents EventLog::kept() const {
   const std::lock_guard lock(mutex_);
-  return newest_;
+  return kept_;
 }
 
 bool EventLog::wait_after(std::int64_t sequence, std::chrono::milliseconds limit) const {
   std::unique_lock lock(mutex_);
-  return written_.wait_for(lock, limit, [&] { return newest_ > sequence; });
+  return written_.wait_for(lock, limit, [&] { return kept_.newest > sequence; });
 }
 
 EventLogStatus EventLog::status() const {
@@ -198,50 +186,90 @@ bool EventLog::write_waiting(std::unique_lock<std::mutex>& lock) {
   lock.lock();
   status_.problem = problem;
   if (problem.empty()) {
-    newest_ = written.newest;
+    kept_ = written.kept;
+    status_.oldest_time = written.oldest_time;
+    if (written.removal.events > 0) status_.cut_short_by = written.removal.cut_short_by;
     status_.written += batch_.size();
     status_.waiting -= batch_.size();
     batch_.clear();
-    for (const auto& [reader, sequence] : cursors) {
-      if (moved_.at(reader) == sequence) moved_.erase(reader);
+    for (const auto& [reader, cursor] : cursors) {
+      if (moved_.at(reader) == cursor) moved_.erase(reader);
     }
   }
   written_.notify_all();
-  return written.more_to_remove;
+  return written.removal.more;
 }
 
 EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursors& cursors) {
   const auto now = std::chrono::system_clock::now();
+  const auto steady = steady_clock_();
+  log_clock_step(now, steady);
+  const auto elapsed = age_clock_.elapsed(steady);
   Written written;
   std::vector<v1::Event> ends;
-  writer_.transaction([&] {
-    const auto before = kept_events(writer_).newest;
-    OpenEvents open(writer_);
-    auto insert = writer_.prepare("INSERT INTO events (camera, type, time_us, message) VALUES (?, ?, ?, ?)");
+  store_.write([&](Database& database) {
+    const auto before = kept_events(database).newest;
+    RemovalBounds bounds{
+        .age_clock_us = database.integer("SELECT age_clock_us FROM last_write") + elapsed.count(),
+        .most_pages = most_pages(database)};
+    OpenEvents open(database);
+    auto insert = database.prepare(
+        "INSERT INTO events (camera, type, time_us, message, age_clock_us) VALUES (?, ?, ?, ?, ?)");
     const auto add = [&](const v1::Event& event) {
       insert.bind(event.camera()).bind(event.type()).bind(to_microseconds(to_time(event.time())));
-      insert.bind(Bytes{event.SerializeAsString()}).step();
+      insert.bind(Bytes{event.SerializeAsString()}).bind(bounds.age_clock_us).step();
       open.note(event);
     };
     if (!recovered_) {
-      const std::chrono::microseconds last_write(writer_.integer("SELECT time_us FROM last_write"));
+      const std::chrono::microseconds last_write(database.integer("SELECT time_us FROM last_write"));
       ends = open.ends(UtcTime(last_write), now);
     }
     for (const auto& end : ends) add(end);
     for (const Event& event : events) add(to_message(event));
-    written.newest = kept_events(writer_).newest;
-    if (before == inherited_ && written.newest > before) runs_.record(writer_);
+    const auto added = std::ssize(ends) + std::ssize(events);
+    if (before == inherited_ && added > 0) runs_.record(database);
 
-    for (const auto& [reader, sequence] : cursors) {
-      writer_.prepare("REPLACE INTO cursors VALUES (?, ?)").bind(reader).bind(sequence).step();
-    }
-    writer_.prepare("UPDATE last_write SET time_us = ?").bind(to_microseconds(now)).step();
-    written.more_to_remove = enforce(retention_, writer_, now, removals_per_write + written.newest - before);
+    for (const auto& [reader, cursor] : cursors) save_cursor(database, reader, cursor);
+    auto stamp = database.prepare("UPDATE last_write SET time_us = ?, age_clock_us = ?");
+    stamp.bind(to_microseconds(now)).bind(bounds.age_clock_us).step();
+    bounds.most_events = removals_per_write + added;
+    written.removal = enforce(retention_, database, bounds);
+    written.kept = kept_events(database);
+    written.oldest_time = oldest_time(database);
   });
+  age_clock_.clear();
   recovered_ = true;
   if (!ends.empty())
     spdlog::warn("the last run stopped unexpectedly; events left open and now ended: {}", ends.size());
+  log_removal(written.removal);
   return written;
+}
+
+std::int64_t EventLog::most_pages(Database& database) const {
+  std::error_code error;
+  const bool nearly_full = space(store_.path(), error).available < retention_.reserve_bytes;
+  return nearly_full ? database.integer("PRAGMA page_count") : 0;
+}
+
+void EventLog::log_removal(const Removal& removal) {
+  unlogged_removals_ += removal.events;
+  const auto now = Instant::clock::now();
+  if (removal.events == 0 || now < removal_log_due_) return;
+  removal_log_due_ = now + removal_log_interval;
+  const auto events = std::exchange(unlogged_removals_, 0);
+  if (removal.cut_short_by.empty()) {
+    return spdlog::info("events removed for their age, with their evidence: {}", events);
+  }
+  spdlog::warn("the log reaches back less than events.max_age_days, because of {}; events removed: {}",
+               removal.cut_short_by, events);
+}
+
+void EventLog::log_clock_step(UtcTime now, Instant steady) {
+  const Seconds offset = now.time_since_epoch() - steady.time_since_epoch();
+  const Seconds step = offset - std::exchange(wall_offset_, offset).value_or(offset);
+  if (std::chrono::abs(step) < notable_clock_step) return;
+  spdlog::warn("the wall clock stepped by {:+.0f} s; new events are dated by it, and none is removed for it",
+               step.count());
 }
 
 }  // namespace ocelli

@@ -2,7 +2,6 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -11,23 +10,15 @@
 
 #include "ocelli/v1/event.pb.h"
 #include "pipeline/scene/event.h"
-#include "service/store/database.h"
+#include "service/store/age_clock.h"
+#include "service/store/cursor.h"
+#include "service/store/event_query.h"
+#include "service/store/event_table.h"
 #include "service/store/retention.h"
 #include "service/store/run_history.h"
+#include "service/store/store.h"
 
 namespace ocelli {
-
-struct EventQuery {
-  std::vector<std::string> cameras;  // empty takes all, as with types
-  std::vector<int> types;
-  std::optional<UtcTime> start;  // inclusive
-  std::optional<UtcTime> end;    // exclusive
-  // Sequence numbers, both exclusive. They count from 1 and have no gaps.
-  std::int64_t after = 0;
-  std::int64_t before = std::numeric_limits<std::int64_t>::max();
-  bool newest_first = false;
-  int limit = 100;
-};
 
 struct EventPage {
   std::vector<v1::Event> events;
@@ -45,6 +36,8 @@ struct EventLogStatus {
   std::uint64_t lost = 0;     // because too many were waiting for the disk
   std::size_t waiting = 0;
   std::string problem;  // why the latest write failed; empty if it did not
+  std::optional<UtcTime> oldest_time;
+  std::string_view cut_short_by;  // as in the latest Removal that took any event
 };
 
 // Every event, in order, on disk. Readers see an event only once it is committed, so what was delivered
@@ -53,8 +46,9 @@ class EventLog {
  public:
   static constexpr std::size_t max_waiting = 100'000;
 
-  // Ends the events that an earlier run left open. A disk that refuses this is a problem in status().
-  EventLog(const std::filesystem::path& path, Retention retention);
+  // Ends the events that an earlier run left open. A disk that refuses this is a problem in status(). Events
+  // age by `steady_clock`.
+  EventLog(Store& store, Retention retention, std::function<Instant()> steady_clock = Instant::clock::now);
   // Writes what is waiting.
   ~EventLog();
 
@@ -63,47 +57,52 @@ class EventLog {
   // Returns when all that was appended is written, or a write has failed.
   void flush();
 
+  // These two wait for no writer and no other reader.
   EventPage read(const EventQuery& query);
   // Whatever the query's limit.
-  std::int64_t count(const EventQuery& query);
-  std::int64_t newest() const;
+  std::int64_t count(EventQuery query);
+  KeptEvents kept() const;
+  std::int64_t newest() const { return kept().newest; }
   // Whether an event after `sequence` came in time.
   bool wait_after(std::int64_t sequence, std::chrono::milliseconds limit) const;
   const RunHistory& runs() const { return runs_; }
 
-  // The last event that a reader has dealt with. A new one starts before the first event of this run, and
-  // that is on disk when this returns.
-  std::int64_t open_cursor(const std::string& reader);
+  // A new reader starts before the first event of this run, and that is on disk when this returns.
+  Cursor open_cursor(const std::string& reader);
   // Never waits for the disk, so after a crash the reader may meet the events of its last second again.
-  void move_cursor(const std::string& reader, std::int64_t sequence);
+  void move_cursor(const std::string& reader, Cursor cursor);
 
   EventLogStatus status() const;
-  const std::filesystem::path& path() const { return path_; }
+  Store& store() const { return store_; }
 
  private:
-  using Cursors = std::map<std::string, std::int64_t>;
+  using Cursors = std::map<std::string, Cursor>;
   struct Written {
-    std::int64_t newest = 0;
-    bool more_to_remove = false;
+    KeptEvents kept;
+    std::optional<UtcTime> oldest_time;
+    Removal removal;
   };
 
   void write_until_stopped();
   bool write_waiting(std::unique_lock<std::mutex>& lock);
   Written write(const std::vector<Event>& events, const Cursors& cursors);
+  std::int64_t most_pages(Database& database) const;
+  void log_removal(const Removal& removal);
+  void log_clock_step(UtcTime now, Instant steady);
 
-  std::filesystem::path path_;
-  Retention retention_;
+  Store& store_;
+  const Retention retention_;
+  const std::function<Instant()> steady_clock_;
+  std::int64_t inherited_ = 0;  // the newest event of earlier runs
+  RunHistory runs_;             // neither changes once the log is made
 
   // The writing thread's.
-  Database writer_;
   std::vector<Event> batch_;  // kept after a failure, for the next attempt
   bool recovered_ = false;    // what the run before left open has been ended
-
-  std::mutex reader_mutex_;  // never held together with mutex_
-  Database reader_;
-
-  const std::int64_t inherited_;  // the newest event of earlier runs
-  const RunHistory runs_;
+  AgeClock age_clock_;
+  std::optional<Seconds> wall_offset_;  // from the steady clock, at the latest write
+  std::int64_t unlogged_removals_ = 0;
+  Instant removal_log_due_;
 
   mutable std::mutex mutex_;
   mutable std::condition_variable appended_;
@@ -112,7 +111,7 @@ class EventLog {
   Cursors moved_;        // and not yet written
   bool urgent_ = false;  // someone waits for them
   EventLogStatus status_;
-  std::int64_t newest_ = 0;
+  KeptEvents kept_;
   bool stopping_ = false;
 
   std::thread thread_;

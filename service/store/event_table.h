@@ -19,18 +19,11 @@ struct KeptEvents {
   std::int64_t newest = 0;
 };
 
-// For as long as `row` lives, its connection reads this same state of the database.
-inline KeptEvents kept_events(Statement& row) {
+inline KeptEvents kept_events(Database& database) {
+  auto row = database.prepare(
+      "SELECT (SELECT min(sequence) FROM events), (SELECT seq FROM sqlite_sequence WHERE name = 'events')");
   row.step();
   return {row.integer(0) > 0 ? row.integer(0) : row.integer(1) + 1, row.integer(1)};
-}
-
-inline constexpr const char* kept_events_sql =
-    "SELECT (SELECT min(sequence) FROM events), (SELECT seq FROM sqlite_sequence WHERE name = 'events')";
-
-inline KeptEvents kept_events(Database& database) {
-  auto row = database.prepare(kept_events_sql);
-  return kept_events(row);
 }
 
 }  // namespace ocelli

@@ -4,9 +4,11 @@
 
 namespace ocelli {
 
-RetainedTopics::RetainedTopics(const std::filesystem::path& path) : database_(path) {
-  for (auto rows = database_.prepare("SELECT topic FROM retained_topics"); rows.step();)
-    saved_.insert(rows.bytes(0));
+RetainedTopics::RetainedTopics(Store& store) : store_(store) {
+  store_.read([&](Database& database) {
+    for (auto rows = database.prepare("SELECT topic FROM retained_topics"); rows.step();)
+      saved_.insert(rows.bytes(0));
+  });
   topics_ = saved_;
 }
 
@@ -22,14 +24,14 @@ void RetainedTopics::keep_only(std::set<std::string> topics) {
 
 void RetainedTopics::save() {
   if (topics_ == saved_) return;
-  const auto for_each_not_in = [&](const auto& topics, const auto& others, const char* sql) {
-    auto statement = database_.prepare(sql);
-    for (const auto& topic : topics) {
-      if (!others.contains(topic)) statement.bind(topic).step();
-    }
-  };
   try {
-    database_.transaction([&] {
+    store_.write([&](Database& database) {
+      const auto for_each_not_in = [&](const auto& topics, const auto& others, const char* sql) {
+        auto statement = database.prepare(sql);
+        for (const auto& topic : topics) {
+          if (!others.contains(topic)) statement.bind(topic).step();
+        }
+      };
       for_each_not_in(topics_, saved_, "REPLACE INTO retained_topics VALUES (?)");
       for_each_not_in(saved_, topics_, "DELETE FROM retained_topics WHERE topic = ?");
     });

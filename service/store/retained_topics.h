@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "service/store/database.h"
+#include "service/store/store.h"
 
 namespace ocelli {
 
@@ -11,7 +11,7 @@ namespace ocelli {
 // are cleared even after a restart. One thread at a time. What the disk refuses is written with a later call.
 class RetainedTopics {
  public:
-  explicit RetainedTopics(const std::filesystem::path& path);
+  explicit RetainedTopics(Store& store);
 
   const std::set<std::string>& all() const { return topics_; }
   // Before they are published.
@@ -22,7 +22,7 @@ class RetainedTopics {
  private:
   void save();
 
-  Database database_;
+  Store& store_;
   std::set<std::string> topics_;
   std::set<std::string> saved_;
 };

@@ -1,22 +1,36 @@
 #pragma once
 
 #include <cstdint>
-
-#include "vision/time.h"
+#include <string_view>
 
 namespace ocelli {
 
 class Database;
 
-// Events past any limit are removed, oldest first.
+// Events past any limit are removed, oldest first. The count and the size last 30 days for 1,000 cameras with
+// an event a minute each, day and night.
 struct Retention {
-  int max_count = 1'000'000;
+  int max_count = 50'000'000;
   double max_age_days = 30;
-  int max_mebibytes = 1024;  // of the database file
+  int max_mebibytes = 16'384;  // of the database file
+  // With less than this free on its disk the file stops growing, since an event that cannot be stored cannot
+  // be delivered. Evidence stops well before.
+  std::uintmax_t reserve_bytes = std::uintmax_t{32} << 20;
 };
 
-// Within a transaction, removes at most `most` events, and gives back the room that the file has beyond its
-// limit. Returns whether there may be more to remove.
-bool enforce(const Retention& retention, Database& database, UtcTime now, std::int64_t most);
+struct Removal {
+  std::int64_t events = 0;
+  std::string_view cut_short_by;  // the limit that took some before their age did
+  bool more = false;              // there may be more to remove
+};
+
+struct RemovalBounds {
+  std::int64_t age_clock_us = 0;
+  std::int64_t most_events = 0;
+  std::int64_t most_pages = 0;  // that the disk has room for; 0 for any number
+};
+
+// Within a transaction, removes events, and gives back the room that the file has beyond its limit.
+Removal enforce(const Retention& retention, Database& database, RemovalBounds bounds);
 
 }  // namespace ocelli

@@ -1,6 +1,7 @@
 #include "service/store/run_history.h"
 
 #include "service/api/names.h"
+#include "service/store/event_table.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -10,11 +11,11 @@ constexpr std::int64_t runs_kept = 10'000;
 
 }  // namespace
 
-RunHistory::RunHistory(Database& database, std::int64_t first_sequence) {
+RunHistory::RunHistory(Database& database) {
   for (auto rows = database.prepare("SELECT first_sequence, tag FROM runs"); rows.step();) {
     tags_[rows.integer(0)] = rows.integer(1);
   }
-  tags_[first_sequence] = database.integer("SELECT random()");
+  tags_[kept_events(database).newest + 1] = database.integer("SELECT random()");
 }
 
 void RunHistory::record(Database& database) const {

@@ -14,8 +14,9 @@ namespace ocelli {
 // call it.
 class RunHistory {
  public:
-  // Begins a run, whose first event will be `first_sequence`.
-  RunHistory(Database& database, std::int64_t first_sequence);
+  RunHistory() = default;
+  // Begins a run, whose first event will be the one after the newest.
+  explicit RunHistory(Database& database);
 
   // Within the transaction that logs this run's first event.
   void record(Database& database) const;

@@ -14,7 +14,7 @@ from program import PATIENCE, SOURCE, ProgramTest, Service, eventually
 ADMIN, VIEWER = "admin-0123456789abcdef", "viewer-0123456789abcdef"
 USERS = f'# who may call\r\nada Admin {ADMIN}\r\n\r\nwall viewer {VIEWER} # lobby\r\n"Night desk" admin\r\n'
 TLS = ("--tls-cert", "server.pem", "--tls-key", "server.key", "--tls-client-ca", "ca.pem")
-CHANGES = {"CreateCamera", "UpdateCamera", "DeleteCamera", "MoveCamera", "AcceptView", "DrainDevice",
+CHANGES = {"DeleteEvidence", "CreateCamera", "UpdateCamera", "DeleteCamera", "MoveCamera", "AcceptView", "DrainDevice",
            "UndrainDevice"}
 Code = grpc.StatusCode
 
@@ -151,11 +151,11 @@ class AccessTest(ProgramTest):
         self.succeed(*self.client(*trust, "--token-file", "admin.token"))
         self.refuse(self.client(*trust, "--tls-cert", "desk.pem", "--tls-key", "desk.key"), "needs a token")
 
-    def test_files_are_reloaded_and_a_bad_one_keeps_the_old(self):
+    def test_files_are_reloaded_and_a_bad_certificate_keeps_the_old(self):
         self.serve()
         admin = ("--token-file", "admin.token")
         stream = self.https("StreamEvents", VIEWER)
-        self.write("users", f"ada admin {ADMIN}\nwall viewer short-secret\n")
+        self.write("users", f"ada admin {ADMIN}\nnew viewer short-secret\nwall viewer {VIEWER}\n")
         self.write("server.pem", (self.folder / "server.pem").read_text()[:200])
         eventually(lambda: "users, line 2" in self.service.log() and "cut short" in self.service.log())
         self.assertNotIn("short-secret", self.service.log())

@@ -7,7 +7,7 @@ import unittest
 from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
-from program import ProgramTest, Service, eventually
+from program import ProgramTest, Service, eventually, polygon
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -109,6 +109,57 @@ class ConsoleTest(ProgramTest):
         browser.see("No cameras yet")
         browser.open(self.service, "cameras/door")
         browser.see("No such camera")
+
+    def test_two_tabs_do_not_undo_each_other(self):
+        self.clip()
+        self.serve()
+        left, right = (polygon((x, 0.2), (x + 0.3, 0.2), (x + 0.3, 0.8), (x, 0.8)) for x in (0.1, 0.6))
+        zones = [{"id": "a", **polygon((0, 0), (0.1, 0), (0, 0.1))}]
+        self.add("door", analysis={"ignore": [left], "privacy": [left, right], "zones": zones})
+        browser = self.browser
+        browser.open(self.service, "cameras/door")
+        browser.see("Live")
+
+        def other_tab(mask, **fields):
+            self.service.call("UpdateCamera", update_mask=mask, camera={"name": "cameras/door", **fields})
+
+        # The selected area goes, and its neighbour takes its place in the list.
+        browser.click("Zones")
+        browser.click("Privacy area 1")
+        other_tab("analysis.privacy", analysis={"privacy": [right]})
+        eventually(lambda: "Privacy area 2" not in browser.text())
+        self.assertEqual(browser.all(".shape.selected"), [])
+        browser.one(".shapes").send_keys(Keys.DELETE)
+
+        browser.click("Edit")
+        other_tab("labels", labels={"by": "them"})
+        browser.fill("Labels", "by=me")
+        browser.click("Save")
+        browser.see("someone else has just changed")
+        browser.click("Cancel")
+        self.assertEqual((self.door()["labels"], self.door()["analysis"]["privacy"]), ({"by": "them"}, [right]))
+
+        browser.click("Edit")
+        other_tab("priority", priority=3)
+        browser.fill("User", "me")
+        browser.click("Save")
+        browser.see("Saved door")
+        self.assertEqual((self.door()["user"], self.door()["priority"]), ("me", 3))
+
+    def test_a_withheld_clip_is_named_and_evidence_is_deleted(self):
+        self.clip()
+        self.serve()
+        self.add("door", evidence={"picture": True, "clip": True, "post_roll_seconds": 0},
+                 analysis={"motion": {"gap_seconds": 600}})
+        eventually(lambda: any(len(event["evidence"]) == 2 for event in self.service.events()))
+        self.service.call("UpdateCamera", update_mask="evidence,analysis.privacy", camera={
+            "name": "cameras/door", "analysis": {"privacy": [polygon((0, 0), (1, 0), (1, 1))]}})
+        self.browser.open(self.service, "events")
+        self.browser.see("Withheld, as it shows a privacy area")
+        self.browser.click("Delete")
+        self.browser.click("Delete evidence")
+        self.browser.see("Deleted the evidence")
+        self.assertEqual(list(self.folder.glob("state/evidence/*")), [])
 
     def test_shapes_are_drawn_and_sliders_apply_at_once(self):
         self.clip()

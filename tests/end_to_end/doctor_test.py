@@ -4,7 +4,7 @@ import json
 import subprocess
 import unittest
 
-from program import BUILD, PATIENCE, ProgramTest
+from program import ANY_PORT, BUILD, PATIENCE, ProgramTest
 
 
 class DoctorTest(ProgramTest):
@@ -30,6 +30,21 @@ class DoctorTest(ProgramTest):
         for name in ("kernels", "software decoding", "plugins", "locked memory"):
             self.expect(checks[name], "OK")
         self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_auto_does_not_pass_by_a_gpu_that_it_cannot_use(self):
+        # A device file with no driver behind it, which only these commands see.
+        under = ["unshare", "--map-root-user", "--mount", "sh", "-ec",
+                 'mount -t tmpfs tmpfs /dev; touch /dev/null /dev/nvidia0; exec "$@"', "sh"]
+        if subprocess.run([*under, "true"]).returncode != 0:
+            self.skipTest("this system allows no mount namespace")
+        self.expect(self.checks(code=0, under=under)["driver"], "WARNING")
+        del self.environment["CUDA_VISIBLE_DEVICES"]
+        self.expect(self.checks(code=1, under=under)["driver"], "FAILED", "GPU that cannot be used")
+        self.expect(self.checks("--device", "cpu", code=0, under=under)["driver"], "OK")
+        served = subprocess.run([*under, BUILD / "ocelli", "serve", "--grpc", ANY_PORT, "--http", ANY_PORT],
+                                capture_output=True, text=True, env=self.environment, timeout=PATIENCE)
+        self.assertEqual(served.returncode, 1)
+        self.assertIn("--device cpu", served.stderr)
 
     def test_each_failure_comes_with_its_fix(self):
         config = self.write("ocelli.yaml", "grcp: 1")

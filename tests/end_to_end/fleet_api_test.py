@@ -234,6 +234,25 @@ class FleetApiTest(ControllerTest):
                  *(self.resource(site)["status"] for site in workers)]
         self.assertNotIn("hush", str(shown))
 
+    def test_evidence_on_a_cameras_earlier_worker_is_covered_and_can_be_deleted(self):
+        controller, *_ = self.fleet()
+        controller.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip", "--post-roll", "0",
+                        "--force")
+        event = eventually(lambda: [event for event in controller.events() if len(event["evidence"]) == 2])[0]
+        picture = controller.call("GetEvidence", event_id=event["id"])["data"]
+        controller.text("cameras", "move", "door", "--force")
+        eventually(lambda: controller.streams_on("door", "south" if event["worker"] == "north" else "north"))
+        controller.text("cameras", "update", "door", "--evidence", "none", "--set",
+                        "privacy=[{polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 1}, {x: 0, y: 1}]}]")
+        covered = controller.call("GetEvidence", event_id=event["id"])["data"]
+        self.assertLess(len(covered), len(picture) / 2)
+        self.refused(controller, "FAILED_PRECONDITION", "ReadEvidence", event_id=event["id"], kind="CLIP")
+        self.assertIn({**event, "evidence": ["PICTURE"], "clip_withheld": True}, controller.events())
+
+        self.assertIn("Deleted 2 files", controller.text("evidence", "delete", event["id"]))
+        controller.text("evidence", "delete", "--camera", "door")
+        self.assertEqual(list(self.folder.glob("*/evidence/*.*")), [])
+
     def test_events_and_pictures_follow_cameras_and_outlast_workers_and_controllers(self):
         def streaming(worker):
             return lambda message: (event := message.get("event", {})).get("worker") == worker and (

@@ -54,7 +54,7 @@ class InventoryTest(ProgramTest):
         etags = self.etags()
         self.assertEqual(self.load(SHEET), "0 added, 0 updated, 2 unchanged.\n")
 
-        changed = SHEET.replace("hunter2", "swordfish").replace("2.5", "").replace("-5", "4")
+        changed = SHEET.replace("hunter2", "swordfish").replace("2.5", "(none)").replace("-5", "4")
         self.assertEqual(self.load(changed, "--dry-run").splitlines(), [
             "~ cam10", "    analysis.fps: 2.5 -> (none)", "    priority: -5 -> 4", "    password: changed",
             "~ cam2", "    uri: changed", "0 to add, 2 to update, 0 unchanged. This was a dry run."])

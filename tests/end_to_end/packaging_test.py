@@ -7,8 +7,9 @@ import shutil
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
-from program import ANY_PORT, SOURCE, Background, ProgramTest, Service, eventually
+from program import ANY_PORT, BUILD, SOURCE, Background, ProgramTest, Service, eventually
 
 
 class PackagingTest(ProgramTest):
@@ -55,6 +56,16 @@ class PackagingTest(ProgramTest):
             self.assertEqual("deploy" in services["ocelli"], target == "gpu")
             self.succeed(*(word.replace("/etc/ocelli", str(SOURCE / "deploy"))
                            for word in services["ocelli"]["command"]), "--check")
+
+    def test_a_default_build_has_kernels_for_every_gpu_from_turing_on(self):
+        cache = (BUILD / "CMakeCache.txt").read_text()
+        if "OCELLI_CUDA:BOOL=ON" not in cache or re.search("^CMAKE_CUDA_ARCHITECTURES.*=.", cache, re.M):
+            self.skipTest("this build has no CUDA, or was given its own architectures")
+        tools = Path(re.search("^NVCC_PROGRAM:.*=(.*)", cache, re.M)[1]).resolve().parent
+        listed = {kind: subprocess.check_output([tools / "cuobjdump", f"--list-{kind}", BUILD / "ocelli"], text=True)
+                  for kind in ("elf", "ptx")}
+        self.assertLessEqual({"75", "80", "90", "100", "120"}, set(re.findall(r"sm_(\d+)", listed["elf"])))
+        self.assertIn("sm_100", listed["ptx"])
 
     def test_the_example_adds_a_camera_and_follows_its_events(self):
         uri = Background(self, "simulate", self.clip(), "--listen", ANY_PORT).next()["uris"][0]

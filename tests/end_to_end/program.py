@@ -156,6 +156,14 @@ class ProgramTest(unittest.TestCase):
         (self.folder / name).write_text(text)
         return name
 
+    def fake_clock(self, seconds):
+        """Puts the wall clock this far ahead, for what starts from now on and for what runs under it already."""
+        library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
+        (self.folder / self.write("clock.draft", f"{seconds:+}\n")).rename(self.folder / "clock")
+        self.environment |= {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
+                             "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+                             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
+
     def issue(self, file, name, issuer=None, hosts="IP:127.0.0.1"):
         """The paths of a new certificate and its key. The issuer is another one's file."""
         return certificates.issue(self.folder / file, name, issuer and self.folder / issuer, hosts)

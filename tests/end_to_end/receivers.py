@@ -34,17 +34,19 @@ def self_signed(test, name):
 
 
 class HookServer:
-    """Keeps every request. `answer` gives the status and headers for a path."""
+    """Keeps every request. `answer` gives the status and headers for a path, and `refuses` is asked first."""
 
     def __init__(self, test, port=0, certificate=None):
         self.requests = []
         self.answer = lambda path: (204, {})
+        self.refuses = lambda notice: False
         owner = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_POST(self):
                 self.body = self.rfile.read(int(self.headers["Content-Length"]))
-                self.status, headers = owner.answer(self.path)
+                self.status, headers = (400, {}) if owner.refuses(json.loads(self.body)) else \
+                    owner.answer(self.path)
                 owner.requests.append(self)
                 self.send_response(self.status)
                 for header in headers.items():

@@ -61,7 +61,7 @@ class StorageTest(ProgramTest):
         eventually(lambda: follower.process.poll() == 1)
         self.assertIn("another state folder", follower.log())
 
-    def test_a_backup_of_a_running_service_is_restored_as_the_manual_says(self):
+    def test_a_backup_of_a_running_service_is_restored(self):
         service = Service(self)
         add_paused(service, "kept")
         backup = ["backup", "--state", "state"]
@@ -78,10 +78,7 @@ class StorageTest(ProgramTest):
         self.refuse(SERVE, "another 'ocelli serve' is using it")
         self.assertEqual(service.stop(), 0)
 
-        manual = (SOURCE / "docs/storage.md").read_text()
-        commands = manual.split("## Restoring")[1].split("```sh")[1].split("```")[0]
-        subprocess.run(["sh", "-ec", commands], cwd=self.folder, env={**os.environ, "STATE": "state"},
-                       check=True)
+        self.succeed("restore", "backup.db", "--state", "state")
         service = Service(self)
         self.assertEqual([camera["name"] for camera in service.call("ListCameras")["cameras"]],
                          ["cameras/also", "cameras/kept"])
@@ -112,6 +109,31 @@ class StorageTest(ProgramTest):
         shutil.copytree(self.folder / "whole", state)
         picture = Service(self).call("GetEvidence", event_id="000000000006")
         self.assertEqual(b64decode(picture["data"]), next(self.folder.glob("whole/evidence/*")).read_bytes())
+
+    def test_a_wall_clock_that_leaps_a_year_removes_nothing(self):
+        self.fake_clock(0)
+        service = Service(self)
+        first = add_paused(service, "before")
+        self.fake_clock(365 * 86400)
+        ahead = add_paused(service, "ahead")
+        self.assertGreater(ahead["time"][:4], first["time"][:4])
+        self.fake_clock(0)
+        last = add_paused(service, "after")
+        self.assertEqual(service.events(), [first, ahead, last])
+        self.assertEqual(service.log().count("the wall clock stepped"), 2)
+        self.assertEqual(service.call("ListEvents", end_time=ahead["time"])["events"], [first, last])
+
+    def test_it_shows_how_far_back_the_log_reaches(self):
+        service = Service(self, "--config", self.write("ocelli.yaml", "events: {max_count: 2}"))
+        add_paused(service, "a")
+        second = add_paused(service, "b")
+        self.assertEqual(service.metrics()["ocelli_event_log_cut_short"], 0)
+        add_paused(service, "c")
+        storage = eventually(lambda: (now := service.call("GetSystem")["storage"])["cut_short_by"] and now)
+        self.assertEqual(storage["cut_short_by"], "events.max_count")
+        self.assertEqual(storage["oldest_event_time"][:23], second["time"][:23])
+        self.assertEqual(service.metrics()["ocelli_event_log_cut_short"], 1)
+        self.assertGreater(service.metrics()["ocelli_event_log_reach_seconds"], 0)
 
     def test_a_damaged_database_is_refused_untouched_with_its_log(self):
         service = Service(self)
@@ -144,6 +166,10 @@ class DiskTest(ProgramTest):
     def mount(self, *arguments):
         subprocess.run(["mount", *arguments, self.state], check=True)
 
+    def fill(self):
+        subprocess.run(["dd", "if=/dev/zero", "of=filler", "bs=4k", "oflag=append", "conv=notrunc"],
+                       cwd=self.state, capture_output=True)
+
     def check_degraded(self, service, words):
         def storage():
             return service.call("GetSystem")["storage"]
@@ -159,10 +185,7 @@ class DiskTest(ProgramTest):
         eventually(lambda: frames() > before)
 
     def test_a_full_disk_costs_no_analysis_and_no_event(self):
-        def fill():
-            subprocess.run(["dd", "if=/dev/zero", "of=filler", "bs=4k", "oflag=append", "conv=notrunc"],
-                           cwd=self.state, capture_output=True)
-        fill()
+        self.fill()
         self.check_degraded(self.service, "disk is full")
         owed = len(self.service.events()) + int(self.service.call("GetSystem")["storage"]["waiting_events"])
         (self.state / "filler").unlink()
@@ -170,8 +193,40 @@ class DiskTest(ProgramTest):
         self.assertGreaterEqual(len(self.service.events()), owed)
 
         self.assertEqual(self.service.stop(), 0)
-        fill()
+        self.fill()
         self.check_degraded(Service(self, "--media-root", "."), "disk is full")
+
+    def test_a_changed_entry_runs_on_a_full_disk_and_is_stored_once_there_is_room(self):
+        self.assertEqual(self.service.stop(), 0)
+        self.fill()
+        self.write("ocelli.yaml", "cameras: [{id: walk, uri: walk.mp4, priority: 7}]")
+        service = Service(self, "--media-root", ".", "--config", "ocelli.yaml")
+        self.check_degraded(service, "disk is full")
+        self.assertEqual(service.call("GetCamera", name="cameras/walk")["priority"], 7)
+        (self.state / "filler").unlink()
+        self.assertEqual(service.stop(), 0)
+        self.assertEqual(Service(self).call("GetCamera", name="cameras/walk")["priority"], 7)
+
+    def test_the_first_format_starts_on_a_read_only_disk_where_it_cannot_be_migrated(self):
+        self.assertEqual(self.service.stop(), 0)
+        for file in self.state.glob("ocelli.db*"):
+            file.unlink()
+        shutil.copytree(SOURCE / "tests/end_to_end/stored/1/state", self.state, dirs_exist_ok=True)
+        self.mount("-o", "remount,ro")
+        service = Service(self, "--config", self.write("ocelli.yaml", "webhooks: [{id: hook, url: 'http://"
+                                                       f"127.0.0.1:{unused_port(self)}/'}}]"))
+        self.assertEqual(len(service.call("ListCameras")["cameras"]), 5)
+        found = service.call("ListEvents", cameras=["door"], types=["MOTION_STARTED"],
+                             start_time="2020-01-01T00:00:00Z")["events"]
+        self.assertEqual(found[0]["evidence"], ["PICTURE", "CLIP"])
+
+    @unittest.skipUnless(os.access("/dev/fuse", os.W_OK) and shutil.which("bindfs"), "there is no FUSE")
+    def test_a_network_file_system_is_refused(self):
+        for folder in "share", "mounted":
+            (self.folder / folder).mkdir()
+        subprocess.run(["bindfs", "-o", "subtype=sshfs", "share", "mounted"], cwd=self.folder, check=True)
+        self.addCleanup(subprocess.run, ["umount", self.folder / "mounted"], check=True)
+        self.refuse(["mounted" if word == "state" else word for word in SERVE], "network file system", "sshfs")
 
     def test_a_read_only_disk_still_runs_its_cameras(self):
         self.assertEqual(self.service.stop(), 0)

@@ -130,7 +130,7 @@ class WebhookTest(ProgramTest):
         self.assertEqual(server.requests, [])
 
     def test_a_mistake_in_the_configuration_is_named_without_the_url(self):
-        self.write("short", "hunter2\n")
+        self.write("short", "whsec_aHVudGVyMg==\n")
         hook = "webhooks:\n- {id: a, url: 'http://127.0.0.1/hunter2'"
         for text, words in (
                 ("webhooks:\n- {id: a, url: 'ftp://127.0.0.1/hunter2'}", "line 2: webhooks[0].url must be"),

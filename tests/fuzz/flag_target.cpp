@@ -33,7 +33,7 @@ void read_period(const std::string& input) {
 }
 
 void read_time(const std::string& input) {
-  to_message(cli::parse_time_flag("--since", input, UtcTime(std::chrono::seconds(1'800'000'000))));
+  to_message(cli::parse_time_flag("--since", input, UtcTime(std::chrono::seconds(1'800'000'000))).time);
 }
 
 void read_devices(const std::string& input) {

@@ -16,7 +16,7 @@ namespace ocelli::testing {
 struct TestNode {
   static constexpr Size clip_size{208, 112};
 
-  explicit TestNode(Retention retention = {}) : log(folder / "db", retention) {
+  explicit TestNode(Retention retention = {}) : log(database, retention) {
     create_directory(folder / "media");
     const SyntheticScene scene({.size = clip_size, .fps = 10});
     write_scene(folder / "media/walk.mp4", scene, 40, encoding_of(scene));
@@ -44,7 +44,8 @@ struct TestNode {
 
   TempDir folder;
   std::vector<ChosenDevice> devices;
-  CameraStore store{folder / "db"};
+  Store database{folder / "db"};
+  CameraStore store{database};
   EventLog log;
   NodeOptions options;
   std::optional<Node> node;

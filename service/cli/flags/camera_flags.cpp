@@ -45,7 +45,8 @@ void add_camera_fields(CLI::App& command, CameraFlags& camera) {
                   "When it is armed, such as 'mon-fri 18:00-08:00'; may be repeated")
       ->type_name("PERIOD")
       ->allow_extra_args(false);
-  add_text(command, "--time-zone", camera.time_zone, "ZONE", "Of the schedule, such as Europe/Paris [UTC]");
+  add_text(command, "--time-zone", camera.time_zone, "ZONE",
+           "Of the schedule, such as Europe/Paris [the one it has, or yours]");
   command.add_option("--evidence", camera.evidence, "What to keep of its events [none]")
       ->type_name("picture,clip|none")
       ->delimiter(',')
@@ -100,6 +101,10 @@ void add_cameras(Program& program) {
   auto& update = add_camera_command(program, camera, group, "update", "Change a camera", update_camera);
   add_text(update, "URI,--uri", camera.uri, "URI", uri_help);
   add_camera_fields(update, camera);
+  update
+      .add_flag("--replace", camera.replace,
+                "Return what --settings does not name to its default, shapes too")
+      ->needs("--settings");
   update.add_flag("--clear-password", camera.clear_password, "Forget the password")
       ->excludes("--password-file", "--secret");
   update.add_flag("--clear-tls", camera.clear_tls, "Trust the system's authorities")

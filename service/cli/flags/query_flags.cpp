@@ -51,7 +51,7 @@ void add_events(Program& program) {
       ->needs(follow)
       ->excludes(limit);
   add_text(command, "--since", flags.since, "TIME",
-           "From this time in UTC, or this long ago: 2025-03-01T08:30, 15m, 7d")
+           "From this local time, or this long ago: 2025-03-01T08:30, 15m, 7d")
       ->excludes("--after");
   add_text(command, "--until", flags.until, "TIME", "Before this time, likewise")->excludes(follow);
 }
@@ -68,11 +68,26 @@ void add_snapshot(Program& program) {
 
 void add_evidence(Program& program) {
   auto& flags = program.keep<EvidenceFlags>();
-  auto& command = program.add_client(program.app, "evidence", "Save the picture or clip of an event",
-                                     [&] { save_evidence(flags, program.client); });
-  add_text(command, "EVENT_ID", flags.event, "", "The event")->required();
+  auto& command =
+      program.add_client(program.app, "evidence", "Save the picture or clip of an event, or delete some", {});
+  command.callback([&] {
+    if (command.get_subcommands().empty()) save_evidence(flags, program.client);
+  });
+  add_text(command, "EVENT_ID", flags.event, "", "The event");
   command.add_flag("--clip", flags.clip, "The clip rather than the picture");
   add_text(command, "-o,--output", flags.output, "FILE", "A file, or - [EVENT_ID.jpg, EVENT_ID.mp4]");
+
+  auto& which = program.keep<DeleteEvidenceFlags>();
+  auto& erase =
+      program.add_client(command, "delete", "Delete the pictures and clips of an event, or of a camera",
+                         [&] { delete_evidence(which, program.client); });
+  auto* event = add_text(erase, "EVENT_ID", which.event, "", "The event");
+  auto* camera =
+      add_text(erase, "--camera", which.camera, "ID", "All of this camera's, also if it was removed")
+          ->excludes(event);
+  add_text(erase, "--since", which.since, "TIME", "From this local time, or this long ago")->needs(camera);
+  add_text(erase, "--until", which.until, "TIME", "Before this time, likewise")->needs(camera);
+  erase.add_flag("--dry-run", which.dry_run, "Only count them");
 }
 
 }  // namespace ocelli::cli

@@ -49,11 +49,14 @@ void add_serve(Program& program) {
   auto& command = *program.app.add_subcommand("serve", "Run the service");
   command.callback([&] { serve(flags, program.client, program.open_device); });
   add_text(command, "--config", flags.config, "FILE.yaml", "The configuration; flags win over it");
-  add_devices_flag(command, flags.device, "What analyses; auto takes every GPU, or else the CPU");
+  add_devices_flag(command, flags.device, "What analyses; auto takes every GPU, or the CPU if there is none");
   command.add_option("--gpu", flags.gpu, "The one GPU that auto and cuda mean, counted from 0");
   add_text(command, "--state", flags.state, "DIR",
            "Where cameras and events are kept [~/.local/state/ocelli]");
   add_listener(command, flags);
+  add_text(command, "--admin-token-file", flags.admin_token_file, "FILE",
+           "Holds the admin's token, and is made if missing [admin.token in the state folder]")
+      ->envname("OCELLI_ADMIN_TOKEN_FILE");
   add_text(command, "--media-root", flags.media_root, "DIR", "The folder whose files may be cameras");
   add_text(command, "--secrets", flags.secrets, "DIR", "The folder whose files may be cameras' passwords");
   command.add_flag("--no-admission", flags.no_admission, "Run every camera, whether or not it fits");
@@ -95,9 +98,15 @@ void add_backup(Program& program) {
   add_text(command, "FILE", flags.file, "",
            "A new file or an earlier backup; FOLDER/ also gets views and evidence")
       ->required();
-  add_text(command, "--config", flags.config, "FILE.yaml", "The service's configuration");
-  add_text(command, "--state", flags.state, "DIR", "Its state folder [~/.local/state/ocelli]");
-  program.add_json(command);
+  auto& back =
+      *program.app.add_subcommand("restore", "Put a backup in the place of a stopped service's state");
+  back.callback([&] { restore(flags, program.client); });
+  add_text(back, "BACKUP", flags.file, "", "A file or a folder that 'ocelli backup' made")->required();
+  for (auto* each : {&command, &back}) {
+    add_text(*each, "--config", flags.config, "FILE.yaml", "The service's configuration");
+    add_text(*each, "--state", flags.state, "DIR", "Its state folder [~/.local/state/ocelli]");
+    program.add_json(*each);
+  }
 }
 
 void add_doctor(Program& program) {

@@ -1,5 +1,7 @@
 #include "service/fleet/api/event_list.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <deque>
 #include <set>
@@ -32,7 +34,7 @@ class Pager {
     if (!request.page_token().empty()) positions_ = unpack(page_position(query_, request.page_token()));
   }
 
-  v1::ListEventsResponse page() {
+  v1::ListEventsResponse page(const std::function<bool()>& cancelled) {
     std::vector<std::string> all;
     for (const auto& entry : workers_.roster()) all.push_back(entry.first);
     // Twice an even share, and more from those that turn out to have more.
@@ -49,6 +51,7 @@ class Pager {
       if (!source.events.empty()) {
         queue_head(worker);
       } else if (source.more) {
+        if (cancelled && cancelled()) throw Error(ErrorCode::unavailable, "the call was cancelled");
         fetch({worker}, size_ - response.events_size() + 1);
       }
     }
@@ -99,30 +102,62 @@ class Pager {
   std::set<std::string> unreachable_;
 };
 
+// The worker may have lost its state, and given the number to another event.
+v1::Event logged_event(Workers& workers, const FleetEventId& id, const std::string& text) {
+  v1::ListEventsResponse kept;
+  call_one(workers, id.worker, "ListEvents", request_from(id.sequence), kept, list_limit);
+  if (kept.events().empty() || FleetEventId::of(id.worker, kept.events(0)) != id) {
+    throw Error(ErrorCode::not_found, "the log of worker " + id.worker + " holds no event " + text);
+  }
+  return kept.events(0);
+}
+
 }  // namespace
 
-v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request) {
-  return Pager(workers, request).page();
+v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request,
+                                   const std::function<bool()>& cancelled) {
+  return Pager(workers, request).page(cancelled);
 }
 
 v1::ListEventsRequest request_from(std::int64_t sequence) {
   return page_past({}, sequence - 1, 1);
 }
 
-v1::Evidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request) {
+FoundEvidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request) {
   const auto id = FleetEventId::parse(request.event_id());
-  // The worker may have lost its state, and given the number to another event.
-  v1::ListEventsResponse kept;
-  call_one(workers, id.worker, "ListEvents", request_from(id.sequence), kept, list_limit);
-  if (kept.events().empty() || FleetEventId::of(id.worker, kept.events(0)) != id) {
-    throw Error(ErrorCode::not_found,
-                "the log of worker " + id.worker + " holds no event " + request.event_id());
-  }
+  FoundEvidence found{logged_event(workers, id, request.event_id()).camera()};
   auto forwarded = request;
   forwarded.set_event_id(event_id(id.sequence));
-  v1::Evidence evidence;
-  call_one(workers, id.worker, "GetEvidence", forwarded, evidence, evidence_limit);
-  return evidence;
+  call_one(workers, id.worker, "GetEvidence", forwarded, found.evidence, evidence_limit);
+  return found;
+}
+
+v1::DeleteEvidenceResponse delete_evidence(Workers& workers, const v1::DeleteEvidenceRequest& request) {
+  query_of(request);
+  v1::DeleteEvidenceResponse total;
+  if (!request.event_id().empty()) {
+    const auto id = FleetEventId::parse(request.event_id());
+    logged_event(workers, id, request.event_id());
+    auto forwarded = request;
+    forwarded.set_event_id(event_id(id.sequence));
+    call_one(workers, id.worker, "DeleteEvidence", forwarded, total, evidence_limit);
+    return total;
+  }
+  // One that has stopped still has its volume.
+  std::map<std::string, v1::DeleteEvidenceRequest> requests;
+  for (const auto& entry : workers.roster()) requests[entry.first] = request;
+  const auto answers =
+      ask_each<v1::DeleteEvidenceResponse>(workers, "DeleteEvidence", requests, evidence_limit);
+  for (const auto& [worker, reply] : answers.replies) {
+    total.set_deleted_files(total.deleted_files() + reply.deleted_files());
+    total.set_deleted_bytes(total.deleted_bytes() + reply.deleted_bytes());
+  }
+  if (answers.failures.empty()) return total;
+  const auto& [worker, failure] = *answers.failures.begin();
+  throw Error(
+      failure.code(),
+      fmt::format("the evidence on worker {} stays ({}); files {} on the others: {}", worker, failure.what(),
+                  request.validate_only() ? "found" : "deleted", total.deleted_files()));
 }
 
 }  // namespace ocelli::fleet

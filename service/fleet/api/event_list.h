@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ocelli/v1/event.pb.h"
 #include "service/fleet/api/workers.h"
 
@@ -7,9 +9,16 @@
 namespace ocelli::fleet {
 
 // Each worker's events stay in their order, and are merged with the others' by time.
-v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request);
+v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request,
+                                   const std::function<bool()>& cancelled = {});
 
-v1::Evidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request);
+struct FoundEvidence {
+  std::string camera;
+  v1::Evidence evidence;
+};
+FoundEvidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request);
+// A camera's evidence may be on any worker, so this throws if one that may have some does not answer.
+v1::DeleteEvidenceResponse delete_evidence(Workers& workers, const v1::DeleteEvidenceRequest& request);
 
 // Asks a worker for the first event that it keeps from this one on.
 v1::ListEventsRequest request_from(std::int64_t sequence);

@@ -37,7 +37,9 @@ class FleetApi final : public CommonHandlers {
       const v1::FindDuplicateCamerasRequest& request) override;
 
   v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override;
-  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request) override;
+  v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request) override;
+  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request,
+                                     const Cancelled& cancelled = {}) override;
   void stream_events(const v1::StreamEventsRequest& request,
                      Subscriber<v1::StreamEventsResponse>& subscriber) override;
   void stream_frames(const v1::StreamFramesRequest& request,
@@ -55,6 +57,7 @@ class FleetApi final : public CommonHandlers {
   void ask_owner(const std::string& name, std::string_view method, const google::protobuf::Message& request,
                  google::protobuf::Message& reply) const;
   Workers& workers() const;
+  v1::Analysis analysis_of(const std::string& camera) const;
 
   ControllerParts parts_;
   FleetApiOptions options_;

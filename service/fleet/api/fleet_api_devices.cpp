@@ -30,6 +30,16 @@ void make_fleet_device(const SeenWorker& worker, v1::Device& device) {
 }
 
 void add_storage(const std::string& worker, const v1::System::Storage& own, v1::System::Storage& all) {
+  // A fleet's log reaches as far back as the shortest that was cut short, or else as the longest.
+  const auto rank = [](const v1::System::Storage& storage) {
+    const bool cut = !storage.cut_short_by().empty();
+    return std::tuple(storage.has_oldest_event_time(), cut,
+                      (cut ? 1 : -1) * storage.oldest_event_time().seconds());
+  };
+  if (rank(own) > rank(all)) {
+    *all.mutable_oldest_event_time() = own.oldest_event_time();
+    all.set_cut_short_by(own.cut_short_by());
+  }
   if (all.problem().empty() && !own.problem().empty())
     all.set_problem("worker " + worker + ": " + own.problem());
   all.set_database_bytes(all.database_bytes() + own.database_bytes());
@@ -39,6 +49,8 @@ void add_storage(const std::string& worker, const v1::System::Storage& own, v1::
 }
 
 void add_sink(const std::string& worker, const v1::System::Sink& own, v1::System::Sink& all) {
+  all.set_refused_events(all.refused_events() + own.refused_events());
+  all.set_set_aside_events(all.set_aside_events() + own.set_aside_events());
   all.set_id(own.id());
   all.set_kind(own.kind());
   if (all.problem().empty() && !own.problem().empty())

@@ -1,4 +1,5 @@
 #include "service/api/requests.h"
+#include "service/evidence/privacy.h"
 #include "service/fleet/api/event_list.h"
 #include "service/fleet/api/event_merge.h"
 #include "service/fleet/api/fleet_api.h"
@@ -23,12 +24,33 @@ std::vector<Reply> until_settled(Source& source) {
 
 }  // namespace
 
-v1::Evidence FleetApi::get_evidence(const v1::GetEvidenceRequest& request) {
-  return fleet::get_evidence(workers(), request);
+// A worker knows only the privacy areas that a camera had while it was there.
+v1::Analysis FleetApi::analysis_of(const std::string& camera) const {
+  try {
+    return parts_.cameras.resource(camera)->camera.analysis();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_found) throw;
+    return {};
+  }
 }
 
-v1::ListEventsResponse FleetApi::list_events(const v1::ListEventsRequest& request) {
-  return fleet::list_events(workers(), request);
+v1::Evidence FleetApi::get_evidence(const v1::GetEvidenceRequest& request) {
+  auto found = fleet::get_evidence(workers(), request);
+  apply_privacy(analysis_of(found.camera), found.evidence);
+  return std::move(found.evidence);
+}
+
+v1::DeleteEvidenceResponse FleetApi::delete_evidence(const v1::DeleteEvidenceRequest& request) {
+  return fleet::delete_evidence(workers(), request);
+}
+
+v1::ListEventsResponse FleetApi::list_events(const v1::ListEventsRequest& request,
+                                             const Cancelled& cancelled) {
+  auto page = fleet::list_events(workers(), request, cancelled);
+  for (v1::Event& event : *page.mutable_events()) {
+    if (!event.evidence().empty()) apply_privacy(analysis_of(event.camera()), event);
+  }
+  return page;
 }
 
 void FleetApi::stream_events(const v1::StreamEventsRequest& request,

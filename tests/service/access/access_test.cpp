@@ -10,7 +10,7 @@ const std::string token = "0123456789abcdef";
 
 TEST(Methods, AreExactlyTheCallsOfTheProtoAndAViewerOnlyReads) {
   const auto* file = methods().front().descriptor->file();
-  const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|List|Find|Stream|Watch)[A-Z]");
+  const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|List|Find|Read|Stream|Watch)[A-Z]");
   std::size_t count = 0;
   for (int s = 0; s < file->service_count(); ++s) {
     for (int m = 0; m < file->service(s)->method_count(); ++m, ++count) {
@@ -40,13 +40,11 @@ TEST(Users, AMistakeIsNamedByItsLineWithoutItsText) {
   for (const auto& line :
        {token, "a " + token + " admin", "a admin " + token + " b", "\"a admin " + token,
         "a admin " + token + "%", "b viewer " + token + "1", std::string("a admin short")}) {
-    try {
-      const Users users("a admin " + token + "1\n" + line, "users");
-      ADD_FAILURE() << line;
-    } catch (const Error& error) {
-      EXPECT_THAT(error.what(), ::testing::StartsWith("users, line 2: "));
-      EXPECT_THAT(error.what(), ::testing::Not(::testing::HasSubstr(token)));
-    }
+    const Users users("a admin " + token + "1\n" + line + "\nc admin " + token + "3", "users");
+    ASSERT_EQ(users.mistakes().size(), 1U) << line;
+    EXPECT_THAT(users.mistakes()[0], ::testing::StartsWith("users, line 2: "));
+    EXPECT_THAT(users.mistakes()[0], ::testing::Not(::testing::HasSubstr(token)));
+    EXPECT_EQ(users.size(), 2U);
   }
 }
 

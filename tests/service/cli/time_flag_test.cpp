@@ -10,6 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 TEST(TimeFlag, ReadsDatesTimesAndAges) {
+  setenv("TZ", "UTC", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs
   const UtcTime day = std::chrono::sys_days(2025y / 3 / 1);
   for (const auto& [text, offset] :
        std::vector<std::pair<std::string, UtcTime::duration>>{{"2025-03-01", 0s},
@@ -20,7 +21,7 @@ TEST(TimeFlag, ReadsDatesTimesAndAges) {
                                                               {"90s", -90s},
                                                               {"1h30m", -90min},
                                                               {"1.5D", -36h}}) {
-    EXPECT_EQ(parse_time_flag("--since", text, day), day + offset) << text;
+    EXPECT_EQ(parse_time_flag("--since", text, day).time, day + offset) << text;
   }
   for (const char* text : {"5", "d", "01/03/2025", "2025-02-30", "2025-03-01T25:00", "yesterday"}) {
     EXPECT_THROW(parse_time_flag("--since", text, day), UsageError) << text;

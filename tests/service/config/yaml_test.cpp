@@ -99,6 +99,20 @@ TEST(Yaml, RefusesWhatWouldExpandPastALimit) {
   EXPECT_THAT(read(","), HasSubstr("out of place"));
 }
 
+TEST(Yaml, KnowsWhatIsAskedToBeEmpty) {
+  v1::Config config;
+  const auto origin = read_yaml(
+      "defaults: &all {analysis: {lines: []}}\n"
+      "cameras:\n"
+      "- {<<: *all, user: '', priority: , labels: {a: , b: ''}, schedule: {}, tls: , analysis: {privacy: [], "
+      "zones: }}\n"
+      "- {analysis: {}}",
+      "a.yaml", config);
+  EXPECT_THAT(origin.cleared("cameras[0]"),
+              ::testing::ElementsAre("analysis.privacy", "labels.a", "priority", "schedule", "user"));
+  EXPECT_THAT(origin.cleared("cameras[1]"), ::testing::IsEmpty());
+}
+
 TEST(Yaml, NeverQuotesAPassword) {
   for (const char* text : {"cameras: [{id: a, password:hunter2}]", "cameras: [{password: [hunter2]}]",
                            "cameras: ['rtsp://u:hunter2@host/']", "gpu: rtsp://u:hunter2@host/"}) {

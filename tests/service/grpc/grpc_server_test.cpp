@@ -26,9 +26,15 @@ grpc::Status call(const GrpcServer& server,
   return (stub.*method)(&context, Text{request}, &reply);
 }
 
+// It admits the account that runs the tests.
+const Access& own_account() {
+  static const Access access{AccessOptions()};
+  return access;
+}
+
 TEST(GrpcServer, ABadRequestGetsItsStatusAndChangesNothing) {
   TestNode test;
-  const GrpcServer server(any_port, *test.api);
+  const GrpcServer server(any_port, *test.api, own_account());
   test.add("a");
   const auto before = test.store.load().at(0).camera.DebugString();
   const auto expect = [&](grpc::StatusCode code, auto method, const std::string& request) {
@@ -81,7 +87,7 @@ TEST(GrpcServer, ARefusalCarriesItsFigures) {
   TestNode test;
   test.options.admission.enforce = true;
   test.restart();
-  const GrpcServer server(any_port, *test.api);
+  const GrpcServer server(any_port, *test.api, own_account());
   const auto status =
       call(server, &v1::CameraService::Stub::CreateCamera,
            "camera_id: 'a' camera { uri: 'walk.mp4' profile: '8192x8192@240' analysis { max_side: 0 } }");
@@ -98,7 +104,7 @@ TEST(GrpcServer, ARefusalCarriesItsFigures) {
 
 TEST(GrpcServer, StreamsAChosenCamerasBoxesInSourcePixelsToALimitedNumberOfSubscribers) {
   TestNode test;
-  const GrpcServer server(any_port, *test.api);
+  const GrpcServer server(any_port, *test.api, own_account());
   const auto client = connect(server.address());
   test.add("other");
   test.add("shrunk", "uri: 'walk.mp4' analysis { max_side: 104 }");
@@ -128,8 +134,8 @@ TEST(GrpcServer, HasTheDescriptorsThatReflectionServes) {
 
 TEST(GrpcServer, DoesNotShareItsPort) {
   TestNode test;
-  const GrpcServer first(any_port, *test.api);
-  EXPECT_THAT([&] { const GrpcServer second(first.address(), *test.api); },
+  const GrpcServer first(any_port, *test.api, own_account());
+  EXPECT_THAT([&] { const GrpcServer second(first.address(), *test.api, own_account()); },
               fails_with(ErrorCode::unavailable, "in use"));
 }
 

@@ -5,8 +5,9 @@
 namespace ocelli::testing {
 namespace {
 
-v1::Camera listed(const std::string& id, const std::string& fields = {}) {
-  return Text{"name: 'cameras/" + id + "' uri: 'walk.mp4' " + fields};
+ConfiguredCamera listed(const std::string& id, const std::string& fields = {}) {
+  const v1::Camera camera = Text{"name: 'cameras/" + id + "' uri: 'walk.mp4' " + fields};
+  return {camera};
 }
 
 TEST(CameraRegistry, TakesOnlyVideoFilesUnderTheMediaRoot) {
@@ -93,6 +94,43 @@ TEST(CameraRegistry, TheFileWinsOnlyWhereItHasChanged) {
   test.options.listed.reset();
   test.restart();
   EXPECT_EQ(test.api->list_cameras({}).total_size(), 3);
+}
+
+TEST(CameraRegistry, WhatTheFirstFormatStoredKeepsItsShapesAndItsScheduleInUtc) {
+  TestNode test;
+  const std::string night = "schedule { periods { start: '18:00' end: '08:00' } }";
+  ConfiguredCamera entry = listed("a", night);
+  entry.cleared = {"analysis.privacy"};
+  const auto drawn = listed(
+      "a",
+      night + "analysis { privacy { polygon { x: 0 y: 0 } polygon { x: 1 y: 0 } polygon { x: 1 y: 1 } } }");
+  test.store.save({{"a", StoredCamera{drawn.camera, entry.camera.SerializeAsString()}}});
+
+  entry.camera.set_priority(1);
+  test.options.listed = {entry};
+  test.restart();
+  EXPECT_EQ(test.get("a").priority(), 1);
+  EXPECT_EQ(test.get("a").analysis().privacy_size(), 1);
+  EXPECT_EQ(test.get("a").schedule().time_zone(), "");
+  test.options.listed->front().camera.mutable_schedule()->mutable_periods(0)->set_end("09:00");
+  test.restart();
+  EXPECT_EQ(test.get("a").schedule().time_zone(), "UTC");
+}
+
+TEST(Node, ADrainOutlivesARestartAndLeavesNoCameraUnwatched) {
+  TestNode test;
+  test.add_device();
+  test.restart();
+  test.add("free");
+  test.add("pinned", "uri: 'walk.mp4' device: 'cpu'");
+  test.api->drain_device(Text{"name: 'devices/cpu'"});
+  test.restart();
+  EXPECT_TRUE(test.api->get_device(Text{"name: 'devices/cpu'"}).draining());
+  EXPECT_EQ(test.get("free").active_device(), "cpu-2");
+  EXPECT_EQ(test.get("pinned").active_device(), "cpu");
+  test.api->undrain_device(Text{"name: 'devices/cpu'"});
+  test.restart();
+  EXPECT_FALSE(test.api->get_device(Text{"name: 'devices/cpu'"}).draining());
 }
 
 }  // namespace

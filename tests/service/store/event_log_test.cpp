@@ -6,6 +6,7 @@
 #include "service/store/event_counter.h"
 #include "service/store/state_folder.h"
 #include "tests/service/failure.h"
+#include "tests/service/store/test_log.h"
 #include "tests/support/eventually.h"
 #include "tests/support/temp_dir.h"
 
@@ -32,7 +33,7 @@ std::vector<std::int64_t> found(EventLog& log, const EventQuery& query = {}) {
 
 TEST(EventLog, FindsEventsByCameraTypeAndTime) {
   const TempDir folder;
-  EventLog log(folder / "db", {});
+  TestLog log(folder / "db", {});
   append(log, "a");
   append(log, "b", now + 1s);
   append(log, "a", now + 2s, EventType::motion_ended);
@@ -46,21 +47,57 @@ TEST(EventLog, FindsEventsByCameraTypeAndTime) {
 TEST(EventLog, KeepsWithinItsCountAndAgeAndNeverReusesAnId) {
   const TempDir folder;
   {
-    EventLog log(folder / "db", {.max_count = 2});
+    TestLog log(folder / "db", {.max_count = 2});
     for (int i = 0; i < 3; ++i) append(log, "a", now - 48h, EventType::line_crossed);
     EXPECT_THAT(found(log), ElementsAre(2, 3));
     log.append({.type = EventType::line_crossed, .camera = "not flushed", .time = now - 48h});
   }
-  EventLog log(folder / "db", {.max_age_days = 1});
-  EXPECT_THAT(found(log), IsEmpty());
-  EXPECT_EQ(log.read({}).oldest, 5);
-  append(log, "a");
-  EXPECT_THAT(found(log), ElementsAre(5));
+  std::atomic<Instant> clock = Instant();
+  TestLog log(folder / "db", {.max_age_days = 150.0 / 86400}, [&] { return clock.load(); });
+  const auto pass = [&](auto time) {
+    clock = clock.load() + time;
+    append(log, "a", now + 365 * 24h, EventType::line_crossed);
+  };
+  // Neither an event's own date counts, nor a leap of the clock.
+  pass(365 * 24h);
+  pass(60s);
+  EXPECT_THAT(found(log), ElementsAre(3, 4, 5, 6));
+  pass(60s);
+  EXPECT_THAT(found(log), ElementsAre(5, 6, 7));
+  pass(60s);
+  EXPECT_THAT(found(log), ElementsAre(6, 7, 8));
+  EXPECT_EQ(log.read({}).oldest, 6);
+}
+
+TEST(EventLog, OnANearlyFullDiskNewEventsTakeThePlaceOfOldOnes) {
+  const TempDir folder;
+  const auto fill = [&](Retention retention) {
+    TestLog log(folder / "db", retention);
+    for (int i = 0; i < 4000; ++i) log.append({.type = EventType::scene_changed, .camera = "a", .time = now});
+    log.flush();
+    return log.status().cut_short_by;
+  };
+  EXPECT_EQ(fill({}), "");
+  const auto size = file_size(folder / "db");
+  EXPECT_EQ(fill({.reserve_bytes = space(folder / "db").capacity}), "the room on the disk");
+  EXPECT_LE(file_size(folder / "db"), size);
+}
+
+TEST(Store, AReaderThatTakesItsTimeHoldsUpNeitherWritesNorOtherReads) {
+  const TempDir folder;
+  TestLog log(folder / "db", {});
+  log.store().read([&](Database& database) {
+    EXPECT_EQ(kept_events(database).newest, 0);
+    append(log, "a");
+    EXPECT_THAT(found(log), ElementsAre(1));
+    EXPECT_EQ(kept_events(database).newest, 0);
+    EXPECT_THAT([&] { database.execute("DELETE FROM events"); }, fails_with(ErrorCode::unavailable));
+  });
 }
 
 TEST(EventLog, HoldsEventsWhileItCannotWriteAndCountsThosePastItsBound) {
   const TempDir folder;
-  EventLog log(folder / "db", {});
+  TestLog log(folder / "db", {});
   Database other(folder / "db");
   other.prepare("CREATE TRIGGER full BEFORE INSERT ON events BEGIN SELECT RAISE(ABORT, 'disk full'); END")
       .step();
@@ -79,7 +116,7 @@ TEST(EventLog, HoldsEventsWhileItCannotWriteAndCountsThosePastItsBound) {
 TEST(EventLog, EndsWhatAnEarlierRunLeftOpenEvenIfItsStartIsGone) {
   const TempDir folder;
   {
-    EventLog log(folder / "db", {.max_count = 1});
+    TestLog log(folder / "db", {.max_count = 1});
     const auto visit = [&](EventType type, std::int64_t track) {
       log.append({.type = type, .camera = "a", .time = now, .place = "door", .track = {.id = track}});
     };
@@ -94,7 +131,7 @@ TEST(EventLog, EndsWhatAnEarlierRunLeftOpenEvenIfItsStartIsGone) {
   }
   // The second start has nothing left to end.
   for (int start = 0; start < 2; ++start) {
-    const auto ends = EventLog(folder / "db", {}).read({.after = 7}).events;
+    const auto ends = TestLog(folder / "db", {}).read({.after = 7}).events;
     ASSERT_EQ(ends.size(), 3U);
     EXPECT_EQ(ends[0].type(), v1::Event::MOTION_ENDED);
     EXPECT_EQ(ends[0].motion().reason(), "the service stopped unexpectedly");
@@ -112,7 +149,7 @@ TEST(EventLog, KeepsItsFileWithinItsSizeAndShrinksItToALowerOne) {
   const Event event{
       .type = EventType::scene_changed, .camera = "a", .time = now, .reason = std::string(200, 'x')};
   {
-    EventLog log(folder / "db", {.max_mebibytes = 4});
+    TestLog log(folder / "db", {.max_mebibytes = 4});
     for (int i = 1; i <= 30'000; ++i) {
       log.append(event);
       if (i % 1000 != 0) continue;
@@ -123,7 +160,7 @@ TEST(EventLog, KeepsItsFileWithinItsSizeAndShrinksItToALowerOne) {
     EXPECT_GT(log.count({}), 12'000);
   }
   {
-    EventLog log(folder / "db", {.max_mebibytes = 1});
+    TestLog log(folder / "db", {.max_mebibytes = 1});
     ASSERT_TRUE(eventually([&] { return log.count({}) < 4000; }));
     EXPECT_THAT(found(log, {.newest_first = true, .limit = 1}), ElementsAre(30'000));
   }
@@ -135,14 +172,14 @@ TEST(EventLog, TakesATokenOnlyForAPlaceThatItSharesWithItsGiver) {
   const auto path = folder / "ocelli.db";
   std::vector<std::string> tokens;
   {
-    EventLog log(path, {});
+    TestLog log(path, {});
     append(log, "a", now, EventType::scene_changed);
     back_up(path.parent_path(), folder / "restored");
     append(log, "a", now, EventType::scene_changed);
     for (int i = 0; i <= 2; ++i) tokens.push_back(log.runs().token(i));
   }
   const auto resume = [&](const char* file, const std::string& token) {
-    EventLog log(folder / file, {});
+    TestLog log(folder / file, {});
     for (int i = 0; i < 2; ++i) append(log, "b", now, EventType::scene_changed);
     return log.runs().sequence(token, log.newest());
   };
@@ -160,7 +197,7 @@ TEST(EventLog, TakesATokenOnlyForAPlaceThatItSharesWithItsGiver) {
 
 TEST(EventLog, ReadsPastADamagedRecord) {
   const TempDir folder;
-  EventLog log(folder / "db", {});
+  TestLog log(folder / "db", {});
   for (const char* camera : {"a", "b"}) append(log, camera);
   Database(folder / "db").execute("UPDATE events SET message = x'ff' WHERE sequence = 1");
   const auto events = log.read({}).events;
@@ -171,7 +208,7 @@ TEST(EventLog, ReadsPastADamagedRecord) {
 
 TEST(EventCounter, AgreesWithTheLogAsItGrowsAndLosesItsOldest) {
   const TempDir folder;
-  EventLog log(folder / "db", {.max_count = 10'000});
+  TestLog log(folder / "db", {.max_count = 10'000});
   EventCounter some(log, {.cameras = {"a"}});
   EventCounter all(log, {});
   for (int round = 0; round < 5; ++round) {
@@ -180,8 +217,8 @@ TEST(EventCounter, AgreesWithTheLogAsItGrowsAndLosesItsOldest) {
     }
     log.flush();
     for (const std::int64_t after : {0, 0, 1024 * round}) {
-      EXPECT_EQ(some.count_after(after), log.count({.cameras = {"a"}, .after = after}));
-      EXPECT_EQ(all.count_after(after), log.count({.after = after}));
+      EXPECT_EQ(some.count({after, log.newest()}), log.count({.cameras = {"a"}, .after = after}));
+      EXPECT_EQ(all.count({after, log.newest()}), log.count({.after = after}));
     }
   }
 }

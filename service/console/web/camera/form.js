@@ -1,5 +1,5 @@
 // The dialogs that add, edit and remove a camera.
-import {call, deployment, idOf, messageOf, updateCamera, valueAt} from '../core/api.js';
+import {call, deployment, idOf, messageOf, sameAt, updateCamera, valueAt} from '../core/api.js';
 import {h} from '../core/dom.js';
 import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
 import {scheduleField} from './schedule_field.js';
@@ -135,7 +135,12 @@ export function editCamera(camera, onDone) {
     async submit(force) {
       const changes = fields.changes();
       if (changes.size === 0) return;
-      await updateCamera(camera.name, changes, {force});
+      // What someone else has changed in other fields since the form opened is no obstacle.
+      const current = await call('GetCamera', {name: camera.name});
+      if (!sameAt([...changes.keys()], camera, current)) {
+        throw new Error('not saved: someone else has just changed these settings. Open the form again to see theirs');
+      }
+      await updateCamera(camera.name, changes, {etag: current.etag, force});
       toast(`Saved ${idOf(camera)}.`);
       onDone();
     },
@@ -150,7 +155,7 @@ export function removeCamera(camera, onDone) {
     action: 'Remove camera',
     danger: true,
     async submit() {
-      await call('DeleteCamera', {name: camera.name});
+      await call('DeleteCamera', {name: camera.name, etag: camera.etag});
       toast(`Removed ${idOf(camera)}.`);
       onDone();
     },

@@ -1,4 +1,4 @@
-import {call, hasStatus, updateCamera, valueAt} from '../core/api.js';
+import {call, hasStatus, sameAt, updateCamera, valueAt} from '../core/api.js';
 import {toast, toastError} from '../core/widgets.js';
 
 /**
@@ -11,6 +11,12 @@ export class CameraModel extends EventTarget {
   /** @type {Map<string, unknown>} */
   #sent = new Map();
   #saves = 0;
+  /**
+   * Of the camera from which the queued lists were made. A list is replaced whole, which must not undo what
+   * someone else has drawn.
+   * @type {Api.Camera | undefined}
+   */
+  #basis;
 
   /** @param {Api.Camera} camera */
   constructor(camera) {
@@ -41,6 +47,7 @@ export class CameraModel extends EventTarget {
 
   /** @param {string} path @param {unknown} value Undefined returns it to its default. */
   set(path, value) {
+    if (Array.isArray(value) && !this.#sent.has(path)) this.#basis ??= this.camera;
     this.#queued.set(path, value);
     queueMicrotask(() => this.saving || this.#save());  // so that changes made together are sent together
     this.dispatchEvent(new Event('change'));
@@ -58,12 +65,15 @@ export class CameraModel extends EventTarget {
   async #save() {
     while (this.#queued.size > 0) {
       [this.#sent, this.#queued] = [this.#queued, new Map()];
-      // A list is replaced whole, which must not undo what someone else has drawn.
-      const etag = [...this.#sent.values()].some(Array.isArray) ? this.camera.etag : undefined;
+      const lists = [...this.#sent.keys()].filter((path) => Array.isArray(this.#sent.get(path)));
+      const basis = this.#basis ?? this.camera;
+      this.#basis = undefined;
+      const etag = lists.length === 0 ? undefined : (sameAt(lists, basis, this.camera) ? this.camera : basis).etag;
       try {
         this.camera = await updateCamera(this.camera.name, this.#sent, {etag});
       } catch (error) {
         this.#queued.clear();
+        this.#basis = undefined;
         if (hasStatus(error, 'ABORTED')) toast('Not saved: someone else has just changed this camera.', {tone: 'bad'});
         else toastError(error);
       }

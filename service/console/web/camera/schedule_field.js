@@ -27,7 +27,8 @@ export function scheduleField(schedule) {
   const readers = new Set();
   const list = h('div', {class: 'stack'});
   const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const zone = h('input', {name: 'time_zone', value: schedule ? schedule.time_zone : localZone, placeholder: 'UTC'});
+  const given = schedule?.time_zone || (schedule?.periods.length ? 'UTC' : localZone);
+  const zone = h('input', {name: 'time_zone', value: given, placeholder: localZone});
 
   /** @param {Api.Period} period */
   function add(period) {
@@ -55,7 +56,7 @@ export function scheduleField(schedule) {
     element: h('div', {class: 'stack'},
       h('small', {}, 'Outside these periods it reports no motion, zone or line events. With none, it is always armed.'),
       list, h('div', {class: 'pairs'}, field('Time zone', zone), addButton)),
-    read: () =>
-      (readers.size ? {time_zone: zone.value.trim(), periods: [...readers].map((read) => read())} : undefined),
+    read: () => (readers.size ?
+      {time_zone: zone.value.trim() || localZone, periods: [...readers].map((read) => read())} : undefined),
   };
 }

@@ -20,6 +20,15 @@ function geometry(kind, points) {
   return kind === 'lines' ? {start: exact[0], end: exact[1]} : {polygon: exact};
 }
 
+/**
+ * The same for as long as a shape is, wherever it stands in its list. An area has no id, and is its outline.
+ * @param {Kind} kind @param {Stored} stored
+ */
+const keyOf = (kind, {id, polygon = []}) => `${kind}.${id ?? polygon.map(({x, y}) => `${x},${y}`).join(' ')}`;
+
+/** @param {Stored} stored */
+const pointsOf = (stored) => (stored.polygon ?? [stored.start, stored.end]).map((point) => ({x: 0, y: 0, ...point}));
+
 /** A camera's shapes, and which one is selected. Every change is saved at once. */
 export class Shapes {
   selected = '';
@@ -37,12 +46,24 @@ export class Shapes {
 
   /** @returns {Shape[]} */
   all() {
-    return ALL_KINDS.flatMap((kind) => this.#list(kind).map((stored, index) => ({
-      kind, index, stored,
-      key: `${kind}.${index}`,
-      name: stored.id ?? `${KINDS[kind].name} ${index + 1}`,
-      points: (stored.polygon ?? [stored.start, stored.end]).map((point) => ({x: 0, y: 0, ...point})),
-    })));
+    const keys = new Set();
+    return ALL_KINDS.flatMap((kind) => this.#list(kind).map((stored, index) => {
+      let key = keyOf(kind, stored);
+      while (keys.has(key)) key += '+';  // one area on top of its twin
+      keys.add(key);
+      return {kind, index, stored, key, name: stored.id ?? `${KINDS[kind].name} ${index + 1}`, points: pointsOf(stored)};
+    }));
+  }
+
+  /**
+   * The shape as it stands in its list now, unless someone has moved or removed it since the user saw it.
+   * @param {Shape} seen
+   */
+  #current(seen) {
+    const shape = this.find(seen.key);
+    if (shape && JSON.stringify(shape.points) === JSON.stringify(seen.points)) return shape;
+    toast(`Not saved: someone else has just changed ${seen.name}.`, {tone: 'bad'});
+    return undefined;
   }
 
   /** @param {string} key */
@@ -64,13 +85,20 @@ export class Shapes {
       const id = `${KINDS[kind].name.toLowerCase()}-${number}`;
       if (!list.some((other) => other.id === id)) stored.id = id;
     }
-    this.selected = `${kind}.${list.length}`;
+    this.selected = keyOf(kind, stored);
     this.#model.set(`analysis.${kind}`, [...list, stored]);
   }
 
   /** @param {Shape} shape @param {Stored} fields */
-  change({kind, index}, fields) {
-    this.#model.set(`analysis.${kind}`, this.#list(kind).map((each, i) => (i === index ? {...each, ...fields} : each)));
+  change(shape, fields) {
+    const current = this.#current(shape);
+    if (!current) return;
+    const {kind, index, key} = current;
+    const stored = {...current.stored, ...fields};
+    const list = this.#list(kind).map((each, i) => (i === index ? stored : each));
+    // A name that is taken is refused, and must not select the shape that has it.
+    if (this.selected === key && !this.find(keyOf(kind, stored))) this.selected = keyOf(kind, stored);
+    this.#model.set(`analysis.${kind}`, list);
   }
 
   /** @param {Shape} shape @param {Api.Point[]} points */
@@ -79,7 +107,10 @@ export class Shapes {
   }
 
   /** @param {Shape} shape */
-  remove({kind, index, name, stored}) {
+  remove(shape) {
+    const current = this.#current(shape);
+    if (!current) return;
+    const {kind, index, name, stored} = current;
     this.selected = '';
     this.#model.set(`analysis.${kind}`, this.#list(kind).filter((_, i) => i !== index));
     toast(`Removed ${name}.`, {undo: () => this.#model.set(`analysis.${kind}`, [...this.#list(kind), stored])});

@@ -69,6 +69,14 @@ export async function call(name, request = {}, signal = undefined) {
 /** @param {unknown} message @param {string} path Such as `edges.low`. @returns {unknown} */
 export const valueAt = (message, path) => path.split('.').reduce((holder, name) => Object(holder)[name], message);
 
+/** Maps come in any order. @param {unknown} value */
+const canonical = (value) => JSON.stringify(value, (_, part) =>
+  (part?.constructor === Object ? Object.fromEntries(Object.entries(part).sort()) : part));
+
+/** @param {string[]} paths @param {unknown} a @param {unknown} b */
+export const sameAt = (paths, a, b) => paths.every((path) =>
+  canonical(valueAt(a, path) ?? []) === canonical(valueAt(b, path) ?? []));
+
 /** @param {Map<string, unknown>} values By path. */
 export function messageOf(values) {
   /** @type {Record<string, any>} */

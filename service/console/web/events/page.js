@@ -43,14 +43,14 @@ class EventsPage {
   #refresh;
 
   /** @param {Page} page */
-  constructor({root, signal, query}) {
+  constructor({root, signal, query, admin}) {
     this.#signal = signal;
     this.#camera.value = query.get('camera') ?? '';
     this.#before.value = query.get('before') ?? '';
     this.#family = FAMILIES.find(({key}) => key === query.get('kind'));
     this.#wanted = query.get('event');
     this.#previews = new Previews(signal, () => this.#draw());
-    this.#viewer = new EventViewer(signal);
+    this.#viewer = new EventViewer(signal, admin);
     this.#camera.oninput = this.#before.oninput = debounced(300, () => signal.aborted || this.#filter());
     this.#list.onkeydown = (event) => this.#move(event);
     this.#body = h('div', {class: 'stack', hidden: true},

@@ -3,7 +3,7 @@ import {cameraAddress} from '../core/camera_state.js';
 import {h, update} from '../core/dom.js';
 import {day, sentence, timeOfDay} from '../core/format.js';
 import {icon} from '../core/icons.js';
-import {button, emptyState, facts, loading} from '../core/widgets.js';
+import {button, emptyState, facts, formDialog, loading, toast} from '../core/widgets.js';
 import {describe} from './describe.js';
 
 /** @type {Record<string, string>} */
@@ -22,9 +22,11 @@ export class EventViewer {
    */
   #file = {key: ''};
   #loading = new AbortController();
+  #admin;
 
-  /** @param {AbortSignal} signal */
-  constructor(signal) {
+  /** @param {AbortSignal} signal @param {boolean} admin */
+  constructor(signal, admin) {
+    this.#admin = admin;
     signal.addEventListener('abort', () => this.#release(''));
     this.show(undefined);
   }
@@ -63,6 +65,21 @@ export class EventViewer {
     return Object.assign(video, {muted: true});
   }
 
+  /** @param {Api.Event} event */
+  #delete(event) {
+    formDialog({
+      title: 'Delete this evidence?',
+      body: h('p', {}, 'Its picture and clip cannot be brought back. The event stays.'),
+      action: 'Delete evidence',
+      danger: true,
+      submit: async () => {
+        await call('DeleteEvidence', {event_id: event.id});
+        toast('Deleted the evidence.');
+        if (this.event?.id === event.id) this.show({...event, evidence: [], clip_withheld: false});
+      },
+    });
+  }
+
   /** @param {Api.Event | undefined} event */
   show(event) {
     this.event = event;
@@ -92,10 +109,14 @@ export class EventViewer {
         ['Camera', h('a', {href: cameraAddress(event.camera)}, event.camera)],
         ['Time', `${day(event.time)}, ${timeOfDay(event.time)}`],
         ['Details', detail],
-        ['Evidence', !kind && 'None. A camera can keep it of events that start something.'],
+        ['Clip', event.clip_withheld && 'Withheld, as it shows a privacy area.'],
+        ['Evidence', !kind && !event.clip_withheld && 'None. A camera can keep it of events that start something.'],
         ['Event', h('code', {}, event.id)],
       ]),
-      url && h('a', {class: 'button', href: url, download: `${event.camera}-${event.id}.${EXTENSIONS[type]}`},
-        icon('download'), 'Download'));
+      h('div', {class: 'row'},
+        url && h('a', {class: 'button', href: url, download: `${event.camera}-${event.id}.${EXTENSIONS[type]}`},
+          icon('download'), 'Download'),
+        this.#admin && (kind || event.clip_withheld) &&
+          button('Delete', () => this.#delete(event), {icon: 'trash', 'data-key': 'delete'})));
   }
 }

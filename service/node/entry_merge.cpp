@@ -1,0 +1,111 @@
+#include "service/node/entry_merge.h"
+
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+
+#include "pipeline/capture/origin.h"
+#include "service/api/camera_fields.h"
+#include "service/messages/fields.h"
+
+namespace ocelli {
+namespace {
+
+using google::protobuf::util::MessageDifferencer;
+template <typename Shape>
+using Shapes = google::protobuf::RepeatedPtrField<Shape>;
+
+void copy(const v1::Camera& from, const std::string& path, v1::Camera& to) {
+  if (path == "forced") return to.set_forced(from.forced());
+  copy_fields(from, {path}, to);
+}
+
+bool same_at(const std::string& path, const v1::Camera& a, const v1::Camera& b) {
+  v1::Camera of_a;
+  v1::Camera of_b;
+  copy(a, path, of_a);
+  copy(b, path, of_b);
+  return MessageDifferencer::Equals(of_a, of_b);
+}
+
+std::set<std::string> changed_paths(const v1::Camera& before, const v1::Camera& after) {
+  std::set<std::string> paths;
+  for (const v1::Camera* camera : {&before, &after}) {
+    for (const auto& path : populated_paths(*camera)) paths.insert(path);
+    for (const auto& label : camera->labels()) paths.insert("labels." + label.first);
+  }
+  std::erase_if(paths, [&](const auto& path) { return path == "labels" || same_at(path, before, after); });
+  return paths;
+}
+
+// An area has no id, and is known by its outline.
+template <typename Shape>
+bool same_shape(const Shape& a, const Shape& b) {
+  if constexpr (std::is_same_v<Shape, v1::Area>) {
+    return MessageDifferencer::Equals(a, b);
+  } else {
+    return a.id() == b.id();
+  }
+}
+
+template <typename Shape>
+void merge_shapes(const Shapes<Shape>& before, const Shapes<Shape>& after, Shapes<Shape>& shapes) {
+  const auto find = [](auto& list, const Shape& shape) {
+    return std::find_if(list.begin(), list.end(), [&](const Shape& each) { return same_shape(each, shape); });
+  };
+  for (const Shape& shape : before) {
+    const auto ours = find(shapes, shape);
+    if (ours != shapes.end() && find(after, shape) == after.end()) shapes.erase(ours);
+  }
+  for (const Shape& shape : after) {
+    if (const auto old = find(before, shape); old != before.end() && MessageDifferencer::Equals(*old, shape))
+      continue;
+    const auto ours = find(shapes, shape);
+    (ours != shapes.end() ? *ours : *shapes.Add()) = shape;
+  }
+}
+
+bool same_recipient(const v1::Camera& a, const v1::Camera& b) {
+  return origin_of(a.uri()) == origin_of(b.uri()) && MessageDifferencer::Equals(a.tls(), b.tls());
+}
+
+// A password goes only to the host that it was given for, whether the file gave it or a call.
+void keep_login_with_host(const v1::Camera& stored, const v1::Camera& entry,
+                          const std::set<std::string>& changed, v1::Camera& camera) {
+  const bool new_password = changed.contains("password") || changed.contains("password_file");
+  if (!new_password && same_recipient(camera, stored)) return;
+  if (!same_recipient(camera, entry)) copy_fields(entry, {"uri", "tls", "user"}, camera);
+  copy_fields(entry, {"password", "password_file"}, camera);
+}
+
+}  // namespace
+
+v1::Camera merge_entry(const StoredCamera& stored, const ConfiguredCamera& entry) {
+  v1::Camera before;
+  before.ParseFromString(stored.listed_as);
+  const v1::Camera& after = entry.camera;
+  v1::Camera camera = accepted(stored.camera);
+  camera.set_forced(stored.camera.forced());
+
+  v1::Analysis& shapes = *camera.mutable_analysis();
+  merge_shapes(before.analysis().ignore(), after.analysis().ignore(), *shapes.mutable_ignore());
+  merge_shapes(before.analysis().privacy(), after.analysis().privacy(), *shapes.mutable_privacy());
+  merge_shapes(before.analysis().zones(), after.analysis().zones(), *shapes.mutable_zones());
+  merge_shapes(before.analysis().lines(), after.analysis().lines(), *shapes.mutable_lines());
+  auto changed = changed_paths(before, after);
+  for (const char* path : {"analysis.ignore", "analysis.privacy", "analysis.zones", "analysis.lines"})
+    changed.erase(path);
+
+  // Where it is not known what the entry cleared before, it may have been the same.
+  const auto cleared_before =
+      stored.cleared.value_or(stored.listed_as.empty() ? std::set<std::string>() : entry.cleared);
+  std::ranges::set_difference(entry.cleared, cleared_before, std::inserter(changed, changed.end()));
+  for (const auto& path : changed) copy(after, path, camera);
+  keep_login_with_host(stored.camera, after, changed, camera);
+
+  auto result = accepted(camera);
+  result.set_forced(camera.forced());
+  return result;
+}
+
+}  // namespace ocelli

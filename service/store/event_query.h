@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "vision/time.h"
+
+namespace ocelli {
+
+class Database;
+
+struct EventQuery {
+  std::vector<std::string> cameras;  // empty takes all, as with types
+  std::vector<int> types;
+  std::optional<UtcTime> start;  // inclusive
+  std::optional<UtcTime> end;    // exclusive
+  // Sequence numbers, both exclusive. They count from 1 and have no gaps.
+  std::int64_t after = 0;
+  std::int64_t before = std::numeric_limits<std::int64_t>::max();
+  bool newest_first = false;
+  int limit = 100;
+  // Unless empty, it is asked now and then whether the caller has gone, which fails the search.
+  std::function<bool()> cancelled;
+};
+
+// The sequence numbers of the first events that pass the query, in its order. That costs one seek in an index
+// for each pair of a camera and a type that is asked for, and one for each event found, however long the log
+// is. Times are found to the nearest block of events.
+std::vector<std::int64_t> find_events(Database& database, const EventQuery& query);
+
+}  // namespace ocelli

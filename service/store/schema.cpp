@@ -1,0 +1,65 @@
+#include "service/store/schema.h"
+
+#include <fmt/core.h>
+
+#include "service/store/database.h"
+
+// docs/storage.md describes the tables. A step that has been released never changes.
+namespace ocelli {
+namespace {
+
+// Rows hold whole messages, so that a new field needs no new column. AUTOINCREMENT never reuses a number.
+constexpr const char* version_1 = R"(
+  CREATE TABLE cameras (id TEXT PRIMARY KEY, message BLOB NOT NULL, listed_as BLOB NOT NULL) STRICT;
+  CREATE TABLE events (sequence INTEGER PRIMARY KEY AUTOINCREMENT, camera TEXT NOT NULL, type INTEGER NOT NULL,
+                       time_us INTEGER NOT NULL, message BLOB NOT NULL) STRICT;
+  CREATE INDEX events_by_camera ON events (camera, sequence);
+  CREATE TABLE open_events (camera TEXT, type INTEGER, zone TEXT, track INTEGER, message BLOB NOT NULL,
+                            PRIMARY KEY (camera, type, zone, track)) STRICT, WITHOUT ROWID;
+  CREATE TABLE runs (first_sequence INTEGER PRIMARY KEY, tag INTEGER NOT NULL) STRICT;
+  INSERT INTO runs VALUES (0, random());
+  CREATE TABLE last_write (time_us INTEGER NOT NULL) STRICT;
+  INSERT INTO last_write VALUES (0);
+  CREATE TABLE cursors (reader TEXT PRIMARY KEY, sequence INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE retained_topics (topic TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+)";
+
+// An index ends in the sequence number by itself. The age clock starts at the last write, so an event without
+// a reading of it counts as logged at its own time. A key's columns come first and in order, or SQLite 3.40's
+// quick_check takes a table without row ids for damaged.
+constexpr const char* version_2 = R"(
+  DROP INDEX events_by_camera;
+  CREATE INDEX events_by_camera_and_type ON events (camera, type);
+  CREATE INDEX events_by_type ON events (type);
+  CREATE TABLE event_blocks (block INTEGER PRIMARY KEY, earliest_us INTEGER NOT NULL,
+                             latest_us INTEGER NOT NULL) STRICT;
+  INSERT INTO event_blocks SELECT sequence / {0}, min(time_us), max(time_us) FROM events GROUP BY 1;
+  CREATE TRIGGER widen_block AFTER INSERT ON events BEGIN
+    INSERT INTO event_blocks VALUES (new.sequence / {0}, new.time_us, new.time_us) ON CONFLICT (block)
+    DO UPDATE SET earliest_us = min(earliest_us, new.time_us), latest_us = max(latest_us, new.time_us);
+  END;
+
+  ALTER TABLE last_write ADD COLUMN age_clock_us INTEGER NOT NULL DEFAULT 0;
+  UPDATE last_write SET age_clock_us = iif(time_us > 0, time_us, unixepoch() * 1000000);
+  ALTER TABLE events ADD COLUMN age_clock_us INTEGER;
+  UPDATE events SET age_clock_us = (SELECT age_clock_us FROM last_write)
+    WHERE time_us > (SELECT age_clock_us FROM last_write);
+
+  CREATE TABLE skipped_events (reader TEXT, refused INTEGER, after INTEGER, through INTEGER NOT NULL,
+                               PRIMARY KEY (reader, refused, after)) STRICT, WITHOUT ROWID;
+  CREATE TABLE cleared_settings (camera TEXT PRIMARY KEY, paths TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE past_privacy (camera TEXT NOT NULL, through INTEGER NOT NULL, message BLOB NOT NULL) STRICT;
+  CREATE INDEX past_privacy_by_camera ON past_privacy (camera);
+  CREATE TABLE drained_devices (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+)";
+
+}  // namespace
+
+void migrate(Database& database) {
+  const int version = database.version();
+  if (version < 1) database.execute(version_1);
+  if (version < 2) database.execute(fmt::format(version_2, events_per_block));
+  database.execute(fmt::format("PRAGMA user_version = {}", schema_version));
+}
+
+}  // namespace ocelli
