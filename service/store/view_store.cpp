@@ -28,6 +28,7 @@ std::shared_ptr<ViewMemory> ViewStore::of(const std::string& camera, const std::
   if (auto known = entry.memory.lock()) return known;
   auto memory = std::make_shared<ViewMemory>();
   load(key, *memory);
+  if (in_fleet_) memory->forget_tampering();
   // Cameras that start together are not all saved together.
   const auto stagger = static_cast<int>(std::hash<std::string>{}(camera) % save_interval.count());
   entry = {.memory = memory, .due = Instant::clock::now() + std::chrono::seconds(stagger)};
@@ -49,6 +50,7 @@ void ViewStore::forget(const std::string& camera) {
 
 void ViewStore::arrive(const std::string& camera, const std::string& identity) {
   const std::lock_guard lock(mutex_);
+  in_fleet_ = true;
   if (folder_.empty()) return forget(camera);
   if (Instant::clock::now() >= sweep_due_) sweep();
   std::string known;

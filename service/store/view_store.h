@@ -24,7 +24,8 @@ class ViewStore {
   void erase(const std::string& camera);
 
   // For cameras that come and go. One that arrives finds the view that it left, unless that is over a day old
-  // or belongs to another `identity`: a camera of the same name that has been deleted since.
+  // or belongs to another `identity`: a camera of the same name that has been deleted since. It does not
+  // find tampering open, which may have ended elsewhere.
   void arrive(const std::string& camera, const std::string& identity);
   void leave(const std::string& camera);
 
@@ -54,6 +55,7 @@ class ViewStore {
   std::mutex mutex_;  // before a memory's
   std::map<Key, Entry> entries_;
   Instant sweep_due_;
+  bool in_fleet_ = false;  // cameras come by arrive()
   bool failing_ = false;
 };
 

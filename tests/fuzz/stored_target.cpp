@@ -38,6 +38,22 @@ void read_view(const std::string& input) {
   require(memory.save() == (bytes == saved ? saved : ""));
 }
 
+// It has no checksum, so most edits make another view, by which a camera is then judged.
+void read_proper_view(const std::string& input) {
+  static const std::string encoded = view::encode({.reference = {.age = Seconds(2)}});
+  const std::string bytes = edited(encoded, input);
+  const auto decoded = view::decode_proper_view(bytes);
+  require(decoded || bytes != encoded);
+  if (!decoded) return;
+  const auto again = view::decode_proper_view(encode(*decoded));
+  require(again && encode(*again) == encode(*decoded));
+  view::Reference reference = decoded->reference;
+  view::TamperWatch watch;
+  if (decoded->tampering) watch.resume(*decoded->tampering);
+  watch.observe({}, Seconds(1), 0, {}, reference);
+  differs_materially(*decoded, {reference, watch.open_tampering()});
+}
+
 void read_calibration(const std::string& input) {
   static const testing::TempDir folder;
   static const CalibrationCache cache(folder / "calibration", {.id = "cpu"});
@@ -67,7 +83,7 @@ void read_evidence_name(const std::string& input) {
   require(std::filesystem::remove(path) != counted);
 }
 
-const Target stored("stored", {read_view, read_calibration, read_evidence_name});
+const Target stored("stored", {read_view, read_proper_view, read_calibration, read_evidence_name});
 
 }  // namespace
 }  // namespace ocelli::fuzz

@@ -127,6 +127,18 @@ void TamperWatch::observe(const Look& look, Seconds elapsed, std::uint32_t optic
   learn(reference, look, elapsed, hurry ? learning_new_light : learning);
 }
 
+void TamperWatch::resume(const OpenTampering& tampering) {
+  *this = {};
+  open_ = tampering.kind;
+  needed_to_return_ = tampering.needed_to_return;
+  duration_ = tampering.duration;
+  returned_for_ = returning;
+}
+
+std::optional<OpenTampering> TamperWatch::open_tampering() const {
+  return open_ ? std::optional(OpenTampering{*open_, needed_to_return_, duration_}) : std::nullopt;
+}
+
 void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds patience) {
   const auto before = std::exchange(suspected_, comparison.verdict);
   parked_ = parked_ && suspected_;

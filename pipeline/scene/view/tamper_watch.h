@@ -20,6 +20,13 @@ struct Reference {
   bool established() const { return age >= Seconds(1); }
 };
 
+// Tampering that has been reported, and has not ended. It is stored as it lies in memory.
+struct OpenTampering {
+  TamperKind kind = TamperKind::covered;
+  float needed_to_return = 0;  // share of the proper view
+  Seconds duration{};
+};
+
 // Compares what a camera shows with its proper view, which follows slow changes. One thread at a time.
 class TamperWatch {
  public:
@@ -28,7 +35,12 @@ class TamperWatch {
   void observe(const Look& look, Seconds elapsed, std::uint32_t optics, const TamperSettings& settings,
                Reference& reference);
 
+  // Goes on with what another watch left open, unless the next look shows the proper view. To find it afresh
+  // could fail: in other light, a slight blur would be learned together with that light.
+  void resume(const OpenTampering& tampering);
+
   std::optional<TamperKind> tampering() const { return open_; }
+  std::optional<OpenTampering> open_tampering() const;
   // Of the latest tampering, from when it was first suspected.
   Seconds duration() const { return duration_; }
   // Whether the view seems covered, however briefly.

@@ -26,6 +26,20 @@ Polygon outline(Box cells) {
   return {corner(cells.x, cells.y), corner(right, cells.y), corner(right, bottom), corner(cells.x, bottom)};
 }
 
+void hide(const view::CellSet& hidden, view::Look& look) {
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    if (!hidden[i]) continue;
+    look.luma[i] = view::Reference::unknown;
+    look.detail[i] = look.edges[i] = 0;
+  }
+}
+
+template <typename T>
+std::string_view bytes_of(const T& value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
 }  // namespace
 
 Activity ViewMemory::activity(const AnalysisSettings& settings) const {
@@ -50,6 +64,7 @@ Activity ViewMemory::activity(const AnalysisSettings& settings) const {
 void ViewMemory::accept_view() {
   const std::lock_guard lock(mutex_);
   kept_.reference.age = {};
+  tampering_.reset();
   accepting_ = true;
   ++revision_;
 }
@@ -59,29 +74,56 @@ void ViewMemory::await_acceptance(Seconds patience) const {
   accepted_.wait_for(lock, patience, [this] { return !accepting_; });
 }
 
+view::ProperView ViewMemory::proper_view(const AnalysisSettings& settings) const {
+  const view::CellSet hidden = view::cells_of(settings.privacy);
+  const std::lock_guard lock(mutex_);
+  if (!kept_.reference.established()) return {};
+  view::ProperView view{kept_.reference, tampering_};
+  hide(hidden | private_cells_, view.reference.look);
+  return view;
+}
+
+void ViewMemory::adopt(const view::ProperView& view) {
+  const std::lock_guard lock(mutex_);
+  kept_.reference = view.reference;
+  tampering_ = view.tampering;
+  ++revision_;
+}
+
+void ViewMemory::forget_tampering() {
+  const std::lock_guard lock(mutex_);
+  tampering_.reset();
+}
+
+// Open tampering, if there is any, lies between what is kept and the checksum.
 std::string ViewMemory::save() const {
   std::unique_lock lock(mutex_);
   if (kept_.heat.observed == Seconds::zero()) return {};
   const auto kept = std::make_unique<Kept>(kept_);
+  const auto tampering = tampering_;
   const view::CellSet hidden = private_cells_;
   lock.unlock();
-  view::Look& look = kept->reference.look;
+  hide(hidden, kept->reference.look);
   for (int i = 0; i < Survey::cell_count; ++i) {
-    if (!hidden[i]) continue;
-    look.luma[i] = view::Reference::unknown;
-    look.detail[i] = look.edges[i] = kept->heat.busy[i] = kept->heat.restless[i] = 0;
+    if (hidden[i]) kept->heat.busy[i] = kept->heat.restless[i] = 0;
   }
-  const std::string_view body(reinterpret_cast<const char*>(kept.get()), sizeof(Kept));
+  std::string body(bytes_of(*kept));
+  if (tampering) body += bytes_of(*tampering);
   return std::string(format).append(body).append(checksum(body));
 }
 
 bool ViewMemory::load(std::string_view bytes) {
-  static_assert(std::is_trivially_copyable_v<Kept>);
   if (!bytes.starts_with(format) || bytes.size() < format.size() + sizeof(Kept)) return false;
-  const std::string_view body = bytes.substr(format.size(), sizeof(Kept));
-  if (bytes.substr(format.size() + body.size()) != checksum(body)) return false;
+  bytes.remove_prefix(format.size());
+  constexpr std::size_t with_tampering = sizeof(Kept) + sizeof(view::OpenTampering);
+  const std::string_view body =
+      bytes.substr(0, bytes.size() > with_tampering ? with_tampering : sizeof(Kept));
+  if (bytes.substr(body.size()) != checksum(body)) return false;
   const std::lock_guard lock(mutex_);
-  std::memcpy(static_cast<void*>(&kept_), body.data(), body.size());
+  std::memcpy(static_cast<void*>(&kept_), body.data(), sizeof(Kept));
+  tampering_.reset();
+  if (const std::string_view rest = body.substr(sizeof(Kept)); !rest.empty())
+    std::memcpy(static_cast<void*>(&tampering_.emplace()), rest.data(), rest.size());
   return true;
 }
 

@@ -124,13 +124,16 @@ class ViewWatch::Impl {
     view::Reference& reference = memory_->kept_.reference;
     const bool had_none = !reference.established();
     const auto before = tamper_.tampering();
+    auto& remembered = memory_->tampering_;
+    if (!before && remembered) tamper_.resume(*remembered);
     tamper_.observe(look, std::exchange(uncompared_, {}), optics, settings_->tamper, reference);
+    const bool was_open = std::exchange(remembered, tamper_.open_tampering()).has_value();
+    if (was_open != remembered.has_value()) ++memory_->revision_;
     if (had_none && reference.established()) ++memory_->revision_;
     const auto after = tamper_.tampering();
     if (after == before) return;
     if (after) {
       report_tampering(EventType::tamper_started, *after, now, events);
-      ++memory_->revision_;
     } else if (before) {
       report_tampering(EventType::tamper_ended, *before, now, events).reason =
           settings_->tamper.enabled ? "the view returned" : "tamper detection was turned off";

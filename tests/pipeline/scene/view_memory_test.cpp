@@ -54,6 +54,91 @@ TEST(ViewMemory, RefusesBytesThatWereCutOrChanged) {
   EXPECT_EQ(memory.save(), saved);
 }
 
+// Shows a memory's camera a scene, as a new process would after each construction.
+class Watcher {
+ public:
+  explicit Watcher(std::shared_ptr<ViewMemory> memory) { watch_.remember_in(std::move(memory)); }
+
+  // `light` and `sharpness` are 1 for the proper view.
+  std::optional<TamperKind> show(Seconds time, double light = 1, double sharpness = 1) {
+    auto survey = std::make_shared<Survey>();
+    for (int i = 0; i < Survey::cell_count; ++i) {
+      survey->cells.at(i) = {.luma = static_cast<std::uint16_t>(light * (i * i * 31 % 65521)),
+                             .detail = static_cast<std::uint16_t>(light * sharpness * (i % 7) * 900)};
+    }
+    for (const auto end = offset_ + time; offset_ < end; offset_ += 200ms) {
+      FrameReport frame{
+          .offset = offset_, .shape = {{320, 240}}, .result = {.survey = survey}, .settings = settings_};
+      watch_.observe(frame, SurveyKind::routine, offset_ == 0s, {}, events);
+    }
+    return watch_.tampering();
+  }
+
+  std::vector<Event> events;
+
+ private:
+  std::shared_ptr<const AnalysisSettings> settings_ = std::make_shared<AnalysisSettings>();
+  ViewWatch watch_;
+  MediaTime offset_{};
+};
+
+std::shared_ptr<ViewMemory> memory_of_a_blur() {
+  auto memory = std::make_shared<ViewMemory>();
+  Watcher watcher(memory);
+  watcher.show(5s);
+  EXPECT_EQ(watcher.show(7s, 1, 0.5), TamperKind::defocused);
+  return memory;
+}
+
+TEST(ViewMemory, ABlurIsStillReportedAfterARestartInOtherLight) {
+  const auto loaded = std::make_shared<ViewMemory>();
+  ASSERT_TRUE(loaded->load(memory_of_a_blur()->save()));
+  Watcher watcher(loaded);
+  EXPECT_EQ(watcher.show(20s, 0.2, 0.5), TamperKind::defocused);
+  EXPECT_EQ(watcher.show(2s), std::nullopt);
+}
+
+TEST(ViewMemory, TamperingThatEndedMeanwhileIsNotReportedAgain) {
+  Watcher watcher(memory_of_a_blur());
+  watcher.show(10s);
+  EXPECT_TRUE(watcher.events.empty());
+}
+
+TEST(ProperView, CarriesOpenTamperingToAnotherMachine) {
+  const view::ProperView sent = memory_of_a_blur()->proper_view({});
+  const auto received = view::decode_proper_view(encode(sent));
+  ASSERT_TRUE(received);
+  EXPECT_FALSE(differs_materially(sent, received.value_or(view::ProperView{})));
+
+  // The camera has started there before its view arrives.
+  const auto memory = std::make_shared<ViewMemory>();
+  Watcher watcher(memory);
+  EXPECT_EQ(watcher.show(3s, 0.5, 0.2), std::nullopt);
+  memory->adopt(received.value_or(view::ProperView{}));
+  EXPECT_EQ(watcher.show(400ms, 0.5, 0.2), TamperKind::defocused);
+  EXPECT_EQ(watcher.show(2s), std::nullopt);
+  EXPECT_TRUE(differs_materially(sent, memory->proper_view({})));
+}
+
+TEST(ProperView, IsNewsAfterAChangeOfLightOrANewPrivacyAreaWhichItLeavesOut) {
+  const auto memory = std::make_shared<ViewMemory>();
+  Watcher watcher(memory);
+  watcher.show(2s);
+  const view::ProperView first = memory->proper_view({});
+  watcher.show(60s, 0.97);
+  EXPECT_FALSE(differs_materially(first, memory->proper_view({})));
+
+  const view::ProperView masked = memory->proper_view({.privacy = {left_half}});
+  EXPECT_TRUE(differs_materially(first, masked));
+  const view::Look look = view::decode_proper_view(encode(masked)).value_or(first).reference.look;
+  for (int i = 0; i < Survey::cell_count; ++i) {
+    const bool blank = look.luma.at(i) == view::Reference::unknown && look.detail.at(i) == 0;
+    ASSERT_EQ(blank, i % Survey::columns < Survey::columns / 2) << i;
+  }
+  watcher.show(10s, 0.5);
+  EXPECT_TRUE(differs_materially(first, memory->proper_view({})));
+}
+
 TEST(SurveyClock, PicksFiveFramesASecondAndEveryKeyframe) {
   for (const int fps : {5, 12, 25, 30}) {
     SurveyClock clock;
