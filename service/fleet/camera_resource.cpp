@@ -18,6 +18,7 @@ using kube::Json;
 namespace util = google::protobuf::util;
 
 constexpr const char* secret_field = "passwordSecretRef";
+constexpr std::size_t max_quarantine_bytes = 200;
 
 const FieldDescriptor* field_named(const Descriptor& type, const std::string& name) {
   const FieldDescriptor* const field = type.FindFieldByCamelcaseName(name);
@@ -98,6 +99,23 @@ v1::Camera checked(const v1::Camera& given) {
   return camera;
 }
 
+// What keeps pictures from being seen must take effect whatever else is wrong with a spec.
+void salvage_privacy(const Json& spec, CameraResource& resource) {
+  resource.camera.set_paused(member(spec, "paused") == true);
+  const Json& areas = member(spec, "analysis", "privacy");
+  if (areas.empty()) return;
+  try {
+    Json only_areas;
+    only_areas["analysis"]["privacy"] = areas;
+    const v1::Camera read = parse_spec(only_areas);
+    to_settings(read.analysis());
+    *resource.camera.mutable_analysis()->mutable_privacy() = read.analysis().privacy();
+  } catch (const Error&) {
+    resource.camera.clear_analysis();
+    resource.unreadable_privacy = true;
+  }
+}
+
 CameraStanding read_standing(const Json& status) {
   CameraStanding standing{.worker = printable(text_of(member(status, "worker"))),
                           .reason = printable(text_of(member(status, "reason"))),
@@ -135,6 +153,8 @@ CameraResource read_camera(const Json& object) {
       .generation = integer_of(member(metadata, "generation")),
       .forced = lower_case(text_of(member(metadata, "annotations", force_annotation))) == "true",
       .status = read_standing(member(object, "status"))};
+  if (const Json& why = member(metadata, "annotations", quarantine_annotation); why.is_string())
+    resource.quarantine = printable(text_of(why).substr(0, max_quarantine_bytes));
   v1::Camera& camera = resource.camera;
   const std::string name = "cameras/" + resource.id;
   try {
@@ -146,6 +166,7 @@ CameraResource read_camera(const Json& object) {
     resource.problem = printable(error.what());
     camera.set_name(name);
     camera.set_uri(printable(redact_uri(text_of(member(spec, "uri")))));
+    salvage_privacy(spec, resource);
   }
   google::protobuf::Timestamp created;
   if (util::TimeUtil::FromString(text_of(member(metadata, "creationTimestamp")), &created)) {
@@ -168,6 +189,11 @@ Json to_spec(const v1::Camera& camera, const std::optional<SecretKey>& password)
   drop_unspecified(spec, type);
   if (password) spec[secret_field] = {{"name", password->name}, {"key", password->key}};
   return spec;
+}
+
+Json owned_by(const CameraResource& camera) {
+  return Json::array(
+      {{{"apiVersion", "ocelli.io/v1"}, {"kind", "Camera"}, {"name", camera.id}, {"uid", camera.uid}}});
 }
 
 Json status_patch(const CameraStanding& status, const std::string& version) {

@@ -10,6 +10,7 @@
 namespace ocelli::fleet {
 
 inline constexpr kube::Kind camera_kind{"/apis/ocelli.io/v1", "cameras"};
+inline constexpr kube::Kind camera_view_kind{"/apis/ocelli.io/v1", "cameraviews"};
 
 // Only a Secret with this label, set to "true", gives a camera its password. Otherwise whoever may write a
 // Camera could have any Secret of the namespace sent to a host of theirs.
@@ -17,6 +18,9 @@ inline constexpr const char* password_label = "ocelli.io/camera-password";
 
 // With this annotation set to "true", a camera runs whether or not it fits.
 inline constexpr const char* force_annotation = "ocelli.io/force";
+
+// A camera with this annotation is given no worker. Its value says why.
+inline constexpr const char* quarantine_annotation = "ocelli.io/quarantined";
 
 // Whether a field of v1::Camera is part of the resource's spec.
 bool in_spec(const google::protobuf::FieldDescriptor& field);
@@ -48,8 +52,12 @@ struct CameraResource {
   std::int64_t generation = 0;
   v1::Camera camera;  // the spec, with name and create_time
   std::optional<SecretKey> password;
-  bool forced = false;  // by force_annotation
-  std::string problem;  // why the spec cannot be used, though the schema let it through
+  bool forced = false;                    // by force_annotation
+  std::optional<std::string> quarantine;  // by quarantine_annotation
+  // Why the spec cannot be used, though the schema let it through. `camera` then still says whether it is
+  // paused, and has its privacy areas unless they are unreadable.
+  std::string problem;
+  bool unreadable_privacy = false;
   CameraStanding status;
 };
 
@@ -57,6 +65,8 @@ struct CameraResource {
 CameraResource read_camera(const kube::Json& object);
 // The object's spec.
 kube::Json to_spec(const v1::Camera& camera, const std::optional<SecretKey>& password);
+// The ownerReferences of an object that Kubernetes is to delete with the camera.
+kube::Json owned_by(const CameraResource& camera);
 // A merge patch that sets the whole status, if the object is still at `version`.
 kube::Json status_patch(const CameraStanding& status, const std::string& version);
 

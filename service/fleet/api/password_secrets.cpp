@@ -15,11 +15,6 @@ using kube::Json;
 
 constexpr const char* made_for_label = "ocelli.io/password-of";
 
-Json owner_references(const CameraResource& owner) {
-  return Json::array(
-      {{{"apiVersion", "ocelli.io/v1"}, {"kind", "Camera"}, {"name", owner.id}, {"uid", owner.uid}}});
-}
-
 std::string label_of(const Json& secret, const char* label) {
   return text_of(member(secret, "metadata", "labels", label));
 }
@@ -34,7 +29,7 @@ void PasswordSecrets::create(const SecretKey& key, const CameraResource& owner, 
   Json secret = {{"apiVersion", "v1"}, {"kind", "Secret"}, {"immutable", true}};
   secret["metadata"] = {{"name", key.name},
                         {"labels", {{password_label, "true"}, {made_for_label, owner.id}}},
-                        {"ownerReferences", owner_references(owner)}};
+                        {"ownerReferences", owned_by(owner)}};
   secret["data"][key.key] = absl::Base64Escape(password);
   client_.create(kube::secrets, secret);
 }

@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "service/api/camera_fields.h"
@@ -171,6 +172,7 @@ void Crew::apply(Member& member, const std::string& password) {
     camera.set_forced(resource.forced);
     camera.set_learned_profile(resource.status.learned_profile);
     node_.assign(camera, resource.uid);
+    member.last_good = std::move(camera);
     member.settled = member.running = true;
     member.refusal.clear();
   } catch (const Error& error) {
@@ -178,9 +180,31 @@ void Crew::apply(Member& member, const std::string& password) {
   }
 }
 
+// Adds the privacy areas and the pause of a refused spec to the last good one, or else stops the camera.
+void Crew::impose_privacy(Member& member) {
+  const CameraResource& resource = *member.resource;
+  v1::Camera camera = member.last_good;
+  if (resource.camera.paused()) camera.set_paused(true);
+  for (const auto& area : resource.camera.analysis().privacy()) {
+    const auto same = [&](const auto& known) {
+      return known.SerializeAsString() == area.SerializeAsString();
+    };
+    if (std::ranges::any_of(member.last_good.analysis().privacy(), same)) continue;
+    *camera.mutable_analysis()->add_privacy()->mutable_polygon() = area.polygon();
+    camera.mutable_evidence()->set_clip(false);
+  }
+  try {
+    if (!resource.unreadable_privacy) return node_.assign(camera, resource.uid);
+  } catch (const Error& error) {
+    spdlog::warn("camera {} cannot be given its privacy areas: {}", resource.id, printable(error.what()));
+  }
+  member.running = false;
+  node_.release(resource.id, "its privacy areas cannot be applied");
+}
+
 // A camera that runs goes on with its last good spec.
 void Crew::refuse(Member& member, const std::string& reason) {
-  member.settled = true;
+  if (!std::exchange(member.settled, true) && member.running) impose_privacy(member);
   if (std::exchange(member.refusal, reason) == reason) return;
   spdlog::warn("camera {} {}: {}", member.resource->id,
                member.running ? "keeps its earlier spec" : "cannot start", printable(reason));

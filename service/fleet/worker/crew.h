@@ -44,6 +44,7 @@ class Crew {
     Instant changed;  // when its spec did
     Instant tried;
     std::optional<std::string> password;  // as last tried
+    v1::Camera last_good;                 // the latest spec that the node took
   };
 
   kube::MirrorListener listener();
@@ -51,7 +52,8 @@ class Crew {
   void tend(Member& member, Instant now);
   Seconds password_lifetime(const Member& member, Instant now);
   void apply(Member& member, const std::string& password);
-  static void refuse(Member& member, const std::string& reason);
+  void refuse(Member& member, const std::string& reason);
+  void impose_privacy(Member& member);
 
   Node& node_;
   std::map<std::string, Member> members_;  // only for `rounds_`

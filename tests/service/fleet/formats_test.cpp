@@ -78,6 +78,18 @@ TEST(CameraResource, WhatCannotBeUsedIsAProblem) {
   EXPECT_THAT(problem_of("7"), HasSubstr("must be an object"));
 }
 
+TEST(CameraResource, ASpecThatCannotBeUsedStillGivesItsPrivacyAreasAndItsPause) {
+  Json spec = Json::parse(R"({"uri": "a.mp4", "paused": true, "analysis": {"faces": 1,
+      "privacy": [{"polygon": [{"x": 0, "y": 0}, {"x": 1, "y": 0}, {"x": 1, "y": 1}]}]}})");
+  const CameraResource read = with_spec(spec);
+  EXPECT_THAT(read.problem, HasSubstr("faces"));
+  EXPECT_TRUE(read.camera.paused());
+  EXPECT_EQ(read.camera.analysis().privacy_size(), 1);
+  EXPECT_FALSE(read.unreadable_privacy);
+  spec["analysis"]["privacy"][0]["blur"] = 3;
+  EXPECT_TRUE(with_spec(spec).unreadable_privacy);
+}
+
 TEST(CameraResource, APasswordInTheUriIsRefusedAndNotKept) {
   const CameraResource read = with_spec({{"uri", "rtsp://eve:hunter2@cam/1"}});
   EXPECT_THAT(read.problem, HasSubstr("passwordSecretRef"));
