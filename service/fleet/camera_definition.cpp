@@ -54,6 +54,29 @@ constexpr const char* frame = R"({
             "observedGeneration": {"type": "integer", "format": "int64",
                                    "description": "Of the spec that this status is about."}}}}}}}]}})";
 
+// Apart from the Camera, so that no controller holds or watches them, and reading Cameras shows no picture.
+constexpr const char* view_definition = R"({
+  "apiVersion": "apiextensions.k8s.io/v1",
+  "kind": "CustomResourceDefinition",
+  "metadata": {"name": "cameraviews.ocelli.io"},
+  "spec": {
+    "group": "ocelli.io",
+    "names": {"kind": "CameraView", "listKind": "CameraViewList", "plural": "cameraviews",
+              "singular": "cameraview"},
+    "scope": "Namespaced",
+    "versions": [{
+      "name": "v1", "served": true, "storage": true,
+      "schema": {"openAPIV3Schema": {
+        "type": "object",
+        "description": "A camera's proper view, by which its next worker finds tampering. Workers write it.",
+        "properties": {
+          "apiVersion": {"type": "string"},
+          "kind": {"type": "string"},
+          "metadata": {"type": "object"},
+          "source": {"type": "string", "description": "The URI that showed it, without secrets."},
+          "view": {"type": "string", "format": "byte", "maxLength": 65536,
+                   "description": "64 by 36 cells, without those of privacy areas."}}}}}]}})";
+
 // For `kubectl explain`. Compiled descriptors do not carry the proto's comments.
 void describe(Json& fields) {
   const std::pair<const char*, std::string> descriptions[] = {
@@ -112,6 +135,8 @@ std::string camera_definition() {
   definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"] = spec;
   YAML::Emitter out;
   emit(definition, out);
+  out << YAML::BeginDoc;
+  emit(Json::parse(view_definition), out);
   return std::string("# Written by `ocelli crd`, from proto/. Do not edit.\n") + out.c_str() + "\n";
 }
 

@@ -4,7 +4,7 @@
 
 namespace ocelli::fleet {
 
-// The CustomResourceDefinition of Camera, in YAML.
+// The CustomResourceDefinitions of Camera and CameraView, in YAML.
 std::string camera_definition();
 
 }  // namespace ocelli::fleet

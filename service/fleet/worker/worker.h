@@ -8,7 +8,10 @@
 
 namespace ocelli {
 class Node;
+namespace v1 {
+class System;
 }
+}  // namespace ocelli
 
 namespace ocelli::fleet {
 
@@ -23,8 +26,9 @@ class Worker {
   ~Worker();
 
   // Asks for its cameras to be moved, and analyses each until it has been, or the time is up. Then waits for
-  // controllers to read the last events. Returns at once when `interrupted` says so.
-  void drain(const std::function<bool()>& interrupted);
+  // controllers to read the last events, and within the same time for brokers and webhooks to take those that
+  // `describe` counts as undelivered. Returns at once when `interrupted` says so.
+  void drain(const std::function<bool()>& interrupted, const std::function<void(v1::System&)>& describe = {});
   // Begins to mark its Lease stopped. Only the destructor waits for that, and this does not call the node.
   void leave();
 

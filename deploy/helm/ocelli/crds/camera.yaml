@@ -390,3 +390,35 @@ spec:
       storage: true
       subresources:
         status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: cameraviews.ocelli.io}
+spec:
+  group: ocelli.io
+  names:
+    kind: CameraView
+    listKind: CameraViewList
+    plural: cameraviews
+    singular: cameraview
+  scope: Namespaced
+  versions:
+    - name: v1
+      schema:
+        openAPIV3Schema:
+          description: A camera's proper view, by which its next worker finds tampering. Workers write it.
+          properties:
+            apiVersion: {type: string}
+            kind: {type: string}
+            metadata: {type: object}
+            source:
+              description: The URI that showed it, without secrets.
+              type: string
+            view:
+              description: 64 by 36 cells, without those of privacy areas.
+              format: byte
+              maxLength: 65536
+              type: string
+          type: object
+      served: true
+      storage: true
