@@ -68,13 +68,16 @@ struct Placer::Impl {
     leading_since = may_write() ? std::optional(leading_since.value_or(start)) : std::nullopt;
     const bool new_leader = leading_since && start - *leading_since < new_leader_patience;
     std::unique_lock lock(mutex);
+    surveyor.set_leading(election.leading());
     const RollCall roll = refresh(new_leader);
     count();
     const bool acts = leading_since && !roll.settling;
     const std::vector<Order> orders = acts ? orders_of(*survey) : std::vector<Order>();
+    const auto quarantines = acts ? survey->quarantines : std::vector<Quarantine>();
     lock.unlock();
     const Clock::duration cost = Clock::now() - start;
     carry_out(orders, stop);
+    for (const Quarantine& each : quarantines) impose(each);
     if (acts && !stop.stop_requested()) remove_old_lease(roll);
     return cost;
   }
@@ -99,6 +102,7 @@ struct Placer::Impl {
   void count() {
     needed = workers_needed(*survey->plan, survey->cameras, spares);
     pending = survey->plan->pending;
+    worker_crashes = surveyor.worker_crashes();
     counted = true;
   }
 
@@ -109,7 +113,7 @@ struct Placer::Impl {
       if (!survey) refresh(false);
       count();
     }
-    return {needed, pending, assignments};
+    return {needed, pending, assignments, worker_crashes};
   }
 
   void carry_out(const std::vector<Order>& orders, const std::stop_token& stop) {
@@ -168,6 +172,26 @@ struct Placer::Impl {
     spdlog::debug("camera {} is assigned to {}", camera.id, order.status.worker);
   }
 
+  // Null removes the annotation. Throws `conflict` if the camera has changed since it was read.
+  CameraResource annotate(const CameraResource& camera, const char* annotation, const Json& value) {
+    Json patch;
+    patch["metadata"]["resourceVersion"] = camera.version;
+    patch["metadata"]["annotations"][annotation] = value;
+    return read_camera(client.patch(camera_kind, camera.id, patch));
+  }
+
+  // What fails is tried again in a later pass.
+  void impose(const Quarantine& quarantine) {
+    const CameraResource& camera = *quarantine.camera;
+    try {
+      annotate(camera, quarantine_annotation, quarantine.why);
+      spdlog::error("camera {} is quarantined: {}", camera.id, quarantine.why);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::conflict && error.code() != ErrorCode::not_found)
+        complain("cannot quarantine camera " + camera.id, error);
+    }
+  }
+
   void remove_old_lease(const RollCall& roll) {
     const auto old = std::ranges::find_if(roll.workers, [](const SeenWorker& worker) {
       return !worker.alive && worker.silence > dead_lease_life;
@@ -212,11 +236,11 @@ struct Placer::Impl {
     auto camera = std::make_shared<CameraResource>(read_camera(client.get(camera_kind, id)));
     if (!worker.empty() && worker == camera->status.worker) return;
     const std::string target = choose(*camera, worker, true, force);
-    if (force && !camera->forced) {
-      Json patch;
-      patch["metadata"]["resourceVersion"] = camera->version;
-      patch["metadata"]["annotations"][force_annotation] = "true";
-      *camera = read_camera(client.patch(camera_kind, id, patch));
+    if (force && !camera->forced) *camera = annotate(*camera, force_annotation, "true");
+    if (camera->quarantine) {
+      *camera = annotate(*camera, quarantine_annotation, nullptr);
+      spdlog::info("camera {} is released from quarantine", id);
+      if (worker.empty()) return;  // the leader now places it
     }
     write(order_for(camera, target));
   }
@@ -229,6 +253,7 @@ struct Placer::Impl {
   std::atomic<int> needed = 0;
   std::atomic<int> pending = 0;
   std::atomic<std::uint64_t> assignments = 0;
+  std::atomic<std::uint64_t> worker_crashes = 0;
   std::optional<Instant> leading_since;  // `thread` alone uses it
 
   std::mutex mutex;

@@ -17,7 +17,8 @@ struct PlacerOptions {
 struct PlacerStatus {
   int needed_workers = 0;
   int pending_cameras = 0;
-  std::uint64_t assignments = 0;  // written since the start
+  std::uint64_t assignments = 0;     // written since the start
+  std::uint64_t worker_crashes = 0;  // seen while it led
 };
 
 // Assigns cameras to workers, on its own thread, while this controller leads. Its figures are current in
@@ -32,7 +33,8 @@ class Placer {
   // Throws `resource_exhausted`, naming the resource, need and remainder, unless the camera, new or changed,
   // fits on a worker now: on `worker`, if that is not empty. Returns that worker. It reserves nothing.
   std::string room_for(const CameraResource& camera, const std::string& worker = {}) const;
-  // To `worker`, or if that is empty to the best other one. Throws as room_for() does, unless forced.
+  // To `worker`, or if that is empty to the best other one. Throws as room_for() does, unless forced. It
+  // releases a camera from quarantine.
   void move(const std::string& id, const std::string& worker, bool force);
 
  private:

@@ -1,6 +1,7 @@
 #include "service/fleet/surveyor.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/placement/known_stream.h"
 #include "service/evidence/policy.h"
@@ -111,6 +112,27 @@ FleetView::Camera Surveyor::recall(const FleetView::Camera& shown, Memory& memor
   return camera;
 }
 
+void Surveyor::set_leading(bool leading) {
+  if (std::exchange(leading_, leading) && !leading) search_.forget();
+}
+
+// Keeps a camera that crashes workers, or may, from running beside the others.
+void Surveyor::isolate(const FleetView::Camera& resource, Survey& survey, FleetCamera& camera) {
+  using Measure = CrashSearch::Measure;
+  const Measure measure = search_.measure_for(resource->id);
+  if (measure == Measure::move) camera.parked = true;  // which leaves only for a worker with room
+  std::optional<std::string> why = resource->quarantine;
+  if (measure == Measure::quarantine) {
+    why = "workers crashed " + std::to_string(search_.crashes_of(resource->id)) + " times after starting it";
+    survey.quarantines.push_back({resource, *why});
+  }
+  if (!why && measure != Measure::hold) return;
+  camera.problem = cameras_.at(resource->id).withheld =
+      why ? "quarantined: " + *why + "; 'ocelli cameras move " + resource->id + "' releases it"
+          : "waits for its turn to start, since one of the cameras that ran with it crashes workers";
+  if (std::exchange(camera.worker, no_worker) != no_worker) camera.reason = {};
+}
+
 std::unique_ptr<Survey> Surveyor::survey(std::vector<FleetView::Camera> cameras, const RollCall& roll,
                                          Instant now) {
   ++surveys_;
@@ -143,6 +165,9 @@ std::unique_ptr<Survey> Surveyor::survey(std::vector<FleetView::Camera> cameras,
                                .reason = edited_while_pending(*resource) ? std::string_view() : status.reason,
                                .refusals = memory.refusals});
   }
+  if (leading_) search_.observe(survey->resources, roll, now);
+  for (std::size_t i = 0; i < survey->cameras.size(); ++i)
+    isolate(survey->resources[i], *survey, survey->cameras[i]);
   if (cameras_.size() > survey->cameras.size()) {
     std::erase_if(cameras_, [&](const auto& entry) { return entry.second.survey != surveys_; });
   }

@@ -7,9 +7,16 @@
 #include <vector>
 
 #include "pipeline/placement/fleet/plan.h"
+#include "service/fleet/crash_search.h"
 #include "service/fleet/fleet_view.h"
 
 namespace ocelli::fleet {
+
+// A camera that was found to crash workers, and does not have the annotation yet.
+struct Quarantine {
+  FleetView::Camera camera;
+  std::string why;
+};
 
 // The fleet at one moment, and what is to be done about it. Its plan refers to its workers, and to classes of
 // its Surveyor that last until the next survey.
@@ -18,6 +25,7 @@ struct Survey {
   std::vector<FleetCamera> cameras;
   std::vector<FleetWorker> workers;  // in the order of their pods: worker-9, then worker-10
   std::optional<FleetPlan> plan;
+  std::vector<Quarantine> quarantines;
 
   // Each gives -1 if there is none.
   int camera_index(const std::string& id) const;
@@ -51,6 +59,10 @@ class Surveyor {
 
   std::unique_ptr<Survey> survey(std::vector<FleetView::Camera> cameras, const RollCall& roll, Instant now);
 
+  // Only the leader looks for cameras that crash workers, as only it knows why cameras start when they do.
+  void set_leading(bool leading);
+  std::uint64_t worker_crashes() const { return search_.crashes(); }
+
   // `version` is the camera's new one, and empty if no answer came.
   void wrote(const Order& order, const std::string& version, Instant now);
 
@@ -69,6 +81,7 @@ class Surveyor {
     std::unique_ptr<Written> written;
     std::optional<Instant> assigned;
     std::vector<Refusal> refusals;
+    std::string withheld;      // why it is given no worker, if it is not
     std::uint64_t survey = 0;  // the latest that saw it
   };
   struct Priced {
@@ -78,9 +91,12 @@ class Surveyor {
 
   std::vector<FleetWorker> workers_of(const RollCall& roll);
   FleetView::Camera recall(const FleetView::Camera& shown, Memory& memory, Instant now);
+  void isolate(const FleetView::Camera& resource, Survey& survey, FleetCamera& camera);
 
   StreamProfile assumed_;
   CameraClasses classes_;
+  CrashSearch search_;
+  bool leading_ = false;
   std::unordered_map<std::string, Memory> cameras_;
   std::unordered_map<std::string, Priced> workers_;
   std::uint64_t surveys_ = 0;

@@ -106,6 +106,7 @@ Json to_lease(const WorkerRecord& worker) {
                        {"nodeLabels", worker.node_labels},
                        {"draining", worker.draining},
                        {"stopped", worker.stopped},
+                       {"failed", worker.failed},
                        {"device",
                         {{"kind", device.kind == DeviceKind::cuda ? "cuda" : "cpu"},
                          {"id", device.id},
@@ -139,6 +140,7 @@ WorkerRecord read_worker(const Json& lease) {
         .machine = read_machine(record),
         .draining = member(record, "draining") == true,
         .stopped = member(record, "stopped") == true,
+        .failed = member(record, "failed") == true,
         .duration = std::chrono::seconds(integer_of(member(lease, "spec", "leaseDurationSeconds")))};
     if (worker.name.empty()) refuse("its name does not start with " + std::string(lease_prefix));
     if (worker.duration.count() < 1 || worker.duration.count() > max_duration_seconds) {

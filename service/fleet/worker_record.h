@@ -22,6 +22,7 @@ struct WorkerRecord {
   Machine machine;        // its one device, as measured
   bool draining = false;  // it takes no cameras, and gives up those that it has
   bool stopped = false;   // it has ended, so nobody need wait for its Lease to run out
+  bool failed = false;    // it has ended without being asked to, as when its device failed
   std::chrono::seconds duration{15};
 };
 

@@ -2,12 +2,13 @@
 
 import json
 import signal
+import subprocess
 import unittest
 
 from camera_rig import CameraTest, Login
 from cluster_rig import CHART, ClusterTest
-from program import ANY_PORT, Background, ProgramTest, Service, eventually
-from receivers import Broker
+from program import ANY_PORT, Background, ProgramTest, Service, eventually, polygon
+from receivers import Broker, HookServer
 
 LEASES = "/apis/coordination.k8s.io/v1"
 FOR_CAMERAS = {"ocelli.io/camera-password": "true"}
@@ -103,7 +104,7 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertFalse(self.record()["stopped"])
         self.assign("door", "another")
         self.assertEqual(worker.process.wait(30), 0, worker.log())
-        self.assertTrue(self.record()["stopped"])
+        self.assertEqual((self.record()["stopped"], self.record()["failed"]), (True, False))
         status = self.cluster.request("GET", f"{self.cameras}/door")["status"]
         self.assertEqual((status["worker"], status["state"]), ("another", "CONNECTING"))
         self.assertTrue((self.folder / "state/views/door.view").exists())
@@ -155,6 +156,39 @@ class WorkerTest(ClusterTest, CameraTest):
         self.cluster.request("DELETE", f"{secrets}/gate")
         self.wait_for("gate", "OFFLINE")
         self.assertEqual(self.running(worker), {})
+
+    def test_a_privacy_area_and_a_pause_take_effect_though_the_rest_of_their_edit_cannot(self):
+        worker, source = self.start(), self.camera()
+        corner = polygon((0, 0), (0.5, 0), (0.5, 0.5))
+        for name, mistake in ("door", {"uri": "door.mp4"}), ("gate", {"schedule": {"timeZone": "Mars"}}):
+            with self.subTest(mistake):
+                self.add(name, source.uri(), evidence={"clip": True})
+                self.wait_for(name, "STREAMING")
+                self.edit(name, analysis={"privacy": [corner]}, evidence=None, **mistake)
+                self.wait_for(name, "STREAMING", "keeps its earlier spec")
+                running = worker.call("GetCamera", name=f"cameras/{name}")
+                self.assertEqual([area["polygon"] for area in running["effective_analysis"]["privacy"]],
+                                 [corner["polygon"]])
+                self.edit(name, paused=True)
+                self.wait_for(name, "PAUSED", "keeps its earlier spec")
+
+    def test_a_worker_that_is_stopped_waits_for_a_receiver_that_is_behind(self):
+        hook = HookServer(self)
+        hook.answer = lambda path: (503, {})
+        self.write("secret", "0123456789abcdef0123456789abcdef\n")
+        worker = self.start("--config", self.write("a.yaml", json.dumps({"webhooks": [{
+            "id": "a", "url": f"http://127.0.0.1:{hook.port}/", "secret_file": "secret",
+            "max_retry_seconds": 1}]})))
+        self.add("door", self.camera().uri())
+        self.wait_for("door", "STREAMING")
+        logged = eventually(worker.events)
+        worker.process.terminate()
+        self.assign("door", "another")
+        self.assertRaises(subprocess.TimeoutExpired, worker.process.wait, 8)
+        hook.answer = lambda path: (204, {})
+        self.assertEqual(worker.process.wait(30), 0, worker.log())
+        self.assertLessEqual({event["time"] for event in logged},
+                             {event["time"] for event in hook.accepted("/")})
 
     def test_a_namesake_is_reported_and_keeps_the_lease_when_this_worker_stops(self):
         first = self.start()

@@ -22,11 +22,16 @@ void add_fleet(Scrape& scrape, const ControllerParts& parts) {
              parts.placer.status().needed_workers);
 
   std::map<int, int> cameras;
-  for (const auto& camera : parts.view.cameras()) ++cameras[camera->status.state];
-  for (int state = v1::Camera::CONNECTING; state <= v1::Camera::State_MAX; ++state) {
-    scrape.add("ocelli_fleet_cameras", "Cameras, by the state in their resources.",
-               {{"state", lower_case(v1::Camera::State_Name(state))}}, cameras[state]);
-  }
+  int quarantined = 0;
+  for (const auto& camera : parts.view.cameras())
+    ++(camera->quarantine ? quarantined : cameras[camera->status.state]);
+  const auto add_cameras = [&](const std::string& state, int count) {
+    scrape.add("ocelli_fleet_cameras", "Cameras, by the state in their resources.", {{"state", state}},
+               count);
+  };
+  for (int state = v1::Camera::CONNECTING; state <= v1::Camera::State_MAX; ++state)
+    add_cameras(lower_case(v1::Camera::State_Name(state)), cameras[state]);
+  add_cameras("quarantined", quarantined);
 }
 
 }  // namespace
@@ -40,6 +45,9 @@ std::string render_metrics(const ControllerParts& parts, int subscribers) {
              filled && parts.view.problem().empty());
   scrape.add("ocelli_fleet_assignments_total", "Assignments of cameras that this controller has written.", {},
              parts.placer.status().assignments);
+  scrape.add("ocelli_fleet_worker_crashes_total",
+             "Workers with cameras that ended unasked or went silent, while this controller led.", {},
+             parts.placer.status().worker_crashes);
   // Or an autoscaler would take a controller that has just started for a fleet without cameras.
   if (filled) add_fleet(scrape, parts);
   return scrape.text();

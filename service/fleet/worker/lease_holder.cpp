@@ -67,6 +67,7 @@ void LeaseHolder::mark_draining() {
 
 void LeaseHolder::mark_stopped() {
   const std::lock_guard lock(mutex_);
+  record_.failed = !record_.draining;
   record_.draining = record_.stopped = true;
   renewals_.wake();
   renewals_.stop();

@@ -19,7 +19,8 @@ class LeaseHolder {
   LeaseHolder(kube::Client& client, WorkerRecord record, std::function<Machine()> measure,
               std::function<void()> joined);
 
-  // These do not wait for Kubernetes. After mark_stopped(), the destructor does, for a few seconds.
+  // These do not wait for Kubernetes. After mark_stopped(), the destructor does, for a few seconds. A
+  // worker that stops without having drained has failed.
   void mark_draining();
   void mark_stopped();
 
