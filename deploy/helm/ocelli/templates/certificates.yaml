@@ -10,19 +10,18 @@
 {{- $hosts = concat $hosts (list (printf "%s.cluster.local" $host) $short (splitList "." $short | first) "localhost" "127.0.0.1") $.Values.tls.hosts }}
 {{- end }}
 {{- $old := lookup "v1" "Secret" $.Release.Namespace $secret }}
+{{- $wanted := join "," $hosts }}
+{{- /* One that names no hosts was put there by hand. */}}
+{{- $current := and $old (eq (dig "metadata" "annotations" "ocelli.io/hosts" $wanted $old) $wanted) }}
+{{- if not (and $current (include "ocelli.isKept" $old)) }}
 ---
 apiVersion: v1
 kind: Secret
 type: kubernetes.io/tls
 metadata:
-  name: {{ $secret }}
-  namespace: {{ $.Release.Namespace | quote }}
-  labels:
-    {{- include "ocelli.labels" $part | nindent 4 }}
-  annotations:
-    ocelli.io/hosts: {{ join "," $hosts | quote }}
+  {{- include "ocelli.keptMetadata" (list $secret $part $old (dict "ocelli.io/hosts" $wanted)) | nindent 2 }}
 data:
-  {{- if eq (dig "metadata" "annotations" "ocelli.io/hosts" "" $old) (join "," $hosts) }}
+  {{- if $current }}
   {{- toYaml $old.data | nindent 2 }}
   {{- else }}
   {{- $addresses := list }}
@@ -36,5 +35,6 @@ data:
   tls.crt: {{ b64enc $issued.Cert }}
   tls.key: {{ b64enc $issued.Key }}
   {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

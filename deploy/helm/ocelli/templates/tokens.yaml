@@ -1,15 +1,14 @@
 {{- if not .Values.tokens.secret }}
 {{- $secret := include "ocelli.tokenSecret" . }}
+{{- $old := lookup "v1" "Secret" .Release.Namespace $secret }}
+{{- if not (include "ocelli.isKept" $old) }}
 apiVersion: v1
 kind: Secret
 metadata:
-  name: {{ $secret }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels:
-    {{- include "ocelli.labels" (list .) | nindent 4 }}
+  {{- include "ocelli.keptMetadata" (list $secret (list .) $old dict) | nindent 2 }}
 data:
   {{- /* Kept whole, with any users that were added by hand. */}}
-  {{- with (lookup "v1" "Secret" .Release.Namespace $secret).data }}
+  {{- with $old.data }}
   {{- toYaml . | nindent 2 }}
   {{- else }}
   {{- $admin := randAlphaNum 43 }}
@@ -21,4 +20,5 @@ data:
   users: {{ printf "admin admin %s\nmetrics viewer %s\n" $admin $metrics | b64enc }}
   worker-users: {{ printf "controller admin %s\nmetrics viewer %s\n" $controller $metrics | b64enc }}
   {{- end }}
+{{- end }}
 {{- end }}
