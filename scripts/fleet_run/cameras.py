@@ -1,6 +1,7 @@
 """What an operator does with cameras, while nothing fails."""
 
 import base64
+import contextlib
 import re
 import time
 from collections import Counter
@@ -9,7 +10,7 @@ from live_run.program import say
 from local_cluster.cluster import Refused
 from mock_camera.login import Login
 
-from .fleet import PROFILE, Fleet
+from .fleet import API, PROFILE, Fleet
 
 PASSWORD = "p@ss word#1"
 
@@ -80,7 +81,41 @@ def passwords(fleet: Fleet) -> None:
                lambda: "ocelli.io/camera-password" in fleet.statuses()["thief"]["reason"])
     fleet.check(not any("authorization" in request.headers for request in thief.requests),
                 f"a Secret without the label is not sent: {fleet.statuses()['thief']['reason']}")
-    fleet.delete("door", "gate", "thief")
+
+    token = fleet.cluster.account_token("ocelli-worker")
+
+    def readable() -> set[str]:
+        names = set()
+        for secret in fleet.cluster.request("GET", fleet.cluster.path("secrets"))["items"]:
+            with contextlib.suppress(Refused):
+                path = fleet.cluster.path(f"secrets/{secret['metadata']['name']}")
+                names.add(fleet.cluster.request("GET", path, token=token)["metadata"]["name"])
+        return names
+    resources = fleet.resources()
+    used = {resources[name]["spec"]["passwordSecretRef"]["name"] for name in ("door", "gate")}
+    fleet.check(readable() == used, "workers can read those two Secrets, and no other")
+    fleet.cluster.kubectl("delete", "secret", "door")
+    fleet.cluster.request("PATCH", fleet.cluster.path("cameras/door", API), {"spec": {"priority": 1}})
+    fleet.wait("a camera to stop with its Secret", lambda: fleet.statuses()["door"]["state"] == "OFFLINE")
+    fleet.add_secret("door", {"password": PASSWORD}, {"ocelli.io/camera-password": "true"})
+    fleet.delete("door", "thief")
+    fleet.call("DeleteCamera", name="cameras/gate")
+    fleet.wait("workers to lose a password that no camera uses", lambda: not readable())
+
+
+def networks(fleet: Fleet) -> None:
+    """Cameras stay within the chart's allowed_networks"""
+    outside = fleet.mock("127.0.0.2")
+    try:
+        fleet.call("CreateCamera", camera_id="outside", camera={"uri": outside.uri()})
+        refusal = ""
+    except Refused as refused:
+        refusal = str(refused)
+    fleet.check("PERMISSION_DENIED" in refusal, "a controller refuses one elsewhere")
+    fleet.create("outside", uri=outside.uri())
+    fleet.wait("its worker to refuse it", lambda: "networks" in fleet.statuses()["outside"]["reason"])
+    fleet.check(not outside.connections, "a worker does not connect to one that kubectl made")
+    fleet.delete("outside")
 
 
 def room(fleet: Fleet) -> None:

@@ -83,14 +83,14 @@ class Fleet:
             "worker": {"replicas": len(self.nodes), "device": "cpu", "secrets": ["hook"]},
             "controller": {"assumedProfile": PROFILE},
             "config": {
-                "allowed_networks": ["127.0.0.0/8"], "capacity": {"profiles": [PROFILE]},
+                "allowed_networks": ["127.0.0.1/32"], "capacity": {"profiles": [PROFILE]},
                 "engine": {"ring_mebibytes": 16, "window_seconds": 3, "latency_budget_seconds": 30},
                 "webhooks": [{"id": "hook", "url": self.hook.url, "max_retry_seconds": 1,
                               "secret_file": "/etc/ocelli/secrets/hook/key"}]}}
         self.cluster.helm(verb, "ocelli", CHART, "--values=-", *flags, given=json.dumps(values))
 
-    def mock(self) -> Camera:
-        return self.cleanup.enter_context(contextlib.closing(Camera(clip(fps=4, frames=8, gop=4))))
+    def mock(self, host: str = "127.0.0.1") -> Camera:
+        return self.cleanup.enter_context(contextlib.closing(Camera(clip(fps=4, frames=8, gop=4), host=host)))
 
     def add_secret(self, name: str, data: dict[str, str], labels: dict[str, str] | None = None) -> None:
         self.cluster.request("POST", self.cluster.path("secrets"),

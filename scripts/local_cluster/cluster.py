@@ -191,18 +191,19 @@ class Cluster:
     def add_node(self, name: str, labels: dict[str, str] | None = None) -> None:
         self.request("POST", "/api/v1/nodes", {"metadata": {"name": name, "labels": labels or {}}})
 
-    def account_token(self, account: str) -> str:
-        """A new one at every call."""
+    def account_token(self, account: str, pod: str = "") -> str:
+        """A new one at every call. A pod's names the pod, as the kubelet's does."""
+        bound = {"boundObjectRef": {"apiVersion": "v1", "kind": "Pod", "name": pod}} if pod else {}
         return str(self.request("POST", self.path(f"serviceaccounts/{account}/token"),
-                                {"spec": {"expirationSeconds": 7200}})["status"]["token"])
+                                {"spec": {"expirationSeconds": 7200, **bound}})["status"]["token"])
 
-    def account_folder(self, account: str, folder: Path | None = None) -> Path:
+    def account_folder(self, account: str, folder: Path | None = None, pod: str = "") -> Path:
         """What a pod finds under /var/run/secrets. Another call rotates its token."""
         folder = folder or self.folder / "accounts" / account
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(self.authority, folder / "ca.crt")
         (folder / "namespace").write_text(self.namespace)
-        (folder / "token.new").write_text(self.account_token(account))
+        (folder / "token.new").write_text(self.account_token(account, pod))
         (folder / "token.new").replace(folder / "token")
         return folder
 

@@ -64,7 +64,7 @@ class Pod:
         return re.sub(r"=(0\.0\.0\.0|\[::\]):", f"={self.address}:", text)
 
     def _fill_volumes(self) -> None:
-        self.cluster.account_folder(self.spec["serviceAccountName"], self._mounts[ACCOUNT])
+        self.cluster.account_folder(self.spec["serviceAccountName"], self._mounts[ACCOUNT], self.name)
         for volume in self.spec["volumes"]:
             if source := volume.get("secret"):
                 data = self.cluster.secret(source["secretName"])

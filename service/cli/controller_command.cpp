@@ -8,6 +8,7 @@
 #include "service/fleet/api/fleet_api.h"
 #include "service/fleet/api/metrics.h"
 #include "service/fleet/api/worker_links.h"
+#include "service/fleet/password_roles.h"
 #include "service/version.h"
 
 namespace ocelli::cli {
@@ -46,6 +47,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   stop_on_signal();
   kube::Election election(client, {.lease = election_lease, .identity = identity});
   fleet::Placer placer(client, view, election, {profile, flags.spare_workers});
+  const fleet::PasswordRoles password_roles(client, view, election);
   fleet::FleetCameras cameras(client, view, placer, workers, options.engine.capture.networks);
   const fleet::ControllerParts parts{view, election, placer, workers, cameras};
   fleet::FleetApi api(parts, {profile, flags.max_subscribers});

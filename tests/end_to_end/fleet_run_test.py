@@ -7,7 +7,7 @@ import unittest
 from cluster_rig import needs_cluster
 from program import BUILD, SOURCE, ProgramTest
 
-STEPS = "edits passwords room api death suspension upgrade controllers logs kubernetes".split()
+STEPS = "edits passwords networks room api death suspension upgrade controllers logs kubernetes".split()
 
 
 @needs_cluster

@@ -62,6 +62,12 @@ Password Passwords::read(const SecretKey& key) {
     return password_in(client_.get(kube::secrets, key.name), key);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::not_found) return {.problem = "there is no Secret " + quote(key.name)};
+    if (error.code() == ErrorCode::permission_denied) {
+      return {.problem = fmt::format("workers may not read the Secret {}: it must exist and have the label "
+                                     "{}=true, and a controller must have seen that",
+                                     quote(key.name), password_label),
+              .certain = false};
+    }
     return {.problem = fmt::format("the Secret {} cannot be read: {}", quote(key.name), error.what()),
             .certain = false};
   }

@@ -23,8 +23,7 @@ rules:
   - {apiGroups: [ocelli.io], resources: [cameras], verbs: [get, list, watch]}
   - {apiGroups: [ocelli.io], resources: [cameras/status], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, update]}
-  # Cameras' passwords. A rule cannot select by label, so the namespace should hold nothing but Ocelli.
-  - {apiGroups: [""], resources: [secrets], verbs: [get]}
+  - {apiGroups: [ocelli.io], resources: [cameraviews], verbs: [get, create, update]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -34,8 +33,12 @@ rules:
   - {apiGroups: [ocelli.io], resources: [cameras], verbs: [get, list, watch, create, update, patch, delete]}
   - {apiGroups: [ocelli.io], resources: [cameras/status], verbs: [patch]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, watch, create, update, delete]}
-  # Passwords that are given through the API.
+  # It makes Secrets of passwords that are given through the API, and can grant workers only what it may read itself.
   - {apiGroups: [""], resources: [secrets], verbs: [get, create, delete]}
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles]
+    resourceNames: [ocelli-passwords-0, ocelli-passwords-1, ocelli-passwords-2, ocelli-passwords-3]
+    verbs: [get, patch]
 ---
 # A worker reads its node's labels, for cameras' node selectors.
 apiVersion: rbac.authorization.k8s.io/v1
