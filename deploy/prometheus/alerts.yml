@@ -1,21 +1,22 @@
 # Alerts for Ocelli, scraped as the job `ocelli`. Each names its section of docs/runbooks.md.
+# A rule drops only the labels that it must, since two fleets have pods of the same names.
 groups:
   - name: ocelli
     rules:
       # A camera passes through `connecting` at each retry, which must neither end an alert nor start another.
       - record: ocelli:camera_login_failed
         expr: >-
-          max by (job, instance, camera) (max_over_time(ocelli_camera_state{state="auth_failed"}[2m]))
-          and on (job, instance, camera) ocelli_camera_state{state=~"auth_failed|connecting"}
+          max without (state) (max_over_time(ocelli_camera_state{state="auth_failed"}[2m]))
+          and ignoring (state) ocelli_camera_state{state=~"auth_failed|connecting"}
       - record: ocelli:camera_down
         expr: >-
-          max by (job, instance, camera) (ocelli_camera_state{state=~"connecting|stalled|offline"})
-          unless on (job, instance, camera) ocelli:camera_login_failed
+          max without (state) (ocelli_camera_state{state=~"connecting|stalled|offline"})
+          unless ocelli:camera_login_failed
       # Ten, or at least three that are half of all. It silences the alerts for single cameras.
       - record: ocelli:many_cameras_down
         expr: >-
-          count by (job, instance) (ocelli:camera_down) >= 10
-          or (count by (job, instance) (ocelli:camera_down) >= 3) >= count by (job, instance) (ocelli_camera_up) / 2
+          count without (camera) (ocelli:camera_down) >= 10
+          or (count without (camera) (ocelli:camera_down) >= 3) >= count without (camera) (ocelli_camera_up) / 2
 
       - alert: OcelliDown
         expr: up{job="ocelli"} == 0 or absent(up{job="ocelli"})
@@ -26,7 +27,7 @@ groups:
           runbook: docs/runbooks.md#ocellidown
 
       - alert: OcelliCameraDown
-        expr: ocelli:camera_down unless on (job, instance) ocelli:many_cameras_down
+        expr: ocelli:camera_down unless ignoring (camera) ocelli:many_cameras_down
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -66,7 +67,7 @@ groups:
           runbook: docs/runbooks.md#ocellicameraloginfailed
 
       - alert: OcelliCamerasParked
-        expr: sum by (job, instance) (ocelli_camera_state{state="parked"})
+        expr: sum without (camera, state) (ocelli_camera_state{state="parked"})
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -110,6 +111,22 @@ groups:
           summary: 'Events never reached {{ or $labels.sink "the log" }}'
           runbook: docs/runbooks.md#ocellieventslost
 
+      - alert: OcelliEventsRefused
+        expr: increase(ocelli_sink_refused_events_total[15m]) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: '{{ $labels.sink }} refused events, which were set aside'
+          runbook: docs/runbooks.md#ocellieventsrefused
+
+      # An hour's maximum, since a log at its limit may be pruned only now and then.
+      - alert: OcelliEventLogCutShort
+        expr: ocelli_event_log_reach_seconds and max_over_time(ocelli_event_log_cut_short[1h]) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'The log of {{ $labels.instance }} is full, and reaches back only {{ $value | humanizeDuration }}'
+          runbook: docs/runbooks.md#ocellieventlogcutshort
+
       - alert: OcelliStorageFailing
         expr: ocelli_storage_writable == 0
         for: 1m
@@ -127,6 +144,21 @@ groups:
           summary: 'Cameras that no worker has: {{ $value }}'
           runbook: docs/runbooks.md#ocellicameraspending
 
+      - alert: OcelliCamerasQuarantined
+        expr: max by (job, namespace) (ocelli_fleet_cameras{state="quarantined"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: 'Cameras that are not watched because they crash workers: {{ $value }}'
+          runbook: docs/runbooks.md#ocellicamerasquarantined
+
+      # A worker that restarts at once is never down or dead for long enough.
+      - alert: OcelliWorkersCrashing
+        expr: sum by (job, namespace) (increase(ocelli_fleet_worker_crashes_total[1h])) > 2.5
+        labels: {severity: warning}
+        annotations:
+          summary: 'Workers have crashed three times or more within an hour'
+          runbook: docs/runbooks.md#ocelliworkerscrashing
+
       - alert: OcelliWorkerDead
         expr: max by (job, namespace) (ocelli_fleet_workers{state="dead"}) > 0
         for: 5m
@@ -135,8 +167,15 @@ groups:
           summary: 'Workers that have stopped renewing their Leases: {{ $value }}'
           runbook: docs/runbooks.md#ocelliworkerdead
 
+      # Without a controller the fleet's other alerts have no figures, so this one must not need any. A fleet is
+      # known by the chart's label `component`, or by having had a controller within a day.
       - alert: OcelliNoLeader
-        expr: max by (job, namespace) (ocelli_fleet_leader) == 0
+        expr: >-
+          count by (job, namespace) (
+            ocelli_fleet_leader
+            or up{job="ocelli", component=~"worker|controller"}
+            or (up{job="ocelli"} and on (job, namespace) last_over_time(ocelli_fleet_leader[1d]))
+          ) unless max by (job, namespace) (ocelli_fleet_leader) == 1
         for: 2m
         labels: {severity: critical}
         annotations:

@@ -23,10 +23,10 @@ cameras:
 
 
 class Prometheus:
-    def __init__(self, test, target):
+    def __init__(self, test, *targets):
         config = test.write("prometheus.yml", json.dumps({
             "global": {"scrape_interval": "2s", "evaluation_interval": "2s"}, "rule_files": [str(RULES)],
-            "scrape_configs": [{"job_name": "ocelli", "static_configs": [{"targets": [target]}]}]}))
+            "scrape_configs": [{"job_name": "ocelli", "static_configs": [{"targets": targets}]}]}))
         log = test.folder / "prometheus.log"
         with log.open("w") as errors:
             process = subprocess.Popen(["prometheus", "--config.file", config, "--storage.tsdb.path", "tsdb",
@@ -45,6 +45,22 @@ class Prometheus:
     def series(self, query):
         """The labels of each."""
         return [result["metric"] for result in self.get("query", query=query)["result"]]
+
+
+def filled(query, values):
+    return re.sub(r"\$(\w+)", lambda variable: values[variable[1]], query)
+
+
+def shown(prometheus, panel, values):
+    """The text and colour of each figure or row. Grafana gives no data the colour of the lowest threshold."""
+    config = panel["fieldConfig"]["defaults"]
+    steps = config.get("thresholds", {}).get("steps", [{"color": "green"}])
+    results = prometheus.get("query", query=filled(panel["targets"][0]["expr"], values))["result"]
+    if panel["type"] == "table":
+        return sorted(row["metric"].get("camera", "") for row in results) or [config["noValue"]]
+    return [(result["value"][1], [step["color"] for step in steps
+                                  if float(result["value"][1]) >= (step["value"] or 0)][-1])
+            for result in results] or [(config.get("noValue", "No data"), steps[0]["color"])]
 
 
 @unittest.skipUnless(shutil.which("prometheus") and shutil.which("promtool"),
@@ -69,7 +85,7 @@ class MonitoringTest(ProgramTest):
         self.assertLessEqual(page.count('camera="door"'), 20)
 
     def check_query(self, prometheus, query, legend):
-        for selector in re.findall(r"ocelli_\w+\{[^}]*\}", query):
+        for selector in re.findall(OF_A_SERVICE + r"\{[^}]*\}", query):
             self.assertTrue(prometheus.series(f"count_over_time({selector}[10m])"),
                             f"nothing is called {selector}")
         prometheus.series(query)
@@ -87,18 +103,15 @@ class MonitoringTest(ProgramTest):
         self.assertEqual([board.stem for board in boards], ["camera", "fleet", "gpu"])
         for board in (json.loads(path.read_text()) for path in boards):
             values = {"__rate_interval": "5m"}
-
-            def filled(query):
-                return re.sub(r"\$(\w+)", lambda variable: values[variable[1]], query)
             for variable in board["templating"]["list"]:
                 if variable["type"] == "query":
                     selector, label = re.fullmatch(r"label_values\((.*), (\w+)\)", variable["query"]).groups()
-                    values[variable["name"]] = min(labels[label]
-                                                   for labels in prometheus.series(filled(selector)))
+                    values[variable["name"]] = min(
+                        labels[label] for labels in prometheus.series(filled(selector, values)))
             for panel in board["panels"]:
                 for target in panel["targets"]:
                     with self.subTest(board["title"], panel=panel["title"]):
-                        self.check_query(prometheus, filled(target["expr"]), target["legendFormat"])
+                        self.check_query(prometheus, filled(target["expr"], values), target["legendFormat"])
         with self.assertRaisesRegex(AssertionError, "nothing is called"):
             self.check_query(prometheus, "count(ocelli_cameras_up{}) or vector(0)", "")
 
@@ -107,6 +120,50 @@ class MonitoringTest(ProgramTest):
         eventually(lambda: prometheus.series('ALERTS{alertname="OcelliCameraDown", camera="gone"}'))
         eventually(lambda: {rule["health"]
                             for rule in prometheus.get("rules")["groups"][0]["rules"]} == {"ok"})
+
+    def test_no_panel_looks_healthy_for_want_of_data(self):
+        self.clip()
+        first = Service(self, "--config", self.write("a.yaml", "{media_root: ., engine: {window_seconds: 1}, "
+                                                     "cameras: [{id: door, uri: walk.mp4}]}"))
+        other = ProgramTest()
+        other.setUp()
+        self.addCleanup(other.doCleanups)
+        second = Service(other)
+        prometheus = Prometheus(self, first.http, second.http)
+        panels = {(path.stem, panel["title"]): panel
+                  for path in (SOURCE / "deploy/grafana/dashboards").glob("*.json")
+                  for panel in json.loads(path.read_text())["panels"]
+                  if panel["type"] in ("stat", "bargauge", "table")}
+
+        def show(board, title):
+            return shown(prometheus, panels[board, title], {
+                "instance": ".*" if board == "fleet" else first.http, "camera": "door", "device": "cpu"})
+
+        def answering(count):
+            eventually(lambda: len(prometheus.series("up == 1")) == count
+                       and prometheus.series("count(up) == 2"))
+
+        answering(2)
+        eventually(lambda: show("camera", "View") == show("fleet", "Down") == [("0", "green")])
+        self.assertEqual(show("fleet", "Tampered"), [("0", "green")])
+        with self.subTest("a camera that sends nothing"):
+            first.text("cameras", "update", "door", "--pause")
+            eventually(lambda: prometheus.series("ocelli_camera_up == 0"))
+            self.assertEqual(show("camera", "View"), [("Not known", "gray")])
+        self.assertEqual(show("fleet", "Cameras down") + show("fleet", "Cameras tampered with"), ["None"] * 2)
+
+        second.stop()
+        answering(1)
+        for title in "Down", "Tampered", "Cameras down", "Cameras tampered with":
+            with self.subTest("one of two services is stopped", panel=title):
+                self.assertRegex(str(show("fleet", title)), "^[^,]*Not known")
+
+        first.stop()
+        answering(0)
+        for board, title in panels:
+            with self.subTest("both are stopped", board=board, panel=title):
+                self.assertNotRegex(str(show(board, title)), "green|None")
+        self.assertEqual(show("fleet", "Not answering"), [("2", "red")])
 
     def test_each_alert_passes_its_tests_and_has_a_runbook(self):
         tests = SOURCE / "tests/monitoring/alerts_test.yml"

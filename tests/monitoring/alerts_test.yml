@@ -228,3 +228,107 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: video, severity: critical}
             exp_annotations: {summary: No controller places cameras, runbook: docs/runbooks.md#ocellinoleader}
+
+  - name: two fleets have pods of one name, and neither's cameras hide or join the other's
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_camera_state{namespace="x", instance="a", camera="1", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{namespace="x", instance="a", camera="2", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{namespace="x", instance="a", camera="3", state="offline"}', values: 1x9}
+      - {series: 'ocelli_camera_state{namespace="x", instance="a", camera="4", state="auth_failed"}', values: 1x9}
+      - {series: 'ocelli_camera_state{namespace="x", instance="a", camera="5", state="parked"}', values: 1x9}
+      - {series: 'ocelli_camera_up{namespace="x", instance="a", camera="1"}', values: 0x9}
+      - {series: 'ocelli_camera_state{namespace="y", instance="a", camera="4", state="offline"}', values: 1x9}
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: OcelliManyCamerasDown
+        exp_alerts:
+          - exp_labels: {namespace: x, instance: a, severity: critical}
+            exp_annotations:
+              {summary: 3 cameras of a send no video, runbook: docs/runbooks.md#ocellimanycamerasdown}
+      - eval_time: 6m
+        alertname: OcelliCameraDown
+        exp_alerts:
+          - exp_labels: {namespace: "y", instance: a, camera: "4", severity: warning}
+            exp_annotations: {summary: Camera 4 sends no video, runbook: docs/runbooks.md#ocellicameradown}
+      - eval_time: 6m
+        alertname: OcelliCameraLoginFailed
+        exp_alerts:
+          - exp_labels: {namespace: x, instance: a, camera: "4", severity: warning}
+            exp_annotations:
+              {summary: Camera 4 refuses its login, runbook: docs/runbooks.md#ocellicameraloginfailed}
+      - eval_time: 6m
+        alertname: OcelliCamerasParked
+        exp_alerts:
+          - exp_labels: {namespace: x, instance: a, severity: warning}
+            exp_annotations:
+              {summary: "Cameras waiting for room on a: 1", runbook: docs/runbooks.md#ocellicamerasparked}
+
+  - name: a fleet whose controllers are gone or never came, but not a sound one or a single machine
+    interval: 1m
+    input_series:
+      - {series: 'up{job="ocelli", namespace="gone", instance="w"}', values: 1x120}
+      - {series: 'ocelli_fleet_leader{job="ocelli", namespace="gone", instance="c"}', values: 1 1 stale}
+      - {series: 'up{job="ocelli", namespace="never", instance="w", component="worker"}', values: 1x120}
+      - {series: 'up{job="ocelli", namespace="sound", instance="w", component="worker"}', values: 1x120}
+      - {series: 'ocelli_fleet_leader{job="ocelli", namespace="sound", instance="c"}', values: 1x120}
+      - {series: 'up{job="ocelli", instance="single"}', values: 1x120}
+    alert_rule_test:
+      - eval_time: 2h
+        alertname: OcelliNoLeader
+        exp_alerts:
+          - exp_labels: {job: ocelli, namespace: gone, severity: critical}
+            exp_annotations: {summary: No controller places cameras, runbook: docs/runbooks.md#ocellinoleader}
+          - exp_labels: {job: ocelli, namespace: never, severity: critical}
+            exp_annotations: {summary: No controller places cameras, runbook: docs/runbooks.md#ocellinoleader}
+
+  - name: workers that crash again and again, and the camera that is found to cause it
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_fleet_worker_crashes_total{namespace="video", instance="a"}', values: 0x60 1 2x10}
+      - {series: 'ocelli_fleet_worker_crashes_total{namespace="video", instance="b"}', values: 0x65 1x5}
+      - {series: 'ocelli_fleet_cameras{namespace="video", instance="a", state="quarantined"}', values: 0x67 1x3}
+      - {series: 'ocelli_fleet_cameras{namespace="video", instance="b", state="quarantined"}', values: 0x67 1x3}
+    alert_rule_test:
+      - {eval_time: 65m, alertname: OcelliWorkersCrashing}
+      - {eval_time: 67m, alertname: OcelliCamerasQuarantined}
+      - eval_time: 67m
+        alertname: OcelliWorkersCrashing
+        exp_alerts:
+          - exp_labels: {namespace: video, severity: warning}
+            exp_annotations:
+              summary: Workers have crashed three times or more within an hour
+              runbook: docs/runbooks.md#ocelliworkerscrashing
+      - eval_time: 68m
+        alertname: OcelliCamerasQuarantined
+        exp_alerts:
+          - exp_labels: {namespace: video, severity: critical}
+            exp_annotations:
+              summary: "Cameras that are not watched because they crash workers: 1"
+              runbook: docs/runbooks.md#ocellicamerasquarantined
+
+  - name: a receiver that refuses an event, and a log that is full but not one that is young
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_sink_refused_events_total{instance="a", sink="hook"}', values: 0 0 1x20}
+      - {series: 'ocelli_event_log_reach_seconds{instance="a"}', values: 172800x80}
+      - {series: 'ocelli_event_log_cut_short{instance="a"}', values: 0 1 0 0 1 0x75}
+      - {series: 'ocelli_event_log_reach_seconds{instance="young"}', values: 60x80}
+      - {series: 'ocelli_event_log_cut_short{instance="young"}', values: 0x80}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: OcelliEventsRefused}
+      - eval_time: 2m
+        alertname: OcelliEventsRefused
+        exp_alerts:
+          - exp_labels: {instance: a, sink: hook, severity: critical}
+            exp_annotations:
+              {summary: "hook refused events, which were set aside", runbook: docs/runbooks.md#ocellieventsrefused}
+      - {eval_time: 20m, alertname: OcelliEventsRefused}
+      - eval_time: 6m
+        alertname: OcelliEventLogCutShort
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: The log of a is full, and reaches back only 2d 0h 0m 0s
+              runbook: docs/runbooks.md#ocellieventlogcutshort
+      - {eval_time: 70m, alertname: OcelliEventLogCutShort}

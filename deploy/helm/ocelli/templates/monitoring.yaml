@@ -25,9 +25,10 @@ spec:
           secret: {name: {{ include "ocelli.tlsSecret" $part | quote }}, key: ca.crt}
       authorization:
         credentials: {name: {{ include "ocelli.tokenSecret" $ | quote }}, key: metrics}
-      # The alerts expect this job, and a pod's name outlasts its address.
+      # The alerts expect this job and component, and a pod's name outlasts its address.
       relabelings:
         - {action: replace, targetLabel: job, replacement: ocelli}
+        - {action: replace, targetLabel: component, replacement: {{ $component }}}
         - {action: replace, targetLabel: instance, sourceLabels: [__meta_kubernetes_pod_name]}
 {{- end }}
 {{- end }}
@@ -41,7 +42,9 @@ metadata:
   labels:
     {{- merge dict .Values.prometheusRule.labels $labels | toYaml | nindent 4 }}
 spec:
-  {{- .Files.Get "files/alerts.yml" | required "files/alerts.yml must link to deploy/prometheus/alerts.yml" | nindent 2 }}
+  {{- $rules := .Files.Get "files/alerts.yml" | required "files/alerts.yml must link to deploy/prometheus/alerts.yml" }}
+  {{- /* Or another fleet's pods would hide that this one has none. */}}
+  {{- $rules | replace `absent(up{job="ocelli"})` (printf `absent(up{job="ocelli", namespace=%q})` .Release.Namespace) | nindent 2 }}
 {{- end }}
 {{- if .Values.dashboards.enabled }}
 ---
