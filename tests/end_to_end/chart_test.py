@@ -1,5 +1,6 @@
 """The Helm chart, installed on a real API server whose namespace enforces the `restricted` level."""
 
+import base64
 import json
 import re
 import subprocess
@@ -9,6 +10,7 @@ from cluster_rig import CHART, ClusterTest, Refused
 from program import SOURCE, eventually
 
 CAMERAS, LEASES = "/apis/ocelli.io/v1", "/apis/coordination.k8s.io/v1"
+APPS, RBAC = "/apis/apps/v1", "/apis/rbac.authorization.k8s.io/v1"
 MONITORING = "/apis/monitoring.coreos.com/v1"
 PROMETHEUS = {"podSelector": {"matchLabels": {"app": "prometheus"}}}
 EVERYTHING = {
@@ -88,6 +90,8 @@ class ChartTest(ClusterTest):
                                  service["metadata"]["labels"].items())
             [endpoint] = monitor["endpoints"]
             self.assertIn(("DNS", endpoint["tlsConfig"]["serverName"]), self.hosts(f"{name}-tls"))
+            self.assertIn({"action": "replace", "targetLabel": "component", "replacement": component},
+                          endpoint["relabelings"])
             token = endpoint["authorization"]["credentials"]
             self.assertIn(f"viewer {self.cluster.secret(token['name'])[token['key']]}\n",
                           self.cluster.secret("ocelli-tokens")["users" if count == 2 else "worker-users"])
@@ -108,6 +112,10 @@ class ChartTest(ClusterTest):
         config = self.write("ocelli.yaml", self.cluster.secret("ocelli-worker-config")["ocelli.yaml"])
         checked = json.loads(self.succeed("serve", "--config", config, "--check", "--json"))
         self.assertEqual(checked["events"]["max_count"], 5_000_000)
+        self.assertEqual(checked["allowed_networks"], ["fd00::/8"])
+        controller = self.get("deployments/ocelli-controller", APPS)["spec"]["template"]["spec"]
+        self.assertIn("--allow-network=fd00::/8", controller["containers"][0]["args"])
+        self.assertIn('absent(up{job="ocelli", namespace="video"})', str(rules))
         version = self.get("services/ocelli-worker")["metadata"]["labels"]["app.kubernetes.io/version"]
         self.assertIn(version, self.succeed("--version").split())
 
@@ -122,7 +130,7 @@ class ChartTest(ClusterTest):
         self.assertEqual({name: self.cluster.secret(name) for name in kept}, kept)
         self.assertLessEqual({("DNS", "video.example"), ("IP Address", "192.0.2.9"), ("DNS", "localhost")},
                              set(self.hosts("ocelli-controller-tls")))
-        self.assertEqual(self.get("statefulsets/ocelli-worker", "/apis/apps/v1")["spec"]["replicas"], 3)
+        self.assertEqual(self.get("statefulsets/ocelli-worker", APPS)["spec"]["replicas"], 3)
 
     def test_with_the_operators_secrets_it_renders_the_same_every_time(self):
         own = "--set=tls.workerSecret=own-a,tls.controllerSecret=own-b,tokens.secret=own-c,user=null"
@@ -133,9 +141,65 @@ class ChartTest(ClusterTest):
     def test_wrong_values_are_refused(self):
         for values, words in (("image.name=", "image.name is required"), ("worker.device=gpu", "device"),
                               ("worker.replica=3", "replica"), ("config.insecure=true", "config.insecure"),
+                              ("config.usersFile=a", "config.users_file"),
                               ("networkPolicy.monitoring=null", "must name Prometheus")):
             with self.subTest(values), self.assertRaisesRegex(Refused, words):
                 self.helm("template", f"--set={values}")
+
+    def test_allowed_networks_reach_workers_and_controllers_in_either_spelling(self):
+        for key in "allowed_networks", "allowedNetworks":
+            rendered = self.cluster.helm("template", CHART, f"--set=image.name=a,config.{key}={{10.0.0.0/8}}")
+            config = base64.b64decode(re.search(r"ocelli.yaml: (\S+)", rendered)[1]).decode()
+            checked = self.succeed("serve", "--config", self.write("a.yaml", config), "--check", "--json")
+            with self.subTest(key):
+                self.assertEqual(json.loads(checked)["allowed_networks"], ["10.0.0.0/8"])
+                self.assertEqual(re.findall(r"--allow-network=([\d./]+)", rendered), ["10.0.0.0/8"])
+
+    def test_the_values_file_takes_its_own_examples(self):
+        values = (CHART / "values.yaml").read_text()
+        edited = re.sub(r"# ?( *(allowed_networks|mqtt):)", r"\1", values)
+        edited = edited.replace("allowed_networks: []", "allowed_networks: [192.0.2.0/24]")
+        self.assertIn("--allow-network=192.0.2.0/24", self.cluster.helm(
+            "template", CHART, "--values=-", "--set=image.name=a", given=edited))
+
+    def test_a_worker_reads_none_of_the_fleets_secrets(self):
+        token = self.cluster.account_token("ocelli-worker")
+        names = {secret["metadata"]["name"] for secret in self.get("secrets")["items"]}
+        self.assertLessEqual({"ocelli-tokens", "ocelli-controller-tls", "sh.helm.release.v1.ocelli.v1"},
+                             names)
+        for name in names:
+            with self.subTest(name), self.assertRaisesRegex(Refused, "^403"):
+                self.cluster.request("GET", self.cluster.path(f"secrets/{name}"), token=token)
+
+    def refusal(self, token, method, path, body):
+        """Of a dry run. Empty if it is allowed."""
+        try:
+            self.cluster.request(method, path + "?dryRun=All", body, token)
+            return ""
+        except Refused as refused:
+            return str(refused)
+
+    def test_a_controller_makes_and_deletes_only_passwords(self):
+        token, secrets = self.cluster.account_token("ocelli-controller"), self.cluster.path("secrets")
+        password = {"metadata": {"name": "a", "labels": {"ocelli.io/password-of": "door"}}}
+        eventually(lambda: "only the Secrets of passwords" in self.refusal(
+            token, "POST", secrets, {"metadata": {"name": "a"}}))
+        self.assertEqual(self.refusal(token, "POST", secrets, password), "")
+        password["metadata"]["annotations"] = {"kubernetes.io/service-account.name": "default"}
+        self.assertRegex(self.refusal(token, "POST", secrets,
+                                      {**password, "type": "kubernetes.io/service-account-token"}), "^403")
+        self.assertRegex(self.refusal(token, "DELETE", f"{secrets}/ocelli-tokens", None), "^403")
+
+    def test_a_worker_writes_only_its_own_lease(self):
+        eventually(lambda: len(self.pods()) == 5)
+        token = self.cluster.account_token("ocelli-worker", pod="ocelli-worker-0")
+
+        def refusal(name):
+            return self.refusal(token, "POST", self.cluster.path("leases", LEASES),
+                                {"metadata": {"name": name}})
+        eventually(lambda: "only its own Lease" in refusal("ocelli-controller"))
+        self.assertRegex(refusal("worker-ocelli-worker-1"), "^403")
+        self.assertEqual(refusal("worker-ocelli-worker-0"), "")
 
     def test_the_service_accounts_may_do_nothing_else(self):
         path = self.cluster.path
@@ -143,12 +207,13 @@ class ChartTest(ClusterTest):
                    ("GET", "/api/v1/nodes"), ("PATCH", "/api/v1/nodes/a"), ("GET", f"{CAMERAS}/cameras"),
                    ("GET", "/api/v1/namespaces/default/secrets/a"), ("POST", path("serviceaccounts/a/token")),
                    ("PUT", f"{LEASES}/namespaces/kube-system/leases/a"), ("PATCH", path("secrets/a")),
-                   ("PATCH", path("statefulsets/ocelli-worker", "/apis/apps/v1")),
-                   ("POST", path("rolebindings", "/apis/rbac.authorization.k8s.io/v1"))]
+                   ("PATCH", path("statefulsets/ocelli-worker", APPS)),
+                   ("POST", path("rolebindings", RBAC)), ("PATCH", path("roles/ocelli-worker", RBAC))]
         own = {"worker": [("POST", path("cameras", CAMERAS)), ("PATCH", path("cameras/a", CAMERAS)),
                           ("DELETE", path("cameras/a", CAMERAS)), ("POST", path("secrets")),
-                          ("DELETE", path("leases/a", LEASES))],
-               "controller": [("GET", "/api/v1/nodes/a")]}
+                          ("DELETE", path("leases/a", LEASES)),
+                          ("PATCH", path("roles/ocelli-passwords-0", RBAC))],
+               "controller": [("GET", "/api/v1/nodes/a"), ("GET", path("cameraviews/a", CAMERAS))]}
         for account, more in own.items():
             token = self.cluster.account_token(f"ocelli-{account}")
             self.cluster.request("GET", path("cameras", CAMERAS), token=token)

@@ -8,9 +8,10 @@ image:
 
 # Every worker's configuration file, as in docs/configuration.md. The chart sets the ports, TLS, users, state
 # and device, and cameras are resources of their own. A change restarts the workers, one at a time.
-config: {}
-#  allowed_networks: [192.0.2.0/24]
-#  mqtt: {url: "mqtts://broker.example", user: ocelli, password_file: /etc/ocelli/secrets/mqtt/password}
+config:
+  # Where cameras and webhooks may be, such as [192.0.2.0/24]. Controllers obey it too. Empty allows anywhere.
+  allowed_networks: []
+  # mqtt: {url: "mqtts://broker.example", user: ocelli, password_file: /etc/ocelli/secrets/mqtt/password}
 
 worker:
   replicas: 2
@@ -23,10 +24,10 @@ worker:
     limits: {cpu: 8, memory: 12Gi}
   # For events, evidence and the calibration. Neither can change after the install.
   storage:
-    size: 20Gi
+    size: "" # 32Gi, or in an upgrade what the workers have
     className: "" # the cluster's default
   secrets: [] # names of Secrets for `config`; each key becomes /etc/ocelli/secrets/NAME/KEY
-  drainSeconds: 60 # the longest that a stopping worker waits for its cameras to be moved
+  drainSeconds: 60 # the longest that a stopping worker waits for its cameras to be moved and its events delivered
   startSeconds: 300 # the longest that a start may take, calibration included
   maxUnavailable: 1 # in the disruption budget
   nodeSelector: {}
@@ -52,8 +53,8 @@ controller:
   podAnnotations: {}
   podLabels: {}
 
-# What the chart generates is kept across upgrades. `helm template`, and so Argo CD, cannot see what exists
-# and would generate it anew each time: there, name all three Secrets.
+# What the chart generates outlasts upgrades, rollbacks and an uninstall. `helm template`, and so Argo CD, cannot
+# see what exists and would generate it anew each time: there, name all three Secrets.
 tls:
   hosts: [] # further names and addresses in the controllers' certificate; a change generates a new one
   controllerSecret: "" # yours, with tls.crt, tls.key and ca.crt

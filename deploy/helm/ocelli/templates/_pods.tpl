@@ -86,3 +86,14 @@ readinessProbe:
       {{- end }}
     {{- end }}
 {{- end }}
+
+{{/* Takes $. Workers also read names in lowerCamelCase, which the chart would miss as it looks for a setting. */}}
+{{- define "ocelli.config" -}}
+{{- $config := dict -}}
+{{- range $key, $value := .Values.config -}}
+{{- if not (get $config (snakecase $key)) -}}
+{{- $_ := set $config (snakecase $key) $value -}}
+{{- end -}}
+{{- end -}}
+{{ toYaml $config }}
+{{- end }}

@@ -1,5 +1,6 @@
 {{- $part := list . "controller" }}
 {{- $controller := .Values.controller }}
+{{- $config := include "ocelli.config" . | fromYaml }}
 apiVersion: v1
 kind: Service
 metadata:
@@ -53,13 +54,13 @@ spec:
             - --profile={{ $controller.assumedProfile }}
             - --spare-workers={{ int $controller.spareWorkers }}
             {{- include "ocelli.listenFlags" . | nindent 12 }}
-            {{- with .Values.config.log_level }}
+            {{- with $config.log_level }}
             - --log-level={{ . }}
             {{- end }}
-            {{- range .Values.config.allowed_networks }}
+            {{- range $config.allowed_networks }}
             - {{ printf "--allow-network=%s" . | quote }}
             {{- end }}
-            {{- range .Values.config.allowed_hosts }}
+            {{- range $config.allowed_hosts }}
             - {{ printf "--allow-host=%s" . | quote }}
             {{- end }}
           env:

@@ -1,11 +1,17 @@
 {{- $part := list . "worker" }}
 {{- $name := printf "%s-worker" (include "ocelli.name" .) }}
 {{- $worker := .Values.worker }}
-{{- $config := toYaml .Values.config }}
+{{- $config := include "ocelli.config" . }}
 {{- range $key := list "grpc" "http" "insecure" "tls" "users_file" "state" "device" "gpu" "secrets" "cameras" "defaults" "groups" }}
-{{- if hasKey $.Values.config $key }}
+{{- if hasKey (fromYaml $config) $key }}
 {{- fail (printf "config.%s cannot be set: the chart sets the ports, TLS, users, state and device, and cameras are resources of their own" $key) }}
 {{- end }}
+{{- end }}
+{{- $existing := lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
+{{- /* The default limits on events and evidence add up to 26 GiB. A claim's template can never change. */}}
+{{- $size := "32Gi" }}
+{{- range dig "spec" "volumeClaimTemplates" list $existing }}
+{{- $size = .spec.resources.requests.storage }}
 {{- end }}
 {{- $resources := deepCopy ($worker.resources | default dict) }}
 {{- $tolerations := $worker.tolerations }}
@@ -45,7 +51,7 @@ spec:
   replicas: {{ int $worker.replicas }}
   {{- else }}
   {{- /* A field that leaves the manifest falls to its default, here to one worker. */}}
-  {{- with lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
+  {{- with $existing }}
   replicas: {{ int .spec.replicas }}
   {{- end }}
   {{- end }}
@@ -128,7 +134,7 @@ spec:
         {{- end }}
         resources:
           requests:
-            storage: {{ $worker.storage.size }}
+            storage: {{ $worker.storage.size | default $size }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
