@@ -28,6 +28,7 @@ std::string identity_of(const ControllerFlags& flags) {
 void run_controller(const ControllerFlags& flags, const Output& output) {
   exit_on_signal();
   survive_broken_pipes();
+  survive_hangups();
   const auto options = to_options(listener_config(flags));
   set_log_level(options);
   require_free(options.grpc, "gRPC");
@@ -61,7 +62,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
                      .readiness_check = readiness});
   listener.announce({}, output);
 
-  while (!wait_for_stop(std::chrono::hours(1))) continue;
+  while (!wait_for_stop(std::chrono::hours(1))) take_hangup();  // it has no file to read again
   exit_within(shutdown_limit, 0);
   spdlog::info("stopping");
   // First, as a call in progress may wait for a worker until the time is up.

@@ -168,7 +168,7 @@ void run(ServeOptions options, const v1::Config& config, const ServeFlags& flags
     if (take_hangup()) reload(flags, config, options, node);
   }
   // A device that fails meanwhile repeats the request.
-  if (worker && failure.reason().empty()) worker->drain(stop_repeated);
+  if (worker && failure.reason().empty()) worker->drain(stop_repeated, describe);
   const auto reason = failure.reason();
   exit_within(shutdown_limit, reason.empty() ? 0 : 1);
   if (worker) worker->leave();
