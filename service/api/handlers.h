@@ -2,6 +2,8 @@
 
 #include "service/api/backend.h"
 #include "service/api/common_handlers.h"
+#include "service/api/list_throttle.h"
+#include "vision/host.h"
 
 namespace ocelli {
 
@@ -46,6 +48,7 @@ class Handlers final : public CommonHandlers {
 
   Backend& backend_;
   HandlerOptions options_;
+  ListThrottle lists_{std::max(1, host_threads() / 4)};
 };
 
 }  // namespace ocelli

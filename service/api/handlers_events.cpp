@@ -54,6 +54,7 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
         event_sequence(page_position(page_query(request), request.page_token()));
   }
 
+  const ListThrottle::Turn turn(lists_, cancelled);
   auto page = backend_.events().read(query);
   v1::ListEventsResponse response;
   if (std::ssize(page.events) > size) {

@@ -78,8 +78,8 @@ void read_evidence_name(const std::string& input) {
   static const testing::TempDir folder;
   const std::filesystem::path path = folder / input;
   std::ofstream(path) << 'x';
-  const bool counted = EvidenceStore({path.parent_path()}).status().bytes > 0;
-  const EvidenceStore emptied({.folder = path.parent_path(), .quota_bytes = 0});
+  const bool counted = EvidenceStore({path.parent_path()}, 0).status().bytes > 0;
+  const EvidenceStore emptied({.folder = path.parent_path(), .quota_bytes = 0}, 0);
   require(std::filesystem::remove(path) != counted);
 }
 

@@ -74,8 +74,9 @@ void read_resume_token(const std::string& input) {
   static const RunHistory history = [] {
     const testing::TempDir folder;
     Database database(folder / "ocelli.db");
-    database.execute("REPLACE INTO runs VALUES (0, 1), (40, -1)");
-    return RunHistory(database, newest);
+    database.execute(
+        "REPLACE INTO runs VALUES (0, 1), (40, -1); INSERT INTO sqlite_sequence VALUES ('events', 999)");
+    return RunHistory(database);
   }();
   const auto sequence = history.sequence(input, newest);
   require(sequence >= 0 && sequence <= newest && history.token(sequence) == input);

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <mutex>
+#include <set>
+#include <vector>
+
+#include "service/api/api.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// Keeps clients that list events without a pause from taking the cores that analysis and delivery need. A few
+// lists run at once, in the order in which they came. While others wait, each is followed by a rest, which
+// stands for the work of sending its reply. Any thread may call it.
+class ListThrottle {
+ public:
+  explicit ListThrottle(int at_once) : free_at_(at_once) {}
+
+  class Turn {
+   public:
+    // Waits. Throws `unavailable` if the caller goes meanwhile.
+    Turn(ListThrottle& throttle, const Cancelled& cancelled);
+    ~Turn();
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+
+   private:
+    ListThrottle& throttle_;
+    Instant* slot_ = nullptr;
+    Instant start_;
+  };
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<Instant> free_at_;  // of each slot; the end of time while it is in use
+  std::set<std::uint64_t> waiting_;
+  std::uint64_t tickets_ = 0;
+};
+
+}  // namespace ocelli
