@@ -47,14 +47,14 @@ bool send_page(EventPage page, const Send& send) {
 v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& request,
                                              const Cancelled& cancelled) {
   auto query = query_of(request);
-  query.cancelled = cancelled;
   const int size = query.limit++;
   if (!request.page_token().empty()) {
     (query.newest_first ? query.before : query.after) =
         event_sequence(page_position(page_query(request), request.page_token()));
   }
 
-  const ListThrottle::Turn turn(lists_, cancelled);
+  ListThrottle::Turn turn(lists_, cancelled);
+  query.pause = [&] { turn.pause(); };
   auto page = backend_.events().read(query);
   v1::ListEventsResponse response;
   if (std::ssize(page.events) > size) {

@@ -1,6 +1,7 @@
 #include "service/api/list_throttle.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "vision/error.h"
 
@@ -13,12 +14,19 @@ constexpr int rest_factor = 4;  // finding a page takes about a quarter of what 
 constexpr Instant::duration longest_rest = 50ms;
 constexpr auto look_interval = 100ms;  // at whether the caller has gone
 
+Error cancellation() {
+  return {ErrorCode::unavailable, "the call was cancelled"};
+}
+
 }  // namespace
 
-ListThrottle::Turn::Turn(ListThrottle& throttle, const Cancelled& cancelled) : throttle_(throttle) {
+ListThrottle::Turn::Turn(ListThrottle& throttle, Cancelled cancelled)
+    : throttle_(throttle),
+      cancelled_(std::move(cancelled)),
+      look_due_(Instant::clock::now() + look_interval) {
   std::unique_lock lock(throttle.mutex_);
   const auto ticket = *throttle.waiting_.insert(++throttle.tickets_).first;
-  for (auto look = Instant::clock::now() + look_interval;;) {
+  while (!caller_has_gone()) {
     Instant& slot = *std::ranges::min_element(throttle.free_at_);
     const bool next = ticket == *throttle.waiting_.begin();
     start_ = Instant::clock::now();
@@ -26,15 +34,23 @@ ListThrottle::Turn::Turn(ListThrottle& throttle, const Cancelled& cancelled) : t
       slot_ = &(slot = Instant::max());
       break;
     }
-    if (start_ >= look) {
-      if (cancelled && cancelled()) break;
-      look = start_ + look_interval;
-    }
-    throttle.changed_.wait_until(lock, next ? std::min(slot, look) : look);
+    throttle.changed_.wait_until(lock, next ? std::min(slot, look_due_) : look_due_);
   }
   throttle.waiting_.erase(ticket);
   throttle.changed_.notify_all();
-  if (slot_ == nullptr) throw Error(ErrorCode::unavailable, "the call was cancelled");
+  if (slot_ == nullptr) throw cancellation();
+}
+
+bool ListThrottle::Turn::caller_has_gone() {
+  const auto now = Instant::clock::now();
+  if (now < look_due_) return false;
+  look_due_ = now + look_interval;
+  return cancelled_ && cancelled_();
+}
+
+void ListThrottle::Turn::pause() {
+  if (caller_has_gone()) throw cancellation();
+  std::this_thread::yield();
 }
 
 ListThrottle::Turn::~Turn() {

@@ -21,13 +21,21 @@ class ListThrottle {
   class Turn {
    public:
     // Waits. Throws `unavailable` if the caller goes meanwhile.
-    Turn(ListThrottle& throttle, const Cancelled& cancelled);
+    Turn(ListThrottle& throttle, Cancelled cancelled);
     ~Turn();
     Turn(const Turn&) = delete;
     Turn& operator=(const Turn&) = delete;
 
+    // Lets any thread that waits for this core go first, and throws if the caller has gone. A low priority
+    // would do the former too, but on a busy host would starve a list while it holds the allocator's locks.
+    void pause();
+
    private:
+    bool caller_has_gone();
+
     ListThrottle& throttle_;
+    Cancelled cancelled_;
+    Instant look_due_;  // at the caller
     Instant* slot_ = nullptr;
     Instant start_;
   };

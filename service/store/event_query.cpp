@@ -9,13 +9,12 @@
 #include "ocelli/v1/event.pb.h"
 #include "service/store/event_table.h"
 #include "service/store/schema.h"
-#include "vision/error.h"
 
 namespace ocelli {
 namespace {
 
-constexpr std::int64_t rows_per_seek = 8;      // that can be scanned in the time of one
-constexpr std::int64_t steps_per_look = 4096;  // at whether the caller has gone: a few milliseconds
+constexpr std::int64_t rows_per_seek = 8;     // that can be scanned in the time of one
+constexpr std::int64_t rows_per_pause = 256;  // a few tenths of a millisecond
 
 // Sequence numbers, both inclusive.
 struct Span {
@@ -54,10 +53,10 @@ class Search {
  private:
   bool full() const { return std::ssize(found_) >= query_.limit; }
 
-  void count_step() {
-    if (++steps_ % steps_per_look == 0 && query_.cancelled && query_.cancelled()) {
-      throw Error(ErrorCode::unavailable, "the call was cancelled");
-    }
+  void count_step(std::int64_t rows) {
+    if (!query_.pause || (rows_ += rows) < rows_per_pause) return;
+    rows_ = 0;
+    query_.pause();
   }
 
   // Where such events may be. A clock that was set back puts one time in several places.
@@ -88,7 +87,7 @@ class Search {
         database_.prepare(fmt::format("SELECT sequence, time_us, type, camera FROM events WHERE sequence "
                                       "BETWEEN ? AND ? ORDER BY sequence {}",
                                       order_));
-    for (rows.bind(span.first).bind(span.last); !full() && rows.step(); count_step()) {
+    for (rows.bind(span.first).bind(span.last); !full() && rows.step(); count_step(1)) {
       if ((types_.empty() || types_.contains(static_cast<int>(rows.integer(2)))) &&
           (cameras_.empty() || cameras_.contains(rows.bytes(3)))) {
         take_if_in_time(rows.integer(0), rows.integer(1));
@@ -117,7 +116,7 @@ class Search {
     };
     std::priority_queue<Head, std::vector<Head>, decltype(later)> heads(later);
     const auto advance = [&](std::string_view camera, int type) {
-      count_step();
+      count_step(rows_per_seek);
       seek.reset();
       if (!cameras_.empty()) seek.bind(camera);
       if (seek.bind(type).bind(span.first).bind(span.last).step()) {
@@ -146,7 +145,7 @@ class Search {
   const std::set<std::string_view> cameras_;
   std::set<int> types_;  // empty only if the cameras are
   std::vector<std::int64_t> found_;
-  std::int64_t steps_ = 0;
+  std::int64_t rows_ = 0;
 };
 
 }  // namespace

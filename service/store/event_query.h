@@ -23,8 +23,8 @@ struct EventQuery {
   std::int64_t before = std::numeric_limits<std::int64_t>::max();
   bool newest_first = false;
   int limit = 100;
-  // Unless empty, it is asked now and then whether the caller has gone, which fails the search.
-  std::function<bool()> cancelled;
+  // Unless empty, it is called several times a millisecond, and may throw to end the search.
+  std::function<void()> pause;
 };
 
 // The sequence numbers of the first events that pass the query, in its order. That costs one seek in an index

@@ -65,9 +65,19 @@ class StoredStateTest(ProgramTest):
             self.assertEqual(hashlib.sha256(data).hexdigest(), evidence["sha256"])
         activity = service.call("GetActivity", name=expected["activity"]["name"])
         self.assertAlmostEqual(activity["observed_seconds"], expected["activity"]["observed_seconds"])
+        return service
 
     def test_version_1(self):
         self.open_whole("1")
+
+    def test_version_2(self):
+        service = self.open_whole("2")
+        self.assertTrue(service.call("GetDevice", name="devices/cpu")["draining"])
+        self.assertEqual(service.sinks()["hook"]["set_aside_events"], "1")
+        service.stop()
+        self.write("ocelli.yaml", "cameras: [{id: gone, uri: 'rtsp://127.0.0.1:18554/gone', paused: true}]")
+        camera = Service(self, "--config", "ocelli.yaml").call("GetCamera", name="cameras/gone")
+        self.assertEqual(len(camera["analysis"]["privacy"]), 1)
 
 
 if __name__ == "__main__":

@@ -76,15 +76,20 @@ TEST_F(EventQueryTest, FindsWhatAPlainSearchDoes) {
   }
 }
 
-// The search looks for its caller every few thousand steps, so one that never looks has taken fewer.
-TEST_F(EventQueryTest, APageTakesFewStepsAndALongSearchStopsWhenItsCallerHasGone) {
-  const auto gone = [] { return true; };
-  EXPECT_EQ(find({.cameras = {"1", "2"}, .types = {v1::Event::TAMPER_STARTED}, .cancelled = gone}).size(),
-            0U);
-  EXPECT_EQ(find({.types = {v1::Event::LINE_CROSSED}, .newest_first = true, .cancelled = gone}).size(), 100U);
-  EXPECT_EQ(find({.start = start + 23h, .limit = 50, .cancelled = gone}).size(), 50U);
-  EXPECT_THAT([&] { find({.limit = count, .cancelled = gone}); },
-              fails_with(ErrorCode::unavailable, "cancelled"));
+// A search pauses once for so many rows, so its pauses measure its work without a clock.
+TEST_F(EventQueryTest, APageOfRareEventsCostsAFractionOfAScanAndASearchCanBeEnded) {
+  const auto work = [&](EventQuery query) {
+    int pauses = 0;
+    query.pause = [&] { ++pauses; };
+    find(query);
+    return pauses;
+  };
+  const int scan = work({.limit = count});
+  EXPECT_LT(work({.cameras = {"1", "2"}, .types = {v1::Event::TAMPER_STARTED}}), scan / 10);
+  EXPECT_LT(work({.types = {v1::Event::LINE_CROSSED}, .newest_first = true}), scan / 10);
+  EXPECT_LT(work({.start = start + 23h, .newest_first = true, .limit = 50}), scan / 3);
+  const auto end = [] { throw Error(ErrorCode::unavailable, "cancelled"); };
+  EXPECT_THAT([&] { find({.limit = count, .pause = end}); }, fails_with(ErrorCode::unavailable, "cancelled"));
 }
 
 }  // namespace
