@@ -44,7 +44,7 @@ class Fleet:
         self._calibrate()
         self.runner = cleanup.enter_context(contextlib.closing(
             PodRunner(self.cluster, options.ocelli.resolve(), self._node_for)))
-        self.add_secret("hook", {"key": secrets.token_hex(16)})
+        self.add_secret("hook", {"key": "whsec_" + secrets.token_hex(16)})
         self.helm("install")
         tokens = self.cluster.secret("ocelli-tokens")
         self.admin = self._caller("controller", tokens["admin"])

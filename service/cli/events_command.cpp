@@ -79,6 +79,7 @@ class EventPrinter {
 
   void show(const v1::Event& event) {
     if (json_) return print(to_json(event, JsonLayout::one_line));
+    if (std::exchange(first_, false)) remark("Times are in " + zone_text() + ".");
     camera_width_ = std::max(camera_width_, event.camera().size());
     const Cell type = event_type(event);
     print(fmt::format("{}  {}  {:{}}  {}  {}\n", time_text(event.time()), event.id(), event.camera(),
@@ -88,6 +89,7 @@ class EventPrinter {
 
  private:
   bool json_;
+  bool first_ = true;
   std::size_t camera_width_ = 8;
 };
 
@@ -118,7 +120,6 @@ void show_events(const EventFlags& flags, const Client& client) {
       request.set_after_event_id(event.id());
     }
   }
-  if (!client.json) remark("Times are in " + zone_text() + ".");
   stop_on_signal();
   api.reset();
   follow_events(client, request, [&](const v1::Event& event) { printer.show(event); });

@@ -68,7 +68,7 @@ def shown(prometheus, panel, values):
 class MonitoringTest(ProgramTest):
     def start(self):
         self.clip()
-        self.write("secret", "0123456789abcdef0123456789abcdef\n")
+        self.write("secret", "whsec_0123456789abcdef0123456789abcdef\n")
         service = Service(self, "--config", self.write("ocelli.yaml", CONFIG))
         eventually(lambda: 'ocelli_real_time{device="cpu"}' in service.metrics())
         return service

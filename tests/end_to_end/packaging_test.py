@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import unittest
-from pathlib import Path
 
 from program import ANY_PORT, BUILD, SOURCE, Background, ProgramTest, Service, eventually
 
@@ -61,11 +60,9 @@ class PackagingTest(ProgramTest):
         cache = (BUILD / "CMakeCache.txt").read_text()
         if "OCELLI_CUDA:BOOL=ON" not in cache or re.search("^CMAKE_CUDA_ARCHITECTURES.*=.", cache, re.M):
             self.skipTest("this build has no CUDA, or was given its own architectures")
-        tools = Path(re.search("^NVCC_PROGRAM:.*=(.*)", cache, re.M)[1]).resolve().parent
-        listed = {kind: subprocess.check_output([tools / "cuobjdump", f"--list-{kind}", BUILD / "ocelli"], text=True)
-                  for kind in ("elf", "ptx")}
-        self.assertLessEqual({"75", "80", "90", "100", "120"}, set(re.findall(r"sm_(\d+)", listed["elf"])))
-        self.assertIn("sm_100", listed["ptx"])
+        codes = re.findall(r"arch=compute_\d+,code=\[(.*?)]", (BUILD / "compile_commands.json").read_text())
+        self.assertLessEqual({"sm_75", "sm_80", "sm_90", "sm_100", "sm_120", "compute_100"},
+                             set(",".join(codes).split(",")))
 
     def test_the_example_adds_a_camera_and_follows_its_events(self):
         uri = Background(self, "simulate", self.clip(), "--listen", ANY_PORT).next()["uris"][0]

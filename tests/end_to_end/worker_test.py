@@ -175,7 +175,7 @@ class WorkerTest(ClusterTest, CameraTest):
     def test_a_worker_that_is_stopped_waits_for_a_receiver_that_is_behind(self):
         hook = HookServer(self)
         hook.answer = lambda path: (503, {})
-        self.write("secret", "0123456789abcdef0123456789abcdef\n")
+        self.write("secret", "whsec_0123456789abcdef0123456789abcdef\n")
         worker = self.start("--config", self.write("a.yaml", json.dumps({"webhooks": [{
             "id": "a", "url": f"http://127.0.0.1:{hook.port}/", "secret_file": "secret",
             "max_retry_seconds": 1}]})))
