@@ -30,8 +30,8 @@ EXPOSE 50051 8470
 # The first start calibrates the device before the ports open.
 HEALTHCHECK --interval=15s --timeout=5s --start-period=180s CMD ["ocelli", "health"]
 ENTRYPOINT ["ocelli"]
-# Every command finds the state, and a command given in place of the one below asks for the token too.
-ENV XDG_STATE_HOME=/var/lib OCELLI_ADMIN_TOKEN_FILE=/var/lib/ocelli/admin.token
+# A command given in place of the one below asks for the token too.
+ENV OCELLI_ADMIN_TOKEN_FILE=/var/lib/ocelli/admin.token
 # A published port reaches only what listens beyond the container's loopback. The token travels in the clear, so
 # publish these on the host's loopback, or set up TLS.
 CMD ["serve", "--state", "/var/lib/ocelli", "--grpc", "0.0.0.0:50051", "--http", "0.0.0.0:8470", "--insecure", \

@@ -85,9 +85,7 @@ void set_label(const std::string& label, const std::string& flag, const std::str
 void add_settings(const CameraFlags& flags, const v1::Camera& current, v1::Camera& camera,
                   google::protobuf::FieldMask& mask) {
   const auto origin = read_yaml_file(flags.settings, *camera.mutable_analysis());
-  if (origin.empty() && current.has_create_time()) {
-    throw Error(ErrorCode::invalid_argument, flags.settings + " is empty, as after a failed copy");
-  }
+  if (current.has_create_time()) origin.require_content();
   auto named = origin.cleared();
   for (const auto& path : populated_paths(camera.analysis())) named.insert(path);
   std::vector<std::string> paths;

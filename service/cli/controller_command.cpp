@@ -62,7 +62,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
                      .readiness_check = readiness});
   listener.announce({}, output);
 
-  while (!wait_for_stop(std::chrono::hours(1))) take_hangup();  // it has no file to read again
+  wait_until_stopped([] { spdlog::info("SIGHUP: there is no file of cameras to read again"); });
   exit_within(shutdown_limit, 0);
   spdlog::info("stopping");
   // First, as a call in progress may wait for a worker until the time is up.

@@ -51,11 +51,6 @@ void survive_hangups() {
   on_signals([](int /*number*/) { eventfd_write(hangup_event, 1); }, {SIGHUP});
 }
 
-bool take_hangup() {
-  eventfd_t count = 0;
-  return eventfd_read(hangup_event, &count) == 0;
-}
-
 void survive_broken_pipes() {
   std::signal(SIGPIPE, SIG_IGN);
 }
@@ -82,10 +77,17 @@ bool stop_repeated() {
 }
 
 bool wait_for_stop(Seconds limit) {
-  std::array<pollfd, 2> events{{{stop_event, POLLIN, 0}, {hangup_event, POLLIN, 0}}};
-  poll(events.data(), events.size(),
-       static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(limit).count()));
+  pollfd event{stop_event, POLLIN, 0};
+  poll(&event, 1, static_cast<int>(std::chrono::ceil<std::chrono::milliseconds>(limit).count()));
   return stop_requested();
+}
+
+void wait_until_stopped(const std::function<void()>& on_hangup) {
+  std::array<pollfd, 2> events{{{stop_event, POLLIN, 0}, {hangup_event, POLLIN, 0}}};
+  while (!stop_requested()) {
+    if (eventfd_t count = 0; eventfd_read(hangup_event, &count) == 0) on_hangup();
+    poll(events.data(), events.size(), -1);
+  }
 }
 
 }  // namespace ocelli::cli

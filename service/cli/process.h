@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "vision/time.h"
 
 // What belongs to the process as a whole: its log, limits and signals. Any thread may call these.
@@ -12,7 +14,7 @@ void prepare_process();
 void exit_on_signal();
 // From now on they only ask for a stop.
 void stop_on_signal();
-// From now on SIGHUP only ends a wait_for_stop(), and is noted for take_hangup().
+// From now on SIGHUP is only noted, for wait_until_stopped().
 void survive_hangups();
 // A peer that hangs up makes a write fail, rather than end the process.
 void survive_broken_pipes();
@@ -24,9 +26,9 @@ void request_stop();
 bool stop_requested();
 // Whether it was asked for more than once.
 bool stop_repeated();
-// Whether SIGHUP has come since the last call.
-bool take_hangup();
 // Whether a stop was asked for in time.
 bool wait_for_stop(Seconds limit);
+// Returns once a stop is asked for, and meanwhile calls `on_hangup` after each SIGHUP.
+void wait_until_stopped(const std::function<void()>& on_hangup);
 
 }  // namespace ocelli::cli

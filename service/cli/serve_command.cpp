@@ -164,9 +164,7 @@ void run(ServeOptions options, const v1::Config& config, const ServeFlags& flags
   if (in_fleet)
     worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
 
-  while (!wait_for_stop(std::chrono::hours(1))) {
-    if (take_hangup()) reload(flags, config, options, node);
-  }
+  wait_until_stopped([&] { reload(flags, config, options, node); });
   // A device that fails meanwhile repeats the request.
   if (worker && failure.reason().empty()) worker->drain(stop_repeated, describe);
   const auto reason = failure.reason();

@@ -17,6 +17,7 @@
 #include "service/messages/fields.h"
 #include "service/messages/setting_path.h"
 #include "service/messages/text.h"
+#include "service/store/state_folder.h"
 
 namespace ocelli {
 namespace {
@@ -112,10 +113,15 @@ std::set<std::string> cleared_in(const v1::Config::ListedCamera& listed, std::se
   return paths;
 }
 
-// The package's unit names its state folder itself, and every other command must find the same one.
-bool is_packaged(const std::filesystem::path& config) {
-  std::error_code missing;
-  return equivalent(config, "/etc/ocelli/ocelli.yaml", missing);
+// The package's unit names its state folder itself, and every other command must find the same one. Whoever
+// has only ever served that file by hand has their state in the usual place.
+void default_to_packaged_state(const std::filesystem::path& path, v1::Config& config) {
+  const std::filesystem::path packaged = "/var/lib/ocelli";
+  std::error_code error;
+  if (!config.state().empty() || !equivalent(path, "/etc/ocelli/ocelli.yaml", error)) return;
+  const bool unused = !exists(StateFolder::database_in(packaged), error) && !error;
+  if (!unused || !exists(StateFolder::database_in(state_folder_of(config)), error))
+    config.set_state(packaged);
 }
 
 std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
@@ -166,12 +172,9 @@ v1::Config default_config() {
 
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   auto origin = read_yaml_file(path, config);
-  if (origin.empty()) {
-    throw Error(ErrorCode::invalid_argument,
-                path.string() + " is empty, as after a failed copy; for every default, write {} in it");
-  }
+  origin.require_content();
   apply_shared(config, origin);
-  if (config.state().empty() && is_packaged(path)) config.set_state("/var/lib/ocelli");
+  default_to_packaged_state(path, config);
   const auto anchor = [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
   };

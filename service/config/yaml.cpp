@@ -105,7 +105,9 @@ bool clears(const YamlNode& value, const FieldDescriptor& field) {
 class Reader {
  public:
   int line() const { return line_; }
-  YamlOrigin origin(const std::string& source) && { return {source, std::move(lines_), std::move(cleared_)}; }
+  YamlOrigin origin(const std::string& source, bool empty) && {
+    return {source, std::move(lines_), std::move(cleared_), empty};
+  }
 
   void read_message(const YamlNode& node, Message& message, const std::string& path) {
     const auto& type = *message.GetDescriptor();
@@ -277,6 +279,11 @@ std::string YamlOrigin::locate(std::string path) const {
   return {};
 }
 
+void YamlOrigin::require_content() const {
+  if (empty_)
+    refuse(source_ + " is empty, as after a failed copy; to set nothing on purpose, write {} in it");
+}
+
 std::set<std::string> YamlOrigin::cleared(const std::string& parent) const {
   const auto prefix = parent.empty() ? "" : parent + ".";
   std::set<std::string> paths;
@@ -294,24 +301,22 @@ YamlOrigin read_yaml(const std::string& text, const std::string& source, Message
   bool empty = true;
   try {
     const YamlTree tree(lines);
-    bool read = false;
     for (const YamlNode* document : tree.documents()) {
       if (document->kind == Kind::null) continue;
-      if (std::exchange(read, true)) {
+      if (!std::exchange(empty, false)) {
         YAML::Mark mark;
         mark.line = document->line - 1;
         throw YAML::ParserException(mark, "a second document starts");
       }
       reader.read_message(*document, message, "");
     }
-    empty = !read;
   } catch (const YAML::Exception& error) {
     refuse(place(source, error.mark.line + 1) + "not valid YAML: " + printable(error.msg) +
            paste_hint(lines));
   } catch (const Error& error) {
     refuse(place(source, reader.line()) + error.what() + paste_hint(lines));
   }
-  return empty ? YamlOrigin() : std::move(reader).origin(source);
+  return std::move(reader).origin(source, empty);
 }
 
 YamlOrigin read_yaml_file(const std::filesystem::path& path, Message& message) {

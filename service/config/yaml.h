@@ -15,11 +15,11 @@ namespace ocelli {
 class YamlOrigin {
  public:
   YamlOrigin() = default;
-  YamlOrigin(std::string source, std::map<std::string, int> lines, std::set<std::string> cleared)
-      : source_(std::move(source)), lines_(std::move(lines)), cleared_(std::move(cleared)) {}
+  YamlOrigin(std::string source, std::map<std::string, int> lines, std::set<std::string> cleared, bool empty)
+      : source_(std::move(source)), lines_(std::move(lines)), cleared_(std::move(cleared)), empty_(empty) {}
 
-  // Whether the text had nothing but comments.
-  bool empty() const { return source_.empty(); }
+  // Throws invalid_argument if the text had nothing but comments.
+  void require_content() const;
 
   // "FILE, line N: ", for a path such as "cameras[2].uri" or else its nearest parent. Empty if there is none.
   std::string locate(std::string path) const;
@@ -48,6 +48,7 @@ class YamlOrigin {
   std::string source_;
   std::map<std::string, int> lines_;
   std::set<std::string> cleared_;
+  bool empty_ = false;
 };
 
 // Reads YAML into the message that is its schema. Names and enum values may be in any letter case, and a name

@@ -33,6 +33,7 @@ Listing CameraFile::read(Problems& problems) const {
   if (yaml) {
     v1::Inventory inventory;
     const auto origin = read_yaml(text, source, inventory);
+    origin.require_content();
     listing = listing_of(inventory, origin);
   } else {
     listing.cameras = read_sheet(text, source, problems);

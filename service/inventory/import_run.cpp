@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "service/api/names.h"
 #include "service/cli/figures.h"
 #include "service/cli/output.h"
@@ -46,17 +48,17 @@ std::string undo(Api& api, const std::vector<Done>& calls) {
   std::vector<std::string> edited;
   std::vector<std::string> kept;
   bool reachable = true;
-  for (auto done = calls.rbegin(); done != calls.rend(); ++done) {
+  for (const Done& done : calls | std::views::reverse) {
     try {
-      if (reachable && (done->update == nullptr || done->update->reversible)) {
-        take_back(api, *done);
+      if (reachable && (done.update == nullptr || done.update->reversible)) {
+        take_back(api, done);
       } else {
-        kept.push_back(camera_id(done->name));
+        kept.push_back(camera_id(done.name));
       }
     } catch (const Error& error) {
       reachable = error.code() != ErrorCode::unavailable;
       if (error.code() != ErrorCode::not_found)
-        (error.code() == ErrorCode::conflict ? edited : kept).push_back(camera_id(done->name));
+        (error.code() == ErrorCode::conflict ? edited : kept).push_back(camera_id(done.name));
     }
   }
   std::vector<std::string> parts;

@@ -17,6 +17,7 @@ Entry entry_of(const ListedCamera& listed, const std::string& path, const YamlOr
   const auto prefix = path + ".";
   for (const auto& name : origin.cleared(path)) {
     const auto* field = field_at(*ListedCamera::descriptor(), name);
+    if (field == nullptr) continue;  // of another group, whose name starts with this one's and a dot
     auto& setting = entry.settings[name];
     if (!setting.text && field->is_repeated() && !field->is_map()) setting.text = "[]";
   }

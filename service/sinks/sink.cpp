@@ -219,7 +219,7 @@ std::vector<RefusedNotice> Sink::offer(Lane lane, std::span<const Notice> notice
   try {
     auto refusals = receiver_->deliver(notices, stop);
     doubted_.erase(lane);
-    paces_.push_back((Instant::clock::now() - start) / notices.size());
+    paces_.emplace_back((Instant::clock::now() - start) / notices.size());
     if (paces_.size() > paces_kept) paces_.pop_front();
     if (refusals.empty() || lane == Lane::refused || !is_due(patience_due_)) return refusals;
     return offer_again(notices, std::move(refusals), stop);

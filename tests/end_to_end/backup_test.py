@@ -7,7 +7,7 @@ import unittest
 from base64 import b64decode
 from contextlib import closing
 
-from program import SOURCE, ProgramTest, Service, polygon
+from program import SOURCE, ProgramTest, Refused, Service, polygon
 from storage_test import SERVE, add_paused
 
 BACKUP, RESTORE = ["backup", "--state", "state"], ["restore", "--state", "state"]
@@ -80,7 +80,7 @@ class BackupTest(ProgramTest):
             self.assertEqual("camera listed: 1 privacy area removed" in result.stderr, backup == "whole")
             self.assertFalse((self.state / "ocelli.db-wal").exists())
             service = Service(self)
-            self.assertNotIn("cameras/later", [each["name"] for each in service.call("ListCameras")["cameras"]])
+            self.assertRaisesRegex(Refused, "NOT_FOUND", service.call, "GetCamera", name="cameras/later")
             picture = b64decode(service.call("GetEvidence", event_id="000000000006")["data"])
             self.assertEqual(picture, next(self.folder.glob("whole/evidence/*.jpg")).read_bytes())
             service.stop()

@@ -137,7 +137,8 @@ class ConsoleTest(ProgramTest):
         browser.click("Save")
         browser.see("someone else has just changed")
         browser.click("Cancel")
-        self.assertEqual((self.door()["labels"], self.door()["analysis"]["privacy"]), ({"by": "them"}, [right]))
+        self.assertEqual(self.door()["labels"], {"by": "them"})
+        self.assertEqual(self.door()["analysis"]["privacy"], [right])
 
         browser.click("Edit")
         other_tab("priority", priority=3)

@@ -34,7 +34,8 @@ class DeliveryTest(ProgramTest):
         service = self.serve(webhooks=hooks)
         add_paused(service, "d")
         # The restart has logged each camera's state again.
-        eventually(lambda: server.accepted("/") == [each for each in service.events() if each["camera"] != "bad"])
+        eventually(lambda: server.accepted("/") == [
+            event for event in service.events() if event["camera"] != "bad"])
         self.assertEqual(service.sinks()["a"]["set_aside_events"], "2")
 
     def test_what_a_broker_refuses_holds_up_no_other_event(self):
@@ -82,7 +83,8 @@ class DeliveryTest(ProgramTest):
         service = Service(self)
         options = {"enable_http_proxy": 0, "keepalive_time_ms": 1000, "keepalive_permit_without_calls": 1,
                    "http2.max_pings_without_data": 0, "http2.min_time_between_pings_ms": 1000}
-        with grpc.insecure_channel(service.grpc, [(f"grpc.{key}", n) for key, n in options.items()]) as channel:
+        arguments = [(f"grpc.{name}", value) for name, value in options.items()]
+        with grpc.insecure_channel(service.grpc, arguments) as channel:
             stream = channel.unary_stream("/ocelli.v1.EventService/StreamEvents")(b"", timeout=PATIENCE)
             stream.initial_metadata()
             time.sleep(8)  # the third ping too many would end it

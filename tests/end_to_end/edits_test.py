@@ -183,6 +183,7 @@ class CommandTest(EditTest):
     def test_a_blank_cell_or_an_empty_section_changes_nothing(self):
         headings = "id,uri,privacy,zones,schedule.periods,edges.high,labels.by,priority\n"
         self.warnings("import", self.write("in.csv", headings + "door,,,,, ,,3\n"))
+        self.refuse(["cameras", "import", self.write("in.yaml", "")], "is empty")
         self.warnings("import", self.write("in.yaml", "cameras:\n- id: door\n  analysis:\n  schedule:\n"))
         self.assert_drawn()
         self.assertEqual((self.door()["priority"], self.door()["analysis"]["edges"]), (3, {"high": 400}))

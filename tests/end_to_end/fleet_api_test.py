@@ -236,8 +236,8 @@ class FleetApiTest(ControllerTest):
 
     def test_evidence_on_a_cameras_earlier_worker_is_covered_and_can_be_deleted(self):
         controller, *_ = self.fleet()
-        controller.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip", "--post-roll", "0",
-                        "--force")
+        controller.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip",
+                        "--post-roll", "0", "--force")
         event = eventually(lambda: [event for event in controller.events() if len(event["evidence"]) == 2])[0]
         picture = controller.call("GetEvidence", event_id=event["id"])["data"]
         controller.text("cameras", "move", "door", "--force")

@@ -13,6 +13,7 @@ import unittest
 from program import BUILD, PATIENCE, SOURCE, ProgramTest, Refused, Service, eventually
 
 STRANGER, SERVICE, MEMBER = 61001, 61002, 61003
+LIST = "/api/v1/ListCameras", "{}"
 OWN_MOUNTS = "OCELLI_OWN_MOUNTS" in os.environ
 
 
@@ -56,15 +57,14 @@ class LocalAccountsTest(ProgramTest):
         self.program = shutil.copy(BUILD / "ocelli", self.folder)
 
     def list_as(self, uid, server, group=None, **environment):
-        return subprocess.run(as_account(uid, self.program, "cameras", "list", "--server", server, group=group),
-                              capture_output=True, text=True, env={**self.environment, **environment},
+        command = as_account(uid, self.program, "cameras", "list", "--server", server, group=group)
+        return subprocess.run(command, capture_output=True, text=True, env=self.environment | environment,
                               timeout=PATIENCE)
 
     def test_another_account_needs_the_token_but_for_metrics_and_probes(self):
         for host in "127.0.0.1", "127.0.0.2", "localhost":
             service = Service(self, grpc=f"{host}:0", http=f"{host}:0")
-            self.assertEqual([status(uid, service.http, "/api/v1/ListCameras", "{}") for uid in (0, STRANGER)],
-                             [200, 401])
+            self.assertEqual([status(uid, service.http, *LIST) for uid in (0, STRANGER)], [200, 401])
             self.assertEqual(self.list_as(0, service.grpc).returncode, 0)
             self.assertIn("needs a token", self.list_as(STRANGER, service.grpc).stderr)
             for path in "/metrics", "/healthz", "/readyz":
@@ -75,7 +75,7 @@ class LocalAccountsTest(ProgramTest):
             self.assertEqual(stat.S_IMODE(file.stat().st_mode), 0o600)
             token = file.read_text().strip()
             self.assertNotIn(token, service.log())
-            self.assertEqual([status(STRANGER, service.http, "/api/v1/ListCameras", "{}", given)
+            self.assertEqual([status(STRANGER, service.http, *LIST, given)
                               for given in (token, token[::-1])], [200, 401])
             self.assertEqual(self.list_as(STRANGER, service.grpc, OCELLI_TOKEN=token).returncode, 0)
             self.assertEqual(service.stop(), 0)
@@ -107,7 +107,8 @@ class LocalAccountsTest(ProgramTest):
             mount -t tmpfs tmpfs /var/lib
             install -D {SOURCE}/deploy/ocelli.yaml /etc/ocelli/ocelli.yaml
             install -d -o {SERVICE} -g {SERVICE} -m 700 /var/lib/ocelli
-            install -d -o {SERVICE} -g {SERVICE} -m 750 /var/lib/ocelli-access"""], cwd=self.folder, check=True)
+            install -d -o {SERVICE} -g {SERVICE} -m 750 /var/lib/ocelli-access"""],
+                       cwd=self.folder, check=True)
         self.addCleanup(subprocess.run, ["umount", "--lazy", "/etc", "/var/lib"], check=True)
 
         def serve(command):
@@ -134,7 +135,7 @@ class LocalAccountsTest(ProgramTest):
         os.remove("/var/lib/ocelli-access/admin.token")
         _, grpc, http = serve([word.replace(":50051", ":0").replace(":8470", ":0") for word in image])
         self.assertEqual([self.list_as(uid, grpc).returncode for uid in (SERVICE, STRANGER)], [0, 1])
-        self.assertEqual([status(0, http, "/api/v1/ListCameras", "{}"), status(0, http, "/metrics")], [401, 200])
+        self.assertEqual([status(0, http, *LIST), status(0, http, "/metrics")], [401, 200])
 
 
 class UsersFileTest(ProgramTest):
@@ -156,7 +157,7 @@ class UsersFileTest(ProgramTest):
 
 
 if __name__ == "__main__":
-    if not OWN_MOUNTS and os.geteuid() == 0 and subprocess.run(["unshare", "--mount", "true"]).returncode == 0:
+    if not OWN_MOUNTS and os.geteuid() == 0 and subprocess.call(["unshare", "--mount", "true"]) == 0:
         os.execvpe("unshare", ["unshare", "--mount", sys.executable, "-B", *sys.argv],
                    {**os.environ, "OCELLI_OWN_MOUNTS": "1"})
     unittest.main()

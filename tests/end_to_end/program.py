@@ -157,10 +157,11 @@ class ProgramTest(unittest.TestCase):
         return name
 
     def fake_clock(self, seconds):
-        """Puts the wall clock this far ahead, for what starts from now on and for what runs under it already."""
+        """Puts the wall clock this far ahead, for what starts from now on or runs under it already."""
         library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
         (self.folder / self.write("clock.draft", f"{seconds:+}\n")).rename(self.folder / "clock")
-        self.environment |= {"LD_PRELOAD": str(library), "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
+        self.environment |= {"LD_PRELOAD": str(library),
+                             "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
                              "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
                              "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + ":verify_asan_link_order=0"}
 

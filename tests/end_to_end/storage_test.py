@@ -226,7 +226,8 @@ class DiskTest(ProgramTest):
             (self.folder / folder).mkdir()
         subprocess.run(["bindfs", "-o", "subtype=sshfs", "share", "mounted"], cwd=self.folder, check=True)
         self.addCleanup(subprocess.run, ["umount", self.folder / "mounted"], check=True)
-        self.refuse(["mounted" if word == "state" else word for word in SERVE], "network file system", "sshfs")
+        self.refuse(["mounted" if word == "state" else word for word in SERVE],
+                    "network file system", "sshfs")
 
     def test_a_read_only_disk_still_runs_its_cameras(self):
         self.assertEqual(self.service.stop(), 0)

@@ -42,12 +42,14 @@ class StoredPrivacyTest(PictureTest):
         self.set_privacy(LEFT_HALF)
         self.service.text("cameras", "remove", "door")
         self.assert_covered()
-        self.service.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip", "--post-roll", "0")
+        self.service.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip",
+                          "--post-roll", "0")
         self.service.stop()
         self.service = Service(self, "--media-root", ".")
         self.assert_covered()
         later = self.event_with(self.service, "door", "PICTURE", "CLIP")
-        self.assertGreater(self.left_contrast(self.service.call("GetEvidence", event_id=later["id"])["data"]), 40)
+        picture = self.service.call("GetEvidence", event_id=later["id"])["data"]
+        self.assertGreater(self.left_contrast(picture), 40)
 
     def test_an_admin_deletes_evidence_by_event_or_by_camera_and_time(self):
         def kept():
@@ -57,7 +59,8 @@ class StoredPrivacyTest(PictureTest):
         self.service.stop()
         self.service = Service(self)
         first, second, *rest = kept()
-        self.assertIn("Would delete 2 files", self.service.text("evidence", "delete", first["id"], "--dry-run"))
+        self.assertIn("Would delete 2 files",
+                      self.service.text("evidence", "delete", first["id"], "--dry-run"))
         self.assertIn("Deleted 0 files", self.service.text("evidence", "delete", "--camera", "yard"))
         self.service.text("evidence", "delete", "--camera", "door", "--since", second["time"],
                           "--until", rest[0]["time"])

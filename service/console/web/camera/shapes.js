@@ -51,7 +51,8 @@ export class Shapes {
       let key = keyOf(kind, stored);
       while (keys.has(key)) key += '+';  // one area on top of its twin
       keys.add(key);
-      return {kind, index, stored, key, name: stored.id ?? `${KINDS[kind].name} ${index + 1}`, points: pointsOf(stored)};
+      const name = stored.id ?? `${KINDS[kind].name} ${index + 1}`;
+      return {kind, index, stored, key, name, points: pointsOf(stored)};
     }));
   }
 

@@ -69,7 +69,10 @@ export async function call(name, request = {}, signal = undefined) {
 /** @param {unknown} message @param {string} path Such as `edges.low`. @returns {unknown} */
 export const valueAt = (message, path) => path.split('.').reduce((holder, name) => Object(holder)[name], message);
 
-/** Maps come in any order. @param {unknown} value */
+/**
+ * Maps come in any order.
+ * @param {unknown} value
+ */
 const canonical = (value) => JSON.stringify(value, (_, part) =>
   (part?.constructor === Object ? Object.fromEntries(Object.entries(part).sort()) : part));
 
