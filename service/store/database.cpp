@@ -130,6 +130,9 @@ void Database::create(const std::filesystem::path& path) {
 }
 
 void Database::connect(const std::filesystem::path& path, Access access) {
+  // To count its memory, SQLite takes one lock in every allocation of every connection, and readers would
+  // hold up the writer there.
+  [[maybe_unused]] static const int once = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   sqlite3* connection = nullptr;
   // A relative name that starts with "file:" would be read as a URI.
   const int opened =
