@@ -14,7 +14,8 @@ else()
   file(GLOB sources CONFIGURE_DEPENDS ${service}/messages/*.cpp ${service}/store/*.cpp
     ../conformance/harness/*.cpp ../pipeline/schedule/*.cpp ../service/store/*.cpp)
   add_executable(thread_tests ${sources} glib_locks.cpp
-    ${service}/api/frame_feed.cpp ${service}/api/names.cpp ${service}/evidence/policy.cpp ${service}/evidence/store.cpp
+    ${service}/api/camera_fields.cpp ${service}/api/frame_feed.cpp ${service}/api/names.cpp
+    ${service}/evidence/policy.cpp ${service}/evidence/store.cpp
     ../cpu/device_test.cpp ../vision/frame_ring_test.cpp ../service/api/frame_feed_test.cpp
     ../service/evidence/store_test.cpp)
   ocelli_expose_folder(thread_tests service)
