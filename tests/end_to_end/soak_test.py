@@ -17,7 +17,12 @@ class SoakTest(ProgramTest):
 
     def test_cycles_leave_nothing_behind(self):
         # The allocator is still warming up, which is worth 2%. A decoder left by each cycle is far more.
-        self.soak("cycles", "--count=30", "--warm-up=30", "--fps=50", "--growth=5")
+        warm_up = 30
+        if "ASAN_OPTIONS" in self.environment:
+            # Its allocator warms up slowly, and its default quarantine would hide what the program holds.
+            self.environment["ASAN_OPTIONS"] += ":quarantine_size_mb=16"
+            warm_up = 150
+        self.soak("cycles", "--count=30", f"--warm-up={warm_up}", "--fps=50", "--growth=5")
 
     def test_faults_on_half_the_cameras_cost_the_rest_no_frame(self):
         self.soak("faults", "--seconds=3", "--cameras=6", "--fps=4")
