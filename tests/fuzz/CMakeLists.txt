@@ -27,7 +27,7 @@ set(parsers
   pipeline/media/simulator/rtsp_session.cpp pipeline/media/simulator/timeline.cpp
   pipeline/media/confined_file.cpp pipeline/media/text_file.cpp pipeline/scene/timetable.cpp
   service/access/hosts.cpp service/access/users.cpp service/api/names.cpp
-  service/config/address.cpp service/config/yaml.cpp service/config/yaml_limits.cpp
+  service/config/address.cpp service/config/yaml.cpp service/config/yaml_tree.cpp
   service/discovery/onvif_streams.cpp service/discovery/url.cpp service/discovery/xml.cpp
   service/inventory/camera_sheet.cpp service/inventory/columns.cpp service/inventory/csv.cpp
   service/inventory/flat_settings.cpp
@@ -42,6 +42,8 @@ set(parsers
   service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp service/fleet/api/positions.cpp
   pipeline/capacity/calibration_cache.cpp pipeline/media/simulator/listener.cpp pipeline/scene/view/view_memory.cpp
   pipeline/scene/view/grid.cpp pipeline/scene/view/heat_map.cpp pipeline/scene/view/look.cpp
+  pipeline/scene/view/proper_view.cpp pipeline/scene/view/tamper_watch.cpp service/cli/output.cpp
+  service/cli/figures.cpp service/messages/local_zone.cpp service/store/schema.cpp
   service/evidence/store.cpp vision/areas.cpp vision/host.cpp
   tests/sanitizers/glib_names.cpp tests/support/temp_dir.cpp)
 list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
