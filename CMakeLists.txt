@@ -10,6 +10,7 @@ option(OCELLI_BENCH "Build the benchmarks" ON)
 
 include(Toolchain)
 include(Cuda)
+include(PrecompiledHeaders)
 include(Layers)
 include(Dependencies)
 

@@ -2,10 +2,20 @@ pkg_check_modules(gstreamer REQUIRED IMPORTED_TARGET GLOBAL
   gstreamer-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0 gio-2.0)
 pkg_check_modules(still_images REQUIRED IMPORTED_TARGET libpng libjpeg)
 pkg_check_modules(http_cameras REQUIRED IMPORTED_TARGET libcurl>=7.84)
-pkg_check_modules(time_zones REQUIRED IMPORTED_TARGET absl_time)
+pkg_check_modules(abseil REQUIRED IMPORTED_TARGET absl_strings absl_time)
 
-ocelli_layer(pipeline)
-target_link_libraries(ocelli_pipeline
-  PUBLIC ocelli_vision
-  PRIVATE PkgConfig::gstreamer PkgConfig::http_cameras PkgConfig::still_images $<LINK_ONLY:PkgConfig::time_zones> spdlog::spdlog opencv)
-include(capacity/embed.cmake)
+# Debian's package of these headers depends on all of OpenCV, Qt and VTK, so scripts/install only unpacks them.
+find_path(CODEC_PARSERS_INCLUDE_DIR gst/codecparsers/gsth264parser.h REQUIRED
+  HINTS $ENV{XDG_CACHE_HOME}/ocelli/tools/include $ENV{HOME}/.cache/ocelli/tools/include PATH_SUFFIXES gstreamer-1.0)
+find_library(CODEC_PARSERS_LIBRARY libgstcodecparsers-1.0.so.0 REQUIRED)
+
+ocelli_precompile(pipeline_headers)
+ocelli_layers(pipeline ON ocelli_vision HEADERS pipeline_headers
+  FOLDERS base media resources capture decode scene engine simulator calibration
+  LIBRARIES PkgConfig::gstreamer $<LINK_ONLY:PkgConfig::abseil> opencv)
+
+target_include_directories(ocelli_media SYSTEM PRIVATE ${CODEC_PARSERS_INCLUDE_DIR})
+target_compile_definitions(ocelli_media PRIVATE GST_USE_UNSTABLE_API)
+target_link_libraries(ocelli_media PRIVATE PkgConfig::still_images ${CODEC_PARSERS_LIBRARY})
+target_link_libraries(ocelli_capture PRIVATE PkgConfig::http_cameras)
+include(calibration/embed.cmake)

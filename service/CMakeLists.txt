@@ -1,6 +1,7 @@
 include(Protocol.cmake)
 
 find_package(SQLite3 REQUIRED)
+find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(service_libraries REQUIRED IMPORTED_TARGET absl_strings absl_time cpp-httplib glib-2.0 openssl yaml-cpp)
@@ -10,17 +11,20 @@ find_library(CSV_LIBRARY csv REQUIRED)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 
-ocelli_layer(service EXCLUDE main.cpp)
-# Reflection needs the descriptors of services, which no code refers to.
-target_link_libraries(ocelli_service
-  PUBLIC ocelli_pipeline $<LINK_LIBRARY:WHOLE_ARCHIVE,ocelli_proto> PkgConfig::prometheus
-  PRIVATE PkgConfig::service_libraries ${GRPC_REFLECTION_LIBRARY} CLI11::CLI11 SQLite::SQLite3 spdlog::spdlog)
-target_link_libraries(ocelli_service PRIVATE PkgConfig::onvif_libraries ${CSV_LIBRARY})
-target_link_libraries(ocelli_service PRIVATE PkgConfig::sink_libraries nlohmann_json::nlohmann_json)
-# No pixel passes through this layer, and its libraries' headers take long to optimise.
-target_compile_options(ocelli_service PRIVATE -Og)
-set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS OCELLI_VERSION="${PROJECT_VERSION}")
-include(console/embed.cmake)
+# No pixel passes through the service, and its libraries' headers take long to optimise.
+ocelli_precompile(service_headers HEADERS ${message_headers} LIBRARIES ocelli_messages OPTIONS -Og)
+ocelli_layers(service ON ocelli_pipeline ocelli_messages HEADERS service_headers
+  FOLDERS model store outputs node api transport config fleet tools cli
+  LIBRARIES PkgConfig::service_libraries)
+
+target_link_libraries(ocelli_store PRIVATE SQLite::SQLite3)
+target_link_libraries(ocelli_outputs PUBLIC PkgConfig::prometheus PRIVATE PkgConfig::sink_libraries)
+target_link_libraries(ocelli_transport PRIVATE Boost::headers ${GRPC_REFLECTION_LIBRARY})
+target_link_libraries(ocelli_fleet PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(ocelli_tools PRIVATE PkgConfig::onvif_libraries ${CSV_LIBRARY})
+target_link_libraries(ocelli_cli PRIVATE CLI11::CLI11)
+set_source_files_properties(model/version.cpp PROPERTIES COMPILE_DEFINITIONS OCELLI_VERSION="${PROJECT_VERSION}")
+include(transport/console/embed.cmake)
 
 add_executable(ocelli main.cpp)
 target_link_libraries(ocelli PRIVATE ocelli_service ocelli_cpu ocelli_warnings)

@@ -1,8 +1,8 @@
 # The code generated from proto/. Only services.proto brings in gRPC.
 find_program(PROTOC_PROGRAM protoc REQUIRED)
 find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
-pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET protobuf)
-pkg_check_modules(grpc REQUIRED IMPORTED_TARGET grpc++)
+pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET GLOBAL protobuf)
+pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++)
 
 set(proto_root ${PROJECT_SOURCE_DIR}/proto)
 set(generated_root ${PROJECT_BINARY_DIR}/generated)
@@ -32,3 +32,10 @@ add_dependencies(ocelli_proto ocelli_generated)
 target_compile_options(ocelli_proto PRIVATE -O0)
 target_include_directories(ocelli_proto SYSTEM PUBLIC ${generated_root})
 target_link_libraries(ocelli_proto PUBLIC PkgConfig::protobuf PkgConfig::grpc)
+
+# Reflection needs the descriptors of services, which no code refers to.
+add_library(ocelli_messages INTERFACE)
+target_link_libraries(ocelli_messages INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,ocelli_proto>)
+# Those that nearly every file of the service reads.
+set(message_headers <google/protobuf/util/time_util.h> <nlohmann/json.hpp>
+  <ocelli/v1/camera.pb.h> <ocelli/v1/config.pb.h> <ocelli/v1/device.pb.h> <ocelli/v1/event.pb.h> CACHE INTERNAL "")

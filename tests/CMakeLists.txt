@@ -2,16 +2,47 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
-# One test program from every *.cpp under the calling folder. LABEL goes on each of its tests.
+# Tests run for moments and take long to optimise.
+set(test_headers <gmock/gmock.h> <gtest/gtest.h> <rapidcheck.h>)
+ocelli_precompile(test_headers HEADERS ${test_headers} LIBRARIES GTest::gmock rapidcheck OPTIONS -O0)
+ocelli_precompile(service_test_headers HEADERS ${test_headers} ${message_headers}
+  LIBRARIES GTest::gmock rapidcheck ocelli_messages OPTIONS -O0)
+
+# One test program from the SOURCES, or else from every *.cpp under the calling folder. LABEL goes on each of its tests.
 function(ocelli_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" LABEL LINK)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_executable(${name} ${sources})
-  # Tests run for moments and take long to optimise.
-  target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE ocelli_warnings ocelli_test_support GTest::gmock_main ${arg_LINK})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL;HEADERS" "LINK;SOURCES")
+  if(NOT arg_SOURCES)
+    file(GLOB_RECURSE arg_SOURCES CONFIGURE_DEPENDS *.cpp)
+  endif()
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS test_headers)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  ocelli_use_headers(${name} ${arg_HEADERS})
+  target_link_libraries(${name} PRIVATE ocelli_test_support GTest::gmock_main ${arg_LINK})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 180 LABELS ${arg_LABEL} ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# A test program for each folder under the calling one, such as engine_tests, from its *_test.cpp. The other *.cpp
+# are test doubles, which all of these programs share as the library `doubles`.
+function(ocelli_tests_by_folder doubles)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL;HEADERS" LINK)
+  file(GLOB_RECURSE shared CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  set(tests ${shared})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(REMOVE_ITEM shared ${tests})
+  add_library(${doubles} STATIC ${shared})
+  ocelli_use_headers(${doubles} ${arg_HEADERS})
+  target_link_libraries(${doubles} PUBLIC ocelli_test_support ${arg_LINK})
+
+  list(TRANSFORM tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+  list(REMOVE_DUPLICATES folders)
+  foreach(folder ${folders})
+    set(sources ${tests})
+    list(FILTER sources INCLUDE REGEX "^${folder}/")
+    ocelli_tests(${folder}_tests LABEL ${arg_LABEL} HEADERS ${arg_HEADERS} SOURCES ${sources} LINK ${doubles})
+  endforeach()
 endfunction()
 
 add_subdirectory(support)

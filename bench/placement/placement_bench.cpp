@@ -9,7 +9,7 @@
 #include <ctime>
 #include <random>
 
-#include "pipeline/placement/fleet/fleet_size.h"
+#include "pipeline/resources/fleet/fleet_size.h"
 
 namespace ocelli::bench {
 namespace {

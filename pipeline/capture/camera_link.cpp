@@ -7,9 +7,9 @@
 #include <random>
 #include <utility>
 
+#include "pipeline/base/text_file.h"
 #include "pipeline/capture/failures.h"
 #include "pipeline/capture/origin.h"
-#include "pipeline/media/text_file.h"
 #include "vision/error.h"
 
 namespace ocelli {

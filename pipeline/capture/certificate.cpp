@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "pipeline/base/ascii.h"
+#include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
-#include "pipeline/media/ascii.h"
 #include "pipeline/media/gst/owner.h"
-#include "pipeline/media/text_file.h"
 #include "vision/error.h"
 
 namespace ocelli {

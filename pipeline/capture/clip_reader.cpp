@@ -6,8 +6,8 @@
 #include <deque>
 #include <utility>
 
+#include "pipeline/base/confined_file.h"
 #include "pipeline/capture/container.h"
-#include "pipeline/media/confined_file.h"
 #include "pipeline/media/gst/unit_outlet.h"
 #include "vision/error.h"
 

@@ -1,6 +1,6 @@
 #include "pipeline/capture/origin.h"
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 

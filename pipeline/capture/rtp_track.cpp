@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 
 namespace ocelli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/owner.h"
 
 namespace ocelli {

@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 
 namespace ocelli {
 namespace {

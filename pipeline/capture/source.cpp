@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "pipeline/decode/decode_route.h"
+#include "pipeline/media/decode_route.h"
 #include "vision/device.h"
 
 namespace ocelli {

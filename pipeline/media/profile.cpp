@@ -7,7 +7,7 @@
 #include <cmath>
 #include <optional>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 #include "vision/error.h"
 
 namespace ocelli {

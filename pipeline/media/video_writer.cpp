@@ -7,7 +7,7 @@
 #include <fstream>
 #include <utility>
 
-#include "pipeline/media/ascii.h"
+#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/encoding_stage.h"
 #include "vision/error.h"
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "pipeline/scene/event.h"
-#include "pipeline/schedule/frame_report.h"
+#include "pipeline/scene/frame_report.h"
 #include "vision/settings.h"
 
 namespace ocelli {

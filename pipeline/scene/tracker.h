@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "pipeline/schedule/frame_report.h"
+#include "pipeline/scene/frame_report.h"
 
 namespace ocelli {
 

@@ -4,11 +4,11 @@
 
 #include <thread>
 
-#include "service/access/audit.h"
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/messages/convert.h"
+#include "service/model/audit.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
 
 namespace ocelli {
 namespace {

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "service/api/api.h"
-#include "service/api/camera_backend.h"
+#include "service/model/camera_backend.h"
 #include "vision/error.h"
 
 namespace ocelli {

@@ -1,9 +1,9 @@
 #include "service/api/handlers.h"
 
 #include "pipeline/media/profile.h"
-#include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/messages/text.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 
 namespace ocelli {
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "service/api/backend.h"
 #include "service/api/common_handlers.h"
 #include "service/api/list_throttle.h"
+#include "service/model/backend.h"
 #include "vision/host.h"
 
 namespace ocelli {

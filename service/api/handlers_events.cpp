@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "service/api/frame_feed.h"
 #include "service/api/handlers.h"
-#include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/outputs/frame_feed.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {

@@ -3,10 +3,10 @@
 #include <map>
 
 #include "service/api/handlers.h"
-#include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/evidence/privacy.h"
-#include "service/evidence/recorder.h"
+#include "service/model/names.h"
+#include "service/outputs/evidence/privacy.h"
+#include "service/outputs/evidence/recorder.h"
 #include "service/store/camera_store.h"
 #include "service/store/event_log.h"
 

@@ -3,10 +3,10 @@
 #include "pipeline/media/fit.h"
 #include "pipeline/media/still_image.h"
 #include "service/api/handlers.h"
-#include "service/api/names.h"
 #include "service/api/requests.h"
-#include "service/messages/convert.h"
-#include "service/pictures/thumbnail_cache.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/outputs/thumbnail_cache.h"
 
 namespace ocelli {
 namespace {

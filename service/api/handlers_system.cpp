@@ -1,8 +1,8 @@
 #include "service/api/handlers.h"
-#include "service/evidence/store.h"
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
+#include "service/model/version.h"
+#include "service/outputs/evidence/store.h"
 #include "service/store/event_log.h"
-#include "service/version.h"
 
 namespace ocelli {
 

@@ -1,6 +1,6 @@
 #include "service/api/handlers.h"
-#include "service/api/names.h"
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
 
 namespace ocelli {
 

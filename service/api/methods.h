@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "service/access/caller.h"
 #include "service/api/api.h"
+#include "service/model/caller.h"
 
 namespace ocelli {
 

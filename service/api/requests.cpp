@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "pipeline/media/profile.h"
-#include "service/api/names.h"
-#include "service/messages/convert.h"
-#include "service/messages/setting_path.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/model/setting_path.h"
 
 namespace ocelli {
 namespace {

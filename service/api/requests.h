@@ -7,7 +7,7 @@
 
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
-#include "pipeline/capacity/workload.h"
+#include "pipeline/resources/workload.h"
 #include "service/store/event_log.h"
 
 // What requests ask for, with the defaults filled in. These throw invalid_argument for one that is wrong.

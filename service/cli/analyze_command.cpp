@@ -4,17 +4,17 @@
 #include <algorithm>
 
 #include "ocelli/v1/report.pb.h"
-#include "pipeline/schedule/clip_analysis.h"
-#include "service/api/names.h"
+#include "pipeline/engine/clip_analysis.h"
 #include "service/cli/clip_outputs.h"
-#include "service/cli/figures.h"
-#include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
-#include "service/messages/convert.h"
-#include "service/messages/fields.h"
-#include "service/messages/json.h"
-#include "service/messages/text.h"
+#include "service/model/convert.h"
+#include "service/model/fields.h"
+#include "service/model/json.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
+#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "service/cli/camera_source.h"
 
+#include "pipeline/base/text_file.h"
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
-#include "pipeline/media/text_file.h"
 
 namespace ocelli::cli {
 

@@ -4,14 +4,14 @@
 #include <map>
 #include <set>
 
-#include "service/api/names.h"
 #include "service/cli/evidence_command.h"
-#include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
-#include "service/messages/convert.h"
-#include "service/messages/fields.h"
-#include "service/messages/text.h"
+#include "service/model/convert.h"
+#include "service/model/fields.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

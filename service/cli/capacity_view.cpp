@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "service/api/names.h"
-#include "service/cli/figures.h"
 #include "service/cli/views.h"
-#include "service/messages/text.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 
 #include "service/cli/commands.h"
-#include "service/cli/output.h"
-#include "service/grpc/grpc_client.h"
-#include "service/messages/json.h"
+#include "service/model/json.h"
+#include "service/tools/output.h"
+#include "service/transport/grpc/grpc_client.h"
 
 namespace ocelli::cli {
 

@@ -1,19 +1,19 @@
 #include <fmt/core.h>
 
+#include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
-#include "pipeline/media/text_file.h"
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
-#include "service/cli/camera_list.h"
 #include "service/cli/client.h"
 #include "service/cli/evidence_command.h"
-#include "service/cli/figures.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
-#include "service/config/yaml.h"
-#include "service/messages/convert.h"
-#include "service/messages/fields.h"
-#include "service/messages/text.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/fields.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/model/yaml.h"
+#include "service/tools/camera_list.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

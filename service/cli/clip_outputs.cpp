@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "pipeline/media/annotation.h"
 #include "pipeline/media/still_image.h"
+#include "pipeline/scene/annotation.h"
 
 namespace ocelli::cli {
 namespace {

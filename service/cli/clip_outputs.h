@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "pipeline/media/video_writer.h"
-#include "pipeline/schedule/frame_report.h"
+#include "pipeline/scene/frame_report.h"
 #include "service/cli/commands.h"
-#include "service/cli/output.h"
+#include "service/tools/output.h"
 
 namespace ocelli::cli {
 

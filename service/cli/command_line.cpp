@@ -5,12 +5,12 @@
 #include "pipeline/capture/source.h"
 #include "service/cli/flags/groups.h"
 #include "service/cli/flags/program.h"
-#include "service/cli/output.h"
-#include "service/cli/process.h"
 #include "service/cli/reference.h"
 #include "service/fleet/camera_definition.h"
-#include "service/messages/text.h"
-#include "service/version.h"
+#include "service/model/text.h"
+#include "service/model/version.h"
+#include "service/tools/output.h"
+#include "service/tools/process.h"
 
 namespace ocelli {
 namespace {

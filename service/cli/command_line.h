@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/config/device_choice.h"
+#include "service/model/device_choice.h"
 
 namespace ocelli {
 

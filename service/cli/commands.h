@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "service/config/address.h"
-#include "service/config/device_choice.h"
 #include "service/fleet/worker/worker_options.h"
-#include "service/grpc/client_security.h"
+#include "service/model/address.h"
+#include "service/model/device_choice.h"
+#include "service/transport/grpc/client_security.h"
 
 // What each command is given, as it was typed: an empty string was not given. They print their results, and
 // throw when they fail.

@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "service/api/names.h"
 #include "service/cli/client.h"
-#include "service/cli/figures.h"
-#include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
-#include "service/messages/fields.h"
-#include "service/messages/text.h"
+#include "service/model/fields.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
+#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

@@ -3,9 +3,9 @@
 #include <atomic>
 
 #include "service/cli/client.h"
-#include "service/cli/figures.h"
-#include "service/cli/process.h"
 #include "service/cli/views.h"
+#include "service/tools/figures.h"
+#include "service/tools/process.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "service/cli/figures.h"
 #include "service/cli/views.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

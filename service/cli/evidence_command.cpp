@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include "service/cli/client.h"
-#include "service/cli/figures.h"
 #include "service/cli/time_flag.h"
-#include "service/evidence/policy.h"
-#include "service/messages/convert.h"
-#include "service/messages/text.h"
+#include "service/model/convert.h"
+#include "service/model/evidence_policy.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

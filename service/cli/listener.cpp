@@ -3,11 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include "ocelli/v1/report.pb.h"
-#include "service/cli/output.h"
-#include "service/console/files.h"
-#include "service/messages/fields.h"
-#include "service/messages/json.h"
-#include "service/messages/text.h"
+#include "service/model/fields.h"
+#include "service/model/json.h"
+#include "service/model/text.h"
+#include "service/tools/output.h"
+#include "service/transport/console/files.h"
 
 namespace ocelli::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "service/cli/commands.h"
 #include "service/config/serve_options.h"
-#include "service/grpc/grpc_server.h"
-#include "service/http/http_server.h"
+#include "service/transport/grpc/grpc_server.h"
+#include "service/transport/http/http_server.h"
 
 namespace ocelli::cli {
 

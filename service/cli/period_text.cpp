@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "service/cli/commands.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 
 namespace ocelli::cli {
 namespace {

@@ -5,15 +5,15 @@
 #include <cmath>
 
 #include "ocelli/v1/probe.pb.h"
-#include "pipeline/capture/probe.h"
+#include "pipeline/decode/probe.h"
 #include "pipeline/media/still_image.h"
 #include "service/cli/camera_source.h"
-#include "service/cli/figures.h"
-#include "service/cli/output.h"
-#include "service/cli/process.h"
-#include "service/cli/table.h"
-#include "service/messages/json.h"
-#include "service/messages/text.h"
+#include "service/model/json.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
+#include "service/tools/output.h"
+#include "service/tools/process.h"
+#include "service/tools/table.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {

@@ -7,8 +7,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "service/messages/text.h"
-#include "service/version.h"
+#include "service/model/text.h"
+#include "service/model/version.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,14 +1,14 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/report.pb.h"
-#include "pipeline/capacity/presence.h"
-#include "pipeline/media/simulator.h"
-#include "pipeline/media/simulator_clip.h"
+#include "pipeline/calibration/presence.h"
+#include "pipeline/simulator/simulator.h"
+#include "pipeline/simulator/simulator_clip.h"
 #include "service/cli/commands.h"
-#include "service/cli/figures.h"
-#include "service/cli/output.h"
-#include "service/cli/process.h"
-#include "service/messages/json.h"
+#include "service/model/json.h"
+#include "service/tools/figures.h"
+#include "service/tools/output.h"
+#include "service/tools/process.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {

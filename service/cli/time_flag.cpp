@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "service/cli/commands.h"
-#include "service/cli/output.h"
-#include "service/messages/local_zone.h"
-#include "service/messages/text.h"
+#include "service/model/local_zone.h"
+#include "service/model/text.h"
+#include "service/tools/output.h"
 
 namespace ocelli::cli {
 

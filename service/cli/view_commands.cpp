@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "service/api/names.h"
 #include "service/cli/client.h"
-#include "service/cli/figures.h"
-#include "service/messages/text.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {

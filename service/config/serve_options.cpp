@@ -5,19 +5,19 @@
 
 #include <set>
 
-#include "pipeline/media/text_file.h"
-#include "service/access/access_config.h"
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
-#include "service/config/device_list.h"
-#include "service/config/sink_config.h"
-#include "service/config/source_rules.h"
-#include "service/inventory/listing.h"
-#include "service/messages/convert.h"
-#include "service/messages/fields.h"
-#include "service/messages/setting_path.h"
-#include "service/messages/text.h"
+#include "pipeline/base/text_file.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/device_list.h"
+#include "service/model/fields.h"
+#include "service/model/listing.h"
+#include "service/model/names.h"
+#include "service/model/setting_path.h"
+#include "service/model/source_rules.h"
+#include "service/model/text.h"
+#include "service/outputs/sinks/sink_config.h"
 #include "service/store/state_folder.h"
+#include "service/transport/access/access_config.h"
 
 namespace ocelli {
 namespace {

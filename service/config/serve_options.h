@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "ocelli/v1/config.pb.h"
-#include "pipeline/capacity/capacity.h"
-#include "pipeline/schedule/engine.h"
-#include "service/access/access_options.h"
-#include "service/config/address.h"
-#include "service/config/configured_camera.h"
-#include "service/config/device_choice.h"
-#include "service/config/yaml.h"
-#include "service/evidence/options.h"
-#include "service/sinks/sink_options.h"
+#include "pipeline/calibration/capacity.h"
+#include "pipeline/engine/engine.h"
+#include "service/model/address.h"
+#include "service/model/configured_camera.h"
+#include "service/model/device_choice.h"
+#include "service/model/yaml.h"
+#include "service/outputs/evidence/options.h"
+#include "service/outputs/sinks/sink_options.h"
 #include "service/store/retention.h"
+#include "service/transport/access/access_options.h"
 
 namespace ocelli {
 

@@ -4,10 +4,10 @@
 #include <google/protobuf/util/time_util.h>
 
 #include "pipeline/media/profile.h"
-#include "service/api/camera_fields.h"
 #include "service/fleet/json_fields.h"
-#include "service/messages/convert.h"
-#include "service/messages/text.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ocelli/v1/camera.pb.h"
-#include "service/kube/client.h"
+#include "service/fleet/kube/client.h"
 
 namespace ocelli::fleet {
 

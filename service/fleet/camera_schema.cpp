@@ -8,7 +8,7 @@
 #include "pipeline/capture/trust.h"
 #include "pipeline/scene/timetable.h"
 #include "service/fleet/camera_resource.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 #include "vision/decoder.h"
 #include "vision/settings.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/kube/client.h"
+#include "service/fleet/kube/client.h"
 
 namespace ocelli::fleet {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/placement/fleet/account.h"
+#include "pipeline/resources/fleet/account.h"
 
 namespace ocelli::fleet {
 namespace {

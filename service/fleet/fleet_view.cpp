@@ -11,11 +11,11 @@
 #include <set>
 #include <thread>
 
+#include "service/fleet/kube/clock.h"
+#include "service/fleet/kube/mirror.h"
+#include "service/fleet/kube/replies.h"
 #include "service/fleet/liveness.h"
-#include "service/kube/clock.h"
-#include "service/kube/mirror.h"
-#include "service/kube/replies.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "service/kube/client.h"
+#include "service/fleet/kube/client.h"
 
 // Reads objects that others have written. What is missing, or of another type, counts as unset.
 namespace ocelli::fleet {

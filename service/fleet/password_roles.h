@@ -4,10 +4,10 @@
 #include <set>
 #include <string>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/fleet_view.h"
+#include "service/fleet/kube/election.h"
 #include "service/fleet/password_grants.h"
-#include "service/fleet/worker/routine.h"
-#include "service/kube/election.h"
 
 namespace ocelli::fleet {
 
@@ -36,7 +36,7 @@ class PasswordRoles {
   PasswordGrants grants_;
   std::array<Names, role_count> listed_;
   Instant roles_due_;  // to be read again
-  Routine rounds_;
+  PeriodicTask rounds_;
 };
 
 }  // namespace ocelli::fleet

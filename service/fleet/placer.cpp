@@ -8,12 +8,12 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "pipeline/placement/fleet/admission.h"
-#include "pipeline/placement/fleet/fleet_size.h"
+#include "pipeline/resources/fleet/admission.h"
+#include "pipeline/resources/fleet/fleet_size.h"
+#include "service/fleet/kube/clock.h"
+#include "service/fleet/kube/replies.h"
 #include "service/fleet/surveyor.h"
-#include "service/kube/clock.h"
-#include "service/kube/replies.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "pipeline/media/profile.h"
 #include "service/fleet/fleet_view.h"
-#include "service/kube/election.h"
+#include "service/fleet/kube/election.h"
 
 namespace ocelli::fleet {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/placement/known_stream.h"
-#include "service/evidence/policy.h"
-#include "service/messages/convert.h"
+#include "pipeline/calibration/known_stream.h"
+#include "service/model/convert.h"
+#include "service/model/evidence_policy.h"
 
 namespace ocelli::fleet {
 namespace {

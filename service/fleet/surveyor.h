@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "pipeline/placement/fleet/plan.h"
+#include "pipeline/resources/fleet/plan.h"
 #include "service/fleet/crash_search.h"
 #include "service/fleet/fleet_view.h"
 

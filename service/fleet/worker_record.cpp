@@ -4,11 +4,11 @@
 
 #include <limits>
 
-#include "pipeline/capacity/named_costs.h"
+#include "pipeline/resources/named_costs.h"
 #include "service/fleet/json_fields.h"
-#include "service/kube/clock.h"
-#include "service/messages/text.h"
-#include "service/planning/machine_report.h"
+#include "service/fleet/kube/clock.h"
+#include "service/model/machine_report.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "pipeline/capacity/machine.h"
-#include "service/kube/client.h"
+#include "pipeline/resources/machine.h"
+#include "service/fleet/kube/client.h"
 
 namespace ocelli::fleet {
 

@@ -6,12 +6,12 @@
 #include <random>
 
 #include "pipeline/capture/clip_reader.h"
-#include "service/access/audit.h"
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
-#include "service/messages/convert.h"
-#include "service/messages/setting_path.h"
-#include "service/messages/text.h"
+#include "service/model/audit.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/model/setting_path.h"
+#include "service/model/text.h"
 #include "service/node/entry_merge.h"
 
 namespace ocelli {

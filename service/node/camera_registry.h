@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "service/api/backend.h"
-#include "service/config/configured_camera.h"
-#include "service/config/source_rules.h"
+#include "service/model/backend.h"
+#include "service/model/configured_camera.h"
+#include "service/model/source_rules.h"
 #include "service/node/dispatcher.h"
 #include "service/store/camera_store.h"
 #include "service/store/view_store.h"

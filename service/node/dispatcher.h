@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/placement/known_stream.h"
-#include "pipeline/placement/ledger.h"
+#include "pipeline/calibration/known_stream.h"
+#include "pipeline/calibration/ledger.h"
 #include "service/node/station.h"
 
 namespace ocelli {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "ocelli/v1/camera.pb.h"
-#include "pipeline/schedule/engine.h"
+#include "pipeline/engine/engine.h"
 
 namespace ocelli {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "pipeline/capture/origin.h"
-#include "service/api/camera_fields.h"
-#include "service/messages/fields.h"
+#include "service/model/camera_fields.h"
+#include "service/model/fields.h"
 
 namespace ocelli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/config/configured_camera.h"
+#include "service/model/configured_camera.h"
 #include "service/store/camera_store.h"
 
 namespace ocelli {

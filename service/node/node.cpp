@@ -4,9 +4,9 @@
 
 #include <condition_variable>
 
-#include "pipeline/capacity/machine.h"
+#include "pipeline/resources/machine.h"
 #include "pipeline/scene/view/view_memory.h"
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
 #include "service/node/duplicates.h"
 #include "service/node/heap.h"
 

@@ -5,11 +5,11 @@
 #include <shared_mutex>
 #include <thread>
 
-#include "service/api/backend.h"
-#include "service/api/frame_feed.h"
-#include "service/evidence/recorder.h"
+#include "service/model/backend.h"
 #include "service/node/camera_registry.h"
-#include "service/pictures/thumbnail_cache.h"
+#include "service/outputs/evidence/recorder.h"
+#include "service/outputs/frame_feed.h"
+#include "service/outputs/thumbnail_cache.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "service/api/names.h"
-#include "service/messages/text.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {

@@ -8,11 +8,11 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/capacity/capacity.h"
-#include "pipeline/schedule/engine.h"
-#include "service/api/frame_feed.h"
-#include "service/config/device_choice.h"
-#include "service/metrics/device_histograms.h"
+#include "pipeline/calibration/capacity.h"
+#include "pipeline/engine/engine.h"
+#include "service/model/device_choice.h"
+#include "service/outputs/frame_feed.h"
+#include "service/outputs/metrics/device_histograms.h"
 
 namespace ocelli {
 

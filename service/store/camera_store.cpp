@@ -5,7 +5,7 @@
 
 #include <limits>
 
-#include "service/messages/text.h"
+#include "service/model/text.h"
 #include "service/store/event_table.h"
 #include "vision/error.h"
 

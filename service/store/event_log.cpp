@@ -2,9 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include "service/api/names.h"
-#include "service/messages/convert.h"
-#include "service/messages/text.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 #include "service/store/open_events.h"
 
 namespace ocelli {

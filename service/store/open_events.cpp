@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
 
 namespace ocelli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
+#include "service/model/camera_fields.h"
+#include "service/model/names.h"
 #include "service/store/backup_files.h"
 #include "service/store/camera_store.h"
 #include "service/store/draft_file.h"

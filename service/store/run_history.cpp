@@ -1,6 +1,6 @@
 #include "service/store/run_history.h"
 
-#include "service/api/names.h"
+#include "service/model/names.h"
 #include "service/store/event_table.h"
 #include "vision/error.h"
 

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "pipeline/capacity/samples.h"
+#include "pipeline/calibration/samples.h"
 #include "pipeline/decode/routed_decoder.h"
 #include "tests/cuda/decoded.h"
 #include "tests/cuda/gpu_test.h"

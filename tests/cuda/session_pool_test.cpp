@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "pipeline/capacity/samples.h"
+#include "pipeline/calibration/samples.h"
 #include "pipeline/capture/clip_reader.h"
 #include "pipeline/decode/software_decoder.h"
 #include "tests/cuda/decoded.h"

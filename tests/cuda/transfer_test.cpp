@@ -1,4 +1,4 @@
-#include "pipeline/media/synthetic_scene.h"
+#include "pipeline/simulator/synthetic_scene.h"
 #include "tests/conformance/harness/patterns.h"
 #include "tests/cuda/gpu_test.h"
 #include "vision/error.h"

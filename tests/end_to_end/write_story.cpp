@@ -4,8 +4,8 @@
 #include <iostream>
 #include <string>
 
-#include "pipeline/media/synthetic_story.h"
 #include "pipeline/media/video_writer.h"
+#include "pipeline/simulator/synthetic_story.h"
 
 int main(int argc, char** argv) try {
   using namespace ocelli;

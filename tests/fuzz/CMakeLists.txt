@@ -6,7 +6,7 @@ set_source_files_properties(stored_target.cpp PROPERTIES
   COMPILE_DEFINITIONS OCELLI_STORED_STATE="${PROJECT_SOURCE_DIR}/tests/end_to_end/stored/1/state")
 
 add_executable(fuzz_tests replay_test.cpp ${targets})
-target_compile_options(fuzz_tests PRIVATE -O0)
+ocelli_use_headers(fuzz_tests service_test_headers)
 target_compile_definitions(fuzz_tests PRIVATE OCELLI_FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_libraries(fuzz_tests PRIVATE
   ocelli_service ocelli_test_support ocelli_warnings PkgConfig::gstreamer GTest::gmock_main)
@@ -38,9 +38,9 @@ set(parsers
   service/config/sink_config.cpp service/discovery/probe_answer.cpp service/inventory/listing.cpp
   service/messages/convert_results.cpp service/planning/mix_input.cpp service/sinks/webhook_signature.cpp
   service/kube/replies.cpp service/store/database.cpp service/store/draft_file.cpp service/store/run_history.cpp
-  pipeline/capacity/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
+  pipeline/calibration/named_costs.cpp service/fleet/camera_resource.cpp service/fleet/worker_record.cpp
   service/kube/clock.cpp service/planning/machine_report.cpp service/version.cpp service/fleet/api/positions.cpp
-  pipeline/capacity/calibration_cache.cpp pipeline/media/simulator/listener.cpp pipeline/scene/view/view_memory.cpp
+  pipeline/calibration/calibration_cache.cpp pipeline/media/simulator/listener.cpp pipeline/scene/view/view_memory.cpp
   pipeline/scene/view/grid.cpp pipeline/scene/view/heat_map.cpp pipeline/scene/view/look.cpp
   pipeline/scene/view/proper_view.cpp pipeline/scene/view/tamper_watch.cpp service/cli/output.cpp
   service/cli/figures.cpp service/messages/local_zone.cpp service/store/schema.cpp

@@ -3,9 +3,9 @@
 #include "service/cli/commands.h"
 #include "service/cli/period_text.h"
 #include "service/cli/time_flag.h"
-#include "service/config/device_list.h"
-#include "service/messages/convert.h"
-#include "service/planning/mix_input.h"
+#include "service/model/convert.h"
+#include "service/model/device_list.h"
+#include "service/tools/planning/mix_input.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {

@@ -2,9 +2,9 @@
 #include <nlohmann/json.hpp>
 
 #include "service/fleet/camera_resource.h"
+#include "service/fleet/kube/replies.h"
 #include "service/fleet/worker_record.h"
-#include "service/kube/replies.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {

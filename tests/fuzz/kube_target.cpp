@@ -1,7 +1,7 @@
 // What a Kubernetes API server sends.
 #include <nlohmann/json.hpp>
 
-#include "service/kube/replies.h"
+#include "service/fleet/kube/replies.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {

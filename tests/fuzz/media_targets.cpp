@@ -5,9 +5,9 @@
 #include "pipeline/capture/container.h"
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_repairs.h"
-#include "pipeline/decode/reference_frames.h"
 #include "pipeline/media/bitstream.h"
-#include "pipeline/media/simulator/rtsp_session.h"
+#include "pipeline/media/reference_frames.h"
+#include "pipeline/simulator/rtsp_session.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {

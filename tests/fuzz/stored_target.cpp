@@ -3,9 +3,9 @@
 #include <climits>
 #include <fstream>
 
-#include "pipeline/capacity/calibration_cache.h"
+#include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/scene/view/view_memory.h"
-#include "service/evidence/store.h"
+#include "service/outputs/evidence/store.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/temp_dir.h"
 

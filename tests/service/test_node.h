@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cpu/device.h"
-#include "pipeline/media/synthetic_clip.h"
+#include "pipeline/simulator/synthetic_clip.h"
 #include "service/api/handlers.h"
 #include "service/node/node.h"
 #include "tests/service/parse_message.h"

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "pipeline/scene/event.h"
+#include "pipeline/scene/frame_report.h"
 #include "pipeline/scene/view/survey_clock.h"
-#include "pipeline/schedule/frame_report.h"
 
 namespace ocelli {
 

@@ -1,7 +1,7 @@
 #include "service/cli/flags/groups.h"
 #include "service/cli/flags/program.h"
+#include "service/cli/inventory_commands.h"
 #include "service/cli/view_commands.h"
-#include "service/inventory/commands.h"
 
 namespace ocelli::cli {
 namespace {

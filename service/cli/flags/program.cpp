@@ -1,8 +1,8 @@
 #include "service/cli/flags/program.h"
 
 #include "pipeline/media/profile.h"
-#include "service/config/device_list.h"
-#include "service/messages/text.h"
+#include "service/model/device_list.h"
+#include "service/model/text.h"
 
 namespace ocelli::cli {
 

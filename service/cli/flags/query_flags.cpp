@@ -1,6 +1,6 @@
 #include "service/cli/flags/groups.h"
 #include "service/cli/flags/program.h"
-#include "service/planning/commands.h"
+#include "service/cli/planning_commands.h"
 
 namespace ocelli::cli {
 

@@ -1,8 +1,8 @@
-#include "pipeline/media/simulator.h"
+#include "pipeline/simulator/simulator.h"
+#include "service/cli/discover_command.h"
 #include "service/cli/flags/groups.h"
 #include "service/cli/flags/program.h"
 #include "service/cli/probe_command.h"
-#include "service/discovery/command.h"
 
 namespace ocelli::cli {
 

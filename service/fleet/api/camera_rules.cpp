@@ -7,11 +7,11 @@
 
 #include "pipeline/capture/origin.h"
 #include "pipeline/media/profile.h"
-#include "service/api/camera_fields.h"
-#include "service/config/source_rules.h"
-#include "service/messages/convert.h"
-#include "service/messages/setting_path.h"
-#include "service/messages/text.h"
+#include "service/model/camera_fields.h"
+#include "service/model/convert.h"
+#include "service/model/setting_path.h"
+#include "service/model/source_rules.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

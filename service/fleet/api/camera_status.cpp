@@ -4,7 +4,7 @@
 
 #include "pipeline/scene/timetable.h"
 #include "service/api/requests.h"
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -6,9 +6,9 @@
 #include <deque>
 #include <set>
 
-#include "service/api/names.h"
 #include "service/api/requests.h"
 #include "service/fleet/api/positions.h"
+#include "service/model/names.h"
 
 namespace ocelli::fleet {
 namespace {

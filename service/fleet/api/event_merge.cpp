@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "service/api/names.h"
 #include "service/api/requests.h"
 #include "service/fleet/api/event_list.h"
+#include "service/model/names.h"
 #include "service/store/event_table.h"
 
 namespace ocelli::fleet {

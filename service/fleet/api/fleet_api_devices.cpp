@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include "service/api/names.h"
 #include "service/api/requests.h"
 #include "service/fleet/api/camera_status.h"
 #include "service/fleet/api/fleet_api.h"
-#include "service/messages/text.h"
-#include "service/version.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/model/version.h"
 
 namespace ocelli::fleet {
 namespace {

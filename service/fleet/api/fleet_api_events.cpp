@@ -1,9 +1,9 @@
 #include "service/api/requests.h"
-#include "service/evidence/privacy.h"
 #include "service/fleet/api/event_list.h"
 #include "service/fleet/api/event_merge.h"
 #include "service/fleet/api/fleet_api.h"
 #include "service/fleet/api/frame_relay.h"
+#include "service/outputs/evidence/privacy.h"
 
 namespace ocelli::fleet {
 namespace {

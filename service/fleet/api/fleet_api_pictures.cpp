@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <thread>
 
-#include "service/api/names.h"
 #include "service/api/requests.h"
 #include "service/fleet/api/fleet_api.h"
+#include "service/model/names.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -7,11 +7,11 @@
 #include <random>
 
 #include "pipeline/capture/source.h"
-#include "service/api/camera_fields.h"
-#include "service/api/names.h"
 #include "service/fleet/api/camera_rules.h"
 #include "service/fleet/api/camera_status.h"
-#include "service/messages/text.h"
+#include "service/model/camera_fields.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

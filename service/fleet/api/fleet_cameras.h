@@ -5,10 +5,10 @@
 #include <string>
 
 #include "pipeline/capture/network_policy.h"
-#include "service/api/camera_backend.h"
 #include "service/fleet/api/password_secrets.h"
 #include "service/fleet/api/workers.h"
 #include "service/fleet/placer.h"
+#include "service/model/camera_backend.h"
 
 namespace ocelli::fleet {
 

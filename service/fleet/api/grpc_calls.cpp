@@ -6,8 +6,8 @@
 #include <deque>
 
 #include "service/api/methods.h"
-#include "service/grpc/channel.h"
-#include "service/grpc/status.h"
+#include "service/transport/grpc/channel.h"
+#include "service/transport/grpc/status.h"
 
 namespace ocelli::fleet {
 namespace {

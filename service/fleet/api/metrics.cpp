@@ -1,7 +1,7 @@
 #include "service/fleet/api/metrics.h"
 
-#include "service/messages/text.h"
-#include "service/metrics/scrape.h"
+#include "service/model/text.h"
+#include "service/outputs/metrics/scrape.h"
 
 namespace ocelli::fleet {
 namespace {

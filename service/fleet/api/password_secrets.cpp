@@ -6,7 +6,7 @@
 #include <random>
 
 #include "service/fleet/json_fields.h"
-#include "service/messages/text.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "service/api/names.h"
-#include "service/messages/convert.h"
-#include "service/messages/text.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 #include "service/store/event_table.h"
 
 namespace ocelli::fleet {

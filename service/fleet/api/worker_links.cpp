@@ -7,11 +7,11 @@
 #include <thread>
 
 #include "ocelli/v1/system.pb.h"
-#include "service/config/address.h"
 #include "service/fleet/api/grpc_calls.h"
 #include "service/fleet/fleet_view.h"
-#include "service/kube/clock.h"
-#include "service/messages/text.h"
+#include "service/fleet/kube/clock.h"
+#include "service/model/address.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "service/fleet/api/workers.h"
-#include "service/grpc/client_security.h"
+#include "service/transport/grpc/client_security.h"
 
 namespace ocelli::fleet {
 

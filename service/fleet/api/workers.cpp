@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/messages/text.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "service/api/camera_fields.h"
-#include "service/messages/text.h"
+#include "service/model/camera_fields.h"
+#include "service/model/text.h"
 #include "service/node/node.h"
 
 namespace ocelli::fleet {
@@ -33,8 +33,8 @@ Crew::Crew(kube::Client& client, Node& node, const std::string& worker)
       }) {
   {
     const std::lock_guard lock(mutex_);
-    rounds_ = std::make_unique<Routine>("the cameras were not brought up to date", round_interval,
-                                        [this](const std::stop_token& stop) { reconcile(stop); });
+    rounds_ = std::make_unique<PeriodicTask>("the cameras were not brought up to date", round_interval,
+                                             [this](const std::stop_token& stop) { reconcile(stop); });
   }
   mirror_.emplace(client, camera_kind, kube::Selector{.fields = "status.worker=" + worker}, listener());
 }

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "service/fleet/kube/mirror.h"
 #include "service/fleet/worker/passwords.h"
-#include "service/kube/mirror.h"
 
 namespace ocelli {
 class Node;
@@ -64,7 +64,7 @@ class Crew {
   bool dismissed_ = false;
 
   // These two wake each other.
-  std::unique_ptr<Routine> rounds_;
+  std::unique_ptr<PeriodicTask> rounds_;
   Passwords passwords_;
   std::optional<kube::Mirror> mirror_;
 };

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "service/kube/replies.h"
+#include "service/fleet/kube/replies.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <mutex>
 
-#include "service/fleet/worker/routine.h"
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/worker_record.h"
 
 namespace ocelli::fleet {
@@ -46,8 +46,8 @@ class LeaseHolder {
   // Without its labels, a restarted worker would lose the cameras that select its node.
   bool labelled_ = false;
 
-  Routine renewals_;
-  Routine surveys_;
+  PeriodicTask renewals_;
+  PeriodicTask surveys_;
 };
 
 }  // namespace ocelli::fleet

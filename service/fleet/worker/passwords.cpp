@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "service/kube/replies.h"
-#include "service/messages/text.h"
+#include "service/fleet/kube/replies.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

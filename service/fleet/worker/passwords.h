@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/camera_resource.h"
-#include "service/fleet/worker/routine.h"
 
 namespace ocelli::fleet {
 
@@ -50,7 +50,7 @@ class Passwords {
   const std::function<void()> on_read_;
   std::mutex mutex_;  // for `entries_`; never held during a read
   std::map<Key, Entry> entries_;
-  Routine reads_;
+  PeriodicTask reads_;
 };
 
 }  // namespace ocelli::fleet

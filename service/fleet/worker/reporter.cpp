@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "service/messages/text.h"
+#include "service/model/text.h"
 #include "service/node/node.h"
 
 namespace ocelli::fleet {

@@ -30,7 +30,7 @@ class Reporter {
   Node& node_;
   const Crew& crew_;
   std::map<std::string, Track> tracks_;  // by uid; only for `rounds_`
-  Routine rounds_;
+  PeriodicTask rounds_;
 };
 
 }  // namespace ocelli::fleet

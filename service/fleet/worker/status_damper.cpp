@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/placement/known_stream.h"
+#include "pipeline/calibration/known_stream.h"
 
 namespace ocelli::fleet {
 namespace {

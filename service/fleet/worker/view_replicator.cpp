@@ -6,9 +6,9 @@
 #include "pipeline/capture/source.h"
 #include "pipeline/scene/view/view_memory.h"
 #include "service/fleet/json_fields.h"
-#include "service/kube/replies.h"
-#include "service/messages/convert.h"
-#include "service/messages/text.h"
+#include "service/fleet/kube/replies.h"
+#include "service/model/convert.h"
+#include "service/model/text.h"
 #include "service/node/node.h"
 
 namespace ocelli::fleet {

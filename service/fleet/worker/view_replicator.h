@@ -42,7 +42,7 @@ class ViewReplicator {
   Node& node_;
   const Crew& crew_;
   std::map<std::string, Replica> replicas_;  // by uid; only for `rounds_`
-  Routine rounds_;
+  PeriodicTask rounds_;
 };
 
 }  // namespace ocelli::fleet

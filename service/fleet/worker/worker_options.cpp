@@ -6,8 +6,8 @@
 
 #include "service/config/serve_options.h"
 #include "service/fleet/camera_resource.h"
-#include "service/kube/replies.h"
-#include "service/messages/text.h"
+#include "service/fleet/kube/replies.h"
+#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {

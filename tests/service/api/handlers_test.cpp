@@ -1,4 +1,4 @@
-#include "service/api/names.h"
+#include "service/model/names.h"
 #include "tests/service/failure.h"
 #include "tests/service/test_node.h"
 

@@ -2,10 +2,10 @@
 
 #include <thread>
 
-#include "pipeline/media/synthetic_clip.h"
+#include "pipeline/simulator/synthetic_clip.h"
 #include "service/cli/command_line.h"
-#include "service/cli/process.h"
-#include "tests/pipeline/schedule/watched_device.h"
+#include "service/tools/process.h"
+#include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/temp_dir.h"
 
 namespace ocelli::testing {

@@ -1,8 +1,8 @@
 #include "service/config/serve_options.h"
 
-#include "pipeline/media/text_file.h"
-#include "service/messages/convert.h"
-#include "service/messages/fields.h"
+#include "pipeline/base/text_file.h"
+#include "service/model/convert.h"
+#include "service/model/fields.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
 

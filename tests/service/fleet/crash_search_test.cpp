@@ -5,7 +5,7 @@
 #include <set>
 
 #include "service/fleet/surveyor.h"
-#include "tests/pipeline/placement/fleet/toy_fleet.h"
+#include "tests/pipeline/resources/fleet/toy_fleet.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -3,13 +3,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "pipeline/media/text_file.h"
-#include "service/api/camera_fields.h"
+#include "pipeline/base/text_file.h"
 #include "service/fleet/camera_definition.h"
 #include "service/fleet/camera_resource.h"
 #include "service/fleet/camera_schema.h"
 #include "service/fleet/worker_record.h"
-#include "tests/pipeline/capacity/pretend_machine.h"
+#include "service/model/camera_fields.h"
+#include "tests/pipeline/calibration/pretend_machine.h"
 #include "tests/service/failure.h"
 #include "tests/service/parse_message.h"
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "service/api/names.h"
 #include "service/api/requests.h"
 #include "service/fleet/api/positions.h"
 #include "service/fleet/api/workers.h"
+#include "service/model/names.h"
 
 namespace ocelli::testing {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "tests/pipeline/placement/fleet/toy_fleet.h"
+#include "tests/pipeline/resources/fleet/toy_fleet.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -1,7 +1,7 @@
 #include "service/store/event_log.h"
 
-#include "pipeline/media/text_file.h"
-#include "service/api/names.h"
+#include "pipeline/base/text_file.h"
+#include "service/model/names.h"
 #include "service/store/backup.h"
 #include "service/store/event_counter.h"
 #include "service/store/state_folder.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-#include "service/messages/convert.h"
+#include "service/model/convert.h"
 #include "tests/service/failure.h"
 #include "tests/service/store/test_log.h"
 #include "tests/support/temp_dir.h"

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <limits>
 
-#include "tests/service/kube/mock_api.h"
+#include "tests/service/fleet/kube/mock_api.h"
 #include "tests/support/eventually.h"
 
 namespace ocelli::fleet {

@@ -1,0 +1,105 @@
+#include "pipeline/base/worker_pool.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <atomic>
+#include <latch>
+#include <memory>
+#include <utility>
+
+namespace ocelli {
+
+WorkerPool::WorkerPool(const std::string& name, int threads, int depth, int niceness) : depth_(depth) {
+  for (int i = 0; i < threads; ++i) {
+    std::jthread& thread = threads_.emplace_back([this, niceness] {
+      // On Linux this concerns the calling thread alone.
+      if (niceness > 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      work();
+    });
+    pthread_setname_np(thread.native_handle(), name.c_str());
+  }
+}
+
+WorkerPool::~WorkerPool() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  posted_.notify_all();
+}
+
+void WorkerPool::post(std::function<void()> task, std::int64_t rank) {
+  post_steps(
+      [run = std::move(task)] {
+        run();
+        return Step::last;
+      },
+      rank);
+}
+
+void WorkerPool::post_steps(Steps task, std::int64_t rank) {
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back({rank, posts_++, std::move(task)});
+    std::push_heap(tasks_.begin(), tasks_.end());
+  }
+  posted_.notify_one();
+}
+
+void WorkerPool::share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work) {
+  const std::size_t runs = std::clamp<std::size_t>(count / grain, 1, threads_.size() + 1);
+  struct Progress {
+    explicit Progress(std::size_t all) : done(static_cast<std::ptrdiff_t>(all)) {}
+    std::latch done;
+    std::atomic<std::size_t> taken = 0;
+  };
+  // A thread that wakes late finds every run taken, and touches nothing else.
+  const auto progress = std::make_shared<Progress>(runs);
+  const auto take_runs = [progress, runs, count, &work] {
+    for (std::size_t run = progress->taken++; run < runs; run = progress->taken++) {
+      for (std::size_t i = count * run / runs; i < count * (run + 1) / runs; ++i) work(i);
+      progress->done.count_down();
+    }
+  };
+  for (std::size_t other = 1; other < runs; ++other) post(take_runs);
+  take_runs();
+  progress->done.wait();
+}
+
+void WorkerPool::work() {
+  std::vector<Steps> under_way;
+  for (take_tasks(under_way, false); !under_way.empty();) {
+    bool all_wait = true;
+    for (Steps& task : under_way) {
+      const Step step = task();
+      all_wait = all_wait && step == Step::waiting;
+      if (step == Step::last) task = nullptr;
+    }
+    std::erase(under_way, nullptr);
+    take_tasks(under_way, all_wait);
+  }
+}
+
+// It leaves none under way only when the pool ends.
+void WorkerPool::take_tasks(std::vector<Steps>& under_way, bool all_wait) {
+  // About what a hardware decoder takes for a small picture.
+  constexpr std::chrono::microseconds pause{300};
+  if (under_way.size() == depth_) {
+    if (all_wait) std::this_thread::sleep_for(pause);
+    return;
+  }
+  std::unique_lock lock(mutex_);
+  if (under_way.empty()) {
+    posted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+  } else if (all_wait) {
+    posted_.wait_for(lock, pause, [this] { return !tasks_.empty(); });
+  }
+  for (; !tasks_.empty() && under_way.size() < depth_; tasks_.pop_back()) {
+    std::pop_heap(tasks_.begin(), tasks_.end());
+    under_way.push_back(std::move(tasks_.back().step));
+  }
+}
+
+}  // namespace ocelli

@@ -1,0 +1,184 @@
+#include "pipeline/calibration/decode_calibration.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "pipeline/calibration/host_usage.h"
+#include "pipeline/decode/software_decoder.h"
+#include "pipeline/engine/decoding_pools.h"
+#include "vision/host.h"
+
+namespace ocelli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A decoder has one picture under way, which is in an engine for only part of that time.
+constexpr int decoders_per_engine = 3;
+constexpr Seconds hardware_time{0.35};
+constexpr Seconds patience{1};  // with a decoder that says it is busy
+constexpr Seconds cpu_time{0.12};
+constexpr std::size_t software_warm_up = 4;  // units, by which a decoder has allocated its pictures
+
+// Runs work(i) on `count` threads, and `meanwhile` on this one. Throws what the first of them threw.
+void in_parallel(int count, const std::function<void(int)>& work,
+                 const std::function<void()>& meanwhile = {}) {
+  std::vector<std::future<void>> threads;
+  threads.reserve(count);
+  for (int i = 0; i < count; ++i) threads.push_back(std::async(std::launch::async, work, i));
+  if (meanwhile) meanwhile();
+  for (auto& thread : threads) thread.get();
+}
+
+// One decoder, used as the engine uses it. One thread at a time.
+class Player {
+ public:
+  Player(Device& device, DecodeRoute route, const StreamFormat& format, Image& scratch,
+         std::atomic<int>& pictures)
+      : device_(device),
+        scratch_(scratch),
+        pictures_(pictures),
+        decoder_(route == DecodeRoute::hardware ? device.open_decoder(format)
+                                                : open_software_decoder(format)) {}
+
+  void play(std::span<const AccessUnit> units) {
+    for (const AccessUnit& unit : units) {
+      for (int number = 0; step(unit, number);) ++number;
+    }
+  }
+
+  // Whole samples until `end`, so that keyframes have their true share.
+  std::future<void> play_on(WorkerPool& pool, std::span<const AccessUnit> sample, Instant end) {
+    auto done = (done_ = {}).get_future();
+    post(pool, sample, end, 0);
+    return done;
+  }
+
+ private:
+  void post(WorkerPool& pool, std::span<const AccessUnit> sample, Instant end, std::size_t index) {
+    pool.post_steps([this, &pool, sample, end, index, number = 0]() mutable {
+      try {
+        if (decoder_->busy() && Clock::now() < end + patience) return WorkerPool::Step::waiting;
+        if (step(sample[index], number++)) return WorkerPool::Step::more;
+        const std::size_t next = (index + 1) % sample.size();
+        if (next > 0 || Clock::now() < end) {
+          post(pool, sample, end, next);
+        } else {
+          done_.set_value();
+        }
+      } catch (...) {
+        done_.set_exception(std::current_exception());
+      }
+      return WorkerPool::Step::last;
+    });
+  }
+
+  // False after the unit's last.
+  bool step(AccessUnit unit, int number) {
+    const Decoder::PictureHandler keep = [this](const DecodedPicture& picture) { copy(picture); };
+    if (number == 0) {
+      unit.time = time_ += std::chrono::milliseconds(40);
+      decoder_->start(unit, keep);
+    } else if (number == 1) {
+      decoder_->finish(keep);
+    } else {
+      decoder_->await_copies();
+      slots_.clear();
+    }
+    return number < 2;
+  }
+
+  // Host pictures go to the scratch: the ring's pages may be untouched yet, and faulting them in is not a
+  // cost that lasts.
+  void copy(const DecodedPicture& picture) {
+    if (decoder_->memory() == Memory::device) {
+      // Waiting for a slot could wait for this same thread.
+      if (auto slot = device_.ring(Memory::device).try_acquire(picture.layout()))
+        picture.start_copy(slots_.emplace_back(std::move(*slot)).view());
+    } else {
+      if (scratch_.layout() != picture.layout()) scratch_ = Image(picture.layout());
+      picture.copy_to(scratch_.view());
+    }
+    ++pictures_;
+  }
+
+  Device& device_;
+  Image& scratch_;
+  std::atomic<int>& pictures_;
+  std::vector<FrameSlot> slots_;  // outlive the decoder, which may be copying into them
+  std::unique_ptr<Decoder> decoder_;
+  MediaTime time_{};
+  std::promise<void> done_;
+};
+
+// So few decoders keep the engines busy only if each has a thread that waits for it alone.
+double engine_seconds(std::span<const std::unique_ptr<Player>> players, std::span<const AccessUnit> sample,
+                      std::atomic<int>& pictures) {
+  pictures = 0;
+  const auto start = Clock::now();
+  double seconds = 0;
+  in_parallel(
+      static_cast<int>(players.size()),
+      [&](int i) {
+        for (std::size_t unit = 0; Clock::now() - start < hardware_time; ++unit)
+          players[i]->play(sample.subspan(unit % sample.size(), 1));
+      },
+      [&] {
+        // It is read while every decoder is still at work.
+        std::this_thread::sleep_until(start + hardware_time);
+        seconds = Seconds(Clock::now() - start).count() / std::max(1, pictures.load());
+      });
+  return seconds;
+}
+
+}  // namespace
+
+DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
+                                     const std::vector<AccessUnit>& sample) {
+  const bool hardware = route == DecodeRoute::hardware;
+  const int count = hardware ? decoders_per_engine * device.info().decode_engines : host_threads();
+  const StreamFormat& format = *sample.front().format;
+  const auto warm_up =
+      std::span(sample).first(hardware ? sample.size() : std::min(software_warm_up, sample.size()));
+  std::vector<Image> scratch(count, hardware ? Image() : Image({format.size}));
+  std::atomic<int> pictures = 0;
+  std::vector<std::unique_ptr<Player>> players(count);
+  DecodingMeasurement result;
+
+  const double host_before = held_bytes();
+  const auto device_before = static_cast<double>(device.memory().available_bytes);
+  in_parallel(count, [&](int i) {
+    players[i] = std::make_unique<Player>(device, route, format, scratch[i], pictures);
+    players[i]->play(warm_up);
+  });
+  result.host_bytes = (held_bytes() - host_before) / count;
+  if (hardware) {
+    result.device_bytes = (device_before - static_cast<double>(device.memory().available_bytes)) / count;
+    result.engine_seconds = engine_seconds(players, sample, pictures);
+  }
+
+  pictures = 0;
+  const Seconds cpu_before = process_cpu_time();
+  const auto end = Clock::now() + std::chrono::round<Clock::duration>(cpu_time);
+  if (hardware) {
+    WorkerPool pool = hardware_decoding_pool(device.info());
+    std::vector<std::future<void>> plays;
+    plays.reserve(count);
+    for (const auto& player : players) plays.push_back(player->play_on(pool, sample, end));
+    for (auto& play : plays) play.get();
+  } else {
+    in_parallel(count, [&](int i) {
+      do {
+        players[i]->play(sample);
+      } while (Clock::now() < end);
+    });
+  }
+  result.cpu_seconds = (process_cpu_time() - cpu_before).count() / std::max(1, pictures.load());
+
+  in_parallel(count, [&](int i) { players[i].reset(); });
+  return result;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,161 @@
+#include "pipeline/calibration/live_calibration.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <thread>
+
+#include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/metered_simulator.h"
+#include "pipeline/calibration/samples.h"
+#include "pipeline/engine/engine.h"
+#include "pipeline/resources/demand.h"
+#include "pipeline/simulator/simulator_clip.h"
+#include "vision/host.h"
+
+namespace ocelli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr Seconds patience{20};
+constexpr Seconds settling{0.15};  // for the burst that follows a connection
+constexpr Seconds metering{0.6};
+
+void wait_until(const std::function<bool()>& done) {
+  const auto end = Clock::now() + patience;
+  while (!done()) {
+    if (Clock::now() > end) throw Error(ErrorCode::unavailable, "cameras on loopback do not stream");
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
+struct FrameSeconds {
+  double simulator = 0;
+  double rest = 0;  // of the process
+};
+
+FrameSeconds meter(const MeteredSimulator& simulator, const std::atomic<int>& frames) {
+  std::this_thread::sleep_for(settling);
+  const int first = frames;
+  const Seconds all = process_cpu_time();
+  const Seconds sending = simulator.cpu_time();
+  std::this_thread::sleep_for(metering);
+  wait_until([&] { return frames > first; });
+  const double count = frames - first;
+  const double sent = (simulator.cpu_time() - sending).count() / count;
+  return {sent, std::max(0.0, (process_cpu_time() - all).count() / count - sent)};
+}
+
+// Counts the frames of all cameras, and the cameras that have had one.
+struct Arrivals {
+  std::atomic<int> frames = 0;
+  std::atomic<int> cameras = 0;
+};
+
+class CaptureCounter : public CaptureListener {
+ public:
+  explicit CaptureCounter(Arrivals& arrivals) : arrivals_(arrivals) {}
+
+  void on_state(CameraState, const std::string&) override {}
+  void on_damaged_unit() override {}
+  void on_unit(AccessUnit) override {
+    ++arrivals_.frames;
+    if (!std::exchange(heard_, true)) ++arrivals_.cameras;
+  }
+
+ private:
+  Arrivals& arrivals_;
+  bool heard_ = false;
+};
+
+struct CaptureRun {
+  FrameSeconds seconds;
+  double frame_bits = 0;
+  double bytes = 0;  // a camera
+  double descriptors = 0;
+};
+
+CaptureRun run_capture(Size size) {
+  const int cameras = std::clamp(4 * host_threads(), 8, 64);
+  const auto sample = calibration_sample(Codec::h264, size);
+  const StreamProfile profile = profile_of(sample);
+  const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
+  Arrivals arrivals;
+  std::deque<CaptureCounter> counters;
+  CaptureSupervisor supervisor;
+  const double bytes = held_bytes();
+  const double descriptors = host_usage().descriptors;
+  std::vector<std::unique_ptr<Capture>> captures;
+  for (int i = 1; i <= cameras; ++i) {
+    captures.push_back(supervisor.open({simulator->uri(i)}, counters.emplace_back(arrivals)));
+  }
+  wait_until([&] { return arrivals.cameras == cameras; });
+  // One descriptor of each camera is the simulator's.
+  return {meter(simulator, arrivals.frames), static_cast<double>(profile.bits_per_second) / profile.fps,
+          std::max(0.0, held_bytes() - bytes) / cameras,
+          std::max(1.0, std::round((host_usage().descriptors - descriptors) / cameras) - 1)};
+}
+
+// The line through two runs. Where noise would make a part negative, the one of more bits is kept.
+StreamCost cost_through(const CaptureRun& few, const CaptureRun& many, double FrameSeconds::* side) {
+  const double seconds = many.seconds.*side;
+  const double slope = (seconds - few.seconds.*side) / (many.frame_bits - few.frame_bits);
+  const double per_bit = std::clamp(slope, 0.0, seconds / many.frame_bits);
+  return {std::max(0.0, seconds - per_bit * many.frame_bits), per_bit};
+}
+
+struct FrameCounter : EngineListener {
+  void on_event(const Event&) override {}
+  void on_frame(const std::string&, const FrameReport&) override { ++frames; }
+  void on_batch(int, const BatchTimings&) override {}
+  void on_failure(const Error&) override {}
+
+  std::atomic<int> frames = 0;
+};
+
+// What a frame costs in an engine beyond the parts that `calibration` has, which include capture.
+double engine_seconds(Device& device, const Calibration& calibration) {
+  // The few hardware decoders that open in time would measure the waking of idle threads. Under load,
+  // batching and tracking take about a quarter of what capture does.
+  if (costs_of(calibration.hardware, Codec::h264)) return calibration.live.capture.seconds_per_frame / 4;
+  const int cameras = std::min(2 * host_threads(), 32);
+  const auto sample = calibration_sample(Codec::h264, small_sample);
+  const Workload workload{profile_of(sample)};
+  const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
+  FrameCounter counter;
+  Engine engine(device, counter, {.shedding = false});
+  for (int i = 1; i <= cameras; ++i) engine.add({fmt::format("calibration-{}", i), {simulator->uri(i)}});
+  wait_until([&] {
+    return std::ranges::all_of(engine.cameras(),
+                               [](const auto& camera) { return camera.frames.analysed > 2; });
+  });
+  const double whole = meter(simulator, counter.frames).rest;
+  const double parts =
+      demand_of(calibration, workload, DecodeRoute::software, 0)[Resource::host_cpu] / workload.stream.fps;
+  spdlog::debug("a live frame of {} takes {:.0f} us of CPU, and its parts alone {:.0f} us",
+                to_string(workload.stream), whole * 1e6, parts * 1e6);
+  // Frames that a busy host dropped, and the noise of large parts, are not the engine's cost. Handing a frame
+  // from thread to thread is what capture does too, so that bounds it.
+  return std::clamp(whole - parts, 0.0, 2 * calibration.live.capture.seconds_per_frame);
+}
+
+}  // namespace
+
+LiveCosts measure_live(Device& device, const Calibration& calibration) {
+  const CaptureRun few = run_capture(small_sample);
+  // Memory and descriptors come from the second run, as the first also loads GStreamer's plugins.
+  const CaptureRun many = run_capture(large_sample);
+  Calibration parts = calibration;
+  parts.live = {.capture = cost_through(few, many, &FrameSeconds::rest),
+                .simulator = cost_through(few, many, &FrameSeconds::simulator),
+                .engine_seconds = 0,
+                .bytes = many.bytes,
+                .descriptors = many.descriptors};
+  parts.live.engine_seconds = engine_seconds(device, parts);
+  return parts.live;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,35 @@
+#include "pipeline/calibration/samples.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "pipeline/calibration/sample_files.h"
+#include "pipeline/capture/clip_reader.h"
+#include "vision/error.h"
+
+namespace ocelli {
+
+std::vector<AccessUnit> calibration_sample(Codec codec, Size size) {
+  const std::string_view bytes =
+      sample_file(fmt::format("{}_{}", to_string(codec), size == small_sample ? "small" : "large"));
+
+  // Read as any clip is, so that the units and their format are what a decoder gets from capture. The file
+  // lives in memory, as there may be no folder to write to.
+  const auto close = [](std::FILE* open) { std::fclose(open); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(fdopen(memfd_create("sample", MFD_CLOEXEC), "w"));
+  if (!file || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1 || std::fflush(file.get()) != 0) {
+    throw Error(ErrorCode::unavailable,
+                "cannot unpack a calibration sample: " + std::generic_category().message(errno));
+  }
+  ClipReader clip(fmt::format("/proc/self/fd/{}", fileno(file.get())));
+  std::vector<AccessUnit> units;
+  while (auto unit = clip.next()) units.push_back(std::move(*unit));
+  return units;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,42 @@
+#include "pipeline/calibration/shared_host.h"
+
+namespace ocelli {
+
+void SharedHost::post(const void* device, const HostLoad& load) {
+  const std::lock_guard lock(mutex_);
+  loads_[device] = load;
+}
+
+void SharedHost::withdraw(const void* device) {
+  const std::lock_guard lock(mutex_);
+  loads_.erase(device);
+}
+
+HostLoad SharedHost::others(const void* device) const {
+  const std::lock_guard lock(mutex_);
+  HostLoad sum;
+  for (const auto& [key, load] : loads_) {
+    if (key == device) continue;
+    sum.streaming += load.streaming;
+    sum.simulator_cores += load.simulator_cores;
+    sum.probing = sum.probing || load.probing;
+    for (const Resource resource : all_resources) {
+      if (!of_host(resource)) continue;
+      sum.predicted[resource] += load.predicted[resource];
+      sum.committed[resource] += load.committed[resource];
+    }
+  }
+  return sum;
+}
+
+void SharedHost::set_idle(const Amounts& idle) {
+  const std::lock_guard lock(mutex_);
+  idle_ = idle;
+}
+
+Amounts SharedHost::idle() const {
+  const std::lock_guard lock(mutex_);
+  return idle_;
+}
+
+}  // namespace ocelli

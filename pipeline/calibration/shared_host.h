@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "pipeline/resources/resource.h"
+
+namespace ocelli {
+
+// One device's cameras, as they load the host. Demands are as calibrated, and only those of_host() count.
+struct HostLoad {
+  int streaming = 0;
+  Amounts predicted;  // for those that stream
+  Amounts committed;  // for all
+  bool probing = false;
+  double simulator_cores = 0;  // the part of `predicted` that another process takes
+};
+
+// Where the estimators of one process tell each other of their load, since only the whole process's use of
+// the host can be measured. Any thread may call it.
+class SharedHost {
+ public:
+  // `device` is only a key.
+  void post(const void* device, const HostLoad& load);
+  void withdraw(const void* device);
+  HostLoad others(const void* device) const;
+
+  // The process's use with no camera, which grows with each device that is opened.
+  void set_idle(const Amounts& idle);
+  Amounts idle() const;
+
+ private:
+  mutable std::mutex mutex_;  // nothing is locked under it
+  std::map<const void*, HostLoad> loads_;
+  Amounts idle_;
+};
+
+}  // namespace ocelli

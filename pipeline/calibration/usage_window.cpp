@@ -1,0 +1,89 @@
+#include "pipeline/calibration/usage_window.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace ocelli {
+namespace {
+
+bool steady(const Amounts& before, const Amounts& now) {
+  // Descriptors follow the number of cameras. CPU follows their kind, and also their rates, which wander.
+  const auto near = [&](Resource resource, double share) {
+    return std::abs(now[resource] - before[resource]) <= share * before[resource];
+  };
+  return near(Resource::descriptors, 0.05) && near(Resource::host_cpu, 0.2);
+}
+
+// Shed frames count as dropped. Damaged ones say nothing about load, and are left out.
+struct FrameTally {
+  double analysed = 0;
+  double dropped = 0;
+  double undecoded = 0;  // of those dropped
+
+  void add(const FrameCounters& before, const CameraStatus& camera) {
+    const FrameCounters& now = camera.frames;
+    if (now.received < before.received) return;  // another camera has taken the id
+    analysed += static_cast<double>(now.analysed - before.analysed);
+    const auto shed = static_cast<double>(now.shed - before.shed);
+    dropped += shed;
+    if (camera.shed.level == ShedLevel::keyframes_only) undecoded += shed;
+    for (std::size_t i = 0; i < now.dropped.size(); ++i) {
+      const auto frames = static_cast<double>(now.dropped.at(i)) - static_cast<double>(before.dropped.at(i));
+      if (static_cast<DropReason>(i) != DropReason::damaged) dropped += frames;
+      if (static_cast<DropReason>(i) == DropReason::decode_queue) undecoded += frames;
+    }
+  }
+  double share_without(double frames) const { return frames > 0 ? 1 - frames / (analysed + dropped) : 1; }
+};
+
+}  // namespace
+
+std::optional<WindowUsage> UsageWindow::add(const UsageSample& sample,
+                                            std::span<const RunningCamera> cameras) {
+  std::optional<WindowUsage> usage;
+  if (start_ && steady(start_->predicted, sample.predicted)) {
+    if (sample.decoder_load) decoder_loads_.push_back(*sample.decoder_load);
+    if (sample.time - start_->time < length) return std::nullopt;
+    usage = usage_until(sample, *start_, cameras);
+  }
+  start_ = sample;
+  decoder_loads_.clear();
+  frames_at_start_.clear();
+  for (const auto& camera : cameras) frames_at_start_.emplace(camera.status.id, camera.status.frames);
+  return usage;
+}
+
+WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& start,
+                                     std::span<const RunningCamera> cameras) const {
+  const Seconds elapsed = end.time - start.time;
+  Observation seen{
+      .cameras = end.engine.streaming, .predicted = end.predicted, .exhausted = end.engine.exhausted};
+  if (!decoder_loads_.empty()) {
+    seen.measured[Resource::decoder_throughput] = std::reduce(decoder_loads_.begin(), decoder_loads_.end()) /
+                                                  static_cast<double>(decoder_loads_.size());
+  }
+  seen.measured[Resource::gpu_time] = (end.engine.timings.busy - start.engine.timings.busy) / elapsed;
+  seen.measured[Resource::gpu_memory] = end.gpu_bytes;
+  seen.measured[Resource::host_cpu] = (end.host.cpu - start.host.cpu) / elapsed;
+  seen.measured[Resource::host_memory] = end.host.resident_bytes;
+  seen.measured[Resource::descriptors] = end.host.descriptors;
+  if (const auto batches = static_cast<double>(end.engine.batches - start.engine.batches); batches > 0) {
+    seen.batch_fill = static_cast<double>(end.engine.frames - start.engine.frames) / batches / batch_frames_;
+  }
+
+  FrameTally all;
+  FrameTally hardware;
+  for (const auto& camera : cameras) {
+    const auto before = frames_at_start_.find(camera.status.id);
+    if (before == frames_at_start_.end()) continue;
+    all.add(before->second, camera.status);
+    if (camera.status.route == DecodeRoute::hardware) hardware.add(before->second, camera.status);
+  }
+  seen.analysed_share = all.share_without(all.dropped);
+  seen.decoded_share = hardware.share_without(hardware.undecoded);
+
+  if (end.host.idle_cpu == Seconds::zero()) return {seen, std::nullopt};
+  return {seen, (end.host.idle_cpu - start.host.idle_cpu) / elapsed};
+}
+
+}  // namespace ocelli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/running_camera.h"
+#include "pipeline/resources/correction.h"
+
+namespace ocelli {
+
+// The process and its device at one moment.
+struct UsageSample {
+  Instant time;
+  HostUsage host;
+  double gpu_bytes = 0;  // in use, by any process
+  EngineStatus engine;
+  Amounts predicted;                   // for the streaming cameras
+  std::optional<double> decoder_load;  // as Device gives it
+};
+
+// What the cameras used over a window. Its `idle` and `limit` are left to the caller.
+struct WindowUsage {
+  Observation seen;
+  std::optional<double> idle_cores;  // empty where the system does not say
+};
+
+// Cuts samples into windows of steady load. One thread at a time.
+class UsageWindow {
+ public:
+  static constexpr Seconds length{10};
+
+  explicit UsageWindow(int batch_frames) : batch_frames_(batch_frames) {}
+
+  // Returns the window that this sample completes, if any. A change of load starts the window afresh, as
+  // cameras cost more while they connect.
+  std::optional<WindowUsage> add(const UsageSample& sample, std::span<const RunningCamera> cameras);
+
+ private:
+  WindowUsage usage_until(const UsageSample& end, const UsageSample& start,
+                          std::span<const RunningCamera> cameras) const;
+
+  int batch_frames_;
+  std::optional<UsageSample> start_;
+  std::map<std::string, FrameCounters> frames_at_start_;
+  std::vector<double> decoder_loads_;  // since the start
+};
+
+}  // namespace ocelli

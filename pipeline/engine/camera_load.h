@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+
+#include "pipeline/media/decode_route.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// A frame that spends more of the latency budget than this on one stage has waited too long.
+inline constexpr double prompt_share_of_budget = 0.75;
+
+// One camera's frames at decoding or at analysis, over an interval. Shed frames never get there.
+struct StageLoad {
+  int offered = 0;
+  int served = 0;
+  int prompt = 0;   // of those served
+  int dropped = 0;  // for want of room
+};
+
+// What a streaming camera asks for, and how it fared over an interval.
+struct CameraLoad {
+  std::string id;
+  int priority = 0;
+  DecodeRoute route = DecodeRoute::none;
+  double fps = 0;
+  double wanted_fps = 0;  // by its settings; 0 wants every frame
+  double source_pixels = 0;
+  double analysis_work = 0;  // for a frame, in pixels of the cheapest analysis
+  bool opening = false;      // its decoder is being opened, or is catching up after that
+  StageLoad decode;
+  StageLoad analysis;
+  Seconds decoding{};  // in software on a core, in hardware inside its decoder
+};
+
+// Shares of an interval.
+struct DeviceLoad {
+  Seconds interval{};
+  double occupied = 0;  // the scheduler had work
+  double busy = 0;      // the device analysed
+  double uploading = 0;
+};
+
+}  // namespace ocelli

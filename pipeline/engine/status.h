@@ -1,0 +1,95 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "pipeline/capture/camera_state.h"
+#include "pipeline/media/decode_route.h"
+#include "pipeline/resources/resource.h"
+#include "pipeline/scene/findings.h"
+#include "vision/decoder.h"
+#include "vision/device.h"
+
+namespace ocelli {
+
+// Why a frame that the settings asked for was not analysed.
+enum class DropReason { damaged, decode_queue, frame_ring, analysis_queue, device_memory };
+inline constexpr std::array<std::string_view, 5> drop_reason_names = {"damaged", "decode_queue", "frame_ring",
+                                                                      "analysis_queue", "device_memory"};
+
+// Since the camera was added.
+struct FrameCounters {
+  std::uint64_t received = 0;
+  std::uint64_t received_bytes = 0;
+  std::uint64_t skipped = 0;  // to keep to `fps`, or while the decoder was being opened
+  std::uint64_t analysed = 0;
+  std::uint64_t shed = 0;  // asked for by the settings, and given up on purpose in an overload
+  std::array<std::uint64_t, drop_reason_names.size()> dropped{};
+};
+
+// `unknown` until there is a whole window to judge, and while nothing streams.
+enum class Verdict { unknown, real_time, behind };
+
+// Over the latest window.
+struct RealTimeStatus {
+  Verdict verdict = Verdict::unknown;
+  std::string reason;  // unless real time
+  double analysed_ratio = 1;
+  Seconds latency_p50{};
+  Seconds latency_p99{};
+  Seconds lag_growth{};  // behind the stream's own timestamps; for a device, its worst camera's
+};
+
+struct StreamStatus {
+  Codec codec = Codec::other;
+  Size size;
+  Size analysis_size;
+  double fps = 0;  // measured; the declared rate until there is a measurement
+  double bits_per_second = 0;
+  int reference_frames = 0;  // as an H.264 stream declares; 0 when unknown
+};
+
+// `reduced_rate` still decodes every frame. `keyframes_only` saves decoding too.
+enum class ShedLevel { none, reduced_rate, keyframes_only };
+
+// What a camera gives up so that an overloaded device keeps up.
+struct ShedStatus {
+  ShedLevel level = ShedLevel::none;
+  double fps = 0;      // at which it is analysed meanwhile; 0 unless shed
+  std::string reason;  // names what is short; empty unless shed
+};
+
+struct CameraStatus {
+  std::string id;
+  CameraState state = CameraState::connecting;
+  std::string reason;
+  UtcTime since;
+  std::optional<StreamStatus> stream;  // the latest seen, also while offline
+  DecodeRoute route = DecodeRoute::none;
+  std::string route_reason;     // why software, where hardware was wanted
+  bool shared_decoder = false;  // it takes turns with other cameras on one hardware decoder
+  bool motion = false;
+  FrameCounters frames;
+  RealTimeStatus real_time;
+  ShedStatus shed;
+  SceneStatus scene;
+};
+
+// Totals since the engine started, and the state of its cameras now.
+struct EngineStatus {
+  int cameras = 0;
+  int streaming = 0;
+  int real_time_cameras = 0;
+  int parked = 0;
+  int shed_cameras = 0;
+  std::optional<Resource> exhausted;  // for want of which cameras are shed; the worst, if there are several
+  RealTimeStatus real_time;
+  std::uint64_t batches = 0;
+  std::uint64_t frames = 0;
+  BatchTimings timings;
+};
+
+}  // namespace ocelli

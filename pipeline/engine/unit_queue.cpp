@@ -1,0 +1,43 @@
+#include "pipeline/engine/unit_queue.h"
+
+#include <algorithm>
+
+namespace ocelli {
+
+std::size_t UnitQueue::push(QueuedUnit unit, bool opening) {
+  const bool full = units_.size() >= (opening ? max_units_while_opening : max_units);
+  broken_ = !unit.unit.keyframe && (broken_ || full);
+  if (broken_) return 1;
+
+  std::size_t discarded = 0;
+  if (unit.unit.keyframe && (full || opening)) {
+    discarded = units_.size();
+    units_.clear();
+  }
+  units_.push_back(std::move(unit));
+  return discarded;
+}
+
+std::size_t UnitQueue::skip_to_keyframe() {
+  const auto keyframe =
+      std::ranges::find_if(units_, [](const QueuedUnit& each) { return each.unit.keyframe; });
+  const std::size_t discarded = keyframe - units_.begin();
+  broken_ = broken_ || keyframe == units_.end();
+  units_.erase(units_.begin(), keyframe);
+  return discarded;
+}
+
+std::size_t UnitQueue::clear() {
+  const std::size_t discarded = units_.size();
+  units_.clear();
+  broken_ = true;
+  return discarded;
+}
+
+QueuedUnit UnitQueue::pop() {
+  QueuedUnit unit = std::move(units_.front());
+  units_.pop_front();
+  return unit;
+}
+
+}  // namespace ocelli

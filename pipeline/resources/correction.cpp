@@ -1,0 +1,108 @@
+#include "pipeline/resources/correction.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ocelli {
+namespace {
+
+// Further from calibration than this, something other than the cameras is being measured.
+constexpr double max_scale = 4;
+// A share of frames, loose enough that one hiccup in a window is not taken for a limit.
+constexpr double keeping_up = 0.98;
+
+// 0 up to `low`, 1 from `high`.
+double ramp(double value, double low, double high) {
+  return std::clamp((value - low) / (high - low), 0.0, 1.0);
+}
+
+// Moves a resource's scale towards `ratio` as far as the observation is trusted.
+void rescale(Correction& correction, Resource resource, double ratio, double trust) {
+  correction.scale[resource] = std::lerp(1.0, std::clamp(ratio, 1 / max_scale, max_scale), trust);
+  correction.basis[resource] = trust >= 0.5 ? Basis::measured : Basis::estimated;
+}
+
+// What a few light cameras use beyond their prediction is mostly the service's own, such as its timers and
+// its pools, and would not grow with more of them. So it counts as fixed until they are many or heavy.
+void correct_host(Correction& correction, const Observation& seen, Resource resource, double predicted) {
+  const double measured = seen.measured[resource] - seen.idle[resource];
+  if (predicted > 0) {
+    const double load = std::max(predicted, measured) / seen.limit[resource];
+    // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
+    const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
+    rescale(correction, resource, std::max(measured / predicted, starved ? 1.0 : 0.0),
+            std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
+  }
+  correction.fixed[resource] = seen.measured[resource] - correction.scale[resource] * predicted;
+}
+
+// Under light load batches are small and a frame costs far more than it will near the limit. Such a time is
+// an upper bound: it may lower the cost, but raises it only once the GPU is busy or the batches are full.
+void correct_gpu_time(Correction& correction, const Observation& seen) {
+  const double predicted = seen.predicted[Resource::gpu_time] * seen.analysed_share;
+  if (predicted <= 0) return;
+  const double busy = seen.measured[Resource::gpu_time];
+  const double trust =
+      busy < predicted ? ramp(predicted, 0.02, 0.1) : ramp(std::max(busy, seen.batch_fill), 0.5, 0.9);
+  rescale(correction, Resource::gpu_time, busy / predicted, trust);
+}
+
+// What the decoders deliver is a lower bound on their limit, and is the limit itself when frames queue up
+// before them while the host has time to feed them. Their meter shows sooner that they are busier than
+// predicted. It never lowers a cost, as it leaves out the driver's part, which may be the limit.
+void correct_decoding(Correction& correction, const Observation& seen) {
+  constexpr double meter_noise = 0.03;
+  const double metered = seen.measured[Resource::decoder_throughput];
+  const double delivered = seen.predicted[Resource::decoder_throughput] * seen.decoded_share;
+  const bool host_keeps_up = seen.measured[Resource::host_cpu] < 0.85 * seen.limit[Resource::host_cpu];
+  const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
+  if (saturated || delivered > 1) {
+    rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
+  } else if (metered > delivered + meter_noise) {
+    // The meter does not say whose the excess is. Beside a few cameras it must be another process's.
+    if (delivered > 0) {
+      rescale(correction, Resource::decoder_throughput, metered / delivered, ramp(delivered, 0.1, 0.5));
+    }
+    correction.fixed[Resource::decoder_throughput] =
+        metered - correction.scale[Resource::decoder_throughput] * delivered;
+    correction.basis[Resource::decoder_throughput] = Basis::measured;
+  } else if (delivered >= 0.9) {
+    correction.basis[Resource::decoder_throughput] = Basis::measured;
+  }
+}
+
+// Shedding leaves some of a device's resource idle, which is no room for more cameras. What is within reach
+// of the host's cores is worked out apart.
+void leave_no_room(Correction& correction, const Observation& seen, Resource exhausted) {
+  const double predicted = seen.predicted[exhausted];
+  if (of_host(exhausted) || predicted <= 0) return;
+  const double filling = (seen.limit[exhausted] - correction.fixed[exhausted]) / predicted;
+  if (filling > correction.scale[exhausted]) rescale(correction, exhausted, filling, 1);
+}
+
+}  // namespace
+
+Correction correction_from(const Observation& seen) {
+  Correction correction;
+  correct_host(correction, seen, Resource::host_cpu,
+               seen.predicted[Resource::host_cpu] * seen.analysed_share);
+  correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
+  correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
+  correct_gpu_time(correction, seen);
+  correct_decoding(correction, seen);
+  if (seen.exhausted) leave_no_room(correction, seen, *seen.exhausted);
+  // The sizes of models and decoders are known well, so the rest is the service's or another process's.
+  correction.fixed[Resource::gpu_memory] =
+      seen.measured[Resource::gpu_memory] - seen.predicted[Resource::gpu_memory];
+  if (seen.cameras > 0) correction.basis[Resource::gpu_memory] = Basis::measured;
+  return correction;
+}
+
+double cores_within_reach(const Observation& seen, double allowed, double idle) {
+  // Neighbours give way to cameras that keep up, so with no core idle there may still be a fair share to be
+  // had. Cameras that fall behind have shown what that share is.
+  const double least = allowed / (seen.analysed_share < keeping_up ? 100 : 2);
+  return std::clamp(seen.measured[Resource::host_cpu] + idle, least, allowed);
+}
+
+}  // namespace ocelli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "pipeline/resources/fleet/price_list.h"
+
+// A fleet as placement sees it. Workers are counted from 0.
+namespace ocelli {
+
+inline constexpr int no_worker = -1;
+
+struct FleetWorker {
+  enum class State {
+    ready,
+    late,      // may be dead: it keeps its cameras, and gets no more
+    draining,  // gives up those that fit elsewhere
+    dead,      // loses them all
+  };
+
+  std::string name;
+  NodeLabels labels;
+  std::shared_ptr<PriceList> prices;  // null if nothing is known of it; it is not ready then
+  State state = State::ready;
+
+  bool lasts() const { return state == State::ready || state == State::late; }
+};
+
+// A worker has parked a camera, so the camera does not go back until that worker runs fewer than it did then.
+struct Refusal {
+  std::string worker;
+  int running = 0;
+};
+
+// What it points to must outlive the planning.
+struct FleetCamera {
+  const CameraClass* kind = nullptr;
+  int worker = no_worker;
+  int priority = 0;
+  std::int64_t arrival = 0;  // among equal priorities, the earliest goes first
+  bool forced = false;       // gets a worker even where there is no room
+  bool parked = false;       // by its worker, for want of room
+  bool starting = false;     // it is part of its worker's present wave
+  std::string_view problem;  // why no worker may be given it
+  std::string_view reason;   // that was last given for its having no worker
+  std::span<const Refusal> refusals;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "pipeline/resources/machine.h"
+
+namespace ocelli {
+
+struct CameraGroup {
+  int cameras = 0;  // at least one
+  Workload workload;
+};
+
+// One device, filled with cameras in a mix's proportions until the next does not fit.
+struct MixFill {
+  double times = 0;  // that the mix fits
+  int cameras = 0;
+  std::vector<int> of_group;
+  int shared = 0;    // on shared decoders
+  int software = 0;  // decoded in software
+  Resource bottleneck = Resource::host_cpu;
+  Amounts used;
+};
+
+// These throw what Machine::claim() does.
+MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
+// Each device has a host like the machine's. Throws resource_exhausted for a camera that fits no device.
+int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
+
+}  // namespace ocelli

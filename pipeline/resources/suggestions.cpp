@@ -1,0 +1,87 @@
+#include "pipeline/resources/suggestions.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+namespace ocelli {
+namespace {
+
+constexpr double least_gain = 1.02;
+constexpr Size substream{640, 360};
+
+struct Change {
+  const char* text;
+  void (*apply)(Workload&);  // leaves alone a workload that has it already
+};
+
+constexpr std::array<Change, 8> changes = {{
+    {"Use the cameras' 640x360 substream",
+     [](Workload& camera) {
+       if (camera.stream.size.pixels() > substream.pixels()) camera.stream.size = substream;
+     }},
+    {"Encode in H.265", [](Workload& camera) { camera.stream.codec = Codec::h265; }},
+    {"Encode in H.264, whose streams share decoders",
+     [](Workload& camera) { camera.stream.codec = Codec::h264; }},
+    {"Encode with one reference frame", [](Workload& camera) { camera.stream.reference_frames = 1; }},
+    {"Have the cameras send 15 frames a second",
+     [](Workload& camera) { camera.stream.fps = std::min(camera.stream.fps, 15.0); }},
+    {"Analyse 5 frames a second (fps: 5)",
+     [](Workload& camera) {
+       if (camera.analysis.fps == 0 || camera.analysis.fps > 5) camera.analysis.fps = 5;
+     }},
+    {"Analyse smaller pictures (max_side: 480)",
+     [](Workload& camera) {
+       if (camera.analysis.max_side == 0 || camera.analysis.max_side > 480) camera.analysis.max_side = 480;
+     }},
+    {"Use the adaptive background model",
+     [](Workload& camera) { camera.analysis.background.model = BackgroundModel::adaptive; }},
+}};
+
+// A stated bit rate follows the change as a typical one would.
+void apply(const Change& change, Workload& workload) {
+  StreamProfile& stream = workload.stream;
+  const auto stated = static_cast<double>(std::exchange(stream.bits_per_second, 0));
+  const auto typical = static_cast<double>(bit_rate(stream));
+  change.apply(workload);
+  stream.bits_per_second = std::llround(stated * static_cast<double>(bit_rate(stream)) / typical);
+}
+
+}  // namespace
+
+std::vector<Suggestion> suggest_changes(const Machine& machine, std::span<const CameraGroup> mix,
+                                        double headroom) {
+  const int before = fill_device(machine, mix, headroom).cameras;
+  std::vector<Suggestion> suggestions;
+  const auto consider = [&](const std::string& text, const Machine& on,
+                            std::span<const CameraGroup> changed) {
+    try {
+      const MixFill fill = fill_device(on, changed, headroom);
+      if (fill.cameras > least_gain * before)
+        suggestions.push_back({text, devices_needed(on, changed, headroom), fill});
+    } catch (const Error& error) {
+      // A change that this device cannot run is no suggestion.
+      if (error.code() != ErrorCode::unsupported && error.code() != ErrorCode::resource_exhausted) throw;
+    }
+  };
+  for (const Change& change : changes) {
+    std::vector changed(mix.begin(), mix.end());
+    for (CameraGroup& group : changed) apply(change, group.workload);
+    consider(change.text, machine, changed);
+  }
+  Machine larger = machine;
+  const double cores = larger.allowance.limit[Resource::host_cpu] *= 2;
+  consider(fmt::format("Give each device {:g} host cores", cores), larger, mix);
+  larger = machine;
+  const double bytes = larger.allowance.limit[Resource::host_memory] *= 2;
+  consider(fmt::format("Give each device {:.0f} GiB of host memory", bytes / (1 << 30)), larger, mix);
+
+  std::ranges::stable_sort(suggestions, std::greater{},
+                           [](const Suggestion& each) { return each.fill.cameras; });
+  return suggestions;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "pipeline/media/decode_route.h"
+#include "pipeline/media/profile.h"
+#include "vision/settings.h"
+#include "vision/time.h"
+
+namespace ocelli {
+
+// Everything that a camera's cost depends on.
+struct Workload {
+  StreamProfile stream;
+  AnalysisSettings analysis;
+  DecoderChoice decoder = DecoderChoice::automatic;
+  Seconds history{};  // of its stream, kept for clips
+};
+
+}  // namespace ocelli

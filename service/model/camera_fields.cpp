@@ -1,0 +1,248 @@
+#include "service/model/camera_fields.h"
+
+#include <fmt/core.h>
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/util/field_mask_util.h>
+#include <google/protobuf/util/message_differencer.h>
+
+#include <algorithm>
+#include <array>
+
+#include "pipeline/capture/origin.h"
+#include "pipeline/capture/trust.h"
+#include "service/model/fields.h"
+#include "service/model/local_zone.h"
+#include "service/model/names.h"
+#include "service/model/setting_path.h"
+#include "service/model/text.h"
+
+namespace ocelli {
+namespace {
+
+using google::protobuf::FieldMask;
+using google::protobuf::util::FieldMaskUtil;
+using google::protobuf::util::MessageDifferencer;
+using Labels = google::protobuf::Map<std::string, std::string>;
+
+constexpr std::array<std::string_view, 16> input_fields = {
+    "uri",    "user",   "password", "transport", "decoder",       "analysis", "priority", "profile",
+    "device", "paused", "schedule", "labels",    "password_file", "tls",      "evidence", "node_selector"};
+// Each is followed by a key.
+constexpr std::string_view label_path = "labels.";
+constexpr std::string_view selector_path = "node_selector.";
+
+constexpr std::size_t max_labels = 32;
+
+void copy_label(const Labels& from, const std::string& key, Labels& to) {
+  if (const auto given = from.find(key); given != from.end()) {
+    to[key] = given->second;
+  } else {
+    to.erase(key);
+  }
+}
+
+void check_text(const std::string& field, const std::string& text, std::size_t max_bytes) {
+  if (text.size() > max_bytes) throw InvalidSetting(field, fmt::format("is longer than {} bytes", max_bytes));
+  if (printable(text) != text) throw InvalidSetting(field, "must be UTF-8 without control characters");
+}
+
+void check_labels(const std::string& field, const Labels& labels, std::size_t max_key_bytes) {
+  if (labels.size() > max_labels) {
+    throw InvalidSetting(field, fmt::format("must be at most {}, not {}", max_labels, labels.size()));
+  }
+  for (const auto& [key, value] : labels) {
+    if (key.empty() || key.size() > max_key_bytes || key.find('=') != std::string::npos ||
+        printable(key) != key) {
+      throw InvalidSetting(field, fmt::format("need keys of 1 to {} printable bytes without '=', unlike {}",
+                                              max_key_bytes, quote(key)));
+    }
+    check_text(fmt::format("{}.{}", field, key), value, 256);
+  }
+}
+
+void accept_tls(v1::Camera& camera) {
+  const std::string& ca = camera.tls().ca();
+  if (ca.empty() && camera.tls().fingerprint().empty()) return camera.clear_tls();
+  // Or the camera would look protected, and not be.
+  if (const auto origin = origin_of(camera.uri()); !origin || !origin->secure()) {
+    throw InvalidSetting("tls", "is only for a URI that starts with rtsps:// or https://");
+  }
+  if (ca.size() > max_authorities_bytes) {
+    throw InvalidSetting("tls.ca", fmt::format("is longer than {} bytes", max_authorities_bytes));
+  }
+  if (!ca.empty()) as_setting("tls.ca", [&] { check_authorities(ca); });
+  if (auto& pin = *camera.mutable_tls()->mutable_fingerprint(); !pin.empty()) {
+    pin = as_setting("tls.fingerprint", [&] { return plain_fingerprint(pin); });
+  }
+}
+
+void check_path(const std::string& path) {
+  if (path.starts_with(label_path) || path.starts_with(selector_path)) return;
+  const auto* type = v1::Camera::descriptor();
+  for (std::size_t start = 0; start <= path.size();) {
+    const auto end = std::min(path.find('.', start), path.size());
+    const auto name = path.substr(start, end - start);
+    const auto* field = type != nullptr ? type->FindFieldByName(name) : nullptr;
+    if (field == nullptr) {
+      throw Error(ErrorCode::invalid_argument,
+                  fmt::format("update_mask names {}, which no camera has{}", quote(path),
+                              type != nullptr ? "; " + suggest_field(*type, name) : ""));
+    }
+    type = field->is_repeated() ? nullptr : field->message_type();
+    start = end + 1;
+  }
+}
+
+std::vector<std::string> paths_to_update(const v1::Camera& given, const FieldMask& mask) {
+  if (mask.paths().empty()) return populated_paths(given);
+  if (mask.paths_size() > 1 || mask.paths(0) != "*") {
+    for (const auto& path : mask.paths()) check_path(path);
+    return {mask.paths().begin(), mask.paths().end()};
+  }
+  std::vector<std::string> paths(input_fields.begin(), input_fields.end());
+  // A caller cannot read the password, so cannot be expected to send it back.
+  if (!given.has_password()) std::erase(paths, "password");
+  return paths;
+}
+
+void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
+  const auto origin = origin_of(after.uri());
+  if (!origin) return;  // a file or a device is sent no password
+  if (origin != origin_of(before.uri())) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        "the stored password is not sent to another host: give it again with the new URI, or clear it");
+  }
+  if (after.tls().SerializeAsString() != before.tls().SerializeAsString()) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        "the stored password is not sent under another CA or fingerprint: give it again, or clear it");
+  }
+}
+
+}  // namespace
+
+void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
+  FieldMask mask;
+  for (const auto& path : paths) {
+    const auto field = std::string_view(path).substr(0, path.find('.'));
+    if (path.starts_with(label_path)) {
+      copy_label(from.labels(), path.substr(label_path.size()), *to.mutable_labels());
+    } else if (path.starts_with(selector_path)) {
+      copy_label(from.node_selector(), path.substr(selector_path.size()), *to.mutable_node_selector());
+    } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
+      mask.add_paths(path);
+    }
+  }
+  FieldMaskUtil::MergeOptions options;
+  options.set_replace_message_fields(true);
+  options.set_replace_repeated_fields(true);
+  FieldMaskUtil::MergeMessageTo(from, mask, options, &to);
+}
+
+v1::Camera accepted(const v1::Camera& given) {
+  v1::Camera camera;
+  camera.set_name(given.name());
+  copy_fields(given, {input_fields.begin(), input_fields.end()}, camera);
+  camera.DiscardUnknownFields();
+  if (camera.uri().empty()) throw InvalidSetting("uri", "is missing");
+  check_text("uri", camera.uri(), 2048);
+  const auto source = split_credentials({camera.uri(), camera.user(), camera.password()});
+  source_kind(source.uri);
+  check_text("user", source.user, 256);
+  check_text("password", source.password, 256);
+  check_text("profile", camera.profile(), 256);
+  check_text("device", camera.device(), 256);
+  check_text("password_file", camera.password_file(), 1024);
+  if (!source.password.empty() && !camera.password_file().empty()) {
+    throw InvalidSetting("password_file", "cannot be given together with password");
+  }
+  check_labels("labels", camera.labels(), 63);
+  // In Kubernetes, a key is a name of 63 bytes after a prefix of 253.
+  check_labels("node_selector", camera.node_selector(), 317);
+  camera.set_uri(source.uri);
+  accept_tls(camera);
+  camera.set_user(source.user);
+  camera.clear_password();
+  if (!source.password.empty()) camera.set_password(source.password);
+  if (populated_paths(camera.analysis()).empty()) camera.clear_analysis();
+  if (populated_paths(camera.schedule()).empty()) camera.clear_schedule();
+  if (populated_paths(camera.evidence()).empty()) camera.clear_evidence();
+  return camera;
+}
+
+void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& stored) {
+  const auto paths = paths_to_update(given, mask);
+  const auto named = [&](const char* path) { return std::count(paths.begin(), paths.end(), path) > 0; };
+  const v1::Camera before = stored;
+  copy_fields(given, paths, stored);
+  // What was read and is sent back unchanged has its secrets masked.
+  if (stored.uri() == redact_uri(before.uri())) stored.set_uri(before.uri());
+  if (stored.uri() != before.uri() && stored.uri().find("=***") != std::string::npos) {
+    throw InvalidSetting("uri", "holds *** in place of a secret; a changed URI needs the secret itself");
+  }
+
+  // Credentials typed into a new URI are newer than the stored ones.
+  const auto typed = split_credentials({stored.uri()});
+  if (!typed.user.empty() && !named("user")) stored.clear_user();
+  if (!typed.password.empty() && !named("password")) stored.clear_password();
+  // A password takes the place of a password file, and the other way round.
+  const bool gives_password = !typed.password.empty() || (named("password") && !given.password().empty());
+  if (gives_password && stored.password_file() == before.password_file()) stored.clear_password_file();
+  if (!stored.password_file().empty() && !gives_password) stored.clear_password();
+  const bool keeps_password = (stored.has_password() && !named("password")) ||
+                              (!stored.password_file().empty() && !named("password_file"));
+  const bool keeps_query_secret =
+      stored.uri() == before.uri() && given.uri() != before.uri() && redact_uri(before.uri()) != before.uri();
+  stored = accepted(stored);
+  if (keeps_password || keeps_query_secret) require_same_recipient(before, stored);
+}
+
+bool settle_time_zone(const v1::Camera& before, v1::Camera& camera) {
+  const auto& was = before.schedule();
+  const auto& schedule = camera.schedule();
+  if (schedule.periods().empty() || !schedule.time_zone().empty() ||
+      MessageDifferencer::Equals(was, schedule))
+    return false;
+  const bool fresh = was.time_zone().empty() && was.periods().empty();
+  const auto zone = fresh ? local_zone_name() : was.time_zone().empty() ? "UTC" : was.time_zone();
+  if (zone.empty()) {
+    throw InvalidSetting("schedule.time_zone",
+                         "is needed, such as Europe/Paris, since the local zone has no IANA name");
+  }
+  camera.mutable_schedule()->set_time_zone(zone);
+  return fresh;
+}
+
+std::string privacy_loss(const v1::Camera& before, const v1::Camera& after) {
+  const auto& areas = after.analysis().privacy();
+  const auto lost = std::ranges::count_if(before.analysis().privacy(), [&](const v1::Area& area) {
+    return std::ranges::none_of(areas,
+                                [&](const v1::Area& kept) { return MessageDifferencer::Equals(area, kept); });
+  });
+  if (lost == 0) return {};
+  const bool only_removed = areas.size() + lost == before.analysis().privacy_size();
+  return fmt::format("camera {}: {} privacy {} {}", camera_id(before.name()), lost,
+                     lost == 1 ? "area" : "areas", only_removed ? "removed" : "removed or redrawn");
+}
+
+std::string comparable(const v1::Camera& camera) {
+  std::string bytes;
+  {
+    google::protobuf::io::StringOutputStream sink(&bytes);
+    google::protobuf::io::CodedOutputStream stream(&sink);
+    stream.SetSerializationDeterministic(true);
+    camera.SerializeToCodedStream(&stream);
+  }
+  return bytes;
+}
+
+v1::Camera shown(v1::Camera camera) {
+  camera.set_uri(redact_uri(camera.uri()));
+  camera.set_password_set(camera.has_password() || !camera.password_file().empty());
+  camera.clear_password();
+  return camera;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,130 @@
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include "pipeline/scene/timetable.h"
+#include "service/model/convert.h"
+#include "service/model/fields.h"
+#include "service/model/setting_path.h"
+#include "service/model/text.h"
+
+namespace ocelli {
+namespace {
+
+template <typename T>
+using List = google::protobuf::RepeatedPtrField<T>;
+
+static_assert(static_cast<int>(Direction::backward) + 1 == v1::Line::Direction_MAX);
+
+template <typename Item, typename Read>
+auto read_list(const List<Item>& items, const char* name, Read read) {
+  std::vector<decltype(read(Item()))> list;
+  for (const Item& item : items) {
+    list.push_back(within(fmt::format("{}[{}]", name, list.size()), [&] { return read(item); }));
+  }
+  return list;
+}
+
+Point read_point(const v1::Point& point) {
+  if (!point.has_x() || !point.has_y()) throw InvalidSetting(point.has_x() ? "y" : "x", "is missing");
+  return {point.x(), point.y()};
+}
+
+void write_point(Point point, v1::Point& message) {
+  message.set_x(point.x);
+  message.set_y(point.y);
+}
+
+Polygon read_area(const v1::Area& area) {
+  return read_list(area.polygon(), "polygon", read_point);
+}
+
+template <typename Zone, typename Visit>
+void for_each_threshold(Zone& zone, Visit visit) {
+  visit("min_size", zone.min_size);
+  visit("min_duration_seconds", zone.min_duration);
+  visit("gap_seconds", zone.gap);
+}
+
+ZoneSettings read_zone(const v1::Zone& message) {
+  ZoneSettings zone{message.id(), read_list(message.polygon(), "polygon", read_point)};
+  for_each_threshold(zone, [&](const char* path, auto& member) { read_field(message, path, member); });
+  return zone;
+}
+
+LineSettings read_line(const v1::Line& message) {
+  if (!message.has_start() || !message.has_end()) {
+    throw InvalidSetting(message.has_start() ? "end" : "start", "is missing");
+  }
+  LineSettings line{message.id(), within("start", [&] { return read_point(message.start()); }),
+                    within("end", [&] { return read_point(message.end()); })};
+  read_field(message, "direction", line.direction);
+  return line;
+}
+
+std::chrono::minutes read_time_of_day(const std::string& path, const std::string& text) {
+  if (text.empty()) throw InvalidSetting(path, "is missing");
+  const auto colon = text.find(':');
+  unsigned hours = 0;
+  unsigned minutes = 0;
+  const unsigned latest = path == "end" ? 24 * 60 : 24 * 60 - 1;
+  if (colon > 2 || text.size() != colon + 3 || !absl::SimpleAtoi(text.substr(0, colon), &hours) ||
+      !absl::SimpleAtoi(text.substr(colon + 1), &minutes) || minutes > 59 || hours * 60 + minutes > latest) {
+    throw InvalidSetting(path, "must be a time of day such as 08:30 or 22:00, not " + quote(text));
+  }
+  return std::chrono::minutes(hours * 60 + minutes);
+}
+
+ArmedPeriod read_period(const v1::Schedule::Period& message) {
+  ArmedPeriod period{.start = read_time_of_day("start", message.start()),
+                     .end = read_time_of_day("end", message.end())};
+  for (const int day : message.days()) {
+    if (day < v1::Schedule::Period::MONDAY || day > v1::Schedule::Period::SUNDAY) {
+      throw InvalidSetting("days", fmt::format("has no day numbered {}", day));
+    }
+    period.days.set(day - v1::Schedule::Period::MONDAY);
+  }
+  if (period.days.none()) period.days.set();
+  return period;
+}
+
+}  // namespace
+
+void read_shapes(const v1::Analysis& analysis, AnalysisSettings& settings) {
+  settings.ignore = read_list(analysis.ignore(), "ignore", read_area);
+  settings.privacy = read_list(analysis.privacy(), "privacy", read_area);
+  settings.zones = read_list(analysis.zones(), "zones", read_zone);
+  settings.lines = read_list(analysis.lines(), "lines", read_line);
+}
+
+void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis) {
+  for (const Polygon& polygon : settings.ignore) *analysis.add_ignore() = to_message(polygon);
+  for (const Polygon& polygon : settings.privacy) *analysis.add_privacy() = to_message(polygon);
+  for (const ZoneSettings& zone : settings.zones) {
+    v1::Zone& message = *analysis.add_zones();
+    message.set_id(zone.id);
+    *message.mutable_polygon() = to_message(zone.polygon).polygon();
+    for_each_threshold(zone,
+                       [&](const char* path, const auto& member) { write_field(message, path, member); });
+  }
+  for (const LineSettings& line : settings.lines) {
+    v1::Line& message = *analysis.add_lines();
+    message.set_id(line.id);
+    write_point(line.start, *message.mutable_start());
+    write_point(line.end, *message.mutable_end());
+    write_field(message, "direction", line.direction);
+  }
+}
+
+v1::Area to_message(const Polygon& polygon) {
+  v1::Area area;
+  for (const Point point : polygon) write_point(point, *area.add_polygon());
+  return area;
+}
+
+WeeklySchedule to_schedule(const v1::Schedule& schedule) {
+  WeeklySchedule weekly{schedule.time_zone(), read_list(schedule.periods(), "schedule.periods", read_period)};
+  validate(weekly);
+  return weekly;
+}
+
+}  // namespace ocelli

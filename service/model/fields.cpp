@@ -1,0 +1,162 @@
+#include "service/model/fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "service/model/text.h"
+#include "vision/settings.h"
+
+namespace ocelli {
+namespace {
+
+using google::protobuf::Descriptor;
+using google::protobuf::FieldDescriptor;
+
+// The first step of `path`, which is left holding the others.
+const FieldDescriptor& take_field(const Message& message, std::string_view& path) {
+  const auto dot = path.find('.');
+  const auto* field = message.GetDescriptor()->FindFieldByName(std::string(path.substr(0, dot)));
+  if (field == nullptr) throw Error(ErrorCode::internal, fmt::format("no field is named {}", path));
+  path = dot == std::string_view::npos ? std::string_view() : path.substr(dot + 1);
+  return *field;
+}
+
+// What is left of a name when letter case and word separators do not count.
+std::string essence(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return letters;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t best =
+          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+// The path of a field of this name further down, for a setting written at the wrong depth.
+std::string find_nested(const Descriptor& type, std::string_view name) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    const auto& field = *type.field(i);
+    if (field.message_type() == nullptr || field.is_repeated()) continue;
+    const auto* direct = find_field(*field.message_type(), name);
+    const auto rest = direct != nullptr ? direct->name() : find_nested(*field.message_type(), name);
+    if (!rest.empty()) return field.name() + "." + rest;
+  }
+  return {};
+}
+
+}  // namespace
+
+std::optional<double> get_number(const Message& message, std::string_view path) {
+  std::string_view rest = path;
+  const Message* holder = &message;
+  const FieldDescriptor* field = &take_field(*holder, rest);
+  while (!rest.empty()) {
+    holder = &holder->GetReflection()->GetMessage(*holder, field);
+    field = &take_field(*holder, rest);
+  }
+  const auto& access = *holder->GetReflection();
+  if (!access.HasField(*holder, field)) return std::nullopt;
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_INT32:
+      return access.GetInt32(*holder, field);
+    case FieldDescriptor::CPPTYPE_BOOL:
+      return access.GetBool(*holder, field) ? 1 : 0;
+    case FieldDescriptor::CPPTYPE_ENUM: {
+      const int number = access.GetEnumValue(*holder, field);
+      if (field->enum_type()->FindValueByNumber(number) == nullptr) {
+        throw InvalidSetting(std::string(path), fmt::format("has no value numbered {}", number));
+      }
+      return number == 0 ? std::nullopt : std::optional<double>(number);
+    }
+    default:
+      return access.GetDouble(*holder, field);
+  }
+}
+
+void set_number(Message& message, std::string_view path, double value) {
+  const auto* field = &take_field(message, path);
+  const auto& access = *message.GetReflection();
+  switch (field->cpp_type()) {
+    case FieldDescriptor::CPPTYPE_MESSAGE:
+      return set_number(*access.MutableMessage(&message, field), path, value);
+    case FieldDescriptor::CPPTYPE_INT32:
+      return access.SetInt32(&message, field, static_cast<int>(value));
+    case FieldDescriptor::CPPTYPE_BOOL:
+      return access.SetBool(&message, field, value != 0);
+    case FieldDescriptor::CPPTYPE_ENUM:
+      return access.SetEnumValue(&message, field, static_cast<int>(value));
+    default:
+      return access.SetDouble(&message, field, value);
+  }
+}
+
+std::vector<std::string> populated_paths(const Message& message) {
+  std::vector<const FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  std::vector<std::string> paths;
+  for (const auto* field : fields) {
+    if (field->message_type() == nullptr || field->is_repeated()) {
+      paths.push_back(field->name());
+      continue;
+    }
+    for (const auto& rest : populated_paths(message.GetReflection()->GetMessage(message, field))) {
+      paths.push_back(field->name() + "." + rest);
+    }
+  }
+  return paths;
+}
+
+const FieldDescriptor* find_field(const Descriptor& type, std::string_view name) {
+  const auto wanted = essence(name);
+  for (int i = 0; i < type.field_count(); ++i) {
+    if (essence(type.field(i)->name()) == wanted) return type.field(i);
+  }
+  return nullptr;
+}
+
+std::string suggest_field(const Descriptor& type, std::string_view name) {
+  const auto wanted = essence(name);
+  std::string best = find_nested(type, name);
+  std::size_t best_distance = best.empty() ? std::max<std::size_t>(3, wanted.size() / 3 + 1) : 0;
+  std::vector<std::string> names;
+  for (int i = 0; i < type.field_count(); ++i) {
+    names.push_back(type.field(i)->name());
+    const auto known = essence(names.back());
+    // A name without its unit, such as `gap` for `gap_seconds`, is as near as one typing error.
+    const auto distance = wanted.size() >= 3 && known.starts_with(wanted) ? 1 : edit_distance(wanted, known);
+    if (distance < best_distance) {
+      best = names.back();
+      best_distance = distance;
+    }
+  }
+  return best.empty() ? "the choices here are " + join(names, ", ") : fmt::format("did you mean '{}'?", best);
+}
+
+int parse_enum(const google::protobuf::EnumDescriptor& type, std::string_view text, std::string_view what) {
+  std::vector<std::string> names;
+  for (int i = 1; i < type.value_count(); ++i) {
+    if (essence(type.value(i)->name()) == essence(text)) return type.value(i)->number();
+    names.push_back(lower_case(type.value(i)->name()));
+  }
+  throw Error(ErrorCode::invalid_argument,
+              fmt::format("{} must be one of {}, not {}", what, join(names, ", "), quote(text)));
+}
+
+void set_enum(Message& message, const std::string& field, std::string_view text) {
+  std::string_view path = field;
+  set_number(message, field, parse_enum(*take_field(message, path).enum_type(), text, field));
+}
+
+}  // namespace ocelli

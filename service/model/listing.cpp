@@ -1,0 +1,120 @@
+#include "service/model/listing.h"
+
+#include <fmt/core.h>
+
+#include "ocelli/v1/inventory.pb.h"
+#include "pipeline/capture/source.h"
+#include "service/model/setting_path.h"
+#include "service/model/text.h"
+
+namespace ocelli {
+namespace {
+
+using ListedCamera = v1::Config::ListedCamera;
+
+Entry entry_of(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
+  Entry entry{flatten(listed), origin.locate(path)};
+  const auto prefix = path + ".";
+  for (const auto& name : origin.cleared(path)) {
+    const auto* field = field_at(*ListedCamera::descriptor(), name);
+    if (field == nullptr) continue;  // of another group, whose name starts with this one's and a dot
+    auto& setting = entry.settings[name];
+    if (!setting.text && field->is_repeated() && !field->is_map()) setting.text = "[]";
+  }
+  for (auto& [name, setting] : entry.settings) setting.place = origin.locate(prefix + name);
+  return entry;
+}
+
+Entry shared_entry(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
+  auto entry = entry_of(listed, path, origin);
+  for (const std::string own : {"id", "uri", "group"}) {
+    if (entry.settings.contains(own)) throw InvalidSetting(path + "." + own, "belongs to a single camera");
+  }
+  return entry;
+}
+
+template <typename File>
+Listing listing_of_file(const File& file, const YamlOrigin& origin) {
+  Listing listing{.defaults = shared_entry(file.defaults(), "defaults", origin)};
+  for (const auto& [name, group] : file.groups()) {
+    listing.groups[name] = shared_entry(group, "groups." + name, origin);
+  }
+  for (const auto& camera : file.cameras()) {
+    listing.cameras.push_back(entry_of(camera, fmt::format("cameras[{}]", listing.cameras.size()), origin));
+  }
+  return listing;
+}
+
+// A login typed into the URI is the camera's own, and so wins over a shared one.
+void move_login_out_of_uri(FlatSettings& settings) {
+  const auto uri = text_at(settings, "uri");
+  if (uri.find("***") != std::string::npos) return;  // masked, and not what was typed
+  const auto source = split_credentials({uri, text_at(settings, "user"), text_at(settings, "password")});
+  if (source.uri == uri) return;
+  auto& typed = settings.at("uri");
+  typed.text = source.uri;
+  if (!source.user.empty()) settings["user"] = {source.user, typed.place};
+  if (!source.password.empty()) settings["password"] = {source.password, typed.place};
+}
+
+void inherit(const FlatSettings& shared, FlatSettings& own) {
+  const bool has_secret = !text_at(own, "password").empty() || !text_at(own, "password_file").empty();
+  for (const auto& [path, setting] : shared) {
+    if (has_secret && path.starts_with("password")) continue;
+    if (auto& kept = own[path]; !kept.text) kept = setting;
+  }
+}
+
+}  // namespace
+
+const std::string& Entry::place_of(std::string path) const {
+  while (!path.empty()) {
+    const auto found = settings.find(path);
+    if (found != settings.end() && !found->second.place.empty()) return found->second.place;
+    const auto step = path.find_last_of(".[");
+    path.resize(step == std::string::npos ? 0 : step);
+  }
+  return place;
+}
+
+Listing listing_of(const v1::Inventory& inventory, const YamlOrigin& origin) {
+  return origin.blame([&] { return listing_of_file(inventory, origin); });
+}
+
+Entry with_shared(Entry camera, const Listing& listing) {
+  move_login_out_of_uri(camera.settings);
+  if (const auto name = text_at(camera.settings, "group"); !name.empty()) {
+    const auto group = listing.groups.find(name);
+    if (group == listing.groups.end()) {
+      std::vector<std::string> names;
+      for (const auto& known : listing.groups) names.push_back(printable(known.first));
+      const auto choices = names.empty() ? "there are none" : "they are " + join(names, ", ");
+      throw InvalidSetting("group", fmt::format("{} is not one of the groups: {}", quote(name), choices));
+    }
+    inherit(group->second.settings, camera.settings);
+  }
+  inherit(listing.defaults.settings, camera.settings);
+  camera.settings.erase("group");
+  return camera;
+}
+
+void apply_shared(v1::Config& config, YamlOrigin& origin) {
+  origin.blame([&] {
+    const auto listing = listing_of_file(config, origin);
+    for (int i = 0; i < config.cameras_size(); ++i) {
+      auto& camera = *config.mutable_cameras(i);
+      if (camera.group().empty() && listing.defaults.settings.empty()) continue;
+      const auto path = fmt::format("cameras[{}]", i);
+      const auto whole = within(path, [&] { return with_shared(listing.cameras.at(i), listing); });
+      for (const auto& [name, setting] : whole.settings) {
+        if (!setting.text || setting.text == "[]") origin.mark_cleared(fmt::format("{}.{}", path, name));
+      }
+      camera.Clear();
+      merge_settings(whole.settings, camera);
+    }
+  });
+  config.clear_defaults();
+  config.clear_groups();
+}
+
+}  // namespace ocelli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "ocelli/v1/plan.pb.h"
+#include "pipeline/resources/machine.h"
+
+namespace ocelli {
+
+// Without a measurement.
+v1::MachineReport to_report(const Machine& machine);
+// Throws `damaged`, naming what is missing or impossible.
+Machine to_machine(const v1::MachineReport& report);
+
+// Throws, naming the file, unless it is a whole report of a version that this program reads.
+v1::MachineReport read_report(const std::filesystem::path& path);
+
+}  // namespace ocelli

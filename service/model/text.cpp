@@ -1,0 +1,46 @@
+#include "service/model/text.h"
+
+#include <glib.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "pipeline/capture/source.h"
+
+namespace ocelli {
+
+std::string printable(std::string_view text) {
+  if (text.empty()) return {};
+  const std::unique_ptr<char, decltype(&g_free)> valid(
+      g_utf8_make_valid(text.data(), static_cast<gssize>(text.size())), &g_free);
+  std::string result = valid.get();
+  std::replace_if(result.begin(), result.end(), [](char c) { return g_ascii_iscntrl(c); }, ' ');
+  return result;
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  const auto safe = redact_uri(text);
+  return "'" + printable(safe.substr(0, longest)) + (safe.size() > longest ? "...'" : "'");
+}
+
+std::size_t character_count(std::string_view text) {
+  return g_utf8_strlen(text.data(), static_cast<gssize>(text.size()));
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) letter = g_ascii_tolower(letter);
+  return result;
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string result;
+  for (const auto& part : parts) {
+    if (&part != parts.data()) result += separator;
+    result += part;
+  }
+  return result;
+}
+
+}  // namespace ocelli

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+#include <string>
+
+#include "service/outputs/sinks/receiver.h"
+#include "service/outputs/sinks/sink_options.h"
+
+namespace ocelli {
+
+struct MqttMessage {
+  std::string topic;
+  std::string payload;  // empty clears what is retained
+  bool retained = true;
+};
+
+// One session with a broker, at QoS 1, for one thread. However it ends, the broker publishes its will.
+// Failures are Errors, and so is being asked to stop.
+class MqttConnection {
+ public:
+  // Starts to connect.
+  MqttConnection(const MqttOptions& options, const MqttMessage& will);
+
+  // Whether the broker was reached in time. If not, the attempt goes on, and this may be called again.
+  bool reach(const std::stop_token& stop);
+  // Once it is reached, and before the calls below.
+  void log_in(const std::stop_token& stop);
+
+  // Returns when the broker has acknowledged or refused each.
+  std::vector<RefusedNotice> publish(std::span<const MqttMessage> messages, const std::stop_token& stop);
+  // Answers and sends pings, without waiting.
+  void keep_alive();
+
+ private:
+  struct Client;
+
+  void exchange(std::chrono::milliseconds limit);
+  void await_acknowledgements(const std::stop_token& stop);
+
+  Seconds timeout_;
+  std::shared_ptr<Client> client_;  // shared with the thread that connects, which cannot be interrupted
+};
+
+}  // namespace ocelli

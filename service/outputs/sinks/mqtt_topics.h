@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ocelli/v1/camera.pb.h"
+#include "service/outputs/sinks/mqtt_connection.h"
+#include "service/outputs/sinks/receiver.h"
+
+// What is published where. docs/integrations.md lists it.
+namespace ocelli {
+
+MqttMessage status_message(const MqttOptions& options, bool online);
+MqttMessage notice_message(const MqttOptions& options, const Notice& notice);
+MqttMessage state_message(const MqttOptions& options, const v1::Camera& camera);
+// The camera's entities in Home Assistant, if that is asked for. They change only with its etag.
+std::vector<MqttMessage> discovery_messages(const MqttOptions& options, const v1::Camera& camera);
+
+}  // namespace ocelli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <prometheus/metric_family.h>
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "ocelli/v1/event.pb.h"
+#include "ocelli/v1/system.pb.h"
+#include "service/outputs/sinks/sink_options.h"
+
+namespace ocelli {
+
+class Backend;
+class Sink;
+
+// The broker and the webhooks of one service. Any thread may call it.
+class Sinks {
+ public:
+  // `amend` is given each event before it is sent, on any thread.
+  Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend);
+  // Gives them two seconds, together, for what is logged. The rest waits for the next start.
+  ~Sinks();
+
+  void describe(v1::System& system) const;
+  // With `more` first.
+  std::vector<prometheus::MetricFamily> metrics(std::vector<prometheus::MetricFamily> more) const;
+
+ private:
+  std::vector<std::unique_ptr<Sink>> sinks_;
+};
+
+}  // namespace ocelli

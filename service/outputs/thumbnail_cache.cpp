@@ -1,0 +1,188 @@
+#include "service/outputs/thumbnail_cache.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "pipeline/media/fit.h"
+#include "pipeline/media/still_image.h"
+#include "service/model/backend.h"
+#include "service/model/convert.h"
+
+namespace ocelli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto round_interval = 1s;
+constexpr auto poll_interval = 25ms;
+constexpr auto fresh_for = 2s;
+constexpr auto kept_for = 30s;
+constexpr auto patience = 2s;
+constexpr int max_waiting_callers = 4;  // each holds a server's thread; the rest get what there is
+
+// The device makes a gray thumbnail for next to nothing. Colour takes the analysed picture off it, so it is
+// for few cameras, and a round has a budget: 31 pictures of 960x540.
+constexpr std::size_t max_colour_cameras = 64;
+constexpr std::int64_t colour_pixels_per_round = 16 << 20;
+constexpr int colour_side = 384;
+constexpr int quality = 70;
+
+Instant now() {
+  return std::chrono::steady_clock::now();
+}
+
+// What a cached picture has to agree with.
+struct Look {
+  std::string view;
+  std::vector<Polygon> privacy;
+  std::int64_t pixels = 0;
+  bool recognisable = false;  // its analysed picture, which a custom filter may turn into anything
+};
+
+std::map<std::string, Look> looks_of(Backend& backend, const std::set<std::string>& ids) {
+  std::map<std::string, Look> looks;
+  for (const auto& id : ids) {
+    try {
+      const v1::Camera camera = backend.camera(id);
+      if (camera.state() != v1::Camera::STREAMING && camera.state() != v1::Camera::FROZEN) continue;
+      const auto& size = camera.stream().analysis_size();
+      const auto& analysis = camera.analysis();
+      looks[id] = {camera.create_time().SerializeAsString() + camera.uri(),
+                   analysis.privacy().empty() ? std::vector<Polygon>() : to_settings(analysis).privacy,
+                   std::int64_t{size.width()} * size.height(),
+                   analysis.filter().kind() != v1::Filter::CUSTOM};
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::not_found) throw;
+    }
+  }
+  return looks;
+}
+
+}  // namespace
+
+ThumbnailCache::ThumbnailCache(Backend& backend)
+    : backend_(backend), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+
+std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
+  auto looks = looks_of(backend_, ids);
+  const auto usable = [this](const std::string& id, const Look& look, Seconds max_age) -> const Entry* {
+    const auto found = entries_.find(id);
+    if (found == entries_.end()) return nullptr;
+    const Entry& entry = found->second;
+    return now() - entry.taken < max_age && entry.view == look.view && entry.privacy == look.privacy
+               ? &entry
+               : nullptr;
+  };
+
+  std::unique_lock lock(mutex_);
+  std::vector<std::string> due;
+  for (const auto& [id, look] : looks) {
+    if (usable(id, look, fresh_for)) continue;
+    due.push_back(id);
+    Order& order = orders_[id];
+    const bool colour = looks.size() <= max_colour_cameras && look.recognisable;
+    order = {order.colour || colour, look.pixels, look.view};
+  }
+  if (!due.empty()) changed_.notify_all();
+  if (!due.empty() && waiting_callers_ < max_waiting_callers) {
+    ++waiting_callers_;
+    changed_.wait_for(lock, patience, [&] {
+      std::erase_if(due, [this](const std::string& id) { return !orders_.contains(id); });
+      return due.empty();
+    });
+    --waiting_callers_;
+    // Privacy areas may have changed meanwhile.
+    lock.unlock();
+    looks = looks_of(backend_, ids);
+    lock.lock();
+  }
+
+  std::vector<Thumbnail> thumbnails;
+  for (const auto& [id, look] : looks) {
+    if (const Entry* entry = usable(id, look, kept_for)) thumbnails.push_back({id, entry->jpeg, entry->time});
+  }
+  return thumbnails;
+}
+
+void ThumbnailCache::serve(const std::stop_token& stop) {
+  for (Instant next_round = now(); !stop.stop_requested();) {
+    {
+      std::unique_lock lock(mutex_);
+      if (!changed_.wait_for(lock, stop, kept_for, [this] { return !orders_.empty(); })) {
+        entries_.clear();
+        continue;
+      }
+    }
+    if (now() >= next_round) {
+      start_round();
+      next_round = now() + round_interval;
+    }
+    std::this_thread::sleep_for(poll_interval);
+    collect();
+  }
+}
+
+// Colour goes to those that have waited longest. Past the budget, one with a picture waits for a later round.
+std::map<std::string, ThumbnailCache::Order> ThumbnailCache::choose_round() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(entries_, [](const auto& entry) { return now() - entry.second.taken > kept_for; });
+  std::multimap<Instant, std::string> by_age;
+  for (const auto& [id, order] : orders_) {
+    const auto entry = entries_.find(id);
+    if (!fetches_.contains(id))
+      by_age.emplace(entry == entries_.end() ? Instant::min() : entry->second.taken, id);
+  }
+  std::map<std::string, Order> round;
+  std::int64_t budget = colour_pixels_per_round;
+  for (const auto& [taken, id] : by_age) {
+    Order order = orders_.at(id);
+    if (order.colour && order.pixels <= budget) {
+      budget -= order.pixels;
+    } else if (order.colour && order.pixels <= colour_pixels_per_round && entries_.contains(id)) {
+      continue;
+    } else {
+      order.colour = false;
+    }
+    round[id] = order;
+  }
+  return round;
+}
+
+void ThumbnailCache::start_round() {
+  for (const auto& [id, order] : choose_round()) {
+    try {
+      auto report = backend_.next_frame(id, {.analysed = order.colour, .thumbnail = !order.colour});
+      fetches_[id] = {std::move(report), order};
+    } catch (const Error&) {
+      const std::lock_guard lock(mutex_);
+      orders_.erase(id);  // it has stopped streaming
+    }
+  }
+}
+
+void ThumbnailCache::collect() {
+  for (auto fetch = fetches_.begin(); fetch != fetches_.end();) {
+    if (fetch->second.report.wait_for(0s) != std::future_status::ready) {
+      ++fetch;
+      continue;
+    }
+    auto done = fetches_.extract(fetch++);
+    const Order& order = done.mapped().order;
+    std::optional<Entry> entry;
+    try {
+      const FrameReport report = done.mapped().report.get();
+      const Pictures& pictures = *report.result.pictures;
+      const Image small = order.colour ? fitted(pictures.analysed.view(), colour_side) : pictures.thumbnail;
+      entry = {encode_jpeg(small.view(), quality), report.time, now(), order.view, report.settings->privacy};
+    } catch (const std::exception& error) {
+      spdlog::debug("camera {} gave no thumbnail: {}", done.key(), error.what());
+    }
+    const std::lock_guard lock(mutex_);
+    if (entry) entries_[done.key()] = std::move(*entry);
+    orders_.erase(done.key());
+  }
+  changed_.notify_all();
+}
+
+}  // namespace ocelli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <condition_variable>
+#include <future>
+#include <map>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "pipeline/scene/frame_report.h"
+
+namespace ocelli {
+
+class Backend;
+
+struct Thumbnail {
+  std::string camera;
+  std::string jpeg;
+  UtcTime time;
+};
+
+// Small recent pictures of cameras. A picture makes a GPU's scheduler wait for its batch, so one thread
+// fetches all that are due together, at most once a second, however many callers there are. Any thread may
+// call it.
+class ThumbnailCache {
+ public:
+  explicit ThumbnailCache(Backend& backend);
+
+  // Waits up to two seconds for those that are due. A camera with no picture is left out.
+  std::vector<Thumbnail> get(const std::set<std::string>& ids);
+
+ private:
+  struct Order {
+    bool colour = false;
+    std::int64_t pixels = 0;  // that colour costs
+    std::string view;
+  };
+  struct Entry {
+    std::string jpeg;
+    UtcTime time;
+    Instant taken;
+    std::string view;  // what the camera was pointed at
+    std::vector<Polygon> privacy;
+  };
+  struct Fetch {
+    std::future<FrameReport> report;
+    Order order;
+  };
+
+  void serve(const std::stop_token& stop);
+  std::map<std::string, Order> choose_round();
+  void start_round();
+  void collect();
+
+  Backend& backend_;
+  std::map<std::string, Fetch> fetches_;  // the thread's
+
+  std::mutex mutex_;  // never held while calling the backend
+  std::condition_variable_any changed_;
+  std::map<std::string, Entry> entries_;
+  std::map<std::string, Order> orders_;  // until the picture has come, or cannot
+  int waiting_callers_ = 0;
+
+  std::jthread thread_;
+};
+
+}  // namespace ocelli

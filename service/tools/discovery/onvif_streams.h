@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pipeline/media/profile.h"
+#include "service/tools/discovery/onvif_session.h"
+
+namespace ocelli {
+
+struct OnvifStream {
+  std::string name;
+  std::string uri;
+  StreamProfile profile;
+  bool described = false;  // `profile` is whole and valid
+};
+
+struct OnvifDevice {
+  std::string model;
+  std::vector<std::vector<OnvifStream>> views;  // each with at least one stream, the largest first
+};
+
+// Asks a device for its streams. Throws as OnvifSession does.
+OnvifDevice describe_device(const Url& service, const Login& login);
+
+// The smallest that still shows enough, as decoding costs by the pixel.
+const OnvifStream& substream(const std::vector<OnvifStream>& view);
+
+}  // namespace ocelli

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "service/model/caller.h"
+
+namespace ocelli {
+
+// What is wrong with `token`, in words that follow "the token". Empty if nothing is.
+std::string token_problem(std::string_view token);
+
+// Those who may call the service.
+class Users {
+ public:
+  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. A line
+  // with a mistake is left out, so that it cannot keep the rest of an edit from revoking a token.
+  Users(std::string_view text, const std::string& source);
+
+  // The first few, with the source and line, and never with their text, of which any word may be a token.
+  const std::vector<std::string>& mistakes() const { return mistakes_; }
+
+  // Takes the same time whichever token matches, and however much of it.
+  std::optional<Caller> with_token(std::string_view token) const;
+  std::optional<Caller> with_certificate(std::string_view common_name) const;
+  std::size_t size() const { return tokens_.size() + certified_.size(); }
+
+ private:
+  using Digest = std::array<unsigned char, 32>;
+  struct Token {
+    Digest digest;
+    Caller caller;
+  };
+
+  static Digest digest_of(std::string_view token);
+  void add(const std::vector<std::string>& words);
+
+  std::vector<std::string> mistakes_;
+  std::vector<Token> tokens_;
+  std::vector<Caller> certified_;
+};
+
+}  // namespace ocelli

@@ -1,9 +1,0 @@
-#include "service/version.h"
-
-namespace ocelli {
-
-const char* version() {
-  return OCELLI_VERSION;
-}
-
-}  // namespace ocelli

@@ -1,0 +1,211 @@
+#include "pipeline/calibration/capacity.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "cpu/device.h"
+#include "pipeline/calibration/calibration_cache.h"
+#include "pipeline/calibration/decoder_limit.h"
+#include "pipeline/calibration/presence.h"
+#include "tests/pipeline/calibration/pretend_gpu.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli {
+namespace {
+
+using ::testing::Contains;
+using ::testing::ElementsAre;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+auto budget_of(Resource resource) {
+  return Field(&ResourceBudget::resource, resource);
+}
+
+TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
+  const testing::TempDir folder;
+  const auto device = cpu::open_device();
+  const CapacityOptions options{folder.path()};
+  const CalibrationCache cache(folder.path(), device->info());
+  std::ofstream(cache.path()) << "not a calibration";
+
+  const CapacityEstimator estimator(*device, options);
+  EXPECT_TRUE(cache.load());
+  const CapacityReport small = estimator.report({}, {parse_profile("160x120@5")});
+  EXPECT_THAT(small.resources, ElementsAre(budget_of(Resource::host_cpu), budget_of(Resource::host_memory),
+                                           budget_of(Resource::descriptors)));
+  EXPECT_EQ(small.route, DecodeRoute::software);
+  EXPECT_EQ(small.basis, Basis::estimated);
+  EXPECT_GT(small.at_limit.total, estimator.report({}, {parse_profile("3840x2160@60")}).at_limit.total);
+  EXPECT_THAT([&] { estimator.report({}, {.decoder = DecoderChoice::hardware}); },
+              ThrowsMessage<Error>(HasSubstr("no hardware decoder for h264")));
+  EXPECT_THROW(estimator.report({}, {.analysis = {.max_side = -1}}), InvalidSetting);
+}
+
+// Decodes 100 cameras of 25 frames a second, and nothing else costs anything.
+class CachedGpu : public ::testing::Test {
+ protected:
+  CachedGpu() {
+    Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
+    calibration.hardware[0] = DecodingCosts{.engine_seconds = {4e-4, 0}};
+    calibration.live = {.capture = {1e-6, 0}, .simulator = {2e-6, 0}, .engine_seconds = 0, .bytes = 0};
+    calibration.software.fill(DecodingCosts{});
+    CalibrationCache(folder.path(), gpu.info()).store(calibration);
+  }
+
+  static RunningCamera camera(CameraState state, DecodeRoute route) {
+    return {
+        {.state = state, .stream = StreamStatus{Codec::h264, {64, 64}, {64, 64}, 25, 1e4}, .route = route}};
+  }
+
+  testing::TempDir folder;
+  testing::PretendGpu gpu{30};
+  CapacityOptions options{.cache_folder = folder.path(), .session_probe = Seconds{}, .share_decoders = false};
+  Workload wanted{parse_profile("64x64@25:h264:10k")};
+};
+
+TEST_F(CachedGpu, StartsWithoutCalibratingAndKeepsTheShareOfAnOfflineCamera) {
+  const CapacityEstimator estimator(gpu, options);
+  EXPECT_EQ(gpu.batches(), 0);
+  const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware),
+                                           camera(CameraState::offline, DecodeRoute::none),
+                                           {}};
+  const CapacityReport report = estimator.report(cameras, wanted);
+  EXPECT_EQ(report.resources.size(), all_resources.size());
+  EXPECT_EQ(report.at_limit.bottleneck, Resource::decoder_throughput);
+  EXPECT_EQ(report.at_limit.total, 100);
+  EXPECT_EQ(report.at_limit.additional, 98);
+  EXPECT_EQ(report.with_headroom.additional, 88);
+  EXPECT_THAT(report.notes, Contains(HasSubstr("not counted: 1 of 3")));
+}
+
+TEST_F(CachedGpu, WhatTheHardwareCannotTakeGoesToSoftware) {
+  const CapacityEstimator estimator(gpu, options);
+  EXPECT_EQ(estimator.report({}, wanted).route, DecodeRoute::hardware);
+  EXPECT_EQ(estimator.report({}, {parse_profile("64x64@25:h265")}).route, DecodeRoute::software);
+  Workload wide{parse_profile("8000x64")};
+  EXPECT_EQ(estimator.report({}, wide).route, DecodeRoute::software);
+  wide.decoder = DecoderChoice::hardware;
+  EXPECT_THROW(estimator.report({}, wide), Error);
+}
+
+TEST_F(CachedGpu, AStatedSessionLimitHolds) {
+  options.decoder_sessions = 12;
+  wanted.decoder = DecoderChoice::hardware;
+  const Fit fit = CapacityEstimator(gpu, options).report({}, wanted).at_limit;
+  EXPECT_EQ(fit.total, 12);
+  EXPECT_EQ(fit.bottleneck, Resource::decoder_sessions);
+}
+
+TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
+  CapacityEstimator estimator(gpu, options);
+  wanted.decoder = DecoderChoice::hardware;
+  const auto total = [&] {
+    estimator.observe({}, {});
+    return estimator.report({}, wanted).at_limit.total;
+  };
+  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  const auto open = [&] {
+    decoders.emplace_back(gpu.open_decoder(*unit.format))->decode(unit, [](const auto&) {});
+  };
+  for (int i = 0; i < 30; ++i) open();
+  EXPECT_EQ(total(), 100);
+  EXPECT_THROW(open(), Error);
+  EXPECT_EQ(total(), 30);
+  decoders.resize(5);
+  EXPECT_EQ(total(), 30);
+}
+
+TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
+  options.session_probe = Seconds(60);
+  const auto limit = [&] {
+    CapacityEstimator estimator(gpu, options);
+    estimator.find_decoder_limit();
+    return estimator.allowance().limit[Resource::decoder_sessions];
+  };
+  {
+    const Presence other_service(Presence::live_cameras(gpu.info()));
+    EXPECT_EQ(limit(), HUGE_VAL);
+  }
+  EXPECT_EQ(limit(), 30);
+  EXPECT_EQ(limit(), 30);
+  EXPECT_EQ(gpu.probes(), 1);
+}
+
+TEST_F(CachedGpu, TheSearchForTheSessionLimitEndsOnceCamerasTakeHalfOfTheDecodersTime) {
+  options.session_probe = Seconds(60);
+  const auto limit_beside = [&](int cameras) {
+    CapacityEstimator estimator(gpu, options);
+    const RunningCamera each = camera(CameraState::streaming, DecodeRoute::hardware);
+    gpu.hold_search(true);
+    estimator.observe({}, std::vector(cameras, each));
+    gpu.hold_search(false);
+    estimator.observe({}, {});
+    estimator.find_decoder_limit();
+    return estimator.allowance().limit[Resource::decoder_sessions];
+  };
+  EXPECT_EQ(limit_beside(55), HUGE_VAL);
+  EXPECT_EQ(limit_beside(45), 30);
+}
+
+TEST(DecoderLimit, StreamsCanWorkOffEachStepOfASearchBeforeTheNext) {
+  const Seconds step{0.08};
+  EXPECT_EQ(DecoderLimit::rest_after(step, 0), Seconds::zero());
+  for (const double load : {0.01, 0.5, 0.9}) {
+    EXPECT_GT(DecoderLimit::rest_after(step, load) * (1 - load), step * load);
+  }
+  EXPECT_LT(DecoderLimit::rest_after(step, 1.5), Seconds(3));
+}
+
+TEST_F(CachedGpu, StreamsPastTheWatermarkShareDecodersByTheirReferenceFrames) {
+  options.share_decoders = true;
+  options.sharing_watermark = 10;
+  options.decoder_sessions = 15;
+  const CapacityEstimator estimator(gpu, options);
+  const auto total = [&](const char* profile) {
+    return estimator.report({}, {parse_profile(profile), {}, DecoderChoice::hardware}).at_limit.total;
+  };
+  EXPECT_EQ(total("64x64@25:h264:10k"), 10 + 5 * 8);
+  EXPECT_EQ(total("64x64@25:h264:10k:ref3"), 10 + 5 * 4);
+  EXPECT_EQ(total("64x64@25:h264:ref16"), 15);
+}
+
+TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {
+  CapacityEstimator estimator(gpu, options);
+  const Presence simulator(Presence::simulator);
+  const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware)};
+  estimator.observe({}, cameras);
+  EXPECT_DOUBLE_EQ(estimator.claim(wanted).demand[Resource::host_cpu], 25 * 3e-6);
+  EXPECT_TRUE(Presence::of(Presence::live_cameras(gpu.info())));
+  estimator.observe({}, {});
+  EXPECT_FALSE(Presence::of(Presence::live_cameras(gpu.info())));
+}
+
+TEST_F(CachedGpu, DevicesOfOneProcessShareTheHostAndNothingElse) {
+  options.host = std::make_shared<SharedHost>();
+  const CapacityEstimator idle(gpu, options);
+  const auto used = [&](Resource resource) {
+    return idle.report({}, wanted).resources.at(static_cast<std::size_t>(resource)).used;
+  };
+  const double before = used(Resource::descriptors);
+  {
+    CapacityEstimator busy(gpu, options);
+    busy.observe({}, std::vector(10, camera(CameraState::streaming, DecodeRoute::hardware)));
+    EXPECT_EQ(used(Resource::descriptors), before + 10 * LiveCosts{}.descriptors);
+    EXPECT_EQ(used(Resource::decoder_throughput), 0);
+  }
+  EXPECT_EQ(used(Resource::descriptors), before);
+}
+
+TEST_F(CachedGpu, RefusesHeadroomOutOfRange) {
+  options.headroom = 10;
+  EXPECT_THAT([&] { CapacityEstimator(gpu, options); },
+              ThrowsMessage<Error>(HasSubstr("headroom must be from 0 to 0.9")));
+}
+
+}  // namespace
+}  // namespace ocelli

@@ -1,0 +1,79 @@
+#include "pipeline/engine/clip_analysis.h"
+
+#include <gmock/gmock.h>
+
+#include "cpu/device.h"
+#include "pipeline/simulator/synthetic_clip.h"
+#include "tests/support/temp_dir.h"
+#include "vision/error.h"
+
+namespace ocelli {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct ClipAnalysisTest : ::testing::Test {
+  static constexpr int frames = 75;
+
+  ClipAnalysisTest() {
+    EncoderOptions options = encoding_of(scene);
+    options.b_frames = 2;
+    options.reference_frames = 2;
+    write_scene(path, scene, frames, options);
+  }
+  ClipSummary analyze(const AnalysisSettings& settings = {}) {
+    reports.clear();
+    events.clear();
+    ClipReader clip(path);
+    return analyze_clip(*device, clip,
+                        {.settings = settings,
+                         .on_frame = [this](const FrameReport& report) { reports.push_back(report); },
+                         .on_event = [this](const Event& event) { events.push_back(event); }});
+  }
+
+  testing::TempDir folder;
+  std::filesystem::path path = folder / "walk.mkv";
+  SyntheticScene scene{{.figures = 1}};
+  std::unique_ptr<Device> device = cpu::open_device();
+  std::vector<FrameReport> reports;
+  std::vector<Event> events;
+};
+
+TEST_F(ClipAnalysisTest, EveryFrameIsAnalysedInOrderAndTheWalkerIsFound) {
+  EXPECT_EQ(analyze().analysed, frames);
+  for (int i = 0; i < frames; ++i) {
+    EXPECT_EQ(reports.at(i).frame, i + 1);
+    EXPECT_EQ(reports.at(i).offset, i * 40ms);
+  }
+  ASSERT_EQ(events.size(), 2U);
+  EXPECT_NEAR(Seconds(events[0].offset).count(), 1.3, 0.1);
+  const Box truth = scene.boxes(events[0].frame - 1).at(0);
+  const Box found = events[0].boxes.at(0);
+  EXPECT_NEAR(found.x + found.width, truth.x + truth.width, 4);
+  EXPECT_NEAR(found.y, truth.y, 4);
+  EXPECT_EQ(events[1].reason, "the clip ended");
+}
+
+TEST_F(ClipAnalysisTest, ASecondRunGivesTheSameEvents) {
+  analyze();
+  const std::vector<Event> first = events;
+  analyze();
+  EXPECT_EQ(events, first);
+}
+
+TEST_F(ClipAnalysisTest, ALowerRateFindsTheMotionAtTheSameTime) {
+  const ClipSummary summary = analyze({.fps = 5});
+  EXPECT_EQ(summary.decoded, frames);
+  EXPECT_EQ(summary.analysed, frames / 5);
+  EXPECT_NEAR(Seconds(events.at(0).offset).count(), 1.3, 0.25);
+}
+
+TEST_F(ClipAnalysisTest, AFailingCallbackLeavesTheDeviceUsable) {
+  ClipReader clip(path);
+  const auto fail = [](const FrameReport&) { throw Error(ErrorCode::unavailable, "disk full"); };
+  EXPECT_THROW(analyze_clip(*device, clip, {.on_frame = fail}), Error);
+  EXPECT_EQ(analyze().analysed, frames);
+}
+
+}  // namespace
+}  // namespace ocelli

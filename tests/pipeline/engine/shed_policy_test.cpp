@@ -1,0 +1,245 @@
+#include "pipeline/engine/shed_policy.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "tests/pipeline/engine/pretend_plant.h"
+
+namespace ocelli {
+namespace {
+
+using Plant = testing::PretendPlant;
+using Stream = Plant::Stream;
+
+// A seeded mix of cameras on a device that is too small for them: in decoding for even seeds, else in
+// analysis.
+struct OverloadTest : ::testing::TestWithParam<int> {
+  OverloadTest() {
+    std::mt19937 random(GetParam());
+    const auto between = [&](double low, double high) {
+      return low + (high - low) * static_cast<double>(random() % 1000) / 1000;
+    };
+    for (auto count = 12 + random() % 12; count > 0; --count) {
+      const auto priority = static_cast<int>(random() % 3);
+      const double pixels = between(0.5e6, 2e6);
+      Stream& stream = plant.add(priority, DecodeRoute::hardware, pixels, between(12, 30));
+      stream.decode_cost *= between(0.7, 1.4);
+      stream.analysis_cost *= between(0.7, 1.4);
+    }
+    capacity() = plant.demand(cost()) / between(1.1, 2.5);
+  }
+
+  static bool decoding() { return GetParam() % 2 == 0; }
+  static double Stream::* cost() { return decoding() ? &Stream::decode_cost : &Stream::analysis_cost; }
+  double& capacity() { return decoding() ? plant.hardware_capacity : plant.analysis_capacity; }
+  static double rate(const Stream& stream) {
+    return stream.grant.keyframes_only ? 1 : stream.load.fps * stream.grant.share;
+  }
+  double utilisation() {
+    double sum = 0;
+    for (const Stream& stream : plant.streams) sum += stream.*cost() * rate(stream);
+    return sum / capacity();
+  }
+
+  Plant plant;
+};
+
+TEST_P(OverloadTest, ShedsWhatRelievesTheResourceWithinSeconds) {
+  plant.run(9);
+  EXPECT_LE(utilisation(), 1.03);
+  EXPECT_GE(utilisation(), 0.6);
+  for (const Stream& stream : plant.streams) {
+    if (!stream.shed()) continue;
+    EXPECT_EQ(stream.grant.cause, decoding() ? Resource::decoder_throughput : Resource::gpu_time);
+    EXPECT_EQ(stream.grant.keyframes_only, decoding());
+  }
+}
+
+TEST_P(OverloadTest, APriorityIsShedOnlyWhenLowerOnesHaveNothingLeft) {
+  for (int step = 0; step < 400; ++step) {
+    plant.step();
+    int highest = -1;
+    for (const Stream& stream : plant.streams)
+      highest = std::max(highest, stream.shed() ? stream.load.priority : -1);
+    for (const Stream& stream : plant.streams) {
+      ASSERT_TRUE(stream.load.priority >= highest || rate(stream) < 1.001) << "at step " << step;
+    }
+  }
+}
+
+TEST_P(OverloadTest, EqualsLoseAlike) {
+  for (Stream& stream : plant.streams) stream.load.priority = 0;
+  std::vector<double> kept(plant.streams.size());
+  constexpr int steps = 1800;
+  for (int step = 0; step < steps; ++step) {
+    plant.step();
+    for (std::size_t i = 0; i < kept.size(); ++i)
+      kept[i] += rate(plant.streams[i]) / plant.streams[i].load.fps / steps;
+  }
+  EXPECT_LT(std::ranges::max(kept) - std::ranges::min(kept), decoding() ? 0.15 : 0.001);
+}
+
+TEST_P(OverloadTest, AtConstantLoadItSeldomOverloadsAgain) {
+  plant.run(450);
+  int overloads = 0;
+  int overloaded_steps = 0;
+  double used = 0;
+  constexpr int steps = 1200;
+  for (int step = 0; step < steps; ++step) {
+    const bool before = utilisation() > 1.02;
+    plant.step();
+    overloaded_steps += utilisation() > 1.02 ? 1 : 0;
+    overloads += utilisation() > 1.02 && !before ? 1 : 0;
+    used += utilisation() / steps;
+  }
+  EXPECT_LE(overloads, 5);
+  EXPECT_LE(overloaded_steps, steps / 20);
+  EXPECT_GE(used, 0.75);
+}
+
+TEST_P(OverloadTest, EveryCameraReturnsInStepsOnceThereIsRoom) {
+  plant.run(100);
+  capacity() *= 10;
+  for (int step = 0; step < 600; ++step) {
+    const double before = utilisation();
+    plant.step();
+    ASSERT_LE(utilisation(), 1.75 * before);
+  }
+  EXPECT_EQ(plant.shed(), 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, OverloadTest, ::testing::Range(0, 8));
+
+Plant plant_of(int cameras, int priority = 0, DeviceKind kind = DeviceKind::cuda) {
+  Plant plant(kind);
+  while (cameras-- > 0)
+    plant.add(priority, kind == DeviceKind::cuda ? DecodeRoute::hardware : DecodeRoute::software);
+  return plant;
+}
+
+int most_shed(Plant& plant, int seconds) {
+  int most = 0;
+  for (; seconds > 0; --seconds) {
+    plant.run(1);
+    most = std::max(most, plant.shed());
+  }
+  return most;
+}
+
+TEST(ShedPolicyTest, ANearlyFullDeviceShedsNothingForABurst) {
+  Plant plant = plant_of(20);
+  plant.hardware_capacity = plant.analysis_capacity = plant.demand(&Stream::decode_cost) / 0.95;
+  EXPECT_EQ(most_shed(plant, 10), 0);
+  plant.streams[3].burst = 50;
+  EXPECT_EQ(most_shed(plant, 30), 0);
+}
+
+// The most that are shed when one camera is added in each step, with half the cores taken meanwhile.
+int shed_for_adding(int cameras) {
+  Plant plant(DeviceKind::cpu);
+  for (int i = 0; i < 100; ++i) plant.add(0, DecodeRoute::software);
+  const double whole = 1.2 * plant.demand(&Stream::decode_cost);
+  plant.run(5);
+  plant.software_capacity = whole / 2;
+  for (int i = 0; i < cameras; ++i) {
+    plant.add(0, DecodeRoute::software);
+    plant.step();
+  }
+  const int shed = plant.shed();
+  plant.software_capacity = whole;
+  return std::max(shed, most_shed(plant, 30));
+}
+
+TEST(ShedPolicyTest, TheCostOfAddingCamerasShedsNobodyUnlessItLasts) {
+  EXPECT_EQ(shed_for_adding(7), 0);
+  EXPECT_GT(shed_for_adding(11), 0);
+}
+
+// The first camera's decoder serves 8 of 12 frames in each interval, all late.
+int shed_for_slow_decoder(Seconds decoding, bool opening) {
+  ShedPolicy policy({.kind = DeviceKind::cuda, .decode_engines = 2});
+  std::vector loads{plant_of(1, 1).streams[0].load, plant_of(2).streams[1].load};
+  loads[0].decode = {.offered = 12, .served = 8};
+  loads[0].decoding = decoding;
+  loads[0].opening = opening;
+  loads[1].decode = {.offered = 12, .served = 12, .prompt = 12};
+  std::vector<Grant> grants;
+  for (int step = 0; step < 6; ++step) {
+    grants = policy.decide(Instant(step * ShedPolicy::interval), {ShedPolicy::interval}, loads);
+  }
+  return static_cast<int>(std::ranges::count_if(grants, &Grant::keyframes_only));
+}
+
+TEST(ShedPolicyTest, ACameraThatIsTooHeavyItselfOrJustOpeningShedsNobody) {
+  EXPECT_GT(shed_for_slow_decoder(Seconds(0.1), false), 0);
+  EXPECT_EQ(shed_for_slow_decoder(Seconds(0.49), false), 0);
+  EXPECT_EQ(shed_for_slow_decoder(Seconds(0.1), true), 0);
+}
+
+TEST(ShedPolicyTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
+  Plant plant = plant_of(10, 1);
+  plant.hardware_capacity = 1.005 * plant.demand(&Stream::decode_cost);
+  for (int i = 0; i < 5; ++i) plant.add(0);
+  EXPECT_EQ(most_shed(plant, 120), 5);
+}
+
+TEST(ShedPolicyTest, AfterAStandstillTheTopPriorityIsShedLastAndAllReturnSoon) {
+  Plant plant = plant_of(4, 1);
+  for (int i = 0; i < 16; ++i) plant.add(0);
+  const double ample = 2 * plant.demand(&Stream::analysis_cost);
+  plant.analysis_capacity = ample / 100;
+  for (int step = 0; step < 100 && plant.streams.back().grant.share > 0.05; ++step) {
+    plant.step();
+    ASSERT_FALSE(plant.streams.front().shed());
+  }
+  plant.run(10);
+  ASSERT_EQ(plant.shed(), 20);
+  plant.analysis_capacity = ample;
+  plant.run(22);
+  EXPECT_EQ(plant.shed(), 0);
+}
+
+TEST(ShedPolicyTest, HardwareAndSoftwareDecodingAreJudgedApart) {
+  Plant plant = plant_of(4);
+  plant.software_capacity = plant.demand(&Stream::decode_cost) / 2;
+  for (int i = 0; i < 4; ++i) plant.add(1, DecodeRoute::software);
+  plant.run(5);
+  ASSERT_GT(plant.shed(), 0);
+  for (const Stream& stream : plant.streams) {
+    EXPECT_TRUE(!stream.shed() || (!stream.hardware() && stream.grant.cause == Resource::host_cpu));
+  }
+}
+
+TEST(ShedPolicyTest, AFullLinkSlowsOnlyCamerasThatUseIt) {
+  Plant plant = plant_of(4);
+  for (Stream& stream : plant.streams) stream.analysis_cost = 0;
+  for (int i = 0; i < 4; ++i) plant.add(1, DecodeRoute::software);
+  plant.link_bound = true;
+  plant.analysis_capacity = plant.demand(&Stream::analysis_cost) / 1.5;
+  plant.run(5);
+  for (const Stream& stream : plant.streams) {
+    EXPECT_EQ(stream.grant.cause, stream.hardware() ? std::nullopt : std::optional(Resource::link));
+    EXPECT_FALSE(stream.grant.keyframes_only);
+  }
+}
+
+TEST(ShedPolicyTest, OnTheCpuALowPriorityGivesUpDecodingBeforeAHigherOneIsSlowed) {
+  Plant plant = plant_of(4, 1, DeviceKind::cpu);
+  plant.software_capacity = 1.2 * plant.demand(&Stream::decode_cost);
+  for (int i = 0; i < 4; ++i) plant.add(0, DecodeRoute::software);
+  EXPECT_EQ(most_shed(plant, 9), 4);
+  EXPECT_TRUE(plant.streams.back().grant.keyframes_only);
+}
+
+TEST(ShedPolicyTest, RemovingCamerasGivesTheirShareToTheShedAtOnce) {
+  Plant plant = plant_of(12);
+  plant.hardware_capacity = plant.demand(&Stream::decode_cost) / 1.5;
+  ASSERT_GT(most_shed(plant, 5), 0);
+  plant.streams.resize(6);
+  plant.step();
+  EXPECT_EQ(plant.shed(), 0);
+}
+
+}  // namespace
+}  // namespace ocelli

@@ -1,0 +1,127 @@
+#include "pipeline/resources/correction.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "tests/pipeline/resources/generators.h"
+
+namespace ocelli {
+namespace {
+
+using testing::any_amounts;
+using testing::any_between;
+
+Observation seeing(Resource resource, int cameras, double predicted, double measured) {
+  Observation seen{.cameras = cameras, .limit = {{1, 1, 1, 1, 1, 16, 1, 1}}};
+  seen.predicted[resource] = predicted;
+  seen.measured[resource] = measured;
+  return seen;
+}
+
+TEST(Correction, ReproducesWhatWasMeasured) {
+  EXPECT_TRUE(rc::check([] {
+    const Observation seen{*rc::gen::inRange(0, 100), any_amounts(0, 10), any_amounts(0, 10),
+                           any_amounts(0, 1), any_amounts(10, 100)};
+    const Correction correction = correction_from(seen);
+    for (const Resource resource :
+         {Resource::host_cpu, Resource::host_memory, Resource::descriptors, Resource::gpu_memory}) {
+      const double used = correction.fixed[resource] + correction.scale[resource] * seen.predicted[resource];
+      RC_ASSERT(std::abs(used - seen.measured[resource]) < 1e-9);
+    }
+    for (const double scale : correction.scale.values) RC_ASSERT(scale >= 0.25 && scale <= 4);
+  }));
+}
+
+TEST(Correction, SmallBatchesUnderLightLoadNeverRaiseGpuTime) {
+  EXPECT_TRUE(rc::check([] {
+    Observation seen =
+        seeing(Resource::gpu_time, *rc::gen::inRange(1, 300), any_between(0.001, 0.5), any_between(0, 0.5));
+    seen.batch_fill = any_between(0, 0.5);
+    RC_ASSERT(correction_from(seen).scale[Resource::gpu_time] <= 1);
+  }));
+}
+
+TEST(Correction, CamerasThatFallBehindNeverSeemCheaper) {
+  Observation seen = seeing(Resource::host_cpu, 400, 60, 15);
+  seen.analysed_share = 0.8;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
+}
+
+TEST(Correction, ABusyGpuIsBelieved) {
+  const Correction throttled = correction_from(seeing(Resource::gpu_time, 100, 0.6, 0.9));
+  EXPECT_DOUBLE_EQ(throttled.scale[Resource::gpu_time], 1.5);
+  EXPECT_EQ(throttled.basis[Resource::gpu_time], Basis::measured);
+  EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::gpu_time, 100, 0.4, 0.2)).scale[Resource::gpu_time], 0.5);
+}
+
+TEST(Correction, WhatOneLightCameraAddsIsFixedAndWhatManyAddIsTheirs) {
+  const Correction one = correction_from(seeing(Resource::host_cpu, 1, 0.02, 0.06));
+  EXPECT_DOUBLE_EQ(one.scale[Resource::host_cpu], 1);
+  EXPECT_DOUBLE_EQ(one.fixed[Resource::host_cpu], 0.04);
+  EXPECT_EQ(one.basis[Resource::host_cpu], Basis::estimated);
+
+  const Correction many = correction_from(seeing(Resource::host_cpu, 100, 2, 3));
+  EXPECT_DOUBLE_EQ(many.scale[Resource::host_cpu], 1.5);
+  EXPECT_EQ(many.basis[Resource::host_cpu], Basis::measured);
+}
+
+TEST(Correction, DroppedFramesDoNotMakeCamerasLookCheap) {
+  Observation seen = seeing(Resource::host_cpu, 100, 32, 16);
+  seen.analysed_share = 0.5;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
+}
+
+TEST(Correction, NeighboursTakeHalfOfTheCoresOrAllThatStarvedCamerasDidNotGet) {
+  Observation seen = seeing(Resource::host_cpu, 10, 3, 3);
+  EXPECT_EQ(cores_within_reach(seen, 16, 60), 16);  // a quota on a larger machine
+  EXPECT_EQ(cores_within_reach(seen, 16, 9), 12);
+  EXPECT_EQ(cores_within_reach(seen, 16, 0), 8);
+  seen.analysed_share = 0.5;
+  EXPECT_EQ(cores_within_reach(seen, 16, 0), 3);
+}
+
+TEST(Correction, DecodersThatFallBehindHaveShownTheirLimit) {
+  Observation seen = seeing(Resource::decoder_throughput, 100, 0.8, 0);
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::decoder_throughput], 1);
+  seen.decoded_share = 0.625;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::decoder_throughput], 2);
+  seen.measured[Resource::host_cpu] = 16;  // then it is the host that starves them
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::decoder_throughput], 1);
+}
+
+TEST(Correction, DecodersThatAreBusierThanPredictedLeaveLessRoomBeforeAnyFrameIsLost) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  const Correction neighbour = correction_from(seeing(decoders, 0, 0, 0.4));
+  EXPECT_DOUBLE_EQ(neighbour.fixed[decoders], 0.4);
+  EXPECT_DOUBLE_EQ(neighbour.scale[decoders], 1);
+
+  const Correction throttled = correction_from(seeing(decoders, 100, 0.5, 0.75));
+  EXPECT_DOUBLE_EQ(throttled.fixed[decoders], 0);
+  EXPECT_DOUBLE_EQ(throttled.scale[decoders], 1.5);
+  EXPECT_EQ(throttled.basis[decoders], Basis::measured);
+
+  for (const double metered : {0.3, 0.52}) {
+    const Correction unchanged = correction_from(seeing(decoders, 100, 0.5, metered));
+    EXPECT_DOUBLE_EQ(unchanged.fixed[decoders], 0);
+    EXPECT_DOUBLE_EQ(unchanged.scale[decoders], 1);
+  }
+}
+
+TEST(Correction, AResourceForWhichCamerasAreShedHasNoRoom) {
+  for (const Resource resource : {Resource::gpu_time, Resource::link}) {
+    Observation seen = seeing(resource, 150, 0.4, 0.6);
+    seen.analysed_share = 0.5;
+    EXPECT_LT(correction_from(seen).scale[resource] * 0.4, 1);
+    seen.exhausted = resource;
+    EXPECT_DOUBLE_EQ(correction_from(seen).scale[resource] * 0.4, 1);
+  }
+}
+
+TEST(Correction, DecodersThatKeepUpPastTheirCalibrationRaiseIt) {
+  const Correction correction = correction_from(seeing(Resource::decoder_throughput, 100, 1.25, 0));
+  EXPECT_DOUBLE_EQ(correction.scale[Resource::decoder_throughput], 0.8);
+}
+
+}  // namespace
+}  // namespace ocelli

@@ -1,0 +1,81 @@
+#include "pipeline/resources/mix.h"
+
+#include <gmock/gmock.h>
+
+#include "pipeline/resources/suggestions.h"
+#include "tests/pipeline/calibration/pretend_machine.h"
+#include "tests/pipeline/resources/generators.h"
+
+namespace ocelli {
+namespace {
+
+using testing::any_between;
+using ::testing::Contains;
+using ::testing::Field;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using testing::pretend_machine;
+
+CameraGroup group(int cameras, const char* profile) {
+  return {cameras, {parse_profile(profile)}};
+}
+
+TEST(Mix, FillsADeviceInProportionAndCountsDevices) {
+  const std::vector mix{group(500, "1920x1080"), group(1000, "1920x1080@25:h265")};
+  const MixFill fill = fill_device(pretend_machine(), mix, 0);
+  EXPECT_THAT(fill.of_group, ::testing::ElementsAre(100, 200));
+  EXPECT_DOUBLE_EQ(fill.times, 0.2);
+  EXPECT_EQ(fill.bottleneck, Resource::decoder_throughput);
+  EXPECT_EQ(devices_needed(pretend_machine(), mix, 0), 5);
+  EXPECT_EQ(devices_needed(pretend_machine(), mix, 0.1), 6);
+}
+
+TEST(Mix, WhatCannotShareSpillsUntilTheHostIsFull) {
+  const MixFill fill = fill_device(pretend_machine(), std::vector{group(1, "1920x1080@25:h265")}, 0);
+  EXPECT_EQ(fill.cameras, 300 + 18);
+  EXPECT_EQ(fill.software, 18);
+  EXPECT_EQ(fill.bottleneck, Resource::host_cpu);
+}
+
+TEST(Mix, OfOneGroupAgreesWithTheEstimateAndNeverOverdraws) {
+  EXPECT_TRUE(rc::check([] {
+    const Machine machine = pretend_machine();
+    const StreamProfile stream{{static_cast<int>(any_between(320, 2560)), 720},
+                               any_between(10, 30),
+                               *rc::gen::element(Codec::h264, Codec::h265, Codec::mjpeg),
+                               0,
+                               static_cast<int>(any_between(0, 16))};
+    const double headroom = any_between(0, 0.5);
+    const MixFill fill = fill_device(machine, std::vector<CameraGroup>{{7, {stream}}}, headroom);
+    const Room room = room_for(machine.allowance.with({}), machine.claim({stream}), headroom);
+    RC_ASSERT(fill.cameras == room.cameras);
+    RC_ASSERT(fill.shared == room.shared);
+    RC_ASSERT(fill.bottleneck == room.bottleneck);
+    for (const Resource resource : all_resources) {
+      RC_ASSERT(fill.used[resource] <= machine.allowance.limit[resource] * (1 + 1e-9));
+    }
+  }));
+}
+
+TEST(Mix, NamesTheCameraThatFitsNoDevice) {
+  const std::vector mix{group(5, "640x360"), group(1, "8192x8192@240:mjpeg")};
+  EXPECT_THAT([&] { devices_needed(pretend_machine(), mix, 0); },
+              ::testing::ThrowsMessage<Error>(HasSubstr("not even one camera of 8192x8192@240:mjpeg")));
+}
+
+TEST(Suggestions, AreThoseThatRelieveTheBottleneck) {
+  const auto about = [](const char* words) { return Contains(Field(&Suggestion::change, HasSubstr(words))); };
+  const auto decoding = suggest_changes(pretend_machine(), std::vector{group(900, "1920x1080")}, 0);
+  EXPECT_THAT(decoding, ::testing::AllOf(about("H.265"), about("15 frames"), Not(about("cores")),
+                                         Not(about("fps: 5"))));
+  EXPECT_THAT(decoding.front().change, HasSubstr("substream"));
+  EXPECT_EQ(decoding.front().devices, 1);
+
+  const auto sessions =
+      suggest_changes(pretend_machine(), std::vector{group(900, "640x360@25:h264:ref8")}, 0);
+  EXPECT_THAT(sessions, ::testing::AllOf(about("one reference frame"), about("32 host cores"),
+                                         Not(about("substream"))));
+}
+
+}  // namespace
+}  // namespace ocelli

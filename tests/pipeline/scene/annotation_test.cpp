@@ -1,0 +1,56 @@
+#include "pipeline/scene/annotation.h"
+
+#include <gtest/gtest.h>
+
+#include "pipeline/simulator/synthetic_scene.h"
+
+namespace ocelli {
+namespace {
+
+TEST(Annotation, DrawsTheMaskAndBoxesInSourcePixels) {
+  const Image plain = SyntheticScene({.size = {321, 241}}).frame(0);
+  auto pictures = std::make_shared<Pictures>();
+  pictures->mask = BitPlane({160, 120});
+  pictures->mask.set(60, 60);
+  FrameReport report{.shape = {{321, 241}, 2}};
+  report.result = {.blobs = {{{50, 50, 20, 20}}, {{150, 110, 10, 10}}}, .pictures = pictures};
+
+  Image drawn = plain;
+  annotate(drawn.view(), report);
+  const auto changed = [&](int x, int y) {
+    return drawn.view().chroma(y / 2)[x / 2 * 2] != plain.view().chroma(y / 2)[x / 2 * 2];
+  };
+  EXPECT_TRUE(changed(120, 120));   // the mask
+  EXPECT_TRUE(changed(98, 120));    // a box's left side
+  EXPECT_TRUE(changed(320, 240));   // a box at the edge
+  EXPECT_FALSE(changed(110, 110));  // inside a box
+  EXPECT_FALSE(changed(200, 60));
+  EXPECT_EQ(drawn.view().luma(0)[0], 16);  // the caption's ground
+}
+
+TEST(Annotation, DrawsTracksZonesAndLines) {
+  const Image plain = SyntheticScene().frame(0);
+  Image drawn = plain;
+  const AnalysisSettings settings{.zones = {{"yard", {{0.1, 0.25}, {0.3, 0.25}, {0.3, 1}}}},
+                                  .lines = {{"gate", {0.5, 0}, {0.5, 1}}}};
+  annotate(drawn.view(), {.shape = {{320, 240}},
+                          .tracks = {{7, {240, 100, 40, 80}}},
+                          .settings = std::make_shared<AnalysisSettings>(settings)});
+  const auto changed = [&](int x, int y) {
+    return drawn.view().chroma(y / 2)[x] != plain.view().chroma(y / 2)[x];
+  };
+  EXPECT_TRUE(changed(96, 150));    // the zone's right side
+  EXPECT_TRUE(changed(160, 60));    // the line
+  EXPECT_TRUE(changed(176, 120));   // its arrow, which points forward
+  EXPECT_FALSE(changed(144, 120));  // and not back
+  EXPECT_TRUE(changed(238, 150));   // the track
+}
+
+TEST(Annotation, FitsAFrameSmallerThanItsCaption) {
+  Image tiny({{1, 1}, PixelFormat::gray});
+  annotate(tiny.view(), {.shape = {{1, 1}}});
+  EXPECT_EQ(tiny.view().luma()[0], 16);
+}
+
+}  // namespace
+}  // namespace ocelli

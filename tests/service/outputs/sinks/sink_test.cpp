@@ -1,0 +1,80 @@
+#include "service/outputs/sinks/sink.h"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "tests/service/store/test_log.h"
+#include "tests/support/eventually.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli::testing {
+namespace {
+
+using ::testing::ElementsAre;
+
+// It objects to the events of the camera `bad` until it is mended.
+struct Picky final : Receiver {
+  enum class Manner { refuses, crashes };
+  explicit Picky(Manner given) : manner(given) {}
+
+  int window() const override { return 8; }
+  std::vector<RefusedNotice> deliver(std::span<const Notice> notices,
+                                     const std::stop_token& /*stop*/) override {
+    const auto objects = [&](const Notice& notice) { return notice.camera == "bad" && !mended; };
+    if (manner == Manner::crashes && std::ranges::any_of(notices, objects)) throw MaybeRefused("500", {});
+    std::vector<RefusedNotice> refusals;
+    const std::lock_guard lock(mutex);
+    for (std::size_t i = 0; i < notices.size(); ++i) {
+      if (objects(notices[i])) {
+        refusals.push_back({i, "400"});
+      } else {
+        taken.push_back(notices[i].camera +
+                        (notices[i].json.find("\"late\":true") != std::string::npos ? " late" : ""));
+      }
+    }
+    return refusals;
+  }
+
+  const Manner manner;
+  std::atomic<bool> mended = false;
+  std::mutex mutex;
+  std::vector<std::string> taken;
+};
+
+class SinkTest : public ::testing::TestWithParam<Picky::Manner> {};
+
+TEST_P(SinkTest, GoesOnPastAnEventThatIsNotTakenAndOffersItAgainLater) {
+  const TempDir folder;
+  TestLog log(folder / "db", {});
+  for (const char* camera : {"a", "bad", "unwanted", "bad", "b"}) {
+    log.append(
+        {.type = EventType::scene_changed, .camera = camera, .time = std::chrono::system_clock::now()});
+  }
+  log.flush();
+  auto owned = std::make_unique<Picky>(GetParam());
+  Picky& receiver = *owned;
+  const Sink sink(log, "webhook",
+                  {.id = "a",
+                   .cameras = {"a", "b", "bad"},
+                   .max_retry = Seconds(0.01),
+                   .doubt = Seconds(0.05),
+                   .first_round = Seconds(0.05)},
+                  std::move(owned));
+  ASSERT_TRUE(eventually([&] { return sink.status().delivered == 2; }));
+  EXPECT_EQ(sink.status().undelivered, 0);
+  EXPECT_EQ(sink.status().set_aside, 2);
+
+  receiver.mended = true;
+  ASSERT_TRUE(eventually([&] { return sink.status().delivered == 4; }));
+  EXPECT_EQ(sink.status().set_aside, 0);
+  EXPECT_EQ(sink.status().refused, 2);
+  const std::lock_guard lock(receiver.mutex);
+  EXPECT_THAT(receiver.taken, ElementsAre("a", "b", "bad late", "bad late"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Receivers, SinkTest,
+                         ::testing::Values(Picky::Manner::refuses, Picky::Manner::crashes));
+
+}  // namespace
+}  // namespace ocelli::testing

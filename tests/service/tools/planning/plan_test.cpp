@@ -1,0 +1,94 @@
+#include "service/tools/planning/plan.h"
+
+#include "service/model/json.h"
+#include "service/model/machine_report.h"
+#include "service/tools/planning/mix_input.h"
+#include "tests/pipeline/calibration/pretend_machine.h"
+#include "tests/service/failure.h"
+#include "tests/support/temp_dir.h"
+
+namespace ocelli {
+namespace {
+
+using testing::fails_with;
+using ::testing::HasSubstr;
+using testing::pretend_machine;
+
+v1::Mix mix_of(const std::vector<std::string>& arguments) {
+  v1::Analysis analysis;
+  analysis.set_fps(10);
+  return read_mix(arguments, analysis);
+}
+
+TEST(Plan, AddsHeadroomAndSpares) {
+  const v1::Plan plan = make_plan(pretend_machine(), mix_of({"400x1920x1080@25:h264"}), 0.1, 2);
+  EXPECT_EQ(plan.total_devices(), 3 + 2);
+  EXPECT_DOUBLE_EQ(plan.at_limit().times(), 0.5);
+  EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 80);
+  EXPECT_THAT(plan_text(plan),
+              ::testing::AllOf(HasSubstr("5: 3 for the cameras and 2 spare"), HasSubstr("substream")));
+}
+
+TEST(MixInput, JoinsFilesAndTextAndFillsInTheSettings) {
+  const testing::TempDir folder;
+  const auto file = folder.write("mix.YML",
+                                 "\xef\xbb\xbfGroups:\r\n- {name: gate, cameras: 3, profile: 640X360, "
+                                 "decoder: Software, analysis: {fps: 2}}\r\n");
+  const auto groups = to_groups(mix_of({file, "20X1280x720@15:H265:ref2"}));
+  ASSERT_EQ(groups.size(), 2U);
+  EXPECT_EQ(groups[0].workload.analysis.fps, 2);
+  EXPECT_EQ(groups[0].workload.decoder, DecoderChoice::software);
+  EXPECT_EQ(groups[1].cameras, 20);
+  EXPECT_EQ(groups[1].workload.stream, (StreamProfile{{1280, 720}, 15, Codec::h265, 0, 2}));
+  EXPECT_EQ(groups[1].workload.analysis.fps, 10);
+}
+
+TEST(MixInput, NamesWhatIsWrongAndWhere) {
+  const auto refused = [](const std::vector<std::string>& arguments, const char* words) {
+    EXPECT_THAT([&] { mix_of(arguments); }, fails_with(ErrorCode::invalid_argument, words));
+  };
+  for (const char* text : {"1920x1080", "0x640x360", "x640x360", "99999999999x640x360", "5", ""})
+    refused({text}, "bad group");
+  refused({"5x640x360:ref0"}, "ref1 to ref16");
+  refused({"60000x640x360", "60000x640x360"}, "at most");
+  const testing::TempDir folder;
+  refused({folder.write("a.yaml", "groups:\n- cameras: 2\n  profile: wide\n")}, "line 3: groups[0].profile");
+  refused({folder.write("b.yaml", "groups:\n- profile: 640x360\n")}, "groups[0].cameras");
+  refused({folder.write("c.yaml", "")}, "has no groups");
+}
+
+class MachineReport : public ::testing::Test {
+ protected:
+  Machine read(const std::string& text) const {
+    return to_machine(read_report(folder.write("report.json", text)));
+  }
+  std::string json() const { return to_json(report, JsonLayout::indented); }
+
+  testing::TempDir folder;
+  v1::MachineReport report = to_report(pretend_machine());
+};
+
+TEST_F(MachineReport, GivesBackTheMachine) {
+  const Machine machine = read("\xef\xbb\xbf" + json());
+  EXPECT_EQ(machine.pricing.calibration, pretend_machine().pricing.calibration);
+  EXPECT_EQ(machine.allowance.limit, pretend_machine().allowance.limit);
+  EXPECT_EQ(machine.allowance.watermark, 100);
+}
+
+TEST_F(MachineReport, IsRefusedIfForeignNewerOrDamaged) {
+  for (const char* text : {"", "<html>", "[1]", R"({"format": 3})", R"({"devices": []})"}) {
+    EXPECT_THAT([&] { read(text); }, fails_with(ErrorCode::invalid_argument, "not a machine report"));
+  }
+  EXPECT_THAT([&] { read(R"({"format": "ocelli-machine-report", "format_version": 2, "new": 1})"); },
+              fails_with(ErrorCode::unsupported, "newer"));
+  EXPECT_THAT([&] { read(json().substr(0, 500)); }, fails_with(ErrorCode::damaged, "cut short"));
+  report.mutable_limits()->RemoveLast();
+  EXPECT_THAT([&] { read(json()); }, fails_with(ErrorCode::damaged, "descriptors is missing"));
+  (*report.mutable_costs())["live.bytes"] = -1;
+  EXPECT_THAT([&] { read(json()); }, fails_with(ErrorCode::damaged, "live.bytes cannot be -1"));
+  report.mutable_costs()->erase("live.bytes");
+  EXPECT_THAT([&] { read(json()); }, fails_with(ErrorCode::damaged, "live.bytes is missing"));
+}
+
+}  // namespace
+}  // namespace ocelli
