@@ -1,9 +1,9 @@
 # ocelli serve --config ocelli.yaml
-# Every value here is the default. docs/configuration.md explains them.
+# Every value here is the default. docs/reference/configuration.md explains them.
 
 grpc: 127.0.0.1:50051
 http: 127.0.0.1:8470
-# Other addresses than loopback need tls and users_file. See docs/security.md.
+# Other addresses than loopback need tls and users_file. See docs/how-to/secure.md.
 # tls: {cert_file: server.pem, key_file: server.key, client_ca_file: clients.pem}
 # users_file: users
 # admin_token_file: admin.token # without users_file; by default in the state folder
@@ -42,7 +42,7 @@ events:
 evidence:
   quota_mebibytes: 10240
 
-# docs/integrations.md explains these two.
+# docs/how-to/send-events.md explains these two.
 # mqtt: {url: "mqtt://192.0.2.5", user: ocelli, password_file: mqtt.password, home_assistant: true}
 # webhooks:
 #   - {id: alarms, url: "https://alarms.example/ocelli", secret_file: alarms.secret, types: [zone_entered]}

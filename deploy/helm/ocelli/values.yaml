@@ -1,4 +1,4 @@
-# Every value here is the default. docs/kubernetes.md explains them.
+# Every value here is the default. docs/how-to/kubernetes.md explains them.
 
 # Required: no image is published. Build one from the Dockerfile, and push it to a registry of yours.
 image:
@@ -6,7 +6,7 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: [] # names of Secrets
 
-# Every worker's configuration file, as in docs/configuration.md. The chart sets the ports, TLS, users, state
+# Every worker's configuration file, as in docs/reference/configuration.md. The chart sets the ports, TLS, users, state
 # and device, and cameras are resources of their own. A change restarts the workers, one at a time.
 config:
   # Where cameras and webhooks may be, such as [192.0.2.0/24]. Controllers obey it too. Empty allows anywhere.
