@@ -46,6 +46,7 @@ function(ocelli_tests_by_folder doubles)
 endfunction()
 
 add_subdirectory(support)
+add_subdirectory(synthetic)
 add_subdirectory(vision)
 add_subdirectory(conformance)
 add_subdirectory(cpu)

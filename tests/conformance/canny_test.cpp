@@ -74,7 +74,8 @@ TEST_F(CannyConformance, AwkwardSizes) {
   unsigned seed = 0;
   for (const Size size : awkward_sizes()) {
     add(scripts, "noise", noise({size, PixelFormat::gray}, ++seed), {{200, 700, false}, {150, 500, true}});
-    add(scripts, "clouds", clouds(size, ++seed), {{20, 200, seed % 4 == 0}});
+    ++seed;
+    add(scripts, "clouds", clouds(size, seed), {{20, 200, seed % 4 == 0}});
   }
   expect_conforming(scripts);
 }

@@ -1,1 +1,2 @@
-ocelli_tests(cuda_tests LABEL gpu LINK ocelli_cuda ocelli_conformance ocelli_pipeline opencv PkgConfig::gstreamer CUDA::cudart_static)
+ocelli_tests(cuda_tests LABEL gpu
+  LINK ocelli_cuda ocelli_conformance ocelli_synthetic opencv PkgConfig::gstreamer CUDA::cudart_static)

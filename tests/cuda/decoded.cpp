@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cuda/runtime/stream.h"
-#include "pipeline/simulator/synthetic_clip.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli::testing {
 

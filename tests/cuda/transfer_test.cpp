@@ -1,6 +1,6 @@
-#include "pipeline/simulator/synthetic_scene.h"
 #include "tests/conformance/harness/patterns.h"
 #include "tests/cuda/gpu_test.h"
+#include "tests/synthetic/synthetic_scene.h"
 #include "vision/error.h"
 
 namespace ocelli::testing {

@@ -3,7 +3,7 @@
 #include <iostream>
 #include <string>
 
-#include "pipeline/simulator/synthetic_clip.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: write_clip FILE SEED");

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "pipeline/media/video_writer.h"
-#include "pipeline/simulator/synthetic_story.h"
+#include "tests/synthetic/synthetic_scenario.h"
 
 int main(int argc, char** argv) try {
   using namespace ocelli;

@@ -4,11 +4,11 @@
 #include <optional>
 
 #include "cpu/device.h"
-#include "pipeline/simulator/synthetic_clip.h"
 #include "service/api/handlers.h"
 #include "service/node/node.h"
 #include "tests/service/parse_message.h"
 #include "tests/support/temp_dir.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli::testing {
 

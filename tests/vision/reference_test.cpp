@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
-#include "vision/reference/adaptive.h"
-#include "vision/reference/blobs.h"
-#include "vision/reference/morphology.h"
-#include "vision/reference/shrink.h"
+#include "tests/support/reference/adaptive.h"
+#include "tests/support/reference/blobs.h"
+#include "tests/support/reference/morphology.h"
+#include "tests/support/reference/shrink.h"
 
 namespace ocelli {
 namespace {

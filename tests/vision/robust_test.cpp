@@ -8,7 +8,7 @@
 #include <functional>
 #include <random>
 
-#include "vision/reference/morphology.h"
+#include "tests/support/reference/morphology.h"
 
 namespace ocelli {
 namespace {

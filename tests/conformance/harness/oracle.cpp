@@ -6,12 +6,12 @@
 #include <opencv2/video/background_segm.hpp>
 
 #include "tests/conformance/harness/mat.h"
+#include "tests/support/reference/adaptive.h"
+#include "tests/support/reference/blobs.h"
+#include "tests/support/reference/morphology.h"
+#include "tests/support/reference/shrink.h"
+#include "tests/support/reference/survey.h"
 #include "vision/areas.h"
-#include "vision/reference/adaptive.h"
-#include "vision/reference/blobs.h"
-#include "vision/reference/morphology.h"
-#include "vision/reference/shrink.h"
-#include "vision/reference/survey.h"
 
 namespace ocelli::testing {
 namespace {

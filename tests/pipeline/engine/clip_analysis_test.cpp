@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "cpu/device.h"
-#include "pipeline/simulator/synthetic_clip.h"
 #include "tests/support/temp_dir.h"
+#include "tests/synthetic/synthetic_clip.h"
 #include "vision/error.h"
 
 namespace ocelli {

@@ -10,9 +10,9 @@
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/engine/camera.h"
 #include "pipeline/simulator/simulator.h"
-#include "pipeline/simulator/synthetic_clip.h"
 #include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/eventually.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/simulator/synthetic_clip.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli::testing {
 

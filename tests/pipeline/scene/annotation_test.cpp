@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "pipeline/simulator/synthetic_scene.h"
+#include "tests/synthetic/synthetic_scene.h"
 
 namespace ocelli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <thread>
 
-#include "pipeline/simulator/synthetic_clip.h"
 #include "service/cli/command_line.h"
 #include "service/tools/process.h"
 #include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/temp_dir.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "vision/reference/survey.h"
+#include "tests/support/reference/survey.h"
 
 namespace ocelli::reference {
 namespace {

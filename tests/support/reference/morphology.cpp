@@ -1,4 +1,4 @@
-#include "vision/reference/morphology.h"
+#include "tests/support/reference/morphology.h"
 
 namespace ocelli::reference {
 namespace {

@@ -1,4 +1,4 @@
-#include "pipeline/simulator/synthetic_story.h"
+#include "tests/synthetic/synthetic_scenario.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/media/frame_mats.h"
-#include "pipeline/simulator/synthetic_scene.h"
+#include "tests/synthetic/synthetic_scene.h"
 #include "vision/error.h"
 
 namespace ocelli {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "pipeline/media/encoder.h"
-#include "pipeline/simulator/synthetic_scene.h"
+#include "tests/synthetic/synthetic_scene.h"
 
 namespace ocelli {
 

@@ -1,4 +1,4 @@
-#include "vision/reference/blobs.h"
+#include "tests/support/reference/blobs.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,4 +1,4 @@
-#include "pipeline/simulator/synthetic_clip.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "vision/reference/shrink.h"
+#include "tests/support/reference/shrink.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "pipeline/simulator/synthetic_scene.h"
+#include "tests/synthetic/synthetic_scene.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "vision/reference/adaptive.h"
+#include "tests/support/reference/adaptive.h"
 
 namespace ocelli::reference {
 
