@@ -1,17 +1,16 @@
 """What the tests against a real Kubernetes API server share."""
 
 import tempfile
-import unittest
 from pathlib import Path
 
-from program import SOURCE, ProgramTest  # first, since it makes scripts/ importable
+from program import SOURCE, ProgramTest, needs  # first, since it makes scripts/ importable
 
-from local_cluster.cluster import Cluster, Refused, missing_tools
+from local_cluster.cluster import TOOLS, Cluster, Refused
 
 __all__ = ["CHART", "ClusterTest", "Refused", "needs_cluster"]
 
 CHART = SOURCE / "deploy/helm/ocelli"
-needs_cluster = unittest.skipIf(missing_tools(), missing_tools())
+needs_cluster = needs(*TOOLS)
 
 
 @needs_cluster

@@ -2,13 +2,12 @@
 
 import contextlib
 import json
-import shutil
 import socket
 import subprocess
 import unittest
 
 from camera_rig import CameraTest, clip
-from program import eventually
+from program import eventually, needs
 
 PASSWORD = "p@ss#1"
 
@@ -26,7 +25,7 @@ def free_ports():
                 return take(socket.SOCK_STREAM), take(socket.SOCK_STREAM), rtp, *rest
 
 
-@unittest.skipUnless(shutil.which("mediamtx"), "MediaMTX is not installed")
+@needs("mediamtx")
 class MediaMtxTest(CameraTest):
     def start(self, *command):
         with (self.folder / "log").open("a") as log:

@@ -2,13 +2,12 @@
 
 import json
 import re
-import shutil
 import subprocess
 import unittest
 import urllib.parse
 import urllib.request
 
-from program import ANY_PORT, PATIENCE, SOURCE, ProgramTest, Service, eventually
+from program import ANY_PORT, PATIENCE, SOURCE, ProgramTest, Service, eventually, needs
 
 RULES = SOURCE / "deploy/prometheus/alerts.yml"
 OF_A_SERVICE = r"ocelli_(?!fleet_)\w+"  # fleet_api_test.py checks a controller's metrics
@@ -63,8 +62,7 @@ def shown(prometheus, panel, values):
             for result in results] or [(config.get("noValue", "No data"), steps[0]["color"])]
 
 
-@unittest.skipUnless(shutil.which("prometheus") and shutil.which("promtool"),
-                     "scripts/test installs Prometheus")
+@needs("prometheus", "promtool")
 class MonitoringTest(ProgramTest):
     def start(self):
         self.clip()

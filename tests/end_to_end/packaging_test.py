@@ -3,12 +3,11 @@
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import unittest
 
-from program import ANY_PORT, BUILD, SOURCE, Background, ProgramTest, Service, eventually
+from program import ANY_PORT, BUILD, SOURCE, Background, ProgramTest, Service, eventually, needs
 
 
 class PackagingTest(ProgramTest):
@@ -38,7 +37,7 @@ class PackagingTest(ProgramTest):
             answer = subprocess.check_output(["bash", "-c", script + ask], cwd=self.folder, text=True)
             self.assertEqual(sorted(filter(None, answer.splitlines())), offered)
 
-    @unittest.skipUnless(shutil.which("docker-compose"), "docker-compose is not installed")
+    @needs("docker-compose")
     def test_the_compose_files_are_confined_and_name_what_exists(self):
         for target, files in ("cpu", ["compose.yaml"]), ("gpu", ["compose.yaml", "compose.gpu.yaml"]):
             services = json.loads(subprocess.check_output(

@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,15 @@ def eventually(read):
     return value
 
 
+def needs(*tools):
+    """Skips a test or class where a tool is missing. With OCELLI_REQUIRE_TOOLS, as in CI, it fails."""
+    missing = ", ".join(tool for tool in tools if not shutil.which(tool))
+    reason = f"not installed: {missing}; `scripts/install test` fetches them, some with micromamba"
+    if missing and "OCELLI_REQUIRE_TOOLS" in os.environ:
+        raise AssertionError(reason)
+    return unittest.skipIf(missing, reason)
+
+
 def polygon(*corners):
     return {"polygon": [{"x": x, "y": y} for x, y in corners]}
 
@@ -44,11 +54,11 @@ class Refused(Exception):
 class Background:
     """A command that prints lines of JSON until it is stopped."""
 
-    def __init__(self, test, *arguments, descriptors=None):
+    def __init__(self, test, *arguments, descriptors=None, program="ocelli"):
         self.errors = tempfile.TemporaryFile("a+")
         limited = ["prlimit", f"--nofile={descriptors}"] if descriptors else []
         self.process = subprocess.Popen(
-            [*limited, BUILD / "ocelli", *arguments, "--json"], stdout=subprocess.PIPE, stderr=self.errors,
+            [*limited, BUILD / program, *arguments, "--json"], stdout=subprocess.PIPE, stderr=self.errors,
             text=True, cwd=test.folder, env=test.environment)
         self.lines = queue.Queue()
         self.reader = threading.Thread(target=self.read_lines)
@@ -83,7 +93,7 @@ class Background:
 
 class Service(Background):
     def __init__(self, test, *flags, device="cpu", admission=False, descriptors=None, grpc=ANY_PORT,
-                 http=ANY_PORT):
+                 http=ANY_PORT, program="ocelli"):
         # Calibration takes seconds, so the tests of one build share its result.
         shared, link = BUILD / "tests/calibration", test.folder / "state/calibration"
         if not link.exists():
@@ -94,7 +104,7 @@ class Service(Background):
         if not admission:
             flags += ("--no-admission",)
         super().__init__(test, "serve", "--device", device, "--state", "state",
-                         "--grpc", grpc, "--http", http, *flags, descriptors=descriptors)
+                         "--grpc", grpc, "--http", http, *flags, descriptors=descriptors, program=program)
         self.test = test
         ready = self.next()
         self.grpc, self.http = ready["grpc"], ready["http"]

@@ -2,12 +2,11 @@
 
 import base64
 import json
-import shutil
 import struct
 import subprocess
 import unittest
 
-from program import ANY_PORT, Background, ProgramTest, Service, eventually
+from program import ANY_PORT, Background, ProgramTest, Service, eventually, needs
 
 
 class ServeTest(ProgramTest):
@@ -121,7 +120,7 @@ class ServeTest(ProgramTest):
         self.assertTrue(service.json("cameras", "get", "a")["password_set"])
         self.assertNotIn("hunter2", shown + service.page("/metrics") + service.log())
 
-    @unittest.skipUnless(shutil.which("grpcurl"), "grpcurl is not installed")
+    @needs("grpcurl")
     def test_a_stock_client_needs_only_reflection(self):
         service = Service(self)
 
