@@ -1,36 +1,20 @@
 #include <spdlog/spdlog.h>
 
-#include <atomic>
-#include <mutex>
-
-#include "service/api/handlers.h"
+#include "pipeline/capture/source.h"
 #include "service/cli/commands.h"
 #include "service/cli/listener.h"
-#include "service/config/serve_options.h"
-#include "service/fleet/api/positions.h"
-#include "service/fleet/worker/worker.h"
-#include "service/model/device_list.h"
+#include "service/cli/service.h"
 #include "service/model/fields.h"
 #include "service/model/json.h"
-#include "service/model/names.h"
 #include "service/model/text.h"
-#include "service/model/version.h"
 #include "service/node/node.h"
-#include "service/outputs/evidence/metrics.h"
-#include "service/outputs/metrics/exposition.h"
 #include "service/outputs/sinks/sink_config.h"
-#include "service/outputs/sinks/sinks.h"
-#include "service/store/state_folder.h"
 #include "service/tools/figures.h"
 #include "service/tools/output.h"
 #include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {
-
-// Container runtimes kill after 10 s. Open events end at once, but hundreds of hardware decoders take longer
-// than that to close, and a lost GPU can hang any call.
-constexpr Seconds shutdown_limit{8};
 
 v1::Config config_of(const ServeFlags& flags) {
   auto config = listener_config(flags);
@@ -84,104 +68,6 @@ void report_check(v1::Config config, const Output& output) {
   print(to_json(with_defaults(config), JsonLayout::indented));
 }
 
-// Why the device failed, once it has. Any thread may call it.
-class DeviceFailure {
- public:
-  void record(const Error& error) {
-    const std::lock_guard lock(mutex_);
-    reason_ = std::string("the device failed: ") + error.what();
-    request_stop();
-  }
-  std::string reason() const {
-    const std::lock_guard lock(mutex_);
-    return reason_;
-  }
-
- private:
-  mutable std::mutex mutex_;
-  std::string reason_;
-};
-
-void run(ServeOptions options, const v1::Config& config, const ServeFlags& flags, const Output& output,
-         const DeviceOpener& open_device) {
-  // Whatever can fail quickly does so before anything is logged or calibrated.
-  const bool in_fleet = flags.worker.enabled;
-  const auto worker_options =
-      in_fleet ? fleet::prepare_worker(flags.worker, options) : fleet::WorkerOptions{};
-  require_free(options.grpc, "gRPC");
-  require_free(options.http, "HTTP");
-  const StateFolder state(options.state);
-  Store store(state.database());
-  // A worker starts no camera that Kubernetes has not named, and writes no password to its disk.
-  CameraStore cameras(store, in_fleet ? CameraStore::Records::elsewhere : CameraStore::Records::here);
-  EventLog log(store, options.retention);
-  const auto devices = open_devices(options.devices, options.every_gpu, open_device);
-  if (in_fleet) fleet::require_one_device(devices.size());
-  if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
-  const Access access(options.access);
-  for (const auto& chosen : devices) {
-    spdlog::info("ocelli {} {}", version(), chosen.explanation);
-    if (const auto& lack = chosen.device->info().no_hardware_decoding; !lack.empty()) {
-      spdlog::warn("cameras are decoded in software: {}", lack);
-    }
-  }
-  spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
-
-  DeviceFailure failure;
-  NodeOptions node_options{options.engine, options.capacity, options.media_root};
-  node_options.capacity.cache_folder = state.calibration();
-  if (!in_fleet) node_options.listed = options.cameras;
-  node_options.on_failure = [&](const Error& error) { failure.record(error); };
-  node_options.secrets = options.secrets;
-  node_options.admission.enforce = options.admission;
-  node_options.evidence = options.evidence;
-  node_options.evidence.folder = state.evidence();
-  node_options.views = state.views();
-  node_options.worker = in_fleet;
-  Node node(devices, cameras, log, node_options);
-  stop_on_signal();
-  const Sinks sinks(node, options.sinks, [&](v1::Event& event) {
-    if (in_fleet) fleet::make_fleet_event(worker_options.name, event);
-  });
-
-  const auto describe = [&](v1::System& system) {
-    sinks.describe(system);
-    system.mutable_storage()->set_evidence_bytes(static_cast<std::int64_t>(node.evidence().status().bytes));
-  };
-  Handlers handlers(node, {options.profiles.front(), options.max_subscribers, describe});
-  const auto metrics = [&] {
-    return render_metrics(node,
-                          with_evidence_metrics(sinks.metrics(node.histograms()), node.evidence().status()),
-                          options.profiles, handlers.subscribers());
-  };
-  std::atomic<bool> joining = in_fleet;
-  const auto readiness = [&] { return stop_requested() ? "stopping" : joining ? "joining the fleet" : ""; };
-  Listener listener(
-      options, handlers, access,
-      {.metrics = metrics, .health_check = [&] { return failure.reason(); }, .readiness_check = readiness});
-  listener.announce(device_name(devices.front().device->info().id), output);
-  std::optional<fleet::Worker> worker;
-  if (in_fleet)
-    worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
-
-  wait_until_stopped([&] { reload(flags, config, options, node); });
-  // A device that fails meanwhile repeats the request.
-  if (worker && failure.reason().empty()) worker->drain(stop_repeated, describe);
-  const auto reason = failure.reason();
-  exit_within(shutdown_limit, reason.empty() ? 0 : 1);
-  if (worker) worker->leave();
-  listener.stop_being_healthy();
-  if (reason.empty()) {
-    spdlog::info("stopping");
-  } else {
-    spdlog::critical("{}", reason);
-  }
-  // In this order, subscribers hear how open events ended.
-  node.stop();
-  handlers.end_streams();
-  if (!reason.empty()) throw Error(ErrorCode::device_failed, "stopped, because the device failed");
-}
-
 }  // namespace
 
 void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& open_device) {
@@ -195,7 +81,11 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
     const auto options = to_options(config, origin);
     if (flags.check) return report_check(config, output);
     set_log_level(options);
-    run(options, config, flags, output, open_device);
+    const auto announce = [&](const Listener& listener, const std::string& device) {
+      listener.announce(device, output);
+    };
+    run_service(options, flags.worker, open_device,
+                {announce, [&](Node& node) { reload(flags, config, options, node); }});
   });
 }
 

@@ -110,10 +110,8 @@ void Node::stop() {
   views_.save_all();
 }
 
-std::vector<prometheus::MetricFamily> Node::histograms() const {
-  std::vector<prometheus::MetricFamily> families;
-  for (const auto& station : stations_) station->histograms().collect_into(families);
-  return families;
+void Node::add_histograms(Scrape& scrape) const {
+  for (const auto& station : stations_) station->histograms().add_to(scrape, station->id());
 }
 
 std::shared_lock<std::shared_mutex> Node::while_running() {

@@ -42,7 +42,7 @@ class Node final : public Backend {
   // Applies the cameras of the configuration file again. Throws InvalidSetting, with nothing changed.
   void reload(const ConfiguredCameras& listed);
 
-  std::vector<prometheus::MetricFamily> histograms() const;
+  void add_histograms(Scrape& scrape) const;
   // Of its first device.
   Machine machine() const;
 

@@ -29,7 +29,6 @@ Station::Station(const ChosenDevice& chosen, std::span<const std::unique_ptr<Sta
       id_(distinct_id(device_, earlier)),
       alias_(hardware_ < std::ssize(earlier) ? "" : chosen.alias),
       outlets_(std::move(outlets)),
-      histograms_(id_),
       estimator_(hardware_ < std::ssize(earlier) ? earlier[hardware_]->estimator_
                                                  : std::make_shared<CapacityEstimator>(device_, capacity)) {
   if (hardware_ < std::ssize(earlier)) device_.pool_decoders_with(earlier[hardware_]->device_);

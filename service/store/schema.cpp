@@ -4,7 +4,7 @@
 
 #include "service/store/database.h"
 
-// docs/storage.md describes the tables. A step that has been released never changes.
+// docs/reference/storage.md describes the tables. A step that has been released never changes.
 namespace ocelli {
 namespace {
 

@@ -37,22 +37,28 @@ Passwords::Passwords(kube::Client& client, std::function<void()> on_read)
 
 std::optional<Password> Passwords::get(const SecretKey& key, Instant since) {
   const std::lock_guard lock(mutex_);
-  Entry& entry = entries_[{key.name, key.key}];
-  entry.asked = Instant::clock::now();
-  if (entry.fresh(since)) return entry.password;
-  entry.needed = std::max(entry.needed, since);
+  Reading& reading = readings_[{key.name, key.key}];
+  reading.asked = Instant::clock::now();
+  if (reading.fresh(since)) return reading.password;
+  reading.needed = std::max(reading.needed, since);
   reads_.wake();
   return std::nullopt;
+}
+
+void Passwords::stop() {
+  reads_.stop();
+  const std::lock_guard lock(mutex_);
+  on_read_ = nullptr;
 }
 
 // The one that has waited longest, and so first those that were never read.
 std::optional<Passwords::Key> Passwords::next_due() {
   const std::lock_guard lock(mutex_);
   const Instant now = Instant::clock::now();
-  std::erase_if(entries_, [&](const auto& each) { return now - each.second.asked > kept_unasked; });
+  std::erase_if(readings_, [&](const auto& each) { return now - each.second.asked > kept_unasked; });
   std::optional<Key> due;
-  for (const auto& [key, entry] : entries_) {
-    if (!entry.fresh(entry.needed) && (!due || entry.read < entries_.at(*due).read)) due = key;
+  for (const auto& [key, reading] : readings_) {
+    if (!reading.fresh(reading.needed) && (!due || reading.read < readings_.at(*due).read)) due = key;
   }
   return due;
 }
@@ -77,13 +83,11 @@ void Passwords::read_due(const std::stop_token& stop) {
   for (auto key = next_due(); key && !stop.stop_requested(); key = next_due()) {
     const Instant begun = Instant::clock::now();
     Password password = read({key->first, key->second});
-    {
-      const std::lock_guard lock(mutex_);
-      Entry& entry = entries_.at(*key);
-      entry.password = std::move(password);
-      entry.read = begun;
-    }
-    on_read_();
+    const std::lock_guard lock(mutex_);
+    Reading& reading = readings_.at(*key);
+    reading.password = std::move(password);
+    reading.read = begun;
+    if (on_read_) on_read_();
   }
 }
 

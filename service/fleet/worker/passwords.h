@@ -24,16 +24,17 @@ Password password_in(const kube::Json& secret, const SecretKey& key);
 // they are asked for. Any thread may call it.
 class Passwords {
  public:
-  // `on_read` is called on that thread.
+  // `on_read` is called on that thread, and must not call back.
   Passwords(kube::Client& client, std::function<void()> on_read);
 
   // From a read begun at or after `since`. If there has been none, it asks for one.
   std::optional<Password> get(const SecretKey& key, Instant since);
-  void stop() { reads_.stop(); }
+  // It does not wait for a read under way, but `on_read` is not called once it has returned.
+  void stop();
 
  private:
   using Key = std::pair<std::string, std::string>;
-  struct Entry {
+  struct Reading {
     Password password;
     std::optional<Instant> read;
     Instant needed;  // the latest `since`
@@ -47,9 +48,9 @@ class Passwords {
   void read_due(const std::stop_token& stop);
 
   kube::Client& client_;
-  const std::function<void()> on_read_;
-  std::mutex mutex_;  // for `entries_`; never held during a read
-  std::map<Key, Entry> entries_;
+  std::mutex mutex_;  // for the next two; never held during a read
+  std::function<void()> on_read_;
+  std::map<Key, Reading> readings_;
   PeriodicTask reads_;
 };
 

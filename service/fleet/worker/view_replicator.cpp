@@ -26,16 +26,16 @@ std::string name_for(const CameraResource& camera) {
 
 }  // namespace
 
-ViewReplicator::ViewReplicator(kube::Client& client, Node& node, const Crew& crew)
+ViewReplicator::ViewReplicator(kube::Client& client, Node& node, const Reconciler& reconciler)
     : client_(client),
       node_(node),
-      crew_(crew),
+      reconciler_(reconciler),
       rounds_("proper views will not follow cameras that move", round_interval,
               [this](const std::stop_token& stop) { replicate(stop); }) {}
 
 void ViewReplicator::follow_cameras() {
   auto before = std::exchange(replicas_, {});
-  for (const Assignment& assignment : crew_.assignments()) {
+  for (const Assignment& assignment : reconciler_.assignments()) {
     if (!assignment.running) continue;
     const auto& camera = assignment.resource;
     std::string uri;

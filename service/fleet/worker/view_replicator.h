@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "service/fleet/worker/crew.h"
+#include "service/fleet/worker/reconciler.h"
 
 namespace ocelli {
 class ViewMemory;
@@ -17,7 +17,7 @@ namespace ocelli::fleet {
 // a thread of its own, and no camera waits for it. Any thread may call it.
 class ViewReplicator {
  public:
-  ViewReplicator(kube::Client& client, Node& node, const Crew& crew);
+  ViewReplicator(kube::Client& client, Node& node, const Reconciler& reconciler);
 
   void stop() { rounds_.stop(); }
 
@@ -40,7 +40,7 @@ class ViewReplicator {
 
   kube::Client& client_;
   Node& node_;
-  const Crew& crew_;
+  const Reconciler& reconciler_;
   std::map<std::string, Replica> replicas_;  // by uid; only for `rounds_`
   PeriodicTask rounds_;
 };

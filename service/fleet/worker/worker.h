@@ -1,17 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <memory>
 #include <string>
 
+#include "service/fleet/worker/lease_holder.h"
+#include "service/fleet/worker/status_writer.h"
+#include "service/fleet/worker/view_replicator.h"
 #include "service/fleet/worker/worker_options.h"
-
-namespace ocelli {
-class Node;
-namespace v1 {
-class System;
-}
-}  // namespace ocelli
 
 namespace ocelli::fleet {
 
@@ -21,20 +17,21 @@ class Worker {
  public:
   // `listening` is the address of its gRPC API. `joined` is called once, on another thread, when its Lease
   // has first been published.
-  Worker(const WorkerOptions& options, const std::string& listening, Node& node,
-         std::function<void()> joined);
-  ~Worker();
+  Worker(WorkerOptions options, const std::string& listening, Node& node, std::function<void()> joined);
 
   // Asks for its cameras to be moved, and analyses each until it has been, or the time is up. Then waits for
-  // controllers to read the last events, and within the same time for brokers and webhooks to take those that
-  // `describe` counts as undelivered. Returns at once when `interrupted` says so.
-  void drain(const std::function<bool()>& interrupted, const std::function<void(v1::System&)>& describe = {});
+  // controllers to read the last events, and within the same time for the sinks to take those that are
+  // `undelivered`. Returns at once when `interrupted` says so.
+  void drain(const std::function<bool()>& interrupted, const std::function<std::int64_t()>& undelivered);
   // Begins to mark its Lease stopped. Only the destructor waits for that, and this does not call the node.
   void leave();
 
  private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  const WorkerOptions options_;
+  LeaseHolder lease_;
+  Reconciler reconciler_;
+  StatusWriter status_;
+  ViewReplicator views_;
 };
 
 }  // namespace ocelli::fleet

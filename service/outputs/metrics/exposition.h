@@ -1,17 +1,14 @@
 #pragma once
 
-#include <prometheus/metric_family.h>
-
 #include <span>
-#include <string>
-#include <vector>
 
 #include "service/model/backend.h"
+#include "service/outputs/metrics/scrape.h"
 
 namespace ocelli {
 
-// The text of /metrics. All but the histograms is read from the backend now, so a camera's series go with it.
-std::string render_metrics(Backend& backend, std::vector<prometheus::MetricFamily> histograms,
-                           std::span<const StreamProfile> profiles, int subscribers);
+// The metrics of its storage, devices and cameras, with the capacity for each profile. They are read now, so
+// a camera's series go with it.
+void add_backend_metrics(Scrape& scrape, Backend& backend, std::span<const StreamProfile> profiles);
 
 }  // namespace ocelli

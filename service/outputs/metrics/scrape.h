@@ -1,49 +1,37 @@
 #pragma once
 
-#include <prometheus/text_serializer.h>
+#include <prometheus/metric_family.h>
 
-#include <map>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "service/model/version.h"
-
 namespace ocelli {
 
-using Labels = std::vector<prometheus::ClientMetric::Label>;
-
-// Gathers series into their families. A name that ends in _total is a counter, and any other a gauge.
-// One thread uses it.
+// Gathers the series of one page of metrics. Each is named in metric_catalog(), and is given the values of
+// its labels in the order that it has them there. One thread uses it.
 class Scrape {
  public:
-  explicit Scrape(std::vector<prometheus::MetricFamily> families) : families_(std::move(families)) {}
+  using Labels = std::initializer_list<std::string_view>;
 
-  // `name` is a literal.
+  Scrape();
+
+  // A gauge or a counter.
   template <typename Number>
-  void add(std::string_view name, const char* help, Labels labels, Number value) {
-    const auto [found, fresh] = index_.try_emplace(name, families_.size());
-    if (fresh) {
-      const auto type =
-          name.ends_with("_total") ? prometheus::MetricType::Counter : prometheus::MetricType::Gauge;
-      families_.push_back({std::string(name), help, type, {}});
-    }
-    auto& metric = families_[found->second].metric.emplace_back();
-    metric.label = std::move(labels);
-    metric.counter.value = metric.gauge.value = static_cast<double>(value);
+  void add(std::string_view name, Labels labels, Number value) {
+    add_series(name, labels,
+               {.counter = {static_cast<double>(value)}, .gauge = {static_cast<double>(value)}});
   }
+  void add_series(std::string_view name, Labels labels, prometheus::ClientMetric series);
+  // What a service and a controller both report.
+  void add_process(int subscribers);
 
-  std::string text() const { return prometheus::TextSerializer().Serialize(families_); }
+  // Without the metrics that have no series.
+  std::string text() &&;
 
  private:
-  std::vector<prometheus::MetricFamily> families_;
-  std::map<std::string_view, std::size_t> index_;
+  std::vector<prometheus::MetricFamily> families_;  // one for each row of the catalog
 };
-
-// What a service and a controller both report.
-inline void add_process(Scrape& scrape, int subscribers) {
-  scrape.add("ocelli_build_info", "1, with the version as a label.", {{"version", version()}}, 1);
-  scrape.add("ocelli_subscribers", "Open streams of events, frames and capacity.", {}, subscribers);
-}
 
 }  // namespace ocelli

@@ -7,7 +7,7 @@
 #include "service/outputs/sinks/mqtt_connection.h"
 #include "service/outputs/sinks/receiver.h"
 
-// What is published where. docs/integrations.md lists it.
+// What is published where. docs/reference/delivery.md lists it.
 namespace ocelli {
 
 MqttMessage status_message(const MqttOptions& options, bool online);

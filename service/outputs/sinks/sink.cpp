@@ -33,6 +33,13 @@ bool is_due(Instant due) {
   return Instant::clock::now() >= due;
 }
 
+v1::System::Sink first_status(const std::string& id, const std::string& kind) {
+  v1::System::Sink status;
+  status.set_id(id);
+  status.set_kind(kind);
+  return status;
+}
+
 }  // namespace
 
 Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& options,
@@ -42,7 +49,7 @@ Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& option
       options_(options),
       amend_(std::move(amend)),
       counter_(log, {.cameras = options.cameras, .types = options.types}),
-      status_{.id = options.id, .kind = kind},
+      status_(first_status(options.id, kind)),
       backlog_(log.open_cursor(name_)),
       receiver_(std::move(receiver)),
       newest_sent_(backlog_.cursor().sequence),
@@ -61,14 +68,19 @@ void Sink::wait_until_finished(Instant deadline) {
   if (!changed_.wait_until(lock, deadline, [&] { return finished_; })) thread_.request_stop();
 }
 
-SinkStatus Sink::status() const {
+v1::System::Sink Sink::status() const {
   std::unique_lock lock(mutex_);
-  SinkStatus status = status_;
+  v1::System::Sink status = status_;
   const Backlog backlog = backlog_;
   lock.unlock();
-  status.undelivered = counter_.count(backlog.next(Lane::current));
-  for (const LogRange range : backlog.cursor().overtaken) status.undelivered += counter_.count(range);
-  for (const LogRange range : backlog.cursor().refused) status.set_aside += counter_.count(range);
+  const auto count = [&](const auto& ranges) {
+    std::int64_t sum = 0;
+    for (const LogRange range : ranges) sum += counter_.count(range);
+    return sum;
+  };
+  status.set_undelivered_events(counter_.count(backlog.next(Lane::current)) +
+                                count(backlog.cursor().overtaken));
+  status.set_set_aside_events(count(backlog.cursor().refused));
   return status;
 }
 
@@ -128,7 +140,7 @@ void Sink::count_missed() {
     spdlog::warn("{} misses events, which retention removed first", name_);
   missed_until_ = gone;
   const std::lock_guard lock(mutex_);
-  status_.missed += fresh;
+  status_.set_missed_events(status_.missed_events() + fresh);
 }
 
 // Order is given up only where keeping it would cost a new event that many seconds: a few behind events that
@@ -258,8 +270,8 @@ void Sink::settle(Lane lane, const EventPage& page, const std::vector<RefusedNot
     for (const auto& [index, reason] : std::span(refusals).first(refused)) {
       all_kept &= backlog_.set_aside({index == 0 ? start : sequence_at(index - 1), sequence_at(index)});
     }
-    status_.delivered += delivered;
-    if (lane != Lane::refused) status_.refused += refused;
+    status_.set_delivered_events(status_.delivered_events() + delivered);
+    if (lane != Lane::refused) status_.set_refused_events(status_.refused_events() + refused);
   }
   log_.move_cursor(name_, backlog_.cursor());
 
@@ -281,7 +293,7 @@ void Sink::settle(Lane lane, const EventPage& page, const std::vector<RefusedNot
 void Sink::report(const std::string& problem) {
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(status_.problem, problem) == problem) return;
+    if (std::exchange(*status_.mutable_problem(), problem) == problem) return;
   }
   if (problem.empty()) return spdlog::info("{} works again", name_);
   spdlog::warn("{} fails: {}", name_, problem);

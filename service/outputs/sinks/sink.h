@@ -7,24 +7,13 @@
 #include <mutex>
 #include <thread>
 
+#include "ocelli/v1/system.pb.h"
 #include "service/outputs/sinks/backlog.h"
 #include "service/outputs/sinks/receiver.h"
 #include "service/outputs/sinks/sink_options.h"
 #include "service/store/event_counter.h"
 
 namespace ocelli {
-
-struct SinkStatus {
-  std::string id;
-  std::string kind;
-  std::string problem;  // why the latest attempt failed; empty if it did not
-  std::int64_t undelivered = 0;
-  std::int64_t set_aside = 0;
-  // Since the start.
-  std::int64_t delivered = 0;
-  std::int64_t missed = 0;
-  std::int64_t refused = 0;
-};
 
 // Carries the event log to one receiver, at least once, on a thread of its own. Events go in order, unless
 // that would keep a new one waiting behind a long backlog or a refusal. The backlog is the log itself, so a
@@ -40,7 +29,7 @@ class Sink {
   // What is still under way at the deadline, or when it is destroyed, is given up.
   void wait_until_finished(Instant deadline);
 
-  SinkStatus status() const;
+  v1::System::Sink status() const;
 
  private:
   using Lane = Backlog::Lane;
@@ -68,7 +57,7 @@ class Sink {
 
   mutable std::mutex
       mutex_;  // guards the next four, and is never held during a call to the log or the receiver
-  SinkStatus status_;
+  v1::System::Sink status_;
   Backlog backlog_;  // only the sink's thread changes it, and so may read it without the mutex
   bool finishing_ = false;
   bool finished_ = false;

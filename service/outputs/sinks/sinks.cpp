@@ -1,6 +1,7 @@
 #include "service/outputs/sinks/sinks.h"
 
 #include "service/model/backend.h"
+#include "service/outputs/metrics/scrape.h"
 #include "service/outputs/sinks/mqtt.h"
 #include "service/outputs/sinks/sink.h"
 #include "service/outputs/sinks/webhook.h"
@@ -28,46 +29,26 @@ Sinks::~Sinks() {
   for (const auto& sink : sinks_) sink->wait_until_finished(deadline);
 }
 
-void Sinks::describe(v1::System& system) const {
-  for (const auto& sink : sinks_) {
-    const auto status = sink->status();
-    auto& message = *system.add_sinks();
-    message.set_id(status.id);
-    message.set_kind(status.kind);
-    message.set_problem(status.problem);
-    message.set_undelivered_events(status.undelivered);
-    message.set_delivered_events(status.delivered);
-    message.set_missed_events(status.missed);
-    message.set_refused_events(status.refused);
-    message.set_set_aside_events(status.set_aside);
-  }
+std::int64_t Sinks::undelivered() const {
+  std::int64_t count = 0;
+  for (const auto& sink : sinks_) count += sink->status().undelivered_events();
+  return count;
 }
 
-std::vector<prometheus::MetricFamily> Sinks::metrics(std::vector<prometheus::MetricFamily> more) const {
-  std::vector<SinkStatus> statuses;
-  for (const auto& sink : sinks_) statuses.push_back(sink->status());
-  const auto add = [&](const char* name, prometheus::MetricType type, const char* help, const auto& read) {
-    more.push_back({name, help, type, {}});
-    for (const auto& status : statuses) {
-      auto& metric = more.back().metric.emplace_back();
-      metric.label = {{"sink", status.id}};
-      metric.counter.value = metric.gauge.value = static_cast<double>(std::invoke(read, status));
-    }
-  };
-  using enum prometheus::MetricType;
-  add("ocelli_sink_up", Gauge, "0 while the latest attempt has failed.",
-      [](const SinkStatus& status) { return status.problem.empty(); });
-  add("ocelli_sink_undelivered_events", Gauge, "Logged events that the sink has yet to deliver.",
-      &SinkStatus::undelivered);
-  add("ocelli_sink_delivered_events_total", Counter, "Events that the receiver acknowledged.",
-      &SinkStatus::delivered);
-  add("ocelli_sink_missed_events_total", Counter, "Events that retention removed before their turn.",
-      &SinkStatus::missed);
-  add("ocelli_sink_refused_events_total", Counter,
-      "Events that the receiver refused, and that were set aside.", &SinkStatus::refused);
-  add("ocelli_sink_set_aside_events", Gauge, "Refused events that wait to be offered again.",
-      &SinkStatus::set_aside);
-  return more;
+void Sinks::describe(v1::System& system) const {
+  for (const auto& sink : sinks_) *system.add_sinks() = sink->status();
+}
+
+void Sinks::add_metrics(Scrape& scrape) const {
+  for (const auto& sink : sinks_) {
+    const auto status = sink->status();
+    scrape.add("ocelli_sink_up", {status.id()}, status.problem().empty());
+    scrape.add("ocelli_sink_undelivered_events", {status.id()}, status.undelivered_events());
+    scrape.add("ocelli_sink_delivered_events_total", {status.id()}, status.delivered_events());
+    scrape.add("ocelli_sink_missed_events_total", {status.id()}, status.missed_events());
+    scrape.add("ocelli_sink_refused_events_total", {status.id()}, status.refused_events());
+    scrape.add("ocelli_sink_set_aside_events", {status.id()}, status.set_aside_events());
+  }
 }
 
 }  // namespace ocelli

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <prometheus/metric_family.h>
-
 #include <functional>
 #include <memory>
 #include <vector>
@@ -13,6 +11,7 @@
 namespace ocelli {
 
 class Backend;
+class Scrape;
 class Sink;
 
 // The broker and the webhooks of one service. Any thread may call it.
@@ -24,8 +23,8 @@ class Sinks {
   ~Sinks();
 
   void describe(v1::System& system) const;
-  // With `more` first.
-  std::vector<prometheus::MetricFamily> metrics(std::vector<prometheus::MetricFamily> more) const;
+  void add_metrics(Scrape& scrape) const;
+  std::int64_t undelivered() const;
 
  private:
   std::vector<std::unique_ptr<Sink>> sinks_;

@@ -61,14 +61,14 @@ TEST_P(SinkTest, GoesOnPastAnEventThatIsNotTakenAndOffersItAgainLater) {
                    .doubt = Seconds(0.05),
                    .first_round = Seconds(0.05)},
                   std::move(owned));
-  ASSERT_TRUE(eventually([&] { return sink.status().delivered == 2; }));
-  EXPECT_EQ(sink.status().undelivered, 0);
-  EXPECT_EQ(sink.status().set_aside, 2);
+  ASSERT_TRUE(eventually([&] { return sink.status().delivered_events() == 2; }));
+  EXPECT_EQ(sink.status().undelivered_events(), 0);
+  EXPECT_EQ(sink.status().set_aside_events(), 2);
 
   receiver.mended = true;
-  ASSERT_TRUE(eventually([&] { return sink.status().delivered == 4; }));
-  EXPECT_EQ(sink.status().set_aside, 0);
-  EXPECT_EQ(sink.status().refused, 2);
+  ASSERT_TRUE(eventually([&] { return sink.status().delivered_events() == 4; }));
+  EXPECT_EQ(sink.status().set_aside_events(), 0);
+  EXPECT_EQ(sink.status().refused_events(), 2);
   const std::lock_guard lock(receiver.mutex);
   EXPECT_THAT(receiver.taken, ElementsAre("a", "b", "bad late", "bad late"));
 }

@@ -26,21 +26,21 @@ struct Assignment {
 
 // Makes the node run exactly the Cameras that are assigned to one worker. The thread that changes the node
 // never waits for Kubernetes, and without word from Kubernetes it changes nothing. Any thread may call it.
-class Crew {
+class Reconciler {
  public:
-  Crew(kube::Client& client, Node& node, const std::string& worker);
-  ~Crew();
+  Reconciler(kube::Client& client, Node& node, const std::string& worker);
+  ~Reconciler() { stop(); }
 
   // As of the latest round of changes.
   std::vector<Assignment> assignments() const;
   // Gives up every camera and takes no more. It does not wait.
-  void dismiss();
+  void give_up_all();
   // Leaves the node as it is from now on. It does not wait.
   void stop();
 
  private:
   using Resource = std::shared_ptr<const CameraResource>;
-  struct Member : Assignment {
+  struct Tracked : Assignment {
     Instant changed;  // when its spec did
     Instant tried;
     std::optional<std::string> password;  // as last tried
@@ -49,24 +49,23 @@ class Crew {
 
   kube::MirrorListener listener();
   void reconcile(const std::stop_token& stop);
-  void tend(Member& member, Instant now);
-  Seconds password_lifetime(const Member& member, Instant now);
-  void apply(Member& member, const std::string& password);
-  void refuse(Member& member, const std::string& reason);
-  void impose_privacy(Member& member);
+  void reconcile_camera(Tracked& tracked, Instant now);
+  Seconds password_lifetime(const Tracked& tracked, Instant now);
+  void apply(Tracked& tracked, const std::string& password);
+  void refuse(Tracked& tracked, const std::string& reason);
+  void impose_privacy(Tracked& tracked);
 
   Node& node_;
-  std::map<std::string, Member> members_;  // only for `rounds_`
+  std::map<std::string, Tracked> tracked_;  // only for `rounds_`
 
-  mutable std::mutex mutex_;  // for the next three, and for setting `rounds_`
+  mutable std::mutex mutex_;  // for the next three
   std::map<std::string, Resource> wanted_;
   std::vector<Assignment> assignments_;
-  bool dismissed_ = false;
+  bool given_up_ = false;
 
-  // These two wake each other.
-  std::unique_ptr<PeriodicTask> rounds_;
-  Passwords passwords_;
-  std::optional<kube::Mirror> mirror_;
+  Passwords passwords_;  // wakes `rounds_` until stop(), and only once a round has asked for one
+  PeriodicTask rounds_;
+  kube::Mirror mirror_;
 };
 
 }  // namespace ocelli::fleet

@@ -1,4 +1,4 @@
-#include "service/fleet/worker/reporter.h"
+#include "service/fleet/worker/status_writer.h"
 
 #include <spdlog/spdlog.h>
 
@@ -16,14 +16,14 @@ constexpr std::size_t max_reason_bytes = 500;
 
 }  // namespace
 
-Reporter::Reporter(kube::Client& client, Node& node, const Crew& crew)
+StatusWriter::StatusWriter(kube::Client& client, Node& node, const Reconciler& reconciler)
     : client_(client),
       node_(node),
-      crew_(crew),
+      reconciler_(reconciler),
       rounds_("the cameras' status was not written", round_interval,
-              [this](const std::stop_token& stop) { report_all(stop); }) {}
+              [this](const std::stop_token& stop) { write_all(stop); }) {}
 
-std::optional<CameraStanding> Reporter::standing_of(const Assignment& assignment) {
+std::optional<CameraStanding> StatusWriter::standing_of(const Assignment& assignment) {
   const CameraResource& resource = *assignment.resource;
   CameraStanding standing{.worker = resource.status.worker,
                           .state = v1::Camera::OFFLINE,
@@ -49,16 +49,16 @@ std::optional<CameraStanding> Reporter::standing_of(const Assignment& assignment
   return standing;
 }
 
-void Reporter::report(const Assignment& assignment, Track& track) {
+void StatusWriter::write(const Assignment& assignment, Written& written) {
   const CameraResource& resource = *assignment.resource;
-  if (!assignment.settled || resource.version == track.spent_version) return;
+  if (!assignment.settled || resource.version == written.spent_version) return;
   const Instant now = Instant::clock::now();
   const auto seen = standing_of(assignment);
-  const auto news = seen ? track.damper.due(resource.status, *seen, now) : std::nullopt;
+  const auto news = seen ? written.damper.due(resource.status, *seen, now) : std::nullopt;
   if (!news) return;
   try {
     client_.patch(camera_kind, resource.id, status_patch(*news, resource.version), {.status = true});
-    track.damper.written(now);
+    written.damper.written(now);
   } catch (const Error& error) {
     // One status that the schema refuses must not hold up the others.
     if (error.code() == ErrorCode::invalid_argument) {
@@ -67,16 +67,16 @@ void Reporter::report(const Assignment& assignment, Track& track) {
       throw;
     }
   }
-  track.spent_version = resource.version;
+  written.spent_version = resource.version;
 }
 
-void Reporter::report_all(const std::stop_token& stop) {
-  const auto assignments = crew_.assignments();
-  auto before = std::exchange(tracks_, {});
-  for (const auto& each : assignments) tracks_[each.resource->uid] = std::move(before[each.resource->uid]);
+void StatusWriter::write_all(const std::stop_token& stop) {
+  const auto assignments = reconciler_.assignments();
+  auto before = std::exchange(written_, {});
+  for (const auto& each : assignments) written_[each.resource->uid] = std::move(before[each.resource->uid]);
   try {
     for (const auto& each : assignments) {
-      if (!stop.stop_requested()) report(each, tracks_.at(each.resource->uid));
+      if (!stop.stop_requested()) write(each, written_.at(each.resource->uid));
     }
   } catch (const Error& error) {
     const auto* const throttled = dynamic_cast<const kube::Throttled*>(&error);

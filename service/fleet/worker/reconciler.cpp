@@ -1,4 +1,4 @@
-#include "service/fleet/worker/crew.h"
+#include "service/fleet/worker/reconciler.h"
 
 #include <spdlog/spdlog.h>
 
@@ -27,39 +27,25 @@ bool same_spec(const CameraResource& a, const CameraResource& b) {
 
 }  // namespace
 
-Crew::Crew(kube::Client& client, Node& node, const std::string& worker)
-    : node_(node), passwords_(client, [this] {
-        if (const std::lock_guard lock(mutex_); rounds_) rounds_->wake();
-      }) {
-  {
-    const std::lock_guard lock(mutex_);
-    rounds_ = std::make_unique<PeriodicTask>("the cameras were not brought up to date", round_interval,
-                                             [this](const std::stop_token& stop) { reconcile(stop); });
-  }
-  mirror_.emplace(client, camera_kind, kube::Selector{.fields = "status.worker=" + worker}, listener());
-}
+Reconciler::Reconciler(kube::Client& client, Node& node, const std::string& worker)
+    : node_(node),
+      passwords_(client, [this] { rounds_.wake(); }),
+      rounds_("the cameras were not brought up to date", round_interval,
+              [this](const std::stop_token& stop) { reconcile(stop); }),
+      mirror_(client, camera_kind, kube::Selector{.fields = "status.worker=" + worker}, listener()) {}
 
-Crew::~Crew() {
-  stop();
-  mirror_.reset();
-  // Out of the reach of a read that is still under way, and joined without the lock, which it needs.
-  std::unique_lock lock(mutex_);
-  const auto rounds = std::move(rounds_);
-  lock.unlock();
-}
-
-kube::MirrorListener Crew::listener() {
+kube::MirrorListener Reconciler::listener() {
   const auto put = [this](const std::string& id, const kube::Json& object) {
     auto resource = std::make_shared<const CameraResource>(read_camera(object));
     const std::lock_guard lock(mutex_);
-    if (dismissed_) return;
+    if (given_up_) return;
     const Resource before = std::exchange(wanted_[id], resource);
-    if (!before || before->uid != resource->uid || !same_spec(*before, *resource)) rounds_->wake();
+    if (!before || before->uid != resource->uid || !same_spec(*before, *resource)) rounds_.wake();
   };
   const auto erase = [this](const std::string& id) {
     const std::lock_guard lock(mutex_);
     wanted_.erase(id);
-    rounds_->wake();
+    rounds_.wake();
   };
   const auto state = [troubled = false](const std::string& problem) mutable {
     if (!problem.empty()) spdlog::warn("the cameras stay as they are: {}", problem);
@@ -68,7 +54,7 @@ kube::MirrorListener Crew::listener() {
   return {put, erase, state};
 }
 
-std::vector<Assignment> Crew::assignments() const {
+std::vector<Assignment> Reconciler::assignments() const {
   const std::lock_guard lock(mutex_);
   std::vector<Assignment> current;
   for (const Assignment& assignment : assignments_) {
@@ -81,27 +67,27 @@ std::vector<Assignment> Crew::assignments() const {
   return current;
 }
 
-void Crew::dismiss() {
+void Reconciler::give_up_all() {
   const std::lock_guard lock(mutex_);
-  dismissed_ = true;
+  given_up_ = true;
   wanted_.clear();
-  rounds_->wake();
+  rounds_.wake();
 }
 
-void Crew::stop() {
+void Reconciler::stop() {
   passwords_.stop();
-  rounds_->stop();
+  rounds_.stop();
 }
 
-void Crew::reconcile(const std::stop_token& stop) {
+void Reconciler::reconcile(const std::stop_token& stop) {
   if (stop.stop_requested()) return;
   std::unique_lock lock(mutex_);
   const auto wanted = wanted_;
-  const char* const why = dismissed_ ? "the worker stopped" : "the camera was moved or deleted";
+  const char* const why = given_up_ ? "the worker stopped" : "the camera was moved or deleted";
   lock.unlock();
 
   // First, so that newcomers find the room.
-  std::erase_if(members_, [&](const auto& each) {
+  std::erase_if(tracked_, [&](const auto& each) {
     const auto found = wanted.find(each.first);
     if (found != wanted.end() && found->second->uid == each.second.resource->uid) return false;
     node_.release(each.first, why);
@@ -111,58 +97,58 @@ void Crew::reconcile(const std::stop_token& stop) {
   for (const auto& [id, resource] : wanted) {
     if (stop.stop_requested()) return;
     const Instant now = Instant::clock::now();
-    Member& member = members_[id];
-    if (!member.resource || !same_spec(*member.resource, *resource)) {
-      member.changed = now;
-      member.settled = false;
+    Tracked& tracked = tracked_[id];
+    if (!tracked.resource || !same_spec(*tracked.resource, *resource)) {
+      tracked.changed = now;
+      tracked.settled = false;
     }
-    member.resource = resource;
-    tend(member, now);
-    assignments.push_back(static_cast<const Assignment&>(member));
+    tracked.resource = resource;
+    reconcile_camera(tracked, now);
+    assignments.push_back(static_cast<const Assignment&>(tracked));
   }
   lock.lock();
   assignments_ = std::move(assignments);
 }
 
-Seconds Crew::password_lifetime(const Member& member, Instant now) {
-  if (member.refusal.empty() && member.running &&
-      node_.camera(member.resource->id).state() != v1::Camera::AUTH_FAILED) {
+Seconds Reconciler::password_lifetime(const Tracked& tracked, Instant now) {
+  if (tracked.refusal.empty() && tracked.running &&
+      node_.camera(tracked.resource->id).state() != v1::Camera::AUTH_FAILED) {
     return lifetime_when_well;
   }
-  return member.settled && now - member.changed < lifetime_in_trouble ? lifetime_when_new
-                                                                      : lifetime_in_trouble;
+  return tracked.settled && now - tracked.changed < lifetime_in_trouble ? lifetime_when_new
+                                                                        : lifetime_in_trouble;
 }
 
-void Crew::tend(Member& member, Instant now) {
-  const CameraResource& resource = *member.resource;
+void Reconciler::reconcile_camera(Tracked& tracked, Instant now) {
+  const CameraResource& resource = *tracked.resource;
   // One that runs on an earlier spec must still stop when its Secret goes.
-  if (!resource.problem.empty() && !member.running) return refuse(member, resource.problem);
+  if (!resource.problem.empty() && !tracked.running) return refuse(tracked, resource.problem);
   std::optional<Password> password = Password{};
   if (resource.password) {
     // Never a reading from before the spec, or the old host's password could be sent to a new host.
-    const auto lifetime = std::chrono::duration_cast<Instant::duration>(password_lifetime(member, now));
-    password = passwords_.get(*resource.password, std::max(member.changed, now - lifetime));
+    const auto lifetime = std::chrono::duration_cast<Instant::duration>(password_lifetime(tracked, now));
+    password = passwords_.get(*resource.password, std::max(tracked.changed, now - lifetime));
   }
   if (!password) return;
   if (!password->problem.empty()) {
-    if (password->certain && std::exchange(member.running, false))
+    if (password->certain && std::exchange(tracked.running, false))
       node_.release(resource.id, password->problem);
-    if (!member.running || !member.settled) {
-      member.password.reset();
-      refuse(member, password->problem);
+    if (!tracked.running || !tracked.settled) {
+      tracked.password.reset();
+      refuse(tracked, password->problem);
     }
     return;
   }
-  if (!resource.problem.empty()) return refuse(member, resource.problem);
-  const bool tried = member.settled && member.password == password->value;
-  if (tried && (member.refusal.empty() || now - member.tried < retry_interval)) return;
-  member.tried = now;
-  member.password = password->value;
-  apply(member, password->value);
+  if (!resource.problem.empty()) return refuse(tracked, resource.problem);
+  const bool tried = tracked.settled && tracked.password == password->value;
+  if (tried && (tracked.refusal.empty() || now - tracked.tried < retry_interval)) return;
+  tracked.tried = now;
+  tracked.password = password->value;
+  apply(tracked, password->value);
 }
 
-void Crew::apply(Member& member, const std::string& password) {
-  const CameraResource& resource = *member.resource;
+void Reconciler::apply(Tracked& tracked, const std::string& password) {
+  const CameraResource& resource = *tracked.resource;
   try {
     v1::Camera camera = resource.camera;
     camera.clear_node_selector();
@@ -172,24 +158,24 @@ void Crew::apply(Member& member, const std::string& password) {
     camera.set_forced(resource.forced);
     camera.set_learned_profile(resource.status.learned_profile);
     node_.assign(camera, resource.uid);
-    member.last_good = std::move(camera);
-    member.settled = member.running = true;
-    member.refusal.clear();
+    tracked.last_good = std::move(camera);
+    tracked.settled = tracked.running = true;
+    tracked.refusal.clear();
   } catch (const Error& error) {
-    refuse(member, error.what());
+    refuse(tracked, error.what());
   }
 }
 
 // Adds the privacy areas and the pause of a refused spec to the last good one, or else stops the camera.
-void Crew::impose_privacy(Member& member) {
-  const CameraResource& resource = *member.resource;
-  v1::Camera camera = member.last_good;
+void Reconciler::impose_privacy(Tracked& tracked) {
+  const CameraResource& resource = *tracked.resource;
+  v1::Camera camera = tracked.last_good;
   if (resource.camera.paused()) camera.set_paused(true);
   for (const auto& area : resource.camera.analysis().privacy()) {
     const auto same = [&](const auto& known) {
       return known.SerializeAsString() == area.SerializeAsString();
     };
-    if (std::ranges::any_of(member.last_good.analysis().privacy(), same)) continue;
+    if (std::ranges::any_of(tracked.last_good.analysis().privacy(), same)) continue;
     *camera.mutable_analysis()->add_privacy()->mutable_polygon() = area.polygon();
     camera.mutable_evidence()->set_clip(false);
   }
@@ -198,16 +184,16 @@ void Crew::impose_privacy(Member& member) {
   } catch (const Error& error) {
     spdlog::warn("camera {} cannot be given its privacy areas: {}", resource.id, printable(error.what()));
   }
-  member.running = false;
+  tracked.running = false;
   node_.release(resource.id, "its privacy areas cannot be applied");
 }
 
 // A camera that runs goes on with its last good spec.
-void Crew::refuse(Member& member, const std::string& reason) {
-  if (!std::exchange(member.settled, true) && member.running) impose_privacy(member);
-  if (std::exchange(member.refusal, reason) == reason) return;
-  spdlog::warn("camera {} {}: {}", member.resource->id,
-               member.running ? "keeps its earlier spec" : "cannot start", printable(reason));
+void Reconciler::refuse(Tracked& tracked, const std::string& reason) {
+  if (!std::exchange(tracked.settled, true) && tracked.running) impose_privacy(tracked);
+  if (std::exchange(tracked.refusal, reason) == reason) return;
+  spdlog::warn("camera {} {}: {}", tracked.resource->id,
+               tracked.running ? "keeps its earlier spec" : "cannot start", printable(reason));
 }
 
 }  // namespace ocelli::fleet
