@@ -43,3 +43,11 @@ configure() {
 compile() {
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
+
+# For the CPU, with Clang's sanitizers of these names.
+configure_sanitizers() {
+  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING -DOCELLI_CUDA=OFF -DOCELLI_BENCH=OFF \
+    -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_CXX_FLAGS="-fsanitize=$1 -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS -O1 -DNDEBUG \
+-gline-tables-only -fno-omit-frame-pointer"
+}
