@@ -50,7 +50,12 @@ class MqttTest(ProgramTest):
         wanted = {"State": "STREAMING", "Motion": "ON", "Tamper": "OFF", "all.of-it": "ON"}
         values = eventually(lambda: wanted.items() <= (now := shown()).items() and now)
         self.assertEqual(values.keys() - wanted.keys(), {"gate forward", "gate backward"})
-        self.assertGreaterEqual(int(values["gate forward"]), 0)
+
+        # The counts rise as the clip repeats. Where the two differ, one shown for the other is found out.
+        def counted():
+            counts = service.call("GetCamera", name="cameras/front.door")["crossings"].get("gate", {})
+            return {f"gate {direction}": count for direction, count in counts.items()}
+        eventually(lambda: len(set((now := counted()).values())) == 2 and now.items() <= shown().items())
 
         service.call("UpdateCamera", update_mask="paused,analysis.lines",
                      camera={"name": "cameras/front.door", "paused": True})
