@@ -1,4 +1,4 @@
-"""The service beside cameras that fail. docs/reliability.md lists the behaviour."""
+"""The service beside cameras that fail. docs/reference/cameras.md lists the behaviour."""
 
 import dataclasses
 import random

@@ -222,7 +222,7 @@ class ChartTest(ClusterTest):
                     self.cluster.request(method, where, None if method == "GET" else {}, token)
 
     def test_the_manuals_example_is_accepted(self):
-        [example] = re.findall(r"```yaml\n(.*?)```", (SOURCE / "docs/kubernetes.md").read_text(), re.S)
+        [example] = re.findall(r"```yaml\n(.*?)```", (SOURCE / "docs/how-to/kubernetes.md").read_text(), re.S)
         self.assertIn("camera.ocelli.io/door created",
                       self.cluster.kubectl("apply", "--dry-run=server", "-f", "-", given=example))
 

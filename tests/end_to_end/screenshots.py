@@ -1,16 +1,17 @@
-"""screenshots.py FOLDER: the pictures of the console in the documentation. scripts/screenshots runs it."""
+"""screenshots.py CLIP FOLDER: the pictures of the console in the manual. scripts/screenshots runs it."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from browser import Browser
-from program import BUILD, ProgramTest, Service, eventually, polygon
+from program import ProgramTest, Service, eventually, polygon
 
-SIZE = {"width": 1280, "height": 760, "deviceScaleFactor": 1, "mobile": False}
+SIZE = {"width": 1280, "height": 800, "deviceScaleFactor": 1, "mobile": False}
 SHAPES = {
-    "zones": [{"id": "entrance", **polygon((0.56, 0.2), (0.9, 0.14), (0.94, 0.95), (0.6, 0.99))}],
-    "lines": [{"id": "gate", "start": {"x": 0.34, "y": 0.1}, "end": {"x": 0.3, "y": 0.99}}],
+    "zones": [{"id": "entrance", **polygon((0.7, 0.38), (0.97, 0.46), (0.97, 0.72), (0.66, 0.6))}],
+    "lines": [{"id": "gate", "start": {"x": 0.42, "y": 0.28}, "end": {"x": 0.36, "y": 0.72}}],
 }
 
 
@@ -18,15 +19,15 @@ def save(browser, theme, path):
     browser.run("document.documentElement.dataset.theme = arguments[0]", theme)
     browser.run("document.activeElement.blur()")
     browser.run("return new Promise((done) => setTimeout(done, 500))")  # for transitions
-    # A palette makes it a third of the size.
+    # As a JPEG the footage takes a fraction of the room, and a palette makes the rest a third of the size.
     palette = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
-    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "-", "-lavfi", palette, path],
+    smaller = ["-q:v", "5"] if path.suffix == ".jpg" else ["-lavfi", palette]
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", "-", *smaller, path],
                    input=browser.driver.get_screenshot_as_png(), check=True)
 
 
-def photograph(rig, folder):
-    subprocess.run([BUILD / "tests/write_story", rig.folder / "yard.mp4", "640x360@10:h264", "24", "2",
-                    "crowd@2+22=3"], check=True)
+def photograph(rig, clip, folder):
+    shutil.copy(clip, rig.folder / "yard.avi")
     service = Service(rig, "--media-root", ".", "--no-shedding")
     browser = Browser()
     rig.addCleanup(browser.close)
@@ -36,11 +37,11 @@ def photograph(rig, folder):
     browser.open(service, "cameras")
     browser.see("No cameras yet")
     for name in ("yard", "dock", "lobby"):
-        service.call("CreateCamera", camera_id=name, camera={"uri": "yard.mp4", "analysis": SHAPES})
+        service.call("CreateCamera", camera_id=name, camera={"uri": "yard.avi", "analysis": SHAPES})
     browser.open(service, "cameras/yard")
     browser.see("Live", "gate ·")
     eventually(lambda: "entrance ·" in browser.one(".shapes").text)
-    save(browser, "dark", folder / "console-camera.png")
+    save(browser, "dark", folder / "console-camera.jpg")
 
     browser.open(service, "capacity")
     browser.control("Resolution").send_keys("640")
@@ -55,7 +56,7 @@ def main():
     rig = ProgramTest()
     rig.setUp()
     try:
-        photograph(rig, Path(sys.argv[1]).resolve())
+        photograph(rig, sys.argv[1], Path(sys.argv[2]).resolve())
     finally:
         rig.doCleanups()
 
