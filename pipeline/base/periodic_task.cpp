@@ -1,13 +1,11 @@
 #include "pipeline/base/periodic_task.h"
 
-#include <spdlog/spdlog.h>
-
 #include <utility>
 
 namespace ocelli {
 
 PeriodicTask::PeriodicTask(std::string failure, Seconds interval, Step step)
-    : failure_(std::move(failure)),
+    : failures_(std::move(failure)),
       interval_(interval),
       step_(std::move(step)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
@@ -19,14 +17,13 @@ void PeriodicTask::wake() {
 }
 
 void PeriodicTask::run(const std::stop_token& stop) {
-  for (std::string cause;;) {
+  for (;;) {
     const auto due = Instant::clock::now() + interval_;
     try {
       step_(stop);
-      cause.clear();
+      failures_.succeeded();
     } catch (const std::exception& error) {
-      if (std::exchange(cause, error.what()) != error.what() && !stop.stop_requested())
-        spdlog::warn("{}: {}", failure_, cause);
+      if (!stop.stop_requested()) failures_.failed(error.what(), Instant::clock::now());
     }
     std::unique_lock lock(mutex_);
     wakes_.wait_until(lock, stop, due, [this] { return woken_; });

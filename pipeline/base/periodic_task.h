@@ -6,12 +6,13 @@
 #include <string>
 #include <thread>
 
+#include "pipeline/base/failure_log.h"
 #include "vision/time.h"
 
 namespace ocelli {
 
 // Repeats a step on a thread of its own: at once, after every `interval`, and when woken. A step that throws
-// is logged, once for each cause. Any thread may call it.
+// goes to a FailureLog. Any thread may call it.
 class PeriodicTask {
  public:
   using Step = std::function<void(const std::stop_token&)>;
@@ -26,7 +27,7 @@ class PeriodicTask {
  private:
   void run(const std::stop_token& stop);
 
-  const std::string failure_;
+  FailureLog failures_;  // of the thread
   const Seconds interval_;
   const Step step_;
   std::mutex mutex_;  // for `woken_`; taken last
