@@ -5,6 +5,7 @@
 #include "cuda/batch/batch_runner.h"
 #include "cuda/batch/gpu_model.h"
 #include "cuda/correlator.h"
+#include "cuda/nvdec/hardware_caps.h"
 #include "cuda/nvdec/load_meter.h"
 #include "cuda/nvdec/nvdec_decoder.h"
 #include "cuda/nvdec/sharing_check.h"
@@ -32,11 +33,7 @@ std::size_t device_ring_bytes(const Gpu& gpu) {
 
 DeviceInfo describe(const Gpu& gpu) {
   DeviceInfo info{.kind = DeviceKind::cuda, .id = gpu.uuid, .name = gpu.name, .driver = gpu.driver};
-  try {
-    info.decode_engines = count_decode_engines();
-  } catch (const Error& error) {
-    info.no_hardware_decoding = error.what();
-  }
+  describe_decoders(info);
   return info;
 }
 
@@ -71,23 +68,22 @@ class CudaDevice : public Device {
   }
 
   std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
-    require_decoding();
-    return open_nvdec_decoder(*sessions_, format.codec, Sharing::past_watermark);
+    info_.decoder_caps.require({.size = format.size, .codec = format.codec});
+    return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
   }
-  DecoderUse decoder_use() const override { return sessions_->use(); }
+  DecoderUse decoder_use() const override { return sessions_.use(); }
   std::optional<double> decoder_load() const override { return decoder_meter_.read(); }
-  void pool_decoders_with(Device& twin) override { sessions_ = dynamic_cast<CudaDevice&>(twin).sessions_; }
 
   void share_decoders(int watermark, std::span<const AccessUnit> sample) override {
-    require_decoding();
+    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
     gpu_.use();
-    check_sharing(*sessions_, sample, device_ring_);
-    sessions_->share_from(watermark);
+    check_sharing(sessions_, sample, device_ring_);
+    sessions_.share_from(watermark);
   }
 
   int probe_decoder_limit(const std::stop_token& stop, const Rest& rest) override {
     gpu_.use();
-    return info_.decode_engines > 0 ? sessions_->probe_limit(stop, rest) : 0;
+    return info_.decode_engines > 0 ? sessions_.probe_limit(stop, rest) : 0;
   }
 
   void check(const AnalysisSettings& settings) const override {
@@ -122,15 +118,11 @@ class CudaDevice : public Device {
   }
 
  private:
-  void require_decoding() const {
-    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
-  }
-
   const Gpu gpu_;
   const DeviceInfo info_;
   const Tuning tuning_;
   MemoryPool pool_;
-  std::shared_ptr<SessionPool> sessions_ = std::make_shared<SessionPool>(gpu_.ordinal);
+  SessionPool sessions_{gpu_.ordinal, info_.decoder_caps};
   const LoadMeter decoder_meter_{gpu_.uuid};
   PinnedRing host_frames_;
   DeviceBuffer<std::uint8_t> device_frames_;

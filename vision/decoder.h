@@ -5,30 +5,14 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <string_view>
 
+#include "vision/codec.h"
 #include "vision/frame.h"
 #include "vision/time.h"
 
 namespace ocelli {
 
-// `other` is whatever else GStreamer can decode, or raw video; only software takes it.
-enum class Codec { h264, h265, mjpeg, other };
-
-constexpr std::string_view to_string(Codec codec) {
-  switch (codec) {
-    case Codec::h264:
-      return "h264";
-    case Codec::h265:
-      return "h265";
-    case Codec::mjpeg:
-      return "mjpeg";
-    case Codec::other:
-      break;
-  }
-  return "other";
-}
-
+// What a decoder is opened for.
 struct StreamFormat {
   Codec codec = Codec::other;
   Size size;                // as displayed

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "vision/decoder.h"
+#include "vision/decoder_caps.h"
 #include "vision/frame_ring.h"
 #include "vision/model.h"
 #include "vision/result.h"
@@ -31,6 +32,7 @@ struct DeviceInfo {
   int threads = 0;                   // that analyse, on the CPU
   int decode_engines = 0;            // 0 without hardware decoding
   std::string no_hardware_decoding;  // why a GPU has none, and the fix
+  DecoderCaps decoder_caps;
 };
 
 struct DeviceMemory {
@@ -39,26 +41,15 @@ struct DeviceMemory {
   std::uint64_t allocations = 0;    // of device or pinned memory, ever; flat while frames flow steadily
 };
 
-// The driver allows only so many hardware decoders. From a watermark on, H.264 streams of one size share
-// them.
 struct DecoderUse {
-  static constexpr int shared_surfaces =
-      16;  // of one decoder; past this the driver silently gives wrong pictures
-  // One engine serves a decoder at a time, and must keep up with all its streams.
-  static constexpr std::int64_t shared_pixels = 12'000'000;
-
   int decoders = 0;        // the driver's, held for streams
   int streams = 0;         // on them
   int shared_streams = 0;  // of those, on a decoder that is open to sharing
   int limit = 0;           // `decoders` at the driver's latest refusal, or as probed; 0 while unknown
   int watermark = 0;       // 0 while sharing is off
 
-  // How many streams fit one shared decoder; 1 if they cannot share. A stream takes a surface for each
-  // reference frame, and one more.
-  static constexpr int streams_per_decoder(Codec codec, Size size, int surfaces) {
-    if (codec != Codec::h264) return 1;
-    return static_cast<int>(std::max<std::int64_t>(
-        std::min<std::int64_t>(shared_surfaces / surfaces, shared_pixels / size.pixels()), 1));
+  static int streams_per_decoder(Codec codec, Size size, int surfaces) {
+    return streams_per_shared_decoder({.size = size, .codec = codec, .reference_frames = surfaces - 1});
   }
 };
 
@@ -131,7 +122,7 @@ class Device {
 
   // Where frames must lie. Only a GPU has a ring of device memory.
   virtual FrameRing& ring(Memory memory) = 0;
-  // Throws `unsupported`, with the reason, where the device has no hardware for this format.
+  // Throws `unsupported`, with the reason, where info().decoder_caps do not take this format.
   virtual std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) = 0;
   virtual DecoderUse decoder_use() const { return {}; }
   // For what share of a recent moment the decoders were busy, for any process. Empty where nothing meters

@@ -5,43 +5,27 @@
 #include <utility>
 #include <vector>
 
+#include "cuda/nvdec/hardware_caps.h"
 #include "cuda/runtime/check.h"
 #include "vision/error.h"
 
 namespace ocelli::cuda {
 namespace {
 
-cudaVideoCodec driver_codec(Codec codec) {
-  switch (codec) {
-    case Codec::h264:
-      return cudaVideoCodec_H264;
-    case Codec::h265:
-      return cudaVideoCodec_HEVC;
-    case Codec::mjpeg:
-      // On Hopper it saves a fifth of the CPU time, takes one of the driver's few decoders, and gave wrong
-      // pictures while other processes used the GPU.
-      throw Error(ErrorCode::unsupported,
-                  "MJPEG is decoded in software, as the driver would do most of it there");
-    case Codec::other:
-      break;
-  }
-  throw Error(ErrorCode::unsupported, "NVDEC is used for H.264 and H.265 only");
-}
-
 class Surface : public DecodedPicture {
  public:
-  Surface(Seat& seat, const CUVIDPARSERDISPINFO& picture) : seat_(seat), picture_(picture) {}
+  Surface(SessionLease& lease, const CUVIDPARSERDISPINFO& picture) : lease_(lease), picture_(picture) {}
 
-  FrameLayout layout() const override { return seat_.layout(); }
+  FrameLayout layout() const override { return lease_.layout(); }
   MediaTime time() const override { return MediaTime(picture_.timestamp); }
-  void start_copy(MutableFrameView to) const override { seat_.start_copy(picture_, to); }
+  void start_copy(MutableFrameView to) const override { lease_.start_copy(picture_, to); }
   void copy_to(MutableFrameView to) const override {
     start_copy(to);
-    seat_.await_copies();
+    lease_.await_copies();
   }
 
  private:
-  Seat& seat_;
+  SessionLease& lease_;
   const CUVIDPARSERDISPINFO& picture_;
 };
 
@@ -49,14 +33,14 @@ class Surface : public DecodedPicture {
 // picture decoded, and a picture shown. Showing waits for the engine, so it is put off until finish().
 class NvdecDecoder : public Decoder {
  public:
-  NvdecDecoder(SessionPool& pool, cudaVideoCodec codec, Sharing sharing)
+  NvdecDecoder(SessionPool& pool, Codec codec, Sharing sharing)
       : pool_(pool), codec_(codec), sharing_(sharing) {}
   ~NvdecDecoder() override { cudaSetDevice(pool_.ordinal()); }
   NvdecDecoder(const NvdecDecoder&) = delete;
   NvdecDecoder& operator=(const NvdecDecoder&) = delete;
 
   Memory memory() const override { return Memory::device; }
-  bool shared() const override { return seat_ && seat_->shared(); }
+  bool shared() const override { return lease_ && lease_->shared(); }
 
   void decode(const AccessUnit& unit, const PictureHandler& handler) override {
     start(unit, handler);
@@ -70,7 +54,7 @@ class NvdecDecoder : public Decoder {
            .payload = unit.bytes.data(),
            .timestamp = unit.time.count()},
           handler);
-    if (!seat_) throw Error(ErrorCode::unsupported, "NVDEC finds no parameters that it knows in the stream");
+    if (!lease_) throw Error(ErrorCode::unsupported, "NVDEC finds no parameters that it knows in the stream");
   }
 
   void finish(const PictureHandler& handler) override {
@@ -84,14 +68,14 @@ class NvdecDecoder : public Decoder {
   }
 
   void await_copies() override {
-    if (seat_) seat_->await_copies();
+    if (lease_) lease_->await_copies();
   }
 
   bool busy() const override {
-    if (!seat_) return false;
+    if (!lease_) return false;
     check(cudaSetDevice(pool_.ordinal()));
-    return seat_->copying() ||
-           std::ranges::any_of(to_show_, [this](const auto& picture) { return seat_->decoding(picture); });
+    return lease_->copying() ||
+           std::ranges::any_of(to_show_, [this](const auto& picture) { return lease_->decoding(picture); });
   }
 
   void flush(const PictureHandler& handler) override {
@@ -123,7 +107,7 @@ class NvdecDecoder : public Decoder {
 
   void open_parser() {
     CUVIDPARSERPARAMS parameters{};
-    parameters.CodecType = codec_;
+    parameters.CodecType = driver_codec(codec_);
     parameters.ulMaxNumDecodeSurfaces = 1;  // on_sequence() says how many
     parameters.ulClockRate = MediaTime::period::den;
     parameters.ulErrorThreshold = 100;  // decode whatever comes; the engine's own status tells damage
@@ -143,7 +127,7 @@ class NvdecDecoder : public Decoder {
   }
 
   void show(const PictureHandler& handler) {
-    for (const CUVIDPARSERDISPINFO& picture : to_show_) handler(Surface(*seat_, picture));
+    for (const CUVIDPARSERDISPINFO& picture : to_show_) handler(Surface(*lease_, picture));
     to_show_.clear();
   }
 
@@ -159,29 +143,29 @@ class NvdecDecoder : public Decoder {
 
   int on_sequence(CUVIDEOFORMAT& sequence) {
     show(*handler_);
-    const SessionFormat format = SessionFormat::of(sequence);
-    if (!seat_ || seat_->format() != format) {
-      seat_ = nullptr;
-      seat_ = pool_.take_seat(format, sharing_);
+    const SessionFormat format = SessionFormat::of(codec_, sequence);
+    if (!lease_ || lease_->format() != format) {
+      lease_ = nullptr;
+      lease_ = pool_.take(format, sharing_);
     }
     return format.surfaces;
   }
 
   int on_picture(CUVIDPICPARAMS& picture) {
     show(*handler_);  // the parser takes their surfaces for free
-    if (seat_) seat_->decode(picture);
+    if (lease_) lease_->decode(picture);
     return 1;
   }
 
   int on_display(CUVIDPARSERDISPINFO& picture) {
-    if (seat_) to_show_.push_back(picture);
+    if (lease_) to_show_.push_back(picture);
     return 1;
   }
 
   SessionPool& pool_;
-  cudaVideoCodec codec_;
+  Codec codec_;
   Sharing sharing_;
-  std::unique_ptr<Seat> seat_;
+  std::unique_ptr<SessionLease> lease_;
   std::unique_ptr<void, DestroyParser> parser_;
   std::vector<CUVIDPARSERDISPINFO> to_show_;
   const PictureHandler* handler_ = nullptr;
@@ -190,12 +174,8 @@ class NvdecDecoder : public Decoder {
 
 }  // namespace
 
-int count_decode_engines() {
-  return engines_for(cudaVideoCodec_H264, {1280, 720});
-}
-
 std::unique_ptr<Decoder> open_nvdec_decoder(SessionPool& pool, Codec codec, Sharing sharing) {
-  return std::make_unique<NvdecDecoder>(pool, driver_codec(codec), sharing);
+  return std::make_unique<NvdecDecoder>(pool, codec, sharing);
 }
 
 }  // namespace ocelli::cuda

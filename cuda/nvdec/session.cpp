@@ -1,21 +1,20 @@
 #include "cuda/nvdec/session.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "cuda/nvdec/hardware_caps.h"
 #include "cuda/runtime/check.h"
 #include "cuda/runtime/memory.h"
 #include "vision/error.h"
 
 namespace ocelli::cuda {
 
-SessionFormat SessionFormat::of(const CUVIDEOFORMAT& format) {
+SessionFormat SessionFormat::of(Codec codec, const CUVIDEOFORMAT& format) {
   if (format.chroma_format != cudaVideoChromaFormat_420 || format.bit_depth_luma_minus8 != 0) {
     throw Error(ErrorCode::unsupported, "NVDEC is used for 8-bit 4:2:0 video only");
   }
   const auto& area = format.display_area;
-  return {format.codec,
+  return {codec,
           {static_cast<int>(format.coded_width), static_cast<int>(format.coded_height)},
           {area.left, area.top, area.right - area.left, area.bottom - area.top},
           // The parser takes 1 for "keep your own number".
@@ -23,31 +22,11 @@ SessionFormat SessionFormat::of(const CUVIDEOFORMAT& format) {
           format.progressive_sequence != 0};
 }
 
-int engines_for(cudaVideoCodec codec, Size coded) {
-  CUVIDDECODECAPS caps{.eCodecType = codec, .eChromaFormat = cudaVideoChromaFormat_420};
-  if (nvcuvid().get_caps(&caps) != CUDA_SUCCESS || caps.bIsSupported == 0) {
-    throw Error(ErrorCode::unsupported, "this GPU has no decoder for the codec");
-  }
-  const auto within = [](std::int64_t value, std::int64_t low, std::int64_t high) {
-    return value >= low && value <= high;
-  };
-  constexpr int macroblock_pixels = 256;
-  if (!within(coded.width, caps.nMinWidth, caps.nMaxWidth) ||
-      !within(coded.height, caps.nMinHeight, caps.nMaxHeight) ||
-      coded.pixels() / macroblock_pixels > caps.nMaxMBCount) {
-    throw Error(ErrorCode::unsupported,
-                fmt::format("NVDEC takes this codec from {}x{} to {}x{}, not at {}x{}", caps.nMinWidth,
-                            caps.nMinHeight, caps.nMaxWidth, caps.nMaxHeight, coded.width, coded.height));
-  }
-  return std::max<int>(caps.nNumNVDECs, 1);
-}
-
 Session::Session(const SessionFormat& format) : format_(format) {
-  engines_for(format.codec, format.coded);
   const Box& shown = format.shown;
   const auto side = [](int value) { return static_cast<short>(value); };
   CUVIDDECODECREATEINFO info{};
-  info.CodecType = format.codec;
+  info.CodecType = driver_codec(format.codec);
   info.ChromaFormat = cudaVideoChromaFormat_420;
   info.OutputFormat = cudaVideoSurfaceFormat_NV12;
   info.DeinterlaceMode = cudaVideoDeinterlaceMode_Weave;  // as software leaves it

@@ -4,25 +4,23 @@
 
 #include "cuda/nvdec/nvcuvid.h"
 #include "cuda/runtime/stream.h"
+#include "vision/codec.h"
 #include "vision/frame.h"
 
 namespace ocelli::cuda {
 
 // What a session is made for; a stream that changes any of it needs a new one.
 struct SessionFormat {
-  cudaVideoCodec codec = cudaVideoCodec_H264;
+  Codec codec = Codec::h264;
   Size coded;
   Box shown;
   int surfaces = 0;
   bool progressive = true;
 
   // Throws `unsupported` for anything but 8-bit 4:2:0, whose pictures alone are the same as in software.
-  static SessionFormat of(const CUVIDEOFORMAT& format);
+  static SessionFormat of(Codec codec, const CUVIDEOFORMAT& format);
   bool operator==(const SessionFormat&) const = default;
 };
-
-// How many engines decode this; throws `unsupported`, with the reason, if none does.
-int engines_for(cudaVideoCodec codec, Size coded);
 
 // One of the driver's decoders, of which a GPU has a few hundred, and its surfaces. Threads take turns with
 // it.

@@ -15,32 +15,27 @@ using namespace std::chrono_literals;
 
 constexpr int macroblock_side = 16;
 
-int streams_per_session(const SessionFormat& format) {
-  const Codec codec = format.codec == cudaVideoCodec_H264 && format.progressive ? Codec::h264 : Codec::other;
-  return DecoderUse::streams_per_decoder(codec, {format.shown.width, format.shown.height}, format.surfaces);
-}
-
 // The session that streams of this size share, whatever their own number of surfaces.
 SessionFormat shared_format(SessionFormat format) {
-  format.surfaces = DecoderUse::shared_surfaces;
+  format.surfaces = shared_decoder_surfaces;
   return format;
 }
 
 }  // namespace
 
-Seat::~Seat() {
+SessionLease::~SessionLease() {
   if (copying_) cudaEventSynchronize(copied_.get());
-  pool_.leave(*this);
+  pool_.give_back(*this);
 }
 
-int Seat::surface(int own_index) const {
+int SessionLease::surface(int own_index) const {
   if (!owns(own_index)) {
     throw Error(ErrorCode::damaged, "the stream uses more pictures than it declares");
   }
   return first_surface_ + own_index;
 }
 
-void Seat::decode(const CUVIDPICPARAMS& picture) {
+void SessionLease::decode(const CUVIDPICPARAMS& picture) {
   await_copies();
   CUVIDPICPARAMS moved = picture;
   if (shared_) {
@@ -56,27 +51,27 @@ void Seat::decode(const CUVIDPICPARAMS& picture) {
   session_->decode(moved);
 }
 
-bool Seat::decoding(const CUVIDPARSERDISPINFO& picture) const {
+bool SessionLease::decoding(const CUVIDPARSERDISPINFO& picture) const {
   // One outside the range is refused when it is copied.
   return owns(picture.picture_index) && session_->decoding(surface(picture.picture_index));
 }
 
-void Seat::start_copy(CUVIDPARSERDISPINFO picture, MutableFrameView to) {
+void SessionLease::start_copy(CUVIDPARSERDISPINFO picture, MutableFrameView to) {
   picture.picture_index = surface(picture.picture_index);
   copying_ = true;
   session_->start_copy(picture, to, copied_);
 }
 
-void Seat::await_copies() {
+void SessionLease::await_copies() {
   if (std::exchange(copying_, false)) copied_.wait();
 }
 
 DecoderUse SessionPool::use() const {
   const std::lock_guard lock(state_mutex_);
-  DecoderUse use{.decoders = static_cast<int>(entries_.size()), .limit = limit_, .watermark = watermark()};
-  for (const Entry& entry : entries_) {
-    use.streams += static_cast<int>(entry.seats.size());
-    use.shared_streams += entry.shared ? static_cast<int>(entry.seats.size()) : 0;
+  DecoderUse use{.decoders = static_cast<int>(sessions_.size()), .limit = limit_, .watermark = watermark()};
+  for (const PooledSession& pooled : sessions_) {
+    use.streams += static_cast<int>(pooled.leases.size());
+    use.shared_streams += pooled.shared ? static_cast<int>(pooled.leases.size()) : 0;
   }
   return use;
 }
@@ -91,47 +86,58 @@ int SessionPool::watermark() const {
   return limit_ > 0 ? std::min(watermark_, std::max(limit_ / 2, 1)) : watermark_;
 }
 
-std::unique_ptr<Seat> SessionPool::take_seat(const SessionFormat& format, Sharing sharing) {
+// The limit is left to the driver, as other processes take and give back decoders too.
+bool SessionPool::shares(const SessionFormat& format, Sharing sharing) const {
+  if (sharing == Sharing::never || !format.progressive) return false;
+  const StreamInfo stream{.size = {format.shown.width, format.shown.height},
+                          .codec = format.codec,
+                          .reference_frames = format.surfaces - 1};
+  if (sharing == Sharing::always) return streams_per_shared_decoder(stream) > 1;
+  const DecoderOccupancy occupancy{.decoders = static_cast<double>(sessions_.size()),
+                                   .watermark = watermark()};
+  return choose_route(caps_, stream, DecoderChoice::hardware, occupancy) == DecodeRoute::shared;
+}
+
+std::unique_ptr<SessionLease> SessionPool::take(const SessionFormat& format, Sharing sharing) {
+  caps_.require({.size = format.coded, .codec = format.codec});
   std::unique_lock state(state_mutex_);
   latest_request_ = std::chrono::steady_clock::now();
-  const bool past_watermark = watermark() > 0 && std::ssize(entries_) >= watermark();
-  const bool share = streams_per_session(format) > 1 &&
-                     (sharing == Sharing::always || (sharing == Sharing::past_watermark && past_watermark));
-  for (Entry& entry : entries_) {
-    if (!share || !entry.shared || entry.session->format() != shared_format(format)) continue;
-    if (auto seat = seat_in(entry, format)) return seat;
+  const bool share = shares(format, sharing);
+  for (PooledSession& pooled : sessions_) {
+    if (!share || !pooled.shared || pooled.session->format() != shared_format(format)) continue;
+    if (auto lease = lease_in(pooled, format)) return lease;
   }
   state.unlock();
 
   const std::lock_guard driver(driver_mutex_);
   auto session = open_session(share ? shared_format(format) : format);
   state.lock();
-  Entry& entry = entries_.emplace_back(Entry{std::move(session), share});
-  if (limit_ > 0) limit_ = std::max(limit_, static_cast<int>(entries_.size()));
-  return seat_in(entry, format);
+  PooledSession& pooled = sessions_.emplace_back(PooledSession{std::move(session), share});
+  if (limit_ > 0) limit_ = std::max(limit_, static_cast<int>(sessions_.size()));
+  return lease_in(pooled, format);
 }
 
 // Null if the session has no room.
-std::unique_ptr<Seat> SessionPool::seat_in(Entry& entry, const SessionFormat& format) {
-  const auto pixels = format.coded.pixels() * (std::ssize(entry.seats) + 1);
-  if (!entry.seats.empty() && pixels > DecoderUse::shared_pixels) return nullptr;
+std::unique_ptr<SessionLease> SessionPool::lease_in(PooledSession& pooled, const SessionFormat& format) {
+  const auto pixels = format.coded.pixels() * (std::ssize(pooled.leases) + 1);
+  if (!pooled.leases.empty() && pixels > shared_decoder_pixels) return nullptr;
   int first = 0;
-  auto next = entry.seats.begin();  // they are in the order of their surfaces
-  for (; next != entry.seats.end() && (*next)->first_surface_ - first < format.surfaces; ++next) {
+  auto next = pooled.leases.begin();  // they are in the order of their surfaces
+  for (; next != pooled.leases.end() && (*next)->first_surface_ - first < format.surfaces; ++next) {
     first = (*next)->first_surface_ + (*next)->format_.surfaces;
   }
-  if (first + format.surfaces > entry.session->format().surfaces) return nullptr;
-  std::unique_ptr<Seat> seat(new Seat(*this, entry.session, format, first, entry.shared));
-  entry.seats.insert(next, seat.get());
-  return seat;
+  if (first + format.surfaces > pooled.session->format().surfaces) return nullptr;
+  std::unique_ptr<SessionLease> lease(new SessionLease(*this, pooled.session, format, first, pooled.shared));
+  pooled.leases.insert(next, lease.get());
+  return lease;
 }
 
-// The seat still holds its session, so the last one closes it after this, outside the mutex.
-void SessionPool::leave(const Seat& seat) {
+// The lease still holds its session, so the last one closes it after this, outside the mutex.
+void SessionPool::give_back(const SessionLease& lease) {
   const std::lock_guard lock(state_mutex_);
-  const auto entry = std::ranges::find(entries_, seat.session_, &Entry::session);
-  std::erase(entry->seats, &seat);
-  if (entry->seats.empty()) entries_.erase(entry);
+  const auto pooled = std::ranges::find(sessions_, lease.session_, &PooledSession::session);
+  std::erase(pooled->leases, &lease);
+  if (pooled->leases.empty()) sessions_.erase(pooled);
 }
 
 std::shared_ptr<Session> SessionPool::open_session(const SessionFormat& format) {
@@ -153,11 +159,11 @@ void SessionPool::note_refusal() {
   std::size_t total = 0;
   if (cudaMemGetInfo(&free, &total) == cudaSuccess && free < ample_bytes) return;
   const std::lock_guard lock(state_mutex_);
-  limit_ = static_cast<int>(entries_.size() + probes_.size());
+  limit_ = static_cast<int>(sessions_.size() + probes_.size());
 }
 
 int SessionPool::probe_limit(const std::stop_token& stop, const Device::Rest& rest) {
-  const auto take = [&](bool (SessionPool::*step)()) {
+  const auto timed = [&](bool (SessionPool::*step)()) {
     const Instant began = std::chrono::steady_clock::now();
     const bool more = (this->*step)();
     if (more) rest(std::chrono::steady_clock::now() - began);
@@ -165,9 +171,9 @@ int SessionPool::probe_limit(const std::stop_token& stop, const Device::Rest& re
   };
   do {
     let_streams_open(stop);
-  } while (!stop.stop_requested() && take(&SessionPool::open_probe));
+  } while (!stop.stop_requested() && timed(&SessionPool::open_probe));
   const int limit = stop.stop_requested() ? 0 : use().limit;
-  while (take(&SessionPool::close_probe)) continue;
+  while (timed(&SessionPool::close_probe)) continue;
   return limit;
 }
 

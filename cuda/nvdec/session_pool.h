@@ -16,11 +16,11 @@ enum class Sharing { never, past_watermark, always };
 
 // One stream's place in a session: all of a private one, or a range of a shared one's surfaces. The stream's
 // parser counts surfaces from 0, and never reaches one outside the range. One thread at a time.
-class Seat {
+class SessionLease {
  public:
-  ~Seat();
-  Seat(const Seat&) = delete;
-  Seat& operator=(const Seat&) = delete;
+  ~SessionLease();
+  SessionLease(const SessionLease&) = delete;
+  SessionLease& operator=(const SessionLease&) = delete;
 
   const SessionFormat& format() const { return format_; }
   FrameLayout layout() const { return session_->layout(); }
@@ -34,8 +34,8 @@ class Seat {
 
  private:
   friend class SessionPool;
-  Seat(SessionPool& pool, std::shared_ptr<Session> session, const SessionFormat& format, int first_surface,
-       bool shared)
+  SessionLease(SessionPool& pool, std::shared_ptr<Session> session, const SessionFormat& format,
+               int first_surface, bool shared)
       : pool_(pool),
         session_(std::move(session)),
         format_(format),
@@ -54,49 +54,52 @@ class Seat {
   bool copying_ = false;  // meanwhile its surfaces are neither decoded into nor given up
 };
 
-// Every session of one GPU. Any thread may call it, with that GPU current. It outlives its seats.
+// Every session of one GPU. Any thread may call it, with that GPU current. It outlives its leases.
 class SessionPool {
  public:
-  explicit SessionPool(int ordinal) : ordinal_(ordinal) {}
+  SessionPool(int ordinal, DecoderCaps caps) : ordinal_(ordinal), caps_(std::move(caps)) {}
 
   int ordinal() const { return ordinal_; }
   DecoderUse use() const;
   void share_from(int watermark);
 
-  // Throws `resource_exhausted` when a new session is needed and the driver refuses it.
-  std::unique_ptr<Seat> take_seat(const SessionFormat& format, Sharing sharing);
+  // Throws `unsupported` for a coded size that the caps refuse, and `resource_exhausted` when a new session
+  // is needed and the driver refuses it.
+  std::unique_ptr<SessionLease> take(const SessionFormat& format, Sharing sharing);
   // As Device::probe_decoder_limit().
   int probe_limit(const std::stop_token& stop, const Device::Rest& rest);
 
  private:
-  friend class Seat;
+  friend class SessionLease;
 
-  struct Entry {
+  struct PooledSession {
     std::shared_ptr<Session> session;
     bool shared = false;
-    std::vector<const Seat*> seats;
+    std::vector<const SessionLease*> leases;
   };
 
-  // These two expect the state's mutex to be held.
+  // These three expect the state's mutex to be held.
   int watermark() const;
-  std::unique_ptr<Seat> seat_in(Entry& entry, const SessionFormat& format);
+  bool shares(const SessionFormat& format, Sharing sharing) const;
+  std::unique_ptr<SessionLease> lease_in(PooledSession& pooled, const SessionFormat& format);
 
   // These two expect the driver's mutex to be held.
   std::shared_ptr<Session> open_session(const SessionFormat& format);
   void note_refusal();
 
-  void leave(const Seat& seat);
+  void give_back(const SessionLease& lease);
   void let_streams_open(const std::stop_token& stop) const;
   bool open_probe();
   bool close_probe();
 
   const int ordinal_;
+  const DecoderCaps caps_;
 
   std::mutex driver_mutex_;  // held while a session opens, which is slow; before the state's
   std::vector<std::unique_ptr<Session>> probes_;
 
   mutable std::mutex state_mutex_;
-  std::vector<Entry> entries_;
+  std::vector<PooledSession> sessions_;
   int limit_ = 0;
   int watermark_ = 0;
   Instant latest_request_;

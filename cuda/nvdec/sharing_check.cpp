@@ -34,7 +34,7 @@ void compare_shared(SessionPool& pool, std::span<const AccessUnit> sample, Frame
   }
 
   std::size_t matched = 0;
-  std::vector<std::unique_ptr<Decoder>> streams(DecoderUse::shared_surfaces / 2);
+  std::vector<std::unique_ptr<Decoder>> streams(shared_decoder_surfaces / 2);
   const std::size_t expected = wanted.size() * streams.size();
   for (auto& each : streams) each = open_nvdec_decoder(pool, Codec::h264, Sharing::always);
   // As under load, every stream has a picture in the decoder at once. Each lags the last by one.

@@ -84,7 +84,8 @@ void RoutedDecoder::close() {
 
 DecodeRoute RoutedDecoder::route() const {
   if (!decoder_) return DecodeRoute::none;
-  return decoder_->memory() == Memory::device ? DecodeRoute::hardware : DecodeRoute::software;
+  if (decoder_->memory() == Memory::host) return DecodeRoute::software;
+  return decoder_->shared() ? DecodeRoute::shared : DecodeRoute::hardware;
 }
 
 Decoder::PictureHandler RoutedDecoder::with_ring(const PictureHandler& handler) const {

@@ -3,7 +3,6 @@
 #include <memory>
 #include <string>
 
-#include "pipeline/media/decode_route.h"
 #include "vision/device.h"
 
 namespace ocelli {

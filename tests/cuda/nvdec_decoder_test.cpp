@@ -100,6 +100,31 @@ TEST_F(Nvdec, WhatItCannotDecodeFallsBackWithTheReason) {
   EXPECT_THAT(automatic.fallback_reason(), HasSubstr("not at 32x32"));
 }
 
+TEST_F(Nvdec, TheCapsAreTheHardwaresAndOpeningObeysThem) {
+  const DecoderCaps& caps = device->info().decoder_caps;
+  EXPECT_GT(device->info().decode_engines, 0);
+  EXPECT_FALSE(caps.takes({.codec = Codec::mjpeg}));
+  EXPECT_FALSE(caps.takes({.codec = Codec::other}));
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    EXPECT_TRUE(caps.takes({.codec = codec}));
+    const int widest = caps[codec].largest.width;
+    EXPECT_NE(device->open_decoder({codec, {widest, 256}}), nullptr);
+    const auto open_wider = [&] { device->open_decoder({codec, {widest + 16, 256}}); };
+    EXPECT_THAT(open_wider, ::testing::ThrowsMessage<Error>(HasSubstr("NVDEC takes this codec from")));
+  }
+}
+
+TEST_F(Nvdec, H264AtAndPastTheWidestTakesTheRouteThatIsPriced) {
+  const DecoderCaps& caps = device->info().decoder_caps;
+  const int widest = caps[Codec::h264].largest.width;
+  for (const int width : {widest, std::min(widest + 16, max_picture_side)}) {
+    RoutedDecoder automatic(*device, DecoderChoice::automatic);
+    expect_as_in_software(automatic, scene_clip({width, 256}, Codec::h264));
+    EXPECT_EQ(automatic.route(), width > widest ? DecodeRoute::software : DecodeRoute::hardware);
+    EXPECT_EQ(automatic.route(), choose_route(caps, {.size = {width, 256}}, DecoderChoice::automatic));
+  }
+}
+
 TEST_F(Nvdec, RecoversFromDamageAtTheNextKeyframe) {
   RoutedDecoder hardware(*device, DecoderChoice::hardware);
   const auto units = scene_clip({320, 240}, Codec::h264);

@@ -5,7 +5,9 @@
 
 #include "pipeline/calibration/samples.h"
 #include "pipeline/capture/clip_reader.h"
+#include "pipeline/decode/routed_decoder.h"
 #include "pipeline/decode/software_decoder.h"
+#include "pipeline/media/bitstream.h"
 #include "tests/cuda/decoded.h"
 #include "tests/cuda/gpu_test.h"
 #include "tests/support/eventually.h"
@@ -217,17 +219,18 @@ TEST_F(DecoderSharing, AResizedStreamMovesOutAndAltersNoNeighbour) {
   });
 }
 
-TEST_F(DecoderSharing, ATwinDeviceTakesSeatsInTheSameDecoders) {
-  const auto twin = open_gpu({.ring_bytes = 1 << 20});
-  twin->pool_decoders_with(*device);
-  expect_unharmed(mixed_clips(), [&] {
-    const Clip clip = scene_clip(size, Codec::h264, 0, 6);
-    const auto decoder = twin->open_decoder(*clip.front().format);
-    const Decoded wanted = play(*open_software_decoder(*clip.front().format), clip);
-    EXPECT_EQ(play(*decoder, clip).differences_from(wanted), 0U);
-    EXPECT_TRUE(decoder->shared());
-    EXPECT_EQ(twin->decoder_use().decoders, 2);
-  });
+TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPriced) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    const Clip clip = calibration_sample(codec, small_sample);
+    const DecoderUse use = device->decoder_use();
+    const DecodeRoute priced =
+        choose_route(device->info().decoder_caps, stream_info(clip.front()), DecoderChoice::automatic,
+                     {.decoders = static_cast<double>(use.decoders), .watermark = use.watermark});
+    RoutedDecoder decoder(*device, DecoderChoice::automatic);
+    decoder.decode(clip.front(), [](const DecodedPicture&, FrameRing&) {});
+    EXPECT_EQ(decoder.route(), priced);
+    EXPECT_EQ(priced, codec == Codec::h264 ? DecodeRoute::shared : DecodeRoute::hardware);
+  }
 }
 
 TEST_F(DecoderSharing, TheMeterShowsDecodingOnAnotherDevice) {
