@@ -1,11 +1,11 @@
 #include "pipeline/capture/certificate.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <vector>
 
-#include "pipeline/base/ascii.h"
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
 #include "pipeline/media/gst/owner.h"
@@ -67,7 +67,7 @@ std::string distrust(std::string_view fault, const std::string& fingerprint) {
 }  // namespace
 
 std::string plain_fingerprint(std::string_view text) {
-  std::string digits = ascii_lower(text.substr(text.find('=') + 1));
+  std::string digits = absl::AsciiStrToLower(std::string(text.substr(text.find('=') + 1)));
   if (digits.starts_with("sha256")) digits.erase(0, 6);
   std::erase_if(digits, [](char c) { return c == ':' || g_ascii_isspace(c); });
   if (digits.size() != 64 || !std::ranges::all_of(digits, [](char c) { return g_ascii_isxdigit(c); })) {

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <string_view>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "vision/error.h"
@@ -109,8 +110,6 @@ constexpr std::array kinds = {
     Kind{"video/x-msvideo", "avidemux", avi_cut_short, false},
     Kind{"video/mpegts", "tsdemux", transport_stream_cut_short},
     Kind{"video/x-flv", "flvdemux"},
-    Kind{"video/x-h264", nullptr, nullptr, false},
-    Kind{"video/x-h265", nullptr, nullptr, false},
 };
 
 void require_regular_file(const std::filesystem::path& path) {
@@ -137,13 +136,16 @@ Container inspect_container(const std::filesystem::path& path) {
   const gst::Owner<GstCaps> caps(gst_type_find_helper_for_data(
       nullptr, reinterpret_cast<const guint8*>(head.data()), head.size(), nullptr));
   const std::string type(caps ? gst::media_type(caps.get()) : "");
+  const std::string description = caps ? gst::Owner<char>(gst_caps_to_string(caps.get())).get() : "";
+  if (const CodecTraits* bare = traits_of_media_type(type); bare && bare->parser.name) {
+    return {.caps = description, .has_presentation_times = false};
+  }
   const auto* kind = std::ranges::find(kinds, type, &Kind::media_type);
   if (kind == kinds.end()) {
     const std::string found = type.empty() ? "" : " but " + type;
     throw Error(ErrorCode::unsupported, "it is not a video file (MP4, MKV, AVI or TS)" + found);
   }
-  return {gst::Owner<char>(gst_caps_to_string(caps.get())).get(), kind->demuxer, kind->has_presentation_times,
-          kind->cut_short && kind->cut_short(file)};
+  return {description, kind->demuxer, kind->has_presentation_times, kind->cut_short && kind->cut_short(file)};
 }
 
 }  // namespace ocelli

@@ -8,7 +8,7 @@ namespace ocelli {
 // What a video file's first bytes and its outermost structure say about it.
 struct Container {
   std::string caps;               // GStreamer's
-  const char* demuxer = nullptr;  // null for a bare H.264 or H.265 stream
+  const char* demuxer = nullptr;  // null for a bare stream of video
   bool has_presentation_times = true;
   bool cut_short = false;  // it ends before the end that it declares
 };

@@ -1,6 +1,7 @@
 #include "pipeline/capture/origin.h"
 
-#include "pipeline/base/ascii.h"
+#include <absl/strings/ascii.h>
+
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 
@@ -19,10 +20,11 @@ std::optional<Origin> origin_of(const std::string& uri) {
   const SourceKind kind = source_kind(uri);
   if (kind != SourceKind::rtsp && kind != SourceKind::http) return std::nullopt;
   const std::size_t start = uri.find("://") + 3;
-  const std::string address = ascii_lower(uri.substr(start, uri.find_first_of("/?", start) - start));
+  const std::string address =
+      absl::AsciiStrToLower(uri.substr(start, uri.find_first_of("/?", start) - start));
   const bool bracketed = address.starts_with('[');
   const std::size_t colon = address.find(':', bracketed ? address.find(']') : 0);
-  Origin origin{ascii_lower(uri.substr(0, start - 3)), address.substr(0, colon)};
+  Origin origin{absl::AsciiStrToLower(uri.substr(0, start - 3)), address.substr(0, colon)};
   if (bracketed) origin.host = origin.host.substr(1, origin.host.size() - 2);
   origin.port = colon == std::string::npos ? usual_port(origin.scheme) : std::stoi(address.substr(colon + 1));
   return origin;

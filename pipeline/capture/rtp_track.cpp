@@ -1,9 +1,11 @@
 #include "pipeline/capture/rtp_track.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 
-#include "pipeline/base/ascii.h"
+#include "pipeline/media/codec_traits.h"
 
 namespace ocelli {
 namespace {
@@ -12,10 +14,9 @@ constexpr int ticks_per_second = 90000;  // of every video format
 
 const char* depayloader_for(const GstCaps* description) {
   const char* encoding = gst_structure_get_string(gst_caps_get_structure(description, 0), "encoding-name");
-  const std::string name = ascii_lower(encoding ? encoding : "");
-  if (name == "h264") return "rtph264depay";
-  if (name == "h265") return "rtph265depay";
-  return name == "jpeg" ? "rtpjpegdepay" : nullptr;
+  const std::string name = absl::AsciiStrToLower(encoding ? encoding : "");
+  const auto codec = std::ranges::find(codec_table(), name, &CodecTraits::rtp_encoding);
+  return codec == codec_table().end() ? nullptr : codec->depayloader.name;
 }
 
 GstElement* add_depayloader(LiveGraph& live, const GstCaps* description) {

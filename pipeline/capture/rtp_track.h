@@ -11,7 +11,7 @@ namespace ocelli {
 // thread at a time.
 class RtpTrack {
  public:
-  // Whether a track's description is of H.264, H.265 or MJPEG.
+  // Whether a track's description is of a known codec.
   static bool takes(const GstCaps* description);
 
   // Throws `unsupported` for a missing GStreamer element.

@@ -11,6 +11,7 @@
 #include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/capture/rtsp_replies.h"
 #include "pipeline/capture/rtsp_socket.h"
+#include "pipeline/media/codec_traits.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -225,7 +226,7 @@ class RtspConnection final : public Connection {
     if (!connected_) return socket_->failure();
     if (refusal_ != 0) return failures::of_status(refusal_, login_.has_credentials());
     if (described_ && !has_video_)
-      return {CameraState::offline, "the camera offers no H.264, H.265 or MJPEG video",
+      return {CameraState::offline, "the camera offers no " + codec_titles("or") + " video",
               Cause::unsupported_codec};
     if (fault.debug.find("Timeout") != std::string::npos)
       return {CameraState::stalled, "the camera does not answer", Cause::timed_out};

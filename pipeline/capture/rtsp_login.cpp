@@ -1,10 +1,10 @@
 #include "pipeline/capture/rtsp_login.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/owner.h"
 
 namespace ocelli {
@@ -33,10 +33,10 @@ RtspLogin::Challenge RtspLogin::strongest_challenge(GstRTSPMessage* reply) {
   for (auto** offer = offers; offer && *offer; ++offer) {
     Challenge challenge{.digest = (*offer)->scheme == GST_RTSP_AUTH_DIGEST};
     for (auto** field = (*offer)->params; field && *field; ++field) {
-      if ((*field)->value) challenge.fields[ascii_lower((*field)->name)] = (*field)->value;
+      if ((*field)->value) challenge.fields[absl::AsciiStrToLower((*field)->name)] = (*field)->value;
     }
     challenge.strength =
-        challenge.digest ? strength_of_digest(ascii_lower(challenge.fields["algorithm"])) : 1;
+        challenge.digest ? strength_of_digest(absl::AsciiStrToLower(challenge.fields["algorithm"])) : 1;
     if (challenge.strength > strongest.strength) strongest = std::move(challenge);
   }
   gst_rtsp_auth_credentials_free(offers);
@@ -68,7 +68,8 @@ bool RtspLogin::should_retry(GstRTSPMessage* reply) {
   }
   Challenge next = strongest_challenge(reply);
   // Some cameras change their nonce without calling the old one stale.
-  const bool expired = std::exchange(accepted_, false) || ascii_lower(next.fields["stale"]) == "true";
+  const bool expired =
+      std::exchange(accepted_, false) || absl::AsciiStrToLower(next.fields["stale"]) == "true";
   const bool retry = has_credentials() && next.strength > 0 && (!was_signed || expired);
   challenge_ = retry ? std::move(next) : Challenge{};
   uses_ = 0;
@@ -79,7 +80,7 @@ bool RtspLogin::should_retry(GstRTSPMessage* reply) {
 std::string RtspLogin::digest_answer(const std::string& method, const std::string& uri) {
   auto& fields = challenge_.fields;
   const GChecksumType type =
-      ascii_lower(fields["algorithm"]) == "sha-256" ? G_CHECKSUM_SHA256 : G_CHECKSUM_MD5;
+      absl::AsciiStrToLower(fields["algorithm"]) == "sha-256" ? G_CHECKSUM_SHA256 : G_CHECKSUM_MD5;
   const auto hash = [&](const std::string& text) {
     return std::string(gst::Owner<char>(g_compute_checksum_for_string(type, text.c_str(), -1)).get());
   };

@@ -1,8 +1,8 @@
 #include "pipeline/capture/rtsp_repairs.h"
 
-#include <sstream>
+#include <absl/strings/ascii.h>
 
-#include "pipeline/base/ascii.h"
+#include <sstream>
 
 namespace ocelli {
 namespace {
@@ -19,7 +19,7 @@ std::string confined_transport(std::string_view offered) {
   std::istringstream parameters{std::string(offered)};
   std::string kept;
   for (std::string parameter; std::getline(parameters, parameter, ';');) {
-    const std::string lower = ascii_lower(parameter);
+    const std::string lower = absl::AsciiStrToLower(parameter);
     if (holds(lower, "source") || holds(lower, "destination") || holds(lower, "cast")) continue;
     kept += kept.empty() ? parameter + ";unicast" : ';' + parameter;
   }

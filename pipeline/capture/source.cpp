@@ -1,5 +1,6 @@
 #include "pipeline/capture/source.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline/base/ascii.h"
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 
@@ -30,7 +30,9 @@ bool made_of(std::string_view text, std::string_view punctuation) {
 // In lower case; empty for a plain path.
 std::string scheme_of(std::string_view uri) {
   const std::size_t end = uri.find("://");
-  return end != npos && made_of(uri.substr(0, end), "+-.") ? ascii_lower(uri.substr(0, end)) : "";
+  return end != npos && made_of(uri.substr(0, end), "+-.")
+             ? absl::AsciiStrToLower(std::string(uri.substr(0, end)))
+             : "";
 }
 
 std::optional<SourceKind> kind_of(std::string_view scheme) {
@@ -92,7 +94,8 @@ void hide_password(std::string_view uri, std::vector<bool>& hidden) {
   if (uri.starts_with('/') || scheme_of(uri) == "file") return;
   const std::size_t first = uri.find(':');
   if (first == npos) return;
-  const bool ends_scheme = !scheme_of(uri).empty() || kind_of(ascii_lower(uri.substr(0, first)));
+  const bool ends_scheme =
+      !scheme_of(uri).empty() || kind_of(absl::AsciiStrToLower(std::string(uri.substr(0, first))));
   const std::size_t colon = ends_scheme ? uri.find(':', first + 1) : first;
   if (colon == npos) return;
   if (const std::size_t at = uri.rfind('@'); at != npos) {
@@ -105,7 +108,7 @@ void hide_password(std::string_view uri, std::vector<bool>& hidden) {
 // Cameras take secrets as parameters in the query, and in the path too.
 void hide_parameters(std::string_view uri, std::vector<bool>& hidden) {
   constexpr std::array secrets = {"pass", "pw", "psw", "secret", "token", "key", "auth", "sig", "credential"};
-  const std::string lower = ascii_lower(uri);
+  const std::string lower = absl::AsciiStrToLower(std::string(uri));
   std::size_t name_start = 0;
   for (std::size_t at = lower.find_first_of("/?&;="); at != npos; at = lower.find_first_of("/?&;=", at + 1)) {
     const std::string_view name = std::string_view(lower).substr(name_start, at - name_start);
@@ -127,7 +130,7 @@ SourceKind source_kind(std::string_view uri) {
   }
   const std::string scheme = scheme_of(uri);
   if (scheme.empty()) {
-    const std::string word = ascii_lower(uri.substr(0, uri.find(':')));
+    const std::string word = absl::AsciiStrToLower(std::string(uri.substr(0, uri.find(':'))));
     if (uri.find("://") != npos || (word.size() < uri.size() && kind_of(word))) {
       refuse("the URI must start with a scheme and ://, as in rtsp://host/path");
     }

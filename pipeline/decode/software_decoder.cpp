@@ -10,6 +10,7 @@
 
 #include "pipeline/decode/nv12_copier.h"
 #include "pipeline/decode/picture_times.h"
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "vision/error.h"
@@ -61,11 +62,10 @@ std::string decoder_for(const GstCaps* caps) {
 GstElement* add_decoder(gst::Graph& graph, const StreamFormat& format) {
   require_supported_size(format.size);
   GstElement* decoder = graph.add(decoder_for(caps_of(format).get()).c_str());
-  // Threads would each hold a picture back. Cameras are decoded side by side instead.
-  for (const char* threads : {"max-threads", "threads"}) {
-    if (g_object_class_find_property(G_OBJECT_GET_CLASS(decoder), threads))
-      g_object_set(decoder, threads, 1, nullptr);
-  }
+  // Threads would each hold a picture back. Cameras are decoded side by side instead. An element has one of
+  // these properties, or neither.
+  for (const char* threads : {"max-threads", "threads"})
+    gst_util_set_object_arg(G_OBJECT(decoder), threads, "1");
   if (GST_IS_VIDEO_DECODER(decoder)) gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(decoder), 0);
   return decoder;
 }
@@ -136,7 +136,8 @@ class SoftwareDecoder final : public Decoder {
 
   // libav's elements report no error for a unit that they cannot decode; they only never start its picture.
   bool was_ignored(std::uint64_t number) const {
-    if (format_->codec != Codec::h264 && format_->codec != Codec::h265) return false;
+    const CodecTraits* codec = traits_of(format_->codec);
+    if (!codec || codec->intra_only) return false;
     GList* frames = gst_video_decoder_get_frames(GST_VIDEO_DECODER(element_));
     const GList* newest = g_list_last(frames);
     auto* frame = newest ? static_cast<GstVideoCodecFrame*>(newest->data) : nullptr;

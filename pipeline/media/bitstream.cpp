@@ -1,5 +1,7 @@
 #include "pipeline/media/bitstream.h"
 
+#include "pipeline/media/codec_traits.h"
+
 namespace ocelli {
 
 std::optional<Size> jpeg_size(std::span<const std::uint8_t> bytes) {
@@ -22,14 +24,17 @@ std::optional<Size> jpeg_size(std::span<const std::uint8_t> bytes) {
 }
 
 bool has_parameter_sets(Codec codec, std::span<const std::uint8_t> bytes) {
-  const bool h264 = codec == Codec::h264;
-  for (std::size_t at = 3; at < bytes.size(); ++at) {
-    if (bytes[at - 1] != 1 || bytes[at - 2] != 0 || bytes[at - 3] != 0) continue;
-    const int type = h264 ? bytes[at] & 0x1F : bytes[at] >> 1 & 0x3F;
-    if (type == (h264 ? 7 : 33)) return true;
-    if (type <= (h264 ? 5 : 31)) return false;
-  }
-  return false;
+  const CodecTraits* traits = traits_of(codec);
+  return !traits || !traits->has_parameter_sets || traits->has_parameter_sets(bytes);
+}
+
+StreamInfo stream_info(const AccessUnit& keyframe) {
+  const StreamFormat& format = *keyframe.format;
+  const CodecTraits* codec = traits_of(format.codec);
+  return {.size = format.size,
+          .fps = format.declared_fps,
+          .codec = format.codec,
+          .reference_frames = codec && codec->reference_frames ? codec->reference_frames(keyframe.bytes) : 0};
 }
 
 }  // namespace ocelli

@@ -10,7 +10,7 @@ namespace ocelli {
 
 // The defaults make a stream like a camera's.
 struct EncoderOptions {
-  StreamProfile profile;      // MJPEG has a fixed quality, whatever the bit rate
+  StreamInfo profile;         // MJPEG has a fixed quality, whatever the bit rate
   int keyframe_interval = 0;  // in frames; 0 makes it two seconds
   int b_frames = 0;
   int reference_frames = 1;

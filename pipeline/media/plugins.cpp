@@ -2,36 +2,39 @@
 
 #include <gio/gio.h>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 
 namespace ocelli {
 namespace {
 
 struct Need {
-  const char* package;
-  const char* purpose;
-  std::vector<const char*> elements;
+  std::string purpose;
+  std::vector<PackagedElement> elements;
   bool essential = true;
 };
 
 std::vector<Need> needs() {
-  const char* const good = "gstreamer1.0-plugins-good";
-  const char* const bad = "gstreamer1.0-plugins-bad";
-  return {
-      {good, "RTSP cameras", {"rtspsrc", "rtpbin", "udpsrc", "rtph264depay", "rtph265depay", "rtpjpegdepay"}},
-      {good, "HTTP cameras", {"multipartdemux"}},
-      {good, "files", {"qtdemux", "matroskademux", "avidemux"}},
-      {good, "JPEG", {"jpegdec"}},
-      {bad, "H.264 and H.265", {"h264parse", "h265parse"}},
-      {"gstreamer1.0-libav", "software decoding", {"avdec_h264", "avdec_h265"}},
-      {good, "V4L2 cameras", {"v4l2src"}, false},
-      {good, "writing video", {"mp4mux", "jpegenc"}, false},
-      {good, "the simulator", {"rtph264pay", "rtph265pay", "rtpjpegpay"}, false},
-      {good, "FLV files", {"flvdemux"}, false},
-      {bad, "TS and MPEG files", {"tsdemux", "mpeg4videoparse", "mpegvideoparse"}, false},
-      {bad, "encoding H.265", {"x265enc"}, false},
-      {"gstreamer1.0-plugins-ugly", "encoding H.264", {"x264enc"}, false},
+  using packages::bad;
+  using packages::good;
+  std::vector<Need> all = {
+      {"RTSP cameras", {{"rtspsrc", good}, {"rtpbin", good}, {"udpsrc", good}}},
+      {"HTTP cameras", {{"multipartdemux", good}}},
+      {"files", {{"qtdemux", good}, {"matroskademux", good}, {"avidemux", good}}},
+      {"V4L2 cameras", {{"v4l2src", good}}, false},
+      {"writing video", {{"mp4mux", good}}, false},
+      {"FLV files", {{"flvdemux", good}}, false},
+      {"TS and MPEG files", {{"tsdemux", bad}, {"mpeg4videoparse", bad}, {"mpegvideoparse", bad}}, false},
   };
+  for (const CodecTraits& codec : codec_table()) {
+    const std::string title(codec.title);
+    all.push_back({"RTSP cameras", {codec.depayloader}});
+    if (codec.parser.name) all.push_back({title, {codec.parser}});
+    all.push_back({"software decoding", {codec.decoder}});
+    all.push_back({"the simulator", {codec.payloader}, false});
+    all.push_back({"encoding " + title, {codec.encoder}, false});
+  }
+  return all;
 }
 
 }  // namespace
@@ -40,9 +43,9 @@ std::vector<MissingPlugin> missing_plugins() {
   gst::initialise();
   std::vector<MissingPlugin> missing;
   for (const auto& need : needs()) {
-    for (const char* element : need.elements) {
+    for (const auto& [element, package] : need.elements) {
       if (gst::Owner<GstElementFactory>(gst_element_factory_find(element))) continue;
-      missing.push_back({element, need.package, need.purpose, need.essential});
+      missing.push_back({element, package, need.purpose, need.essential});
     }
   }
   if (!gst::Owner<GstPlugin>(gst_registry_find_plugin(gst_registry_get(), "typefindfunctions"))) {

@@ -1,5 +1,6 @@
 #include "pipeline/media/profile.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <cmath>
 #include <optional>
 
-#include "pipeline/base/ascii.h"
+#include "pipeline/media/codec_traits.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -37,13 +38,6 @@ std::optional<T> number(std::string_view text, T low, T high) {
   return whole && value >= low && value <= high ? std::optional(value) : std::nullopt;
 }
 
-std::optional<Codec> codec_named(std::string_view name) {
-  if (name == "h264" || name == "h.264" || name == "avc") return Codec::h264;
-  if (name == "h265" || name == "h.265" || name == "hevc") return Codec::h265;
-  if (name == "mjpeg" || name == "jpeg") return Codec::mjpeg;
-  return std::nullopt;
-}
-
 std::optional<std::int64_t> bit_rate_of(std::string_view text) {
   double unit = 1;
   if (text.ends_with('k')) unit = 1e3;
@@ -55,13 +49,13 @@ std::optional<std::int64_t> bit_rate_of(std::string_view text) {
 
 }  // namespace
 
-StreamProfile parse_profile(std::string_view text) {
+StreamInfo parse_profile(std::string_view text) {
   const auto need = [&]<typename T>(const std::optional<T>& value, std::string_view rule) {
     if (value) return *value;
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("bad profile '{:.60}': {}, as in 1920x1080@25:h264:4M", text, rule));
   };
-  const std::string lower = ascii_lower(text);
+  const std::string lower = absl::AsciiStrToLower(std::string(text));
 
   std::string_view width = lower;
   std::optional<std::string_view> references;
@@ -76,14 +70,14 @@ StreamProfile parse_profile(std::string_view text) {
 
   const std::string size_rule =
       fmt::format("the size must be WIDTHxHEIGHT, each from {} to {}", min_side, max_picture_side);
-  StreamProfile profile;
+  StreamInfo profile;
   profile.size = {need(number(width, min_side, max_picture_side), size_rule),
                   need(number(height, min_side, max_picture_side), size_rule)};
   if (fps) {
     profile.fps = need(number(*fps, min_fps, max_fps),
                        fmt::format("the frame rate must be from {} to {}", min_fps, max_fps));
   }
-  if (codec) profile.codec = need(codec_named(*codec), "the codec must be h264, h265 or mjpeg");
+  if (codec) profile.codec = need(codec_named(*codec), "the codec must be " + codec_choices());
   if (bits) profile.bits_per_second = need(bit_rate_of(*bits), "the bit rate must be from 10k to 1000M");
   if (references) {
     profile.reference_frames =
@@ -92,7 +86,7 @@ StreamProfile parse_profile(std::string_view text) {
   return profile;
 }
 
-std::string to_string(const StreamProfile& profile) {
+std::string to_string(const StreamInfo& profile) {
   std::string text = fmt::format("{}x{}@{:.5g}:{}", profile.size.width, profile.size.height, profile.fps,
                                  to_string(profile.codec));
   const auto bits = static_cast<double>(profile.bits_per_second);
@@ -101,16 +95,16 @@ std::string to_string(const StreamProfile& profile) {
   return text;
 }
 
-std::int64_t bit_rate(const StreamProfile& profile) {
+std::int64_t bit_rate(const StreamInfo& profile) {
   if (profile.bits_per_second > 0) return profile.bits_per_second;
-  const StreamProfile reference;
+  const StreamInfo reference;
   const double pixels =
       static_cast<double>(profile.size.pixels()) / static_cast<double>(reference.size.pixels());
   const double frames = profile.fps / reference.fps;
+  const CodecTraits& codec = *traits_of(profile.codec == Codec::other ? reference.codec : profile.codec);
   // With prediction, small pictures and low rates need more bits a pixel: 640x360 gets 0.6 Mb/s.
-  double bits = 4e6 * std::pow(pixels, 0.86) * std::sqrt(frames);
-  if (profile.codec == Codec::h265) bits /= 2;
-  if (profile.codec == Codec::mjpeg) bits = 40e6 * pixels * frames;
+  const double scale = codec.intra_only ? pixels * frames : std::pow(pixels, 0.86) * std::sqrt(frames);
+  const double bits = codec.typical_bits_per_second * scale;
   return std::llround(std::clamp(bits, min_bit_rate, max_bit_rate) / 1e3) * 1000;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "vision/error.h"
@@ -26,14 +27,13 @@ void drop_leading_pictures(std::vector<AccessUnit>& units) {
 }
 
 // Returns the first of the elements.
-GstElement* add_muxer(gst::Graph& graph, Codec codec, const std::filesystem::path& path) {
-  GstElement* muxer = graph.add(codec == Codec::mjpeg ? "qtmux" : "mp4mux");
+GstElement* add_muxer(gst::Graph& graph, const CodecTraits& codec, const std::filesystem::path& path) {
+  GstElement* muxer = graph.add(codec.quicktime ? "qtmux" : "mp4mux");
   g_object_set(muxer, "trak-timescale", 90000U, nullptr);  // the default suits only a steady rate
   GstElement* file = graph.add("filesink");
   g_object_set(file, "location", path.c_str(), "async", FALSE, "sync", FALSE, nullptr);
   gst::link(muxer, file);
-  GstElement* first =
-      graph.add(codec == Codec::mjpeg ? "identity" : (codec == Codec::h264 ? "h264parse" : "h265parse"));
+  GstElement* first = graph.add(codec.parser.name ? codec.parser.name : "identity");
   if (!gst_element_link_pads(first, "src", muxer, "video_%u")) {
     throw Error(ErrorCode::unsupported, "GStreamer's MP4 muxer does not take this stream");
   }
@@ -72,16 +72,15 @@ std::vector<SampleTimes> sample_times(std::span<const AccessUnit> units) {
 
 void remux(std::vector<AccessUnit> units, const std::filesystem::path& path) {
   const auto format = units.at(0).format;
-  if (format->codec == Codec::other) {
-    throw Error(ErrorCode::unsupported, "clips are cut only from H.264, H.265 and MJPEG");
-  }
+  const CodecTraits* codec = traits_of(format->codec);
+  if (!codec) throw Error(ErrorCode::unsupported, "clips are cut only from " + codec_titles("and"));
   drop_leading_pictures(units);
   const auto times = sample_times(units);
   const MediaTime last_duration =
       times.size() > 1 ? times.back().decoding / (std::ssize(times) - 1) : lone_frame_time;
 
   gst::Graph graph;
-  gst::Inlet inlet(add_muxer(graph, format->codec, path));
+  gst::Inlet inlet(add_muxer(graph, *codec, path));
   const gst::Owner<GstCaps> caps(gst_caps_from_string(format->description.c_str()));
   bool flowing = graph.start() && caps && inlet.set_caps(caps.get());
   for (std::size_t i = 0; flowing && i < units.size(); ++i) {

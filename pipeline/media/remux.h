@@ -17,9 +17,9 @@ struct SampleTimes {
 // shown before it is decoded, and a jump of the stream's clock is closed by the times of arrival.
 std::vector<SampleTimes> sample_times(std::span<const AccessUnit> units);
 
-// Writes units of one format, from a keyframe on, without re-encoding them: H.264 and H.265 as MP4, and MJPEG
-// as QuickTime, the form of it that players know. Throws `unsupported` for another codec, and `unavailable`
-// if the file cannot be written.
+// Writes access units of one format, from a keyframe on, without re-encoding them: as MP4, or as QuickTime
+// where the codec's traits say so. Throws `unsupported` for Codec::other, and `unavailable` if the file
+// cannot be written.
 void remux(std::vector<AccessUnit> units, const std::filesystem::path& path);
 
 }  // namespace ocelli

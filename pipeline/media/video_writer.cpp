@@ -1,5 +1,6 @@
 #include "pipeline/media/video_writer.h"
 
+#include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,7 +8,7 @@
 #include <fstream>
 #include <utility>
 
-#include "pipeline/base/ascii.h"
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/encoding_stage.h"
 #include "vision/error.h"
 
@@ -17,7 +18,7 @@ namespace {
 constexpr std::chrono::milliseconds smallest_step{1};  // Matroska's unit of time
 
 const char* muxer_for(const std::filesystem::path& path) {
-  const std::string extension = ascii_lower(path.extension().string());
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
   if (extension == ".mp4") return "mp4mux";
   if (extension == ".mov") return "qtmux";
   if (extension == ".mkv") return "matroskamux";
@@ -57,12 +58,11 @@ class VideoWriter::Impl {
     const char* name = muxer_for(path_);
     if (!name) fail(ErrorCode::invalid_argument, "its name must end in .mp4, .mov, .mkv, .avi or .ts");
     GstElement* muxer = graph_.add(name);
-    if (g_object_class_find_property(G_OBJECT_GET_CLASS(muxer), "trak-timescale")) {
-      g_object_set(muxer, "trak-timescale", 90000U, nullptr);  // the default suits only a steady rate
-    }
+    // Of MP4 and QuickTime, whose default suits only a steady rate.
+    gst_util_set_object_arg(G_OBJECT(muxer), "trak-timescale", "90000");
     GstElement* last = stage_.encoder();
-    if (codec != Codec::mjpeg) {
-      last = graph_.add(codec == Codec::h264 ? "h264parse" : "h265parse");
+    if (const char* parser = traits_of(codec)->parser.name) {
+      last = graph_.add(parser);
       gst::link(stage_.encoder(), last);
     }
     if (!gst_element_link(last, muxer)) {

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "vision/error.h"
@@ -14,10 +15,8 @@ namespace {
 using Bytes = std::vector<std::uint8_t>;
 
 const char* payloader_for(Codec codec) {
-  if (codec == Codec::other)
-    throw Error(ErrorCode::invalid_argument, "a simulated camera sends H.264, H.265 or MJPEG");
-  if (codec == Codec::mjpeg) return "rtpjpegpay";
-  return codec == Codec::h264 ? "rtph264pay" : "rtph265pay";
+  if (const CodecTraits* traits = traits_of(codec)) return traits->payloader.name;
+  throw Error(ErrorCode::invalid_argument, "a simulated camera sends " + codec_titles("or"));
 }
 
 void append_packet(Bytes& unit, GstBuffer* packet) {

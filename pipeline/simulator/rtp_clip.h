@@ -18,7 +18,7 @@ struct RtpClip {
 
 inline constexpr std::size_t interleave_bytes = 4;
 
-// Throws invalid_argument unless the units are H.264, H.265 or MJPEG and start with a keyframe.
+// Throws invalid_argument unless the units are of a known codec and start with a keyframe.
 RtpClip packetize(std::vector<AccessUnit> units);
 
 // Calls `visit` with each packet of a unit, its interleaving included.

@@ -33,7 +33,7 @@ struct SimulatorStatus {
 // call it.
 class Simulator {
  public:
-  // `clip` is H.264, H.265 or MJPEG and starts with a keyframe: see prepare_clip() and encode_scene(). Throws
+  // `clip` is of a known codec and starts with a keyframe: see prepare_clip(). Throws
   // invalid_argument for bad options and `unavailable` when it cannot listen.
   Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& options);
   ~Simulator();

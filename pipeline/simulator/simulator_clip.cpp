@@ -9,6 +9,7 @@
 
 #include "pipeline/capture/clip_reader.h"
 #include "pipeline/decode/software_decoder.h"
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/video_writer.h"
 #include "pipeline/simulator/timeline.h"
 #include "vision/error.h"
@@ -50,7 +51,7 @@ std::string cache_name(const std::filesystem::path& path, const std::string& rec
 
 // A slower profile leaves pictures out. A faster one speeds the clip up: repeated pictures would cost a
 // decoder almost nothing, and flatter any capacity measured with them.
-void transcode(ClipReader& reader, const std::filesystem::path& to, const StreamProfile& profile,
+void transcode(ClipReader& reader, const std::filesystem::path& to, const StreamInfo& profile,
                const std::function<void(double)>& on_progress) {
   VideoWriter writer(to, {.profile = profile, .reference_frames = std::max(profile.reference_frames, 1)});
   const Seconds step(1 / profile.fps);
@@ -82,8 +83,8 @@ struct PartialFile {
   std::filesystem::path path;
 };
 
-StreamProfile own_profile(const StreamFormat& format) {
-  StreamProfile profile{format.size};
+StreamInfo own_profile(const StreamFormat& format) {
+  StreamInfo profile{format.size};
   if (format.declared_fps > 0) profile.fps = format.declared_fps;
   return profile;
 }
@@ -92,10 +93,10 @@ StreamProfile own_profile(const StreamFormat& format) {
 
 std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const ClipPreparation& preparation) {
   ClipReader reader(path);
-  const Codec codec = reader.format().codec;
-  if (!preparation.profile && (codec == Codec::h264 || codec == Codec::h265)) return read_all(path);
+  const CodecTraits* codec = traits_of(reader.format().codec);
+  if (!preparation.profile && codec && !codec->intra_only) return read_all(path);
 
-  StreamProfile profile = preparation.profile.value_or(own_profile(reader.format()));
+  StreamInfo profile = preparation.profile.value_or(own_profile(reader.format()));
   profile.bits_per_second = bit_rate(profile);
   const double bytes_per_second = static_cast<double>(profile.bits_per_second) / 8;
   if (Seconds(reader.duration().value_or(MediaTime{})).count() * bytes_per_second > max_clip_bytes)
@@ -127,7 +128,7 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const Cl
   return read_all(cached);
 }
 
-StreamProfile profile_of(const std::vector<AccessUnit>& units) {
+StreamInfo profile_of(const std::vector<AccessUnit>& units) {
   const double seconds = Seconds(Timeline(units).length()).count();
   double bits = 0;
   for (const AccessUnit& unit : units) bits += 8 * static_cast<double>(unit.bytes.size());

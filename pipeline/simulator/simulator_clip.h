@@ -11,8 +11,8 @@
 namespace ocelli {
 
 struct ClipPreparation {
-  std::optional<StreamProfile> profile;  // empty keeps the clip's size and rate
-  std::filesystem::path cache;           // empty takes $XDG_CACHE_HOME/ocelli/clips, or ~/.cache/ocelli/clips
+  std::optional<StreamInfo> profile;  // empty keeps the clip's size and rate
+  std::filesystem::path cache;        // empty takes $XDG_CACHE_HOME/ocelli/clips, or ~/.cache/ocelli/clips
   // Called only while encoding, with the share done from 0 to 1. What it throws passes through.
   std::function<void(double)> on_progress;
 };
@@ -24,6 +24,6 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path,
                                      const ClipPreparation& preparation = {});
 
 // What the units are when played in a loop: the rates are measured.
-StreamProfile profile_of(const std::vector<AccessUnit>& units);
+StreamInfo profile_of(const std::vector<AccessUnit>& units);
 
 }  // namespace ocelli

@@ -7,7 +7,7 @@
 namespace ocelli {
 
 EncoderOptions encoding_of(const SyntheticScene& scene, Codec codec) {
-  StreamProfile profile{scene.options().size, scene.options().fps, codec};
+  StreamInfo profile{scene.options().size, scene.options().fps, codec};
   // A small scene has as many edges as a large one, and would be smeared at a typical rate.
   profile.bits_per_second = std::max<std::int64_t>(bit_rate(profile), 400'000);
   return {profile};

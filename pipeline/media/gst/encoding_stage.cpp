@@ -7,6 +7,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/frame_mats.h"
 #include "vision/error.h"
 #include "vision/host.h"
@@ -17,33 +18,25 @@ namespace {
 constexpr int jpeg_block = 16;  // jpegenc reads whole blocks, past the end of the last row too
 
 GstElement* add_encoder(Graph& graph, const EncoderOptions& options) {
-  const StreamProfile& profile = options.profile;
-  if (profile.codec == Codec::other || profile.size.width < 1 || profile.size.height < 1 ||
-      !(profile.fps > 0)) {
+  const StreamInfo& profile = options.profile;
+  const CodecTraits* codec = traits_of(profile.codec);
+  if (!codec || profile.size.width < 1 || profile.size.height < 1 || !(profile.fps > 0)) {
     throw Error(ErrorCode::invalid_argument, fmt::format("cannot encode {}", to_string(profile)));
   }
-  if (profile.codec == Codec::mjpeg) return graph.add("jpegenc");
+  GstElement* encoder = graph.add(codec->encoder.name);
+  if (!codec->encoder_properties) return encoder;
 
-  const int interval = options.keyframe_interval > 0
-                           ? options.keyframe_interval
-                           : std::max(1, static_cast<int>(std::lround(2 * profile.fps)));
-  // Rate control over several threads is not repeatable, and small pictures gain little from them.
-  const int threads = profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads();
-  const int lookahead = options.b_frames + 5;
-
-  const bool h264 = profile.codec == Codec::h264;
-  GstElement* encoder = graph.add(h264 ? "x264enc" : "x265enc");
-  gst_util_set_object_arg(G_OBJECT(encoder), "speed-preset", h264 ? "veryfast" : "ultrafast");
-  const auto kilobits = static_cast<unsigned>(std::min<std::int64_t>(bit_rate(profile) / 1000, 100'000));
-  g_object_set(encoder, "bitrate", kilobits, "key-int-max", interval, nullptr);
-  if (h264) {
-    g_object_set(encoder, "bframes", options.b_frames, "b-adapt", FALSE, "ref", options.reference_frames,
-                 "rc-lookahead", lookahead, "threads", threads, "option-string", "scenecut=0", nullptr);
-  } else {
-    const std::string settings = fmt::format(
-        "bframes={}:b-adapt=0:ref={}:rc-lookahead={}:pools={}:frame-threads=1:scenecut=0:open-gop=0:info=0",
-        options.b_frames, options.reference_frames, lookahead, threads);
-    g_object_set(encoder, "option-string", settings.c_str(), nullptr);
+  const EncoderTargets targets{
+      .kilobits_per_second = std::min<std::int64_t>(bit_rate(profile) / 1000, 100'000),
+      .keyframe_interval = options.keyframe_interval > 0
+                               ? options.keyframe_interval
+                               : std::max(1, static_cast<int>(std::lround(2 * profile.fps))),
+      .b_frames = options.b_frames,
+      .reference_frames = options.reference_frames,
+      // Rate control over several threads is not repeatable, and small pictures gain little from them.
+      .threads = profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads()};
+  for (const auto& [name, value] : codec->encoder_properties(targets)) {
+    gst_util_set_object_arg(G_OBJECT(encoder), name, value.c_str());
   }
   return encoder;
 }
@@ -77,7 +70,7 @@ bool EncodingStage::push(FrameView frame, MediaTime time) {
   return inlet_.push(std::move(buffer)) == GST_FLOW_OK;
 }
 
-// I420 is the one layout that all three encoders take.
+// I420 is the one layout that every encoder takes.
 Owner<GstBuffer> EncodingStage::planar_copy(FrameView frame) const {
   GstAllocationParams padded{.flags = GST_MEMORY_FLAG_ZERO_PADDED, .padding = jpeg_block};
   Owner<GstBuffer> buffer(gst_buffer_new_allocate(nullptr, info_.size, &padded));

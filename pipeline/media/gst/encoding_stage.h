@@ -23,7 +23,7 @@ class EncodingStage {
  private:
   Owner<GstBuffer> planar_copy(FrameView frame) const;
 
-  const StreamProfile profile_;
+  const StreamInfo profile_;
   GstElement* const encoder_;
   Inlet inlet_;
   GstVideoInfo info_{};

@@ -1,8 +1,7 @@
 #include "pipeline/media/gst/unit_outlet.h"
 
-#include <string_view>
-
 #include "pipeline/media/bitstream.h"
+#include "pipeline/media/codec_traits.h"
 #include "vision/error.h"
 
 namespace ocelli::gst {
@@ -25,25 +24,19 @@ class MappedBuffer {
   GstMapInfo map_{};
 };
 
-Codec codec_of(std::string_view type) {
-  if (type == "video/x-h264") return Codec::h264;
-  if (type == "video/x-h265") return Codec::h265;
-  return type == "image/jpeg" ? Codec::mjpeg : Codec::other;
-}
-
 // Adds what cuts the stream into whole pictures, and returns its last element; null if it comes that way.
 GstElement* add_parser(Graph& graph, GstPad* source) {
   const Owner<GstCaps> caps(gst_pad_query_caps(source, nullptr));
   const std::string type(media_type(caps.get()));
-  const Codec codec = codec_of(type);
+  const CodecTraits* codec = traits_of_media_type(type);
   GstElement* first = nullptr;
   GstElement* last = nullptr;
-  if (codec == Codec::h264 || codec == Codec::h265) {
-    first = graph.add(codec == Codec::h264 ? "h264parse" : "h265parse");
-    g_object_set(first, "config-interval", -1, nullptr);  // parameter sets before every keyframe
+  if (codec && codec->parser.name) {
+    first = graph.add(codec->parser.name);
+    gst_util_set_object_arg(G_OBJECT(first), "config-interval",
+                            "-1");  // parameter sets before every keyframe
     last = graph.add("capsfilter");
-    gst_util_set_object_arg(G_OBJECT(last), "caps",
-                            (type + ",stream-format=byte-stream,alignment=au").c_str());
+    gst_util_set_object_arg(G_OBJECT(last), "caps", (type + ',' + codec->parsed_form).c_str());
     link(first, last);
   } else if (type == "video/mpeg") {
     const GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
@@ -88,7 +81,8 @@ std::optional<MediaTime> UnitOutlet::duration() const {
 
 void UnitOutlet::set_caps(GstCaps* caps) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
-  StreamFormat format{.codec = codec_of(media_type(caps)),
+  const CodecTraits* codec = traits_of_media_type(media_type(caps));
+  StreamFormat format{.codec = codec ? codec->codec : Codec::other,
                       .description = Owner<char>(gst_caps_to_string(caps)).get()};
   gst_structure_get_int(fields, "width", &format.size.width);
   gst_structure_get_int(fields, "height", &format.size.height);
@@ -97,7 +91,7 @@ void UnitOutlet::set_caps(GstCaps* caps) {
   if (gst_structure_get_fraction(fields, "framerate", &frames, &seconds)) {
     format.declared_fps = static_cast<double>(frames) / seconds;
   }
-  intra_only_ = format.codec == Codec::mjpeg || media_type(caps) == "video/x-raw";
+  intra_only_ = codec ? codec->intra_only : media_type(caps) == "video/x-raw";
   caps_.reset(gst_caps_ref(caps));
   if (!announced_ || *announced_ != format) announced_ = std::make_shared<StreamFormat>(std::move(format));
 }
@@ -134,15 +128,12 @@ GstFlowReturn UnitOutlet::receive(Owner<GstBuffer> buffer) {
   const auto mapped = std::make_shared<const MappedBuffer>(std::move(buffer));
 
   AccessUnit unit{.bytes = mapped->bytes(), .owner = mapped, .arrival = std::chrono::steady_clock::now()};
-  const Codec codec = announced_->codec;
-  if (codec == Codec::mjpeg) follow_jpeg_size(unit.bytes);
+  if (announced_->codec == Codec::mjpeg) follow_jpeg_size(unit.bytes);
   if (announced_->size.pixels() == 0) return GST_FLOW_OK;  // nothing can decode it yet
 
   unit.keyframe = intra_only_ || !GST_BUFFER_FLAG_IS_SET(mapped->get(), GST_BUFFER_FLAG_DELTA_UNIT);
   // The parsers flag every intra picture, also those at which a decoder cannot start.
-  if (unit.keyframe && (codec == Codec::h264 || codec == Codec::h265)) {
-    unit.keyframe = has_parameter_sets(codec, unit.bytes);
-  }
+  unit.keyframe = unit.keyframe && has_parameter_sets(announced_->codec, unit.bytes);
   if (unit.keyframe || !format_) format_ = announced_;
   unit.format = format_;
   unit.time = time_of(mapped->get(), unit.arrival);

@@ -11,8 +11,8 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 TEST(Profile, ReadsEveryPartInAnyCase) {
-  EXPECT_EQ(parse_profile("640X360@12.5:HEVC:600K"), (StreamProfile{{640, 360}, 12.5, Codec::h265, 600'000}));
-  EXPECT_EQ(parse_profile("640x360"), (StreamProfile{{640, 360}, 25, Codec::h264, 0}));
+  EXPECT_EQ(parse_profile("640X360@12.5:HEVC:600K"), (StreamInfo{{640, 360}, 12.5, Codec::h265, 600'000}));
+  EXPECT_EQ(parse_profile("640x360"), (StreamInfo{{640, 360}, 25, Codec::h264, 0}));
 }
 
 TEST(Profile, PrintsWhatItReads) {

@@ -1,4 +1,4 @@
-#include "pipeline/media/reference_frames.h"
+#include "pipeline/media/bitstream.h"
 
 #include <gtest/gtest.h>
 
@@ -8,15 +8,22 @@
 namespace ocelli {
 namespace {
 
-// A parameter set of this profile that goes on with `bits` after the level.
+// A parameter set of this profile that goes on with `bits` after the level, as far as its reference frames,
+// and then declares a picture of 32x32.
 std::vector<std::uint8_t> parameter_set(std::uint8_t profile, std::string bits) {
   std::vector<std::uint8_t> bytes{0, 0, 1, 0x09, 0x10, 0, 0, 0, 1, 0x67, profile, 0, 31};
+  bits += "0 010 010 1 1 0 0 1";
   std::erase(bits, ' ');
   bits.resize((bits.size() + 7) / 8 * 8, '0');
   for (std::size_t at = 0; at < bits.size(); at += 8) {
     bytes.push_back(static_cast<std::uint8_t>(std::stoi(bits.substr(at, 8), nullptr, 2)));
   }
   return bytes;
+}
+
+int reference_frames(Codec codec, std::span<const std::uint8_t> bytes) {
+  return stream_info({.bytes = bytes, .format = std::make_shared<StreamFormat>(StreamFormat{codec})})
+      .reference_frames;
 }
 
 TEST(ReferenceFramesTest, ReadsPastEveryKindOfPictureOrder) {
