@@ -2,121 +2,34 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "pipeline/capture/trust.h"
-#include "pipeline/scene/timetable.h"
 #include "service/fleet/camera_resource.h"
+#include "service/model/setting_options.h"
 #include "service/model/text.h"
-#include "vision/decoder.h"
 #include "vision/settings.h"
 
 namespace ocelli::fleet {
 namespace {
 
-using google::protobuf::Descriptor;
-using google::protobuf::FieldDescriptor;
 using kube::Json;
 
-constexpr int day_seconds = 86400;
-constexpr int max_variance = 255 * 255;
-constexpr int max_labels = 32;
-
-Json range(const Json& low, const Json& high) {
-  return {{"minimum", low}, {"maximum", high}};
+// A whole number is written without a point.
+Json number(double value) {
+  return value == std::trunc(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
-Json text(std::size_t longest, const char* pattern = nullptr) {
-  Json limit = {{"maxLength", longest}};
-  if (pattern != nullptr) limit["pattern"] = pattern;
-  return limit;
+Json text_schema(int longest, const std::string& pattern) {
+  Json schema = {{"type", "string"}, {"maxLength", longest}};
+  if (!pattern.empty()) schema["pattern"] = pattern;
+  return schema;
 }
 
-Json items(int fewest, int most) {
-  return {{"minItems", fewest}, {"maxItems", most}};
-}
-
-Json shapes_with_ids() {
-  Json limit = items(0, AnalysisSettings::max_shapes);
-  limit["x-kubernetes-list-type"] = "map";
-  limit["x-kubernetes-list-map-keys"] = Json::array({"id"});
-  return limit;
-}
-
-Json labels(const Json& value) {
-  Json limit = {{"maxProperties", max_labels}, {"additionalProperties", value}};
-  limit["additionalProperties"]["type"] = "string";
-  return limit;
-}
-
-// By a field's name in the proto. A test holds each range to what the service takes.
-const std::map<std::string, Json>& limits() {
-  const Json id = text(63, "^[A-Za-z0-9][A-Za-z0-9._-]*$");
-  const Json share = range(0, 1);
-  const Json duration = range(0, day_seconds);
-  const Json polygon = items(3, AnalysisSettings::max_polygon_points);
-  static const std::map<std::string, Json> table = {
-      {"Camera.uri", {{"minLength", 1}, {"maxLength", 2048}}},
-      {"Camera.user", text(256)},
-      {"Camera.priority", range(-1000, 1000)},
-      {"Camera.profile", text(256, "^([0-9]+[xX][0-9]+(@[0-9.]+)?(:[A-Za-z0-9.+]+){0,3})?$")},
-      {"Camera.labels", labels(text(256))},
-      {"Camera.node_selector", labels(text(63, "^([A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?)?$"))},
-      {"Camera.Tls.ca", text(max_authorities_bytes)},
-      {"Camera.Tls.fingerprint", text(256)},
-      {"Camera.Evidence.pre_roll_seconds", range(0, 60)},
-      {"Camera.Evidence.post_roll_seconds", range(0, 60)},
-      {"Schedule.time_zone", text(64, "^[A-Za-z0-9/_+-]*$")},
-      {"Schedule.periods", items(0, Timetable::max_periods)},
-      {"Schedule.Period.days", items(0, 7)},
-      {"Schedule.Period.start", text(5, "^([01]?[0-9]|2[0-3]):[0-5][0-9]$")},
-      {"Schedule.Period.end", text(5, "^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$")},
-      {"Analysis.max_side", range(0, max_picture_side)},
-      {"Analysis.fps", range(0, 1000)},
-      {"Analysis.ignore", items(0, AnalysisSettings::max_shapes)},
-      {"Analysis.privacy", items(0, AnalysisSettings::max_shapes)},
-      {"Analysis.zones", shapes_with_ids()},
-      {"Analysis.lines", shapes_with_ids()},
-      {"Filter.size", range(1, FilterSettings::max_side)},
-      {"Filter.sigma", range(0, 100)},
-      {"Filter.rows", items(0, FilterSettings::max_side)},
-      {"Filter.Row.weights", items(1, FilterSettings::max_side)},
-      {"Background.Adaptive.min_threshold", range(1, 255)},
-      {"Background.Adaptive.learning_seconds", range(0.1, 60)},
-      {"Background.Adaptive.absorption_seconds", range(0.1, 300)},
-      {"Background.Mog2.history", range(2, 1'000'000)},
-      {"Background.Mog2.var_threshold", range(0.1, 10000)},
-      {"Background.Mog2.var_threshold_gen", range(0.1, 10000)},
-      {"Background.Mog2.background_ratio", range(0.01, 1)},
-      {"Background.Mog2.var_init", range(0.01, max_variance)},
-      {"Background.Mog2.var_min", range(0.01, max_variance)},
-      {"Background.Mog2.var_max", range(0.01, max_variance)},
-      {"Background.Mog2.complexity_reduction", range(0, 0.5)},
-      {"Background.Mog2.shadow_threshold", share},
-      {"Background.Robust.sensitivity", share},
-      {"Background.Robust.absorption_seconds", range(1, 3600)},
-      {"Edges.low", range(0, 2040)},
-      {"Edges.high", range(0, 2040)},
-      {"Morphology.open_radius", range(0, MorphologySettings::max_radius)},
-      {"Morphology.close_radius", range(0, MorphologySettings::max_radius)},
-      {"Motion.min_size", share},
-      {"Motion.min_duration_seconds", duration},
-      {"Motion.gap_seconds", duration},
-      {"Point.x", share},
-      {"Point.y", share},
-      {"Area.polygon", polygon},
-      {"Zone.id", id},
-      {"Zone.polygon", polygon},
-      {"Zone.min_size", share},
-      {"Zone.min_duration_seconds", duration},
-      {"Zone.gap_seconds", duration},
-      {"Line.id", id},
-      {"Tracking.max_unseen_seconds", range(0, 60)},
-      {"Tamper.min_duration_seconds", duration},
-      {"Tamper.frozen_seconds", duration},
-  };
-  return table;
+Json text_schema(const v1::Setting& limits) {
+  Json schema = text_schema(static_cast<int>(limits.max()), limits.pattern());
+  if (limits.has_min()) schema["minLength"] = number(limits.min());
+  return schema;
 }
 
 Json rule(const std::string& condition, const std::string& field, const std::string& message) {
@@ -144,20 +57,11 @@ Json camera_rules() {
 void constrain(const Descriptor& type, Json& schema) {
   constexpr const char* rules = "x-kubernetes-validations";
   if (&type == v1::Camera::descriptor()) {
-    schema["required"] = Json::array({"uri"});
     schema[rules] = camera_rules();
   } else if (&type == v1::Point::descriptor()) {
     schema["properties"]["true"] = schema["properties"]["y"];
     schema["properties"]["true"]["description"] = "What kubectl makes of a y without quotes.";
     schema.update({{"required", Json::array({"x"})}, {"minProperties", 2}, {"maxProperties", 2}});
-  } else if (&type == v1::Area::descriptor()) {
-    schema["required"] = Json::array({"polygon"});
-  } else if (&type == v1::Zone::descriptor()) {
-    schema["required"] = Json::array({"id", "polygon"});
-  } else if (&type == v1::Line::descriptor()) {
-    schema["required"] = Json::array({"id", "start", "end"});
-  } else if (&type == v1::Schedule::Period::descriptor()) {
-    schema["required"] = Json::array({"start", "end"});
   } else if (&type == v1::Filter::descriptor()) {
     schema[rules] = Json::array({rule("!has(self.size) || self.size % 2 == 1", "size", "must be odd")});
   } else if (&type == v1::Edges::descriptor()) {
@@ -200,23 +104,34 @@ Json value_schema(const FieldDescriptor& field) {
 }
 
 Json field_schema(const FieldDescriptor& field) {
-  Json schema = field.is_map() ? Json{{"type", "object"}} : value_schema(field);
-  if (field.is_repeated() && !field.is_map()) schema = {{"type", "array"}, {"items", schema}};
-  const std::string name = field.full_name().substr(field.file()->package().size() + 1);
-  if (const auto limit = limits().find(name); limit != limits().end()) {
-    schema.update(limit->second);
-  } else if (!schema.contains("properties") && !schema.contains("enum") && schema["type"] != "boolean") {
-    throw Error(ErrorCode::internal, "the schema of Camera has no limit for " + name);
+  const v1::Setting& limits = setting_of(field);
+  const bool bounded_by_type = !field.is_repeated() && (is_section(field) || field.enum_type() != nullptr ||
+                                                        field.cpp_type() == FieldDescriptor::CPPTYPE_BOOL);
+  if (bounded_by_type) return value_schema(field);
+  if (!limits.has_max()) throw Error(ErrorCode::internal, field.full_name() + " has no max in its options");
+  const Json min = number(limits.min());
+  const Json max = number(limits.max());
+  if (field.is_map()) {
+    return {
+        {"type", "object"}, {"maxProperties", max}, {"additionalProperties", text_schema(limits.values())}};
   }
-  return schema;
+  if (field.is_repeated()) {
+    Json list = {{"type", "array"}, {"items", value_schema(field)}, {"minItems", min}, {"maxItems", max}};
+    if (limits.key().empty()) return list;
+    list["x-kubernetes-list-type"] = "map";
+    list["x-kubernetes-list-map-keys"] = Json::array({limits.key()});
+    return list;
+  }
+  if (field.cpp_type() == FieldDescriptor::CPPTYPE_STRING) return text_schema(limits);
+  return {{"type", value_schema(field)["type"]}, {"minimum", min}, {"maximum", max}};
 }
 
 Json message_schema(const Descriptor& type) {
   Json schema = {{"type", "object"}};
-  for (int i = 0; i < type.field_count(); ++i) {
-    const FieldDescriptor& field = *type.field(i);
-    if (&type == v1::Camera::descriptor() && !in_spec(field)) continue;
-    schema["properties"][field.json_name()] = field_schema(field);
+  for (const auto* field : fields_of(type)) {
+    if (&type == v1::Camera::descriptor() && !in_spec(*field)) continue;
+    schema["properties"][field->json_name()] = field_schema(*field);
+    if (setting_of(*field).required()) schema["required"].push_back(field->json_name());
   }
   constrain(type, schema);
   return schema;
@@ -226,9 +141,8 @@ Json message_schema(const Descriptor& type) {
 
 Json spec_schema() {
   Json schema = message_schema(*v1::Camera::descriptor());
-  Json name = text(253, "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$");
-  Json key = text(253, "^[A-Za-z0-9._-]+$");
-  name["type"] = key["type"] = "string";
+  const Json name = text_schema(253, "^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$");
+  Json key = text_schema(253, "^[A-Za-z0-9._-]+$");
   key["default"] = SecretKey().key;
   schema["properties"]["passwordSecretRef"] = {{"type", "object"},
                                                {"required", Json::array({"name"})},

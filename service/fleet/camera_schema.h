@@ -4,8 +4,8 @@
 
 namespace ocelli::fleet {
 
-// The OpenAPI schema of a Camera's spec, from the descriptor of v1::Camera. Throws `internal` for a number,
-// text or list that has been added to the proto without a limit here.
+// The OpenAPI schema of a Camera's spec, from v1::Camera and its options. Throws `internal` for a number,
+// text or list that has no limit there.
 kube::Json spec_schema();
 
 }  // namespace ocelli::fleet

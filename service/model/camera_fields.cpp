@@ -7,13 +7,13 @@
 #include <google/protobuf/util/message_differencer.h>
 
 #include <algorithm>
-#include <array>
 
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
 #include "service/model/fields.h"
 #include "service/model/local_zone.h"
 #include "service/model/names.h"
+#include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 
@@ -25,14 +25,21 @@ using google::protobuf::util::FieldMaskUtil;
 using google::protobuf::util::MessageDifferencer;
 using Labels = google::protobuf::Map<std::string, std::string>;
 
-constexpr std::array<std::string_view, 16> input_fields = {
-    "uri",    "user",   "password", "transport", "decoder",       "analysis", "priority", "profile",
-    "device", "paused", "schedule", "labels",    "password_file", "tls",      "evidence", "node_selector"};
 // Each is followed by a key.
 constexpr std::string_view label_path = "labels.";
 constexpr std::string_view selector_path = "node_selector.";
 
-constexpr std::size_t max_labels = 32;
+std::vector<std::string> setting_names() {
+  std::vector<std::string> names;
+  for (const auto* field : fields_of(*v1::Camera::descriptor())) {
+    if (is_setting(*field)) names.push_back(field->name());
+  }
+  return names;
+}
+
+const FieldDescriptor& camera_field(std::string_view path) {
+  return *field_at(*v1::Camera::descriptor(), path);
+}
 
 void copy_label(const Labels& from, const std::string& key, Labels& to) {
   if (const auto given = from.find(key); given != from.end()) {
@@ -42,28 +49,19 @@ void copy_label(const Labels& from, const std::string& key, Labels& to) {
   }
 }
 
-void check_text(const std::string& field, const std::string& text, std::size_t max_bytes) {
-  if (text.size() > max_bytes) throw InvalidSetting(field, fmt::format("is longer than {} bytes", max_bytes));
-  if (printable(text) != text) throw InvalidSetting(field, "must be UTF-8 without control characters");
-}
-
 void check_labels(const std::string& field, const Labels& labels, std::size_t max_key_bytes) {
-  if (labels.size() > max_labels) {
-    throw InvalidSetting(field, fmt::format("must be at most {}, not {}", max_labels, labels.size()));
-  }
   for (const auto& [key, value] : labels) {
     if (key.empty() || key.size() > max_key_bytes || key.find('=') != std::string::npos ||
         printable(key) != key) {
       throw InvalidSetting(field, fmt::format("need keys of 1 to {} printable bytes without '=', unlike {}",
                                               max_key_bytes, quote(key)));
     }
-    check_text(fmt::format("{}.{}", field, key), value, 256);
+    check_text(fmt::format("{}.{}", field, key), value, setting_of(camera_field("labels")).values());
   }
 }
 
 void accept_tls(v1::Camera& camera) {
   const std::string& ca = camera.tls().ca();
-  if (ca.empty() && camera.tls().fingerprint().empty()) return camera.clear_tls();
   // Or the camera would look protected, and not be.
   if (const auto origin = origin_of(camera.uri()); !origin || !origin->secure()) {
     throw InvalidSetting("tls", "is only for a URI that starts with rtsps:// or https://");
@@ -89,7 +87,7 @@ void check_path(const std::string& path) {
                   fmt::format("update_mask names {}, which no camera has{}", quote(path),
                               type != nullptr ? "; " + suggest_field(*type, name) : ""));
     }
-    type = field->is_repeated() ? nullptr : field->message_type();
+    type = is_section(*field) ? field->message_type() : nullptr;
     start = end + 1;
   }
 }
@@ -100,7 +98,7 @@ std::vector<std::string> paths_to_update(const v1::Camera& given, const FieldMas
     for (const auto& path : mask.paths()) check_path(path);
     return {mask.paths().begin(), mask.paths().end()};
   }
-  std::vector<std::string> paths(input_fields.begin(), input_fields.end());
+  auto paths = setting_names();
   // A caller cannot read the password, so cannot be expected to send it back.
   if (!given.has_password()) std::erase(paths, "password");
   return paths;
@@ -126,12 +124,12 @@ void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
   FieldMask mask;
   for (const auto& path : paths) {
-    const auto field = std::string_view(path).substr(0, path.find('.'));
+    const auto* field = v1::Camera::descriptor()->FindFieldByName(path.substr(0, path.find('.')));
     if (path.starts_with(label_path)) {
       copy_label(from.labels(), path.substr(label_path.size()), *to.mutable_labels());
     } else if (path.starts_with(selector_path)) {
       copy_label(from.node_selector(), path.substr(selector_path.size()), *to.mutable_node_selector());
-    } else if (std::count(input_fields.begin(), input_fields.end(), field) > 0) {
+    } else if (field != nullptr && is_setting(*field)) {
       mask.add_paths(path);
     }
   }
@@ -144,31 +142,30 @@ void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, 
 v1::Camera accepted(const v1::Camera& given) {
   v1::Camera camera;
   camera.set_name(given.name());
-  copy_fields(given, {input_fields.begin(), input_fields.end()}, camera);
+  copy_fields(given, setting_names(), camera);
   camera.DiscardUnknownFields();
-  if (camera.uri().empty()) throw InvalidSetting("uri", "is missing");
-  check_text("uri", camera.uri(), 2048);
+  check_setting(camera, camera_field("uri"));
   const auto source = split_credentials({camera.uri(), camera.user(), camera.password()});
   source_kind(source.uri);
-  check_text("user", source.user, 256);
-  check_text("password", source.password, 256);
-  check_text("profile", camera.profile(), 256);
-  check_text("device", camera.device(), 256);
-  check_text("password_file", camera.password_file(), 1024);
-  if (!source.password.empty() && !camera.password_file().empty()) {
+  camera.set_uri(source.uri);
+  camera.set_user(source.user);
+  camera.clear_password();
+  if (!source.password.empty()) camera.set_password(source.password);
+  // What is inside a section is checked when it becomes a plain struct.
+  for (const auto* field : populated_fields(camera)) {
+    if (!is_section(*field)) {
+      check_setting(camera, *field);
+    } else if (populated_paths(v1::Camera::GetReflection()->GetMessage(camera, field)).empty()) {
+      v1::Camera::GetReflection()->ClearField(&camera, field);
+    }
+  }
+  if (camera.has_password() && !camera.password_file().empty()) {
     throw InvalidSetting("password_file", "cannot be given together with password");
   }
   check_labels("labels", camera.labels(), 63);
   // In Kubernetes, a key is a name of 63 bytes after a prefix of 253.
   check_labels("node_selector", camera.node_selector(), 317);
-  camera.set_uri(source.uri);
-  accept_tls(camera);
-  camera.set_user(source.user);
-  camera.clear_password();
-  if (!source.password.empty()) camera.set_password(source.password);
-  if (populated_paths(camera.analysis()).empty()) camera.clear_analysis();
-  if (populated_paths(camera.schedule()).empty()) camera.clear_schedule();
-  if (populated_paths(camera.evidence()).empty()) camera.clear_evidence();
+  if (camera.has_tls()) accept_tls(camera);
   return camera;
 }
 

@@ -9,7 +9,7 @@ namespace ocelli {
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to);
 
 // Only the name and the fields that a caller may set, with credentials moved out of the URI. Throws
-// invalid_argument for text that is missing, too long or unprintable, and for an unknown scheme.
+// invalid_argument for an unknown scheme, and for a setting outside its limits unless that is in a section.
 v1::Camera accepted(const v1::Camera& given);
 
 // Copies the fields that `mask` names, as UpdateCameraRequest describes. Throws invalid_argument for a path

@@ -17,7 +17,7 @@ void read_shapes(const v1::Analysis& analysis, AnalysisSettings& settings);
 void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis);
 v1::Area to_message(const Polygon& polygon);
 
-// These throw InvalidSetting, with a path that starts at the camera.
+// These throw InvalidSetting, with a path that starts at the camera, which must be as accepted() leaves it.
 WeeklySchedule to_schedule(const v1::Schedule& schedule);
 CameraSpec to_spec(const v1::Camera& camera);
 DecoderChoice to_choice(v1::Camera::Decoder decoder);
@@ -25,6 +25,7 @@ v1::Camera::Decoder to_message(DecodeRoute route);
 // Sets the output fields that say how the camera is doing.
 void add_status(const CameraStatus& status, v1::Camera& camera);
 
+v1::Event::Type to_message(EventType type);
 // Without an id.
 v1::Event to_message(const Event& event);
 v1::StreamFramesResponse to_message(const std::string& camera, const FrameReport& report);

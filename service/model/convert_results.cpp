@@ -1,78 +1,13 @@
 #include <algorithm>
 
 #include "service/model/convert.h"
+#include "service/model/event_kinds.h"
+#include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 
 namespace ocelli {
 namespace {
-
-v1::Camera::State to_message(CameraState state) {
-  switch (state) {
-    case CameraState::connecting:
-      return v1::Camera::CONNECTING;
-    case CameraState::streaming:
-      return v1::Camera::STREAMING;
-    case CameraState::stalled:
-      return v1::Camera::STALLED;
-    case CameraState::auth_failed:
-      return v1::Camera::AUTH_FAILED;
-    case CameraState::parked:
-      return v1::Camera::PARKED;
-    case CameraState::frozen:
-      return v1::Camera::FROZEN;
-    case CameraState::paused:
-      return v1::Camera::PAUSED;
-    case CameraState::offline:
-      break;
-  }
-  return v1::Camera::OFFLINE;
-}
-
-v1::Event::Type to_message(EventType type) {
-  switch (type) {
-    case EventType::motion_started:
-      return v1::Event::MOTION_STARTED;
-    case EventType::motion_ended:
-      return v1::Event::MOTION_ENDED;
-    case EventType::zone_entered:
-      return v1::Event::ZONE_ENTERED;
-    case EventType::zone_left:
-      return v1::Event::ZONE_LEFT;
-    case EventType::line_crossed:
-      return v1::Event::LINE_CROSSED;
-    case EventType::scene_changed:
-      return v1::Event::SCENE_CHANGED;
-    case EventType::tamper_started:
-      return v1::Event::TAMPER_STARTED;
-    case EventType::tamper_ended:
-      return v1::Event::TAMPER_ENDED;
-    case EventType::camera_state_changed:
-      break;
-  }
-  return v1::Event::CAMERA_STATE_CHANGED;
-}
-
-v1::RealTime::Verdict to_message(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::real_time:
-      return v1::RealTime::REAL_TIME;
-    case Verdict::behind:
-      return v1::RealTime::BEHIND;
-    case Verdict::unknown:
-      break;
-  }
-  return v1::RealTime::UNKNOWN;
-}
-
-v1::Capacity::Basis to_message(Basis basis) {
-  return basis == Basis::measured ? v1::Capacity::MEASURED : v1::Capacity::ESTIMATED;
-}
-
-v1::Tampering::Kind to_message(TamperKind kind) {
-  if (kind == TamperKind::covered) return v1::Tampering::COVERED;
-  return kind == TamperKind::defocused ? v1::Tampering::DEFOCUSED : v1::Tampering::MOVED;
-}
 
 void fill(const Crossings& crossings, v1::Crossings& message) {
   message.set_forward(crossings.forward);
@@ -81,28 +16,28 @@ void fill(const Crossings& crossings, v1::Crossings& message) {
 
 void fill(const SceneStatus& scene, v1::Camera& camera) {
   camera.set_armed(scene.armed);
-  if (scene.tampering) camera.set_tampering(to_message(*scene.tampering));
+  if (scene.tampering) camera.set_tampering(to_proto_enum<v1::Tampering::Kind>(*scene.tampering));
   for (const auto& [line, crossings] : scene.crossings) fill(crossings, (*camera.mutable_crossings())[line]);
   for (const auto& [zone, tracks] : scene.occupancy) (*camera.mutable_occupancy())[zone] = tracks;
 }
 
 void fill(const Event& event, v1::Event::Motion& motion) {
-  for (const Box& box : event.boxes) *motion.add_boxes() = ocelli::to_message(box);
-  *motion.mutable_source_size() = ocelli::to_message(event.source_size);
+  for (const Box& box : event.boxes) *motion.add_boxes() = to_message(box);
+  *motion.mutable_source_size() = to_message(event.source_size);
   motion.set_duration_seconds(event.duration.count());
   motion.set_reason(printable(event.reason));
 }
 
 void fill(const Event& event, v1::Event::StateChange& change) {
-  change.set_state(to_message(event.state));
-  change.set_previous_state(to_message(event.previous_state));
+  change.set_state(to_proto_enum<v1::Camera::State>(event.state));
+  change.set_previous_state(to_proto_enum<v1::Camera::State>(event.previous_state));
   change.set_reason(printable(event.reason));
 }
 
 void fill(const Event& event, v1::Event::Visit& visit) {
   visit.set_zone(event.place);
-  *visit.mutable_track() = ocelli::to_message(event.track);
-  *visit.mutable_source_size() = ocelli::to_message(event.source_size);
+  *visit.mutable_track() = to_message(event.track);
+  *visit.mutable_source_size() = to_message(event.source_size);
   visit.set_duration_seconds(event.duration.count());
   visit.set_reason(printable(event.reason));
 }
@@ -110,39 +45,39 @@ void fill(const Event& event, v1::Event::Visit& visit) {
 void fill(const Event& event, v1::Event::Crossing& crossing) {
   crossing.set_line(event.place);
   crossing.set_direction(event.direction == Direction::forward ? v1::Line::FORWARD : v1::Line::BACKWARD);
-  *crossing.mutable_track() = ocelli::to_message(event.track);
-  *crossing.mutable_source_size() = ocelli::to_message(event.source_size);
+  *crossing.mutable_track() = to_message(event.track);
+  *crossing.mutable_source_size() = to_message(event.source_size);
   fill(event.crossings, *crossing.mutable_counts());
 }
 
 void fill(const Event& event, v1::Tampering& tampering) {
-  tampering.set_kind(to_message(event.tampering));
+  tampering.set_kind(to_proto_enum<v1::Tampering::Kind>(event.tampering));
   tampering.set_duration_seconds(event.duration.count());
   tampering.set_reason(printable(event.reason));
 }
 
 void add_details(const Event& event, v1::Event& message) {
-  switch (event.type) {
-    case EventType::motion_started:
-    case EventType::motion_ended:
+  const auto* details = field_at(*v1::Event::descriptor(), kind_of(message.type()).details());
+  switch (static_cast<v1::Event::DetailsCase>(details != nullptr ? details->number() : 0)) {
+    case v1::Event::kMotion:
       return fill(event, *message.mutable_motion());
-    case EventType::camera_state_changed:
+    case v1::Event::kStateChange:
       return fill(event, *message.mutable_state_change());
-    case EventType::zone_entered:
-    case EventType::zone_left:
+    case v1::Event::kVisit:
       return fill(event, *message.mutable_visit());
-    case EventType::line_crossed:
+    case v1::Event::kCrossing:
       return fill(event, *message.mutable_crossing());
-    case EventType::scene_changed:
+    case v1::Event::kSceneChange:
       return message.mutable_scene_change()->set_reason(printable(event.reason));
-    case EventType::tamper_started:
-    case EventType::tamper_ended:
+    case v1::Event::kTampering:
       return fill(event, *message.mutable_tampering());
+    case v1::Event::DETAILS_NOT_SET:
+      break;
   }
 }
 
 void fill(const RealTimeStatus& status, v1::RealTime& message) {
-  message.set_verdict(to_message(status.verdict));
+  message.set_verdict(to_proto_enum<v1::RealTime::Verdict>(status.verdict));
   message.set_reason(printable(status.reason));
   message.set_analyzed_ratio(status.analysed_ratio);
   message.set_latency_p50_seconds(status.latency_p50.count());
@@ -205,7 +140,7 @@ v1::Camera::Decoder to_message(DecodeRoute route) {
 }
 
 void add_status(const CameraStatus& status, v1::Camera& camera) {
-  camera.set_state(to_message(status.state));
+  camera.set_state(to_proto_enum<v1::Camera::State>(status.state));
   camera.set_state_reason(printable(status.reason));
   *camera.mutable_state_time() = to_message(status.since);
   if (status.stream) {
@@ -226,6 +161,10 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
   fill(status.scene, camera);
   fill(status.frames, *camera.mutable_frames());
   fill(status.real_time, *camera.mutable_real_time());
+}
+
+v1::Event::Type to_message(EventType type) {
+  return to_proto_enum<v1::Event::Type>(type);
 }
 
 v1::Event to_message(const Event& event) {
@@ -289,7 +228,7 @@ v1::Capacity to_message(const CapacityReport& report) {
   fill(report.at_limit, *capacity.mutable_at_limit());
   fill(report.with_headroom, *capacity.mutable_with_headroom());
   capacity.set_headroom_ratio(report.headroom);
-  capacity.set_basis(to_message(report.basis));
+  capacity.set_basis(to_proto_enum<v1::Capacity::Basis>(report.basis));
   for (const auto& budget : report.resources) {
     auto& resource = *capacity.add_resources();
     resource.set_resource(std::string(to_string(budget.resource)));
@@ -298,7 +237,7 @@ v1::Capacity to_message(const CapacityReport& report) {
     resource.set_limit(budget.limit);
     resource.set_per_camera(budget.per_camera);
     if (const auto use = budget.utilization()) resource.set_utilization_ratio(*use);
-    resource.set_basis(to_message(budget.basis));
+    resource.set_basis(to_proto_enum<v1::Capacity::Basis>(budget.basis));
     resource.set_limit_is_lower_bound(budget.limit_is_lower_bound);
   }
   for (const auto& note : report.notes) capacity.add_notes(printable(note));

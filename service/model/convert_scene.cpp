@@ -4,6 +4,8 @@
 #include "pipeline/scene/timetable.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"
+#include "service/model/names.h"
+#include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 
@@ -12,8 +14,6 @@ namespace {
 
 template <typename T>
 using List = google::protobuf::RepeatedPtrField<T>;
-
-static_assert(static_cast<int>(Direction::backward) + 1 == v1::Line::Direction_MAX);
 
 template <typename Item, typename Read>
 auto read_list(const List<Item>& items, const char* name, Read read) {
@@ -24,9 +24,10 @@ auto read_list(const List<Item>& items, const char* name, Read read) {
   return list;
 }
 
-Point read_point(const v1::Point& point) {
-  if (!point.has_x() || !point.has_y()) throw InvalidSetting(point.has_x() ? "y" : "x", "is missing");
-  return {point.x(), point.y()};
+Polygon read_polygon(const List<v1::Point>& points) {
+  Polygon polygon;
+  for (const v1::Point& point : points) polygon.push_back({point.x(), point.y()});
+  return polygon;
 }
 
 void write_point(Point point, v1::Point& message) {
@@ -35,7 +36,7 @@ void write_point(Point point, v1::Point& message) {
 }
 
 Polygon read_area(const v1::Area& area) {
-  return read_list(area.polygon(), "polygon", read_point);
+  return read_polygon(area.polygon());
 }
 
 template <typename Zone, typename Visit>
@@ -46,23 +47,21 @@ void for_each_threshold(Zone& zone, Visit visit) {
 }
 
 ZoneSettings read_zone(const v1::Zone& message) {
-  ZoneSettings zone{message.id(), read_list(message.polygon(), "polygon", read_point)};
+  check_id(message.id());
+  ZoneSettings zone{message.id(), read_polygon(message.polygon())};
   for_each_threshold(zone, [&](const char* path, auto& member) { read_field(message, path, member); });
   return zone;
 }
 
 LineSettings read_line(const v1::Line& message) {
-  if (!message.has_start() || !message.has_end()) {
-    throw InvalidSetting(message.has_start() ? "end" : "start", "is missing");
-  }
-  LineSettings line{message.id(), within("start", [&] { return read_point(message.start()); }),
-                    within("end", [&] { return read_point(message.end()); })};
+  check_id(message.id());
+  LineSettings line{
+      message.id(), {message.start().x(), message.start().y()}, {message.end().x(), message.end().y()}};
   read_field(message, "direction", line.direction);
   return line;
 }
 
 std::chrono::minutes read_time_of_day(const std::string& path, const std::string& text) {
-  if (text.empty()) throw InvalidSetting(path, "is missing");
   const auto colon = text.find(':');
   unsigned hours = 0;
   unsigned minutes = 0;
@@ -122,6 +121,7 @@ v1::Area to_message(const Polygon& polygon) {
 }
 
 WeeklySchedule to_schedule(const v1::Schedule& schedule) {
+  within("schedule", [&] { check_settings(schedule); });
   WeeklySchedule weekly{schedule.time_zone(), read_list(schedule.periods(), "schedule.periods", read_period)};
   validate(weekly);
   return weekly;

@@ -2,18 +2,13 @@
 #include "service/model/evidence_policy.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
+#include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 
 namespace ocelli {
 namespace {
 
-// read_field() and write_field() match enums by position.
-static_assert(static_cast<int>(FilterKind::custom) + 1 == v1::Filter::Kind_MAX);
-static_assert(static_cast<int>(BackgroundModel::robust) + 1 == v1::Background::Model_MAX);
-static_assert(static_cast<int>(RtspTransport::udp) + 1 == v1::Camera::Transport_MAX);
-static_assert(static_cast<int>(DecoderChoice::software) + 1 == v1::Camera::Decoder_MAX);
-
-// Every setting but the custom kernel and the shapes, for both directions.
+// Binds each setting but the custom kernel and the shapes to its member, for both directions.
 template <typename Settings, typename Visit>
 void for_each_setting(Settings& settings, Visit visit) {
   visit("max_side", settings.max_side);
@@ -58,6 +53,7 @@ void for_each_setting(Settings& settings, Visit visit) {
 }  // namespace
 
 AnalysisSettings to_settings(const v1::Analysis& analysis) {
+  check_settings(analysis);
   AnalysisSettings settings;
   for_each_setting(settings, [&](const char* path, auto& member) { read_field(analysis, path, member); });
   for (const auto& row : analysis.filter().rows()) {
@@ -84,11 +80,7 @@ CameraSpec to_spec(const v1::Camera& camera) {
   read_field(camera, "transport", spec.source.transport);
   read_field(camera, "decoder", spec.decoder);
   spec.analysis = within("analysis", [&] { return to_settings(camera.analysis()); });
-  constexpr int max_priority = 1000;
   spec.priority = camera.priority();
-  if (spec.priority < -max_priority || spec.priority > max_priority) {
-    throw InvalidSetting("priority", "must be from -1000 to 1000, not " + std::to_string(spec.priority));
-  }
   spec.paused = camera.paused();
   spec.schedule = to_schedule(camera.schedule());
   spec.history = evidence_policy(camera).history();

@@ -11,9 +11,6 @@
 namespace ocelli {
 namespace {
 
-using google::protobuf::Descriptor;
-using google::protobuf::FieldDescriptor;
-
 // The first step of `path`, which is left holding the others.
 const FieldDescriptor& take_field(const Message& message, std::string_view& path) {
   const auto dot = path.find('.');
@@ -46,17 +43,39 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 // The path of a field of this name further down, for a setting written at the wrong depth.
 std::string find_nested(const Descriptor& type, std::string_view name) {
-  for (int i = 0; i < type.field_count(); ++i) {
-    const auto& field = *type.field(i);
-    if (field.message_type() == nullptr || field.is_repeated()) continue;
-    const auto* direct = find_field(*field.message_type(), name);
-    const auto rest = direct != nullptr ? direct->name() : find_nested(*field.message_type(), name);
-    if (!rest.empty()) return field.name() + "." + rest;
+  for (const auto* field : fields_of(type)) {
+    if (!is_section(*field)) continue;
+    const auto* direct = find_field(*field->message_type(), name);
+    const auto rest = direct != nullptr ? direct->name() : find_nested(*field->message_type(), name);
+    if (!rest.empty()) return field->name() + "." + rest;
   }
   return {};
 }
 
 }  // namespace
+
+std::vector<const FieldDescriptor*> fields_of(const Descriptor& type) {
+  std::vector<const FieldDescriptor*> fields(type.field_count());
+  for (int i = 0; i < type.field_count(); ++i) fields[i] = type.field(i);
+  return fields;
+}
+
+std::vector<const FieldDescriptor*> populated_fields(const Message& message) {
+  std::vector<const FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  return fields;
+}
+
+bool is_section(const FieldDescriptor& field) {
+  return field.message_type() != nullptr && !field.is_repeated();
+}
+
+const FieldDescriptor* field_at(const Descriptor& type, std::string_view path) {
+  const auto dot = path.find('.');
+  const auto* field = type.FindFieldByName(std::string(path.substr(0, dot)));
+  if (field == nullptr || field->is_map() || dot == std::string_view::npos) return field;
+  return is_section(*field) ? field_at(*field->message_type(), path.substr(dot + 1)) : nullptr;
+}
 
 std::optional<double> get_number(const Message& message, std::string_view path) {
   std::string_view rest = path;
@@ -103,11 +122,9 @@ void set_number(Message& message, std::string_view path, double value) {
 }
 
 std::vector<std::string> populated_paths(const Message& message) {
-  std::vector<const FieldDescriptor*> fields;
-  message.GetReflection()->ListFields(message, &fields);
   std::vector<std::string> paths;
-  for (const auto* field : fields) {
-    if (field->message_type() == nullptr || field->is_repeated()) {
+  for (const auto* field : populated_fields(message)) {
+    if (!is_section(*field)) {
       paths.push_back(field->name());
       continue;
     }
@@ -131,8 +148,8 @@ std::string suggest_field(const Descriptor& type, std::string_view name) {
   std::string best = find_nested(type, name);
   std::size_t best_distance = best.empty() ? std::max<std::size_t>(3, wanted.size() / 3 + 1) : 0;
   std::vector<std::string> names;
-  for (int i = 0; i < type.field_count(); ++i) {
-    names.push_back(type.field(i)->name());
+  for (const auto* field : fields_of(type)) {
+    names.push_back(field->name());
     const auto known = essence(names.back());
     // A name without its unit, such as `gap` for `gap_seconds`, is as near as one typing error.
     const auto distance = wanted.size() >= 3 && known.starts_with(wanted) ? 1 : edit_distance(wanted, known);

@@ -13,14 +13,6 @@
 namespace ocelli {
 namespace {
 
-using google::protobuf::FieldDescriptor;
-
-std::vector<const FieldDescriptor*> fields_of(const Message& message) {
-  std::vector<const FieldDescriptor*> fields;
-  message.GetReflection()->ListFields(message, &fields);
-  return fields;
-}
-
 // `index` counts only in a list.
 std::string scalar_text(const Message& from, const FieldDescriptor* field, int index = 0) {
   const auto& access = *from.GetReflection();
@@ -106,7 +98,7 @@ void emit_field(YAML::Emitter& out, const Message& message, const FieldDescripto
 
 void emit_message(YAML::Emitter& out, const Message& message) {
   out << YAML::BeginMap;
-  for (const auto* field : fields_of(message)) {
+  for (const auto* field : populated_fields(message)) {
     if (unspecified(message, field)) continue;
     out << field->name();
     emit_field(out, message, field);
@@ -116,7 +108,7 @@ void emit_message(YAML::Emitter& out, const Message& message) {
 
 void flatten_into(const Message& message, const std::string& prefix, const std::string& place,
                   FlatSettings& settings) {
-  for (const auto* field : fields_of(message)) {
+  for (const auto* field : populated_fields(message)) {
     const auto path = prefix + field->name();
     if (field->is_map()) {
       for (const auto& [key, value] : entries_of(message, field)) settings[path + "." + key] = {value, place};
@@ -145,14 +137,6 @@ FlatSettings flatten(const Message& message, const std::string& place) {
   FlatSettings settings;
   flatten_into(message, "", place, settings);
   return settings;
-}
-
-const FieldDescriptor* field_at(const google::protobuf::Descriptor& type, std::string_view path) {
-  const auto dot = path.find('.');
-  const auto* field = type.FindFieldByName(std::string(path.substr(0, dot)));
-  if (field == nullptr || field->is_map() || dot == std::string_view::npos) return field;
-  if (field->message_type() == nullptr || field->is_repeated()) return nullptr;
-  return field_at(*field->message_type(), path.substr(dot + 1));
 }
 
 void merge_setting(const std::string& path, const std::string& text, Message& message) {

@@ -21,10 +21,6 @@ using FlatSettings = std::map<std::string, FlatSetting>;
 // What is set in `message`.
 FlatSettings flatten(const Message& message, const std::string& place = {});
 
-// The field at `path`, which for a map's entry is the map. Null if there is none.
-const google::protobuf::FieldDescriptor* field_at(const google::protobuf::Descriptor& type,
-                                                  std::string_view path);
-
 // Merges one setting into `message`. Throws invalid_argument, naming the path, if the text does not fit.
 void merge_setting(const std::string& path, const std::string& text, Message& message);
 // Merges all for which `message` has a field.

@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "service/model/text.h"
-#include "vision/error.h"
+#include "vision/settings.h"
 
 namespace ocelli {
 namespace {
@@ -19,16 +19,18 @@ constexpr std::string_view devices = "devices/";
 constexpr std::size_t event_id_digits = 12;
 constexpr std::size_t run_digits = 16;
 
-void check_camera_id(std::string_view id) {
-  constexpr std::size_t longest = 63;
+constexpr std::size_t longest_id = 63;
+constexpr const char* id_rule = "1 to 63 letters, digits, '-', '_' and '.', starting with a letter or digit";
+
+bool is_id(std::string_view id) {
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.'; };
-  if (id.empty() || id.size() > longest || !absl::ascii_isalnum(id.front()) ||
-      !std::all_of(id.begin(), id.end(), allowed)) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} is not a camera id: use 1 to {} letters, digits, '-', '_' and '.', starting "
-                            "with a letter or digit",
-                            quote(id), longest));
-  }
+  return !id.empty() && id.size() <= longest_id && absl::ascii_isalnum(id.front()) &&
+         std::ranges::all_of(id, allowed);
+}
+
+void check_camera_id(std::string_view id) {
+  if (is_id(id)) return;
+  throw Error(ErrorCode::invalid_argument, fmt::format("{} is not a camera id: use {}", quote(id), id_rule));
 }
 
 std::string_view id_in(std::string_view collection, std::string_view name) {
@@ -44,6 +46,10 @@ std::string token_prefix(std::string_view query) {
 }
 
 }  // namespace
+
+void check_id(std::string_view id) {
+  if (!is_id(id)) throw InvalidSetting("id", fmt::format("must be {}", id_rule));
+}
 
 std::string camera_name(std::string_view id) {
   check_camera_id(id);

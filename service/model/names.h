@@ -7,6 +7,10 @@
 // Resource names, ids and tokens. Whatever reads one throws invalid_argument if it is malformed.
 namespace ocelli {
 
+// The rule for the id of a camera, a zone, a line or a webhook, which goes into topics, labels and file names
+// as it is. Throws InvalidSetting, with the path "id".
+void check_id(std::string_view id);
+
 std::string camera_name(std::string_view id);
 std::string camera_id(std::string_view name);
 // Where either an id or a name will do.

@@ -18,7 +18,6 @@
 namespace ocelli {
 namespace {
 
-using google::protobuf::FieldDescriptor;
 using Kind = YamlNode::Kind;
 
 constexpr std::size_t max_file_bytes = std::size_t{4} << 20;
