@@ -136,7 +136,7 @@ void fill(const Fit& fit, v1::Capacity::Fit& message) {
 
 v1::Camera::Decoder to_message(DecodeRoute route) {
   if (route == DecodeRoute::none) return v1::Camera::DECODER_UNSPECIFIED;
-  return route == DecodeRoute::hardware ? v1::Camera::HARDWARE : v1::Camera::SOFTWARE;
+  return in_hardware(route) ? v1::Camera::HARDWARE : v1::Camera::SOFTWARE;
 }
 
 void add_status(const CameraStatus& status, v1::Camera& camera) {
@@ -154,8 +154,8 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
   camera.set_active_decoder(to_message(status.route));
   camera.set_active_decoder_reason(printable(status.route_reason));
   if (status.route == DecodeRoute::software) camera.set_route("software");
-  if (status.route == DecodeRoute::hardware)
-    camera.set_route(status.shared_decoder ? "shared_hardware" : "hardware");
+  if (status.route == DecodeRoute::hardware) camera.set_route("hardware");
+  if (status.route == DecodeRoute::shared) camera.set_route("shared_hardware");
   if (status.shed.level != ShedLevel::none) fill(status.shed, *camera.mutable_shedding());
   camera.set_motion(status.motion);
   fill(status.scene, camera);
