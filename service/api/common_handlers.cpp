@@ -25,10 +25,16 @@ v1::Camera in_full(v1::Camera camera) {
 
 }  // namespace
 
-CommonHandlers::Seat::Seat(CommonHandlers& handlers)
-    : Seat(handlers.subscribers_, handlers.max_subscribers_, "set by max_subscribers") {}
+CommonHandlers::CommonHandlers(CameraBackend& cameras, int max_subscribers)
+    : cameras_(cameras), max_subscribers_(max_subscribers) {
+  add_handlers(&CommonHandlers::create_camera, &CommonHandlers::get_camera, &CommonHandlers::list_cameras,
+               &CommonHandlers::update_camera, &CommonHandlers::delete_camera, &CommonHandlers::move_camera,
+               &CommonHandlers::read_evidence, &CommonHandlers::list_devices,
+               &CommonHandlers::watch_capacity);
+}
 
-CommonHandlers::Seat::Seat(std::atomic<int>& taken, int most, std::string_view limit) : taken_(taken) {
+CommonHandlers::StreamSlot::StreamSlot(std::atomic<int>& taken, int most, std::string_view limit)
+    : taken_(taken) {
   if (++taken_ <= most) return;
   --taken_;
   throw Error(ErrorCode::resource_exhausted,
@@ -43,7 +49,11 @@ v1::Camera CommonHandlers::create_camera(const v1::CreateCameraRequest& request)
 }
 
 v1::Camera CommonHandlers::get_camera(const v1::GetCameraRequest& request) {
-  return in_full(cameras_.camera(camera_id(request.name())));
+  return camera_named(request.name());
+}
+
+v1::Camera CommonHandlers::camera_named(const std::string& name) {
+  return in_full(cameras_.camera(camera_id(name)));
 }
 
 v1::ListCamerasResponse CommonHandlers::list_cameras(const v1::ListCamerasRequest& request) {
@@ -87,14 +97,14 @@ v1::Camera CommonHandlers::move_camera(const v1::MoveCameraRequest& request) {
 }
 
 void CommonHandlers::read_evidence(const v1::ReadEvidenceRequest& request,
-                                   Subscriber<v1::ReadEvidenceResponse>& subscriber) {
+                                   const ReplyStream<v1::ReadEvidenceResponse>& subscriber) {
   constexpr std::size_t part_bytes = 256 << 10;
   constexpr int most_reads = 16;  // each holds its file in memory
-  const Seat seat(evidence_reads_, most_reads, "for reading evidence");
+  const StreamSlot slot(evidence_reads_, most_reads, "for reading evidence");
   v1::GetEvidenceRequest get;
   get.set_event_id(request.event_id());
   get.set_kind(request.kind());
-  const auto whole = get_evidence(get);
+  const auto whole = call<v1::Evidence>(get);
   subscriber.subscribed();
   v1::ReadEvidenceResponse part;
   part.set_mime_type(whole.mime_type());
@@ -107,23 +117,23 @@ void CommonHandlers::read_evidence(const v1::ReadEvidenceRequest& request,
 
 v1::ListDevicesResponse CommonHandlers::list_devices(const v1::ListDevicesRequest& /*request*/) {
   v1::ListDevicesResponse response;
-  *response.mutable_devices() = get_capacity({}).devices();
+  *response.mutable_devices() = call<v1::GetCapacityResponse>(v1::GetCapacityRequest()).devices();
   return response;
 }
 
 void CommonHandlers::watch_capacity(const v1::WatchCapacityRequest& request,
-                                    Subscriber<v1::WatchCapacityResponse>& subscriber) {
+                                    const ReplyStream<v1::WatchCapacityResponse>& subscriber) {
   const Seconds interval(request.has_interval_seconds() ? request.interval_seconds() : 2);
   require_interval("interval_seconds", interval);
   v1::WatchCapacityResponse reply;
   const auto refresh = [&] {
-    const auto capacity = get_capacity(request.query());
+    const auto capacity = call<v1::GetCapacityResponse>(request.query());
     *reply.mutable_devices() = capacity.devices();
     if (capacity.has_fleet()) *reply.mutable_fleet() = capacity.fleet();
     *reply.mutable_time() = to_message(std::chrono::system_clock::now());
   };
   refresh();
-  const Seat seat(*this);
+  const StreamSlot slot = subscriber_slot();
   subscriber.subscribed();
 
   while (subscriber.send(reply)) {

@@ -1,53 +1,56 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
+#include <google/protobuf/empty.pb.h>
 
-#include "service/api/api.h"
+#include <atomic>
+
+#include "ocelli/v1/device.pb.h"
+#include "ocelli/v1/event.pb.h"
+#include "ocelli/v1/system.pb.h"
+#include "service/api/handler_table.h"
 #include "service/model/camera_backend.h"
-#include "vision/error.h"
 
 namespace ocelli {
 
 // The calls that one machine and a fleet answer alike, and the limit on streams. Any thread may call it.
-class CommonHandlers : public Api {
+class CommonHandlers : public HandlerTable {
  public:
-  v1::Camera create_camera(const v1::CreateCameraRequest& request) final;
-  v1::Camera get_camera(const v1::GetCameraRequest& request) final;
-  v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request) final;
-  v1::Camera update_camera(const v1::UpdateCameraRequest& request) final;
-  google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request) final;
-  v1::Camera move_camera(const v1::MoveCameraRequest& request) final;
+  v1::Camera create_camera(const v1::CreateCameraRequest& request);
+  v1::Camera get_camera(const v1::GetCameraRequest& request);
+  v1::ListCamerasResponse list_cameras(const v1::ListCamerasRequest& request);
+  v1::Camera update_camera(const v1::UpdateCameraRequest& request);
+  google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request);
+  v1::Camera move_camera(const v1::MoveCameraRequest& request);
 
   void read_evidence(const v1::ReadEvidenceRequest& request,
-                     Subscriber<v1::ReadEvidenceResponse>& subscriber) final;
+                     const ReplyStream<v1::ReadEvidenceResponse>& subscriber);
 
-  v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request) final;
+  v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request);
   void watch_capacity(const v1::WatchCapacityRequest& request,
-                      Subscriber<v1::WatchCapacityResponse>& subscriber) final;
+                      const ReplyStream<v1::WatchCapacityResponse>& subscriber);
 
   int subscribers() const { return subscribers_; }
   // Ends every stream once it has sent what there is.
   void end_streams() { ending_ = true; }
 
  protected:
-  CommonHandlers(CameraBackend& cameras, int max_subscribers)
-      : cameras_(cameras), max_subscribers_(max_subscribers) {}
-
   // A stream holds a thread for as long as it is open, so their number is limited.
-  class Seat {
+  class StreamSlot {
    public:
-    explicit Seat(CommonHandlers& handlers);
-    // Counted apart from the subscribers.
-    Seat(std::atomic<int>& taken, int most, std::string_view limit);
-    ~Seat() { --taken_; }
-    Seat(const Seat&) = delete;
-    Seat& operator=(const Seat&) = delete;
+    // Throws `resource_exhausted`, with `limit` as the end of its message, if `most` are taken.
+    StreamSlot(std::atomic<int>& taken, int most, std::string_view limit);
+    ~StreamSlot() { --taken_; }
+    StreamSlot(const StreamSlot&) = delete;
+    StreamSlot& operator=(const StreamSlot&) = delete;
 
    private:
     std::atomic<int>& taken_;
   };
 
+  CommonHandlers(CameraBackend& cameras, int max_subscribers);
+
+  v1::Camera camera_named(const std::string& name);
+  StreamSlot subscriber_slot() { return {subscribers_, max_subscribers_, "set by max_subscribers"}; }
   bool ending() const { return ending_; }
   static Error stopping() { return {ErrorCode::unavailable, "the service is stopping"}; }
 

@@ -17,32 +17,38 @@ struct HandlerOptions {
 class Handlers final : public CommonHandlers {
  public:
   Handlers(Backend& backend, const HandlerOptions& options)
-      : CommonHandlers(backend, options.max_subscribers), backend_(backend), options_(options) {}
+      : CommonHandlers(backend, options.max_subscribers), backend_(backend), options_(options) {
+    add_camera_handlers();
+    add_event_handlers();
+    add_device_handlers();
+  }
 
-  v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request) override;
-  v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) override;
-  v1::Activity get_activity(const v1::GetActivityRequest& request) override;
-  v1::Camera accept_view(const v1::AcceptViewRequest& request) override;
-  v1::FindDuplicateCamerasResponse find_duplicate_cameras(
-      const v1::FindDuplicateCamerasRequest& request) override;
+  v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request);
+  v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request);
+  v1::Activity get_activity(const v1::GetActivityRequest& request);
+  v1::Camera accept_view(const v1::AcceptViewRequest& request);
+  v1::FindDuplicateCamerasResponse find_duplicate_cameras(const v1::FindDuplicateCamerasRequest& request);
 
-  v1::Evidence get_evidence(const v1::GetEvidenceRequest& request) override;
-  v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request) override;
-  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request,
-                                     const Cancelled& cancelled = {}) override;
+  v1::Evidence get_evidence(const v1::GetEvidenceRequest& request);
+  v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request);
+  v1::ListEventsResponse list_events(const v1::ListEventsRequest& request, const Cancelled& cancelled = {});
   void stream_events(const v1::StreamEventsRequest& request,
-                     Subscriber<v1::StreamEventsResponse>& subscriber) override;
+                     const ReplyStream<v1::StreamEventsResponse>& subscriber);
   void stream_frames(const v1::StreamFramesRequest& request,
-                     Subscriber<v1::StreamFramesResponse>& subscriber) override;
+                     const ReplyStream<v1::StreamFramesResponse>& subscriber);
 
-  v1::System get_system(const v1::GetSystemRequest& request) override;
-
-  v1::Device get_device(const v1::GetDeviceRequest& request) override;
-  v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request) override;
-  v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request) override;
-  v1::Device undrain_device(const v1::UndrainDeviceRequest& request) override;
+  v1::System get_system(const v1::GetSystemRequest& request);
+  v1::Device get_device(const v1::GetDeviceRequest& request);
+  v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request);
+  v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request);
+  v1::Device undrain_device(const v1::UndrainDeviceRequest& request);
 
  private:
+  // Each is in the file of that name, with the handlers that it adds.
+  void add_camera_handlers();
+  void add_event_handlers();
+  void add_device_handlers();
+
   void list_evidence(v1::ListEventsResponse& page);
   v1::Event logged_event(const std::string& id);
 

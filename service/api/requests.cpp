@@ -16,8 +16,7 @@ namespace {
 constexpr std::string_view camera_query = "cameras";
 
 template <typename Request>
-std::vector<std::string> named_cameras(const Request& request) {
-  constexpr int most = 10'000;
+std::vector<std::string> named_cameras(const Request& request, int most = 10'000) {
   if (request.cameras_size() > most)
     throw InvalidSetting("cameras", fmt::format("must name at most {}", most));
   std::vector<std::string> ids;
@@ -111,12 +110,8 @@ std::vector<std::string> cameras_of(const v1::StreamFramesRequest& request) {
 }
 
 std::set<std::string> cameras_of(const v1::BatchGetThumbnailsRequest& request) {
-  constexpr int most = 1000;
-  if (request.cameras_size() > most)
-    throw InvalidSetting("cameras", fmt::format("must name at most {}", most));
-  std::set<std::string> ids;
-  for (const auto& camera : request.cameras()) ids.insert(camera_id_of_either(camera));
-  return ids;
+  const auto ids = named_cameras(request, 1000);
+  return {ids.begin(), ids.end()};
 }
 
 double min_correlation_of(const v1::FindDuplicateCamerasRequest& request) {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
+#include <google/protobuf/empty.pb.h>
 
+#include "ocelli/v1/system.pb.h"
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
 #include "service/cli/client.h"
@@ -151,7 +153,7 @@ std::string schedule_zone(const CameraFlags& flags, const v1::Camera& camera) {
 v1::Camera fetch_camera(Api& api, const std::string& id) {
   v1::GetCameraRequest request;
   request.set_name(name_of(id));
-  return api.get_camera(request);
+  return api.call<v1::Camera>(request);
 }
 
 v1::GetSnapshotRequest::Format format_of(const std::filesystem::path& file) {
@@ -171,7 +173,7 @@ void add_camera(const CameraFlags& flags, const Client& client) {
   request.set_camera_id(camera_id_of_either(flags.id));
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
-  const auto camera = connect(client)->create_camera(request);
+  const auto camera = connect(client)->call<v1::Camera>(request);
   show(client, camera, outcome(flags, "added") + schedule_zone(flags, camera));
 }
 
@@ -184,7 +186,7 @@ void update_camera(const CameraFlags& flags, const Client& client) {
   if (request.update_mask().paths().empty() && !flags.force) throw UsageError("name something to change");
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
-  const auto camera = api->update_camera(request);
+  const auto camera = api->call<v1::Camera>(request);
   for (const auto& warning : camera.warnings()) remark("ocelli: warning: " + printable(warning));
   const bool parked = camera.state() == v1::Camera::PARKED;
   show(client, camera,
@@ -198,7 +200,7 @@ void move_camera(const CameraFlags& flags, const Client& client) {
   request.set_device(printable(flags.device));
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
-  const auto camera = connect(client)->move_camera(request);
+  const auto camera = connect(client)->call<v1::Camera>(request);
   const auto& place = camera.worker().empty() ? camera.active_device() : camera.worker();
   show(client, camera, outcome(flags, flags.dry_run ? "moved" : "is on " + place));
 }
@@ -208,7 +210,7 @@ void remove_camera(const CameraFlags& flags, const Client& client) {
   request.set_name(name_of(flags.id));
   request.set_etag(printable(flags.etag));
   request.set_validate_only(flags.dry_run);
-  show(client, connect(client)->delete_camera(request), outcome(flags, "removed"));
+  show(client, connect(client)->call<google::protobuf::Empty>(request), outcome(flags, "removed"));
 }
 
 void get_camera(const std::string& id, const Client& client) {
@@ -225,9 +227,9 @@ void list_duplicates(std::optional<double> threshold, const Client& client) {
   v1::FindDuplicateCamerasRequest request;
   if (threshold) request.set_min_correlation(*threshold);
   const auto api = connect(client);
-  const auto duplicates = api->find_duplicate_cameras(request);
+  const auto duplicates = api->call<v1::FindDuplicateCamerasResponse>(request);
   show(client, duplicates, duplicates_table(duplicates));
-  if (!client.json && api->get_system({}).has_fleet())
+  if (!client.json && api->call<v1::System>(v1::GetSystemRequest()).has_fleet())
     remark("Only cameras on the same worker were compared.");
 }
 
@@ -237,7 +239,7 @@ void save_snapshot(const SnapshotFlags& flags, const Client& client) {
   request.set_name(name_of(flags.id));
   set_enum(request, "kind", flags.kind);
   request.set_format(format_of(flags.output));
-  auto snapshot = connect(client)->get_snapshot(request);
+  auto snapshot = connect(client)->call<v1::Snapshot>(request);
   if (flags.output == "-") return print(snapshot.data());
   // The reply is the result here, picture and all.
   if (client.json && flags.output.empty()) return show(client, snapshot, {});

@@ -25,23 +25,11 @@ std::string capacity_reports(const Reply& reply) {
   return join(reports, "\n");
 }
 
-class CapacityPrinter final : public Subscriber<v1::WatchCapacityResponse> {
- public:
-  explicit CapacityPrinter(const Output& output) : json_(output.json) {}
-
-  void subscribed() override {}
-  bool send(const v1::WatchCapacityResponse& reply) override {
-    constexpr const char* clear_screen = "\x1b[H\x1b[2J";
-    print(json_ ? to_json(reply, JsonLayout::one_line)
-                : fmt::format("{}{} {}\n\n{}\n", isatty(STDOUT_FILENO) != 0 ? clear_screen : "",
-                              time_text(reply.time()), zone_text(), capacity_reports(reply)));
-    return true;
-  }
-  bool gone() override { return stop_requested(); }
-
- private:
-  bool json_;
-};
+std::string watch_text(const v1::WatchCapacityResponse& reply) {
+  constexpr const char* clear_screen = "\x1b[H\x1b[2J";
+  return fmt::format("{}{} {}\n\n{}\n", isatty(STDOUT_FILENO) != 0 ? clear_screen : "",
+                     time_text(reply.time()), zone_text(), capacity_reports(reply));
+}
 
 }  // namespace
 
@@ -53,18 +41,21 @@ void show_capacity(const CapacityFlags& flags, const Client& client) {
   if (!flags.decoder.empty()) set_enum(query, "decoder", flags.decoder);
   const auto api = connect(client);
   if (!flags.watch) {
-    const auto response = api->get_capacity(query);
+    const auto response = api->call<v1::GetCapacityResponse>(query);
     return show(client, response, capacity_reports(response));
   }
   if (flags.interval_seconds) request.set_interval_seconds(*flags.interval_seconds);
-  CapacityPrinter printer(client);
+  const auto show_reply = [&](const v1::WatchCapacityResponse& reply) {
+    print(client.json ? to_json(reply, JsonLayout::one_line) : watch_text(reply));
+    return true;
+  };
   stop_on_signal();
-  api->watch_capacity(request, printer);
+  api->stream<v1::WatchCapacityResponse>(request, {show_reply, stop_requested});
 }
 
 void list_devices(const Client& client) {
   // The same devices as ListDevices gives, and with them a fleet's total.
-  const auto capacity = connect(client)->get_capacity({});
+  const auto capacity = connect(client)->call<v1::GetCapacityResponse>(v1::GetCapacityRequest());
   v1::ListDevicesResponse list;
   *list.mutable_devices() = capacity.devices();
   show(client, list, device_table(list) + (capacity.has_fleet() ? "\n" + fleet_total(capacity.fleet()) : ""));
@@ -73,7 +64,7 @@ void list_devices(const Client& client) {
 void drain_device(const std::string& device, const Client& client) {
   v1::DrainDeviceRequest request;
   request.set_name(name_of_device(device));
-  const auto reply = connect(client)->drain_device(request);
+  const auto reply = connect(client)->call<v1::DrainDeviceResponse>(request);
   auto text = fmt::format("Device {} is draining: {} moved.\n", device_id(request.name()),
                           counted(reply.moved_cameras_size(), "camera"));
   const std::vector<std::string> remaining(reply.remaining_cameras().begin(),
@@ -87,7 +78,7 @@ void drain_device(const std::string& device, const Client& client) {
 void undrain_device(const std::string& device, const Client& client) {
   v1::UndrainDeviceRequest request;
   request.set_name(name_of_device(device));
-  const auto reply = connect(client)->undrain_device(request);
+  const auto reply = connect(client)->call<v1::Device>(request);
   show(client, reply, fmt::format("Device {} takes cameras.\n", device_id(reply.name())));
 }
 

@@ -1,7 +1,5 @@
 #include "service/cli/event_follower.h"
 
-#include <atomic>
-
 #include "service/cli/client.h"
 #include "service/cli/views.h"
 #include "service/tools/figures.h"
@@ -15,7 +13,7 @@ constexpr Seconds heartbeat{5};
 constexpr Seconds silence_limit = 4 * heartbeat;  // a host that loses power closes no connection
 constexpr Seconds retry_interval{0.5};
 
-class Follower final : public Subscriber<v1::StreamEventsResponse> {
+class Follower {
  public:
   explicit Follower(const std::function<void(const v1::Event&)>& show) : show_(show) {}
 
@@ -25,8 +23,7 @@ class Follower final : public Subscriber<v1::StreamEventsResponse> {
     if (!std::exchange(lost_, true)) remark("The service has gone; waiting for it to come back.");
   }
 
-  void subscribed() override {}
-  bool send(const v1::StreamEventsResponse& reply) override {
+  bool send(const v1::StreamEventsResponse& reply) {
     if (std::exchange(lost_, false)) remark("The service is back.");
     if (reply.missed_events() > 0) {
       remark(counted(reply.missed_events(), "event") + " missed here: no longer kept by the service");
@@ -39,9 +36,7 @@ class Follower final : public Subscriber<v1::StreamEventsResponse> {
     listen();
     return !failure_;
   }
-  bool gone() override {
-    return stop_requested() || std::chrono::steady_clock::now() - heard_.load() > silence_limit;
-  }
+  bool gone() const { return stop_requested() || std::chrono::steady_clock::now() - heard_ > silence_limit; }
 
   void rethrow_own_failure() const {
     if (failure_) std::rethrow_exception(failure_);
@@ -62,10 +57,11 @@ class Follower final : public Subscriber<v1::StreamEventsResponse> {
   std::string unreachable_;
   bool lost_ = false;
   std::exception_ptr failure_;
-  std::atomic<Instant> heard_;  // gone() is called on another thread
+  Instant heard_;
 };
 
-// A connection that breaks comes as any of these, and a service that has just started may have no seat left.
+// A connection that breaks comes as any of these, and a service that has just started may have no stream to
+// spare.
 bool passes(const Error& error) {
   return error.code() == ErrorCode::unavailable || error.code() == ErrorCode::internal ||
          error.code() == ErrorCode::resource_exhausted;
@@ -81,7 +77,8 @@ void follow_events(const Client& client, v1::StreamEventsRequest request,
     try {
       follower.listen();
       // A new channel, as one that has failed waits ever longer between its attempts.
-      connect(client)->stream_events(request, follower);
+      connect(client)->stream<v1::StreamEventsResponse>(
+          request, {std::bind_front(&Follower::send, &follower), [&] { return follower.gone(); }});
     } catch (const Error& error) {
       if (follower.token().empty() || !passes(error)) throw;
     }

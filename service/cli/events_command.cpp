@@ -50,7 +50,7 @@ v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
   std::set<std::string> unreachable;
   do {
     request.set_page_size(limit == 0 ? page_size : std::min(page_size, limit - all.events_size()));
-    const auto page = api.list_events(request);
+    const auto page = api.call<v1::ListEventsResponse>(request);
     all.mutable_events()->MergeFrom(page.events());
     unreachable.insert(page.unreachable().begin(), page.unreachable().end());
     request.set_page_token(page.next_page_token());
@@ -112,7 +112,7 @@ void show_events(const EventFlags& flags, const Client& client) {
     v1::ListEventsRequest newest;
     newest.set_newest_first(true);
     newest.set_page_size(1);
-    if (const auto last = api->list_events(newest); !last.events().empty())
+    if (const auto last = api->call<v1::ListEventsResponse>(newest); !last.events().empty())
       request.set_after_event_id(last.events(0).id());
     const auto past = latest(*api, flags, flags.limit.value_or(0));
     for (const auto& event : past.events()) {

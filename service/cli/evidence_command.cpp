@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "ocelli/v1/event.pb.h"
 #include "service/cli/client.h"
 #include "service/cli/time_flag.h"
 #include "service/model/convert.h"
@@ -10,22 +11,6 @@
 #include "service/tools/figures.h"
 
 namespace ocelli::cli {
-namespace {
-
-class Gatherer final : public Subscriber<v1::ReadEvidenceResponse> {
- public:
-  void subscribed() override {}
-  bool send(const v1::ReadEvidenceResponse& part) override {
-    evidence.set_mime_type(part.mime_type());
-    evidence.mutable_data()->append(part.data());
-    return true;
-  }
-  bool gone() override { return false; }
-
-  v1::Evidence evidence;
-};
-
-}  // namespace
 
 void add_evidence(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
   for (const auto& kind : flags.evidence) {
@@ -64,9 +49,13 @@ void save_evidence(const EvidenceFlags& flags, const Client& client) {
   v1::ReadEvidenceRequest request;
   request.set_event_id(printable(flags.event));
   request.set_kind(flags.clip ? v1::Evidence::CLIP : v1::Evidence::PICTURE);
-  Gatherer gatherer;
-  connect(client)->read_evidence(request, gatherer);
-  v1::Evidence& evidence = gatherer.evidence;
+  v1::Evidence evidence;
+  const auto gather = [&](const v1::ReadEvidenceResponse& part) {
+    evidence.set_mime_type(part.mime_type());
+    evidence.mutable_data()->append(part.data());
+    return true;
+  };
+  connect(client)->stream<v1::ReadEvidenceResponse>(request, {gather});
   if (flags.output == "-") return print(evidence.data());
   if (client.json && flags.output.empty()) return show(client, evidence, {});
 
@@ -88,7 +77,7 @@ void delete_evidence(const DeleteEvidenceFlags& flags, const Client& client) {
   if (since) *request.mutable_start_time() = to_message(*since);
   if (until) *request.mutable_end_time() = to_message(*until);
   request.set_validate_only(flags.dry_run);
-  const auto reply = connect(client)->delete_evidence(request);
+  const auto reply = connect(client)->call<v1::DeleteEvidenceResponse>(request);
   show(
       client, reply,
       fmt::format("{} {} ({}).\n", flags.dry_run ? "Would delete" : "Deleted",

@@ -7,20 +7,8 @@
 #include "service/model/json.h"
 #include "service/model/text.h"
 #include "service/tools/output.h"
-#include "service/transport/console/files.h"
 
 namespace ocelli::cli {
-namespace {
-
-HttpPages with_console(HttpPages pages) {
-  pages.files = [](std::string_view path) {
-    const auto file = console_file(path);
-    return file ? std::optional(StaticFile{file->bytes, file->mime_type}) : std::nullopt;
-  };
-  return pages;
-}
-
-}  // namespace
 
 v1::Config listener_config(const ListenerFlags& flags) {
   v1::Config config;
@@ -43,7 +31,8 @@ void set_log_level(const ServeOptions& options) {
 
 Listener::Listener(const ServeOptions& options, Api& api, const Access& access, HttpPages pages)
     : access_(options.access),
-      http_(options.http, api, access, with_console(std::move(pages))),
+      routes_(api, access, std::move(pages)),
+      http_(options.http, routes_),
       grpc_(options.grpc, api, access) {}
 
 void Listener::announce(const std::string& device, const Output& output) const {

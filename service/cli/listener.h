@@ -3,7 +3,7 @@
 #include "service/cli/commands.h"
 #include "service/config/serve_options.h"
 #include "service/transport/grpc/grpc_server.h"
-#include "service/transport/http/http_server.h"
+#include "service/transport/http/routes.h"
 
 namespace ocelli::cli {
 
@@ -25,6 +25,7 @@ class Listener {
 
  private:
   AccessOptions access_;
+  HttpRoutes routes_;
   HttpServer http_;
   GrpcServer grpc_;
 };

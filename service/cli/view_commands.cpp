@@ -61,7 +61,7 @@ std::string advice(const v1::Activity& activity, const v1::Camera& camera) {
 void accept_view(const std::string& id, const Client& client) {
   v1::AcceptViewRequest request;
   request.set_name(camera_name(camera_id_of_either(id)));
-  show(client, connect(client)->accept_view(request),
+  show(client, connect(client)->call<v1::Camera>(request),
        fmt::format("What camera {} shows next becomes its proper view.\n", camera_id(request.name())));
 }
 
@@ -69,12 +69,12 @@ void show_activity(const std::string& id, const Client& client) {
   const auto api = connect(client);
   v1::GetActivityRequest request;
   request.set_name(camera_name(camera_id_of_either(id)));
-  const auto activity = api->get_activity(request);
+  const auto activity = api->call<v1::Activity>(request);
   show(client, activity, heat_map(activity));
   if (client.json || activity.suggested_ignore().empty()) return;
   v1::GetCameraRequest get;
   get.set_name(request.name());
-  print(advice(activity, api->get_camera(get)));
+  print(advice(activity, api->call<v1::Camera>(get)));
 }
 
 }  // namespace ocelli::cli

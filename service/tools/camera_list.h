@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ocelli/v1/camera.pb.h"
 #include "service/api/api.h"
 
 namespace ocelli::cli {
@@ -13,7 +14,7 @@ inline v1::ListCamerasResponse all_cameras(Api& api) {
   request.set_page_size(1000);
   v1::ListCamerasResponse all;
   do {
-    const auto page = api.list_cameras(request);
+    const auto page = api.call<v1::ListCamerasResponse>(request);
     all.MergeFrom(page);
     request.set_page_token(page.next_page_token());
   } while (!request.page_token().empty());

@@ -1,5 +1,6 @@
 """The API as JSON on the HTTP port, and what that port refuses."""
 
+import gzip
 import http.client
 import json
 import socket
@@ -72,6 +73,13 @@ class HttpApiTest(ProgramTest):
 
         self.assertEqual(self.service.stop(), 0)
         self.assertEqual(json.loads(events.read().splitlines()[-1])["error"]["status"], "UNAVAILABLE")
+
+    def test_pages_are_compressed_for_a_client_that_asks(self):
+        for path, words in (("/", b"<title>"), ("/metrics", b"ocelli_")):
+            reply = self.request("GET", path, headers={"Accept-Encoding": "gzip, br"})
+            self.assertEqual(reply.headers["Content-Encoding"], "gzip")
+            self.assertIn(words, gzip.decompress(reply.read()))
+            self.assertIn(words, self.request("GET", path).read())
 
     def test_a_bad_request_is_refused_with_its_cause(self):
         path = "/api/v1/ListCameras"

@@ -77,7 +77,7 @@ std::vector<v1::Camera> with_status(Workers& workers, const std::vector<FleetVie
     if (request.page_size() == 0) request.set_page_token(camera_page_token(after_id));
     request.set_page_size(std::max(request.page_size(), leaving_cameras) + 1);
   }
-  const auto answers = ask_each<v1::ListCamerasResponse>(workers, "ListCameras", requests, status_limit);
+  const auto answers = ask_each<v1::ListCamerasResponse>(workers, requests, status_limit);
   std::map<std::pair<std::string_view, std::string_view>, const v1::Camera*> live;
   for (const auto& [worker, list] : answers.replies) {
     for (const auto& camera : list.cameras()) live[{worker, camera.name()}] = &camera;
@@ -97,7 +97,7 @@ v1::Camera with_status(Workers& workers, const CameraResource& resource) {
   if (worker.empty()) return as_reported(resource, {});
   std::map<std::string, v1::GetCameraRequest> requests;
   requests[worker].set_name(resource.camera.name());
-  const auto answers = ask_each<v1::Camera>(workers, "GetCamera", requests, status_limit);
+  const auto answers = ask_each<v1::Camera>(workers, requests, status_limit);
   return answers.replies.empty() ? as_reported(resource, problem_of(answers, worker))
                                  : as_running(resource, answers.replies.at(worker));
 }

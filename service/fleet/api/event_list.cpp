@@ -77,7 +77,7 @@ class Pager {
       const auto past = known == positions_.end() ? 0 : known->second.sequence;
       if (!request_.newest_first() || past != 1) requests[worker] = page_past(request_, past, size);
     }
-    auto answers = ask_each<v1::ListEventsResponse>(workers_, "ListEvents", requests, list_limit);
+    auto answers = ask_each<v1::ListEventsResponse>(workers_, requests, list_limit);
     for (const auto& entry : answers.failures) unreachable_.insert(entry.first);
     for (auto& [worker, reply] : answers.replies) {
       Source& source = sources_[worker];
@@ -105,7 +105,7 @@ class Pager {
 // The worker may have lost its state, and given the number to another event.
 v1::Event logged_event(Workers& workers, const FleetEventId& id, const std::string& text) {
   v1::ListEventsResponse kept;
-  call_one(workers, id.worker, "ListEvents", request_from(id.sequence), kept, list_limit);
+  call_one(workers, id.worker, request_from(id.sequence), kept, list_limit);
   if (kept.events().empty() || FleetEventId::of(id.worker, kept.events(0)) != id) {
     throw Error(ErrorCode::not_found, "the log of worker " + id.worker + " holds no event " + text);
   }
@@ -128,7 +128,7 @@ FoundEvidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& reque
   FoundEvidence found{logged_event(workers, id, request.event_id()).camera()};
   auto forwarded = request;
   forwarded.set_event_id(event_id(id.sequence));
-  call_one(workers, id.worker, "GetEvidence", forwarded, found.evidence, evidence_limit);
+  call_one(workers, id.worker, forwarded, found.evidence, evidence_limit);
   return found;
 }
 
@@ -140,14 +140,13 @@ v1::DeleteEvidenceResponse delete_evidence(Workers& workers, const v1::DeleteEvi
     logged_event(workers, id, request.event_id());
     auto forwarded = request;
     forwarded.set_event_id(event_id(id.sequence));
-    call_one(workers, id.worker, "DeleteEvidence", forwarded, total, evidence_limit);
+    call_one(workers, id.worker, forwarded, total, evidence_limit);
     return total;
   }
   // One that has stopped still has its volume.
   std::map<std::string, v1::DeleteEvidenceRequest> requests;
   for (const auto& entry : workers.roster()) requests[entry.first] = request;
-  const auto answers =
-      ask_each<v1::DeleteEvidenceResponse>(workers, "DeleteEvidence", requests, evidence_limit);
+  const auto answers = ask_each<v1::DeleteEvidenceResponse>(workers, requests, evidence_limit);
   for (const auto& [worker, reply] : answers.replies) {
     total.set_deleted_files(total.deleted_files() + reply.deleted_files());
     total.set_deleted_bytes(total.deleted_bytes() + reply.deleted_bytes());

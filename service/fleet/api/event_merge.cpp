@@ -129,7 +129,7 @@ void EventMerge::open(const std::string& worker, Feed& feed) {
     request.set_resume_token(LogPlace{from.sequence, from.mark}.token());
   } else if (!feed.at_end) {
     feed.stage = Feed::Stage::locating;
-    return calls_->start(worker, "ListEvents",
+    return calls_->start(worker,
                          from.kind == Kind::since ? last_before(from.mark) : request_from(from.sequence),
                          locate_limit);
   }
@@ -139,7 +139,7 @@ void EventMerge::open(const std::string& worker, Feed& feed) {
 void EventMerge::follow(const std::string& worker, Feed& feed, const v1::StreamEventsRequest& request) {
   feed.stage = Feed::Stage::opening;
   feed.heard = listened_;
-  calls_->start(worker, "StreamEvents", request, {});
+  calls_->start(worker, request, {});
 }
 
 void EventMerge::fail(const std::string& worker, Feed& feed) {
@@ -197,7 +197,7 @@ std::optional<EventMerge::Reply> EventMerge::received(const std::string& worker,
 }
 
 std::optional<EventMerge::Reply> EventMerge::take(const Calls::Arrival& arrival) {
-  const std::string& worker = arrival.worker;
+  const std::string& worker = arrival.server;
   Feed& feed = feeds_.at(worker);
   if (arrival.kind == Calls::Arrival::Kind::opened) return std::nullopt;
   if (arrival.kind == Calls::Arrival::Kind::reply) {

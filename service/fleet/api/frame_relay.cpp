@@ -37,7 +37,7 @@ void FrameRelay::review() {
     if (feed.stage != Feed::Stage::idle) continue;
     v1::StreamFramesRequest request;
     if (!feed.unfiltered) request.mutable_cameras()->Add(feed.cameras.begin(), feed.cameras.end());
-    calls_->start(worker, "StreamFrames", request, {});
+    calls_->start(worker, request, {});
     feed.stage = Feed::Stage::opening;
   }
 }
@@ -51,7 +51,7 @@ std::optional<v1::StreamFramesResponse> FrameRelay::next(Seconds limit) {
   if (std::chrono::steady_clock::now() >= review_due_) review();
   const auto arrival = calls_->next(limit);
   if (!arrival) return std::nullopt;
-  Feed& feed = feeds_.at(arrival->worker);
+  Feed& feed = feeds_.at(arrival->server);
   if (arrival->kind == Calls::Arrival::Kind::end) {
     feed.stage = Feed::Stage::idle;
     feed.unfiltered =

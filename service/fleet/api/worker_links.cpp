@@ -4,14 +4,13 @@
 
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "ocelli/v1/system.pb.h"
-#include "service/fleet/api/grpc_calls.h"
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/fleet_view.h"
-#include "service/fleet/kube/clock.h"
 #include "service/model/address.h"
 #include "service/model/text.h"
+#include "service/transport/grpc/channel.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -20,6 +19,10 @@ constexpr Seconds probe_interval{0.5};
 constexpr Seconds probe_limit{3};
 // Hundreds of TLS handshakes at once would all take longer than that.
 constexpr int probes_at_once = 32;
+
+// What a worker may send on a stream that is not being read. Left to itself, gRPC lets that grow to
+// megabytes.
+constexpr int stream_window_bytes = 16 << 10;
 
 using Channels = std::map<std::string, std::shared_ptr<const Channel>>;
 
@@ -31,6 +34,17 @@ struct Link {
   bool answers = true;
   std::shared_ptr<const Channel> channel;  // opened by the first probe or call
 };
+
+// Throws if the address or the credentials cannot be used. It connects at the first call.
+std::shared_ptr<const Channel> open_channel(const std::string& address, const WorkerSecurity& security) {
+  grpc::ChannelArguments arguments;
+  if (!security.server_name.empty()) arguments.SetSslTargetNameOverride(security.server_name);
+  // Or a new channel would inherit the long wait of one that has failed often.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  arguments.SetInt(GRPC_ARG_HTTP2_BDP_PROBE, 0);
+  arguments.SetInt(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, stream_window_bytes);
+  return std::make_shared<Channel>(Address::parse(address, "its address"), security.client, arguments);
+}
 
 }  // namespace
 
@@ -70,12 +84,13 @@ struct WorkerLinks::Impl {
   std::shared_ptr<const Channel> channel(const std::string& worker) {
     const std::lock_guard lock(mutex);
     const auto found = links.find(worker);
-    if (found == links.end() || found->second.gone) return nullptr;
+    if (found == links.end() || found->second.gone) throw no_answer(worker);
     Link& link = found->second;
     try {
       if (!link.channel) link.channel = open_channel(link.address, security);
     } catch (const Error& error) {
       give_up(worker, link, error.what());
+      throw no_answer(worker);
     }
     return link.channel;
   }
@@ -84,6 +99,18 @@ struct WorkerLinks::Impl {
     const std::lock_guard lock(mutex);
     const auto found = links.find(worker);
     if (found != links.end() && found->second.channel.get() == &used) give_up(worker, found->second, why);
+  }
+
+  Error to_error(const std::string& worker, const Channel& used, const grpc::Status& status) {
+    const bool unknown = status.error_code() == grpc::UNAUTHENTICATED;
+    const bool from_worker = !status.error_details().empty();
+    if (unknown || !from_worker) broke(worker, used, status.error_message());
+    // Passed on as they are, these two would tell the controller's caller that their own token is bad.
+    if (unknown || status.error_code() == grpc::PERMISSION_DENIED) {
+      return {ErrorCode::unavailable,
+              "worker " + worker + " refuses the controller's token: " + status.error_message()};
+    }
+    return from_worker ? used.to_error(status) : no_answer(worker);
   }
 
   // The addresses of those that do not answer, or have yet to be connected.
@@ -113,23 +140,23 @@ struct WorkerLinks::Impl {
     if (addresses.empty()) return;
     Channels fresh;
     const auto open = [&](const std::string& worker) {
-      try {
-        fresh[worker] = open_channel(addresses.at(worker), security);
-      } catch (const Error& error) {
-        spdlog::debug("worker {} cannot be called: {}", worker, printable(error.what()));
-      }
-      return fresh[worker];
+      return fresh[worker] = open_channel(addresses.at(worker), security);
     };
-    const auto calls = grpc_calls({open, [](const auto&...) {}});
+    const auto calls = grpc_calls({open, [](const std::string& /*worker*/, const Channel& used,
+                                            const grpc::Status& status) { return used.to_error(status); }});
     auto waiting = addresses.begin();
     for (int open_calls = 0; (open_calls > 0 || waiting != addresses.end()) && !stop.stop_requested();) {
       for (; open_calls < probes_at_once && waiting != addresses.end(); ++waiting, ++open_calls) {
-        calls->start(waiting->first, "GetSystem", v1::GetSystemRequest(), probe_limit);
+        calls->start(waiting->first, v1::GetSystemRequest(), probe_limit);
       }
       const auto end = calls->next(Seconds(0.1));
       if (!end || end->kind != Calls::Arrival::Kind::end) continue;
       --open_calls;
-      if (!end->failure) welcome(end->worker, addresses.at(end->worker), fresh.at(end->worker));
+      if (end->failure) {
+        spdlog::debug("worker {} cannot be called: {}", end->server, printable(end->failure->what()));
+      } else {
+        welcome(end->server, addresses.at(end->server), fresh.at(end->server));
+      }
     }
   }
 
@@ -137,18 +164,14 @@ struct WorkerLinks::Impl {
   const WorkerSecurity security;
   std::mutex mutex;  // guards the links, and is taken before the view's
   std::map<std::string, Link> links;
-  std::jthread prober;
+  std::optional<PeriodicTask> prober;
 };
 
 WorkerLinks::WorkerLinks(const FleetView& view, WorkerSecurity security)
     : impl_(std::make_unique<Impl>(view, std::move(security))) {
   open_channel(std::string(default_grpc_address), impl_->security);  // reads the files, and connects nowhere
-  impl_->prober = std::jthread([impl = impl_.get()](const std::stop_token& stop) {
-    while (!stop.stop_requested()) {
-      impl->probe(stop);
-      kube::sleep_for(probe_interval, stop);
-    }
-  });
+  impl_->prober.emplace("the workers cannot be probed", probe_interval,
+                        std::bind_front(&Impl::probe, impl_.get()));
 }
 
 WorkerLinks::~WorkerLinks() = default;
@@ -159,7 +182,7 @@ Workers::Roster WorkerLinks::roster() {
 
 std::unique_ptr<Calls> WorkerLinks::calls() {
   return grpc_calls(
-      {std::bind_front(&Impl::channel, impl_.get()), std::bind_front(&Impl::broke, impl_.get())});
+      {std::bind_front(&Impl::channel, impl_.get()), std::bind_front(&Impl::to_error, impl_.get())});
 }
 
 }  // namespace ocelli::fleet

@@ -17,10 +17,10 @@ std::vector<Calls::Arrival> await_ends(Calls& calls, std::size_t count) {
     auto arrival = calls.next(Seconds(1));
     if (!arrival) continue;
     if (arrival->kind == Calls::Arrival::Kind::end) {
-      arrival->reply = std::move(replies[arrival->worker]);
+      arrival->reply = std::move(replies[arrival->server]);
       ends.push_back(std::move(*arrival));
     } else {
-      replies[arrival->worker] = std::move(arrival->reply);
+      replies[arrival->server] = std::move(arrival->reply);
     }
   }
   return ends;
@@ -32,31 +32,30 @@ Error no_answer(const std::string& worker) {
   return {ErrorCode::unavailable, "worker " + printable(worker) + " does not answer"};
 }
 
-std::vector<Calls::Arrival> call_each(Workers& workers, std::string_view method,
-                                      const std::map<std::string, const google::protobuf::Message*>& requests,
+std::vector<Calls::Arrival> call_each(Workers& workers, const std::map<std::string, const Message*>& requests,
                                       Seconds limit) {
   const auto roster = workers.roster();
   const auto calls = workers.calls();
   std::vector<Calls::Arrival> ends;
   for (const auto& [worker, request] : requests) {
     if (const auto peer = roster.find(worker); peer != roster.end() && peer->second.answers) {
-      calls->start(worker, method, *request, limit);
+      calls->start(worker, *request, limit);
     } else {
-      ends.push_back({.worker = worker, .failure = no_answer(worker)});
+      ends.push_back({.server = worker, .failure = no_answer(worker)});
     }
   }
   std::ranges::move(await_ends(*calls, requests.size() - ends.size()), std::back_inserter(ends));
   return ends;
 }
 
-void call_one(Workers& workers, const std::string& worker, std::string_view method,
-              const google::protobuf::Message& request, google::protobuf::Message& reply, Seconds limit) {
+void call_one(Workers& workers, const std::string& worker, const Message& request, Message& reply,
+              Seconds limit) {
   const auto roster = workers.roster();
   const auto peer = roster.find(worker);
   if (peer == roster.end())
     throw Error(ErrorCode::unavailable, "the fleet has no worker " + quote(worker) + " now");
   const auto calls = workers.calls();
-  calls->start(worker, method, request, peer->second.answers ? limit : std::min(limit, short_chance));
+  calls->start(worker, request, peer->second.answers ? limit : std::min(limit, short_chance));
   const auto end = std::move(await_ends(*calls, 1).front());
   if (end.failure) throw Error(*end.failure);
   if (!reply.ParseFromString(end.reply)) throw no_answer(worker);

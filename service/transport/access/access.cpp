@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <condition_variable>
 #include <optional>
-#include <thread>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/model/address.h"
+#include "service/model/audit.h"
 #include "service/model/text.h"
 #include "service/transport/access/admin_token.h"
 #include "service/transport/access/hosts.h"
@@ -63,14 +63,9 @@ std::string_view bearer_token(std::string_view authorization) {
 }  // namespace
 
 struct Access::Impl {
-  void follow_files(const std::stop_token& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any never;
-    while (!never.wait_for(lock, stop, refresh_interval, [&] { return stop.stop_requested(); })) {
-      if (users) users->refresh();
-      if (tls) tls->refresh();
-    }
+  void refresh() {
+    if (users) users->refresh();
+    if (tls) tls->refresh();
   }
 
   Caller identify_without_users(const Credentials& credentials) const {
@@ -99,7 +94,7 @@ struct Access::Impl {
   std::string token_place;
   std::optional<Reloaded<Users>> users;
   std::optional<Reloaded<ServerTls>> tls;
-  std::jthread follower;
+  std::optional<PeriodicTask> reloader;
 };
 
 Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std::make_unique<Impl>()) {
@@ -113,8 +108,8 @@ Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std:
     impl_->open_token(options_);
   }
   if (impl_->users || impl_->tls) {
-    impl_->follower =
-        std::jthread([&impl = *impl_](const std::stop_token& stop) { impl.follow_files(stop); });
+    impl_->reloader.emplace("the files of users and certificates cannot be read again", refresh_interval,
+                            [&impl = *impl_](const std::stop_token& /*stop*/) { impl.refresh(); });
   }
 }
 
@@ -135,6 +130,23 @@ Caller Access::identify(const Credentials& credentials) const {
   }
   refuse(options_.client_authority.empty() ? "the service needs a token"
                                            : "the service needs a token or a client certificate");
+}
+
+Caller Access::admit(const Credentials& credentials, Role needed, std::string_view call) const {
+  Caller caller;
+  try {
+    caller = identify(credentials);
+  } catch (const Error& error) {
+    // Every browser first asks with nothing.
+    if (!credentials.authorization.empty() || !credentials.certificate_name.empty()) {
+      audit_stranger(call, credentials, error.what());
+    }
+    throw;
+  }
+  if (caller.role >= needed) return caller;
+  audit_call(call, caller, credentials, "PERMISSION_DENIED", "");
+  throw Error(ErrorCode::permission_denied,
+              fmt::format("{} needs the admin role, and {} is a viewer", call, quote(caller.name)));
 }
 
 std::shared_ptr<const ServerTls> Access::tls() const {

@@ -20,6 +20,8 @@ class Access {
 
   // A token counts before a certificate. Throws `unauthenticated`.
   Caller identify(const Credentials& credentials) const;
+  // As identify(), and throws `permission_denied` for a lesser role. Refusals of `call` go to the audit log.
+  Caller admit(const Credentials& credentials, Role needed, std::string_view call) const;
   // Without them, metrics and reflection need no credentials.
   bool has_users() const { return !options_.users.empty(); }
   // Null without TLS.

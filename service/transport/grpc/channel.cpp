@@ -2,7 +2,9 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
+#include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
+#include <spdlog/spdlog.h>
 
 #include "service/model/error_status.h"
 #include "service/transport/access/admin_token.h"
@@ -43,12 +45,17 @@ std::shared_ptr<grpc::ChannelCredentials> tls_credentials(const ClientSecurity& 
 
 }  // namespace
 
+void quieten_grpc() {
+  gpr_set_log_function([](gpr_log_func_args* entry) { spdlog::debug("gRPC: {}", entry->message); });
+}
+
 Channel::Channel(const Address& server, const ClientSecurity& security, grpc::ChannelArguments arguments)
     : server_(server.text()),
       token_(token_of(security, server)),
       tls_(security.tls.value_or(!security.authority_file.empty() || !security.certificate_file.empty() ||
                                  !security.key_file.empty() || (!token_.empty() && !server.loopback()))),
       certified_(tls_ && !security.certificate_file.empty()) {
+  quieten_grpc();
   arguments.SetMaxReceiveMessageSize(max_reply_bytes);
   // A proxy set for the web has no business with a camera's password.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
@@ -79,8 +86,7 @@ std::string Channel::unreachable(const std::string& detail) const {
   if (!tls_) {
     return fmt::format(
         "cannot reach the service at {}, which hung up; if it uses TLS give --tls or --tls-ca, and check "
-        "that "
-        "this is its --grpc address",
+        "that this is its --grpc address",
         server_);
   }
   if (certified_ && !says("andshake")) {

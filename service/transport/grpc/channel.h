@@ -13,6 +13,9 @@
 
 namespace ocelli {
 
+// Sends gRPC's own log, which repeats failures in its internal terms, to the debug level.
+void quieten_grpc();
+
 // A client's way to a service, with its credentials. Any thread may call it.
 class Channel {
  public:

@@ -8,8 +8,8 @@
 
 namespace ocelli {
 
-// A running service's Api. It connects at the first call. A subscriber's gone() is called from another
-// thread, and its subscribed() also when the stream is about to fail.
+// A running service's Api. It connects at the first call. A stream's subscribed() is also called when it is
+// about to fail.
 std::unique_ptr<Api> connect(const Address& server, const ClientSecurity& security = {});
 
 }  // namespace ocelli

@@ -14,11 +14,13 @@
 #include <map>
 #include <mutex>
 
-#include "service/transport/access/gate.h"
+#include "service/model/error_status.h"
+#include "service/transport/access/authorized_call.h"
 #include "service/transport/access/socket_owner.h"
 #include "service/transport/access/tls.h"
+#include "service/transport/grpc/channel.h"
 #include "service/transport/grpc/server_credentials.h"
-#include "service/transport/grpc/status.h"
+#include "service/transport/grpc/wire.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -26,18 +28,12 @@ namespace {
 
 using Bytes = grpc::ByteBuffer;
 using Context = grpc::ServerContext;
-using Message = Gate::Message;
 
 constexpr int ping_interval_ms = 30'000;
 constexpr int shortest_client_ping_ms = 50;
 constexpr int handshake_limit_ms = 10'000;
 constexpr int idle_limit_ms = 300'000;
 constexpr std::chrono::seconds shutdown_grace(1);
-
-Bytes to_bytes(const Message& message) {
-  const grpc::Slice slice(message.SerializeAsString());
-  return {&slice, 1};
-}
 
 void read_bytes(const Bytes& bytes, Message& message) {
   grpc::Slice slice;
@@ -70,59 +66,33 @@ Credentials credentials_of(const Context& context, const Address& listener) {
   return credentials;
 }
 
-class SingleReply final : public Subscriber<Message> {
- public:
-  SingleReply(Context& context, Bytes& reply) : context_(context), reply_(reply) {}
-
-  void subscribed() override {}
-  bool send(const Message& reply) override {
-    reply_ = to_bytes(reply);
-    return true;
-  }
-  bool gone() override { return context_.IsCancelled(); }
-
- private:
-  Context& context_;
-  Bytes& reply_;
-};
-
-class StreamWriter final : public Subscriber<Message> {
- public:
-  StreamWriter(Context& context, grpc::ServerWriter<Bytes>& writer) : context_(context), writer_(writer) {}
-
-  void subscribed() override { writer_.SendInitialMetadata(); }
-  bool send(const Message& reply) override { return writer_.Write(to_bytes(reply)); }
-  bool gone() override { return context_.IsCancelled(); }
-
- private:
-  Context& context_;
-  grpc::ServerWriter<Bytes>& writer_;
-};
-
-// One service of services.proto. It registers its methods as generated code does, but from the table.
+// One service of services.proto. It registers its methods as generated code does, but from their descriptors.
 class Endpoint final : public grpc::Service {
  public:
-  Endpoint(const Gate& gate, const Address& listener) : gate_(gate), listener_(listener) {}
+  Endpoint(Api& api, const Access& access, const Address& listener)
+      : api_(api), access_(access), listener_(listener) {}
 
   void add(const Method& method) {
     using grpc::internal::RpcMethod;
     using grpc::internal::RpcServiceMethod;
-    const auto& descriptor = *method.descriptor;
-    const char* const path =
-        paths_.emplace_back("/" + descriptor.service()->full_name() + "/" + descriptor.name()).c_str();
-    if (descriptor.server_streaming()) {
+    const char* const path = paths_.emplace_back(path_of(method)).c_str();
+    if (method.server_streaming()) {
       const auto stream = [&method](Endpoint* self, Context* context, const Bytes* request,
                                     grpc::ServerWriter<Bytes>* writer) {
-        StreamWriter replies(*context, *writer);
-        return self->call(method, *context, *request, replies);
+        return self->call(method, *context, *request,
+                          {.send = [&](const Message& reply) { return writer->Write(to_bytes(reply)); },
+                           .subscribed = [&] { writer->SendInitialMetadata(); }});
       };
       AddMethod(new RpcServiceMethod(
           path, RpcMethod::SERVER_STREAMING,
           new grpc::internal::ServerStreamingHandler<Endpoint, Bytes, Bytes>(stream, this)));
     } else {
-      const auto once = [&method](Endpoint* self, Context* context, const Bytes* request, Bytes* reply) {
-        SingleReply replies(*context, *reply);
-        return self->call(method, *context, *request, replies);
+      const auto once = [&method](Endpoint* self, Context* context, const Bytes* request, Bytes* bytes) {
+        const auto keep = [&](const Message& reply) {
+          *bytes = to_bytes(reply);
+          return true;
+        };
+        return self->call(method, *context, *request, {keep});
       };
       AddMethod(
           new RpcServiceMethod(path, RpcMethod::NORMAL_RPC,
@@ -132,18 +102,20 @@ class Endpoint final : public grpc::Service {
 
  private:
   grpc::Status call(const Method& method, const Context& context, const Bytes& bytes,
-                    Subscriber<Message>& replies) const {
+                    ReplyStream<Message> replies) const {
+    replies.gone = [&] { return context.IsCancelled(); };
     try {
-      gate_.call(
-          method, credentials_of(context, listener_), [&](Message& request) { read_bytes(bytes, request); },
-          replies);
+      AuthorizedCall(access_, method, credentials_of(context, listener_))
+          .run(api_, [&](Message& request) { read_bytes(bytes, request); }, replies);
       return grpc::Status::OK;
     } catch (const std::exception& failure) {
-      return to_status(failure);
+      const auto status = to_rpc_status(failure);
+      return {static_cast<grpc::StatusCode>(status.code()), status.message(), status.SerializeAsString()};
     }
   }
 
-  const Gate& gate_;
+  Api& api_;
+  const Access& access_;
   const Address& listener_;
   std::list<std::string> paths_;  // gRPC keeps pointers to them
 };
@@ -157,15 +129,12 @@ void enable_standard_services() {
 }  // namespace
 
 struct GrpcServer::Impl {
-  Impl(Api& api, const Access& access, const Address& listener)
-      : gate(api, access), credentials(server_credentials(access)) {
-    for (const auto& method : methods()) {
-      endpoints.try_emplace(method.descriptor->service()->full_name(), gate, listener)
-          .first->second.add(method);
+  Impl(Api& api, const Access& access, const Address& listener) : credentials(server_credentials(access)) {
+    for (const Method* method : methods()) {
+      endpoints.try_emplace(method->service()->full_name(), api, access, listener).first->second.add(*method);
     }
   }
 
-  Gate gate;
   std::shared_ptr<grpc::ServerCredentials> credentials;
   std::map<std::string, Endpoint> endpoints;
   std::unique_ptr<grpc::Server> server;
@@ -179,7 +148,7 @@ GrpcServer::GrpcServer(const Address& address, Api& api, const Access& access)
   grpc::ServerBuilder builder;
   // By default a second process would share the port silently.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-  // Frees the seat of a subscriber that vanished without closing its connection.
+  // Ends the stream of a subscriber that vanished without closing its connection.
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, ping_interval_ms);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   // By default gRPC hangs up on a client that pings a quiet stream more often than every five minutes.

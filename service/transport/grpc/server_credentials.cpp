@@ -53,7 +53,7 @@ class ReloadingCredentials final : public grpc::ServerCredentials {
     return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
   }
 
-  // Reflection is gRPC's own service, so it does not pass the Gate, and each of its streams holds a thread.
+  // Reflection is gRPC's own service, so it is no AuthorizedCall, and each of its streams holds a thread.
   static void guard_reflection(void* state, grpc_auth_context* context, const grpc_metadata* metadata,
                                std::size_t count, grpc_process_auth_metadata_done_cb done, void* call) {
     Credentials credentials;

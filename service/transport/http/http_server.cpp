@@ -1,64 +1,458 @@
+// Asio and Beast are slow to compile, so no other file includes them.
 #include "service/transport/http/http_server.h"
 
-#include <httplib.h>
+// ThreadSanitizer has no fences. None is needed, as other threads reach the loop only through its mutex.
+#define BOOST_ASIO_DISABLE_FENCED_BLOCK
+// Boost 1.74 does not see that Clang has standard coroutines.
+#define BOOST_ASIO_HAS_CO_AWAIT 1
 
+#include <fmt/core.h>
+#include <glib.h>
+#include <poll.h>
+
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/ssl/stream.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
 #include <future>
+#include <limits>
+#include <list>
+#include <optional>
+#include <thread>
 
-#include "service/transport/access/gate.h"
-#include "service/transport/http/routes.h"
-#include "vision/error.h"
+#include "service/model/text.h"
+#include "service/transport/access/tls.h"
+#include "vision/time.h"
 
 namespace ocelli {
+namespace {
 
-// cpp-httplib accepts the connections. Its own pool would give a silent client a thread for as long as it
-// liked, so they are passed on.
-struct HttpServer::Impl final : httplib::Server {
-  Impl(Api& api, const Access& access, HttpPages given, const Address& listener)
-      : gate(api, access),
-        pages(std::move(given)),
-        seating([this, &listener](Seating::Seat& seat) { serve_request(seat, pages, gate, listener); }) {
-    new_task_queue = [] { return new httplib::ThreadPool(1); };
-    // The default is SO_REUSEPORT, with which a second process would share the port silently.
-    set_socket_options([](socket_t socket) {
-      const int on = 1;
-      setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
-    });
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using namespace std::chrono_literals;
+using asio::awaitable;
+using asio::use_awaitable;
+using asio::ip::tcp;
+using boost::system::error_code;
+using boost::system::system_error;
+using Clock = Instant::clock;
+
+constexpr std::size_t read_bytes = 16 << 10;
+constexpr std::size_t max_line_bytes = 8 << 10;
+constexpr auto linger_limit = 2s;
+constexpr auto stop_grace = 1s;
+
+// For an operation that is awaited, and is not to throw.
+auto failing_into(error_code& error) {
+  return asio::redirect_error(use_awaitable, error);
+}
+
+awaitable<void> pause_for(Clock::duration span) {
+  asio::steady_timer timer(co_await asio::this_coro::executor, span);
+  co_await timer.async_wait(use_awaitable);
+}
+
+// A client's socket, with or without TLS, on which every wait has a deadline. The loop's thread calls it.
+class ClientSocket : public std::enable_shared_from_this<ClientSocket> {
+ public:
+  ClientSocket(tcp::socket socket, Clock::duration patience)
+      : socket_(std::move(socket)), timer_(socket_.get_executor()), patience_(patience) {
+    fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
+    const auto set = [&](int level, int option, int value) {
+      setsockopt(socket_.native_handle(), level, option, &value, sizeof value);
+    };
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    // Ends the stream of a subscriber that vanished without closing its connection.
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set(IPPROTO_TCP, TCP_USER_TIMEOUT, 60'000);
   }
 
-  bool process_and_close_socket(socket_t socket) override {
-    seating.adopt(socket);
-    return true;
+  // Shakes hands if that is what the client starts with.
+  awaitable<void> negotiate(const ServerTls& tls) {
+    shut_at(request_deadline_, tcp::socket::shutdown_receive);
+    char first = 0;
+    co_await socket_.async_receive(asio::buffer(&first, 1), tcp::socket::message_peek, use_awaitable);
+    if (first != SSL3_RT_HANDSHAKE) co_return;
+    SSL_CTX_up_ref(tls.context());  // for `context` to release; the stream takes a reference of its own
+    asio::ssl::context context(tls.context());
+    tls_.emplace(socket_, context);
+    co_await tls_->async_handshake(asio::ssl::stream_base::server, use_awaitable);
   }
 
-  void start() {
-    // The library's backlog of 5 makes a burst of connections wait a second for each retry.
-    ::listen(svr_sock_, SOMAXCONN);
-    listening = std::async(std::launch::async, [this] { return listen_after_bind(); });
-    // stop() does nothing to a server that has not begun to run.
-    while (!is_running()) {
-      if (listening.wait_for(std::chrono::milliseconds(1)) == std::future_status::ready) break;
+  void describe_client(HttpRequest& request) {
+    error_code reset;
+    const auto peer = socket_.remote_endpoint(reset);
+    request.peer = {peer.address().to_string(), peer.port()};
+    request.encrypted = tls_.has_value();
+    const X509* certificate = tls_ ? SSL_get0_peer_certificate(tls_->native_handle()) : nullptr;
+    if (certificate != nullptr && SSL_get_verify_result(tls_->native_handle()) == X509_V_OK) {
+      request.certificate_name = common_name(*certificate);
     }
   }
 
-  Gate gate;
-  HttpPages pages;
-  Seating seating;
-  std::future<bool> listening;
+  // Throws at the end of the input, which also comes when the time for the request is up.
+  awaitable<std::size_t> read_some(asio::mutable_buffer into) {
+    shut_at(request_deadline_, tcp::socket::shutdown_receive);
+    auto reading =
+        tls_ ? tls_->async_read_some(into, use_awaitable) : socket_.async_read_some(into, use_awaitable);
+    const std::size_t count = co_await std::move(reading);
+    timer_.expires_at(Instant::max());
+    co_return count;
+  }
+
+  // False once the client is gone, or has stopped reading.
+  awaitable<bool> write(std::string_view bytes) {
+    error_code error;
+    while (!bytes.empty() && !error) {
+      shut_at(Clock::now() + patience_, tcp::socket::shutdown_both);
+      const asio::const_buffer rest(bytes.data(), bytes.size());
+      auto writing = tls_ ? tls_->async_write_some(rest, failing_into(error))
+                          : socket_.async_write_some(rest, failing_into(error));
+      bytes.remove_prefix(co_await std::move(writing));
+    }
+    timer_.expires_at(Instant::max());
+    if (error) shut(tcp::socket::shutdown_both);
+    co_return !error;
+  }
+
+  // Ends the reply, and waits a moment for the client to hang up: closing a socket with unread input resets
+  // it, and the client would lose the refusal that it was sent.
+  awaitable<void> finish() {
+    const Instant deadline = Clock::now() + linger_limit;
+    shut_at(deadline, tcp::socket::shutdown_both);
+    error_code error;
+    if (tls_) co_await tls_->async_shutdown(failing_into(error));
+    socket_.shutdown(tcp::socket::shutdown_send, error);
+    std::string ignored(read_bytes, '\0');
+    while (!error && Clock::now() < deadline)
+      co_await socket_.async_read_some(asio::buffer(ignored), failing_into(error));
+  }
+
+  // Fails the wait in progress, and later ones. The descriptor stays open, as a job may be looking at it.
+  void shut(tcp::socket::shutdown_type direction) {
+    error_code ignored;
+    socket_.shutdown(direction, ignored);
+    socket_.cancel(ignored);
+  }
+
+  // Any thread may call this one.
+  bool hung_up() {
+    pollfd wanted{socket_.native_handle(), POLLRDHUP, 0};
+    return poll(&wanted, 1, 0) > 0;
+  }
+
+ private:
+  void shut_at(Instant deadline, tcp::socket::shutdown_type direction) {
+    timer_.expires_at(deadline);
+    timer_.async_wait([weak = weak_from_this(), direction](error_code cancelled) {
+      // A timer that has fired cannot be cancelled, so the deadline may have moved since.
+      const auto self = weak.lock();
+      if (!cancelled && self && self->timer_.expiry() <= Clock::now()) self->shut(direction);
+    });
+  }
+
+  tcp::socket socket_;
+  std::optional<asio::ssl::stream<tcp::socket&>> tls_;
+  asio::steady_timer timer_;
+  Clock::duration patience_;
+  Instant request_deadline_ = Clock::now() + patience_;
 };
 
-HttpServer::HttpServer(const Address& address, Api& api, const Access& access, HttpPages pages)
-    : address_(address), impl_(std::make_unique<Impl>(api, access, std::move(pages), address_)) {
-  if (address.port == 0) address_.port = impl_->bind_to_any_port(address.host);
-  if (address.port == 0 ? address_.port < 0 : !impl_->bind_to_port(address.host, address.port)) {
-    require_free(address, "HTTP");
-    throw Error(ErrorCode::unavailable, "cannot listen on " + address.text() + " for HTTP");
-  }
-  impl_->start();
+std::string head_of(int status, const HttpHeaders& headers, const std::string& framing) {
+  const std::string reason(http::obsolete_reason(http::int_to_status(status)));
+  auto head = fmt::format("HTTP/1.1 {} {}\r\nConnection: close\r\n{}\r\n", status, reason, framing);
+  for (const auto& [name, value] : headers) head += fmt::format("{}: {}\r\n", name, value);
+  return head + "\r\n";
 }
+
+std::string chunk_of(std::string_view bytes) {
+  return fmt::format("{:x}\r\n{}\r\n", bytes.size(), bytes);
+}
+
+// A path with a bad escape stays as it is, and names nothing.
+std::string path_of(const std::string& target) {
+  const std::string escaped(target.substr(0, target.find_first_of("?#")));
+  const std::unique_ptr<char, decltype(&g_free)> path(g_uri_unescape_string(escaped.c_str(), nullptr),
+                                                      &g_free);
+  return path ? path.get() : escaped;
+}
+
+HttpError bad_head(int status) {
+  return {status, "the request is not HTTP, or its head is too long or came too slowly"};
+}
+
+class Connection;
+
+// What the connections of one server share. Only the loop's thread changes it.
+struct ConnectionPool {
+  const HttpHandler& handler;
+  HttpLimits limits;
+  Address address;
+  std::list<Connection*> open;  // oldest first, and without those that were dropped
+};
+
+// One request and its response. The loop's thread calls it.
+class Connection {
+ public:
+  enum class Use { waiting, call, stream };
+
+  Connection(tcp::socket socket, ConnectionPool& pool)
+      : loop_(socket.get_executor()),
+        socket_(std::make_shared<ClientSocket>(std::move(socket), pool.limits.patience)),
+        pool_(pool) {
+    if (std::ssize(pool.open) >= pool.limits.connections) {
+      (*std::ranges::find(pool.open, Use::waiting, &Connection::use_))->drop();
+    }
+    pool.open.push_back(this);
+  }
+  ~Connection() { pool_.open.remove(this); }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  bool in_job() const { return use_ != Use::waiting; }
+
+  void drop() {
+    socket_->shut(tcp::socket::shutdown_both);
+    pool_.open.remove(this);
+  }
+
+  static awaitable<void> serve(std::unique_ptr<Connection> self) {
+    HttpResponse response;
+    try {
+      response = co_await self->answer();
+    } catch (const std::exception& failure) {
+      response = self->pool_.handler.refuse(failure);
+    }
+    // A client that has sent nothing, or has failed its handshake, has asked nothing.
+    if (self->parser_.got_some()) co_await self->write(response);
+    self->use_ = Use::waiting;
+    co_await self->socket_->finish();
+  }
+
+ private:
+  awaitable<HttpResponse> answer() {
+    const auto tls = pool_.handler.tls();
+    if (tls) co_await socket_->negotiate(*tls);
+    co_await read_head();
+    auto routed = pool_.handler.route(request_);
+    if (auto* response = std::get_if<HttpResponse>(&routed)) co_return std::move(*response);
+    const auto& job = std::get<HttpJob>(routed);
+    co_await read_body();
+    begin(job.streams ? Use::stream : Use::call);
+    co_return co_await run(job);
+  }
+
+  // Reads until the head is whole, or else the body, but no more than `allowance`.
+  awaitable<error_code> parse(std::size_t allowance) {
+    const bool head = !parser_.is_header_done();
+    error_code error;
+    while (head ? !parser_.is_header_done() : !parser_.is_done()) {
+      if (unread_.size() > 0 && !error) {
+        unread_.consume(parser_.put(unread_.data(), error));
+        if (error && error != http::error::need_more) co_return error;
+        continue;
+      }
+      if (allowance == 0) co_return http::error::buffer_overflow;
+      try {
+        const auto count = co_await socket_->read_some(unread_.prepare(std::min(allowance, read_bytes)));
+        unread_.commit(count);
+        allowance -= count;
+        error.clear();
+      } catch (const system_error& failure) {
+        co_return failure.code();
+      }
+    }
+    co_return error_code();
+  }
+
+  awaitable<void> read_head() {
+    parser_.header_limit(pool_.limits.head_bytes);
+    parser_.body_limit(std::numeric_limits<std::uint64_t>::max());  // until its caller has been admitted
+    const error_code error = co_await parse(pool_.limits.head_bytes);
+    if (error) throw bad_head(400);
+    const auto& head = parser_.get();
+    if (head.target().size() > max_line_bytes) throw bad_head(414);
+    request_.verb = std::string(head.method_string());
+    request_.path = path_of(std::string(head.target()));
+    for (const auto& field : head) {
+      if (field.name_string().size() + field.value().size() > max_line_bytes) throw bad_head(400);
+      request_.headers.emplace(lower_case(std::string(field.name_string())), std::string(field.value()));
+    }
+    request_.listener = pool_.address;
+    socket_->describe_client(request_);
+  }
+
+  awaitable<void> read_body() {
+    const std::size_t most = pool_.limits.body_bytes;
+    const auto too_long = [most] {
+      return HttpError(413, fmt::format("a request may have at most {} bytes", most),
+                       ErrorCode::resource_exhausted);
+    };
+    if (parser_.content_length().value_or(0) > most) throw too_long();
+    if (lower_case(request_.header("expect")) == "100-continue") {
+      co_await socket_->write("HTTP/1.1 100 Continue\r\n\r\n");
+    }
+    parser_.body_limit(most);
+    const error_code error = co_await parse(2 * most);  // with room for the framing of chunks
+    if (error == http::error::body_limit || error == http::error::buffer_overflow) throw too_long();
+    if (!error) co_return;
+    throw HttpError(400, fmt::format("the request's body is malformed, or did not all come within {} s",
+                                     pool_.limits.patience.count()));
+  }
+
+  void begin(Use use) {
+    if (std::ranges::count(pool_.open, this) == 0) {
+      throw Error(ErrorCode::unavailable, "the connection was dropped");
+    }
+    const int limit = use == Use::call ? pool_.limits.calls : pool_.limits.streams;
+    if (std::ranges::count(pool_.open, use, &Connection::use_) >= limit) {
+      throw Error(ErrorCode::resource_exhausted,
+                  fmt::format("{} {} are open over HTTP already, which is the limit; try again later", limit,
+                              use == Use::call ? "calls" : "streams"));
+    }
+    use_ = use;
+  }
+
+  awaitable<HttpResponse> run(const HttpJob& job) {
+    HttpResponse response;
+    asio::steady_timer done(loop_, Instant::max());
+    const std::jthread thread([&] {
+      response = run_on_this_thread(job);
+      asio::post(loop_, [&done] { done.cancel(); });
+    });
+    error_code cancelled;
+    co_await done.async_wait(failing_into(cancelled));
+    co_return response;
+  }
+
+  // The job's thread calls this one, while the connection waits in run().
+  HttpResponse run_on_this_thread(const HttpJob& job) {
+    const auto send = [this](const std::string& bytes) {
+      const auto sent = std::make_shared<std::promise<bool>>();
+      asio::co_spawn(loop_, socket_->write(bytes),
+                     [sent](const std::exception_ptr& /*failure*/, bool whole) { sent->set_value(whole); });
+      return sent->get_future().get();
+    };
+    const auto begin_stream = [&](const HttpHeaders& headers) {
+      streaming_ = true;
+      send(head_of(200, headers, "Transfer-Encoding: chunked"));
+    };
+    try {
+      return job.run(parser_.get().body(),
+                     {begin_stream, [&](std::string_view bytes) { return send(chunk_of(bytes)); },
+                      [this] { return socket_->hung_up(); }});
+    } catch (const std::exception& failure) {
+      return pool_.handler.refuse(failure);
+    }
+  }
+
+  awaitable<void> write(const HttpResponse& response) {
+    std::string bytes;
+    if (streaming_) {
+      if (!response.body.empty()) bytes = chunk_of(response.body);
+      bytes += chunk_of("");
+    } else {
+      bytes =
+          head_of(response.status, response.headers, fmt::format("Content-Length: {}", response.body.size()));
+      if (request_.verb != "HEAD") bytes += response.body;
+    }
+    co_await socket_->write(bytes);
+  }
+
+  asio::any_io_executor loop_;
+  std::shared_ptr<ClientSocket> socket_;
+  ConnectionPool& pool_;
+  Use use_ = Use::waiting;
+  boost::beast::flat_buffer unread_;
+  http::request_parser<http::string_body> parser_;
+  HttpRequest request_;
+  bool streaming_ = false;
+};
+
+tcp::acceptor listen_on(asio::io_context& loop, const Address& address) {
+  error_code error;
+  for (const auto& found : tcp::resolver(loop).resolve(address.host, std::to_string(address.port),
+                                                       tcp::resolver::passive, error)) {
+    try {
+      tcp::acceptor acceptor(loop, found.endpoint());
+      fcntl(acceptor.native_handle(), F_SETFD, FD_CLOEXEC);
+      return acceptor;
+    } catch (const system_error& failure) {
+      error = failure.code();
+    }
+  }
+  require_free(address, "HTTP");
+  throw Error(ErrorCode::unavailable,
+              fmt::format("cannot listen on {} for HTTP: {}", address.text(), error.message()));
+}
+
+}  // namespace
+
+std::string HttpRequest::header(const std::string& name) const {
+  return headers.contains(name) ? headers.lower_bound(name)->second : "";
+}
+
+class HttpServer::Impl {
+ public:
+  Impl(const Address& address, const HttpHandler& handler, HttpLimits limits)
+      : pool_{handler, limits, address}, acceptor_(listen_on(loop_, address)) {
+    pool_.address.port = acceptor_.local_endpoint().port();
+    asio::co_spawn(loop_, serve(), asio::detached);
+    thread_ = std::jthread([this] { loop_.run(); });
+  }
+
+  // The loop ends with its last connection.
+  void stop() {
+    asio::post(loop_, [this] { acceptor_.close(); });
+    thread_.join();
+  }
+
+  const Address& address() const { return pool_.address; }
+
+ private:
+  awaitable<void> serve() {
+    while (acceptor_.is_open()) {
+      error_code error;
+      tcp::socket socket(loop_);
+      co_await acceptor_.async_accept(socket, failing_into(error));
+      if (!error) {
+        asio::co_spawn(loop_, Connection::serve(std::make_unique<Connection>(std::move(socket), pool_)),
+                       asio::detached);
+      } else if (acceptor_.is_open()) {
+        co_await pause_for(10ms);  // for a descriptor to become free
+      }
+    }
+    const Instant deadline = Clock::now() + stop_grace;
+    while (std::ranges::any_of(pool_.open, &Connection::in_job) && Clock::now() < deadline) {
+      co_await pause_for(10ms);
+    }
+    while (!pool_.open.empty()) pool_.open.front()->drop();
+  }
+
+  ConnectionPool pool_;
+  asio::io_context loop_;
+  tcp::acceptor acceptor_;
+  std::jthread thread_;
+};
+
+HttpServer::HttpServer(const Address& address, const HttpHandler& handler, HttpLimits limits)
+    : impl_(std::make_unique<Impl>(address, handler, limits)) {}
 
 HttpServer::~HttpServer() {
   impl_->stop();
-  impl_->listening.wait();
+}
+
+const Address& HttpServer::address() const {
+  return impl_->address();
 }
 
 }  // namespace ocelli

@@ -1,45 +1,104 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "service/model/address.h"
-#include "service/transport/access/access.h"
+#include "vision/error.h"
 
 namespace ocelli {
 
-class Api;
+class ServerTls;
 
-// Both outlive the server.
-struct StaticFile {
-  std::string_view content;
-  std::string_view type;
+using HttpHeaders = std::multimap<std::string, std::string>;
+
+// The head of a request, and who sent it.
+struct HttpRequest {
+  std::string verb;
+  std::string path;     // decoded, and without the query
+  HttpHeaders headers;  // named in lower case
+  Address peer;
+  Address listener;
+  bool encrypted = false;
+  std::string certificate_name;  // of a client certificate that was verified
+
+  // The first of that name, or empty.
+  std::string header(const std::string& name) const;
 };
 
-// These are called on the server's threads. A check returns what is wrong, or nothing.
-struct HttpPages {
-  std::function<std::string()> metrics;
-  std::function<std::string()> health_check;
-  std::function<std::string()> readiness_check;
-  // By a path such as "/" or "/app.js". They are served without credentials, and may load only each other.
-  std::function<std::optional<StaticFile>(std::string_view path)> files;
+struct HttpResponse {
+  int status = 200;
+  HttpHeaders headers;
+  std::string body;
 };
 
-// Serves an Api as JSON under /api/v1/, and /metrics, /healthz, /readyz and files, for as long as it lives.
+// A failure for which HTTP has a closer status than the canonical one.
+struct HttpError : Error {
+  HttpError(int http_status, const std::string& message, ErrorCode error = ErrorCode::invalid_argument,
+            HttpHeaders further = {})
+      : Error(error, message), status(http_status), headers(std::move(further)) {}
+
+  int status;
+  HttpHeaders headers;
+};
+
+// What a job can do with its connection before it returns. Writing blocks until the client has taken it.
+struct HttpStream {
+  std::function<void(const HttpHeaders&)> begin;  // with status 200
+  std::function<bool(std::string_view)> write;    // false once the client is gone, or has stopped reading
+  std::function<bool()> gone;
+};
+
+// Work that may block. It gets a thread once the whole body has come.
+struct HttpJob {
+  // If it has begun a stream, the body of its response, or of the refusal of what it throws, ends that.
+  std::function<HttpResponse(const std::string& body, const HttpStream& stream)> run;
+  bool streams = false;  // which of the limits counts it
+};
+
+// What a server serves. Its own thread calls all three, so none may block; a job's thread calls refuse() too.
+class HttpHandler {
+ public:
+  virtual ~HttpHandler() = default;
+
+  // For a new connection. Null without TLS. With it, a client may still speak plain HTTP.
+  virtual std::shared_ptr<const ServerTls> tls() const = 0;
+  // Called before any of the body is read. What it throws is refused.
+  virtual std::variant<HttpResponse, HttpJob> route(const HttpRequest& request) const = 0;
+  virtual HttpResponse refuse(const std::exception& failure) const = 0;
+};
+
+struct HttpLimits {
+  // When there are this many, the oldest that is in no job makes way. Calls and streams together are fewer,
+  // so whatever others hold open, a health probe is answered.
+  int connections = 256;
+  int calls = 64;
+  int streams = 128;
+  std::size_t head_bytes = 32 << 10;
+  std::size_t body_bytes = 1 << 20;
+  // For the handshake and the whole request together, and for each wait until the client takes more.
+  std::chrono::seconds patience{10};
+};
+
+// Serves HTTP/1.1 for as long as it lives. One thread reads and writes every connection, so a client that is
+// idle or slow holds none. A connection serves one request, so the unread body of a refused one can never
+// pass for the next. Any thread may call it.
 class HttpServer {
  public:
   // Throws `unavailable` if it cannot listen.
-  HttpServer(const Address& address, Api& api, const Access& access, HttpPages pages);
+  HttpServer(const Address& address, const HttpHandler& handler, HttpLimits limits = {});
+  // Gives jobs a moment, then drops every connection and waits for them to notice.
   ~HttpServer();
 
-  const Address& address() const { return address_; }  // with the port that it got
+  const Address& address() const;  // with the port that it got
 
  private:
-  struct Impl;
-  Address address_;
+  class Impl;
   std::unique_ptr<Impl> impl_;
 };
 

@@ -1,13 +1,37 @@
 #pragma once
 
+#include "service/api/api.h"
+#include "service/transport/access/access.h"
 #include "service/transport/http/http_server.h"
-#include "service/transport/http/seating.h"
 
 namespace ocelli {
 
-class Gate;
+// Any thread may call these. A check returns what is wrong, or nothing, and must not block.
+struct HttpPages {
+  std::function<std::string()> metrics;
+  std::function<std::string()> health_check;
+  std::function<std::string()> readiness_check;
+};
 
-// Reads one request from the seat's socket, and answers it.
-void serve_request(Seating::Seat& seat, const HttpPages& pages, const Gate& gate, const Address& listener);
+// What the HTTP port serves: every call of an Api as JSON under /api/v1/, /metrics, /healthz and /readyz, and
+// the console's files, which need no credentials and may load only each other.
+class HttpRoutes final : public HttpHandler {
+ public:
+  HttpRoutes(Api& api, const Access& access, HttpPages pages)
+      : api_(api), access_(access), pages_(std::move(pages)) {}
+
+  std::shared_ptr<const ServerTls> tls() const override { return access_.tls(); }
+  std::variant<HttpResponse, HttpJob> route(const HttpRequest& request) const override;
+  HttpResponse refuse(const std::exception& failure) const override;
+
+ private:
+  void require_own_host(const HttpRequest& request) const;
+  HttpJob call(const HttpRequest& request) const;
+  HttpJob metrics(const HttpRequest& request) const;
+
+  Api& api_;
+  const Access& access_;
+  HttpPages pages_;
+};
 
 }  // namespace ocelli

@@ -13,6 +13,11 @@ void log_events(TestNode& test, int count, const std::string& camera = "a") {
   test.log.flush();
 }
 
+TEST(Handlers, AnswerEveryCallOfTheProto) {
+  const TestNode test;
+  for (const Method* method : methods()) EXPECT_TRUE(test.api->handles(*method)) << method->name();
+}
+
 TEST(Handlers, PagesCamerasWithoutRepeatsWhileTheyChange) {
   TestNode test;
   for (const char* id : {"c", "a", "b"}) test.add(id);
@@ -66,13 +71,13 @@ TEST(Handlers, ASubscriberFarBehindGetsEveryEventOfItsCamerasInOrder) {
   TestNode test;
   log_events(test, 3);
   std::int64_t expected = 4;
-  TestSubscriber<v1::StreamEventsResponse> subscriber;
-  subscriber.on_subscribed = [&] {
+  ReplyStream<v1::StreamEventsResponse> subscriber;
+  subscriber.subscribed = [&] {
     log_events(test, 700);
     log_events(test, 5, "other");
     test.api->end_streams();
   };
-  subscriber.on_reply = [&](const auto& reply) { return reply.event().id() == event_id(expected++); };
+  subscriber.send = [&](const auto& reply) { return reply.event().id() == event_id(expected++); };
   EXPECT_THAT([&] { test.api->stream_events(Text{"cameras: 'a'"}, subscriber); },
               fails_with(ErrorCode::unavailable, "stopping"));
   EXPECT_EQ(expected, 704);
@@ -82,8 +87,8 @@ TEST(Handlers, AGapPastRetentionIsReported) {
   TestNode test({.max_count = 2});
   log_events(test, 10);
   std::vector<std::string> replies;
-  TestSubscriber<v1::StreamEventsResponse> subscriber;
-  subscriber.on_reply = [&](const auto& reply) {
+  ReplyStream<v1::StreamEventsResponse> subscriber;
+  subscriber.send = [&](const auto& reply) {
     replies.push_back(reply.has_event() ? reply.event().id() : std::to_string(reply.missed_events()));
     return replies.size() < 3;
   };
@@ -97,9 +102,9 @@ TEST(Handlers, ASubscriberThatStopsReadingIsToldWhatItMissed) {
   TestNode test({.max_count = 10});
   std::int64_t received = 0;
   std::int64_t missed = 0;
-  TestSubscriber<v1::StreamEventsResponse> subscriber;
-  subscriber.on_subscribed = [&] { log_events(test, 1); };
-  subscriber.on_reply = [&](const auto& reply) {
+  ReplyStream<v1::StreamEventsResponse> subscriber;
+  subscriber.subscribed = [&] { log_events(test, 1); };
+  subscriber.send = [&](const auto& reply) {
     missed += reply.missed_events();
     if (reply.has_event() && ++received == 1) log_events(test, 1000);
     return reply.event().id() != event_id(1001);
@@ -111,8 +116,8 @@ TEST(Handlers, ASubscriberThatStopsReadingIsToldWhatItMissed) {
 TEST(Handlers, AHeartbeatMovesTheTokenPastEventsOfOtherCameras) {
   TestNode test({.max_count = 2});
   std::vector<std::string> tokens;
-  TestSubscriber<v1::StreamEventsResponse> subscriber;
-  subscriber.on_reply = [&](const auto& reply) {
+  ReplyStream<v1::StreamEventsResponse> subscriber;
+  subscriber.send = [&](const auto& reply) {
     EXPECT_FALSE(reply.has_event());
     tokens.push_back(reply.resume_token());
     if (tokens.size() == 1) log_events(test, 2, "other");
@@ -123,7 +128,7 @@ TEST(Handlers, AHeartbeatMovesTheTokenPastEventsOfOtherCameras) {
   log_events(test, 2);
   for (const auto& [token, missed] : {std::pair(tokens.front(), 2), {tokens.back(), 0}}) {
     v1::StreamEventsResponse first;
-    subscriber.on_reply = [&](const auto& reply) {
+    subscriber.send = [&](const auto& reply) {
       first = reply;
       return false;
     };

@@ -74,26 +74,25 @@ class PretendWorkers final : public fleet::Workers {
     for (const auto& [name, log] : logs) peers[name] = {log.run};
     return peers;
   }
-  std::unique_ptr<fleet::Calls> calls() override { return std::make_unique<PretendCalls>(*this); }
+  std::unique_ptr<Calls> calls() override { return std::make_unique<PretendCalls>(*this); }
 
   std::map<std::string, PretendLog> logs;
   Instant now;
   int replies = 0;  // that have been asked of the workers
 
  private:
-  class PretendCalls final : public fleet::Calls {
+  class PretendCalls final : public Calls {
    public:
     explicit PretendCalls(PretendWorkers& workers) : workers_(workers) {}
 
-    void start(const std::string& worker, std::string_view method, const google::protobuf::Message& request,
-               Seconds /*limit*/) override {
-      calls_[worker] = {std::string(method), request.SerializeAsString(), workers_.logs.at(worker).run};
+    void start(const std::string& worker, const Message& request, Seconds /*limit*/) override {
+      calls_[worker] = {method_of(request).name(), request.SerializeAsString(), workers_.logs.at(worker).run};
     }
     void cancel(const std::string& worker) override { calls_.erase(worker); }
 
     std::optional<Arrival> next(Seconds limit) override {
       for (auto& [worker, call] : calls_) {
-        Arrival arrival{.worker = worker};
+        Arrival arrival{.server = worker};
         try {
           const auto reply = answer(workers_.logs.at(worker), call);
           if (reply) {
@@ -104,7 +103,7 @@ class PretendWorkers final : public fleet::Workers {
         } catch (const Error& error) {
           arrival.failure = error;
         }
-        calls_.erase(arrival.worker);
+        calls_.erase(arrival.server);
         return arrival;
       }
       workers_.now += std::chrono::duration_cast<Instant::duration>(limit);

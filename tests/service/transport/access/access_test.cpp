@@ -1,28 +1,51 @@
-#include "service/api/methods.h"
+#include <google/protobuf/descriptor.pb.h>
+
+#include "service/transport/access/authorized_call.h"
 #include "service/transport/access/hosts.h"
 #include "service/transport/access/users.h"
 #include "tests/service/failure.h"
+#include "tests/service/parse_message.h"
 
 namespace ocelli::testing {
 namespace {
 
 const std::string token = "0123456789abcdef";
 
-TEST(Methods, AreExactlyTheCallsOfTheProtoAndAViewerOnlyReads) {
-  const auto* file = methods().front().descriptor->file();
+TEST(Methods, EachStatesARoleAndAViewerOnlyReads) {
   const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|List|Find|Read|Stream|Watch)[A-Z]");
-  std::size_t count = 0;
-  for (int s = 0; s < file->service_count(); ++s) {
-    for (int m = 0; m < file->service(s)->method_count(); ++m, ++count) {
-      const auto* call = file->service(s)->method(m);
-      const auto* method = find_method(call->name());
-      ASSERT_NE(method, nullptr) << call->name() << " needs a row in service/api/methods.cpp";
-      EXPECT_EQ(method->descriptor, call);
-      EXPECT_EQ(method->request->GetDescriptor(), call->input_type()) << call->name();
-      EXPECT_EQ(method->role == Role::viewer, ::testing::Value(call->name(), reads)) << call->name();
-    }
+  ASSERT_FALSE(methods().empty());
+  for (const Method* method : methods()) {
+    const Role expected = ::testing::Value(method->name(), reads) ? Role::viewer : Role::admin;
+    EXPECT_EQ(required_role(*method), expected) << method->name() << " needs `option (role)`";
   }
-  EXPECT_EQ(methods().size(), count);
+}
+
+TEST(Methods, EachHasANameAndATypeOfRequestToItself) {
+  for (const Method* method : methods()) {
+    EXPECT_EQ(find_method(method->name()), method) << method->full_name();
+    EXPECT_EQ(&method_of(*new_message(method->input_type())), method) << method->full_name();
+  }
+}
+
+TEST(Methods, OneThatGoesToACamerasWorkerNamesTheCameraAndIsNoStream) {
+  for (const Method* method : methods()) {
+    if (!goes_to_camera_worker(*method)) continue;
+    EXPECT_NE(method->input_type()->FindFieldByName("name"), nullptr) << method->name();
+    EXPECT_FALSE(method->server_streaming()) << method->name();
+  }
+}
+
+TEST(AuthorizedCall, IsRefusedEvenToAnAdminIfItStatesNoRole) {
+  const google::protobuf::FileDescriptorProto file = Text{R"(
+      name: 'forgetful.proto'
+      message_type { name: 'Nothing' }
+      service { name: 'Forgetful' method { name: 'GetNothing' input_type: 'Nothing' output_type: 'Nothing' } })"};
+  google::protobuf::DescriptorPool pool;
+  const Method& unstated = *pool.BuildFile(file)->service(0)->method(0);
+  const Access everyone_is_admin({.open = true});
+  EXPECT_NO_THROW(AuthorizedCall(everyone_is_admin, *find_method("DeleteCamera"), {}));
+  EXPECT_THAT([&] { const AuthorizedCall call(everyone_is_admin, unstated, {}); },
+              fails_with(ErrorCode::permission_denied, "GetNothing states no role"));
 }
 
 TEST(Users, AreKnownByAWholeTokenOrByACertificateButNotByTheOther) {

@@ -108,22 +108,25 @@ TEST(GrpcServer, StreamsAChosenCamerasBoxesInSourcePixelsToALimitedNumberOfSubsc
   const auto client = connect(server.address());
   test.add("other");
   test.add("shrunk", "uri: 'walk.mp4' analysis { max_side: 104 }");
-  TestSubscriber<v1::StreamFramesResponse> subscriber;
-  EXPECT_THAT([&] { client->stream_frames(Text{"cameras: 'absent'"}, subscriber); },
-              fails_with(ErrorCode::not_found));
+  const auto frames_of = [](const std::string& id) -> v1::StreamFramesRequest {
+    return Text{"cameras: '" + id + "'"};
+  };
+  ReplyStream<v1::StreamFramesResponse> subscriber;
+  EXPECT_THAT([&] { client->stream(frames_of("absent"), subscriber); }, fails_with(ErrorCode::not_found));
 
-  subscriber.on_subscribed = [&] {
-    TestSubscriber<v1::StreamEventsResponse> second;
-    EXPECT_THAT([&] { client->stream_events({}, second); }, fails_with(ErrorCode::resource_exhausted));
+  subscriber.subscribed = [&] {
+    const ReplyStream<v1::StreamEventsResponse> second;
+    EXPECT_THAT([&] { client->stream(v1::StreamEventsRequest(), second); },
+                fails_with(ErrorCode::resource_exhausted));
   };
   // Only a box scaled back up can reach past the analysed picture's 104 columns.
-  subscriber.on_reply = [&](const v1::StreamFramesResponse& frame) {
+  subscriber.send = [&](const v1::StreamFramesResponse& frame) {
     EXPECT_EQ(frame.camera(), "shrunk");
     EXPECT_EQ(frame.source_size().width(), TestNode::clip_size.width);
     return std::none_of(frame.boxes().begin(), frame.boxes().end(),
                         [](const auto& box) { return box.x() > 104; });
   };
-  client->stream_frames(Text{"cameras: 'shrunk'"}, subscriber);
+  client->stream(frames_of("shrunk"), subscriber);
 }
 
 TEST(GrpcServer, HasTheDescriptorsThatReflectionServes) {

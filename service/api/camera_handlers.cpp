@@ -38,6 +38,11 @@ void encode(const Pictures& pictures, int kind, SnapshotRequest::Format format, 
 
 }  // namespace
 
+void Handlers::add_camera_handlers() {
+  add_handlers(&Handlers::get_snapshot, &Handlers::batch_get_thumbnails, &Handlers::get_activity,
+               &Handlers::accept_view, &Handlers::find_duplicate_cameras);
+}
+
 v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
   if (!SnapshotRequest::Format_IsValid(request.format())) throw InvalidSetting("format", "has no such value");
   if (request.max_side() < 0) throw InvalidSetting("max_side", "must not be negative");
@@ -78,6 +83,26 @@ v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGet
     *message.mutable_time() = to_message(thumbnail.time);
   }
   return response;
+}
+
+v1::Activity Handlers::get_activity(const v1::GetActivityRequest& request) {
+  const Activity activity = backend_.activity(camera_id(request.name()));
+  v1::Activity reply;
+  *reply.mutable_size() = to_message(activity.size);
+  reply.mutable_cells()->Add(activity.cells.begin(), activity.cells.end());
+  reply.set_observed_seconds(activity.observed.count());
+  for (const Polygon& area : activity.suggested_ignore) *reply.add_suggested_ignore() = to_message(area);
+  return reply;
+}
+
+v1::Camera Handlers::accept_view(const v1::AcceptViewRequest& request) {
+  backend_.accept_view(camera_id(request.name()));
+  return camera_named(request.name());
+}
+
+v1::FindDuplicateCamerasResponse Handlers::find_duplicate_cameras(
+    const v1::FindDuplicateCamerasRequest& request) {
+  return backend_.duplicates(min_correlation_of(request));
 }
 
 }  // namespace ocelli

@@ -24,6 +24,11 @@ std::vector<Reply> until_settled(Source& source) {
 
 }  // namespace
 
+void FleetApi::add_event_handlers() {
+  add_handlers(&FleetApi::list_events, &FleetApi::stream_events, &FleetApi::stream_frames,
+               &FleetApi::get_evidence, &FleetApi::delete_evidence);
+}
+
 // A worker knows only the privacy areas that a camera had while it was there.
 v1::Analysis FleetApi::analysis_of(const std::string& camera) const {
   try {
@@ -54,9 +59,9 @@ v1::ListEventsResponse FleetApi::list_events(const v1::ListEventsRequest& reques
 }
 
 void FleetApi::stream_events(const v1::StreamEventsRequest& request,
-                             Subscriber<v1::StreamEventsResponse>& subscriber) {
+                             const ReplyStream<v1::StreamEventsResponse>& subscriber) {
   const Seconds heartbeat = heartbeat_of(request);
-  const Seat seat(*this);
+  const StreamSlot slot = subscriber_slot();
   EventMerge merge(workers(), request, std::chrono::system_clock::now());
   auto early = until_settled<v1::StreamEventsResponse>(merge);
   merge.settle();
@@ -78,10 +83,10 @@ void FleetApi::stream_events(const v1::StreamEventsRequest& request,
 }
 
 void FleetApi::stream_frames(const v1::StreamFramesRequest& request,
-                             Subscriber<v1::StreamFramesResponse>& subscriber) {
+                             const ReplyStream<v1::StreamFramesResponse>& subscriber) {
   const auto ids = cameras_of(request);
   for (const auto& id : ids) parts_.cameras.resource(id);
-  const Seat seat(*this);
+  const StreamSlot slot = subscriber_slot();
   FrameRelay relay(workers(), parts_.view, {ids.begin(), ids.end()});
   auto early = until_settled<v1::StreamFramesResponse>(relay);
   subscriber.subscribed();

@@ -69,11 +69,16 @@ Error left_to_kubernetes() {
 
 }  // namespace
 
+void FleetApi::add_device_handlers() {
+  add_handlers(&FleetApi::get_device, &FleetApi::get_capacity, &FleetApi::drain_device,
+               &FleetApi::undrain_device, &FleetApi::get_system);
+}
+
 v1::GetCapacityResponse FleetApi::get_capacity(const v1::GetCapacityRequest& request) {
   // Each worker has a default of its own, and a sum needs one profile.
   auto query = request;
   query.set_profile(to_string(workload_of(request, options_.default_profile).stream));
-  auto answers = ask_all<v1::GetCapacityResponse>(workers(), "GetCapacity", query, report_limit);
+  auto answers = ask_all<v1::GetCapacityResponse>(workers(), query, report_limit);
 
   v1::GetCapacityResponse response;
   auto& fleet = *response.mutable_fleet();
@@ -83,8 +88,7 @@ v1::GetCapacityResponse FleetApi::get_capacity(const v1::GetCapacityRequest& req
   }
   if (!unable.empty() && answers.replies.empty()) throw Error(answers.failures.at(unable.begin()->first));
   // Workers that cannot run such cameras are listed all the same, with the reason.
-  for (auto& [worker, list] :
-       ask_each<v1::ListDevicesResponse>(workers(), "ListDevices", unable, report_limit).replies) {
+  for (auto& [worker, list] : ask_each<v1::ListDevicesResponse>(workers(), unable, report_limit).replies) {
     for (auto& device : *list.mutable_devices()) {
       device.mutable_capacity()->Clear();
       device.mutable_capacity()->set_profile(query.profile());
@@ -129,7 +133,7 @@ v1::Device FleetApi::undrain_device(const v1::UndrainDeviceRequest& /*request*/)
   throw left_to_kubernetes();
 }
 
-// It answers before the view is filled too, since it says why that is not. The Gate adds the caller.
+// It answers before the view is filled too, since it says why that is not. AuthorizedCall adds the caller.
 v1::System FleetApi::get_system(const v1::GetSystemRequest& request) {
   v1::System system;
   system.set_version(version());
@@ -143,8 +147,7 @@ v1::System FleetApi::get_system(const v1::GetSystemRequest& request) {
 
   auto& storage = *system.mutable_storage();
   std::map<std::string, v1::System::Sink> sinks;
-  for (const auto& [worker, own] :
-       ask_all<v1::System>(parts_.workers, "GetSystem", request, Seconds(1)).replies) {
+  for (const auto& [worker, own] : ask_all<v1::System>(parts_.workers, request, Seconds(1)).replies) {
     add_storage(worker, own.storage(), storage);
     for (const auto& sink : own.sinks()) add_sink(worker, sink, sinks[sink.kind() + "/" + sink.id()]);
   }

@@ -16,14 +16,24 @@ constexpr std::chrono::seconds handover_patience(3);
 
 }  // namespace
 
+void FleetApi::add_camera_handlers() {
+  add_handlers(&FleetApi::batch_get_thumbnails, &FleetApi::accept_view, &FleetApi::find_duplicate_cameras);
+}
+
 Workers& FleetApi::workers() const {
   require_filled(parts_.view);
   return parts_.workers;
 }
 
-void FleetApi::ask_owner(const std::string& name, std::string_view method,
-                         const google::protobuf::Message& request, google::protobuf::Message& reply) const {
-  const auto id = camera_id(name);
+void FleetApi::invoke(const Message& request, const ReplyStream<Message>& replies) {
+  if (!goes_to_camera_worker(method_of(request))) return HandlerTable::invoke(request, replies);
+  replies.send(*ask_camera_worker(request));
+}
+
+std::unique_ptr<Message> FleetApi::ask_camera_worker(const Message& request) const {
+  const auto* name = request.GetDescriptor()->FindFieldByName("name");
+  const auto id = camera_id(request.GetReflection()->GetString(request, name));
+  auto reply = new_message(method_of(request).output_type());
   const auto deadline = std::chrono::steady_clock::now() + handover_patience;
   for (;; std::this_thread::sleep_for(poll_interval)) {
     const auto camera = parts_.cameras.resource(id);
@@ -33,7 +43,8 @@ void FleetApi::ask_owner(const std::string& name, std::string_view method,
       throw Error(ErrorCode::failed_precondition, fmt::format("camera {} is pending{}", id, detail));
     }
     try {
-      return call_one(workers(), status.worker, method, request, reply, picture_limit);
+      call_one(workers(), status.worker, request, *reply, picture_limit);
+      return reply;
     } catch (const Error& error) {
       // The worker has just given it up, or has yet to take it.
       if (error.code() != ErrorCode::not_found) throw;
@@ -44,24 +55,10 @@ void FleetApi::ask_owner(const std::string& name, std::string_view method,
   }
 }
 
-v1::Snapshot FleetApi::get_snapshot(const v1::GetSnapshotRequest& request) {
-  v1::Snapshot snapshot;
-  ask_owner(request.name(), "GetSnapshot", request, snapshot);
-  return snapshot;
-}
-
-v1::Activity FleetApi::get_activity(const v1::GetActivityRequest& request) {
-  v1::Activity activity;
-  ask_owner(request.name(), "GetActivity", request, activity);
-  return activity;
-}
-
+// The camera is answered as the fleet has it, and not as its worker does.
 v1::Camera FleetApi::accept_view(const v1::AcceptViewRequest& request) {
-  v1::Camera as_its_worker_sees_it;
-  ask_owner(request.name(), "AcceptView", request, as_its_worker_sees_it);
-  v1::GetCameraRequest get;
-  get.set_name(request.name());
-  return get_camera(get);
+  ask_camera_worker(request);
+  return camera_named(request.name());
 }
 
 v1::BatchGetThumbnailsResponse FleetApi::batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) {
@@ -70,8 +67,7 @@ v1::BatchGetThumbnailsResponse FleetApi::batch_get_thumbnails(const v1::BatchGet
     const auto camera = parts_.view.camera(id);
     if (camera && !camera->status.worker.empty()) requests[camera->status.worker].add_cameras(id);
   }
-  const auto answers =
-      ask_each<v1::BatchGetThumbnailsResponse>(workers(), "BatchGetThumbnails", requests, thumbnail_limit);
+  const auto answers = ask_each<v1::BatchGetThumbnailsResponse>(workers(), requests, thumbnail_limit);
   v1::BatchGetThumbnailsResponse all;
   for (const auto& entry : answers.replies) all.MergeFrom(entry.second);
   return all;
@@ -81,8 +77,7 @@ v1::FindDuplicateCamerasResponse FleetApi::find_duplicate_cameras(
     const v1::FindDuplicateCamerasRequest& request) {
   constexpr int max_pairs = 10'000;
   min_correlation_of(request);
-  const auto answers =
-      ask_all<v1::FindDuplicateCamerasResponse>(workers(), "FindDuplicateCameras", request, picture_limit);
+  const auto answers = ask_all<v1::FindDuplicateCamerasResponse>(workers(), request, picture_limit);
   v1::FindDuplicateCamerasResponse all;
   auto& pairs = *all.mutable_pairs();
   for (const auto& [worker, found] : answers.replies) {
