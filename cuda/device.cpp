@@ -136,8 +136,8 @@ std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, c
   return std::make_unique<CudaDevice>(Gpu::open(ordinal), options, tuning);
 }
 
-std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, Transfer transfer) {
-  return open_device(ordinal, options, Tuning{.transfer = transfer});
+std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options) {
+  return open_device(ordinal, options, Tuning{});
 }
 
 Seconds time_correlation(Device& device, std::span<const std::uint8_t> thumbnails, float min_correlation) {

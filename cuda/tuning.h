@@ -9,6 +9,12 @@
 // What the benchmarks need of the CUDA device beyond its interface.
 namespace ocelli::cuda {
 
+// How frames in the host ring reach the kernels.
+enum class Transfer {
+  copy,    // uploaded on their own stream, while earlier batches compute
+  mapped,  // read in place over the link; for comparison, as every stage that reads a frame crosses it again
+};
+
 struct Tuning {
   Transfer transfer = Transfer::copy;
   // A kernel that is not separable goes through the FFT from this many weights on. The filter benchmark times

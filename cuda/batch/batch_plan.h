@@ -1,20 +1,14 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
+#include <functional>
+#include <memory>
 #include <vector>
 
+#include "cuda/batch/fft_filter.h"
+#include "cuda/batch/flight.h"
 #include "cuda/batch/survey_ring.h"
 #include "cuda/batch/work_list.h"
 #include "cuda/batch/workspace.h"
-#include "cuda/kernels/adaptive.h"
-#include "cuda/kernels/canny.h"
-#include "cuda/kernels/filter.h"
-#include "cuda/kernels/ignore.h"
-#include "cuda/kernels/mog2.h"
-#include "cuda/kernels/robust.h"
-#include "cuda/kernels/shrink.h"
-#include "cuda/kernels/survey.h"
 
 namespace ocelli::cuda {
 
@@ -29,41 +23,32 @@ struct PictureSites {
   const std::uint8_t* thumbnail = nullptr;
 };
 
-// Turns a batch's jobs into each launch's tasks, and gives every frame its room in the workspace.
+// The stages of the analysis on the GPU: turns a batch's jobs into each launch's tasks, gives every frame its
+// room in the workspace, and launches the kernels in order. One thread at a time.
 class BatchPlan {
  public:
-  // The most that seal() writes for one frame: a task and its first unit, for each stage.
-  static constexpr std::size_t frame_table_bytes =
-      2 * sizeof(ShrinkTask) + sizeof(ThumbnailTask) + sizeof(FilterTask) +
-      std::max(sizeof(Mog2Task), sizeof(RobustTask)) + sizeof(RidgeTask) + sizeof(PlaneTask) +
-      sizeof(IgnoreTask) + sizeof(SurveyTask) + 9 * sizeof(int);
-  static constexpr std::size_t table_padding_bytes = 1024;
+  BatchPlan(const Workspace& workspace, SurveyRing& survey_ring);
+  ~BatchPlan();
 
-  BatchPlan(const Workspace& workspace, SurveyRing& survey_ring)
-      : workspace_(workspace), survey_ring_(survey_ring) {}
+  // The most that seal() writes for a batch of so many frames.
+  std::size_t table_bytes(std::size_t frames) const;
 
+  // These four make one batch, in this order. `pixels` is the job's frame as kernels reach it.
   void start(Scope scope);
-  // `pixels` is the job's frame as kernels reach it.
   void add(const FrameJob& job, const std::uint8_t* pixels);
   void seal(TableWriter& writer);
-  bool filters() const { return filters_; }
+  // `fft` is null unless needs_fft(). It calls `ended` after the last launch of each stage that has work.
+  void launch(const ResultBlock& results, const FftFilter* fft, cudaStream_t stream,
+              const std::function<void(Stage)>& ended) const;
 
-  WorkList<ShrinkTask> shrinks;
-  WorkList<ThumbnailTask> thumbnails;
-  std::array<WorkList<FilterTask>, direct_filter_paths> direct_filters;
-  std::vector<FilterTask> fft_filters;
-  WorkList<AdaptiveTask> adaptive_models;
-  WorkList<Mog2Task> mog2_models;
-  WorkList<RobustTask> robust_models;
-  WorkList<RidgeTask> l1_ridges;
-  WorkList<RidgeTask> l2_ridges;
-  WorkList<PlaneTask> planes;
-  WorkList<IgnoreTask> ignores;
-  WorkList<SurveyTask> surveys;
+  bool needs_fft() const { return !fft_filters_.empty(); }
+
   std::vector<int> surveyed_jobs;
   std::vector<PictureSites> pictures;
 
  private:
+  struct Lists;
+
   std::uint8_t* take_bytes(std::size_t bytes);
   FrameView analysed(const FrameJob& job, FrameView source);
   void add_filter(const FrameJob& job, Luma from, std::uint8_t* to);
@@ -73,6 +58,8 @@ class BatchPlan {
 
   const Workspace& workspace_;
   SurveyRing& survey_ring_;
+  const std::unique_ptr<Lists> lists_;
+  std::vector<FilterTask> fft_filters_;
   Scope scope_ = Scope::whole_analysis;
   int jobs_ = 0;
   bool filters_ = false;

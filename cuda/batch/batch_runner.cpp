@@ -3,16 +3,13 @@
 #include <algorithm>
 
 #include "cuda/batch/picture_download.h"
-#include "cuda/kernels/hysteresis.h"
-#include "cuda/kernels/morphology.h"
 #include "vision/error.h"
 
 namespace ocelli::cuda {
 
 BatchRunner::BatchRunner(const BatchLimits& limits, PinnedRing& ring)
     : limits_(limits), ring_(ring), workspace_(limits), surveys_(limits.frames) {
-  const std::size_t table_bytes =
-      BatchPlan::frame_table_bytes * limits.frames + BatchPlan::table_padding_bytes;
+  const std::size_t table_bytes = plan_.table_bytes(limits.frames);
   for (int i = 0; i <= limits.in_flight; ++i)
     flights_.push_back(std::make_unique<Flight>(table_bytes, limits.frames));
 }
@@ -74,52 +71,15 @@ void BatchRunner::submit(std::span<const FrameJob> jobs, Scope scope) {
 
 void BatchRunner::compute(Flight& flight) {
   cudaStream_t stream = compute_.get();
-  const auto ended = [&](Stage stage) {
-    flight.end_of(stage).record(stream);
-    flight.computed.push_back(stage);
-  };
   const ResultBlock results{flight.device_results.data(), flight.frames};
   flight.computed.clear();
   if (flight.scope == Scope::whole_analysis) compute_.clear(results.start, results.counter_bytes());
   compute_.follow(flight.end_of(Stage::upload));
   flight.compute_start.record(stream);
-
-  if (plan_.shrinks.work().count > 0 || plan_.thumbnails.work().count > 0) {
-    shrink(plan_.shrinks.work(), stream);
-    make_thumbnails(plan_.thumbnails.work(), stream);
-    ended(Stage::shrink);
-  }
-  if (plan_.filters()) {
-    filter();
-    ended(Stage::filter);
-  }
-  update_adaptive(plan_.adaptive_models.work(), stream);
-  update_mog2(plan_.mog2_models.work(), stream);
-  update_robust(plan_.robust_models.work(), stream);
-  ended(Stage::background);
-  if (flight.scope == Scope::background_only) return;
-
-  const Work<PlaneTask>& planes = plan_.planes.work();
-  find_ridges_l1(plan_.l1_ridges.work(), stream);
-  find_ridges_l2(plan_.l2_ridges.work(), stream);
-  follow_edges(planes, workspace_.weak.data(), workspace_.edges.data(),
-               workspace_.forest(results.listed_edge_words()), results.counts(), stream);
-  ended(Stage::edges);
-  open_and_close(planes, workspace_.raw_mask.data(), workspace_.mask.data(), stream);
-  clear_ignored(plan_.ignores.work(), stream);
-  ended(Stage::morphology);
-  const BlobScratch scratch{workspace_.forest(results.listed_mask_words()), workspace_.extents.data(),
-                            workspace_.roots.data()};
-  find_blobs(planes, workspace_.mask.data(), scratch, results.counts(), results.blobs(), stream);
-  take_surveys(plan_.surveys.work(), stream);
-  ended(Stage::blobs);
-}
-
-void BatchRunner::filter() {
-  for (int path = 0; path < direct_filter_paths; ++path) {
-    filter_directly(static_cast<FilterPath>(path), plan_.direct_filters.at(path).work(), compute_.get());
-  }
-  if (!plan_.fft_filters.empty()) fft().filter(plan_.fft_filters);
+  plan_.launch(results, plan_.needs_fft() ? &fft() : nullptr, stream, [&](Stage stage) {
+    flight.end_of(stage).record(stream);
+    flight.computed.push_back(stage);
+  });
 }
 
 bool BatchRunner::finished() const {

@@ -29,7 +29,6 @@ class BatchRunner {
   void require_room(std::span<const FrameJob> jobs) const;
   void make_room_for_surveys(std::span<const FrameJob> jobs);
   void compute(Flight& flight);
-  void filter();
   Flight& flight(std::uint64_t number) const { return *flights_[number % flights_.size()]; }
 
   const BatchLimits limits_;

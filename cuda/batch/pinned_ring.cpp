@@ -17,7 +17,7 @@ constexpr std::size_t max_gap_bytes = std::size_t{128} << 10;
 PinnedRing::PinnedRing(std::size_t bytes, Transfer transfer)
     : transfer_(transfer),
       host_(bytes),
-      twin_(transfer == Transfer::copy ? bytes : 0),
+      mirror_(transfer == Transfer::copy ? bytes : 0),
       ring_(host_.span(), Memory::host) {}
 
 const std::uint8_t* PinnedRing::reach(FrameView frame) const {
@@ -26,7 +26,7 @@ const std::uint8_t* PinnedRing::reach(FrameView frame) const {
     throw Error(ErrorCode::internal, "a frame in host memory is not in the device's ring");
   }
   // With unified addressing, kernels reach pinned memory at its host address.
-  return transfer_ == Transfer::mapped ? frame.data : twin_.data() + (frame.data - host_.data());
+  return transfer_ == Transfer::mapped ? frame.data : mirror_.data() + (frame.data - host_.data());
 }
 
 std::size_t PinnedRing::upload(std::span<const FrameJob> jobs, const Stream& stream) {
@@ -45,7 +45,7 @@ std::size_t PinnedRing::upload(std::span<const FrameJob> jobs, const Stream& str
     for (; next != ranges_.end() && next->begin <= run.end + max_gap_bytes; ++next) {
       run.end = std::max(run.end, next->end);
     }
-    stream.copy(twin_.data() + run.begin, host_.data() + run.begin, run.end - run.begin);
+    stream.copy(mirror_.data() + run.begin, host_.data() + run.begin, run.end - run.begin);
     moved += run.end - run.begin;
   }
   return moved;

@@ -3,14 +3,14 @@
 #include <span>
 #include <vector>
 
-#include "cuda/device.h"
 #include "cuda/runtime/memory.h"
 #include "cuda/runtime/stream.h"
+#include "cuda/tuning.h"
 
 namespace ocelli::cuda {
 
-// The ring of pinned host memory and its twin on the device. A frame is uploaded to the same offset in the
-// twin, so an upload needs no room of its own, and neighbouring frames go in one copy.
+// The ring of pinned host memory and its mirror on the device. A frame is uploaded to the same offset in the
+// mirror, so an upload needs no room of its own, and neighbouring frames go in one copy.
 class PinnedRing {
  public:
   PinnedRing(std::size_t bytes, Transfer transfer);
@@ -30,7 +30,7 @@ class PinnedRing {
 
   Transfer transfer_;
   PinnedBuffer<std::uint8_t> host_;
-  DeviceBuffer<std::uint8_t> twin_;
+  DeviceBuffer<std::uint8_t> mirror_;
   FrameRing ring_;
   std::vector<Range> ranges_;
 };

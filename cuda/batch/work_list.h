@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "cuda/kernels/work.h"
@@ -54,6 +56,31 @@ class WorkList {
   std::vector<Task> tasks_;
   std::vector<int> first_unit_{0};
   Work<Task> work_;
+};
+
+// The lists of all launches, which share one block of tables.
+class WorkLists {
+ public:
+  // A list that lives as long as this, and to which a frame adds at most so many tasks.
+  template <typename Task>
+  WorkList<Task>& make(std::size_t tasks_per_frame = 1) {
+    const auto list = std::make_shared<WorkList<Task>>();
+    seals_.emplace_back([list](TableWriter& writer) { list->seal(writer); });
+    frame_bytes_ += tasks_per_frame * (sizeof(Task) + sizeof(int));
+    return *list;
+  }
+
+  // The most that seal() writes. A list has two padded tables, and the second ends with a total.
+  std::size_t table_bytes(std::size_t frames) const {
+    return frames * frame_bytes_ + seals_.size() * (2 * TableWriter::alignment + sizeof(int));
+  }
+  void seal(TableWriter& writer) {
+    for (const auto& seal_list : seals_) seal_list(writer);
+  }
+
+ private:
+  std::vector<std::function<void(TableWriter&)>> seals_;
+  std::size_t frame_bytes_ = 0;
 };
 
 }  // namespace ocelli::cuda
