@@ -164,7 +164,7 @@ def ceiling_line(record: Record) -> list[str]:
     if record.part == "ceilings":
         return [record.variant.capitalize(), f"{number(values['bytes_per_second'] / 1e9)} GB/s", record.note]
     if record.part == "decoding":
-        rate = f"{number(1 / values['seconds'])} frames/s, {values['cameras']:.0f} cameras"
+        rate = f"{number(1 / values['seconds'])} frames/s"
         return [f"NVDEC, {record.variant}", rate, record.note]
     count = f"{values['decoders']:.0f}" if "decoders" in values else f"over {values['decoders_at_least']:.0f}"
     return ["Decoders", count, record.note]
@@ -183,9 +183,6 @@ def report(results: Any, plots: Path | None, page_folder: Path) -> str:
             draw(figure, path)
             text += f"\n\n![{figure.title}]({os.path.relpath(path, page_folder)})"
         sections.append((figure.title, text))
-    targets = ([t["name"], number(t["goal"]), "" if t["measured"] is None else number(t["measured"]),
-                t["verdict"], t["note"]] for t in results["targets"])
-    sections.append(("Targets", table(["ratio; higher is better", "goal", "measured", "", ""], targets)))
     if absent := [[" ".join(filter(None, (r.who, r.item, r.variant))), r.note]
                   for r in records if not r.measured]:
         sections.append(("Not measured", table(["", "why"], absent)))
