@@ -15,7 +15,11 @@
 namespace ocelli {
 namespace {
 
-std::string from_utf16(const std::string& bytes, const std::filesystem::path& path) {
+// A byte order mark names the encoding, and no converter reads the marks of both. Text without one passes as
+// it is, so that its reader can say which line is not UTF-8.
+std::string to_utf8(const std::string& bytes, const std::filesystem::path& path) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return bytes;
   gsize length = 0;
   const std::unique_ptr<char, decltype(&g_free)> text(
       g_convert(bytes.data(), static_cast<gssize>(bytes.size()), "UTF-8", "UTF-16", nullptr, &length,
@@ -55,8 +59,7 @@ std::string read_text_file(const std::filesystem::path& file_path, std::size_t m
     }
   }
   if (std::ferror(file.get()) != 0) throw failure();
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return from_utf16(bytes, path);
-  return bytes.starts_with("\xEF\xBB\xBF") ? bytes.substr(3) : bytes;
+  return to_utf8(bytes, path);
 }
 
 std::string read_password_file(const std::filesystem::path& path) {

@@ -10,6 +10,7 @@
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/failures.h"
 #include "pipeline/capture/origin.h"
+#include "pipeline/media/picture_limit.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -35,16 +36,14 @@ Instant::duration with_jitter(Seconds delay) {
 
 // Before any decoder, or the admission that precedes it, has to cope with the unit.
 std::optional<Failure> past_limits(const AccessUnit& unit) {
-  if (unit.bytes.size() > max_unit_bytes) return failures::too_large;
-  const Size size = unit.format->size;
-  if (std::max(size.width, size.height) <= max_picture_side) return std::nullopt;
-  return Failure{CameraState::offline, fmt::format("a {}x{} picture is past the limit of {} pixels a side",
-                                                   size.width, size.height, max_picture_side)};
+  if (unit.bytes.size() > max_access_unit_bytes) return failures::too_large;
+  if (const auto fault = size_fault(unit.format->size)) return Failure{CameraState::offline, *fault};
+  return std::nullopt;
 }
 
 }  // namespace
 
-CameraLink::CameraLink(Source source, CaptureOptions options, LoginGate& logins, CaptureListener& listener)
+CameraLink::CameraLink(Source source, CaptureOptions options, LoginLimiter& logins, CaptureListener& listener)
     : source_(split_credentials(std::move(source))),
       kind_(source_kind(source_.uri)),
       options_(std::move(options)),

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "pipeline/capture/connection.h"
-#include "pipeline/capture/login_gate.h"
+#include "pipeline/capture/login_limiter.h"
 
 namespace ocelli {
 
@@ -20,8 +20,8 @@ class CameraLink final : public ConnectionListener {
  public:
   enum class Chore { none, connect, keep_alive, disconnect, check_password, forget };
 
-  // The gate outlives it.
-  CameraLink(Source source, CaptureOptions options, LoginGate& logins, CaptureListener& listener);
+  // `logins` outlives it.
+  CameraLink(Source source, CaptureOptions options, LoginLimiter& logins, CaptureListener& listener);
 
   // Runs the watchdog. Each chore but `forget` must be passed to perform(), and there is no other until then.
   Chore next_chore(Instant now, bool may_connect);
@@ -66,7 +66,7 @@ class CameraLink final : public ConnectionListener {
   const Source source_;
   const SourceKind kind_;
   const CaptureOptions options_;
-  LoginGate& logins_;
+  LoginLimiter& logins_;
   std::unique_ptr<Connection> connection_;  // of whoever performs a chore
 
   mutable std::mutex mutex_;  // held while the listener is called; never while a connection is

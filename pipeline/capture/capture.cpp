@@ -3,10 +3,12 @@
 #include <glib.h>
 
 #include <algorithm>
+#include <condition_variable>
 #include <list>
 #include <mutex>
-#include <thread>
+#include <vector>
 
+#include "pipeline/base/periodic_task.h"
 #include "pipeline/capture/camera_link.h"
 
 namespace ocelli {
@@ -34,6 +36,10 @@ void run_job(gpointer data, gpointer) {
   job->link->perform(job->chore);
 }
 
+struct FinishPool {
+  void operator()(GThreadPool* pool) const { g_thread_pool_free(pool, FALSE, TRUE); }
+};
+
 }  // namespace
 
 class CaptureSupervisor::Impl {
@@ -41,67 +47,67 @@ class CaptureSupervisor::Impl {
   explicit Impl(CaptureOptions options) : options_(std::move(options)) {}
 
   ~Impl() {
-    {
-      const std::lock_guard lock(mutex_);
-      closing_ = true;
-    }
-    thread_.join();
-    g_thread_pool_free(workers_, FALSE, TRUE);
+    std::unique_lock lock(mutex_);
+    forgotten_.wait(lock, [this] { return open_links_ == 0; });
   }
 
   std::unique_ptr<Capture> open(Source source, CaptureListener& listener) {
     auto link = std::make_shared<CameraLink>(std::move(source), options_, logins_, listener);
     const std::lock_guard lock(mutex_);
     newcomers_.push_back(link);
+    ++open_links_;
     return std::make_unique<LinkHandle>(std::move(link));
   }
 
  private:
   using Links = std::list<std::shared_ptr<CameraLink>>;
 
-  void run() {
-    Links links;
-    while (admit(links)) {
-      make_round(links);
-      std::this_thread::sleep_for(round_time);
-    }
-  }
-
-  bool admit(Links& links) {
+  void forget(Links::iterator link) {
+    links_.erase(link);
     const std::lock_guard lock(mutex_);
-    links.splice(links.end(), newcomers_);
-    return !closing_ || !links.empty();
+    --open_links_;
+    forgotten_.notify_one();
   }
 
-  void make_round(Links& links) {
+  void make_round() {
+    {
+      const std::lock_guard lock(mutex_);
+      links_.splice(links_.end(), newcomers_);
+    }
     const Instant now = std::chrono::steady_clock::now();
-    const auto busy = std::ranges::count_if(links, [&](const auto& link) { return link->in_handshake(now); });
+    const auto busy =
+        std::ranges::count_if(links_, [&](const auto& link) { return link->in_handshake(now); });
     const auto room = std::min<std::ptrdiff_t>(connects_per_round, options_.handshakes - busy);
-    Links connecting;  // they go to the back, so that failing cameras cannot take every turn
-    for (auto next = links.begin(); next != links.end();) {
+    std::vector<Links::iterator>
+        connecting;  // they go to the back, so that failing cameras cannot take every turn
+    for (auto next = links_.begin(); next != links_.end();) {
       const auto link = next++;
       const auto chore = (*link)->next_chore(now, std::ssize(connecting) < room);
       if (chore == CameraLink::Chore::forget) {
-        links.erase(link);
+        forget(link);
       } else if (chore != CameraLink::Chore::none) {
-        g_thread_pool_push(workers_, new Job{*link, chore}, nullptr);
-        if (chore == CameraLink::Chore::connect) connecting.splice(connecting.end(), links, link);
+        g_thread_pool_push(workers_.get(), new Job{*link, chore}, nullptr);
+        if (chore == CameraLink::Chore::connect) connecting.push_back(link);
       }
     }
-    links.splice(links.end(), connecting);
+    for (const auto link : connecting) links_.splice(links_.end(), links_, link);
   }
 
   const CaptureOptions options_;
-  LoginGate logins_;
+  LoginLimiter logins_;
   // A chore that waits for a dead camera must delay no other, so the pool grows as needed and shrinks again.
   // A camera has one chore at a time, which bounds it.
-  GThreadPool* const workers_ = g_thread_pool_new(run_job, nullptr, -1, FALSE, nullptr);
+  const std::unique_ptr<GThreadPool, FinishPool> workers_{
+      g_thread_pool_new(run_job, nullptr, -1, FALSE, nullptr)};
+  Links links_;  // of the rounds
 
   std::mutex mutex_;  // taken last
   Links newcomers_;
-  bool closing_ = false;
+  int open_links_ = 0;  // newcomers included
+  std::condition_variable forgotten_;
 
-  std::thread thread_{[this] { run(); }};
+  PeriodicTask rounds_{"the cameras' connections were not checked", round_time,
+                       [this](const std::stop_token&) { make_round(); }};
 };
 
 CaptureSupervisor::CaptureSupervisor(CaptureOptions options)

@@ -8,7 +8,7 @@
 
 #include "pipeline/base/confined_file.h"
 #include "pipeline/capture/container.h"
-#include "pipeline/media/gst/unit_outlet.h"
+#include "pipeline/media/gst/access_unit_outlet.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -35,8 +35,8 @@ class ClipReader::Impl {
       : path_(std::move(path)),
         container_(std::move(container)),
         outlet_({[this](AccessUnit unit, bool) { return offer(std::move(unit)); }, [this] { end({}); }},
-                container_.has_presentation_times ? gst::UnitOutlet::Timing::presentation
-                                                  : gst::UnitOutlet::Timing::decoding),
+                container_.has_presentation_times ? gst::AccessUnitOutlet::Timing::presentation
+                                                  : gst::AccessUnitOutlet::Timing::decoding),
         graph_([this](const gst::Fault& fault) {
           end(Error(ErrorCode::damaged, "it is damaged: " + fault.message));
         }) {}
@@ -141,7 +141,7 @@ class ClipReader::Impl {
   bool ended_ = false;
   std::optional<Error> failure_;
 
-  gst::UnitOutlet outlet_;
+  gst::AccessUnitOutlet outlet_;
   gst::Graph graph_;
 };
 

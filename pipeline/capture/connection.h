@@ -9,7 +9,7 @@
 namespace ocelli {
 
 // Of the largest access unit that a camera may send.
-inline constexpr std::size_t max_unit_bytes = std::size_t{16} << 20;
+inline constexpr std::size_t max_access_unit_bytes = std::size_t{16} << 20;
 
 // The failures that have different remedies.
 enum class Cause {

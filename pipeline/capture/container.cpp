@@ -49,7 +49,8 @@ class File {
   std::uint64_t size_ = 0;
 };
 
-// The demuxers take most cuts for the end of the file, so each container's own sizes are checked here.
+// GStreamer's demuxers take a cut for the end of the file, as the test TheDemuxersAloneMissACut shows, so
+// each container's outermost sizes are checked here.
 
 bool mp4_cut_short(File& file) {
   bool has_index = false;

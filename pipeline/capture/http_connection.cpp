@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "pipeline/base/curl_options.h"
 #include "pipeline/capture/certificate.h"
 #include "pipeline/capture/failures.h"
 #include "pipeline/capture/live_graph.h"
@@ -44,7 +45,7 @@ class HttpConnection final : public Connection {
       : source_(std::move(source)),
         networks_(options.networks),
         listener_(listener),
-        live_(listener, gst::UnitOutlet::Timing::arrival, [](const gst::Fault&) { return not_mjpeg; }),
+        live_(listener, gst::AccessUnitOutlet::Timing::arrival, [](const gst::Fault&) { return not_mjpeg; }),
         inlet_(add_demuxer(live_)) {
     set(CURLOPT_URL, source_.uri.c_str());
     set(CURLOPT_PROXY, "");
@@ -72,9 +73,7 @@ class HttpConnection final : public Connection {
  private:
   template <typename Value>
   void set(CURLoption option, Value value) {
-    if (curl_easy_setopt(transfer_.get(), option, value) != CURLE_OK) {
-      throw Error(ErrorCode::unsupported, "libcurl lacks an option that cameras need");
-    }
+    set_option(transfer_.get(), option, value);
   }
 
   void set_trust() {
@@ -127,8 +126,7 @@ class HttpConnection final : public Connection {
 
   bool has_pinned_certificate() {
     if (source_.fingerprint.empty()) return true;
-    curl_certinfo* chain = nullptr;
-    curl_easy_getinfo(transfer_.get(), CURLINFO_CERTINFO, &chain);
+    const auto* chain = info_of<curl_certinfo*>(transfer_.get(), CURLINFO_CERTINFO);
     std::string pem;
     const curl_slist* field = chain && chain->num_of_certs > 0 ? chain->certinfo[0] : nullptr;
     for (; field; field = field->next) {
@@ -139,11 +137,7 @@ class HttpConnection final : public Connection {
     return !fault;
   }
 
-  unsigned status() const {
-    long code = 0;
-    curl_easy_getinfo(transfer_.get(), CURLINFO_RESPONSE_CODE, &code);
-    return code;
-  }
+  unsigned status() const { return info_of<long>(transfer_.get(), CURLINFO_RESPONSE_CODE); }
 
   bool hear_header(std::string_view line) {
     if (line.find_first_not_of("\r\n") != std::string_view::npos || status() < 200) return true;

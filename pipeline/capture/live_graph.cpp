@@ -5,7 +5,7 @@
 
 namespace ocelli {
 
-LiveGraph::LiveGraph(ConnectionListener& listener, gst::UnitOutlet::Timing timing, Explain explain)
+LiveGraph::LiveGraph(ConnectionListener& listener, gst::AccessUnitOutlet::Timing timing, Explain explain)
     : listener_(listener),
       outlet_({[this](AccessUnit unit, bool after_gap) {
                  has_delivered_ = true;
@@ -34,8 +34,8 @@ void LiveGraph::start() {
 
 bool LiveGraph::has_room_for(std::size_t bytes) {
   // Whole pictures vanish until the first parameter sets arrive, which may take a long keyframe interval.
-  constexpr std::size_t opening_allowance = 8 * max_unit_bytes;
-  if ((pending_bytes_ += bytes) <= (has_delivered_ ? max_unit_bytes : opening_allowance)) return true;
+  constexpr std::size_t opening_allowance = 8 * max_access_unit_bytes;
+  if ((pending_bytes_ += bytes) <= (has_delivered_ ? max_access_unit_bytes : opening_allowance)) return true;
   listener_.on_failure(failures::too_large);
   return false;
 }

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "pipeline/capture/connection.h"
-#include "pipeline/media/gst/unit_outlet.h"
+#include "pipeline/media/gst/access_unit_outlet.h"
 
 namespace ocelli {
 
@@ -13,7 +13,7 @@ class LiveGraph : public Connection {
  public:
   using Explain = std::function<Failure(const gst::Fault&)>;
 
-  LiveGraph(ConnectionListener& listener, gst::UnitOutlet::Timing timing, Explain explain);
+  LiveGraph(ConnectionListener& listener, gst::AccessUnitOutlet::Timing timing, Explain explain);
 
   gst::Graph& graph() { return graph_; }
   // Takes the video from this pad. A streaming thread may call it.
@@ -28,7 +28,7 @@ class LiveGraph : public Connection {
   ConnectionListener& listener_;
   std::atomic<bool> has_delivered_ = false;
   std::atomic<std::size_t> pending_bytes_ = 0;  // since the last unit
-  gst::UnitOutlet outlet_;
+  gst::AccessUnitOutlet outlet_;
   gst::Graph graph_;  // last, so that it stops first
 };
 

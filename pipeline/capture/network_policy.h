@@ -2,8 +2,7 @@
 
 #include <sys/socket.h>
 
-#include <array>
-#include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,18 +23,8 @@ class NetworkPolicy {
   bool may_allow(std::string_view host) const;
 
  private:
-  struct Network {
-    bool ipv6 = false;
-    std::array<std::uint8_t, 16> bytes{};
-    int prefix_bits = 0;
-  };
-
-  static Network of(const sockaddr* address);
-  // ::ffff:10.0.0.0/104 becomes 10.0.0.0/8.
-  static Network unmapped(const Network& network);
-  static Network parse(const std::string& text);
-
-  std::vector<Network> networks_;
+  struct Network;
+  std::vector<std::shared_ptr<const Network>> networks_;
 };
 
 }  // namespace ocelli

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include "pipeline/base/host_port.h"
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 
@@ -19,15 +20,12 @@ int usual_port(const std::string& scheme) {
 std::optional<Origin> origin_of(const std::string& uri) {
   const SourceKind kind = source_kind(uri);
   if (kind != SourceKind::rtsp && kind != SourceKind::http) return std::nullopt;
-  const std::size_t start = uri.find("://") + 3;
-  const std::string address =
-      absl::AsciiStrToLower(uri.substr(start, uri.find_first_of("/?", start) - start));
-  const bool bracketed = address.starts_with('[');
-  const std::size_t colon = address.find(':', bracketed ? address.find(']') : 0);
-  Origin origin{absl::AsciiStrToLower(uri.substr(0, start - 3)), address.substr(0, colon)};
-  if (bracketed) origin.host = origin.host.substr(1, origin.host.size() - 2);
-  origin.port = colon == std::string::npos ? usual_port(origin.scheme) : std::stoi(address.substr(colon + 1));
-  return origin;
+  const std::string plain = split_credentials({uri}).uri;
+  const std::string scheme = plain.substr(0, plain.find("://"));
+  const std::size_t start = scheme.size() + 3;
+  const auto [host, port] =
+      split_host_port(plain.substr(start, plain.find_first_of("/?", start) - start)).value();
+  return Origin{scheme, absl::AsciiStrToLower(host), port.value_or(usual_port(scheme))};
 }
 
 Source redirected(const Source& from, const std::string& location) {

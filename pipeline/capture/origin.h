@@ -17,7 +17,7 @@ struct Origin {
   bool operator==(const Origin&) const = default;
 };
 
-// Of a URI without credentials. Empty for a file or a device. Throws what source_kind() does.
+// Empty for a file or a device. Throws what source_kind() does.
 std::optional<Origin> origin_of(const std::string& uri);
 
 // The source to which a camera's redirect leads. It keeps the login only at the same origin.

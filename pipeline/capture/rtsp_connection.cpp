@@ -61,7 +61,7 @@ class RtspConnection final : public Connection {
       : listener_(listener),
         socket_(std::make_shared<RtspSocket>(source, options)),
         login_(source.user, source.password),
-        live_(listener, gst::UnitOutlet::Timing::presentation,
+        live_(listener, gst::AccessUnitOutlet::Timing::presentation,
               [this](const gst::Fault& fault) { return explain(fault); }),
         rtsp_(live_.graph().add("rtspsrc")) {
     const bool udp = source.transport == RtspTransport::udp;

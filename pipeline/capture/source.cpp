@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 #include <vector>
 
+#include "pipeline/base/host_port.h"
 #include "pipeline/media/gst/owner.h"
 #include "vision/error.h"
 
@@ -22,17 +22,10 @@ constexpr std::size_t max_uri_bytes = 4096;
   throw Error(ErrorCode::invalid_argument, fault);
 }
 
-bool made_of(std::string_view text, std::string_view punctuation) {
-  return !text.empty() &&
-         std::ranges::all_of(text, [&](char c) { return g_ascii_isalnum(c) || punctuation.find(c) != npos; });
-}
-
 // In lower case; empty for a plain path.
 std::string scheme_of(std::string_view uri) {
-  const std::size_t end = uri.find("://");
-  return end != npos && made_of(uri.substr(0, end), "+-.")
-             ? absl::AsciiStrToLower(std::string(uri.substr(0, end)))
-             : "";
+  const gst::Owner<char> scheme(g_uri_parse_scheme(std::string(uri).c_str()));
+  return scheme && uri.substr(uri.find(':')).starts_with("://") ? absl::AsciiStrToLower(scheme.get()) : "";
 }
 
 std::optional<SourceKind> kind_of(std::string_view scheme) {
@@ -43,23 +36,14 @@ std::optional<SourceKind> kind_of(std::string_view scheme) {
 }
 
 // The host, if `text` is a host with an optional port, and then nothing, a path or a query.
-std::optional<std::string_view> leading_host(std::string_view text) {
-  const std::string_view address = text.substr(0, text.find_first_of("/?"));
-  const bool bracketed = address.starts_with('[');
-  const std::string_view host = address.substr(0, bracketed ? address.find(']') + 1 : address.find(':'));
-  if (!(bracketed ? made_of(host, "[]:.%") : made_of(host, "-._"))) return std::nullopt;
-  if (host.size() == address.size()) return host;
-
-  std::uint16_t port = 0;
-  const char* end = address.data() + address.size();
-  const auto read = std::from_chars(address.data() + host.size() + 1, end, port);
-  const bool good = address[host.size()] == ':' && read.ptr == end && port != 0;
-  return good ? std::optional(host) : std::nullopt;
+std::optional<std::string> leading_host(std::string_view text) {
+  const auto address = split_host_port(text.substr(0, text.find_first_of("/?")));
+  return address && address->port != 0 ? std::optional(address->host) : std::nullopt;
 }
 
-// Where the host starts in what follows "://". A password typed raw may hold any of @ / ? #, and so may a
-// path, so an @ is passed over only if what follows it is a doubtful host and a later one could be the
-// separator.
+// Where the host starts in what follows "://". GUri cannot say: a password typed raw may hold any of @ / ? #,
+// and so may a path. An @ is passed over only if what follows it is a doubtful host and a later one could be
+// the separator.
 std::optional<std::size_t> host_start(std::string_view rest) {
   if (leading_host(rest)) return 0;
   std::optional<std::size_t> start;
@@ -69,7 +53,7 @@ std::optional<std::size_t> host_start(std::string_view rest) {
     if (!host) continue;
     start = at + 1;
     const bool next_is_in_a_query = tail.find('=', tail.find('?')) < tail.find('@');
-    if (host->find_first_of(".[") != npos || *host == "localhost" || next_is_in_a_query) break;
+    if (host->find_first_of(".:") != npos || *host == "localhost" || next_is_in_a_query) break;
   }
   return start;
 }

@@ -5,7 +5,7 @@ namespace ocelli {
 std::unique_ptr<Connection> connect_v4l2(const Source& source, ConnectionListener& listener) {
   // A device's faults name only the device, so they can be shown.
   auto live = std::make_unique<LiveGraph>(
-      listener, gst::UnitOutlet::Timing::arrival,
+      listener, gst::AccessUnitOutlet::Timing::arrival,
       [](const gst::Fault& fault) { return Failure{CameraState::offline, fault.message}; });
   GstElement* device = live->graph().add("v4l2src");
   g_object_set(device, "device", source_path(source.uri).c_str(), nullptr);

@@ -6,6 +6,7 @@
 #include <opencv2/core.hpp>
 
 #include "pipeline/media/frame_mats.h"
+#include "pipeline/media/picture_limit.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -72,13 +73,6 @@ void Nv12Copier::copy(GstBuffer* picture, MutableFrameView to) {
 void Nv12Copier::convert(const GstVideoFrame& from, MutableFrameView to) {
   GstVideoFrame slot{.info = to_, .flags = from.flags, .data = {to.luma(), to.chroma()}};
   gst_video_converter_frame(converter_.get(), &from, &slot);
-}
-
-void require_supported_size(Size size) {
-  if (size.width > max_picture_side || size.height > max_picture_side) {
-    throw Error(ErrorCode::unsupported, fmt::format("a {}x{} picture is past the limit of {} pixels a side",
-                                                    size.width, size.height, max_picture_side));
-  }
 }
 
 }  // namespace ocelli

@@ -30,7 +30,4 @@ class Nv12Copier {
   std::unique_ptr<GstVideoConverter, FreeConverter> converter_;  // null where planes are only copied
 };
 
-// Throws `unsupported` past max_picture_side.
-void require_supported_size(Size size);
-
 }  // namespace ocelli

@@ -81,7 +81,7 @@ class Observer final : public CaptureListener {
 Probe probe_camera(const Source& source, Seconds longest, const CaptureOptions& options) {
   using Chore = CameraLink::Chore;
   Observer observer;
-  LoginGate logins;
+  LoginLimiter logins;
   CameraLink link(source, options, logins, observer);
   for (Chore chore{}; chore != Chore::forget;) {
     link.perform(chore);

@@ -13,6 +13,7 @@
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
+#include "pipeline/media/picture_limit.h"
 #include "vision/error.h"
 
 namespace ocelli {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "pipeline/media/gst/access_unit_outlet.h"
 #include "pipeline/media/gst/encoding_stage.h"
-#include "pipeline/media/gst/unit_outlet.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -37,7 +37,7 @@ class Encoder::Impl {
   gst::Graph graph_;
   gst::EncodingStage stage_;
   std::vector<AccessUnit> ready_;
-  gst::UnitOutlet outlet_{{.on_unit = [this](AccessUnit unit, bool) {
+  gst::AccessUnitOutlet outlet_{{.on_unit = [this](AccessUnit unit, bool) {
     ready_.push_back(std::move(unit));
     return true;
   }}};

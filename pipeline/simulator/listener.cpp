@@ -3,27 +3,20 @@
 #include <fmt/core.h>
 #include <sys/socket.h>
 
-#include <charconv>
-
+#include "pipeline/base/host_port.h"
 #include "vision/error.h"
 
 namespace ocelli {
 
 gst::Owner<GSocketAddress> listening_address(const std::string& address) {
-  const std::size_t colon = address.rfind(':');
-  std::string host = address.substr(0, colon);
-  if (host.starts_with('[') && host.ends_with(']')) host = host.substr(1, host.size() - 2);
-  if (host == "localhost") host = "127.0.0.1";
-
-  const char* end = address.data() + address.size();
-  std::uint16_t port = 0;
-  const auto read = std::from_chars(colon == std::string::npos ? end : address.data() + colon + 1, end, port);
-  const gst::Owner<GInetAddress> ip(g_inet_address_new_from_string(host.c_str()));
-  if (!ip || read.ec != std::errc{} || read.ptr != end) {
+  const auto [host, port] = split_host_port(address).value_or(HostPort{});
+  const gst::Owner<GInetAddress> ip(
+      g_inet_address_new_from_string(host == "localhost" ? "127.0.0.1" : host.c_str()));
+  if (!ip || !port) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("bad address '{:.60}': it must be IP:PORT, as in 127.0.0.1:8554", address));
   }
-  return gst::Owner<GSocketAddress>(g_inet_socket_address_new(ip.get(), port));
+  return gst::Owner<GSocketAddress>(g_inet_socket_address_new(ip.get(), *port));
 }
 
 gst::Owner<GSocket> listen_on(const std::string& address) {

@@ -5,30 +5,22 @@
 #include <netdb.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <memory>
 #include <system_error>
 
+#include "pipeline/base/host_port.h"
 #include "service/model/text.h"
 #include "vision/settings.h"
 
 namespace ocelli {
 
 Address Address::parse(std::string_view text, const std::string& setting) {
-  constexpr int max_port = 65535;
-  const auto colon = text.rfind(':');
-  auto host = text.substr(0, colon);
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  int port = -1;
-  const char* const end = text.data() + text.size();
-  if (colon == std::string_view::npos || std::from_chars(text.data() + colon + 1, end, port).ptr != end ||
-      port < 0 || port > max_port || host.empty() ||
-      host.find_first_of(bracketed ? "/@ []" : "/@ []:") != std::string_view::npos) {
+  const auto address = split_host_port(text);
+  if (!address || !address->port) {
     throw InvalidSetting(
         setting, fmt::format("must be HOST:PORT, such as {}, not {}", default_grpc_address, quote(text)));
   }
-  return {std::string(host), port};
+  return {address->host, *address->port};
 }
 
 bool Address::loopback() const {

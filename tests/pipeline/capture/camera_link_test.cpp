@@ -29,7 +29,7 @@ struct CameraLinkTest : ::testing::Test {
   }
 
   testing::Recorder recorder;
-  LoginGate logins;
+  LoginLimiter logins;
   CameraLink link{{"clip.mp4"}, {}, logins, recorder};
   Instant now = std::chrono::steady_clock::now();
 };
@@ -51,6 +51,11 @@ TEST_F(CameraLinkTest, WaitingForAKeyframeIsNoStallForAMinute) {
   EXPECT_TRUE(recorder.record().states.empty());
   pass(1s);
   EXPECT_EQ(recorder.record().reason, "no whole keyframe for 60 s");
+}
+
+TEST_F(CameraLinkTest, ARefusedLoginIsNotRetriedForAQuarterOfAnHour) {
+  link.on_failure({auth_failed, "refused"});
+  EXPECT_GE(time_to_retry(), 0.75 * 15min);
 }
 
 TEST_F(CameraLinkTest, RetriesBackOffToALimitAndReportOnce) {

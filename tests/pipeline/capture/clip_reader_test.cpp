@@ -112,6 +112,18 @@ TEST_F(ClipReaderTest, NoticesACutWhereverItFalls) {
   }
 }
 
+// Where this fails, that container's own check in container.cpp may no longer be needed.
+TEST_F(ClipReaderTest, TheDemuxersAloneMissACut) {
+  for (const auto& [path, demuxer] : {std::pair{remux("index_first.mp4", "mp4mux faststart=true"), "qtdemux"},
+                                      {write("a.mkv"), "matroskademux"},
+                                      {write("a.avi"), "avidemux"},
+                                      {write("a.ts"), "tsdemux"}}) {
+    const std::string whole = testing::content_of(path);
+    const auto cut = dir.write("cut", whole.substr(0, whole.size() * 3 / 4 | 1));
+    testing::run_pipeline(fmt::format("filesrc location={} ! {} ! fakesink", cut.string(), demuxer));
+  }
+}
+
 TEST_F(ClipReaderTest, DeliversWhatPrecedesACut) {
   const std::string whole = testing::content_of(write("a.mkv"));
   ClipReader reader(dir.write("cut.mkv", whole.substr(0, whole.size() * 3 / 4)));

@@ -1,7 +1,7 @@
 // Where a camera's connections and password may go.
 #include <gmock/gmock.h>
 
-#include "pipeline/capture/login_gate.h"
+#include "pipeline/capture/login_limiter.h"
 #include "pipeline/capture/network_policy.h"
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/rtsp_repairs.h"
@@ -42,6 +42,12 @@ TEST(NetworkPolicyTest, RefusesWhatIsNoNetwork) {
   EXPECT_THROW(NetworkPolicy({std::string("10.0.0.1") + '\0' + "x"}), Error);
 }
 
+TEST(OriginTest, IsTheSchemeHostAndPortAlone) {
+  EXPECT_EQ(origin_of("RTSP://admin:p/w@Cam.invalid?a=b:1"), (Origin{"rtsp", "cam.invalid", 554}));
+  EXPECT_EQ(origin_of("https://[2001:DB8::1]:8443/a"), (Origin{"https", "2001:db8::1", 8443}));
+  EXPECT_EQ(origin_of("clips/a.mp4"), std::nullopt);
+}
+
 TEST(OriginTest, ARedirectKeepsTheLoginOnlyAtTheSameOrigin) {
   const Source from{"rtsp://a.invalid/live?key=1", "admin", "hush"};
   EXPECT_EQ(redirected(from, "/b"), (Source{"rtsp://a.invalid/b", "admin", "hush"}));
@@ -79,23 +85,23 @@ TEST(RtspRepairsTest, ATransportNamesNoAddress) {
             "RTP/AVP;unicast;server_port=2-3");
 }
 
-TEST(LoginGateTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {
+TEST(LoginLimiterTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {
   constexpr Seconds no_time{};
-  LoginGate gate;
+  LoginLimiter limiter;
   const std::array<int, 6> cameras{};
-  for (int i = 0; i < LoginGate::seats; ++i) {
-    ASSERT_TRUE(gate.enter(&cameras.at(i), "old", no_time));
-    if (i > 0) gate.refused(&cameras.at(i), Seconds(1000));
+  for (int i = 0; i < LoginLimiter::max_attempts; ++i) {
+    ASSERT_TRUE(limiter.enter(&cameras.at(i), "old", no_time));
+    if (i > 0) limiter.refused(&cameras.at(i), Seconds(1000));
   }
-  gate.leave(&cameras[1]);
-  EXPECT_FALSE(gate.enter(&cameras[3], "old", no_time));
-  EXPECT_TRUE(gate.enter(&cameras[4], "new", no_time));
+  limiter.leave(&cameras[1]);
+  EXPECT_FALSE(limiter.enter(&cameras[3], "old", no_time));
+  EXPECT_TRUE(limiter.enter(&cameras[4], "new", no_time));
 
-  gate.refused(cameras.data(), no_time);
-  ASSERT_TRUE(gate.enter(&cameras[3], "old", no_time));
-  EXPECT_FALSE(gate.enter(&cameras[5], "old", no_time));
-  gate.accepted(&cameras[3]);
-  EXPECT_TRUE(gate.enter(&cameras[5], "old", no_time));
+  limiter.refused(cameras.data(), no_time);
+  ASSERT_TRUE(limiter.enter(&cameras[3], "old", no_time));
+  EXPECT_FALSE(limiter.enter(&cameras[5], "old", no_time));
+  limiter.accepted(&cameras[3]);
+  EXPECT_TRUE(limiter.enter(&cameras[5], "old", no_time));
 }
 
 }  // namespace

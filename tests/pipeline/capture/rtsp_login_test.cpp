@@ -85,7 +85,8 @@ INSTANTIATE_TEST_SUITE_P(Each, RtspChallengeTest,
 TEST_F(RtspLoginTest, AWrongPasswordIsTriedOnce) {
   open({"rtsp://" + guarded_camera() + "/live", "admin", "wrong"});
   expect_failure(auth_failed, "refused the user or password");
-  std::this_thread::sleep_for(3 * options.max_retry);  // an ordinary failure would have been retried
+  capture.reset();
+  supervisor.reset();  // waits for the connection to close; CameraLinkTest shows when the next is made
   EXPECT_EQ(failed_logins, 1);
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/capture/source.h"
 
+#include <glib.h>
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
@@ -48,6 +49,14 @@ TEST(Source, CredentialsMoveToTheirFields) {
   EXPECT_EQ(split_credentials({"RTSP://admin:p%40ss%231%2F%25%3F@cam:554/a"}), expected);
   EXPECT_EQ(split_credentials({"rtsp://old:old@cam:554/a", "admin", "p@ss#1/%?"}), expected);
   EXPECT_EQ(split_credentials({"rtsp://a:p@s/s@cam/a"}), (Source{"rtsp://cam/a", "a", "p@s/s"}));
+}
+
+// Which is why finding the host is not left to it.
+TEST(Source, GUriMisreadsAPasswordTypedRaw) {
+  for (const char* uri : {"rtsp://admin:p/ss@cam/a", "rtsp://admin:p?ss@cam/a", "rtsp://admin:p#ss@cam/a"}) {
+    EXPECT_FALSE(g_uri_is_valid(uri, G_URI_FLAGS_PARSE_RELAXED, nullptr)) << uri;
+    EXPECT_EQ(split_credentials({uri}).uri, "rtsp://cam/a");
+  }
 }
 
 TEST(Source, AnAtSignAfterTheHostIsNoSeparator) {

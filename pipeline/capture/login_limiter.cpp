@@ -1,4 +1,4 @@
-#include "pipeline/capture/login_gate.h"
+#include "pipeline/capture/login_limiter.h"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ Instant now() {
 
 }  // namespace
 
-bool LoginGate::enter(Camera camera, const std::string& login, Seconds patience) {
+bool LoginLimiter::enter(Camera camera, const std::string& login, Seconds patience) {
   std::unique_lock lock(mutex_);
   const bool room = changed_.wait_for(lock, patience, [&] {
     const auto expired = [time = now()](const auto& entry) { return entry.second <= time; };
@@ -22,29 +22,29 @@ bool LoginGate::enter(Camera camera, const std::string& login, Seconds patience)
     std::erase_if(refused_until_, expired);
     const auto trying =
         std::ranges::count_if(trying_, [&](const auto& each) { return each.second == login; });
-    return good_until_.contains(login) || trying + refused_until_.count(login) < seats;
+    return good_until_.contains(login) || trying + refused_until_.count(login) < max_attempts;
   });
   if (room) trying_[camera] = login;
   return room;
 }
 
-void LoginGate::accepted(Camera camera) {
+void LoginLimiter::accepted(Camera camera) {
   const std::lock_guard lock(mutex_);
-  const auto seat = trying_.extract(camera);
-  if (!seat) return;
-  good_until_[seat.mapped()] = now() + good_for;
-  refused_until_.erase(seat.mapped());
+  const auto attempt = trying_.extract(camera);
+  if (!attempt) return;
+  good_until_[attempt.mapped()] = now() + good_for;
+  refused_until_.erase(attempt.mapped());
   changed_.notify_all();
 }
 
-void LoginGate::refused(Camera camera, Seconds hold) {
+void LoginLimiter::refused(Camera camera, Seconds hold) {
   const std::lock_guard lock(mutex_);
-  if (const auto seat = trying_.extract(camera)) {
-    refused_until_.emplace(seat.mapped(), now() + std::chrono::round<Instant::duration>(hold));
+  if (const auto attempt = trying_.extract(camera)) {
+    refused_until_.emplace(attempt.mapped(), now() + std::chrono::round<Instant::duration>(hold));
   }
 }
 
-void LoginGate::leave(Camera camera) {
+void LoginLimiter::leave(Camera camera) {
   const std::lock_guard lock(mutex_);
   if (trying_.erase(camera) > 0) changed_.notify_all();
 }

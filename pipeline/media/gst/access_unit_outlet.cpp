@@ -1,4 +1,4 @@
-#include "pipeline/media/gst/unit_outlet.h"
+#include "pipeline/media/gst/access_unit_outlet.h"
 
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
@@ -56,14 +56,14 @@ GstElement* add_parser(Graph& graph, GstPad* source) {
 
 }  // namespace
 
-UnitOutlet::UnitOutlet(Handlers handlers, Timing timing)
+AccessUnitOutlet::AccessUnitOutlet(Handlers handlers, Timing timing)
     : handlers_(std::move(handlers)),
       timing_(timing),
       outlet_("ANY",
               {[this](GstCaps* caps) { set_caps(caps); },
                [this](Owner<GstBuffer> buffer) { return receive(std::move(buffer)); }, handlers_.on_end}) {}
 
-void UnitOutlet::attach(Graph& graph, GstPad* source) {
+void AccessUnitOutlet::attach(Graph& graph, GstPad* source) {
   GstElement* parser = add_parser(graph, source);
   const bool linked = outlet_.attach(parser ? source_pad(parser).get() : source);
   if (!linked || !gst_pad_is_linked(source)) {
@@ -71,7 +71,7 @@ void UnitOutlet::attach(Graph& graph, GstPad* source) {
   }
 }
 
-std::optional<MediaTime> UnitOutlet::duration() const {
+std::optional<MediaTime> AccessUnitOutlet::duration() const {
   gint64 duration = 0;
   if (!gst_pad_peer_query_duration(outlet_.pad(), GST_FORMAT_TIME, &duration) || duration <= 0) {
     return std::nullopt;
@@ -79,7 +79,7 @@ std::optional<MediaTime> UnitOutlet::duration() const {
   return std::chrono::round<MediaTime>(std::chrono::nanoseconds(duration));
 }
 
-void UnitOutlet::set_caps(GstCaps* caps) {
+void AccessUnitOutlet::set_caps(GstCaps* caps) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   const CodecTraits* codec = traits_of_media_type(media_type(caps));
   StreamFormat format{.codec = codec ? codec->codec : Codec::other,
@@ -97,7 +97,7 @@ void UnitOutlet::set_caps(GstCaps* caps) {
 }
 
 // Nothing upstream reads a JPEG, so its size is missing from the caps, or stale.
-void UnitOutlet::follow_jpeg_size(std::span<const std::uint8_t> bytes) {
+void AccessUnitOutlet::follow_jpeg_size(std::span<const std::uint8_t> bytes) {
   const auto size = jpeg_size(bytes);
   if (!size || *size == announced_->size) return;
   const Owner<GstCaps> caps(gst_caps_copy(caps_.get()));
@@ -106,7 +106,7 @@ void UnitOutlet::follow_jpeg_size(std::span<const std::uint8_t> bytes) {
   set_caps(caps.get());
 }
 
-MediaTime UnitOutlet::time_of(GstBuffer* buffer, Instant arrival) {
+MediaTime AccessUnitOutlet::time_of(GstBuffer* buffer, Instant arrival) {
   if (timing_ == Timing::arrival) {
     if (!first_arrival_) first_arrival_ = arrival;
     return std::chrono::round<MediaTime>(arrival - *first_arrival_);
@@ -122,7 +122,7 @@ MediaTime UnitOutlet::time_of(GstBuffer* buffer, Instant arrival) {
   return *previous_time_;
 }
 
-GstFlowReturn UnitOutlet::receive(Owner<GstBuffer> buffer) {
+GstFlowReturn AccessUnitOutlet::receive(Owner<GstBuffer> buffer) {
   if (!announced_) return GST_FLOW_NOT_NEGOTIATED;
   if (gst_buffer_get_size(buffer.get()) == 0) return GST_FLOW_OK;
   const auto mapped = std::make_shared<const MappedBuffer>(std::move(buffer));

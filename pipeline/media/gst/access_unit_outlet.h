@@ -11,7 +11,7 @@ namespace ocelli::gst {
 
 // The end of a graph that makes coded video: turns its buffers into access units without copying them.
 // Handlers run on the streaming thread and must not throw.
-class UnitOutlet {
+class AccessUnitOutlet {
  public:
   struct Handlers {
     // `after_gap` marks the first unit, and one that data was lost in or before. False stops the stream.
@@ -24,7 +24,7 @@ class UnitOutlet {
     arrival,       // for sources with no clock
   };
 
-  explicit UnitOutlet(Handlers handlers, Timing timing = Timing::presentation);
+  explicit AccessUnitOutlet(Handlers handlers, Timing timing = Timing::presentation);
 
   // Takes what `source` makes, through a parser added to `graph` where the format needs one. Throws
   // `unsupported`.

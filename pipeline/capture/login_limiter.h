@@ -12,17 +12,17 @@ namespace ocelli {
 // A recorder serves many cameras under one login, and locks after about five failures, whichever camera they
 // came from. So only a few cameras may try one password on one host until it has been accepted. Any thread
 // may call it.
-class LoginGate {
+class LoginLimiter {
  public:
-  static constexpr int seats = 3;
+  static constexpr int max_attempts = 3;
   using Camera = const void*;  // only tells one from another
 
-  // Takes a seat, waiting for other cameras' logins to be answered. `login` stands for host, user and
+  // Begins an attempt, waiting for other cameras' logins to be answered. `login` stands for host, user and
   // password.
   bool enter(Camera camera, const std::string& login, Seconds patience);
-  // Also frees the seats that refusals of its login hold.
+  // Refusals of its login then count no more.
   void accepted(Camera camera);
-  // The seat stays taken for this long, whatever becomes of the camera: the host remembers too.
+  // The attempt counts for this long, whatever becomes of the camera: the host remembers too.
   void refused(Camera camera, Seconds hold);
   // Without an answer.
   void leave(Camera camera);
