@@ -9,6 +9,7 @@
 #include <ctime>
 #include <random>
 
+#include "pipeline/media/profile.h"
 #include "pipeline/resources/fleet/fleet_size.h"
 
 namespace ocelli::bench {
@@ -37,8 +38,8 @@ Machine made_up_machine(int index, double speed, Random& random) {
   constexpr double pixels = 1920 * 1080;
   constexpr std::array power = {1.0, 2.0, 4.0, 0.0};
   const double gpu = power.at(index % power.size()) * speed * near_one(random);
-  Machine machine{.allowance = {.headroom = 0.1}};
-  Calibration& costs = machine.pricing.calibration;
+  Machine machine{.limits = {.headroom = 0.1}};
+  Calibration& costs = machine.costs.calibration;
   costs.gpu = gpu > 0;
   costs.software.fill(
       DecodingCosts{.cpu_seconds = {1e-4, 3e-3 * near_one(random) / pixels}, .host_bytes = {1e6, 12}});
@@ -46,13 +47,14 @@ Machine made_up_machine(int index, double speed, Random& random) {
   const double pixel = (costs.gpu ? 6e-5 / gpu : 4e-3) / pixels;
   costs.analysis = {.plain = {0, pixel}, .shrink = pixel / 8, .mog2 = pixel, .robust = {0, 2 * pixel}};
   costs.analysis.separable_filter.fill(pixel / 2);
-  Amounts& limit = machine.allowance.limit;
+  Amounts& limit = machine.limits.total;
   limit = {{1, 300, 2e10, 1, 2.4e10 * std::max(gpu, 1.0), 32 * speed, 1.28e11, 65536}};
   if (costs.gpu) {
     costs.hardware[0] = DecodingCosts{.engine_seconds = {0, 4e-4 / gpu / pixels}, .device_bytes = {8e6, 12}};
     costs.hardware[1] = DecodingCosts{.engine_seconds = {0, 3e-4 / gpu / pixels}, .device_bytes = {8e6, 12}};
     costs.link = {limit[Resource::link], 1.5};
-    machine.allowance.watermark = 128;
+    machine.costs.caps = stored_caps(costs);
+    machine.limits.watermark = 128;
   }
   return machine;
 }
@@ -72,7 +74,7 @@ Wish made_up_camera(int rate_steps, Random& random) {
   const auto one_in = [&](unsigned count) { return random() % count == 0; };
   Wish wish{.guessed = one_in(20), .priority = static_cast<int>(random() % 5)};
   if (!wish.guessed) {
-    StreamProfile& stream = wish.workload.stream = profiles.at(random() % profiles.size());
+    StreamInfo& stream = wish.workload.stream = profiles.at(random() % profiles.size());
     stream.fps -= 0.1 * static_cast<double>(random() % rate_steps);
     if (rate_steps > 1)
       stream.bits_per_second = std::llround(static_cast<double>(bit_rate(stream)) * near_one(random));
@@ -128,7 +130,7 @@ bool run(const Scenario& scenario) {
     for (int i = 0; i < worker_count; ++i) {
       workers.push_back({std::to_string(i),
                          {{"site", std::to_string(i * site_count / worker_count)}},
-                         std::make_shared<PriceList>(machines[i])});
+                         std::make_shared<WorkerCosts>(machines[i])});
     }
     for (const Wish& wish : wishes) {
       cameras.push_back(

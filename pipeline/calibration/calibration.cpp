@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "pipeline/calibration/analysis_calibration.h"
+#include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/calibration/decode_calibration.h"
 #include "pipeline/calibration/live_calibration.h"
 #include "pipeline/calibration/samples.h"
@@ -36,19 +37,6 @@ LinearCost model_bytes(const Device& device, BackgroundModel model) {
   return LinearCost::through(small_sample, bytes(small_sample), large_sample, bytes(large_sample));
 }
 
-// Asking costs nothing: the driver makes a decoder only for the first unit.
-int longest_side(Device& device, Codec codec) {
-  for (const int side : {max_picture_side, 4096, 2048}) {
-    try {
-      device.open_decoder({codec, {side, large_sample.height}});
-      return side;
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::unsupported) throw;
-    }
-  }
-  return large_sample.width;
-}
-
 class Calibrator {
  public:
   explicit Calibrator(Device& device) : device_(device) {}
@@ -65,8 +53,10 @@ class Calibrator {
     calibration.software = measure_route(DecodeRoute::software);
     if (device_.info().decode_engines > 0) calibration.hardware = measure_route(DecodeRoute::hardware);
     for (const Codec codec : calibrated_codecs) {
-      if (costs_of(calibration.hardware, codec))
-        calibration.hardware_side.at(cost_index(codec)) = longest_side(device_, codec);
+      if (!costs_of(calibration.hardware, codec)) continue;
+      const Size largest = device_.info().decoder_caps[codec].largest;
+      calibration.hardware_side.at(cost_index(codec)) =
+          std::min({largest.width, largest.height, max_picture_side});
     }
     try {
       calibration.live = measure_live(device_, calibration);
@@ -123,6 +113,25 @@ class Calibrator {
 CalibrationRun calibrate(Device& device) {
   spdlog::info("calibrating {}", device.info().name);
   return Calibrator(device).run();
+}
+
+void keep_calibration(const CalibrationRun& run, const DeviceInfo& device,
+                      const std::filesystem::path& cache_folder) {
+  if (cache_folder.empty() || !run.complete) return;
+  try {
+    CalibrationCache(cache_folder, device).store(run.calibration);
+  } catch (const Error& error) {
+    spdlog::warn("the next start will measure again: {}", error.what());
+  }
+}
+
+CalibrationRun load_or_calibrate(Device& device, const std::filesystem::path& cache_folder) {
+  if (!cache_folder.empty()) {
+    if (const auto cached = CalibrationCache(cache_folder, device.info()).load()) return {*cached};
+  }
+  const CalibrationRun run = calibrate(device);
+  keep_calibration(run, device.info(), cache_folder);
+  return run;
 }
 
 }  // namespace ocelli

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "pipeline/resources/costs.h"
 #include "vision/device.h"
 
@@ -7,12 +9,17 @@ namespace ocelli {
 
 struct CalibrationRun {
   Calibration calibration;
-  bool complete =
-      true;  // false when other processes held the decoders, or loopback failed: not worth keeping
+  // False when other processes held the decoders, or loopback failed: it is not worth keeping then.
+  bool complete = true;
 };
 
 // Measures a device, which nobody else in the process may be using. It takes a few seconds on the CPU and
 // under twenty on a GPU.
 CalibrationRun calibrate(Device& device);
+
+// For both of these, an empty `cache_folder` is no cache. One that cannot be written is only logged.
+CalibrationRun load_or_calibrate(Device& device, const std::filesystem::path& cache_folder);
+void keep_calibration(const CalibrationRun& run, const DeviceInfo& device,
+                      const std::filesystem::path& cache_folder);
 
 }  // namespace ocelli

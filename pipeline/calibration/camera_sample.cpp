@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "pipeline/capture/capture.h"
+#include "pipeline/media/codec_traits.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -26,7 +27,7 @@ class Recorder : public CaptureListener {
   void on_unit(AccessUnit unit) override {
     if (unit.format->codec == Codec::other) {
       return fail(ErrorCode::unsupported,
-                  "it sends none of H.264, H.265 and MJPEG; measure a clip of it instead");
+                  "it sends none of " + codec_titles("and") + "; measure a clip of it instead");
     }
     // The capture may own few buffers.
     const auto bytes = std::make_shared<std::vector<std::uint8_t>>(unit.bytes.begin(), unit.bytes.end());

@@ -4,9 +4,13 @@
 
 #include <algorithm>
 
-#include "pipeline/resources/model.h"
-
 namespace ocelli {
+
+SessionLimit learn_session_limit(SessionLimit known, int open, bool refused) {
+  // Other processes take and free decoders too, so the latest evidence holds.
+  if (refused || open > known.sessions) return {open, refused};
+  return known;
+}
 
 DecoderLimit::DecoderLimit(Device& device, SessionLimit known, std::function<void(int)> found)
     : device_(device), found_(std::move(found)), whole_(known), now_(known) {}

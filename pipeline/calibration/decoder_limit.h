@@ -11,6 +11,10 @@
 
 namespace ocelli {
 
+// What is known of the driver's limit on decoders once `open` of them have been seen together, and the driver
+// has, or has not, refused one more.
+SessionLimit learn_session_limit(SessionLimit known, int open, bool refused);
+
 // What is known of the driver's limit on a device's decoders. Any thread may call it.
 class DecoderLimit {
  public:

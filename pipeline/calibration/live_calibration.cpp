@@ -11,7 +11,7 @@
 #include "pipeline/calibration/metered_simulator.h"
 #include "pipeline/calibration/samples.h"
 #include "pipeline/engine/engine.h"
-#include "pipeline/resources/demand.h"
+#include "pipeline/resources/cost_model.h"
 #include "pipeline/simulator/simulator_clip.h"
 #include "vision/host.h"
 
@@ -81,7 +81,7 @@ struct CaptureRun {
 CaptureRun run_capture(Size size) {
   const int cameras = std::clamp(4 * host_threads(), 8, 64);
   const auto sample = calibration_sample(Codec::h264, size);
-  const StreamProfile profile = profile_of(sample);
+  const StreamInfo profile = profile_of(sample);
   const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
   Arrivals arrivals;
   std::deque<CaptureCounter> counters;
@@ -134,7 +134,8 @@ double engine_seconds(Device& device, const Calibration& calibration) {
   });
   const double whole = meter(simulator, counter.frames).rest;
   const double parts =
-      demand_of(calibration, workload, DecodeRoute::software, 0)[Resource::host_cpu] / workload.stream.fps;
+      CostModel{.calibration = calibration}.cost(workload, DecodeRoute::software)[Resource::host_cpu] /
+      workload.stream.fps;
   spdlog::debug("a live frame of {} takes {:.0f} us of CPU, and its parts alone {:.0f} us",
                 to_string(workload.stream), whole * 1e6, parts * 1e6);
   // Frames that a busy host dropped, and the noise of large parts, are not the engine's cost. Handing a frame

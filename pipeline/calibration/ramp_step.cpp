@@ -62,7 +62,7 @@ RampStep step_between(const Reading& start, const Reading& end) {
       step.dropped.at(reason) +=
           camera.frames.dropped.at(reason) - start.cameras[i].frames.dropped.at(reason);
     }
-    if (camera.shared_decoder) ++step.shared;
+    if (camera.route == DecodeRoute::shared) ++step.shared;
     if (camera.route == DecodeRoute::software) ++step.software;
   }
   return step;

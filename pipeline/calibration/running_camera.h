@@ -1,7 +1,7 @@
 #pragma once
 
 #include "pipeline/engine/status.h"
-#include "pipeline/resources/workload.h"
+#include "vision/settings.h"
 
 namespace ocelli {
 

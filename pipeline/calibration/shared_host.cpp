@@ -17,14 +17,11 @@ HostLoad SharedHost::others(const void* device) const {
   HostLoad sum;
   for (const auto& [key, load] : loads_) {
     if (key == device) continue;
-    sum.streaming += load.streaming;
-    sum.simulator_cores += load.simulator_cores;
+    sum.streaming_cameras += load.streaming_cameras;
+    sum.predicted.committed += host_part(load.predicted.committed);
+    sum.predicted.streaming += host_part(load.predicted.streaming);
+    sum.predicted.simulator_cores += load.predicted.simulator_cores;
     sum.probing = sum.probing || load.probing;
-    for (const Resource resource : all_resources) {
-      if (!of_host(resource)) continue;
-      sum.predicted[resource] += load.predicted[resource];
-      sum.committed[resource] += load.committed[resource];
-    }
   }
   return sum;
 }

@@ -3,17 +3,15 @@
 #include <map>
 #include <mutex>
 
-#include "pipeline/resources/resource.h"
+#include "pipeline/calibration/predicted_load.h"
 
 namespace ocelli {
 
-// One device's cameras, as they load the host. Demands are as calibrated, and only those of_host() count.
+// One device's cameras, as they load the host.
 struct HostLoad {
-  int streaming = 0;
-  Amounts predicted;  // for those that stream
-  Amounts committed;  // for all
-  bool probing = false;
-  double simulator_cores = 0;  // the part of `predicted` that another process takes
+  int streaming_cameras = 0;
+  PredictedLoad predicted;  // as calibrated
+  bool probing = false;     // for the limit on decoders
 };
 
 // Where the estimators of one process tell each other of their load, since only the whole process's use of
@@ -23,6 +21,7 @@ class SharedHost {
   // `device` is only a key.
   void post(const void* device, const HostLoad& load);
   void withdraw(const void* device);
+  // Their sum, of the host's resources alone.
   HostLoad others(const void* device) const;
 
   // The process's use with no camera, which grows with each device that is opened.

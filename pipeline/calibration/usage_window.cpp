@@ -77,7 +77,7 @@ WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& 
     const auto before = frames_at_start_.find(camera.status.id);
     if (before == frames_at_start_.end()) continue;
     all.add(before->second, camera.status);
-    if (camera.status.route == DecodeRoute::hardware) hardware.add(before->second, camera.status);
+    if (in_hardware(camera.status.route)) hardware.add(before->second, camera.status);
   }
   seen.analysed_share = all.share_without(all.dropped);
   seen.decoded_share = hardware.share_without(hardware.undecoded);

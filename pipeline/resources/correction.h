@@ -20,10 +20,10 @@ struct Observation {
   std::optional<Resource> exhausted;  // for want of which cameras were shed at the end
 };
 
-// Use is `fixed` plus `scale` times the cameras' calibrated demand.
+// Use is `fixed` plus `scale` times the cameras' calibrated cost.
 struct Correction {
   Amounts fixed;
-  Amounts scale{{1, 1, 1, 1, 1, 1, 1, 1}};
+  Amounts scale = Amounts::all(1);
   PerResource<Basis> basis;
 };
 

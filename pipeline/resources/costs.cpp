@@ -55,6 +55,15 @@ double AnalysisCosts::seconds(Size source, const AnalysisSettings& settings) con
          (shape.factor > 1 ? shrink * static_cast<double>(source.pixels()) : 0);
 }
 
+DecoderCaps stored_caps(const Calibration& calibration) {
+  DecoderCaps caps;
+  for (std::size_t i = 0; i < calibrated_codecs.size(); ++i) {
+    if (calibration.hardware.at(i))
+      caps[calibrated_codecs.at(i)] = CodecCaps::up_to(calibration.hardware_side.at(i));
+  }
+  return caps;
+}
+
 std::size_t cost_index(Codec codec) {
   const auto* const found = std::ranges::find(calibrated_codecs, codec);
   return found == calibrated_codecs.end() ? 0 : found - calibrated_codecs.begin();

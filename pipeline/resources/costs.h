@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "vision/decoder.h"
+#include "vision/decoder_caps.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -104,11 +104,17 @@ struct Calibration {
   // Indexed by BackgroundModel, at the analysis size.
   std::array<LinearCost, 3> model_bytes;
   // The longest side that the hardware decodes, indexed as calibrated_codecs.
-  std::array<int, calibrated_codecs.size()> hardware_side{max_picture_side, max_picture_side,
-                                                          max_picture_side};
+  std::array<int, calibrated_codecs.size()> hardware_side = [] {
+    std::array<int, calibrated_codecs.size()> sides{};
+    sides.fill(max_picture_side);
+    return sides;
+  }();
 
   bool operator==(const Calibration&) const = default;
 };
+
+// As much as a calibration says of them, for a device that is not here to be asked.
+DecoderCaps stored_caps(const Calibration& calibration);
 
 // The place in calibrated_codecs.
 std::size_t cost_index(Codec codec);

@@ -2,19 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "pipeline/media/profile.h"
+
 namespace ocelli {
 namespace {
 
 constexpr int max_device_cameras = 1'000'000;  // ends the filling, whatever the costs
 
-// Deals out the cameras of a mix so that any stretch has the mix's proportions. The order matters, since the
+// Hands out the cameras of a mix so that any stretch has the mix's proportions. The order matters, since the
 // first cameras of a device get private decoders.
-class Dealer {
+class MixFiller {
  public:
-  Dealer(const Machine& machine, std::span<const CameraGroup> mix, double headroom)
-      : allowance_(machine.allowance), mix_(mix), headroom_(headroom), dealt_(mix.size()) {
+  MixFiller(const Machine& machine, std::span<const CameraGroup> mix, double headroom)
+      : limits_(machine.limits.with_headroom(headroom)), mix_(mix), placed_(mix.size()) {
     for (const CameraGroup& group : mix) {
-      claims_.push_back(machine.claim(group.workload));
+      costs_.push_back(machine.costs.require_costs(group.workload));
       total_ += group.cameras;
     }
   }
@@ -22,7 +24,7 @@ class Dealer {
   int total() const { return total_; }
 
   std::size_t next_group() const {
-    const auto progress = [&](std::size_t i) { return (dealt_[i] + 0.5) / mix_[i].cameras; };
+    const auto progress = [&](std::size_t i) { return (placed_[i] + 0.5) / mix_[i].cameras; };
     std::size_t next = 0;
     for (std::size_t i = 1; i < mix_.size(); ++i) {
       if (progress(i) < progress(next)) next = i;
@@ -32,57 +34,54 @@ class Dealer {
 
   // Goes on from where the previous device stopped.
   MixFill fill(int most) {
-    Budget budget = allowance_.with({});
+    ResourcePool pool(limits_);
     MixFill fill{.of_group = std::vector<int>(mix_.size())};
-    while (fill.cameras < most) {
+    for (; fill.cameras < most; ++fill.cameras) {
       const std::size_t group = next_group();
-      const Claim& claim = claims_[group];
-      if (const Room room = room_for(budget, claim, headroom_); room.cameras == 0) {
-        fill.bottleneck = room.bottleneck;
+      const CameraCost& cost = costs_[group];
+      if (!pool.fits(cost)) {
+        fill.bottleneck = pool.room_for(cost).bottleneck;
+        // Where cameras spill, more sessions would help, but what stops the next one is on the host.
+        if (fill.software > 0 && fill.bottleneck == Resource::decoder_sessions && cost.may_spill()) {
+          fill.bottleneck = pool.room_for({.software = cost.software}).bottleneck;
+        }
         break;
       }
-      const Way way = next_way(budget, claim);
-      budget.used += way.demand;
-      ++dealt_[group];
+      const Reservation next = pool.next(cost);
+      pool.reserve(next);
+      ++placed_[group];
       ++fill.of_group[group];
-      ++fill.cameras;
-      if (way.route == DecodeRoute::software) ++fill.software;
-      if (way.demand == claim.shared) ++fill.shared;
-    }
-    // Where cameras spill, more sessions would help, but what stops the next one is on the host.
-    const Claim& refused = claims_[next_group()];
-    if (fill.software > 0 && fill.bottleneck == Resource::decoder_sessions && refused.spill) {
-      fill.bottleneck = room_for(budget, {*refused.spill}, headroom_).bottleneck;
+      if (next.route == DecodeRoute::software) ++fill.software;
+      if (next.route == DecodeRoute::shared) ++fill.shared;
     }
     fill.times = static_cast<double>(fill.cameras) / total_;
-    fill.used = budget.used;
+    for (const Resource resource : all_resources) fill.used[resource] = pool.used(resource);
     return fill;
   }
 
  private:
-  Allowance allowance_;
+  ResourceLimits limits_;
   std::span<const CameraGroup> mix_;
-  double headroom_;
-  std::vector<int> dealt_;
-  std::vector<Claim> claims_;
+  std::vector<int> placed_;
+  std::vector<CameraCost> costs_;
   int total_ = 0;
 };
 
 }  // namespace
 
 MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, double headroom) {
-  return Dealer(machine, mix, headroom).fill(max_device_cameras);
+  return MixFiller(machine, mix, headroom).fill(max_device_cameras);
 }
 
 int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom) {
-  Dealer dealer(machine, mix, headroom);
+  MixFiller filler(machine, mix, headroom);
   int devices = 0;
-  for (int left = dealer.total(); left > 0; ++devices) {
-    const MixFill fill = dealer.fill(left);
+  for (int left = filler.total(); left > 0; ++devices) {
+    const MixFill fill = filler.fill(left);
     if (fill.cameras == 0) {
       throw Error(ErrorCode::resource_exhausted,
                   fmt::format("not even one camera of {} fits {}: it needs more {} than there is",
-                              to_string(mix[dealer.next_group()].workload.stream), machine.device.name,
+                              to_string(mix[filler.next_group()].workload.stream), machine.device.name,
                               to_string(fill.bottleneck)));
     }
     left -= fill.cameras;

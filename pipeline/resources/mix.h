@@ -23,7 +23,7 @@ struct MixFill {
   Amounts used;
 };
 
-// These throw what Machine::claim() does.
+// These throw what CostModel::require_costs() does.
 MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
 // Each device has a host like the machine's. Throws resource_exhausted for a camera that fits no device.
 int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom);

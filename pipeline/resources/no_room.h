@@ -2,18 +2,10 @@
 
 #include <string>
 
-#include "pipeline/resources/resource.h"
+#include "pipeline/resources/resource_pool.h"
 #include "vision/error.h"
 
 namespace ocelli {
-
-// The resource that a camera would overdraw most. Amounts are in unit_of(resource).
-struct Shortfall {
-  int device = 0;
-  Resource resource = Resource::host_cpu;
-  double need = 0;
-  double remaining = 0;  // with the headroom left free; never negative
-};
 
 // The refusal of a camera that does not fit.
 class NoRoom : public Error {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "pipeline/media/decode_route.h"
 #include "pipeline/resources/resource.h"
+#include "vision/decoder_caps.h"
 
 namespace ocelli {
 

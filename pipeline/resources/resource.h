@@ -6,31 +6,59 @@
 
 namespace ocelli {
 
-// What cameras use up. A GPU has all of these; the CPU device has the last three.
+// What cameras use up. Each has a row in `resource_table`, in this order.
 enum class Resource {
   decoder_throughput,  // share of the hardware decoders' time: the limit is 1
   decoder_sessions,    // open hardware decoders
-  link,                // bytes a second from host to device
+  link,                // from host to device
   gpu_time,            // share of the GPU's time, in full batches: the limit is 1
-  gpu_memory,          // bytes
-  host_cpu,            // cores
-  host_memory,         // bytes
-  descriptors,         // open files and sockets
+  gpu_memory,
+  host_cpu,
+  host_memory,
+  descriptors,  // open files and sockets
 };
 
-inline constexpr std::array all_resources = {
-    Resource::decoder_throughput, Resource::decoder_sessions, Resource::link,        Resource::gpu_time,
-    Resource::gpu_memory,         Resource::host_cpu,         Resource::host_memory, Resource::descriptors};
+struct ResourceTraits {
+  std::string_view name;  // as in the API, metrics and reports
+  std::string_view unit;
+  bool of_host = false;  // all the devices of a process draw on one limit; the CPU device has only these
+};
 
-// Whether all the devices of a process draw on one limit.
+inline constexpr std::array resource_table = {
+    ResourceTraits{"decoder_throughput", "ratio"}, ResourceTraits{"decoder_sessions", "sessions"},
+    ResourceTraits{"link", "bytes_per_second"},    ResourceTraits{"gpu_time", "ratio"},
+    ResourceTraits{"gpu_memory", "bytes"},         ResourceTraits{"host_cpu", "cores", true},
+    ResourceTraits{"host_memory", "bytes", true},  ResourceTraits{"descriptors", "descriptors", true},
+};
+
+inline constexpr auto all_resources = [] {
+  std::array<Resource, resource_table.size()> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) all.at(i) = static_cast<Resource>(i);
+  return all;
+}();
+
+constexpr std::string_view to_string(Resource resource) {
+  return resource_table.at(static_cast<std::size_t>(resource)).name;
+}
+
+constexpr std::string_view unit_of(Resource resource) {
+  return resource_table.at(static_cast<std::size_t>(resource)).unit;
+}
+
 constexpr bool of_host(Resource resource) {
-  return resource >= Resource::host_cpu;
+  return resource_table.at(static_cast<std::size_t>(resource)).of_host;
 }
 
 // One value for each resource.
 template <typename T>
 struct PerResource {
   std::array<T, all_resources.size()> values{};
+
+  static constexpr PerResource all(T value) {
+    PerResource each;
+    each.values.fill(value);
+    return each;
+  }
 
   constexpr T& operator[](Resource resource) { return values.at(static_cast<std::size_t>(resource)); }
   constexpr const T& operator[](Resource resource) const {
@@ -47,6 +75,11 @@ constexpr Amounts& operator+=(Amounts& sum, const Amounts& more) {
   return sum;
 }
 
+constexpr Amounts& operator-=(Amounts& sum, const Amounts& less) {
+  for (const Resource resource : all_resources) sum[resource] -= less[resource];
+  return sum;
+}
+
 constexpr Amounts operator*(Amounts amounts, double factor) {
   for (double& amount : amounts.values) amount *= factor;
   return amounts;
@@ -58,16 +91,11 @@ constexpr Amounts operator*(Amounts amounts, const Amounts& factors) {
   return amounts;
 }
 
-constexpr std::string_view to_string(Resource resource) {
-  constexpr PerResource<std::string_view> names{{"decoder_throughput", "decoder_sessions", "link", "gpu_time",
-                                                 "gpu_memory", "host_cpu", "host_memory", "descriptors"}};
-  return names[resource];
-}
-
-constexpr std::string_view unit_of(Resource resource) {
-  constexpr PerResource<std::string_view> units{
-      {"ratio", "sessions", "bytes_per_second", "ratio", "bytes", "cores", "bytes", "descriptors"}};
-  return units[resource];
+constexpr Amounts host_part(Amounts amounts) {
+  for (const Resource resource : all_resources) {
+    if (!of_host(resource)) amounts[resource] = 0;
+  }
+  return amounts;
 }
 
 }  // namespace ocelli

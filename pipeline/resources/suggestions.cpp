@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "pipeline/media/profile.h"
+
 namespace ocelli {
 namespace {
 
@@ -43,7 +45,7 @@ constexpr std::array<Change, 8> changes = {{
 
 // A stated bit rate follows the change as a typical one would.
 void apply(const Change& change, Workload& workload) {
-  StreamProfile& stream = workload.stream;
+  StreamInfo& stream = workload.stream;
   const auto stated = static_cast<double>(std::exchange(stream.bits_per_second, 0));
   const auto typical = static_cast<double>(bit_rate(stream));
   change.apply(workload);
@@ -73,10 +75,10 @@ std::vector<Suggestion> suggest_changes(const Machine& machine, std::span<const 
     consider(change.text, machine, changed);
   }
   Machine larger = machine;
-  const double cores = larger.allowance.limit[Resource::host_cpu] *= 2;
+  const double cores = larger.limits.total[Resource::host_cpu] *= 2;
   consider(fmt::format("Give each device {:g} host cores", cores), larger, mix);
   larger = machine;
-  const double bytes = larger.allowance.limit[Resource::host_memory] *= 2;
+  const double bytes = larger.limits.total[Resource::host_memory] *= 2;
   consider(fmt::format("Give each device {:.0f} GiB of host memory", bytes / (1 << 30)), larger, mix);
 
   std::ranges::stable_sort(suggestions, std::greater{},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/media/decode_route.h"
 #include "pipeline/media/profile.h"
+#include "vision/decoder_caps.h"
 #include "vision/settings.h"
 #include "vision/time.h"
 
@@ -9,7 +9,7 @@ namespace ocelli {
 
 // Everything that a camera's cost depends on.
 struct Workload {
-  StreamProfile stream;
+  StreamInfo stream;
   AnalysisSettings analysis;
   DecoderChoice decoder = DecoderChoice::automatic;
   Seconds history{};  // of its stream, kept for clips

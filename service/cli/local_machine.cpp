@@ -6,7 +6,7 @@
 #include <cerrno>
 
 #include "pipeline/calibration/calibration_cache.h"
-#include "pipeline/calibration/presence.h"
+#include "pipeline/calibration/capacity_estimator.h"
 #include "service/config/serve_options.h"
 #include "service/tools/output.h"
 
@@ -41,9 +41,9 @@ Machine local_machine(Device& device, const MachineFlags& flags) {
   }
   estimator.find_decoder_limit();
   Machine machine = estimator.machine();
-  machine.pricing.simulated = false;
+  machine.costs.simulated = false;
   // What the service's cameras hold now is not the device's own.
-  if (live) machine.allowance.fixed[Resource::gpu_memory] = 0;
+  if (live) machine.limits.fixed[Resource::gpu_memory] = 0;
   return machine;
 }
 

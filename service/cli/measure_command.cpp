@@ -99,14 +99,12 @@ std::vector<AccessUnit> load_sample(const MeasureFlags& flags, bool from_camera)
 }
 
 // Running out of time is what the search looks for. Running out of memory would end the process.
-int safe_cameras(const Machine& machine, const Claim& claim) {
-  Budget budget = machine.allowance.with({});
-  for (const Resource resource :
-       {Resource::decoder_throughput, Resource::link, Resource::gpu_time, Resource::host_cpu}) {
-    budget.limit[resource] = HUGE_VAL;
+int safe_cameras(const Machine& machine, const CameraCost& cost) {
+  ResourceLimits limits = machine.limits.with_headroom(0.2);
+  for (const Resource resource : all_resources) {
+    if (resource != Resource::host_memory && resource != Resource::descriptors) limits.total[resource] = HUGE_VAL;
   }
-  budget.limit[Resource::gpu_memory] = budget.limit[Resource::decoder_sessions] = HUGE_VAL;
-  return room_for(budget, claim, 0.2).cameras;
+  return ResourcePool(limits).room_for(cost).cameras;
 }
 
 // Returns false if it was interrupted.
@@ -177,9 +175,9 @@ void measure_capacity(const MeasureFlags& flags, const Client& client, const Dev
 
   Workload workload{profile_of(clip), options.analysis, options.decoder};
   workload.stream.reference_frames = reference_frames(workload.stream.codec, clip.front().bytes);
-  machine.pricing.simulated = true;
-  const Claim claim = machine.claim(workload);
-  const Room estimate = room_for(machine.allowance.with({}), claim, 0);
+  machine.costs.simulated = true;
+  const CameraCost cost = machine.costs.require_costs(workload);
+  const Room estimate = ResourcePool(machine.limits.with_headroom(0)).room_for(cost);
   v1::Measurement measurement;
   measurement.set_source(printable(from_camera ? redact_uri(split_credentials({flags.input}).uri)
                                                : fs::path(source_path(flags.input)).filename().string()));
@@ -192,7 +190,7 @@ void measure_capacity(const MeasureFlags& flags, const Client& client, const Dev
   remark(fmt::format("Measuring {}, from the estimate of {}.", measurement.profile(),
                      counted(estimate.cameras, "camera")));
 
-  const int most = std::clamp(safe_cameras(machine, claim), 1, flags.max_cameras);
+  const int most = std::clamp(safe_cameras(machine, cost), 1, flags.max_cameras);
   RampSearch search(estimate.cameras, most, flags.precision);
   const bool finished = run_search(*device, clip, options, search, measurement);
   if (measurement.steps().empty()) throw Interrupted();
@@ -200,12 +198,12 @@ void measure_capacity(const MeasureFlags& flags, const Client& client, const Dev
   measurement.set_is_lower_bound(!finished || !search.behind());
   add_notes(measurement, finished, most);
 
-  const double cores = machine.allowance.limit[Resource::host_cpu];
+  const double cores = machine.limits.total[Resource::host_cpu];
   if (const auto others = disturbance(measurement, cores)) {
     measurement.add_notes(fmt::format(
         "Other processes took {:.1f} of {:g} cores, so an idle host would sustain more.", *others, cores));
   } else if (finished) {
-    machine.scale = scale_from(estimate, search);
+    machine.costs.scale = scale_from(estimate, search);
   }
   v1::MachineReport report = to_report(machine);
   *report.mutable_measurement() = measurement;

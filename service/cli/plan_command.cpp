@@ -25,9 +25,9 @@ void plan_capacity(const PlanFlags& flags, const Output& output, const DeviceOpe
   const v1::Mix mix =
       read_mix(flags.mix, flags.settings.empty() ? v1::Analysis() : read_settings(flags.settings));
   Machine machine = machine_for(flags, mix, open_device);
-  machine.pricing.simulated = flags.simulated;
-  if (flags.cores) machine.allowance.limit[Resource::host_cpu] = *flags.cores;
-  if (!flags.machine.share_decoders) machine.allowance.watermark = 0;
+  machine.costs.simulated = flags.simulated;
+  if (flags.cores) machine.limits.total[Resource::host_cpu] = *flags.cores;
+  if (!flags.machine.share_decoders) machine.limits.watermark = 0;
   const v1::Plan plan = make_plan(machine, mix, flags.headroom, flags.spare);
   print(output.json ? to_json(plan, JsonLayout::indented) : plan_text(plan));
 }

@@ -4,7 +4,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "pipeline/calibration/capacity.h"
+#include "pipeline/resources/resource_pool.h"
 #include "pipeline/simulator/simulator.h"
 #include "service/model/text.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/resources/fleet/account.h"
+#include "pipeline/resources/fleet/fleet.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -79,7 +79,7 @@ std::vector<FleetWorker> Surveyor::workers_of(const RollCall& roll) {
     const WorkerRecord& record = *seen.record;
     Priced& entry = priced[record.name] = std::move(workers_[record.name]);
     if (entry.record != seen.record) {
-      entry = {seen.record, seen.readable ? std::make_shared<PriceList>(record.machine) : nullptr};
+      entry = {seen.record, seen.readable ? std::make_shared<WorkerCosts>(record.machine) : nullptr};
     }
     workers.push_back({record.name, record.node_labels, entry.prices, state_of(seen)});
   }

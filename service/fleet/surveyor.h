@@ -86,7 +86,7 @@ class Surveyor {
   };
   struct Priced {
     std::shared_ptr<const WorkerRecord> record;
-    std::shared_ptr<PriceList> prices;
+    std::shared_ptr<WorkerCosts> prices;
   };
 
   std::vector<FleetWorker> workers_of(const RollCall& roll);

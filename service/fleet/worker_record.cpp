@@ -37,10 +37,10 @@ void complete(v1::MachineReport& report) {
   static const v1::MachineReport defaults = [] {
     Machine machine;
     // As good as none, which a report may not say of the host's resources.
-    machine.allowance.limit.values.fill(std::numeric_limits<float>::max());
+    machine.limits.total.values.fill(std::numeric_limits<float>::max());
     v1::MachineReport blank = to_report(machine);
     // The costs of each codec, without the claim to have it.
-    Calibration& calibration = machine.pricing.calibration;
+    Calibration& calibration = machine.costs.calibration;
     calibration.hardware.fill(DecodingCosts{});
     calibration.software.fill(DecodingCosts{});
     for (const auto& [name, cost] : named_costs(calibration)) blank.mutable_costs()->insert({name, cost});
@@ -65,8 +65,8 @@ Machine read_machine(const Json& record) {
   Machine machine = to_machine(report);
 
   const Json& headroom = member(record, "headroom");
-  machine.allowance.headroom = headroom.is_number() ? headroom.get<double>() : 0;
-  if (machine.allowance.headroom < 0 || machine.allowance.headroom > max_headroom) {
+  machine.limits.headroom = headroom.is_number() ? headroom.get<double>() : 0;
+  if (machine.limits.headroom < 0 || machine.limits.headroom > max_headroom) {
     refuse("its headroom is out of range");
   }
   const Json& device = member(record, "device");
@@ -113,7 +113,7 @@ Json to_lease(const WorkerRecord& worker) {
                          {"threads", device.threads},
                          {"decodeEngines", device.decode_engines},
                          {"noHardwareDecoding", device.no_hardware_decoding}}},
-                       {"headroom", worker.machine.allowance.headroom},
+                       {"headroom", worker.machine.limits.headroom},
                        {"machine", write_report(worker.machine)}};
   const std::string_view label = worker_leases;
   const std::size_t equals = label.find('=');

@@ -38,9 +38,9 @@ void read_limit(const v1::MachineReport& report, Resource resource, Machine& mac
       refuse(fmt::format("a figure of {} cannot be {}", name, number));
   }
   if (found->scale() == 0) refuse("the scale of " + name + " is missing");
-  machine.allowance.limit[resource] = found->has_limit() ? found->limit() : HUGE_VAL;
-  machine.allowance.fixed[resource] = found->fixed();
-  machine.scale[resource] = found->scale();
+  machine.limits.total[resource] = found->has_limit() ? found->limit() : HUGE_VAL;
+  machine.limits.fixed[resource] = found->fixed();
+  machine.costs.scale[resource] = found->scale();
 }
 
 // The kind and version come first, since a newer report has fields that would pass for damage.
@@ -72,16 +72,16 @@ v1::MachineReport to_report(const Machine& machine) {
   report.set_time(json::TimeUtil::ToString(json::TimeUtil::TimeTToTimestamp(std::time(nullptr))));
   report.set_device_display_name(printable(machine.device.name));
   report.set_driver_version(printable(machine.device.driver));
-  report.set_sharing_watermark(machine.allowance.watermark);
+  report.set_sharing_watermark(machine.limits.watermark);
   for (const Resource resource : all_resources) {
     auto& limit = *report.add_limits();
     limit.set_resource(std::string(to_string(resource)));
     limit.set_unit(std::string(unit_of(resource)));
-    if (std::isfinite(machine.allowance.limit[resource])) limit.set_limit(machine.allowance.limit[resource]);
-    limit.set_fixed(machine.allowance.fixed[resource]);
-    limit.set_scale(machine.scale[resource]);
+    if (std::isfinite(machine.limits.total[resource])) limit.set_limit(machine.limits.total[resource]);
+    limit.set_fixed(machine.limits.fixed[resource]);
+    limit.set_scale(machine.costs.scale[resource]);
   }
-  for (const auto& [name, cost] : named_costs(machine.pricing.calibration))
+  for (const auto& [name, cost] : named_costs(machine.costs.calibration))
     (*report.mutable_costs())[name] = cost;
   return report;
 }
@@ -91,8 +91,9 @@ Machine to_machine(const v1::MachineReport& report) {
   if (report.sharing_watermark() < 0) refuse("its sharing_watermark is negative");
   Machine machine;
   machine.device.name = printable(report.device_display_name());
-  machine.pricing = {machine.device.name, calibration_from({report.costs().begin(), report.costs().end()})};
-  machine.allowance.watermark = report.sharing_watermark();
+  const Calibration calibration = calibration_from({report.costs().begin(), report.costs().end()});
+  machine.costs = {machine.device.name, calibration, stored_caps(calibration)};
+  machine.limits.watermark = report.sharing_watermark();
   for (const Resource resource : all_resources) read_limit(report, resource, machine);
   return machine;
 }

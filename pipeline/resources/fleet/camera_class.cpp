@@ -26,7 +26,7 @@ Workload priced_part(const Workload& whole) {
 }
 
 auto key_of(const CameraClass& of) {
-  const StreamProfile& stream = of.workload.stream;
+  const StreamInfo& stream = of.workload.stream;
   const AnalysisSettings& analysis = of.workload.analysis;
   return std::tie(stream.bits_per_second, stream.size.width, stream.size.height, stream.fps, stream.codec,
                   stream.reference_frames, of.workload.decoder, of.workload.history, of.guessed,

@@ -27,7 +27,7 @@ class Planner {
       : workers_(workers),
         cameras_(cameras),
         waves_(waves),
-        plan_{.books = FleetBooks(workers),
+        plan_{.pools = FleetPools(workers),
               .shares = std::vector<Share>(cameras.size()),
               .running = std::vector<int>(workers.size())},
         starting_(workers.size()) {}
@@ -41,7 +41,7 @@ class Planner {
         seekers.emplace_back(i, hold);
         continue;
       }
-      book(i, camera.worker);
+      reserve(i, camera.worker);
       ++plan_.running[camera.worker];
       if (camera.starting) ++starting_[camera.worker];
     }
@@ -59,33 +59,33 @@ class Planner {
   Hold hold_of(const FleetCamera& camera) const {
     if (camera.worker == no_worker || workers_[camera.worker].state == State::dead) return Hold::none;
     const FleetWorker& worker = workers_[camera.worker];
-    if (!worker.prices || !camera.problem.empty()) return Hold::settled;
+    if (!worker.costs || !camera.problem.empty()) return Hold::settled;
     if (!matches(camera.kind->selector, worker.labels)) return Hold::misplaced;
     // A worker starts a parked camera once it is forced.
     if (camera.parked && !camera.forced) return Hold::idle;
-    if (!plan_.books.accounts()[camera.worker].decodes(*camera.kind)) return Hold::idle;
+    if (!worker.decodes(*camera.kind)) return Hold::idle;
     return worker.state == State::draining ? Hold::leaving : Hold::settled;
   }
 
-  void book(int camera, int worker) {
+  void reserve(int camera, int worker) {
     plan_.shares[camera].worker = worker;
-    plan_.shares[camera].taken = plan_.books.book(worker, *cameras_[camera].kind);
+    plan_.shares[camera].taken = plan_.pools.reserve(worker, *cameras_[camera].kind);
   }
 
   int target_of(const FleetCamera& camera, Hold hold) {
     if (!camera.problem.empty()) return no_worker;
-    const FleetBooks::Filter allowed = [this, &camera](int worker) {
+    const FleetPools::Filter allowed = [this, &camera](int worker) {
       return worker != camera.worker && std::ranges::none_of(camera.refusals, [&](const Refusal& refusal) {
                return refusal.worker == workers_[worker].name && plan_.running[worker] >= refusal.running;
              });
     };
     int target = no_worker;
-    if (!without_room_.contains(camera.kind)) target = plan_.books.best_with_room(*camera.kind, allowed);
+    if (!without_room_.contains(camera.kind)) target = plan_.pools.best_with_room(*camera.kind, allowed);
     if (target != no_worker) return target;
     if (hold != Hold::idle && camera.refusals.empty()) without_room_.insert(camera.kind);
     // While it has a place, there is no need to overload another worker.
     if (!camera.forced || hold == Hold::leaving) return no_worker;
-    return plan_.books.best_regardless(*camera.kind, [](int) { return true; });
+    return plan_.pools.best_regardless(*camera.kind, [](int) { return true; });
   }
 
   void seek(int index, Hold hold) {
@@ -93,7 +93,7 @@ class Planner {
     const int target = target_of(camera, hold);
     if (target == no_worker) return go_without(index, hold);
     // It holds its room while it waits, or cameras of a lower priority would take that.
-    book(index, target);
+    reserve(index, target);
     if (starting_[target] < (hold == Hold::leaving ? waves_.moved : waves_.homeless)) {
       ++starting_[target];
       plan_.changes.push_back({index, target});
@@ -110,9 +110,9 @@ class Planner {
     if (hold == Hold::misplaced || hold == Hold::none) {
       ++plan_.pending;
       unplaced_.push_back(index);
-    } else if (hold == Hold::leaving || plan_.books.accounts()[camera.worker].fits(*camera.kind)) {
+    } else if (hold == Hold::leaving || plan_.pools.fits(camera.worker, *camera.kind)) {
       // A worker gives free room to its parked cameras first.
-      book(index, camera.worker);
+      reserve(index, camera.worker);
     }
   }
 
@@ -127,7 +127,7 @@ class Planner {
 
   const std::vector<std::string>& reasons_for(const CameraClass& camera) {
     const auto [entry, added] = reasons_.try_emplace(&camera);
-    if (added) entry->second = reasons_against(camera, plan_.books);
+    if (added) entry->second = reasons_against(camera, plan_.pools);
     return entry->second;
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/resources/fleet/books.h"
+#include "pipeline/resources/fleet/fleet_pools.h"
 
 namespace ocelli {
 
@@ -32,7 +32,7 @@ struct Share {
 
 struct FleetPlan {
   std::vector<Reassignment> changes;  // the most urgent first
-  FleetBooks books;                   // with every share
+  FleetPools pools;                   // with every share
   std::vector<Share> shares;          // for each camera
   std::vector<int> running;           // for each worker, before the changes; as in Refusal
   int pending = 0;                    // cameras with no worker, after the changes

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pipeline/media/profile.h"
+
 namespace ocelli {
 namespace {
 
@@ -34,28 +36,28 @@ std::vector<std::string> lack_of_room(const CameraClass& camera, const std::stri
 
 }  // namespace
 
-std::vector<std::string> reasons_against(const CameraClass& camera, const FleetBooks& books) {
-  const std::vector<char>& matched = books.matching(camera.selector);
+std::vector<std::string> reasons_against(const CameraClass& camera, const FleetPools& pools) {
+  const std::vector<char>& matched = pools.matching(camera.selector);
   int lasting = 0;
   int decoding = 0;
   bool draining = false;
   PerResource<int> short_of;
-  for (std::size_t i = 0; i < matched.size(); ++i) {
-    const WorkerAccount& account = books.accounts()[i];
-    if (matched[i] == 0 || !account.worker().prices) continue;
-    draining = draining || account.worker().state == FleetWorker::State::draining;
-    if (!account.worker().lasts()) continue;
+  for (int i = 0; i < std::ssize(matched); ++i) {
+    const FleetWorker& worker = pools.workers()[i];
+    if (matched[i] == 0 || !worker.costs) continue;
+    draining = draining || worker.state == FleetWorker::State::draining;
+    if (!worker.lasts()) continue;
     ++lasting;
-    if (decoding >= asked_workers && account.worker().state == FleetWorker::State::ready) continue;
-    if (!account.decodes(camera)) continue;
+    if (decoding >= asked_workers && worker.state == FleetWorker::State::ready) continue;
+    if (!worker.decodes(camera)) continue;
     ++decoding;
-    if (account.fits(camera)) return {};
-    ++short_of[account.shortfall(camera).resource];
+    if (pools.fits(i, camera)) return {};
+    ++short_of[worker.shortfall(camera, pools.pool(i)).resource];
   }
   const std::string where = camera.selector.empty() ? "" : " on a node with " + to_string(camera.selector);
   if (decoding > 0) return lack_of_room(camera, where, short_of);
   if (lasting > 0) {
-    const StreamProfile& stream = camera.workload.stream;
+    const StreamInfo& stream = camera.workload.stream;
     return {fmt::format("no worker{} has a {}decoder for {} at {}x{}", where,
                         camera.workload.decoder == DecoderChoice::hardware ? "hardware " : "",
                         to_string(stream.codec), stream.size.width, stream.size.height)};

@@ -37,13 +37,13 @@ std::optional<WorkerRecord> holder_of(const kube::Json& lease) {
 }  // namespace
 
 bool differs_materially(const Machine& published, const Machine& measured) {
-  const Allowance& was = published.allowance;
-  const Allowance& now = measured.allowance;
-  return published.pricing.calibration != measured.pricing.calibration || was.headroom != now.headroom ||
+  const ResourceLimits& was = published.limits;
+  const ResourceLimits& now = measured.limits;
+  return published.costs.calibration != measured.costs.calibration || was.headroom != now.headroom ||
          was.watermark != now.watermark || std::ranges::any_of(all_resources, [&](Resource each) {
-           return apart(was.limit[each], now.limit[each], was.limit[each]) ||
-                  apart(was.fixed[each], now.fixed[each], was.limit[each]) ||
-                  apart(published.scale[each], measured.scale[each], published.scale[each]);
+           return apart(was.total[each], now.total[each], was.total[each]) ||
+                  apart(was.fixed[each], now.fixed[each], was.total[each]) ||
+                  apart(published.costs.scale[each], measured.costs.scale[each], published.costs.scale[each]);
          });
 }
 

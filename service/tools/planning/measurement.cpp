@@ -36,7 +36,7 @@ Step to_message(const RampStep& step) {
 }
 
 Amounts scale_from(const Room& estimate, const RampSearch& search) {
-  Amounts scale{{1, 1, 1, 1, 1, 1, 1, 1}};
+  Amounts scale = Amounts::all(1);
   const Resource resource = estimate.bottleneck;
   const bool time = resource == Resource::decoder_throughput || resource == Resource::gpu_time ||
                     resource == Resource::host_cpu;

@@ -4,13 +4,13 @@
 
 #include "ocelli/v1/plan.pb.h"
 #include "pipeline/calibration/ramp_step.h"
-#include "pipeline/resources/budget.h"
+#include "pipeline/resources/resource_pool.h"
 
 namespace ocelli {
 
 v1::Measurement::Step to_message(const RampStep& step);
 
-// What calibrated demands must be multiplied by for the estimate to agree with a search. Only time is scaled,
+// What calibrated costs must be multiplied by for the estimate to agree with a search. Only time is scaled,
 // and only where the search excludes the estimate.
 Amounts scale_from(const Room& estimate, const RampSearch& search);
 

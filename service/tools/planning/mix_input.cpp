@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "pipeline/media/profile.h"
 #include "service/model/convert.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"

@@ -33,22 +33,22 @@ v1::Plan::Fill to_message(const MixFill& fill, const Amounts& limit) {
 
 void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
   constexpr Resource sessions = Resource::decoder_sessions;
-  if (fill.used[sessions] > 0 && !std::isfinite(machine.allowance.limit[sessions])) {
+  if (fill.used[sessions] > 0 && !std::isfinite(machine.limits.total[sessions])) {
     plan.add_notes(fmt::format(
         "The driver's limit on decoders is not known, and may be under the {:.0f} that a device would need.",
         fill.used[sessions]));
   }
   if (fill.shared > 0)
     plan.add_notes(fmt::format("{} of a device's cameras would share decoders.", count(fill.shared)));
-  if (machine.pricing.calibration.gpu && fill.software > 0) {
+  if (machine.costs.calibration.gpu && fill.software > 0) {
     plan.add_notes(
         fmt::format("{} of a device's cameras would be decoded in software.", count(fill.software)));
   }
-  if (machine.pricing.simulated) plan.add_notes("A simulator's use of the host is counted.");
+  if (machine.costs.simulated) plan.add_notes("A simulator's use of the host is counted.");
   for (const Resource resource : all_resources) {
-    if (machine.scale[resource] == 1) continue;
+    if (machine.costs.scale[resource] == 1) continue;
     plan.add_notes(fmt::format("Cameras count {:.2f} times their calibrated {}, as was measured.",
-                               machine.scale[resource], to_string(resource)));
+                               machine.costs.scale[resource], to_string(resource)));
   }
 }
 
@@ -108,7 +108,7 @@ std::string suggestions(const v1::Plan& plan) {
 
 v1::Plan make_plan(const Machine& machine, const v1::Mix& mix, double headroom, int spare) {
   const auto groups = to_groups(mix);
-  const Amounts& limit = machine.allowance.limit;
+  const Amounts& limit = machine.limits.total;
   v1::Plan plan;
   plan.set_device_display_name(printable(machine.device.name));
   plan.set_host_cores(limit[Resource::host_cpu]);

@@ -35,8 +35,7 @@ class PretendGpu::Session : public Decoder, DecodedPicture {
 };
 
 std::unique_ptr<Decoder> PretendGpu::open_decoder(const StreamFormat& format) {
-  if (format.codec != Codec::h264 || format.size.width > 4096)
-    throw Error(ErrorCode::unsupported, "no hardware for it");
+  info_.decoder_caps.require({.size = format.size, .codec = format.codec});
   return std::make_unique<Session>(*this);
 }
 

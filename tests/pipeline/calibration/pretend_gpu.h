@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "tests/support/pretend_decoder_caps.h"
 #include "vision/device.h"
 
 namespace ocelli::testing {
@@ -61,7 +62,12 @@ class PretendGpu : public Device {
   class Session;
 
   // Tests that run at the same time must not see each other's cameras.
-  const DeviceInfo info_{DeviceKind::cuda, "GPU-" + std::to_string(getpid()), "Pretend GPU", "1", 0, 1};
+  const DeviceInfo info_{.kind = DeviceKind::cuda,
+                         .id = "GPU-" + std::to_string(getpid()),
+                         .name = "Pretend GPU",
+                         .driver = "1",
+                         .decode_engines = 1,
+                         .decoder_caps = pretend_decoder_caps({Codec::h264})};
   const int sessions_;
   std::atomic<int> open_decoders_ = 0;
   std::atomic<int> refused_at_ = 0;

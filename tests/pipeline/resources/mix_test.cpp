@@ -2,9 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/media/profile.h"
 #include "pipeline/resources/suggestions.h"
-#include "tests/pipeline/calibration/pretend_machine.h"
 #include "tests/pipeline/resources/generators.h"
+#include "tests/pipeline/resources/pretend_machine.h"
 
 namespace ocelli {
 namespace {
@@ -40,19 +41,20 @@ TEST(Mix, WhatCannotShareSpillsUntilTheHostIsFull) {
 TEST(Mix, OfOneGroupAgreesWithTheEstimateAndNeverOverdraws) {
   EXPECT_TRUE(rc::check([] {
     const Machine machine = pretend_machine();
-    const StreamProfile stream{{static_cast<int>(any_between(320, 2560)), 720},
-                               any_between(10, 30),
-                               *rc::gen::element(Codec::h264, Codec::h265, Codec::mjpeg),
-                               0,
-                               static_cast<int>(any_between(0, 16))};
+    const StreamInfo stream{{static_cast<int>(any_between(320, 2560)), 720},
+                            any_between(10, 30),
+                            *rc::gen::element(Codec::h264, Codec::h265, Codec::mjpeg),
+                            0,
+                            static_cast<int>(any_between(0, 16))};
     const double headroom = any_between(0, 0.5);
     const MixFill fill = fill_device(machine, std::vector<CameraGroup>{{7, {stream}}}, headroom);
-    const Room room = room_for(machine.allowance.with({}), machine.claim({stream}), headroom);
+    const Room room =
+        ResourcePool(machine.limits.with_headroom(headroom)).room_for(machine.costs.require_costs({stream}));
     RC_ASSERT(fill.cameras == room.cameras);
     RC_ASSERT(fill.shared == room.shared);
     RC_ASSERT(fill.bottleneck == room.bottleneck);
     for (const Resource resource : all_resources) {
-      RC_ASSERT(fill.used[resource] <= machine.allowance.limit[resource] * (1 + 1e-9));
+      RC_ASSERT(fill.used[resource] <= machine.limits.total[resource] * (1 + 1e-9));
     }
   }));
 }

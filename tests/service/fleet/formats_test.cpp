@@ -9,7 +9,7 @@
 #include "service/fleet/camera_schema.h"
 #include "service/fleet/worker_record.h"
 #include "service/model/camera_fields.h"
-#include "tests/pipeline/calibration/pretend_machine.h"
+#include "tests/pipeline/resources/pretend_machine.h"
 #include "tests/service/failure.h"
 #include "tests/service/parse_message.h"
 
@@ -141,9 +141,9 @@ WorkerRecord some_worker() {
   WorkerRecord worker{"w-1", "run", "[::1]:50051", "node", {{"site", "north"}}, testing::pretend_machine(),
                       true};
   worker.machine.device.id = "GPU-1";
-  worker.machine.allowance.headroom = 0.2;
-  worker.machine.allowance.limit[Resource::decoder_sessions] = HUGE_VAL;
-  worker.machine.scale[Resource::gpu_time] = 1.5;
+  worker.machine.limits.headroom = 0.2;
+  worker.machine.limits.total[Resource::decoder_sessions] = HUGE_VAL;
+  worker.machine.costs.scale[Resource::gpu_time] = 1.5;
   return worker;
 }
 
@@ -164,10 +164,10 @@ TEST(WorkerRecord, ComesBackAsItWasWritten) {
   EXPECT_EQ(
       std::tie(read.name, read.run, read.address, read.node, read.node_labels, read.draining),
       std::tie(worker.name, worker.run, worker.address, worker.node, worker.node_labels, worker.draining));
-  EXPECT_EQ(read.machine.pricing.calibration, worker.machine.pricing.calibration);
-  EXPECT_EQ(read.machine.allowance.limit, worker.machine.allowance.limit);
-  EXPECT_EQ(read.machine.allowance.headroom, 0.2);
-  EXPECT_EQ(read.machine.scale, worker.machine.scale);
+  EXPECT_EQ(read.machine.costs.calibration, worker.machine.costs.calibration);
+  EXPECT_EQ(read.machine.limits.total, worker.machine.limits.total);
+  EXPECT_EQ(read.machine.limits.headroom, 0.2);
+  EXPECT_EQ(read.machine.costs.scale, worker.machine.costs.scale);
   EXPECT_EQ(read.machine.device.kind, DeviceKind::cuda);
 }
 
@@ -188,8 +188,8 @@ TEST(WorkerRecord, WhatAnEarlierVersionLacksTakesItsDefault) {
                             record["machine"]["costs"].erase("hardware.mjpeg");
                             record["machine"]["limits"].erase(static_cast<int>(Resource::descriptors));
                           })).machine;
-  EXPECT_EQ(machine.pricing.calibration, some_worker().machine.pricing.calibration);
-  EXPECT_GT(machine.allowance.limit[Resource::descriptors], 1e9);
+  EXPECT_EQ(machine.costs.calibration, some_worker().machine.costs.calibration);
+  EXPECT_GT(machine.limits.total[Resource::descriptors], 1e9);
 }
 
 TEST(WorkerRecord, DamageIsNamed) {

@@ -47,8 +47,8 @@ void disturb(ToyFleet& fleet, bool may_force) {
 
 // Worked out from the cameras alone.
 double cores_left(const ToyFleet& fleet, int worker) {
-  const Allowance& allowance = fleet.workers[worker].prices->allowance();
-  double left = allowance.limit[Resource::host_cpu] * (1 - allowance.headroom);
+  const ResourceLimits& limits = fleet.workers[worker].costs->limits();
+  double left = limits.total[Resource::host_cpu] * (1 - limits.headroom);
   for (const FleetCamera& camera : fleet.cameras) {
     if (camera.worker == worker) left -= camera.kind->workload.stream.fps;
   }

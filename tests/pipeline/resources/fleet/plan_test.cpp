@@ -2,10 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/media/profile.h"
 #include "pipeline/resources/fleet/admission.h"
 #include "pipeline/resources/fleet/fleet_size.h"
-#include "tests/pipeline/calibration/pretend_machine.h"
+#include "pipeline/resources/no_room.h"
 #include "tests/pipeline/resources/fleet/toy_fleet.h"
+#include "tests/pipeline/resources/pretend_machine.h"
 
 namespace ocelli::testing {
 namespace {
@@ -35,7 +37,7 @@ TEST_F(Fleet, SpreadsByCapacity) {
 
 TEST_F(Fleet, KeepsHeadroomAndWhatTheWorkerItselfTakes) {
   Machine machine = toy_machine(20, 0.25);
-  machine.allowance.fixed[Resource::host_cpu] = 2;
+  machine.limits.fixed[Resource::host_cpu] = 2;
   add_worker(machine);
   add_cameras(20, {costing(1)});
   step();
@@ -47,8 +49,8 @@ TEST_F(Fleet, KeepsHeadroomAndWhatTheWorkerItselfTakes) {
 TEST_F(Fleet, FillsAGpuAsFarAsItsCapacitySays) {
   const Workload small{parse_profile("640x360@25:h264")};
   Machine machine = pretend_machine();
-  machine.allowance.headroom = 0.1;
-  const Room room = room_for(machine.allowance.with({}), machine.claim(small), 0.1);
+  machine.limits.headroom = 0.1;
+  const Room room = ResourcePool(machine.limits).room_for(machine.costs.require_costs(small));
   ASSERT_GT(room.shared, 0);
   add_worker(machine);
   add_cameras(room.cameras + 5, {classes.of(small, false, {}).get()});
@@ -96,11 +98,11 @@ TEST_F(Fleet, NamesWhatKeepsACameraPending) {
 
 TEST_F(Fleet, AReasonStaysForAsLongAsItIsTrue) {
   Machine little_memory = toy_machine(100);
-  little_memory.allowance.limit[Resource::host_memory] = 1;
+  little_memory.limits.total[Resource::host_memory] = 1;
   add_workers({1});
   add_cameras(1, {costing(2)});
   step();
-  workers[0].prices = std::make_shared<PriceList>(toy_machine(1.3));
+  workers[0].costs = std::make_shared<WorkerCosts>(toy_machine(1.3));
   add_worker(little_memory);
   add_worker(little_memory);
   EXPECT_THAT(step(), IsEmpty());
@@ -288,9 +290,9 @@ TEST_F(Fleet, AdmitsAnEditWhereTheCameraIsAndRefusesWithAmounts) {
 
 TEST(CameraClass, CostsWhatItsCameraDoes) {
   Machine machine = pretend_machine();
-  AnalysisCosts& costs = machine.pricing.calibration.analysis;
+  AnalysisCosts& costs = machine.costs.calibration.analysis;
   costs = {{1, 2}, 3, 4, 5, 6, {7, 8, 9, 10}, {11, 12, 13, 14}, {15, 16, 17, 18}, {19, 20}};
-  machine.pricing.calibration.model_bytes = {{{1, 2}, {3, 4}, {5, 6}}};
+  machine.costs.calibration.model_bytes = {{{1, 2}, {3, 4}, {5, 6}}};
   const Polygon corner{{0, 0}, {1, 0}, {0, 1}};
   Workload workload{parse_profile("1280x720@12:h265:2M:ref3"),
                     {.max_side = 400,
@@ -308,7 +310,8 @@ TEST(CameraClass, CostsWhatItsCameraDoes) {
                     Seconds(8)};
   CameraClasses classes;
   const auto kind = classes.of(workload, false, {});
-  EXPECT_EQ(machine.claim(kind->workload).demand, machine.claim(workload).demand);
+  EXPECT_EQ(machine.costs.cost(kind->workload, DecodeRoute::none),
+            machine.costs.cost(workload, DecodeRoute::none));
 
   workload.analysis.zones.clear();
   workload.stream.bits_per_second = 1'910'000;

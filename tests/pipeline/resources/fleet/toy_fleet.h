@@ -9,11 +9,11 @@ namespace ocelli::testing {
 
 // No GPU. A camera takes one core for each frame a second, and nothing else that can run out.
 inline Machine toy_machine(double cores, double headroom = 0) {
-  Machine machine{.allowance = {.headroom = headroom}};
-  machine.pricing.calibration.software.fill(DecodingCosts{});
-  machine.pricing.calibration.live = {.capture = {1, 0}, .engine_seconds = 0};
-  machine.allowance.limit.values.fill(HUGE_VAL);
-  machine.allowance.limit[Resource::host_cpu] = cores;
+  Machine machine{.limits = {.headroom = headroom}};
+  machine.costs.calibration.software.fill(DecodingCosts{});
+  machine.costs.calibration.live = {.capture = {1, 0}, .engine_seconds = 0};
+  machine.limits.total.values.fill(HUGE_VAL);
+  machine.limits.total[Resource::host_cpu] = cores;
   return machine;
 }
 
@@ -26,7 +26,7 @@ struct ToyFleet {
   Waves waves{1'000'000, 1'000'000};
 
   void add_worker(const Machine& machine, const NodeLabels& labels = {}) {
-    workers.push_back({"w" + std::to_string(workers.size()), labels, std::make_shared<PriceList>(machine)});
+    workers.push_back({"w" + std::to_string(workers.size()), labels, std::make_shared<WorkerCosts>(machine)});
   }
 
   void add_workers(std::initializer_list<double> cores, const NodeLabels& labels = {}) {

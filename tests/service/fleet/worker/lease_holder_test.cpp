@@ -14,18 +14,18 @@ namespace {
 
 TEST(LeaseHolder, RepublishesAMachineOnlyForAMaterialChange) {
   Machine published;
-  published.allowance.limit[Resource::host_cpu] = 10;
-  published.allowance.limit[Resource::decoder_sessions] = std::numeric_limits<double>::infinity();
+  published.limits.total[Resource::host_cpu] = 10;
+  published.limits.total[Resource::decoder_sessions] = std::numeric_limits<double>::infinity();
   const auto differs = [&](const auto& change) {
     Machine measured = published;
     change(measured);
     return differs_materially(published, measured);
   };
-  EXPECT_FALSE(differs([](Machine& now) { now.allowance.fixed[Resource::host_cpu] = 0.2; }));
-  EXPECT_FALSE(differs([](Machine& now) { now.scale[Resource::host_cpu] = 1.03; }));
-  EXPECT_TRUE(differs([](Machine& now) { now.scale[Resource::host_cpu] = 1.1; }));
-  EXPECT_TRUE(differs([](Machine& now) { now.allowance.limit[Resource::host_cpu] = 9; }));
-  EXPECT_TRUE(differs([](Machine& now) { now.allowance.limit[Resource::decoder_sessions] = 300; }));
+  EXPECT_FALSE(differs([](Machine& now) { now.limits.fixed[Resource::host_cpu] = 0.2; }));
+  EXPECT_FALSE(differs([](Machine& now) { now.costs.scale[Resource::host_cpu] = 1.03; }));
+  EXPECT_TRUE(differs([](Machine& now) { now.costs.scale[Resource::host_cpu] = 1.1; }));
+  EXPECT_TRUE(differs([](Machine& now) { now.limits.total[Resource::host_cpu] = 9; }));
+  EXPECT_TRUE(differs([](Machine& now) { now.limits.total[Resource::decoder_sessions] = 300; }));
 }
 
 TEST(LeaseHolder, DoesNotJoinWithoutItsLabelsForOneRefusal) {

@@ -3,7 +3,7 @@
 #include "service/model/json.h"
 #include "service/model/machine_report.h"
 #include "service/tools/planning/mix_input.h"
-#include "tests/pipeline/calibration/pretend_machine.h"
+#include "tests/pipeline/resources/pretend_machine.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
 
@@ -70,9 +70,9 @@ class MachineReport : public ::testing::Test {
 
 TEST_F(MachineReport, GivesBackTheMachine) {
   const Machine machine = read("\xef\xbb\xbf" + json());
-  EXPECT_EQ(machine.pricing.calibration, pretend_machine().pricing.calibration);
-  EXPECT_EQ(machine.allowance.limit, pretend_machine().allowance.limit);
-  EXPECT_EQ(machine.allowance.watermark, 100);
+  EXPECT_EQ(machine.costs.calibration, pretend_machine().costs.calibration);
+  EXPECT_EQ(machine.limits.total, pretend_machine().limits.total);
+  EXPECT_EQ(machine.limits.watermark, 100);
 }
 
 TEST_F(MachineReport, IsRefusedIfForeignNewerOrDamaged) {

@@ -1,4 +1,4 @@
-#include "pipeline/calibration/capacity.h"
+#include "pipeline/calibration/capacity_estimator.h"
 
 #include <gmock/gmock.h>
 
@@ -9,6 +9,7 @@
 #include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/calibration/decoder_limit.h"
 #include "pipeline/calibration/presence.h"
+#include "pipeline/media/profile.h"
 #include "tests/pipeline/calibration/pretend_gpu.h"
 #include "tests/support/temp_dir.h"
 
@@ -125,7 +126,7 @@ TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
   const auto limit = [&] {
     CapacityEstimator estimator(gpu, options);
     estimator.find_decoder_limit();
-    return estimator.allowance().limit[Resource::decoder_sessions];
+    return estimator.limits().total[Resource::decoder_sessions];
   };
   {
     const Presence other_service(Presence::live_cameras(gpu.info()));
@@ -146,10 +147,18 @@ TEST_F(CachedGpu, TheSearchForTheSessionLimitEndsOnceCamerasTakeHalfOfTheDecoder
     gpu.hold_search(false);
     estimator.observe({}, {});
     estimator.find_decoder_limit();
-    return estimator.allowance().limit[Resource::decoder_sessions];
+    return estimator.limits().total[Resource::decoder_sessions];
   };
   EXPECT_EQ(limit_beside(55), HUGE_VAL);
   EXPECT_EQ(limit_beside(45), 30);
+}
+
+TEST(DecoderLimit, LearnsTheSessionLimitFromWhatIsOpenAndFromRefusals) {
+  EXPECT_EQ(learn_session_limit({40, false}, 10, false), (SessionLimit{40, false}));
+  EXPECT_EQ(learn_session_limit({40, false}, 150, false), (SessionLimit{150, false}));
+  EXPECT_EQ(learn_session_limit({150, false}, 120, true), (SessionLimit{120, true}));
+  EXPECT_EQ(learn_session_limit({120, true}, 120, false), (SessionLimit{120, true}));
+  EXPECT_EQ(learn_session_limit({120, true}, 121, false), (SessionLimit{121, false}));
 }
 
 TEST(DecoderLimit, StreamsCanWorkOffEachStepOfASearchBeforeTheNext) {
@@ -179,7 +188,7 @@ TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {
   const Presence simulator(Presence::simulator);
   const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware)};
   estimator.observe({}, cameras);
-  EXPECT_DOUBLE_EQ(estimator.claim(wanted).demand[Resource::host_cpu], 25 * 3e-6);
+  EXPECT_DOUBLE_EQ(estimator.cost_model().cost(wanted, DecodeRoute::none)[Resource::host_cpu], 25 * 3e-6);
   EXPECT_TRUE(Presence::of(Presence::live_cameras(gpu.info())));
   estimator.observe({}, {});
   EXPECT_FALSE(Presence::of(Presence::live_cameras(gpu.info())));

@@ -6,12 +6,14 @@
 #include <string>
 #include <string_view>
 
-#include "pipeline/resources/fleet/price_list.h"
+#include "pipeline/resources/fleet/worker_costs.h"
 
 // A fleet as placement sees it. Workers are counted from 0.
 namespace ocelli {
 
 inline constexpr int no_worker = -1;
+
+bool matches(const NodeLabels& selector, const NodeLabels& labels);
 
 struct FleetWorker {
   enum class State {
@@ -23,10 +25,19 @@ struct FleetWorker {
 
   std::string name;
   NodeLabels labels;
-  std::shared_ptr<PriceList> prices;  // null if nothing is known of it; it is not ready then
+  std::shared_ptr<WorkerCosts> costs;  // null if nothing is known of it; it is not ready then
   State state = State::ready;
 
   bool lasts() const { return state == State::ready || state == State::late; }
+  ResourcePool empty_pool() const { return costs ? ResourcePool(costs->limits()) : ResourcePool(); }
+
+  // As WorkerCosts::of().
+  const CameraCost* cost_of(const CameraClass& camera) const { return costs ? costs->of(camera) : nullptr; }
+  bool decodes(const CameraClass& camera) const { return cost_of(camera) != nullptr; }
+  // Beside what `pool` holds. It does not look at the selector.
+  bool fits(const CameraClass& camera, const ResourcePool& pool) const;
+  // For a camera that it decodes, and that does not fit.
+  Shortfall shortfall(const CameraClass& camera, const ResourcePool& pool) const;
 };
 
 // A worker has parked a camera, so the camera does not go back until that worker runs fewer than it did then.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/resources/machine.h"
+#include "tests/support/pretend_decoder_caps.h"
 
 namespace ocelli::testing {
 
@@ -11,11 +12,12 @@ inline Machine pretend_machine() {
   Calibration costs{.gpu = true, .analysis = {.plain = {0, 2e-5 / pixels}}, .link = {4e10, 1.5}};
   costs.hardware[0] = DecodingCosts{.engine_seconds = {0, 2e-4 / pixels}};
   costs.hardware[1] = DecodingCosts{.engine_seconds = {0, 1e-4 / pixels}};
+  costs.hardware_side[0] = 4096;
   costs.software.fill(DecodingCosts{.cpu_seconds = {0, 0.02 / pixels}});
   costs.live = {.capture = {4e-4, 0}, .simulator = {2e-4, 0}, .engine_seconds = 0};
   return {{.kind = DeviceKind::cuda, .name = "Pretend GPU"},
-          {"Pretend GPU", costs},
-          {.limit = {{1, 300, 4e10, 1, 8e10, 16, 1e11, 65536}}, .watermark = 100}};
+          {"Pretend GPU", costs, pretend_decoder_caps({Codec::h264, Codec::h265})},
+          {.total = {{1, 300, 4e10, 1, 8e10, 16, 1e11, 65536}}, .watermark = 100}};
 }
 
 }  // namespace ocelli::testing

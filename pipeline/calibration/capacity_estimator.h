@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "pipeline/calibration/calibration.h"
+#include "pipeline/calibration/capacity_options.h"
+#include "pipeline/calibration/decoder_limit.h"
+#include "pipeline/calibration/presence.h"
+#include "pipeline/calibration/shared_host.h"
+#include "pipeline/calibration/usage_window.h"
+#include "pipeline/resources/device_capacity.h"
+#include "pipeline/resources/machine.h"
+#include "vision/host.h"
+
+namespace ocelli {
+
+struct Allowance;
+struct Claim;
+
+// Keeps one device's cost model and limits true while its cameras run. Any thread may call it, and no call
+// after construction waits for the device, which must outlive it.
+class CapacityEstimator {
+ public:
+  // Reads the device's costs from the cache or else measures them, which takes seconds and needs the device
+  // to itself: construct every device's, in turn, before the first Engine. Throws invalid_argument for an
+  // option out of range.
+  CapacityEstimator(Device& device, const CapacityOptions& options);
+  ~CapacityEstimator();
+
+  // Corrects the costs from what the engine's cameras really use. Call it every second or two, with every
+  // camera, also while there are none.
+  void observe(const EngineStatus& engine, std::span<const RunningCamera> cameras);
+
+  // How many cameras like `wanted` fit. Throws what validate() and Device::check() throw for its settings,
+  // and `unsupported` for a stream that its choice of decoder cannot take.
+  CapacityReport report(std::span<const RunningCamera> cameras, const Workload& wanted) const;
+
+  // Never corrected, so it does not drift.
+  const CostModel& calibrated() const { return calibrated_; }
+  // These are corrected by the latest observation.
+  CostModel cost_model() const;
+  ResourceLimits limits() const;
+  Machine machine() const;
+  Allowance allowance() const;
+  Claim claim(const Workload& wanted) const;
+
+  // Searches for the driver's limit on decoders now, unless it is known, and waits for it. Otherwise the
+  // first observe() starts that search in the background.
+  void find_decoder_limit();
+
+ private:
+  DeviceCapacity capacity() const;
+  // As calibrated, with a simulator if one was last seen on the host.
+  CostModel uncorrected() const;
+  void search_for_decoder_limit();
+  // These two need `mutex_`.
+  void update_limits(const HostUsage& host, SessionLimit sessions);
+  void correct(WindowUsage usage);
+
+  Device& device_;
+  const CapacityOptions options_;
+  const CalibrationRun run_;
+  const CostModel calibrated_;
+  const std::string not_sharing_;  // why streams do not share the device's decoders, if they could
+  const HostLimits host_ = host_limits();
+  const std::shared_ptr<SharedHost> shared_;
+  std::once_flag first_observation_;
+  std::atomic<bool> simulated_ = Presence::of(Presence::simulator);
+
+  mutable std::mutex mutex_;  // guards these three; nothing is locked under it
+  UsageWindow window_;
+  DeviceCapacity capacity_;
+  std::optional<Presence> presence_;
+
+  DecoderLimit sessions_;  // last, as its thread uses the rest
+};
+
+}  // namespace ocelli

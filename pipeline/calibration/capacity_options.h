@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "vision/time.h"
+
+namespace ocelli {
+
+class SharedHost;
+
+struct CapacityOptions {
+  std::filesystem::path cache_folder;  // created if missing; empty calibrates at every start
+  double headroom = 0.1;               // share of every limit to leave free, up to max_headroom
+  int decoder_sessions = 0;            // the driver's limit, where the operator knows it; 0 finds out
+  Seconds session_probe{120};          // for how long a search for that limit may go on, in the background
+  bool share_decoders = true;
+  int sharing_watermark = 128;  // decoders in use from which H.264 streams share them
+  // The same for every device of the process. Empty for a device that is alone.
+  std::shared_ptr<SharedHost> host;
+};
+
+// Returns them, or throws invalid_argument for one that is out of range.
+const CapacityOptions& checked(const CapacityOptions& options);
+
+}  // namespace ocelli

@@ -1,0 +1,34 @@
+#include "pipeline/calibration/predicted_load.h"
+
+#include <cmath>
+
+namespace ocelli {
+namespace {
+
+Amounts cost_of(const CostModel& model, const Workload& workload, DecodeRoute route, bool sharing) {
+  // One without a decoder will find sessions plentiful, or else share.
+  if (route == DecodeRoute::none && sharing) {
+    if (const auto costs = model.costs(workload)) return costs->amounts_on(DecodeRoute::shared);
+  }
+  return model.cost(workload, route);
+}
+
+}  // namespace
+
+PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras, bool sharing) {
+  PredictedLoad load;
+  for (const auto& [status, analysis, decoder, history] : cameras) {
+    const auto& seen = status.stream;
+    if (!seen || seen->size.pixels() <= 0 || status.state == CameraState::parked) continue;
+    const StreamInfo stream{seen->size, seen->fps, seen->codec, std::llround(seen->bits_per_second),
+                            seen->reference_frames};
+    const Amounts cost = cost_of(model, {stream, analysis, decoder, history}, status.route, sharing);
+    load.committed += cost;
+    if (!delivers_frames(status.state) || status.route == DecodeRoute::none) continue;
+    load.streaming += cost;
+    load.simulator_cores += model.simulator_cores(stream);
+  }
+  return load;
+}
+
+}  // namespace ocelli

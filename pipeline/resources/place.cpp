@@ -1,0 +1,98 @@
+#include "pipeline/resources/place.h"
+
+#include <cmath>
+#include <tuple>
+
+namespace ocelli {
+namespace {
+
+constexpr double fine_grid = 0x1p30;  // steps in one core, session, descriptor or whole GPU
+
+// Sums of amounts on this grid are exact in a double.
+Reservation on_grid(Reservation reservation) {
+  for (const Resource resource : all_resources) {
+    const double grid = unit_of(resource).starts_with("bytes") ? 1 : fine_grid;
+    reservation.amounts[resource] = std::floor(reservation.amounts[resource] * grid) / grid;
+  }
+  return reservation;
+}
+
+// Returns what the placement had of this pool's limits.
+Amounts release_from(ResourcePool& pool, int device, const Placement& placement) {
+  const Reservation taken = on_grid(placement.reservation);
+  if (device == placement.device) {
+    pool.release(taken, placement.known);
+    return placement.reservation.amounts;
+  }
+  if (!pool.shares_host()) return {};
+  pool.count_neighbour(taken.amounts * -1);
+  return host_part(placement.reservation.amounts);
+}
+
+struct Candidate {
+  Placement placement;
+  std::optional<Shortfall> shortfall;
+  bool moves = false;
+  int unknown = 0;  // the device's other cameras whose stream is unknown, if this is one too
+  PoolLoad load;
+
+  // The least is the best.
+  auto rank() const {
+    return std::tuple(shortfall.has_value(), moves, placement.reservation.spilled, unknown, load,
+                      placement.device);
+  }
+};
+
+Candidate candidate_on(ResourcePool pool, const PlacementOption& option, const PlacementRequest& request) {
+  const Amounts returned = request.held ? release_from(pool, option.device, *request.held) : Amounts{};
+  const bool stays = request.running && request.held.value().device == option.device;
+  const Reservation reservation =
+      stays && request.open != DecodeRoute::none ? option.cost->on(request.open) : pool.next(*option.cost);
+  Candidate candidate{.placement = {option.device, reservation, request.known},
+                      .moves = request.running && !stays,
+                      .unknown = request.known ? 0 : pool.unknown_cameras(),
+                      .load = pool.load_with(reservation)};
+  if (request.enforce) {
+    candidate.shortfall =
+        pool.shortfall(*option.cost, reservation.route, request.running ? returned : Amounts{});
+  }
+  if (candidate.shortfall) candidate.shortfall->device = option.device;
+  return candidate;
+}
+
+double covered(const Shortfall& shortfall) {
+  return shortfall.remaining / shortfall.need;
+}
+
+}  // namespace
+
+void reserve(std::span<ResourcePool> pools, const Placement& placement) {
+  const Reservation taken = on_grid(placement.reservation);
+  for (int device = 0; device < std::ssize(pools); ++device) {
+    if (device == placement.device) {
+      pools[device].reserve(taken, placement.known);
+    } else if (pools[device].shares_host()) {
+      pools[device].count_neighbour(taken.amounts);
+    }
+  }
+}
+
+void release(std::span<ResourcePool> pools, const Placement& placement) {
+  for (int device = 0; device < std::ssize(pools); ++device) release_from(pools[device], device, placement);
+}
+
+PlacementResult place(std::span<const ResourcePool> pools, std::span<const PlacementOption> options,
+                      const PlacementRequest& request) {
+  std::optional<Candidate> best;
+  std::optional<Shortfall> closest;
+  for (const PlacementOption& option : options) {
+    const Candidate each = candidate_on(pools[option.device], option, request);
+    if (!best || each.rank() < best->rank()) best = each;
+    if (each.shortfall && (!closest || covered(*each.shortfall) > covered(*closest)))
+      closest = each.shortfall;
+  }
+  if (!best) return {};
+  return {best->placement, best->shortfall ? closest : std::nullopt};
+}
+
+}  // namespace ocelli

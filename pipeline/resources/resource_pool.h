@@ -1,0 +1,102 @@
+#pragma once
+
+#include <compare>
+#include <optional>
+
+#include "pipeline/resources/reservation.h"
+
+namespace ocelli {
+
+inline constexpr double max_headroom = 0.9;
+
+// What a device has to give. For a resource that is of_host(), `total` and `fixed` are the whole process's.
+struct ResourceLimits {
+  Amounts total;        // infinite where no limit is known, and for a resource that the device lacks
+  Amounts fixed;        // in use with no camera running
+  double headroom = 0;  // the share of every total that stays free
+  int watermark = 0;    // decoders in use from which streams share them; 0 while sharing is off
+
+  ResourceLimits with_headroom(double share) const { return {total, fixed, share, watermark}; }
+  // What cameras may take together.
+  double available(Resource resource) const { return total[resource] * (1 - headroom) - fixed[resource]; }
+};
+
+// The resource that a camera would overdraw most. Amounts are in unit_of(resource).
+struct Shortfall {
+  int device = 0;
+  Resource resource = Resource::host_cpu;
+  double need = 0;
+  double remaining = 0;  // with the headroom left free; never negative
+};
+
+// How many more cameras of one kind fit.
+struct Room {
+  int cameras = 0;
+  int spilled = 0;                           // of them
+  Resource bottleneck = Resource::host_cpu;  // what one more would overdraw
+  int shared = 0;                            // of them
+  Amounts taken;                             // by them all
+};
+
+// How full a pool is, in shares of what it has available. The least is the emptiest.
+struct PoolLoad {
+  // Of the fullest resource, in twentieths. Each device of a host has its own estimate of that host's load,
+  // and the noise between them must decide nothing.
+  double step = 0;
+  double own = 0;       // of the fullest that no other device draws on
+  double host_cpu = 0;  // that its own cameras take; it tells pools apart that have all run out of decoders
+  int cameras = 0;
+
+  auto operator<=>(const PoolLoad&) const = default;
+};
+
+// The limits of one device and its host, and the sum of what cameras have reserved of them. Every answer to
+// "does it fit?" comes from here.
+class ResourcePool {
+ public:
+  // `shares_host` is for one of several devices in a process.
+  explicit ResourcePool(const ResourceLimits& limits = {}, bool shares_host = false)
+      : limits_(limits), shares_host_(shares_host) {}
+
+  const ResourceLimits& limits() const { return limits_; }
+  void set_limits(const ResourceLimits& limits) { limits_ = limits; }
+  bool shares_host() const { return shares_host_; }
+
+  // With what the host's other devices have reserved of the host.
+  const Amounts& reserved() const { return reserved_; }
+  double used(Resource resource) const { return limits_.fixed[resource] + reserved_[resource]; }
+  int cameras() const { return cameras_; }
+  int unknown_cameras() const { return unknown_cameras_; }
+
+  // Whether or not it fits. A camera is `known` once its stream is.
+  void reserve(const Reservation& reservation, bool known = true) { count(reservation, known, 1); }
+  void release(const Reservation& reservation, bool known = true) { count(reservation, known, -1); }
+  // Takes in a change, up or down, in what another device of the host has reserved.
+  void count_neighbour(const Amounts& change);
+
+  // On the route that the engine would give the next camera, whether or not that fits.
+  Reservation next(const CameraCost& cost) const { return cost.on(next_route_of(cost)); }
+  bool fits(const CameraCost& cost) const { return !shortfall(cost, next_route_of(cost)); }
+  // Empty if the camera fits on this route. It may always take as much as `kept`. `device` is left at 0.
+  std::optional<Shortfall> shortfall(const CameraCost& cost, DecodeRoute route,
+                                     const Amounts& kept = {}) const;
+  Room room_for(const CameraCost& cost) const;
+
+  PoolLoad load() const { return load_with({}, 0); }
+  PoolLoad load_with(const Reservation& more, int more_cameras = 1) const;
+
+ private:
+  void count(const Reservation& reservation, bool known, int sign);
+  DecodeRoute next_route_of(const CameraCost& cost) const;
+  Amounts left_for(const CameraCost& cost) const;
+
+  ResourceLimits limits_;
+  bool shares_host_;
+  Amounts reserved_;
+  Amounts discounts_;
+  double neighbours_cores_ = 0;  // of `reserved_`
+  int cameras_ = 0;
+  int unknown_cameras_ = 0;
+};
+
+}  // namespace ocelli
