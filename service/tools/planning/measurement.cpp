@@ -1,14 +1,10 @@
 #include "service/tools/planning/measurement.h"
 
-#include <fmt/core.h>
-
 #include "service/model/text.h"
 #include "service/tools/figures.h"
-#include "service/tools/table.h"
 
 namespace ocelli {
 
-using namespace cli;
 using Step = v1::Measurement::Step;
 
 Step to_message(const RampStep& step) {
@@ -66,25 +62,7 @@ std::string outcome_text(Step::Outcome outcome) {
 
 std::string result_text(const v1::Measurement& measurement) {
   if (measurement.is_lower_bound() && measurement.cameras() == 0) return "no valid result";
-  return (measurement.is_lower_bound() ? "at least " : "") + counted(measurement.cameras(), "camera");
-}
-
-std::string step_text(const Step& step) {
-  return fmt::format("{}: {}, latency p99 {}, {} dropped{}", counted(step.cameras(), "camera"),
-                     outcome_text(step.outcome()), duration(step.latency_p99_seconds()),
-                     percent(step.dropped_ratio()), step.reason().empty() ? "" : " (" + step.reason() + ")");
-}
-
-std::string measurement_text(const v1::MachineReport& report) {
-  const auto& measurement = report.measurement();
-  Table table({"", ""});
-  table.add({"Profile", measurement.profile()});
-  table.add({"Real time", {result_text(measurement), measurement.cameras() > 0 ? Tone::heading : Tone::bad}});
-  table.add({"Estimated", fmt::format("{}, bound by {}", counted(measurement.estimated_cameras(), "camera"),
-                                      measurement.estimated_bottleneck())});
-  auto text = fmt::format("{}\n\n{}\n", toned(report.device_display_name(), Tone::heading), table.text("  "));
-  for (const auto& note : measurement.notes()) text += "  " + note + "\n";
-  return text;
+  return (measurement.is_lower_bound() ? "at least " : "") + cli::counted(measurement.cameras(), "camera");
 }
 
 }  // namespace ocelli

@@ -20,7 +20,5 @@ std::optional<double> disturbance(const v1::Measurement& measurement, double cor
 // For people.
 std::string outcome_text(v1::Measurement::Step::Outcome outcome);
 std::string result_text(const v1::Measurement& measurement);  // "at least 12 cameras"
-std::string step_text(const v1::Measurement::Step& step);     // one line, not ended
-std::string measurement_text(const v1::MachineReport& report);
 
 }  // namespace ocelli

@@ -8,12 +8,11 @@
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/mix_input.h"
-#include "service/tools/table.h"
 
 namespace ocelli {
 namespace {
 
-using namespace cli;
+using cli::count;
 
 v1::Plan::Fill to_message(const MixFill& fill, const Amounts& limit) {
   v1::Plan::Fill message;
@@ -52,61 +51,13 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
   }
 }
 
-std::string fill_text(const v1::Plan::Fill& fill) {
-  return fmt::format("{}, {} times the mix", counted(fill.cameras(), "camera"), rounded(fill.times()));
-}
-
-std::string summary(const v1::Plan& plan) {
-  const auto& fill = plan.with_headroom();
-  Table table({"", ""});
-  table.add({"Devices",
-             {fmt::format("{}: {} for the cameras and {} spare", count(plan.total_devices()),
-                          count(plan.devices()), count(plan.spare_devices())),
-              Tone::heading}});
-  table.add(
-      {"One takes", fmt::format("{}, leaving {} headroom", fill_text(fill), percent(plan.headroom_ratio()))});
-  table.add({"At the limit", fill_text(plan.at_limit())});
-  table.add({"Bottleneck", fill.bottleneck()});
-  return table.text("  ");
-}
-
-std::string groups(const v1::Plan& plan) {
-  Table table({"GROUP", "PROFILE", ">CAMERAS", ">ON A DEVICE", ">AT THE LIMIT"});
-  for (int i = 0; i < plan.mix().groups_size(); ++i) {
-    const auto& group = plan.mix().groups(i);
-    table.add({printable(group.name()), group.profile(), count(group.cameras()),
-               count(plan.with_headroom().group_cameras(i)), count(plan.at_limit().group_cameras(i))});
-  }
-  return table.text("  ");
-}
-
-std::string resources(const v1::Plan::Fill& fill) {
-  Table table({"RESOURCE", "USE OF A FULL DEVICE", ">", ""});
-  for (const Resource resource : all_resources) {
-    const auto use = fill.utilization_ratios().find(std::string(to_string(resource)));
-    if (use == fill.utilization_ratios().end()) continue;
-    const bool first = use->first == fill.bottleneck();
-    table.add({use->first,
-               {bar(use->second), first ? Tone::warning : Tone::good},
-               fmt::format("{:.0f}%", 100 * use->second),
-               {first ? "← runs out first" : "", Tone::heading}});
-  }
-  return table.text("  ");
-}
-
-std::string suggestions(const v1::Plan& plan) {
-  Table table({"TO FIT MORE", ">ON A DEVICE", ">GAIN", ">DEVICES", "THEN BOUND BY"});
-  for (const auto& each : plan.suggestions()) {
-    const double gain = 100.0 * each.cameras_per_device() / plan.with_headroom().cameras() - 100;
-    table.add({each.change(), count(each.cameras_per_device()), fmt::format("+{:.0f}%", gain),
-               fmt::format("{} + {}", count(each.devices()), plan.spare_devices()), each.bottleneck()});
-  }
-  return table.text("  ");
-}
-
 }  // namespace
 
-v1::Plan make_plan(const Machine& machine, const v1::Mix& mix, double headroom, int spare) {
+v1::Plan make_plan(Machine machine, const v1::Mix& mix, const PlanOptions& options) {
+  machine.costs.simulated = options.simulated;
+  if (options.cores) machine.limits.total[Resource::host_cpu] = *options.cores;
+  if (!options.share_decoders) machine.limits.watermark = 0;
+  const double headroom = options.headroom;
   const auto groups = to_groups(mix);
   const Amounts& limit = machine.limits.total;
   v1::Plan plan;
@@ -114,8 +65,8 @@ v1::Plan make_plan(const Machine& machine, const v1::Mix& mix, double headroom, 
   plan.set_host_cores(limit[Resource::host_cpu]);
   *plan.mutable_mix() = mix;
   plan.set_devices(devices_needed(machine, groups, headroom));
-  plan.set_spare_devices(spare);
-  plan.set_total_devices(plan.devices() + spare);
+  plan.set_spare_devices(options.spare);
+  plan.set_total_devices(plan.devices() + options.spare);
   plan.set_headroom_ratio(headroom);
   const MixFill fill = fill_device(machine, groups, headroom);
   *plan.mutable_with_headroom() = to_message(fill, limit);
@@ -129,16 +80,6 @@ v1::Plan make_plan(const Machine& machine, const v1::Mix& mix, double headroom, 
   }
   add_notes(plan, machine, fill);
   return plan;
-}
-
-std::string plan_text(const v1::Plan& plan) {
-  auto text = fmt::format("{}, each with {:g} host cores\n\n{}\n{}\n{}",
-                          toned(plan.device_display_name(), Tone::heading), plan.host_cores(), summary(plan),
-                          groups(plan), resources(plan.with_headroom()));
-  if (!plan.suggestions().empty()) text += "\n" + suggestions(plan);
-  if (!plan.notes().empty()) text += "\n";
-  for (const auto& note : plan.notes()) text += "  " + note + "\n";
-  return text;
 }
 
 }  // namespace ocelli

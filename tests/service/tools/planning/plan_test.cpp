@@ -11,7 +11,6 @@ namespace ocelli {
 namespace {
 
 using testing::fails_with;
-using ::testing::HasSubstr;
 using testing::pretend_machine;
 
 v1::Mix mix_of(const std::vector<std::string>& arguments) {
@@ -21,12 +20,11 @@ v1::Mix mix_of(const std::vector<std::string>& arguments) {
 }
 
 TEST(Plan, AddsHeadroomAndSpares) {
-  const v1::Plan plan = make_plan(pretend_machine(), mix_of({"400x1920x1080@25:h264"}), 0.1, 2);
+  const v1::Plan plan =
+      make_plan(pretend_machine(), mix_of({"400x1920x1080@25:h264"}), {.headroom = 0.1, .spare = 2});
   EXPECT_EQ(plan.total_devices(), 3 + 2);
   EXPECT_DOUBLE_EQ(plan.at_limit().times(), 0.5);
   EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 80);
-  EXPECT_THAT(plan_text(plan),
-              ::testing::AllOf(HasSubstr("5: 3 for the cameras and 2 spare"), HasSubstr("substream")));
 }
 
 TEST(MixInput, JoinsFilesAndTextAndFillsInTheSettings) {
@@ -39,7 +37,7 @@ TEST(MixInput, JoinsFilesAndTextAndFillsInTheSettings) {
   EXPECT_EQ(groups[0].workload.analysis.fps, 2);
   EXPECT_EQ(groups[0].workload.decoder, DecoderChoice::software);
   EXPECT_EQ(groups[1].cameras, 20);
-  EXPECT_EQ(groups[1].workload.stream, (StreamProfile{{1280, 720}, 15, Codec::h265, 0, 2}));
+  EXPECT_EQ(groups[1].workload.stream, (StreamInfo{{1280, 720}, 15, Codec::h265, 0, 2}));
   EXPECT_EQ(groups[1].workload.analysis.fps, 10);
 }
 

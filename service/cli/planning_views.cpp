@@ -1,0 +1,96 @@
+#include "service/cli/planning_views.h"
+
+#include <fmt/core.h>
+
+#include "pipeline/resources/resource.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
+#include "service/tools/planning/measurement.h"
+#include "service/tools/table.h"
+
+namespace ocelli::cli {
+namespace {
+
+std::string fill_text(const v1::Plan::Fill& fill) {
+  return fmt::format("{}, {} times the mix", counted(fill.cameras(), "camera"), rounded(fill.times()));
+}
+
+std::string summary(const v1::Plan& plan) {
+  const auto& fill = plan.with_headroom();
+  Table table({"", ""});
+  table.add({"Devices",
+             {fmt::format("{}: {} for the cameras and {} spare", count(plan.total_devices()),
+                          count(plan.devices()), count(plan.spare_devices())),
+              Tone::heading}});
+  table.add(
+      {"One takes", fmt::format("{}, leaving {} headroom", fill_text(fill), percent(plan.headroom_ratio()))});
+  table.add({"At the limit", fill_text(plan.at_limit())});
+  table.add({"Bottleneck", fill.bottleneck()});
+  return table.text("  ");
+}
+
+std::string groups(const v1::Plan& plan) {
+  Table table({"GROUP", "PROFILE", ">CAMERAS", ">ON A DEVICE", ">AT THE LIMIT"});
+  for (int i = 0; i < plan.mix().groups_size(); ++i) {
+    const auto& group = plan.mix().groups(i);
+    table.add({printable(group.name()), group.profile(), count(group.cameras()),
+               count(plan.with_headroom().group_cameras(i)), count(plan.at_limit().group_cameras(i))});
+  }
+  return table.text("  ");
+}
+
+std::string resources(const v1::Plan::Fill& fill) {
+  Table table({"RESOURCE", "USE OF A FULL DEVICE", ">", ""});
+  for (const Resource resource : all_resources) {
+    const auto use = fill.utilization_ratios().find(std::string(to_string(resource)));
+    if (use == fill.utilization_ratios().end()) continue;
+    const bool first = use->first == fill.bottleneck();
+    table.add({use->first,
+               {bar(use->second), first ? Tone::warning : Tone::good},
+               fmt::format("{:.0f}%", 100 * use->second),
+               {first ? "← runs out first" : "", Tone::heading}});
+  }
+  return table.text("  ");
+}
+
+std::string suggestions(const v1::Plan& plan) {
+  Table table({"TO FIT MORE", ">ON A DEVICE", ">GAIN", ">DEVICES", "THEN BOUND BY"});
+  for (const auto& each : plan.suggestions()) {
+    const double gain = 100.0 * each.cameras_per_device() / plan.with_headroom().cameras() - 100;
+    table.add({each.change(), count(each.cameras_per_device()), fmt::format("+{:.0f}%", gain),
+               fmt::format("{} + {}", count(each.devices()), plan.spare_devices()), each.bottleneck()});
+  }
+  return table.text("  ");
+}
+
+}  // namespace
+
+std::string plan_text(const v1::Plan& plan) {
+  auto text = fmt::format("{}, each with {:g} host cores\n\n{}\n{}\n{}",
+                          toned(plan.device_display_name(), Tone::heading), plan.host_cores(), summary(plan),
+                          groups(plan), resources(plan.with_headroom()));
+  if (!plan.suggestions().empty()) text += "\n" + suggestions(plan);
+  if (!plan.notes().empty()) text += "\n";
+  for (const auto& note : plan.notes()) text += "  " + note + "\n";
+  return text;
+}
+
+std::string step_text(const v1::Measurement::Step& step) {
+  return fmt::format("{}: {}, latency p99 {}, {} dropped{}", counted(step.cameras(), "camera"),
+                     outcome_text(step.outcome()), duration(step.latency_p99_seconds()),
+                     percent(step.dropped_ratio()), step.reason().empty() ? "" : " (" + step.reason() + ")");
+}
+
+std::string measurement_text(const v1::MachineReport& report) {
+  const auto& measurement = report.measurement();
+  Table table({"", ""});
+  table.add({"Profile", measurement.profile()});
+  table.add({"Real time", {result_text(measurement), measurement.cameras() > 0 ? Tone::heading : Tone::bad}});
+  table.add({"Estimated", fmt::format("{}, bound by {}", counted(measurement.estimated_cameras(), "camera"),
+                                      measurement.estimated_bottleneck())});
+  auto text = fmt::format("{}\n\n{}\n", toned(report.device_display_name(), Tone::heading), table.text("  "));
+  for (const auto& note : measurement.notes()) text += "  " + note + "\n";
+  return text;
+}
+
+}  // namespace ocelli::cli
