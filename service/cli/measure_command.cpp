@@ -43,7 +43,8 @@ MeasureOptions options_of(const MeasureFlags& flags, const Client& client, bool 
   MeasureOptions options{
       .input = {flags.input},
       .sample_length = Seconds(flags.sample_seconds),
-      .ramp = {.analysis = to_settings(flags.settings.empty() ? v1::Analysis() : read_settings(flags.settings)),
+      .ramp = {.analysis =
+                   to_settings(flags.settings.empty() ? v1::Analysis() : read_settings(flags.settings)),
                .window = std::chrono::seconds(flags.window_seconds),
                .latency_budget = Seconds(flags.latency_budget_seconds)},
       .precision = flags.precision,

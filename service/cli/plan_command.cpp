@@ -1,10 +1,10 @@
 #include "service/cli/machine_flags.h"
 #include "service/cli/planning_views.h"
-#include "service/tools/planning/local_machine.h"
 #include "service/config/serve_options.h"
 #include "service/model/json.h"
 #include "service/model/machine_report.h"
 #include "service/tools/output.h"
+#include "service/tools/planning/local_machine.h"
 #include "service/tools/planning/mix_input.h"
 #include "service/tools/planning/plan.h"
 
@@ -26,8 +26,9 @@ Machine machine_for(const PlanFlags& flags, const v1::Mix& mix, const DeviceOpen
 void plan_capacity(const PlanFlags& flags, const Output& output, const DeviceOpener& open_device) {
   const v1::Mix mix =
       read_mix(flags.mix, flags.settings.empty() ? v1::Analysis() : read_settings(flags.settings));
-  const v1::Plan plan = make_plan(machine_for(flags, mix, open_device), mix,
-      {flags.headroom, flags.spare, flags.cores, flags.simulated, flags.machine.share_decoders});
+  const v1::Plan plan =
+      make_plan(machine_for(flags, mix, open_device), mix,
+                {flags.headroom, flags.spare, flags.cores, flags.simulated, flags.machine.share_decoders});
   print(output.json ? to_json(plan, JsonLayout::indented) : plan_text(plan));
 }
 

@@ -12,7 +12,7 @@
 #include "pipeline/resources/fleet/fleet_size.h"
 #include "service/fleet/kube/clock.h"
 #include "service/fleet/kube/replies.h"
-#include "service/fleet/surveyor.h"
+#include "service/fleet/worker_monitor.h"
 #include "service/model/text.h"
 
 namespace ocelli::fleet {
@@ -34,7 +34,7 @@ constexpr int move_attempts = 3;
 
 }  // namespace
 
-// `mutex` guards the surveyor and its survey, and is never held over a call to Kubernetes.
+// `mutex` guards the monitor and its snapshot, and is never held over a call to Kubernetes.
 struct Placer::Impl {
   Impl(kube::Client& kubernetes, const FleetView& fleet, const kube::Election& leadership,
        const PlacerOptions& options)
@@ -42,7 +42,7 @@ struct Placer::Impl {
         view(fleet),
         election(leadership),
         spares(options.spare_workers),
-        surveyor(options.assumed_profile),
+        monitor(options.assumed_profile),
         thread([this](const std::stop_token& stop) { run(stop); }) {}
 
   void run(const std::stop_token& stop) {
@@ -68,15 +68,15 @@ struct Placer::Impl {
     leading_since = may_write() ? std::optional(leading_since.value_or(start)) : std::nullopt;
     const bool new_leader = leading_since && start - *leading_since < new_leader_patience;
     std::unique_lock lock(mutex);
-    surveyor.set_leading(election.leading());
+    monitor.set_leading(election.leading());
     const RollCall roll = refresh(new_leader);
     count();
     const bool acts = leading_since && !roll.settling;
-    const std::vector<Order> orders = acts ? orders_of(*survey) : std::vector<Order>();
-    const auto quarantines = acts ? survey->quarantines : std::vector<Quarantine>();
+    const std::vector<Assignment> planned = acts ? assignments_of(*snapshot) : std::vector<Assignment>();
+    const auto quarantines = acts ? snapshot->quarantines : std::vector<Quarantine>();
     lock.unlock();
     const Clock::duration cost = Clock::now() - start;
-    carry_out(orders, stop);
+    carry_out(planned, stop);
     for (const Quarantine& each : quarantines) impose(each);
     if (acts && !stop.stop_requested()) remove_old_lease(roll);
     return cost;
@@ -85,14 +85,14 @@ struct Placer::Impl {
   // Needs `mutex`.
   RollCall refresh(bool spare_the_silent) {
     const Instant start = Clock::now();
-    surveyed_changes = view.wait_for_change(0, 0ms);
+    snapshot_changes = view.wait_for_change(0, 0ms);
     auto cameras = view.cameras();
     RollCall roll = view.roll_call();
     for (SeenWorker& worker : roll.workers) {
       if (spare_the_silent && !worker.alive && !worker.record->stopped) worker.alive = worker.late = true;
     }
-    survey.reset();
-    survey = surveyor.survey(std::move(cameras), roll, start);
+    snapshot.reset();
+    snapshot = monitor.snapshot(std::move(cameras), roll, start);
     const Instant end = Clock::now();
     good_until = end + 4 * (end - start);
     return roll;
@@ -100,9 +100,9 @@ struct Placer::Impl {
 
   // Needs `mutex`.
   void count() {
-    needed = workers_needed(*survey->plan, survey->cameras, spares);
-    pending = survey->plan->pending;
-    worker_crashes = surveyor.worker_crashes();
+    needed = workers_needed(*snapshot->plan, snapshot->cameras, spares);
+    pending = snapshot->plan->pending;
+    worker_crashes = monitor.worker_crashes();
     counted = true;
   }
 
@@ -110,38 +110,38 @@ struct Placer::Impl {
   PlacerStatus status() {
     if (!counted && view.filled()) {
       const std::lock_guard lock(mutex);
-      if (!survey) refresh(false);
+      if (!snapshot) refresh(false);
       count();
     }
     return {needed, pending, assignments, worker_crashes};
   }
 
-  void carry_out(const std::vector<Order>& orders, const std::stop_token& stop) {
+  void carry_out(const std::vector<Assignment>& planned, const std::stop_token& stop) {
     const Instant deadline = Clock::now() + writing_time;
     std::atomic<std::size_t> next = 0;
     std::atomic<int> assigned = 0;
     const auto work = [&] {
       while (!stop.stop_requested() && Clock::now() < deadline && may_write()) {
         const std::size_t index = next++;
-        if (index >= orders.size()) return;
-        if (attempt(orders[index]) && !orders[index].status.worker.empty()) ++assigned;
+        if (index >= planned.size()) return;
+        if (attempt(planned[index]) && !planned[index].status.worker.empty()) ++assigned;
       }
     };
     {
       std::vector<std::jthread> threads;
-      while (threads.size() < std::min(writers, orders.size())) threads.emplace_back(work);
+      while (threads.size() < std::min(writers, planned.size())) threads.emplace_back(work);
     }
     if (assigned > 0) spdlog::info("cameras assigned to workers: {}", assigned.load());
   }
 
   // What fails is planned again in a later pass.
-  bool attempt(const Order& order) {
+  bool attempt(const Assignment& assignment) {
     try {
-      write(order);
+      write(assignment);
       return true;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::not_found) return false;
-      complain("cannot write the status of camera " + order.camera->id, error);
+      complain("cannot write the status of camera " + assignment.camera->id, error);
       return false;
     }
   }
@@ -153,23 +153,23 @@ struct Placer::Impl {
     spdlog::warn("{}: {}", what, error.what());
   }
 
-  void write(const Order& order) {
-    const CameraResource& camera = *order.camera;
+  void write(const Assignment& assignment) {
+    const CameraResource& camera = *assignment.camera;
     const auto remember = [&](const std::string& version) {
       const std::lock_guard lock(mutex);
-      surveyor.wrote(order, version, Clock::now());
-      surveyed_changes = 0;
+      monitor.wrote(assignment, version, Clock::now());
+      snapshot_changes = 0;
     };
     try {
-      remember(kube::version_of(client.patch(camera_kind, camera.id,
-                                             status_patch(order.status, camera.version), {.status = true})));
+      remember(kube::version_of(client.patch(
+          camera_kind, camera.id, status_patch(assignment.status, camera.version), {.status = true})));
     } catch (const Error& error) {
       if (error.code() == ErrorCode::unavailable) remember("");
       throw;
     }
-    if (order.status.worker.empty()) return;
+    if (assignment.status.worker.empty()) return;
     ++assignments;
-    spdlog::debug("camera {} is assigned to {}", camera.id, order.status.worker);
+    spdlog::debug("camera {} is assigned to {}", camera.id, assignment.status.worker);
   }
 
   // Null removes the annotation. Throws `conflict` if the camera has changed since it was read.
@@ -210,25 +210,25 @@ struct Placer::Impl {
     if (!view.filled()) throw Error(ErrorCode::unavailable, view.problem());
     if (!camera.problem.empty()) throw Error(ErrorCode::invalid_argument, camera.problem);
     const std::lock_guard lock(mutex);
-    if (!survey || (Clock::now() > good_until && view.wait_for_change(0, 0ms) != surveyed_changes))
+    if (!snapshot || (Clock::now() > good_until && view.wait_for_change(0, 0ms) != snapshot_changes))
       refresh(false);
-    const auto kind = surveyor.class_of(camera);
+    const auto kind = monitor.class_of(camera);
     Admission admission{
-        .id = camera.id, .kind = kind.get(), .only = survey->worker_index(worker), .forced = force};
+        .id = camera.id, .kind = kind.get(), .only = snapshot->worker_index(worker), .forced = force};
     if (!worker.empty() && admission.only == no_worker) {
       throw Error(ErrorCode::not_found, "there is no worker " + quote(worker));
     }
-    if (moving) admission.not_on = survey->worker_index(camera.status.worker);
-    if (const int index = survey->camera_index(camera.id); index >= 0) {
-      admission.present = survey->plan->shares[index];
+    if (moving) admission.not_on = snapshot->worker_index(camera.status.worker);
+    if (const int index = snapshot->camera_index(camera.id); index >= 0) {
+      admission.present = snapshot->plan->shares[index];
       const int own = admission.present.worker;
       // An edit that costs nothing is never refused, even on a worker that is overloaded.
-      if (!moving && own != no_worker && survey->cameras[index].kind == kind.get() &&
+      if (!moving && own != no_worker && snapshot->cameras[index].kind == kind.get() &&
           (worker.empty() || admission.only == own)) {
-        return survey->workers[own].name;
+        return snapshot->workers[own].name;
       }
     }
-    return survey->workers[admit(*survey->plan, admission)].name;
+    return snapshot->workers[admit(*snapshot->plan, admission)].name;
   }
 
   void move(const std::string& id, const std::string& worker, bool force) {
@@ -242,7 +242,7 @@ struct Placer::Impl {
       spdlog::info("camera {} is released from quarantine", id);
       if (worker.empty()) return;  // the leader now places it
     }
-    write(order_for(camera, target));
+    write(assignment_for(camera, target));
   }
 
   kube::Client& client;
@@ -257,10 +257,10 @@ struct Placer::Impl {
   std::optional<Instant> leading_since;  // `thread` alone uses it
 
   std::mutex mutex;
-  Surveyor surveyor;
-  std::unique_ptr<Survey> survey;
-  std::uint64_t surveyed_changes = 0;
-  Instant good_until;  // for requests, so that many of them do not each survey a large fleet
+  WorkerMonitor monitor;
+  std::unique_ptr<FleetSnapshot> snapshot;
+  std::uint64_t snapshot_changes = 0;
+  Instant good_until;  // for requests, so that many of them do not each plan for a large fleet
   Instant quiet_until;
 
   std::jthread thread;

@@ -3,15 +3,15 @@
 #include <memory>
 #include <string>
 
-#include "pipeline/media/profile.h"
 #include "service/fleet/fleet_view.h"
 #include "service/fleet/kube/election.h"
+#include "vision/stream_info.h"
 
 namespace ocelli::fleet {
 
 struct PlacerOptions {
-  StreamProfile assumed_profile;  // of a camera that declares none and has never streamed
-  int spare_workers = 1;          // in `needed_workers`
+  StreamInfo assumed_profile;  // of a camera that declares none and has never streamed
+  int spare_workers = 1;       // in `needed_workers`
 };
 
 struct PlacerStatus {

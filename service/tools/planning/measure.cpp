@@ -119,15 +119,17 @@ void add_notes(v1::Measurement& measurement, bool finished, int most) {
   if (!finished) {
     measurement.add_notes("The search was interrupted.");
   } else if (measurement.cameras() >= most) {
-    measurement.add_notes(fmt::format(
-        "No more than {} were tried, for --max-cameras or the host's memory and descriptors.", cli::count(most)));
+    measurement.add_notes(
+        fmt::format("No more than {} were tried, for --max-cameras or the host's memory and descriptors.",
+                    cli::count(most)));
   } else if (measurement.is_lower_bound()) {
     measurement.add_notes(
         "With more cameras the simulator ran late, so the host was full or busy with other work.");
   }
   if (simulator_cores > 0) {
-    measurement.add_notes(fmt::format(
-        "The simulator took {} cores of the host, which real cameras would not.", cli::rounded(simulator_cores)));
+    measurement.add_notes(
+        fmt::format("The simulator took {} cores of the host, which real cameras would not.",
+                    cli::rounded(simulator_cores)));
   }
   if (measurement.window_seconds() < 20) {
     measurement.add_notes("The window was shorter than the 20 s that define real time.");

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "service/fleet/surveyor.h"
+#include "service/fleet/worker_monitor.h"
 #include "tests/pipeline/resources/fleet/toy_fleet.h"
 
 namespace ocelli::fleet {
@@ -17,7 +17,7 @@ using ::testing::IsEmpty;
 class CrashingFleet {
  public:
   CrashingFleet(int workers, int cameras) : workers_(workers) {
-    surveyor_.set_leading(true);
+    monitor_.set_leading(true);
     for (int i = 0; i < workers; ++i) start(i);
     for (int i = 0; i < cameras; ++i) add(std::to_string(i));
     run(100);
@@ -127,16 +127,16 @@ class CrashingFleet {
     std::vector<FleetView::Camera> shown;
     shown.reserve(cameras_.size());
     for (const auto& [id, camera] : cameras_) shown.push_back(camera.resource);
-    const auto survey = surveyor_.survey(shown, roll, Instant(std::chrono::seconds(now_)));
-    for (const Order& order : orders_of(*survey)) {
-      write(order.camera->id, [&](CameraResource& changed) { changed.status = order.status; });
-      cameras_.at(order.camera->id).assigned = now_;
+    const auto snapshot = monitor_.snapshot(shown, roll, Instant(std::chrono::seconds(now_)));
+    for (const Assignment& assignment : assignments_of(*snapshot)) {
+      write(assignment.camera->id, [&](CameraResource& changed) { changed.status = assignment.status; });
+      cameras_.at(assignment.camera->id).assigned = now_;
     }
-    for (const Quarantine& each : survey->quarantines)
+    for (const Quarantine& each : snapshot->quarantines)
       write(each.camera->id, [&](CameraResource& changed) { changed.quarantine = each.why; });
   }
 
-  Surveyor surveyor_{StreamProfile{}};
+  WorkerMonitor monitor_{StreamInfo{}};
   std::vector<Worker> workers_;
   std::map<std::string, Camera> cameras_;
   int now_ = 0;

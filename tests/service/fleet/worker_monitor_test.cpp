@@ -1,4 +1,4 @@
-#include "service/fleet/surveyor.h"
+#include "service/fleet/worker_monitor.h"
 
 #include <gmock/gmock.h>
 
@@ -15,7 +15,7 @@ using ::testing::IsEmpty;
 using ::testing::SizeIs;
 
 // The view shows only what a test puts into it.
-struct Surveying : ::testing::Test {
+struct Monitoring : ::testing::Test {
   void add_worker(const std::string& name, double cores) {
     roll.workers.push_back(
         {std::make_shared<WorkerRecord>(WorkerRecord{.name = name, .machine = testing::toy_machine(cores)})});
@@ -29,30 +29,30 @@ struct Surveying : ::testing::Test {
     shown[id] = std::make_shared<CameraResource>(camera);
   }
 
-  std::vector<Order> orders() {
+  std::vector<Assignment> planned() {
     std::vector<FleetView::Camera> cameras;
     for (const auto& [id, camera] : shown) cameras.push_back(camera);
-    return orders_of(*surveyor.survey(cameras, roll, now));
+    return assignments_of(*monitor.snapshot(cameras, roll, now));
   }
 
   // As "camera:worker".
   std::vector<std::string> pass(bool answered = true) {
     std::vector<std::string> written;
-    for (const Order& order : orders()) {
-      surveyor.wrote(order, answered ? std::to_string(++version) : "", now);
-      written.push_back(order.camera->id + ":" + order.status.worker);
+    for (const Assignment& assignment : planned()) {
+      monitor.wrote(assignment, answered ? std::to_string(++version) : "", now);
+      written.push_back(assignment.camera->id + ":" + assignment.status.worker);
     }
     return written;
   }
 
-  Surveyor surveyor{StreamProfile{}};
+  WorkerMonitor monitor{StreamInfo{}};
   RollCall roll;
   std::map<std::string, FleetView::Camera> shown;
   int version = 0;
   Instant now;
 };
 
-TEST_F(Surveying, CountsWritesThatTheViewHasNotShown) {
+TEST_F(Monitoring, CountsWritesThatTheViewHasNotShown) {
   add_worker("w", 1);
   show("b");
   EXPECT_THAT(pass(), ElementsAre("b:w"));
@@ -65,7 +65,7 @@ TEST_F(Surveying, CountsWritesThatTheViewHasNotShown) {
   EXPECT_THAT(pass(), IsEmpty());
 }
 
-TEST_F(Surveying, AWriteWithoutAnAnswerHoldsItsRoomAndIsThenRepeated) {
+TEST_F(Monitoring, AWriteWithoutAnAnswerHoldsItsRoomAndIsThenRepeated) {
   add_worker("w", 1);
   show("b");
   pass(false);
@@ -76,7 +76,7 @@ TEST_F(Surveying, AWriteWithoutAnAnswerHoldsItsRoomAndIsThenRepeated) {
   EXPECT_THAT(pass(), ElementsAre("b:w"));
 }
 
-TEST_F(Surveying, UnreachableCamerasHoldAWaveUpOnlyForAWhile) {
+TEST_F(Monitoring, UnreachableCamerasHoldAWaveUpOnlyForAWhile) {
   add_worker("w", 1000);
   const int wave = Waves().homeless;
   for (int i = 0; i < wave + 10; ++i) show(std::to_string(1000 + i));
@@ -88,7 +88,7 @@ TEST_F(Surveying, UnreachableCamerasHoldAWaveUpOnlyForAWhile) {
   EXPECT_THAT(pass(), SizeIs(9));
 }
 
-TEST_F(Surveying, ACameraThatEveryWorkerParksComesToRest) {
+TEST_F(Monitoring, ACameraThatEveryWorkerParksComesToRest) {
   for (const char* name : {"u", "v", "w"}) add_worker(name, 10);
   std::vector<std::string> moves;
   for (const char* worker : {"u", "v", "w"}) {
@@ -100,33 +100,33 @@ TEST_F(Surveying, ACameraThatEveryWorkerParksComesToRest) {
   EXPECT_THAT(pass(), ElementsAre("a:u"));
 }
 
-TEST_F(Surveying, AWorkerWithoutALeaseKeepsItsCamerasOnlyWhileItIsAwaited) {
+TEST_F(Monitoring, AWorkerWithoutALeaseKeepsItsCamerasOnlyWhileItIsAwaited) {
   add_worker("w", 10);
   show("a", {.worker = "gone",
              .state = v1::Camera::STREAMING,
              .real_time = true,
              .learned_profile = "64x64@2:h264"});
   roll.awaited = {"gone"};
-  EXPECT_THAT(orders(), IsEmpty());
+  EXPECT_THAT(planned(), IsEmpty());
   roll.awaited = {};
-  EXPECT_EQ(orders().at(0).status,
+  EXPECT_EQ(planned().at(0).status,
             (CameraStanding{"w", v1::Camera::CONNECTING, "assigned to w", std::nullopt, "64x64@2:h264", 1}));
 }
 
-TEST_F(Surveying, WhatWasLearnedPricesAPendingCameraUntilItIsEdited) {
+TEST_F(Monitoring, WhatWasLearnedPricesAPendingCameraUntilItIsEdited) {
   add_worker("w", 10);
   const CameraStanding learned{.learned_profile = "640x360@50:h264", .observed_generation = 1};
   show("a", learned);
   EXPECT_THAT(pass(), ElementsAre("a:"));
   show("a", learned, 2);
-  const CameraStanding status = orders().at(0).status;
+  const CameraStanding status = planned().at(0).status;
   EXPECT_EQ(status.worker, "w");
   EXPECT_EQ(status.learned_profile, "");
 }
 
-TEST_F(Surveying, OrdersWorkersAsTheirPods) {
+TEST_F(Monitoring, OrdersWorkersAsTheirPods) {
   for (const char* name : {"w-10", "w-2", "w-9"}) add_worker(name, 1);
-  EXPECT_EQ(surveyor.survey({}, roll, now)->worker_index("w-10"), 2);
+  EXPECT_EQ(monitor.snapshot({}, roll, now)->worker_index("w-10"), 2);
 }
 
 }  // namespace
