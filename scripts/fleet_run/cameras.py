@@ -6,7 +6,7 @@ import re
 import time
 from collections import Counter
 
-from live_run.program import say
+from running_program import say
 from local_cluster.cluster import Refused
 from mock_camera.login import Login
 

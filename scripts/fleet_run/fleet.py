@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from live_run.program import Program, RunError, say
+from running_program import Program, RunError, say
 from local_cluster.cluster import PATIENCE, Cluster, Json
 from local_cluster.pod import Node, Pod
 from local_cluster.pod_runner import PodRunner

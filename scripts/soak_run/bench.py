@@ -10,7 +10,7 @@ import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-from live_run.program import Json, Program, RunError, say
+from running_program import Json, Program, RunError, say
 from mock_camera.camera import Camera
 from mock_camera.clips import Clip, clip, split_frames
 

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Callable
 
-from live_run.program import Json, say
+from running_program import Json, say
 from mock_camera.login import Login
 
 from .bench import Bench

@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from live_run.program import Json, say
+from running_program import Json, say
 from mock_camera.camera import Camera
 
 from .bench import CODECS, Bench

@@ -1,11 +1,9 @@
 """Runs one `ocelli` command in the background."""
 
-import contextlib
 import json
 import os
 import subprocess
 import time
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +16,6 @@ class RunError(Exception):
 
 def say(text: str) -> None:
     print(text, flush=True)
-
-
-def stolen_seconds() -> float:
-    """CPU time that this virtual machine wanted and its host gave to others."""
-    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 class Program:
@@ -51,16 +44,6 @@ class Program:
         return {"cpu_seconds": (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
                 "threads": int(fields[17]), "resident_bytes": int(fields[21]) * os.sysconf("SC_PAGE_SIZE"),
                 "descriptors": len(os.listdir(folder / "fd"))}
-
-    def thread_seconds(self) -> dict[str, float]:
-        """CPU time of the living threads, by their name less its number."""
-        seconds: dict[str, float] = defaultdict(float)
-        for stat in Path(f"/proc/{self.process.pid}/task").glob("*/stat"):
-            with contextlib.suppress(OSError):  # it has just ended
-                head, _, rest = stat.read_text().rpartition(")")
-                ticks = sum(map(int, rest.split()[11:13]))
-                seconds[head.partition("(")[2].rstrip("0123456789")] += ticks / os.sysconf("SC_CLK_TCK")
-        return seconds
 
     def stop(self) -> None:
         if self.process.poll() is not None:
