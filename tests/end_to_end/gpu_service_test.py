@@ -56,34 +56,35 @@ class GpuServiceTest(ProgramTest):
         eventually(lambda: self.service.call("ListEvents", cameras=[name], types=["MOTION_STARTED"],
                                              start_time=self.running()[name]["state_time"])["events"])
 
-    def test_cameras_are_placed_moved_and_drained_between_two_devices_on_one_gpu(self):
-        first, second = self.serve("cuda:0,cuda:0", sharing_watermark=2)
-        self.assertEqual(second, first + "-2")
+    def test_cameras_share_decoders_and_are_moved_and_drained_between_devices(self):
+        gpu, cpu = self.serve("cuda:0,cpu", sharing_watermark=2)
+        self.service.text("devices", "drain", cpu)
         self.add("pinned", device="cuda:0")
         for number in range(11):
             self.add(f"c{number}")
-        self.assertEqual(self.tally("active_device"), {first: 6, second: 6})
-        # Both devices may open a decoder of their own at the moment that the watermark is reached.
+        self.assertEqual(self.tally("active_device"), {gpu: 12})
+        # Two cameras may each open a decoder of their own at the moment that the watermark is reached.
         self.assertIn(self.tally("route")["shared_hardware"], (9, 10))
-        self.assertEqual(self.service.page("/metrics").count("\nocelli_device_decoders{"), 1)
+        self.assertEqual(self.service.page("/metrics").count(f'\nocelli_device_decoders{{device="{gpu}"'), 1)
 
+        self.service.text("devices", "undrain", cpu)
         before = self.running()
         mover = next(name for name, camera in before.items()
-                     if camera["active_device"] == second and camera["route"] == "shared_hardware")
-        self.service.text("cameras", "move", mover, "cuda:0")
-        self.assertEqual(self.tally("active_device"), {first: 7, second: 5})
+                     if name != "pinned" and camera["route"] == "shared_hardware")
+        self.service.text("cameras", "move", mover, cpu)
+        self.assertEqual(self.tally("active_device"), {gpu: 11, cpu: 1})
         self.await_new_motion(mover)
         reconnected = {name for name, camera in self.running().items()
                        if camera["state_time"] != before[name]["state_time"]}
         self.assertEqual(reconnected, {mover})
 
         drained = self.service.json("devices", "drain", "cuda:0")
-        self.assertEqual((len(drained["moved_cameras"]), drained["remaining_cameras"]), (6, ["pinned"]))
-        self.assertEqual(self.tally("active_device"), {first: 1, second: 11})
+        self.assertEqual((len(drained["moved_cameras"]), drained["remaining_cameras"]), (10, ["pinned"]))
+        self.assertEqual(self.tally("active_device"), {gpu: 1, cpu: 11})
 
         self.service.text("devices", "undrain", "cuda:0")
-        self.service.text("devices", "drain", second)
-        self.assertEqual(self.tally("active_device"), {first: 12})
+        self.service.text("devices", "drain", cpu)
+        self.assertEqual(self.tally("active_device"), {gpu: 12})
         self.await_streams(12)
         self.assertEqual(self.service.stop(), 0, self.service.log())
 
@@ -100,8 +101,8 @@ class GpuServiceTest(ProgramTest):
             self.service.text("snapshot", "door")
         self.assertEqual(self.service.stop(), 0, self.service.log())
 
-    def test_devices_on_one_gpu_spill_to_software_past_one_limit_on_decoders(self):
-        self.serve("cuda:0,cuda:0", decoder_sessions=4, share_decoders=False, headroom=0)
+    def test_cameras_spill_to_software_past_the_limit_on_decoders(self):
+        self.serve("cuda:0", decoder_sessions=4, share_decoders=False, headroom=0)
         for number in range(6):
             self.add(f"c{number}")
         self.assertEqual(self.tally("route"), {"hardware": 4, "software": 2})
@@ -111,6 +112,12 @@ class GpuServiceTest(ProgramTest):
         self.add("door", decoder="HARDWARE")
         self.assertEqual(self.running()["door"]["route"], "hardware")
         self.assertEqual(self.service.stop(), 0, self.service.log())
+
+    def test_h264_wider_than_the_hardware_takes_is_costed_as_software(self):
+        self.serve("cuda:0")
+        for profile, decoder in ("4096x2160@25:h264", "HARDWARE"), ("5120x1440@25:h264", "SOFTWARE"):
+            device = self.service.json("capacity", "--profile", profile)["devices"][0]
+            self.assertEqual(device["capacity"]["decoder"], decoder, profile)
 
 
 def missing_gpu():
