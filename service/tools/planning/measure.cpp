@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "ocelli/v1/device.pb.h"
 #include "pipeline/calibration/camera_sample.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/decode/routed_decoder.h"
@@ -32,7 +33,7 @@ int cameras_at_server(const MeasureOptions& options, const DeviceInfo& device) {
   // Every host has a device called cpu.
   if (device.kind == DeviceKind::cpu && !server.loopback()) return 0;
   try {
-    const auto listed = connect(server, options.security)->list_devices({});
+    const auto listed = connect(server, options.security)->call<v1::ListDevicesResponse>(v1::ListDevicesRequest());
     for (const auto& each : listed.devices()) {
       if (each.name() == device_name(device.id)) return each.cameras();
     }
