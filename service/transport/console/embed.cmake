@@ -1,4 +1,4 @@
-# Builds web/ into ocelli_transport, as the definition of files.h. The assembler reads the files, so a change
+# Builds web/ into ocelli_transport, as embedded_file() of files.h. The assembler reads the files, so a change
 # to one costs a moment's compiling and a link.
 block()
   set(web ${CMAKE_CURRENT_LIST_DIR}/web)
@@ -20,7 +20,7 @@ block()
   set(source ${CMAKE_CURRENT_BINARY_DIR}/console_files.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"service/transport/console/files.h\"
 @data@
-std::optional<ocelli::ConsoleFile> ocelli::console_file(std::string_view path) {
+std::optional<ocelli::ConsoleFile> ocelli::embedded_file(std::string_view path) {
   if (path == \"/\") path = \"/index.html\";
 @cases@  return {};
 }

@@ -1,6 +1,7 @@
 // The dialogs that add, edit and remove a camera.
 import {call, deployment, idOf, messageOf, sameAt, updateCamera, valueAt} from '../core/api.js';
 import {h} from '../core/dom.js';
+import {choicesOf, inputAttributes} from '../core/settings.js';
 import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
 import {scheduleField} from './schedule_field.js';
 
@@ -29,7 +30,8 @@ class Fields {
   /** @param {string} path @param {import('../core/dom.js').Attributes} attributes */
   input(path, attributes = {}) {
     const value = valueAt(this.#camera, path);
-    const input = h('input', {name: path, value, autocomplete: 'off', spellcheck: 'false', ...attributes});
+    const input = h('input',
+      {name: path, value, autocomplete: 'off', spellcheck: 'false', ...inputAttributes(path), ...attributes});
     this.track(path, () => {
       if (input.value === '') return undefined;
       return input.type === 'number' ? input.valueAsNumber : input.type === 'text' ? input.value.trim() : input.value;
@@ -52,9 +54,9 @@ class Fields {
     return box;
   }
 
-  /** @param {string} path @param {string[][]} choices The first is the default. */
-  choice(path, choices) {
-    const list = select(choices, String(valueAt(this.#camera, path)), {name: path});
+  /** @param {string} path */
+  choice(path) {
+    const list = select(choicesOf(path), String(valueAt(this.#camera, path)), {name: path});
     this.track(path, () => list.value);
     return list;
   }
@@ -73,10 +75,9 @@ const section = (title, open, ...content) =>
 function controls(fields, camera) {
   const schedule = scheduleField(camera?.schedule);
   fields.track('schedule', schedule.read);
-  const roll = {type: 'number', min: 0, max: 60, step: 'any', placeholder: '5'};
   const password = {type: 'password', autocomplete: 'new-password', placeholder: camera?.password_set && 'Unchanged'};
   return [
-    field('Address', fields.input('uri', {required: true, placeholder: 'rtsp://192.0.2.10/stream1'}),
+    field('Address', fields.input('uri', {placeholder: 'rtsp://192.0.2.10/stream1'}),
       'RTSP, HTTP MJPEG, v4l2://, or a file under the media root'),
     h('div', {class: 'pairs'},
       field('User', fields.input('user')), field('Password', fields.input('password', password))),
@@ -86,16 +87,15 @@ function controls(fields, camera) {
       h('div', {class: 'pairs'},
         checkField('A picture of each event', fields.check('evidence.picture')),
         checkField('A clip of each event', fields.check('evidence.clip')),
-        field('Seconds before it', fields.input('evidence.pre_roll_seconds', roll)),
-        field('Seconds after it', fields.input('evidence.post_roll_seconds', roll)))),
+        field('Seconds before it', fields.input('evidence.pre_roll_seconds')),
+        field('Seconds after it', fields.input('evidence.post_roll_seconds')))),
     section('Schedule', Boolean(camera?.schedule?.periods.length), schedule.element),
     section('Advanced', false,
       h('div', {class: 'pairs'},
-        field('Priority', fields.input('priority', {type: 'number', min: -1000, max: 1000, placeholder: '0'})),
+        field('Priority', fields.input('priority')),
         field('Declared profile', fields.input('profile', {placeholder: '1920x1080@25:h264'})),
-        field('Transport', fields.choice('transport', [['TCP', 'TCP'], ['UDP', 'UDP']])),
-        field('Decoder',
-          fields.choice('decoder', [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']])),
+        field('Transport', fields.choice('transport')),
+        field('Decoder', fields.choice('decoder')),
         !deployment.isFleet && [
           field('Pin to device', fields.input('device', {placeholder: 'Any'})),
           field('Password file', fields.input('password_file', {placeholder: 'In the secrets folder'})),

@@ -2,13 +2,12 @@
 import {controlOf, h} from '../core/dom.js';
 import {count, counted, duration} from '../core/format.js';
 import {icon} from '../core/icons.js';
+import {choicesOf, inputAttributes} from '../core/settings.js';
 import {button, emptyState, field, iconButton, select} from '../core/widgets.js';
 import {KINDS} from './shapes.js';
 
 /** @typedef {import('./shapes.js').Shape} Shape */
 /** @typedef {import('./shapes.js').Shapes} Shapes */
-
-const DIRECTIONS = [['BOTH', 'Both ways'], ['FORWARD', 'Forward only'], ['BACKWARD', 'Backward only']];
 
 /** @param {Shape} shape @param {Api.Camera} camera */
 function status({kind, name}, {occupancy, crossings}) {
@@ -30,12 +29,13 @@ function properties(shape, shapes) {
   });
   /** @param {string} label @param {'min_duration_seconds' | 'gap_seconds'} key */
   const seconds = (label, key) => field(label, h('input', {
-    type: 'number', min: 0, step: 'any', placeholder: 'Default', value: stored[key], ...saves(key, Number),
+    ...inputAttributes(`analysis.zones.${key}`), value: stored[key], ...saves(key, Number),
   }));
   return stored.id !== undefined && h('div', {class: 'stack'},
     field('Name', h('input', {value: stored.id, required: true, ...saves('id', (text) => text.trim())})),
     kind === 'lines' ?
-      field('Reports crossings', select(DIRECTIONS, stored.direction ?? 'BOTH', saves('direction', String))) :
+      field('Reports crossings',
+        select(choicesOf('analysis.lines.direction'), stored.direction ?? '', saves('direction', String))) :
       h('div', {class: 'pairs'}, seconds('Enters after (s)', 'min_duration_seconds'),
         seconds('Leaves after (s)', 'gap_seconds')));
 }

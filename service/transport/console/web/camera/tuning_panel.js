@@ -1,12 +1,16 @@
-// Sliders for the analysis settings that are tuned by eye.
+// The analysis settings that are tuned by eye: those whose options in analysis.proto have a `control`.
 import {controlOf, h} from '../core/dom.js';
 import {duration, percent, rounded} from '../core/format.js';
+import {choicesOf} from '../core/settings.js';
 import {checkField, facts, iconButton, select} from '../core/widgets.js';
+import {SETTINGS} from '../schema.js';
 
 /**
  * A slider has `stops`, a list has `choices`, and a switch has neither.
  * @typedef {object} Setting
  * @property {string} path Under `analysis`.
+ * @property {string} group
+ * @property {number} position
  * @property {string} label
  * @property {number[]} [stops]
  * @property {(value: number) => string} [text]
@@ -18,54 +22,33 @@ import {checkField, facts, iconButton, select} from '../core/widgets.js';
 /** @param {number} low @param {number} high @param {number} step */
 const evenly = (low, high, step) =>
   Array.from({length: Math.round((high - low) / step) + 1}, (_, i) => Number((low + i * step).toFixed(4)));
-const SECONDS = [0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 60, 90, 120, 180, 300];
-/** @param {number} low @param {number} high */
-const seconds = (low, high) => ({stops: SECONDS.filter((stop) => stop >= low && stop <= high), text: duration});
-const RADIUS = {stops: evenly(0, 7, 1), text: (/** @type {number} */ pixels) => (pixels ? `${pixels} px` : 'Off')};
-const SIZES = [0, 0.00005, 0.0001, 0.0002, 0.0003, 0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1];
-const MODELS = [['ROBUST', 'Robust'], ['ADAPTIVE', 'Adaptive'], ['MOG2', 'MOG2']];
+const AMOUNTS = [0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 40, 60, 90, 120, 180, 300];
+const SHARES = [0, 0.00005, 0.0001, 0.0002, 0.0003, 0.0005, 0.001, 0.002, 0.003, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1];
+/** @type {Record<string, (value: number) => string>} */
+const TEXTS = {SECONDS: duration, SHARE: percent, PIXELS: (pixels) => (pixels ? `${pixels} px` : 'Off')};
 
-/** @type {Record<string, Setting[]>} */
-const OF_MODEL = {
-  ROBUST: [
-    {path: 'background.robust.sensitivity', label: 'Sensitivity', stops: evenly(0, 1, 0.05), text: percent},
-    {path: 'background.robust.absorption_seconds', label: 'A stopped object fades in', ...seconds(5, 300)},
-    {path: 'background.robust.detect_shadows', label: 'Ignore shadows'},
-  ],
-  ADAPTIVE: [
-    {path: 'background.adaptive.min_threshold', label: 'Least change, in gray levels', stops: evenly(1, 80, 1)},
-    {path: 'background.adaptive.learning_seconds', label: 'Follows the light in', ...seconds(0.5, 60)},
-    {path: 'background.adaptive.absorption_seconds', label: 'A stopped object fades in', ...seconds(1, 300)},
-  ],
-  MOG2: [
-    {path: 'background.mog2.var_threshold', label: 'Variance threshold', stops: evenly(2, 100, 2)},
-    {path: 'background.mog2.history', label: 'History, in frames', stops: evenly(50, 3000, 50)},
-    {path: 'background.mog2.detect_shadows', label: 'Ignore shadows'},
-  ],
-};
+/** @param {[string, import('../schema.js').Setting]} entry @returns {Setting[]} None, if it has no control. */
+function tuned([inCamera, {type, min = 0, max = 0, control: shown}]) {
+  if (!shown) return [];
+  const setting = {...shown, path: inCamera.replace(/^analysis\./, '')};
+  if (type === 'bool') return [setting];
+  if (type === 'enum') return [{...setting, choices: choicesOf(inCamera)}];
+  const {min: low = min, max: high = max, step, unit} = shown;
+  const round = (unit === 'SHARE' ? SHARES : AMOUNTS).filter((stop) => stop >= low && stop <= high);
+  return [{...setting, stops: step ? evenly(low, high, step) : round, text: TEXTS[unit]}];
+}
 
-/** @param {string} model @returns {[string, Setting[]][]} */
-const groups = (model) => [
-  ['Background', [
-    {path: 'background.model', label: 'Model', choices: MODELS, hint: 'A new model starts learning afresh.'},
-    ...OF_MODEL[model] ?? [],
-  ]],
-  ['Motion', [
-    {path: 'motion.min_size', label: 'Smallest object, of the picture', stops: SIZES, text: percent},
-    {path: 'motion.min_duration_seconds', label: 'Starts after', ...seconds(0, 10)},
-    {path: 'motion.gap_seconds', label: 'Ends after', ...seconds(0, 60)},
-    {path: 'morphology.open_radius', label: 'Remove specks', ...RADIUS},
-    {path: 'morphology.close_radius', label: 'Fill gaps', ...RADIUS},
-  ]],
-  ['Edges', [
-    {path: 'edges.low', label: 'Low threshold', stops: evenly(0, 500, 5)},
-    {path: 'edges.high', label: 'High threshold', stops: evenly(0, 500, 5)},
-  ]],
-  ['Tracks and tampering', [
-    {path: 'tracking.max_unseen_seconds', label: 'A hidden track lasts', ...seconds(0.1, 10)},
-    {path: 'tamper.enabled', label: 'Report a covered, blurred or moved view'},
-  ]],
-];
+const TUNED = Object.entries(SETTINGS).flatMap(tuned).sort((a, b) => a.position - b.position);
+
+/**
+ * Without the settings of the other background models.
+ * @param {string} model @returns {[string, Setting[]][]}
+ */
+function groups(model) {
+  const shown = TUNED.filter(({path}) => [undefined, model].includes(path.match(/^background\.(\w+)\./)?.[1]));
+  const titles = new Set(shown.map(({group}) => group));
+  return [...titles].map((title) => [title, shown.filter(({group}) => group === title)]);
+}
 
 /** @param {CameraModel} model @param {string} path @param {number | undefined} value */
 function slide(model, path, value) {
@@ -111,7 +94,7 @@ function control(setting, model) {
 
 /** @param {CameraModel} model @param {boolean} admin */
 export function tuningPanel(model, admin) {
-  return groups(String(model.effective('background.model'))).map(([title, settings]) =>
+  return groups(String(model.effective('background.model')).toLowerCase()).map(([title, settings]) =>
     h('section', {class: 'group', 'data-key': title}, h('h3', {}, title), admin ?
       settings.map((setting) => control(setting, model)) :
       facts(settings.map((setting) => [setting.label, valueText(setting, model.effective(setting.path))]))));

@@ -1,12 +1,12 @@
 import {h, update} from '../core/dom.js';
-import {codecName, count, counted} from '../core/format.js';
+import {count, counted} from '../core/format.js';
 import {icon} from '../core/icons.js';
+import {choicesOf} from '../core/settings.js';
 import {field, select} from '../core/widgets.js';
+import {CODECS} from '../schema.js';
 import {resourceName} from './room.js';
 
 const SIZES = ['640x360', '1280x720', '1920x1080', '2560x1440', '3840x2160'];
-const MODELS = [['', 'Default'], ['ROBUST', 'Robust'], ['ADAPTIVE', 'Adaptive'], ['MOG2', 'MOG2']];
-const DECODERS = [['AUTO', 'Automatic'], ['HARDWARE', 'Hardware'], ['SOFTWARE', 'Software']];
 /** @type {Partial<Record<Tone, import('../core/icons.js').IconName>>} */
 const SYMBOLS = {good: 'check', accent: 'gauge'};
 
@@ -15,10 +15,10 @@ export class WhatIf {
   #count = h('input', {type: 'number', name: 'count', min: 1, max: 1000000, placeholder: 'How many?'});
   #size = select([], '', {name: 'size'});
   #fps = h('input', {type: 'number', name: 'fps', min: 0.1, max: 240, step: 'any', required: true});
-  #codec = select(['h264', 'h265', 'mjpeg'].map((codec) => [codec, codecName(codec)]), '', {name: 'codec'});
+  #codec = select(Object.entries(CODECS), '', {name: 'codec'});
   #analysed = h('input', {type: 'number', name: 'analysed', min: 0.1, max: 240, step: 'any', placeholder: 'All'});
-  #model = select(MODELS, '', {name: 'model'});
-  #decoder = select(DECODERS, 'AUTO', {name: 'decoder'});
+  #model = select([['', 'Default'], ...choicesOf('analysis.background.model')], '', {name: 'model'});
+  #decoder = select(choicesOf('decoder'), '', {name: 'decoder'});
   #answer = h('div', {role: 'status'});
 
   /** @param {string} profile To start from. @param {() => void} oninput */

@@ -1,3 +1,5 @@
+import {CODECS} from '../schema.js';
+
 const whole = new Intl.NumberFormat('en', {maximumFractionDigits: 0});
 const significant = new Intl.NumberFormat('en', {maximumSignificantDigits: 3});
 const clock = new Intl.DateTimeFormat(undefined, {timeStyle: 'medium', hourCycle: 'h23'});
@@ -45,7 +47,7 @@ export const day = (time) => calendar.format(new Date(time));
 export const size = (value) => (value ? `${value.width}×${value.height}` : '');
 
 /** @param {string} codec */
-export const codecName = (codec) => ({h264: 'H.264', h265: 'H.265', mjpeg: 'MJPEG'})[codec] ?? codec;
+export const codecName = (codec) => CODECS[codec] ?? codec;
 
 /**
  * Of a name such as AUTH_FAILED.

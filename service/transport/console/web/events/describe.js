@@ -1,5 +1,6 @@
 import {stateName, stateTone} from '../core/camera_state.js';
 import {counted, duration, words} from '../core/format.js';
+import {EVENT_FAMILIES, EVENT_KINDS} from '../schema.js';
 
 /** @typedef {{tone: Tone, symbol: import('../core/icons.js').IconName, title: string, detail: string}} Description */
 
@@ -7,13 +8,14 @@ import {counted, duration, words} from '../core/format.js';
  * Kinds of event, as the timeline filters and plots them.
  * @type {{key: string, name: string, types: string[]}[]}
  */
-export const FAMILIES = [
-  {key: 'motion', name: 'Motion', types: ['MOTION_STARTED', 'MOTION_ENDED']},
-  {key: 'zones', name: 'Zones', types: ['ZONE_ENTERED', 'ZONE_LEFT']},
-  {key: 'lines', name: 'Lines', types: ['LINE_CROSSED']},
-  {key: 'view', name: 'View', types: ['TAMPER_STARTED', 'TAMPER_ENDED', 'SCENE_CHANGED']},
-  {key: 'state', name: 'State', types: ['CAMERA_STATE_CHANGED']},
-];
+export const FAMILIES = EVENT_FAMILIES.map((family) => ({
+  key: family.toLowerCase(),
+  name: words(family),
+  types: Object.keys(EVENT_KINDS).filter((type) => EVENT_KINDS[type].family === family),
+}));
+
+/** @type {Record<string, Tone>} By severity. */
+const TONES = {ACTIVITY: 'accent', ALERT: 'bad'};
 
 /** @param {Tone} tone @param {Description['symbol']} symbol @param {string} title @param {unknown[]} details */
 function described(tone, symbol, title, ...details) {
@@ -27,20 +29,37 @@ const lasted = (ended) => [`after ${duration(ended.duration_seconds)}`, ended.re
 /** @param {Api.Track | undefined} track */
 const trackText = (track) => track && `track #${track.id}`;
 
+/**
+ * For a kind that has no words of its own below.
+ * @param {Api.Event} event
+ */
+function describeByOptions(event) {
+  const kind = EVENT_KINDS[event.type];
+  const details = Object.entries(Object(event)[kind?.details] ?? {})
+    .filter(([, value]) => value && typeof value !== 'object')
+    .map(([name, value]) => `${words(name).toLowerCase()} ${value}`);
+  return described(TONES[kind?.severity] ?? 'neutral', 'clock', words(event.type), ...details);
+}
+
 /** @param {Api.Event} event @returns {Description} */
-export function describe({type, motion, visit, crossing, tampering, state_change: change, scene_change: scene}) {
+export function describe(event) {
+  const {type, motion, visit, crossing, tampering, state_change: change, scene_change: scene} = event;
   if (motion && type === 'MOTION_STARTED') {
     return described('accent', 'motion', 'Motion started', counted(motion.boxes.length, 'object'));
   }
-  if (motion) return described('neutral', 'motion', 'Motion ended', ...lasted(motion));
+  if (motion && type === 'MOTION_ENDED') return described('neutral', 'motion', 'Motion ended', ...lasted(motion));
   const track = trackText((visit ?? crossing)?.track);
   if (visit && type === 'ZONE_ENTERED') return described('good', 'zone', `Entered ${visit.zone}`, track);
-  if (visit) return described('neutral', 'zone', `Left ${visit.zone}`, track, ...lasted(visit));
-  if (crossing) return described('accent', 'line', `Crossed ${crossing.line}`, words(crossing.direction), track);
+  if (visit && type === 'ZONE_LEFT') return described('neutral', 'zone', `Left ${visit.zone}`, track, ...lasted(visit));
+  if (crossing && type === 'LINE_CROSSED') {
+    return described('accent', 'line', `Crossed ${crossing.line}`, words(crossing.direction), track);
+  }
   const fault = tampering?.kind.toLowerCase();
   if (tampering && type === 'TAMPER_STARTED') return described('bad', 'alert', `View ${fault}`);
-  if (tampering) return described('neutral', 'check', `No longer ${fault}`, ...lasted(tampering));
-  if (scene) return described('warning', 'sun', 'Scene changed', scene.reason);
+  if (tampering && type === 'TAMPER_ENDED') {
+    return described('neutral', 'check', `No longer ${fault}`, ...lasted(tampering));
+  }
+  if (scene && type === 'SCENE_CHANGED') return described('warning', 'sun', 'Scene changed', scene.reason);
   if (change) return described(stateTone(change.state), 'camera', stateName(change.state), change.reason);
-  return described('neutral', 'clock', words(type));
+  return describeByOptions(event);
 }
