@@ -3,6 +3,7 @@
 #include <string>
 
 #include "service/cli/commands.h"
+#include "service/tools/inventory/camera_file.h"
 
 // `ocelli cameras import` and `export`, as the commands of service/cli/commands.h.
 namespace ocelli::cli {
@@ -17,5 +18,7 @@ struct InventoryFlags {
 };
 void import_cameras(const InventoryFlags& flags, const Client& client);
 void export_cameras(const InventoryFlags& flags, const Client& client);
+
+void write_cameras(const CameraFile& file, const std::vector<FlatSettings>& cameras);
 
 }  // namespace ocelli::cli

@@ -12,8 +12,8 @@ namespace {
 
 using ListedCamera = v1::Config::ListedCamera;
 
-Entry entry_of(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
-  Entry entry{flatten(listed), origin.locate(path)};
+CameraEntry entry_of(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
+  CameraEntry entry{flatten(listed), origin.locate(path)};
   const auto prefix = path + ".";
   for (const auto& name : origin.cleared(path)) {
     const auto* field = field_at(*ListedCamera::descriptor(), name);
@@ -25,7 +25,7 @@ Entry entry_of(const ListedCamera& listed, const std::string& path, const YamlOr
   return entry;
 }
 
-Entry shared_entry(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
+CameraEntry shared_entry(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
   auto entry = entry_of(listed, path, origin);
   for (const std::string own : {"id", "uri", "group"}) {
     if (entry.settings.contains(own)) throw InvalidSetting(path + "." + own, "belongs to a single camera");
@@ -67,7 +67,7 @@ void inherit(const FlatSettings& shared, FlatSettings& own) {
 
 }  // namespace
 
-const std::string& Entry::place_of(std::string path) const {
+const std::string& CameraEntry::place_of(std::string path) const {
   while (!path.empty()) {
     const auto found = settings.find(path);
     if (found != settings.end() && !found->second.place.empty()) return found->second.place;
@@ -81,7 +81,7 @@ Listing listing_of(const v1::Inventory& inventory, const YamlOrigin& origin) {
   return origin.blame([&] { return listing_of_file(inventory, origin); });
 }
 
-Entry with_shared(Entry camera, const Listing& listing) {
+CameraEntry with_shared(CameraEntry camera, const Listing& listing) {
   move_login_out_of_uri(camera.settings);
   if (const auto name = text_at(camera.settings, "group"); !name.empty()) {
     const auto group = listing.groups.find(name);

@@ -15,7 +15,7 @@ class Inventory;
 }  // namespace v1
 
 // One camera, or what several share, with the paths of Config.ListedCamera.
-struct Entry {
+struct CameraEntry {
   FlatSettings settings;
   std::string place;
 
@@ -25,16 +25,16 @@ struct Entry {
 
 // What a file says of cameras.
 struct Listing {
-  std::vector<Entry> cameras;
-  Entry defaults;
-  std::map<std::string, Entry> groups;
+  std::vector<CameraEntry> cameras;
+  CameraEntry defaults;
+  std::map<std::string, CameraEntry> groups;
 };
 
 Listing listing_of(const v1::Inventory& inventory, const YamlOrigin& origin);
 
 // `camera`, with what it leaves open taken from its group, and then from the defaults. Throws InvalidSetting
 // for a group that does not exist.
-Entry with_shared(Entry camera, const Listing& listing);
+CameraEntry with_shared(CameraEntry camera, const Listing& listing);
 
 // Leaves the configuration with whole cameras, and no defaults or groups.
 void apply_shared(v1::Config& config, YamlOrigin& origin);

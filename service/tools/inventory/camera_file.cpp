@@ -11,7 +11,6 @@
 namespace ocelli {
 namespace {
 
-constexpr std::size_t max_file_bytes = std::size_t{128} << 20;
 constexpr std::size_t max_cameras = 20'000;
 
 bool is_yaml(const CameraFile& file) {
@@ -28,7 +27,7 @@ bool is_yaml(const CameraFile& file) {
 Listing CameraFile::read(Problems& problems) const {
   const bool yaml = is_yaml(*this);
   const auto source = path == "-" ? "standard input" : path;
-  const auto text = read_text_file(path == "-" ? "/dev/stdin" : path, max_file_bytes);
+  const auto text = read_text_file(path == "-" ? "/dev/stdin" : path, max_bytes);
   Listing listing;
   if (yaml) {
     v1::Inventory inventory;
@@ -45,21 +44,16 @@ Listing CameraFile::read(Problems& problems) const {
   return listing;
 }
 
+std::string CameraFile::text_of(const std::vector<FlatSettings>& cameras) const {
+  if (!is_yaml(*this)) return write_sheet(cameras);
+  v1::Inventory inventory;
+  for (const auto& camera : cameras) merge_settings(camera, *inventory.add_cameras());
+  return cameras.empty() ? "cameras: []\n" : to_yaml(inventory);
+}
+
 void CameraFile::write(const std::vector<FlatSettings>& cameras) const {
-  std::string text;
-  if (is_yaml(*this)) {
-    v1::Inventory inventory;
-    for (const auto& camera : cameras) merge_settings(camera, *inventory.add_cameras());
-    text = cameras.empty() ? "cameras: []\n" : to_yaml(inventory);
-  } else {
-    text = write_sheet(cameras);
-  }
-  if (text.size() > max_file_bytes) {
-    cli::remark(fmt::format("ocelli: warning: split this file to import it, as it is longer than {} bytes",
-                            max_file_bytes));
-  }
-  if (path == "-") return cli::print(text);
-  cli::OutputFile(path).write(text);
+  if (path == "-") return cli::print(text_of(cameras));
+  cli::OutputFile(path).write(text_of(cameras));
 }
 
 }  // namespace ocelli

@@ -10,10 +10,14 @@ namespace ocelli {
 
 // A list of cameras, in CSV or YAML.
 struct CameraFile {
+  static constexpr std::size_t max_bytes = std::size_t{128} << 20;  // that can be read
+
   std::string path;    // "-" is standard input or output
   std::string format;  // csv or yaml; if empty, YAML by its extension, and otherwise CSV
 
   Listing read(Problems& problems) const;
+  // What it would hold, in its format.
+  std::string text_of(const std::vector<FlatSettings>& cameras) const;
   void write(const std::vector<FlatSettings>& cameras) const;
 };
 

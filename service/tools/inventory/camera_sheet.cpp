@@ -13,7 +13,6 @@
 namespace ocelli {
 namespace {
 
-using google::protobuf::FieldDescriptor;
 using ListedCamera = v1::Config::ListedCamera;
 
 constexpr std::size_t max_title_rows = 100;
@@ -43,7 +42,7 @@ bool blank(const std::string& cell) {
   return trimmed(cell).empty();
 }
 
-void read_cell(const Column& column, const std::string& cell, const std::string& place, Entry& entry) {
+void read_cell(const Column& column, const std::string& cell, const std::string& place, CameraEntry& entry) {
   entry.settings.try_emplace(column.path, FlatSetting{.place = place, .blank = true});
   if (blank(cell)) return;
   const bool list = column.field->is_repeated() && !column.field->is_map();
@@ -57,9 +56,9 @@ void read_cell(const Column& column, const std::string& cell, const std::string&
   for (auto& [path, setting] : flatten(value, place)) entry.settings[path] = std::move(setting);
 }
 
-Entry read_row(const CsvRow& cells, const CsvRow& headings, const std::vector<Column>& columns,
-               const std::string& row, Problems& problems) {
-  Entry entry{.place = row + ": "};
+CameraEntry read_row(const CsvRow& cells, const CsvRow& headings, const std::vector<Column>& columns,
+                     const std::string& row, Problems& problems) {
+  CameraEntry entry{.place = row + ": "};
   // Cells may be left off the end. One too many means that the others have slipped.
   const auto named = std::find_if_not(headings.rbegin(), headings.rend(), blank).base() - headings.begin();
   if (std::ssize(cells) > named && !std::all_of(cells.begin() + named, cells.end(), blank)) {
@@ -101,7 +100,7 @@ std::string cell_of(const FlatSettings& camera, const std::string& path) {
 
 }  // namespace
 
-std::vector<Entry> read_sheet(const std::string& text, const std::string& source, Problems& problems) {
+std::vector<CameraEntry> read_sheet(const std::string& text, const std::string& source, Problems& problems) {
   const auto layout = find_layout(text, source);
   const auto sheet = parse_csv(text, layout.separator);
   const auto row_name = [&](std::size_t index) { return fmt::format("{}, row {}", source, index + 1); };
@@ -113,7 +112,7 @@ std::vector<Entry> read_sheet(const std::string& text, const std::string& source
   const auto columns = read_headings(headings, row_name(layout.headings_row), problems);
   if (!problems.errors.empty()) return {};
 
-  std::vector<Entry> cameras;
+  std::vector<CameraEntry> cameras;
   for (auto row = layout.headings_row + 1; row < sheet.rows.size() && !problems.full(); ++row) {
     const auto& cells = sheet.rows[row];
     const bool comment = !cells.empty() && cells[0].starts_with('#') && columns[0].path == "id";

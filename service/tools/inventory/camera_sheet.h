@@ -11,7 +11,7 @@
 namespace ocelli {
 
 // Rows with errors are left out. Throws invalid_argument if there is no row of headings.
-std::vector<Entry> read_sheet(const std::string& text, const std::string& source, Problems& problems);
+std::vector<CameraEntry> read_sheet(const std::string& text, const std::string& source, Problems& problems);
 
 std::string write_sheet(std::span<const FlatSettings> cameras);
 

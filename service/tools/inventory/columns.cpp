@@ -16,9 +16,6 @@
 namespace ocelli {
 namespace {
 
-using google::protobuf::Descriptor;
-using google::protobuf::FieldDescriptor;
-
 constexpr auto npos = std::string::npos;
 
 const Descriptor& camera_type() {
@@ -50,8 +47,7 @@ std::string find_path(const Descriptor& type, const std::string& heading, std::s
     if (!heading.starts_with(field->name())) rest = lower_case(rest);
   } else {
     hint = field->name() + " takes a single column";
-    const bool nested = field->message_type() != nullptr && !field->is_repeated();
-    rest = nested ? find_path(*field->message_type(), rest, hint) : "";
+    rest = is_section(*field) ? find_path(*field->message_type(), rest, hint) : "";
   }
   return rest.empty() ? "" : field->name() + "." + rest;
 }

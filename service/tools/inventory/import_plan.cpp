@@ -11,6 +11,7 @@
 #include "service/model/names.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
+#include "service/tools/inventory/camera_export.h"
 
 namespace ocelli {
 namespace {
@@ -49,7 +50,7 @@ Change change_of(const FlatSettings& before, v1::Camera after, bool forced) {
   return change;
 }
 
-v1::Camera camera_of(FlatSettings settings, const Entry& entry) {
+v1::Camera camera_of(FlatSettings settings, const CameraEntry& entry) {
   for (const auto& [path, setting] : entry.settings) {
     const auto inside = path + ".";
     if (setting.blank) continue;
@@ -85,7 +86,7 @@ class Planner {
 
   ImportPlan take() { return std::move(plan_); }
 
-  void add(const Entry& entry) {
+  void add(const CameraEntry& entry) {
     v1::CreateCameraRequest request;
     auto& camera = *request.mutable_camera() = camera_of({}, entry);
     give_time_zone({}, camera);
@@ -95,13 +96,13 @@ class Planner {
     request.set_camera_id(camera_id(camera.name()));
     request.set_force(wants_force(entry));
     request.set_validate_only(true);
-    auto& change = *plan_.report.add_added() = change_of({}, api_.create_camera(request), request.force());
+    auto& change = *plan_.report.add_added() = change_of({}, api_.call<v1::Camera>(request), request.force());
     if (camera.has_password()) add_difference(change, "password", "", "***");
     request.set_validate_only(false);
     plan_.additions.push_back({entry.place, std::move(request)});
   }
 
-  void update(const Entry& entry, const v1::Camera& current) {
+  void update(const CameraEntry& entry, const v1::Camera& current) {
     const auto before = listed_settings(current);
     v1::UpdateCameraRequest request;
     auto& camera = *request.mutable_camera() =
@@ -130,7 +131,7 @@ class Planner {
     request.mutable_update_mask()->add_paths("name");
     for (const auto& field : fields) request.mutable_update_mask()->add_paths(field);
     request.set_validate_only(true);
-    const auto checked = api_.update_camera(request);
+    const auto checked = api_.call<v1::Camera>(request);
     for (const auto& warning : checked.warnings()) problems_.warnings.push_back(entry.place + warning);
     auto change = change_of(before, checked, current.forced() || request.force());
     if (new_uri_secret) add_difference(change, "uri", current.uri(), current.uri());
@@ -144,7 +145,7 @@ class Planner {
   }
 
  private:
-  static bool wants_force(const Entry& entry) { return text_at(entry.settings, "force") == "true"; }
+  static bool wants_force(const CameraEntry& entry) { return text_at(entry.settings, "force") == "true"; }
 
   // Here, as the service may be in another zone than whoever wrote the file.
   void give_time_zone(const v1::Camera& before, v1::Camera& camera) {
@@ -160,7 +161,7 @@ class Planner {
     *request.mutable_camera() = camera;
     request.mutable_update_mask()->add_paths(field);
     request.set_validate_only(true);
-    return api_.update_camera(request).etag() != camera.etag();
+    return api_.call<v1::Camera>(request).etag() != camera.etag();
   }
 
   Api& api_;
@@ -177,30 +178,6 @@ bool concerns_a_row(const Error& error) {
 }
 
 }  // namespace
-
-bool holds_secret(const v1::Camera& camera) {
-  const bool password = camera.password_set() && camera.password_file().empty();
-  return password || camera.uri().find("***") != std::string::npos;
-}
-
-FlatSettings listed_settings(const v1::Camera& camera) {
-  // The inputs of the API have the names that they have in a file.
-  v1::Camera inputs = camera;
-  const auto& type = *v1::Camera::descriptor();
-  for (int i = 0; i < type.field_count(); ++i) {
-    if (field_at(*v1::Config::ListedCamera::descriptor(), type.field(i)->name()) == nullptr) {
-      v1::Camera::GetReflection()->ClearField(&inputs, type.field(i));
-    }
-  }
-  inputs.clear_password();
-  // In a file, no zone would mean the reader's.
-  if (!inputs.schedule().periods().empty() && inputs.schedule().time_zone().empty())
-    inputs.mutable_schedule()->set_time_zone("UTC");
-  auto settings = flatten(inputs);
-  settings["id"].text = camera_id(camera.name());
-  if (camera.forced()) settings["force"].text = "true";
-  return settings;
-}
 
 ImportPlan plan_import(Api& api, const std::vector<v1::Camera>& existing, const Listing& listing,
                        bool replace, Problems& problems) {

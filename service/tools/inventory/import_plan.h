@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "ocelli/v1/inventory.pb.h"
@@ -8,11 +9,6 @@
 #include "service/tools/inventory/problems.h"
 
 namespace ocelli {
-
-// Of a camera that the API returned: whether the service keeps a secret that it lacks, and what a file would
-// hold of it.
-bool holds_secret(const v1::Camera& camera);
-FlatSettings listed_settings(const v1::Camera& camera);
 
 // The calls that bring a service in line with a file, each of which the service has checked.
 struct ImportPlan {
@@ -40,6 +36,6 @@ ImportPlan plan_import(Api& api, const std::vector<v1::Camera>& existing, const 
 void check_room(Api& api, const ImportPlan& plan, Problems& problems);
 
 // If a call fails, undoes those before it, and throws an Error that says what was left changed.
-void carry_out(Api& api, const ImportPlan& plan);
+void carry_out(Api& api, const ImportPlan& plan, const std::function<void(double done)>& progress);
 
 }  // namespace ocelli

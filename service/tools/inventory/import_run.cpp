@@ -1,12 +1,13 @@
 #include <fmt/core.h>
+#include <google/protobuf/empty.pb.h>
 
 #include <ranges>
 
+#include "ocelli/v1/device.pb.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/inventory/import_plan.h"
-#include "service/tools/output.h"
 
 namespace ocelli {
 namespace {
@@ -23,14 +24,14 @@ void take_back(Api& api, const Done& done) {
     v1::DeleteCameraRequest request;
     request.set_name(done.name);
     request.set_etag(done.etag);
-    api.delete_camera(request);
+    api.call<google::protobuf::Empty>(request);
     return;
   }
   v1::UpdateCameraRequest request;
   *request.mutable_camera() = done.update->before;
   request.mutable_camera()->set_etag(done.etag);
   *request.mutable_update_mask() = done.update->request.update_mask();
-  api.update_camera(request);
+  api.call<v1::Camera>(request);
 }
 
 std::string named(std::vector<std::string> ids) {
@@ -86,7 +87,7 @@ void check_room(Api& api, const ImportPlan& plan, Problems& problems) {
     *request.mutable_analysis() = kind.first->analysis();
     v1::GetCapacityResponse reply;
     try {
-      reply = api.get_capacity(request);
+      reply = api.call<v1::GetCapacityResponse>(request);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::unsupported) continue;  // such a stream has no cost on record
       throw;
@@ -104,9 +105,8 @@ void check_room(Api& api, const ImportPlan& plan, Problems& problems) {
       cli::percent(share)));
 }
 
-void carry_out(Api& api, const ImportPlan& plan) {
+void carry_out(Api& api, const ImportPlan& plan, const std::function<void(double done)>& progress) {
   const auto total = plan.additions.size() + plan.updates.size();
-  cli::ProgressBar progress("Importing");
   std::vector<Done> done;
   const auto attempt = [&](const std::string& place, const ImportPlan::Update* update, const auto& call) {
     try {
@@ -120,13 +120,13 @@ void carry_out(Api& api, const ImportPlan& plan) {
             error.code() == ErrorCode::unavailable ? "no other camera was changed" : "nothing was changed";
       throw Error(error.code(), fmt::format("{}{}; {}", place, error.what(), outcome));
     }
-    progress.update(static_cast<double>(done.size()) / static_cast<double>(total));
+    progress(static_cast<double>(done.size()) / static_cast<double>(total));
   };
   for (const auto& addition : plan.additions) {
-    attempt(addition.place, nullptr, [&] { return api.create_camera(addition.request); });
+    attempt(addition.place, nullptr, [&] { return api.call<v1::Camera>(addition.request); });
   }
   for (const auto& update : plan.updates)
-    attempt(update.place, &update, [&] { return api.update_camera(update.request); });
+    attempt(update.place, &update, [&] { return api.call<v1::Camera>(update.request); });
 }
 
 }  // namespace ocelli

@@ -27,8 +27,9 @@ std::string settings_in(const Descriptor& type, const std::string& prefix) {
     if (field->message_type() != nullptr && !field->is_map()) {
       entries += settings_in(*field->message_type(), path + ".");
     } else {
-      entries += fmt::format("'{}': {{type: '{}', choices: [{}], ...{}}},\n", path, field->type_name(),
-                             value_names(field->enum_type()), to_json(setting_of(*field), JsonLayout::one_line));
+      entries +=
+          fmt::format("'{}': {{type: '{}', choices: [{}], ...{}}},\n", path, field->type_name(),
+                      value_names(field->enum_type()), to_json(setting_of(*field), JsonLayout::one_line));
     }
   }
   return entries;
@@ -50,7 +51,8 @@ std::string schema_module() {
       "export const EVENT_KINDS = {{{}}};\n"
       "export const EVENT_FAMILIES = [{}];\n"
       "export const CODECS = {{{}}};\n",
-      settings_in(*v1::Camera::descriptor(), ""), kinds, value_names(v1::EventKind::Family_descriptor()), codecs);
+      settings_in(*v1::Camera::descriptor(), ""), kinds, value_names(v1::EventKind::Family_descriptor()),
+      codecs);
 }
 
 }  // namespace
