@@ -204,6 +204,26 @@ class ConsoleTest(ProgramTest):
         browser.see("Crossed line-1")
         self.assertEqual(self.door()["state_time"], started)
 
+    def test_tuning_shows_only_the_chosen_models_settings(self):
+        self.clip()
+        self.serve()
+        self.add("door", analysis={"background": {"model": "MOG2"}})
+        self.browser.open(self.service, "cameras/door")
+        self.browser.see("Variance threshold", "Remove specks")
+        self.assertNotIn("Sensitivity", self.browser.text())
+        self.assertRegex(self.browser.text(), r"(?s)Variance threshold.*History.*Starts after.*Remove specks")
+
+    def test_a_kind_of_event_without_words_of_its_own_is_described_by_its_options(self):
+        self.serve()
+        self.browser.open(self.service, "events")
+        described = self.browser.run("""return (async () => {
+            (await import('./schema.js')).EVENT_KINDS.ZONE_CROWDED = {details: 'visit', severity: 'ALERT'};
+            const {describe} = await import('./events/describe.js');
+            return describe({type: 'ZONE_CROWDED', visit: {zone: 'porch', track: {id: '1'}, reason: ''}});
+        })()""")
+        self.assertEqual([described[part] for part in ("tone", "title", "detail")],
+                         ["bad", "Zone crowded", "Zone porch"])
+
     def test_the_timeline_shows_a_picture_and_plays_a_clip(self):
         self.clip()
         self.serve()
