@@ -151,7 +151,7 @@ class FleetApiTest(ControllerTest):
         self.assertEqual(controller.call("GetDevice", name="devices/south")["name"], "devices/south:cpu")
         self.assertIn("The fleet", controller.text("capacity"))
         named = "".join((SOURCE / file).read_text()
-                        for file in ("docs/metrics.md", "deploy/prometheus/alerts.yml"))
+                        for file in ("docs/reference/metrics.md", "deploy/prometheus/alerts.yml"))
         self.assertEqual(set(re.findall(r"^# TYPE (ocelli_fleet_\w+)", controller.page("/metrics"), re.M)),
                          set(re.findall(r"ocelli_fleet_\w+", named)))
 

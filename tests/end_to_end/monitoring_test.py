@@ -78,8 +78,9 @@ class MonitoringTest(ProgramTest):
                           and text)
         lint = subprocess.run(["promtool", "check", "metrics"], input=page, capture_output=True, text=True)
         self.assertEqual((lint.returncode, lint.stdout + lint.stderr), (0, ""))
+        reference = (SOURCE / "docs/reference/metrics.md").read_text()
         self.assertEqual(set(re.findall(r"^# TYPE (\w+)", page, re.M)),
-                         set(re.findall(f"`({OF_A_SERVICE})`", (SOURCE / "docs/metrics.md").read_text())))
+                         set(re.findall(f"`({OF_A_SERVICE})`", reference)))
         self.assertLessEqual(page.count('camera="door"'), 20)
 
     def check_query(self, prometheus, query, legend):
