@@ -11,6 +11,7 @@
 
 namespace ocelli {
 
+// In the order of Event.Type in event.proto.
 enum class EventType {
   motion_started,
   motion_ended,

@@ -22,13 +22,13 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   now_.offset = frame.offset;
   now_.source_size = frame.shape.source;
   view_.observe(frame, circumstances.survey, circumstances.first_of_model, now_, events);
-  if (!circumstances.first_of_model) watch_objects(frame, circumstances, events);
+  if (!circumstances.first_of_model) observe_objects(frame, circumstances, events);
   frame.motion = motion_.open();
   return events;
 }
 
-void Scene::watch_objects(FrameReport& frame, const Circumstances& circumstances,
-                          std::vector<Event>& events) {
+void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstances,
+                            std::vector<Event>& events) {
   const AnalysisSettings& settings = *frame.settings;
   add(circumstances.armed ? motion_.observe(frame, settings.motion, circumstances.after_shed)
                           : motion_.interrupt(std::string(disarmed_reason)),
@@ -58,7 +58,7 @@ std::vector<Event> Scene::interrupt(const std::string& reason) {
 
 std::vector<Event> Scene::close(const std::string& reason) {
   std::vector<Event> events = interrupt(reason);
-  view_.close(now_, reason, events);
+  view_.end_tampering(now_, reason, events);
   return events;
 }
 

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "pipeline/scene/line_watch.h"
+#include "pipeline/scene/line_rule.h"
 #include "pipeline/scene/motion_detector.h"
 #include "pipeline/scene/tracker.h"
-#include "pipeline/scene/view/view_watch.h"
-#include "pipeline/scene/zone_watch.h"
+#include "pipeline/scene/view/view_detector.h"
+#include "pipeline/scene/zone_rule.h"
 
 namespace ocelli {
 
@@ -33,22 +33,22 @@ class Scene {
   // There will be no more: ends tampering too.
   std::vector<Event> close(const std::string& reason);
 
-  ViewWatch& view() { return view_; }
+  ViewDetector& view() { return view_; }
 
   // Of the zones and lines in `settings`, also before any frame has been analysed under them. It leaves
   // `armed` to the caller.
   SceneStatus status(const AnalysisSettings& settings) const;
 
  private:
-  void watch_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
+  void observe_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
   void forget_objects(const std::string& reason, std::vector<Event>& events);
 
   Event now_;  // where and when the latest frame was
-  ViewWatch view_;
+  ViewDetector view_;
   MotionDetector motion_;
   Tracker tracker_;
-  ZoneWatch zones_;
-  LineWatch lines_;
+  ZoneRule zones_;
+  LineRule lines_;
 };
 
 }  // namespace ocelli

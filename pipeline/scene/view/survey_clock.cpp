@@ -31,7 +31,7 @@ SurveyKind SurveyClock::next(MediaTime stream_time, MediaTime offset) {
       return only_keyframes_ ? SurveyKind::only_keyframes : SurveyKind::keyframe;
     }
   }
-  return due ? SurveyKind::routine : SurveyKind::none;
+  return due ? SurveyKind::periodic : SurveyKind::none;
 }
 
 }  // namespace ocelli

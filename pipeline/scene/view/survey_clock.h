@@ -10,7 +10,7 @@ namespace ocelli {
 // Why a frame is surveyed, if it is.
 enum class SurveyKind {
   none,
-  routine,
+  periodic,
   keyframe,       // or the first frame analysed after one
   only_keyframes  // one of a stream that has no others, such as MJPEG
 };

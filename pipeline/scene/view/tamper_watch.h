@@ -35,8 +35,8 @@ class TamperWatch {
   void observe(const Look& look, Seconds elapsed, std::uint32_t optics, const TamperSettings& settings,
                Reference& reference);
 
-  // Goes on with what another watch left open, unless the next look shows the proper view. To find it afresh
-  // could fail: in other light, a slight blur would be learned together with that light.
+  // Goes on with what another detector left open, unless the next look shows the proper view. To find it
+  // afresh could fail: in other light, a slight blur would be learned together with that light.
   void resume(const OpenTampering& tampering);
 
   std::optional<TamperKind> tampering() const { return open_; }

@@ -36,7 +36,7 @@ class ViewMemory {
   int revision() const;
 
  private:
-  friend class ViewWatch;
+  friend class ViewDetector;
 
   struct Kept {
     view::Reference reference;

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "pipeline/scene/view/view_watch.h"
+#include "pipeline/scene/view/view_detector.h"
 
 namespace ocelli {
 namespace {
@@ -18,15 +18,15 @@ std::shared_ptr<ViewMemory> memory_under(const AnalysisSettings& settings) {
     survey->cells.at(i) = {.luma = static_cast<std::uint16_t>(i * i * 31), .foreground = 1};
   }
   auto memory = std::make_shared<ViewMemory>();
-  ViewWatch watch;
-  watch.remember_in(memory);
+  ViewDetector detector;
+  detector.remember_in(memory);
   std::vector<Event> events;
   for (int i = 1; i <= 10; ++i) {
     FrameReport frame{.offset = i * 200ms,
                       .shape = {{320, 240}},
                       .result = {.survey = survey},
                       .settings = std::make_shared<AnalysisSettings>(settings)};
-    watch.observe(frame, SurveyKind::routine, i == 1, {}, events);
+    detector.observe(frame, SurveyKind::periodic, i == 1, {}, events);
   }
   return memory;
 }
@@ -55,9 +55,9 @@ TEST(ViewMemory, RefusesBytesThatWereCutOrChanged) {
 }
 
 // Shows a memory's camera a scene, as a new process would after each construction.
-class Watcher {
+class Viewer {
  public:
-  explicit Watcher(std::shared_ptr<ViewMemory> memory) { watch_.remember_in(std::move(memory)); }
+  explicit Viewer(std::shared_ptr<ViewMemory> memory) { detector_.remember_in(std::move(memory)); }
 
   // `light` and `sharpness` are 1 for the proper view.
   std::optional<TamperKind> show(Seconds time, double light = 1, double sharpness = 1) {
@@ -69,39 +69,39 @@ class Watcher {
     for (const auto end = offset_ + time; offset_ < end; offset_ += 200ms) {
       FrameReport frame{
           .offset = offset_, .shape = {{320, 240}}, .result = {.survey = survey}, .settings = settings_};
-      watch_.observe(frame, SurveyKind::routine, offset_ == 0s, {}, events);
+      detector_.observe(frame, SurveyKind::periodic, offset_ == 0s, {}, events);
     }
-    return watch_.tampering();
+    return detector_.tampering();
   }
 
   std::vector<Event> events;
 
  private:
   std::shared_ptr<const AnalysisSettings> settings_ = std::make_shared<AnalysisSettings>();
-  ViewWatch watch_;
+  ViewDetector detector_;
   MediaTime offset_{};
 };
 
 std::shared_ptr<ViewMemory> memory_of_a_blur() {
   auto memory = std::make_shared<ViewMemory>();
-  Watcher watcher(memory);
-  watcher.show(5s);
-  EXPECT_EQ(watcher.show(7s, 1, 0.5), TamperKind::defocused);
+  Viewer viewer(memory);
+  viewer.show(5s);
+  EXPECT_EQ(viewer.show(7s, 1, 0.5), TamperKind::defocused);
   return memory;
 }
 
 TEST(ViewMemory, ABlurIsStillReportedAfterARestartInOtherLight) {
   const auto loaded = std::make_shared<ViewMemory>();
   ASSERT_TRUE(loaded->load(memory_of_a_blur()->save()));
-  Watcher watcher(loaded);
-  EXPECT_EQ(watcher.show(20s, 0.2, 0.5), TamperKind::defocused);
-  EXPECT_EQ(watcher.show(2s), std::nullopt);
+  Viewer viewer(loaded);
+  EXPECT_EQ(viewer.show(20s, 0.2, 0.5), TamperKind::defocused);
+  EXPECT_EQ(viewer.show(2s), std::nullopt);
 }
 
 TEST(ViewMemory, TamperingThatEndedMeanwhileIsNotReportedAgain) {
-  Watcher watcher(memory_of_a_blur());
-  watcher.show(10s);
-  EXPECT_TRUE(watcher.events.empty());
+  Viewer viewer(memory_of_a_blur());
+  viewer.show(10s);
+  EXPECT_TRUE(viewer.events.empty());
 }
 
 TEST(ProperView, CarriesOpenTamperingToAnotherMachine) {
@@ -112,20 +112,20 @@ TEST(ProperView, CarriesOpenTamperingToAnotherMachine) {
 
   // The camera has started there before its view arrives.
   const auto memory = std::make_shared<ViewMemory>();
-  Watcher watcher(memory);
-  EXPECT_EQ(watcher.show(3s, 0.5, 0.2), std::nullopt);
+  Viewer viewer(memory);
+  EXPECT_EQ(viewer.show(3s, 0.5, 0.2), std::nullopt);
   memory->adopt(received.value_or(view::ProperView{}));
-  EXPECT_EQ(watcher.show(400ms, 0.5, 0.2), TamperKind::defocused);
-  EXPECT_EQ(watcher.show(2s), std::nullopt);
+  EXPECT_EQ(viewer.show(400ms, 0.5, 0.2), TamperKind::defocused);
+  EXPECT_EQ(viewer.show(2s), std::nullopt);
   EXPECT_TRUE(differs_materially(sent, memory->proper_view({})));
 }
 
 TEST(ProperView, IsNewsAfterAChangeOfLightOrANewPrivacyAreaWhichItLeavesOut) {
   const auto memory = std::make_shared<ViewMemory>();
-  Watcher watcher(memory);
-  watcher.show(2s);
+  Viewer viewer(memory);
+  viewer.show(2s);
   const view::ProperView first = memory->proper_view({});
-  watcher.show(60s, 0.97);
+  viewer.show(60s, 0.97);
   EXPECT_FALSE(differs_materially(first, memory->proper_view({})));
 
   const view::ProperView masked = memory->proper_view({.privacy = {left_half}});
@@ -135,7 +135,7 @@ TEST(ProperView, IsNewsAfterAChangeOfLightOrANewPrivacyAreaWhichItLeavesOut) {
     const bool blank = look.luma.at(i) == view::Reference::unknown && look.detail.at(i) == 0;
     ASSERT_EQ(blank, i % Survey::columns < Survey::columns / 2) << i;
   }
-  watcher.show(10s, 0.5);
+  viewer.show(10s, 0.5);
   EXPECT_TRUE(differs_materially(first, memory->proper_view({})));
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::string_view disarmed_reason = "the camera was disarmed";
 
 // Debounces one camera's tracks into visits to its zones. Every visit that it announces, it also ends. Events
 // are copies of `now`, which names the camera and the frame. One thread at a time.
-class ZoneWatch {
+class ZoneRule {
  public:
   // Disarmed, it ends the open events and goes on following the visits, which it announces once it is armed.
   void observe(const Event& now, std::span<const Followed> tracks, std::span<const ZoneSettings> zones,

@@ -1,4 +1,4 @@
-#include "pipeline/scene/line_watch.h"
+#include "pipeline/scene/line_rule.h"
 
 #include <algorithm>
 #include <cmath>
@@ -27,38 +27,38 @@ double distance_pixels(const LineSettings& line, Point point, Size picture) {
 
 }  // namespace
 
-void LineWatch::observe(const Event& now, std::span<const Followed> tracks,
-                        std::span<const LineSettings> lines, bool armed, std::vector<Event>& events) {
-  std::erase_if(gates_, [&](const auto& known) {
+void LineRule::observe(const Event& now, std::span<const Followed> tracks,
+                       std::span<const LineSettings> lines, bool armed, std::vector<Event>& events) {
+  std::erase_if(lines_, [&](const auto& known) {
     return std::ranges::find(lines, known.first, &LineSettings::id) == lines.end();
   });
   const auto before = std::ssize(events);
   for (const LineSettings& line : lines) {
-    Gate& gate = gates_[line.id];
+    LineState& state = lines_[line.id];
     // A line that is drawn or moved has not been crossed by those whom it passes.
-    const bool redrawn = gate.line.start != line.start || gate.line.end != line.end;
-    if (redrawn) gate.paths.clear();
-    if (gate.line != line) gate.line = line;
-    follow(now, gate, tracks, redrawn, events);
+    const bool redrawn = state.line.start != line.start || state.line.end != line.end;
+    if (redrawn) state.paths.clear();
+    if (state.line != line) state.line = line;
+    follow(now, state, tracks, redrawn, events);
   }
   if (!armed) events.erase(events.begin() + before, events.end());
 }
 
-void LineWatch::follow(const Event& now, Gate& gate, std::span<const Followed> tracks, bool redrawn,
-                       std::vector<Event>& events) {
-  const LineSettings& line = gate.line;
-  std::erase_if(gate.paths, [&](Path& path) {
+void LineRule::follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn,
+                      std::vector<Event>& events) {
+  const LineSettings& line = state.line;
+  std::erase_if(state.paths, [&](Path& path) {
     if (holds(tracks, path.track.id)) return false;
     // Next to a door or the picture's edge, it may never get past the margin.
-    settle(now, gate, path, events);
+    settle(now, state, path, events);
     return true;
   });
   for (const Followed& followed : tracks) {
     const Track& track = followed.track;
-    auto path = std::ranges::find(gate.paths, track.id, [](const Path& each) { return each.track.id; });
-    if (path == gate.paths.end()) {
+    auto path = std::ranges::find(state.paths, track.id, [](const Path& each) { return each.track.id; });
+    if (path == state.paths.end()) {
       const Point origin = redrawn ? followed.foot : followed.first_foot;
-      path = gate.paths.insert(path, {track, origin, is_beyond(line, origin)});
+      path = state.paths.insert(path, {track, origin, is_beyond(line, origin)});
     }
     if (!followed.in_sight) continue;
     const Point foot = followed.foot;
@@ -69,33 +69,33 @@ void LineWatch::follow(const Event& now, Gate& gate, std::span<const Followed> t
     path->foot = foot;
     if (is_beyond(line, foot) != path->beyond && distance_pixels(line, foot, now.source_size) >=
                                                      margin * std::min(track.box.width, track.box.height)) {
-      settle(now, gate, *path, events);
+      settle(now, state, *path, events);
     }
   }
 }
 
-void LineWatch::settle(const Event& now, Gate& gate, Path& path, std::vector<Event>& events) {
-  if (is_beyond(gate.line, path.foot) == path.beyond) return;
+void LineRule::settle(const Event& now, LineState& state, Path& path, std::vector<Event>& events) {
+  if (is_beyond(state.line, path.foot) == path.beyond) return;
   path.beyond = !path.beyond;
   if (!path.through) return;
-  ++(path.beyond ? gate.counts.forward : gate.counts.backward);
+  ++(path.beyond ? state.counts.forward : state.counts.backward);
   const Direction direction = path.beyond ? Direction::forward : Direction::backward;
-  if (gate.line.direction != Direction::both && gate.line.direction != direction) return;
+  if (state.line.direction != Direction::both && state.line.direction != direction) return;
   Event& event = events.emplace_back(now);
   event.type = EventType::line_crossed;
-  event.place = gate.line.id;
+  event.place = state.line.id;
   event.track = path.track;
   event.direction = direction;
-  event.crossings = gate.counts;
+  event.crossings = state.counts;
 }
 
-void LineWatch::interrupt() {
-  for (auto& [id, gate] : gates_) gate.paths.clear();
+void LineRule::interrupt() {
+  for (auto& [id, state] : lines_) state.paths.clear();
 }
 
-Crossings LineWatch::crossings(const std::string& line) const {
-  const auto found = gates_.find(line);
-  return found == gates_.end() ? Crossings{} : found->second.counts;
+Crossings LineRule::crossings(const std::string& line) const {
+  const auto found = lines_.find(line);
+  return found == lines_.end() ? Crossings{} : found->second.counts;
 }
 
 }  // namespace ocelli

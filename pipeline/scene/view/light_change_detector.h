@@ -11,7 +11,7 @@ namespace ocelli::view {
 
 // Notices when the light changes over much of a picture whose structure stays, and tells the blobs that this
 // makes from objects, which bring structure of their own. One thread at a time.
-class LightWatch {
+class LightChangeDetector {
  public:
   // Returns what has happened, once for each change. `obscured` says that the view was just covered.
   std::optional<std::string_view> observe(const Look& look, MediaTime time, bool obscured);

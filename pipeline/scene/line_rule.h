@@ -12,7 +12,7 @@ namespace ocelli {
 
 // Counts the tracks that cross one camera's lines. Events are copies of `now`, which names the camera and the
 // frame. One thread at a time.
-class LineWatch {
+class LineRule {
  public:
   // Disarmed, it only counts.
   void observe(const Event& now, std::span<const Followed> tracks, std::span<const LineSettings> lines,
@@ -30,17 +30,17 @@ class LineWatch {
     bool beyond = false;   // it is counted as being on the side to which `forward` leads
     bool through = false;  // it last changed sides between the line's ends, not around them
   };
-  struct Gate {
+  struct LineState {
     LineSettings line;
     Crossings counts;
     std::vector<Path> paths;
   };
 
-  static void follow(const Event& now, Gate& gate, std::span<const Followed> tracks, bool redrawn,
+  static void follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn,
                      std::vector<Event>& events);
-  static void settle(const Event& now, Gate& gate, Path& path, std::vector<Event>& events);
+  static void settle(const Event& now, LineState& state, Path& path, std::vector<Event>& events);
 
-  std::map<std::string, Gate> gates_;  // by line
+  std::map<std::string, LineState> lines_;  // by line
 };
 
 }  // namespace ocelli

@@ -10,7 +10,7 @@ namespace ocelli::view {
 // Tells a repeated picture from a quiet scene. Between keyframes an encoder may drop all of a live scene's
 // noise, and go on refining a repeated picture, so those frames prove nothing. Keyframes do: those of one
 // picture come out the same, bit for bit, while noise makes every live one differ. One thread at a time.
-class FreezeWatch {
+class FreezeDetector {
  public:
   // Returns whether the picture has been repeated for `patience`.
   bool observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience);

@@ -1,4 +1,4 @@
-#include "pipeline/scene/view/freeze_watch.h"
+#include "pipeline/scene/view/freeze_detector.h"
 
 #include <cstdlib>
 
@@ -22,7 +22,7 @@ constexpr MediaTime refining = 4500ms;
 
 }  // namespace
 
-float FreezeWatch::share_repeated(const Sample& a, const Sample& b) {
+float FreezeDetector::share_repeated(const Sample& a, const Sample& b) {
   int detailed = 0;
   int repeated = 0;
   for (int i = 0; i < sample_count; ++i) {
@@ -33,7 +33,7 @@ float FreezeWatch::share_repeated(const Sample& a, const Sample& b) {
   return detailed < least_detailed_cells ? 0 : static_cast<float>(repeated) / static_cast<float>(detailed);
 }
 
-void FreezeWatch::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time) {
+void FreezeDetector::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time) {
   const float of_video = frozen_ ? still_repeated_keyframe : repeated_keyframe;
   const float needed = kind == SurveyKind::keyframe ? of_video : repeated_exactly;
   // A clip with one keyframe that is played in a loop repeats it too, but never comes to rest.
@@ -48,7 +48,7 @@ void FreezeWatch::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTim
   if (live) live_ = time;
 }
 
-bool FreezeWatch::observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience) {
+bool FreezeDetector::observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience) {
   if (share_of_cells([&](int i) { return std::abs(survey.cells[i].luma - still_luma_[i]) > movement; }) > 0) {
     std::ranges::transform(survey.cells, still_luma_.begin(), &SurveyCell::luma);
     moved_ = time;
@@ -60,7 +60,7 @@ bool FreezeWatch::observe(const Survey& survey, SurveyKind kind, MediaTime time,
     const SurveyCell& cell = survey.cells[static_cast<std::size_t>(i) * stride];
     sample[i] = {cell.luma, cell.detail};
   }
-  if (kind != SurveyKind::routine) judge_keyframe(sample, kind, time);
+  if (kind != SurveyKind::periodic) judge_keyframe(sample, kind, time);
   if (share_repeated(sample, previous_) < repeated_exactly) changed_ = time;
   previous_ = sample;
   // An encoder takes some keyframes to settle on how to code a picture, and until then they look live.

@@ -1,4 +1,4 @@
-#include "pipeline/scene/zone_watch.h"
+#include "pipeline/scene/zone_rule.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,8 +7,8 @@
 
 namespace ocelli {
 
-void ZoneWatch::observe(const Event& now, std::span<const Followed> tracks,
-                        std::span<const ZoneSettings> zones, bool armed, std::vector<Event>& events) {
+void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
+                       std::span<const ZoneSettings> zones, bool armed, std::vector<Event>& events) {
   for (auto known = visits_.begin(); known != visits_.end();) {
     if (std::ranges::find(zones, known->first, &ZoneSettings::id) != zones.end()) {
       ++known;
@@ -35,8 +35,8 @@ void ZoneWatch::observe(const Event& now, std::span<const Followed> tracks,
   }
 }
 
-void ZoneWatch::note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
-                            Visits& visits) {
+void ZoneRule::note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
+                           Visits& visits) {
   const double min_pixels = zone.min_size * static_cast<double>(now.source_size.pixels());
   for (const Followed& followed : tracks) {
     if (!followed.in_sight) continue;
@@ -61,19 +61,19 @@ void ZoneWatch::note_inside(const Event& now, const ZoneSettings& zone, std::spa
   }
 }
 
-void ZoneWatch::interrupt(const Event& now, const std::string& reason, std::vector<Event>& events) {
+void ZoneRule::interrupt(const Event& now, const std::string& reason, std::vector<Event>& events) {
   for (auto& [zone, visits] : visits_) {
     for (Visit& visit : visits) end(now, zone, visit, reason, events);
   }
   visits_.clear();
 }
 
-int ZoneWatch::occupancy(const std::string& zone) const {
+int ZoneRule::occupancy(const std::string& zone) const {
   const auto found = visits_.find(zone);
   return found == visits_.end() ? 0 : static_cast<int>(std::ranges::count_if(found->second, &Visit::entered));
 }
 
-Event ZoneWatch::event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit) {
+Event ZoneRule::event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit) {
   Event event = now;
   event.type = type;
   event.place = zone;
@@ -82,8 +82,8 @@ Event ZoneWatch::event_of(const Event& now, EventType type, const std::string& z
   return event;
 }
 
-void ZoneWatch::end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
-                    std::vector<Event>& events) {
+void ZoneRule::end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+                   std::vector<Event>& events) {
   if (!std::exchange(visit.announced, false)) return;
   events.emplace_back(event_of(now, EventType::zone_left, zone, visit)).reason = reason;
 }

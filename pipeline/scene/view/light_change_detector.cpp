@@ -1,4 +1,4 @@
-#include "pipeline/scene/view/light_watch.h"
+#include "pipeline/scene/view/light_change_detector.h"
 
 #include <cmath>
 #include <utility>
@@ -68,7 +68,8 @@ bool same_structure(const Grid& now, const Structure& structure, const Grid& bef
 
 }  // namespace
 
-std::optional<std::string_view> LightWatch::observe(const Look& look, MediaTime time, bool obscured) {
+std::optional<std::string_view> LightChangeDetector::observe(const Look& look, MediaTime time,
+                                                             bool obscured) {
   const Glance now{look.luma, look.colour, time};
   if (change_ && change_->settled &&
       (!change_->awaits_background || time > *change_->settled + background_patience)) {
@@ -84,7 +85,7 @@ std::optional<std::string_view> LightWatch::observe(const Look& look, MediaTime 
   return std::nullopt;
 }
 
-void LightWatch::look_for_change(const Glance& now, bool obscured) {
+void LightChangeDetector::look_for_change(const Glance& now, bool obscured) {
   const Glance& before = *older_;
   if (share_different(now.luma, before.luma, noticeable) < considerable &&
       !colour_changed(now.colour, before.colour, fading))
@@ -98,7 +99,7 @@ void LightWatch::look_for_change(const Glance& now, bool obscured) {
   change_ = std::make_unique<Change>(Change{before, now, old, structure, from_darkness});
 }
 
-std::optional<std::string_view> LightWatch::follow_change(const Glance& now) {
+std::optional<std::string_view> LightChangeDetector::follow_change(const Glance& now) {
   Change& change = *change_;
   change.structure = structure_of(now.luma);
   if (!change.from_darkness && !change.announced &&
@@ -131,7 +132,7 @@ std::optional<std::string_view> LightWatch::follow_change(const Glance& now) {
   return net > 0 ? "the picture became brighter" : "the picture became darker";
 }
 
-bool LightWatch::is_object(Box cells) const {
+bool LightChangeDetector::is_object(Box cells) const {
   if (change_->from_darkness) return false;
   const Structure& now = change_->structure;
   float seen = 0;
@@ -144,7 +145,7 @@ bool LightWatch::is_object(Box cells) const {
   return seen > least_structure * static_cast<float>(cells.width * cells.height) && known < 0.4F * seen;
 }
 
-void LightWatch::sift(FrameResult& result, Size analysis, bool surveyed) {
+void LightChangeDetector::sift(FrameResult& result, Size analysis, bool surveyed) {
   const float foreground =
       static_cast<float>(result.foreground_pixels) / static_cast<float>(analysis.pixels());
   if (surveyed) surveyed_foreground_ = foreground;
@@ -157,14 +158,14 @@ void LightWatch::sift(FrameResult& result, Size analysis, bool surveyed) {
   }
 }
 
-bool LightWatch::take_stale_background() {
+bool LightChangeDetector::take_stale_background() {
   // A slight change is not worth forgetting whoever stands in the picture, unless it has swamped the mask.
   if (!change_ || !change_->settled || !change_->troubles_background) return false;
   if (!change_->announced && surveyed_foreground_ < sudden_foreground) return false;
   return !std::exchange(change_->awaits_background, true);
 }
 
-void LightWatch::restart() {
+void LightChangeDetector::restart() {
   change_.reset();
   older_.reset();
   newer_.reset();
