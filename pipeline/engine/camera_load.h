@@ -2,19 +2,16 @@
 
 #include <string>
 
-#include "pipeline/media/decode_route.h"
+#include "pipeline/resources/cost_model.h"
 #include "vision/time.h"
 
 namespace ocelli {
-
-// A frame that spends more of the latency budget than this on one stage has waited too long.
-inline constexpr double prompt_share_of_budget = 0.75;
 
 // One camera's frames at decoding or at analysis, over an interval. Shed frames never get there.
 struct StageLoad {
   int offered = 0;
   int served = 0;
-  int prompt = 0;   // of those served
+  int prompt = 0;   // of those served, the ones that did not wait long
   int dropped = 0;  // for want of room
 };
 
@@ -25,9 +22,8 @@ struct CameraLoad {
   DecodeRoute route = DecodeRoute::none;
   double fps = 0;
   double wanted_fps = 0;  // by its settings; 0 wants every frame
-  double source_pixels = 0;
-  double analysis_work = 0;  // for a frame, in pixels of the cheapest analysis
-  bool opening = false;      // its decoder is being opened, or is catching up after that
+  FrameCost cost;
+  bool opening = false;  // its decoder is being opened, or is catching up after that
   StageLoad decode;
   StageLoad analysis;
   Seconds decoding{};  // in software on a core, in hardware inside its decoder

@@ -1,150 +1,123 @@
 #include "pipeline/engine/clip_analysis.h"
 
-#include <deque>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
 #include <utility>
 
-#include "pipeline/decode/routed_decoder.h"
-#include "pipeline/engine/frame_selector.h"
-#include "pipeline/scene/privacy.h"
-#include "pipeline/scene/scene.h"
-#include "vision/error.h"
+#include "pipeline/engine/camera_pipeline.h"
 
 namespace ocelli {
 namespace {
 
-// Each frame is a batch of its own, and the next is decoded while the device works on it.
-class ClipRun {
+// Enough for decoding, the device and the outputs to work side by side.
+constexpr std::int64_t frames_ahead = 4;
+static_assert(frames_ahead <= BatchScheduler::max_waiting_pictures);
+
+// A clip as the source of a pipeline. It hears the pipeline's reports, so that it can wait for them.
+class ClipSource final : public EngineListener {
  public:
-  ClipRun(Device& device, const ClipAnalysis& analysis)
-      : device_(device), analysis_(analysis), decoder_(device, analysis.decoder), scene_(analysis.camera) {}
-  // The device must be left with nothing in flight, even when a callback has thrown.
-  ~ClipRun() {
+  explicit ClipSource(const ClipAnalysis& analysis) : analysis_(analysis) {}
+
+  // Closes the pipeline, whatever happens.
+  void play(ClipReader& clip, CameraPipeline& pipeline) {
     try {
-      for (BatchResult ignored; !in_flight_.empty(); in_flight_.pop_front()) device_.collect(ignored);
-    } catch (const Error&) {
-      return;  // the device is lost, and its batches with it
+      pipeline.start_playback(
+          {analysis_.start, analysis_.pictures, std::bind_front(&ClipSource::await_room, this)});
+      while (auto unit = read(clip)) summary_.damaged += pipeline.play(std::move(*unit)) ? 0 : 1;
+      summary_.damaged += pipeline.finish_playback() ? 0 : 1;
+      await_reports(summary_.analysed);
+      summary_.decoded = pipeline.decoded_pictures();
+      summary_.route = pipeline.status().route;
+    } catch (...) {
+      fail(std::current_exception());
     }
-  }
-  ClipRun(const ClipRun&) = delete;
-  ClipRun& operator=(const ClipRun&) = delete;
-
-  void take(const AccessUnit& unit) {
-    damaged_ = damaged_ && !unit.keyframe;
-    surveys_.received(unit.time, unit.keyframe);
-    if (!damaged_) damaged_ = !decodes([&] { decoder_.decode(unit, on_picture_); });
-    summary_.damaged += damaged_ ? 1 : 0;
-    if (decoder_.route() != DecodeRoute::none) summary_.route = decoder_.route();
+    pipeline.close(broken_off_ ? "the clip broke off" : "the clip ended");
   }
 
-  ClipSummary finish(const std::string& reason) {
-    summary_.damaged += decodes([&] { decoder_.flush(on_picture_); }) ? 0 : 1;
-    while (!in_flight_.empty()) collect();
-    announce(scene_.close(reason));
+  // Once nothing more can be reported.
+  ClipSummary summary() const {
+    if (failure_ || broken_off_) std::rethrow_exception(failure_ ? failure_ : broken_off_);
     return summary_;
   }
 
- private:
-  struct InFlight {
-    FrameSlot slot;
-    std::shared_ptr<Model> model;
-    FrameSelector::Choice frame;
-    bool first_of_model = false;
-    SurveyKind survey = SurveyKind::none;
-  };
+  void on_event(const Event& event) override { pass_on(analysis_.on_event, event); }
+  void on_frame(const std::string&, const FrameReport& report) override {
+    pass_on(analysis_.on_frame, report);
+    const std::lock_guard lock(mutex_);
+    ++reported_;
+    changed_.notify_one();
+  }
+  void on_batch(int, const BatchTimings&) override {}
+  void on_failure(const Error& error) override { fail(std::make_exception_ptr(error)); }
 
-  template <typename Step>
-  static bool decodes(Step step) {
+ private:
+  // What was read of a clip that breaks off is still analysed.
+  std::optional<AccessUnit> read(ClipReader& clip) {
     try {
-      step();
-      return true;
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::damaged) throw;
-      return false;
+      return clip.next();
+    } catch (const Error&) {
+      broken_off_ = std::current_exception();
+      return std::nullopt;
     }
   }
 
-  void submit(const DecodedPicture& picture, FrameRing& ring) {
-    const auto frame = selector_.next(picture.time(), analysis_.settings.fps);
-    summary_.decoded = frame.number;
-    if (!frame.wanted) return;
-
-    auto slot = ring.try_acquire(picture.layout());
-    for (; !slot; slot = ring.try_acquire(picture.layout())) collect();
-    picture.copy_to(slot->view());
-    if (std::ssize(in_flight_) == device_.limits().in_flight) collect();
+  FrameSlot await_room(const FrameInfo& frame, FrameLayout layout, FrameRing& ring) {
     // A survey may call for a new background, which must begin at the same frame on every device.
-    while (!in_flight_.empty() && in_flight_.back().survey != SurveyKind::none) collect();
-
-    const ModelShape shape = ModelShape::of(picture.layout().size, analysis_.settings);
-    const int background = scene_.view().background();
-    const bool first_of_model =
-        std::exchange(background_, background) != background || !model_ || model_->shape() != shape;
-    if (first_of_model) model_ = device_.create_model(shape);
-    const SurveyKind survey = surveys_.next(picture.time(), frame.offset);
-    const FrameJob job{model_.get(), &analysis_.settings, slot->view(),
-                       frame.offset, analysis_.pictures,  survey != SurveyKind::none};
-    device_.submit({&job, 1}, Scope::whole_analysis);
-    in_flight_.push_back({std::move(*slot), model_, frame, first_of_model, survey});
+    const bool after_survey = std::exchange(surveyed_, frame.survey != SurveyKind::none);
+    const std::int64_t earlier = summary_.analysed++;
+    await_reports(after_survey ? earlier : earlier - frames_ahead + 1);
+    if (auto room = ring.try_acquire(layout)) return std::move(*room);
+    await_reports(earlier);
+    return ring.acquire(layout);
   }
 
-  void collect() {
-    BatchResult batch;
-    device_.collect(batch);
-    const InFlight done = std::move(in_flight_.front());
-    in_flight_.pop_front();
-    ++summary_.analysed;
-    FrameReport report{.frame = done.frame.number,
-                       .offset = done.frame.offset,
-                       .time = analysis_.start + done.frame.offset,
-                       .shape = done.model->shape(),
-                       .result = std::move(batch.frames.front()),
-                       .settings = settings_};
-    blank_privacy(report.result, *settings_);
-    announce(scene_.observe(report, {.first_of_model = done.first_of_model, .survey = done.survey}));
-    if (analysis_.on_frame) analysis_.on_frame(report);
+  void await_reports(std::int64_t frames) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return reported_ >= frames || failure_; });
+    if (failure_) std::rethrow_exception(failure_);
   }
 
-  void announce(const std::vector<Event>& events) const {
-    if (!analysis_.on_event) return;
-    for (const Event& event : events) analysis_.on_event(event);
+  template <typename Finding>
+  void pass_on(const std::function<void(const Finding&)>& callback, const Finding& finding) {
+    if (const std::lock_guard lock(mutex_); failure_ || !callback) return;
+    try {
+      callback(finding);
+    } catch (...) {
+      fail(std::current_exception());
+    }
   }
 
-  Device& device_;
+  void fail(std::exception_ptr failure) {
+    const std::lock_guard lock(mutex_);
+    if (!failure_) failure_ = std::move(failure);
+    changed_.notify_one();
+  }
+
   const ClipAnalysis& analysis_;
-  const std::shared_ptr<const AnalysisSettings> settings_ =
-      std::make_shared<AnalysisSettings>(analysis_.settings);
-  const RoutedDecoder::PictureHandler on_picture_ = [this](const DecodedPicture& picture, FrameRing& ring) {
-    submit(picture, ring);
-  };
-  RoutedDecoder decoder_;
-  FrameSelector selector_;
-  SurveyClock surveys_;
-  Scene scene_;
-  int background_ = 0;  // the number of the model's
-  std::shared_ptr<Model> model_;
-  std::deque<InFlight> in_flight_;
+  // The playing thread's.
   ClipSummary summary_;
-  bool damaged_ = false;  // since the last keyframe
+  bool surveyed_ = false;  // the latest frame is
+  std::exception_ptr broken_off_;
+
+  std::mutex mutex_;  // between that thread and the reporter; taken last
+  std::condition_variable changed_;
+  std::int64_t reported_ = 0;
+  std::exception_ptr failure_;  // the first, after which no callback is called
 };
 
 }  // namespace
 
 ClipSummary analyze_clip(Device& device, ClipReader& clip, const ClipAnalysis& analysis) {
-  validate(analysis.settings);
-  RoutedDecoder::check(device, analysis.decoder);
-  device.check(analysis.settings);
-
-  ClipRun run(device, analysis);
-  const auto next_unit = [&] {
-    try {
-      return clip.next();
-    } catch (const Error&) {
-      run.finish("the clip broke off");
-      throw;
-    }
-  };
-  while (const auto unit = next_unit()) run.take(*unit);
-  return run.finish("the clip ended");
+  const CameraSpec spec{.id = analysis.camera, .decoder = analysis.decoder, .analysis = analysis.settings};
+  CameraPipeline::check(device, spec);
+  ClipSource source(analysis);
+  {
+    // A clip is never late, however slowly its results are written.
+    PipelineContext context(device, source, {.latency_budget = Seconds::max(), .software_decode_threads = 1});
+    source.play(clip, *std::make_shared<CameraPipeline>(spec, context));
+  }
+  return source.summary();
 }
 
 }  // namespace ocelli

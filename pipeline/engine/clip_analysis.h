@@ -1,10 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <string>
 
 #include "pipeline/capture/clip_reader.h"
-#include "pipeline/media/decode_route.h"
 #include "pipeline/scene/event.h"
 #include "pipeline/scene/frame_report.h"
 #include "vision/device.h"
@@ -17,6 +16,7 @@ struct ClipAnalysis {
   AnalysisSettings settings;
   DecoderChoice decoder = DecoderChoice::automatic;
   PictureRequest pictures;  // of every frame
+  // Called in order, on another thread. What they throw ends the analysis.
   std::function<void(const FrameReport&)> on_frame;
   std::function<void(const Event&)> on_event;
 };
@@ -28,8 +28,8 @@ struct ClipSummary {
   DecodeRoute route = DecodeRoute::none;
 };
 
-// Analyses a clip on the caller's thread, dropping nothing, with the same results every time. An open event
-// ends with the clip, also when the clip turns out to be cut short and this throws.
+// Analyses a clip as a camera whose source waits, dropping nothing, with the same results every time. An open
+// event ends with the clip, also when the clip turns out to be cut short and this throws.
 ClipSummary analyze_clip(Device& device, ClipReader& clip, const ClipAnalysis& analysis);
 
 }  // namespace ocelli

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "cpu/device.h"
+#include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/synthetic_clip.h"
 #include "vision/error.h"
@@ -73,6 +74,24 @@ TEST_F(ClipAnalysisTest, AFailingCallbackLeavesTheDeviceUsable) {
   const auto fail = [](const FrameReport&) { throw Error(ErrorCode::unavailable, "disk full"); };
   EXPECT_THROW(analyze_clip(*device, clip, {.on_frame = fail}), Error);
   EXPECT_EQ(analyze().analysed, frames);
+}
+
+TEST_F(ClipAnalysisTest, ARingWithRoomForOneFrameLosesNone) {
+  analyze();
+  const std::vector<Event> with_room = events;
+  device = cpu::open_device({.ring_bytes = FrameRing::slot_bytes({reports.at(0).shape.source})});
+  EXPECT_EQ(analyze().analysed, frames);
+  EXPECT_EQ(std::ssize(reports), frames);
+  EXPECT_EQ(events, with_room);
+}
+
+TEST_F(ClipAnalysisTest, WhatWouldCostALiveCameraItsFramesEndsTheAnalysis) {
+  for (const ErrorCode code : {ErrorCode::resource_exhausted, ErrorCode::device_failed}) {
+    auto failing = std::make_unique<testing::WatchedDevice>();
+    failing->before_create_model = [code](const ModelShape&) { throw Error(code, "no model"); };
+    device = std::move(failing);
+    EXPECT_THAT([&] { analyze(); }, ::testing::ThrowsMessage<Error>(::testing::StrEq("no model")));
+  }
 }
 
 }  // namespace

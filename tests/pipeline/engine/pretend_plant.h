@@ -5,12 +5,12 @@
 #include <map>
 #include <vector>
 
-#include "pipeline/engine/shed_policy.h"
+#include "pipeline/engine/load_shedder.h"
 
 namespace ocelli::testing {
 
-// Cameras, decoders and a device as queues of fluid under a ShedPolicy. Higher priorities are served first.
-// What a frame really costs is hidden from the policy.
+// Cameras, decoders and a device as queues of fluid under a LoadShedder. Higher priorities are served first.
+// What a frame really costs is hidden from the shedder.
 struct PretendPlant {
   static constexpr double step_seconds = 0.5;
 
@@ -24,24 +24,25 @@ struct PretendPlant {
     double decode_cost = 1;
     double analysis_cost = 1;
     double burst = 0;  // frames that arrive on top in the next step
-    Grant grant;
+    FrameBudget budget;
     Queue decoding;
     Queue analysing;
     double offered = 0;  // to the next stage, in this step
 
-    bool shed() const { return grant.cause.has_value(); }
-    bool hardware() const { return load.route == DecodeRoute::hardware; }
+    bool shed() const { return budget.cause.has_value(); }
+    bool hardware() const { return in_hardware(load.route); }
   };
 
-  explicit PretendPlant(DeviceKind kind = DeviceKind::cuda) : policy({.kind = kind, .decode_engines = 2}) {}
+  explicit PretendPlant(DeviceKind kind = DeviceKind::cuda)
+      : costs(CostModel::typical(kind)), shedder({.kind = kind, .decode_engines = 2}) {}
 
   Stream& add(int priority, DecodeRoute route = DecodeRoute::hardware, double pixels = 2e6, double fps = 25) {
+    const Size size{2000, static_cast<int>(pixels / 2000)};
     streams.push_back({.load = {.id = std::to_string(streams.size()),
                                 .priority = priority,
                                 .route = route,
                                 .fps = fps,
-                                .source_pixels = pixels,
-                                .analysis_work = pixels},
+                                .cost = costs.frame_cost({.size = size}, {.max_side = 0}, route)},
                        .decode_cost = pixels,
                        .analysis_cost = pixels});
     return streams.back();
@@ -61,7 +62,7 @@ struct PretendPlant {
 
   void step() {
     for (Stream& stream : streams) {
-      stream.offered = step_seconds * (stream.grant.keyframes_only ? 1 : stream.load.fps) + stream.burst;
+      stream.offered = step_seconds * (stream.budget.keyframes_only ? 1 : stream.load.fps) + stream.burst;
       stream.burst = 0;
     }
     const auto decode = [&](bool hardware, double capacity) {
@@ -75,19 +76,19 @@ struct PretendPlant {
     };
     decode(true, hardware_capacity);
     decode(false, software_capacity);
-    for (Stream& stream : streams) stream.offered *= stream.grant.share;
+    for (Stream& stream : streams) stream.offered *= stream.budget.share;
     const double used = serve([](const Stream&) { return true; }, analysis_capacity, &Stream::analysis_cost,
                               &Stream::analysing, &CameraLoad::analysis, 8);
 
-    now += ShedPolicy::interval;
+    now += LoadShedder::interval;
     std::vector<CameraLoad> loads;
     loads.reserve(streams.size());
     for (const Stream& stream : streams) loads.push_back(stream.load);
-    const auto grants = policy.decide(
+    const auto budgets = shedder.decide(
         now, {Seconds(step_seconds), used, link_bound ? used / 4 : used, link_bound ? used : 0}, loads);
     for (std::size_t i = 0; i < streams.size(); ++i) {
-      if (grants[i].keyframes_only) streams[i].decoding.frames = 0;
-      streams[i].grant = grants[i];
+      if (budgets[i].keyframes_only) streams[i].decoding.frames = 0;
+      streams[i].budget = budgets[i];
     }
   }
 
@@ -128,7 +129,8 @@ struct PretendPlant {
     return static_cast<int>(count);
   }
 
-  ShedPolicy policy;
+  CostModel costs;
+  LoadShedder shedder;
   Instant now;
   std::vector<Stream> streams;
   double hardware_capacity = 1e15;

@@ -7,28 +7,27 @@
 
 namespace ocelli {
 
-// Numbers a stream's pictures, puts them on a timeline that never jumps, and picks those that `fps` asks for.
-class FrameSelector {
+// Numbers a stream's pictures, and puts them on a timeline that never jumps. One thread at a time.
+class FrameTimeline {
  public:
-  struct Choice {
-    std::int64_t number = 0;  // from 1
-    MediaTime offset{};
-    bool wanted = true;
-  };
-
-  // Pictures come in display order. `fps` of 0 wants them all.
-  Choice next(MediaTime stream_time, double fps);
+  // Pictures come in display order.
+  void advance(MediaTime stream_time);
   // The next picture is the first of a new connection, made this long after the last picture.
   void resume_after(MediaTime pause) { pause_ = pause; }
+
+  // Of the latest picture. Numbers start from 1.
+  std::int64_t number() const { return number_; }
+  MediaTime offset() const { return offset_; }
+  MediaTime usual_step() const { return usual_step_; }
 
  private:
   MediaTime step_to(MediaTime stream_time);
 
-  Choice latest_;
+  std::int64_t number_ = 0;
+  MediaTime offset_{};
   MediaTime stream_time_{};
   MediaTime usual_step_ = std::chrono::milliseconds(40);
   std::optional<MediaTime> pause_;
-  MediaTime due_{};
 };
 
 }  // namespace ocelli

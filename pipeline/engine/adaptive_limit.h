@@ -9,7 +9,7 @@ namespace ocelli {
 // How much of one resource the cameras may ask for. It is cut at once to less than what was served. It leaps
 // up where the resource is measured to have room, and otherwise rises in steps, ever more rarely while those
 // bring the overload back. One thread at a time.
-class Throttle {
+class AdaptiveLimit {
  public:
   static constexpr std::chrono::seconds first_hold{10};  // from a cut to the first step up
   static constexpr std::chrono::seconds longest_hold{320};
@@ -18,14 +18,14 @@ class Throttle {
   // Of the latest interval.
   struct Reading {
     double served = 0;  // in a second
-    double use = 0;     // how busy the resource was, in any unit; only compared with its use when short
+    double use = 0;     // how busy the resource was, on any scale; only compared with its use when short
   };
 
   // Empty while there is no limit.
   std::optional<double> amount() const { return amount_; }
 
-  // The resource is short, of `granted`. Less than `least` would shed cameras too early.
-  void cut(Instant now, Reading reading, double granted, double least);
+  // The resource is short, of `budgeted`. Less than `least` would shed cameras too early.
+  void cut(Instant now, Reading reading, double budgeted, double least);
   // The resource keeps up. `limiting` says whether any camera is shed for it.
   void relax(Instant now, Reading reading, bool limiting);
 

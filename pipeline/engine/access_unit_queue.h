@@ -7,15 +7,16 @@
 
 namespace ocelli {
 
-struct QueuedUnit {
+struct QueuedAccessUnit {
   AccessUnit unit;
   std::uint64_t connection = 0;
   bool alone = false;  // a keyframe whose followers are shed
+  bool stale = false;  // it is decoded only to catch up
 };
 
-// Access units waiting for their decoder. What it holds can always be decoded: once one unit is discarded, so
+// Access units waiting for their decoder. What it holds can always be decoded: once one is discarded, so
 // are the rest up to the next keyframe. One thread at a time.
-class UnitQueue {
+class AccessUnitQueue {
  public:
   // Over two seconds at usual rates: more than any burst, and far past the latency budget.
   static constexpr std::size_t max_units = 64;
@@ -23,19 +24,19 @@ class UnitQueue {
   // one every 20 s need not wait for the next.
   static constexpr std::size_t max_units_while_opening = 600;
 
-  // These return how many units they discarded.
-  std::size_t push(QueuedUnit unit, bool opening);
+  // These return how many they discarded.
+  std::size_t push(QueuedAccessUnit unit, bool opening);
   std::size_t skip_to_keyframe();
   std::size_t clear();
 
-  QueuedUnit pop();
-  const QueuedUnit& front() const { return units_.front(); }
+  QueuedAccessUnit pop();
+  const QueuedAccessUnit& front() const { return units_.front(); }
   bool empty() const { return units_.empty(); }
   std::size_t size() const { return units_.size(); }
 
  private:
-  std::deque<QueuedUnit> units_;
-  bool broken_ = true;  // the next unit must be a keyframe
+  std::deque<QueuedAccessUnit> units_;
+  bool broken_ = true;  // the next must be a keyframe
 };
 
 }  // namespace ocelli

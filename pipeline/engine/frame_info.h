@@ -3,32 +3,41 @@
 #include <cstdint>
 #include <memory>
 
-#include "pipeline/scene/frame_report.h"
 #include "pipeline/scene/view/survey_clock.h"
+#include "vision/frame_ring.h"
+#include "vision/model.h"
+#include "vision/result.h"
 #include "vision/settings.h"
 
 namespace ocelli {
 
 // What travels with a picture from its decoder to its report. Since it carries its own settings, a change of
 // settings takes effect between two frames, in order.
-struct FrameTicket {
+struct FrameInfo {
   std::int64_t number = 0;
   MediaTime offset{};
   Instant arrival;
+  Instant decoded;
   std::uint64_t connection = 0;  // a new connection starts a new background
+  int background = 0;            // and so does another number here
+  bool after_shed = false;       // frames were shed since the one before
+  SurveyKind survey = SurveyKind::none;
   std::shared_ptr<const AnalysisSettings> settings;
   PictureRequest pictures;
-  Instant decoded;
-  bool after_shed = false;  // frames were shed since the ticket before
-  SurveyKind survey = SurveyKind::none;
-  int background = 0;  // another number starts a new background too
+  bool keep_pixels = false;  // otherwise its slot of the ring is free as soon as its batch is over
+};
+
+struct DecodedFrame {
+  FrameInfo info;
+  FrameSlot pixels;
 };
 
 struct AnalysedFrame {
-  FrameTicket ticket;
+  FrameInfo info;
   ModelShape shape;
   bool first_of_model = false;
   FrameResult result;
+  FrameSlot pixels;  // if they were to be kept. Whoever moves them out may hold them past the report
 };
 
 }  // namespace ocelli

@@ -1,4 +1,4 @@
-#include "pipeline/engine/throttle.h"
+#include "pipeline/engine/adaptive_limit.h"
 
 #include <algorithm>
 #include <utility>
@@ -20,7 +20,7 @@ constexpr double trust_kept = 0.7;
 
 }  // namespace
 
-void Throttle::cut(Instant now, Reading reading, double granted, double least) {
+void AdaptiveLimit::cut(Instant now, Reading reading, double budgeted, double least) {
   if (last_rise_ && now - *last_rise_ <= probation) {
     hold_ = std::min(2 * hold_, longest_hold);
     if (leapt_) trust_ *= trust_kept;
@@ -30,7 +30,7 @@ void Throttle::cut(Instant now, Reading reading, double granted, double least) {
   }
   last_rise_.reset();
   amount_ = std::min(
-      granted, std::max({kept_share * std::min(reading.served, granted), deepest_cut * granted, least}));
+      budgeted, std::max({kept_share * std::min(reading.served, budgeted), deepest_cut * budgeted, least}));
   step_ = first_step;
   next_step_ = now + hold_;
   full_use_ = reading.use;
@@ -38,7 +38,7 @@ void Throttle::cut(Instant now, Reading reading, double granted, double least) {
   calm_intervals_ = 0;
 }
 
-void Throttle::relax(Instant now, Reading reading, bool limiting) {
+void AdaptiveLimit::relax(Instant now, Reading reading, bool limiting) {
   if (!amount_) return;
   if (limiting) leap(now, reading);
   if (now < next_step_) return;
@@ -49,7 +49,7 @@ void Throttle::relax(Instant now, Reading reading, bool limiting) {
   next_step_ = now + between_steps;
 }
 
-void Throttle::leap(Instant now, Reading reading) {
+void AdaptiveLimit::leap(Instant now, Reading reading) {
   calm_sum_.served += reading.served;
   calm_sum_.use += reading.use;
   if (++calm_intervals_ < intervals_per_leap) return;

@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "pipeline/engine/frame_ticket.h"
+#include "pipeline/engine/frame_info.h"
 #include "pipeline/engine/status.h"
 #include "vision/device.h"
 #include "vision/error.h"
@@ -19,7 +19,7 @@ namespace ocelli {
 
 // Gathers the cameras' decoded pictures into batches, at most one of each camera, and runs them on the device
 // from its one thread. Higher priorities go first. Any thread may call it.
-class Scheduler {
+class BatchScheduler {
  public:
   // A burst of this many pictures passes without a drop.
   static constexpr std::size_t max_waiting_pictures = 8;
@@ -29,6 +29,7 @@ class Scheduler {
   // Hears of one lane's frames. `dropped` may be called from any thread, and must not call the scheduler.
   struct Receiver {
     std::function<void(DropReason)> dropped;
+    std::function<void(const Error&)> lacks_model;  // once, while its frames are dropped for want of memory
     std::function<void(AnalysedFrame)> analysed;
   };
   // A finished batch. Whoever takes it delivers each frame, in any order and on threads of their choice.
@@ -45,14 +46,14 @@ class Scheduler {
   };
 
   // A batch closes when it is full, or its oldest picture has waited `batch_wait`.
-  Scheduler(Device& device, Seconds batch_wait, Outlets outlets);
+  BatchScheduler(Device& device, Seconds batch_wait, Outlets outlets);
   // Finishes the batches in flight, and drops what waits.
-  ~Scheduler();
+  ~BatchScheduler();
 
   std::shared_ptr<Lane> open(Receiver receiver, int priority = 0);
   void set_priority(const std::shared_ptr<Lane>& lane, int priority);
   // Never blocks: a full lane drops its oldest picture. A closed one ignores it.
-  void push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTicket ticket);
+  void push(const std::shared_ptr<Lane>& lane, DecodedFrame frame);
   // Drops a picture that waits in this memory at a lower priority than this lane's. False if there is none.
   bool make_room(const std::shared_ptr<Lane>& lane, Memory memory);
   // Drops what waits. The lane's model goes back to the device after its last batch.
@@ -95,7 +96,7 @@ class Scheduler {
   double recent_pixels_ = 0;
   Seconds recent_time_{};
 
-  mutable std::mutex mutex_;  // after a feed's; the device is never called under it
+  mutable std::mutex mutex_;  // before a pipeline's; the device is never called under it
   std::condition_variable changed_;
   std::map<int, Tier, std::greater<>> tiers_;
   std::vector<std::shared_ptr<Lane>> closed_;

@@ -1,4 +1,4 @@
-#include "pipeline/engine/unit_queue.h"
+#include "pipeline/engine/access_unit_queue.h"
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -6,37 +6,38 @@
 namespace ocelli {
 namespace {
 
-QueuedUnit unit(int number, bool keyframe) {
+QueuedAccessUnit unit(int number, bool keyframe) {
   return {{.time = MediaTime(number), .keyframe = keyframe}};
 }
 
-TEST(UnitQueue, AFullQueueDropsToTheNextKeyframe) {
-  UnitQueue queue;
+TEST(AccessUnitQueue, AFullQueueDropsToTheNextKeyframe) {
+  AccessUnitQueue queue;
   int number = 0;
-  while (queue.size() < UnitQueue::max_units) ASSERT_EQ(queue.push(unit(number++, queue.empty()), false), 0U);
+  while (queue.size() < AccessUnitQueue::max_units)
+    ASSERT_EQ(queue.push(unit(number++, queue.empty()), false), 0U);
   EXPECT_EQ(queue.push(unit(number++, false), false), 1U);
   queue.pop();
   EXPECT_EQ(queue.push(unit(number++, false), false), 1U);
   EXPECT_EQ(queue.push(unit(number++, true), false), 0U);
-  EXPECT_EQ(queue.push(unit(number, true), false), UnitQueue::max_units);
+  EXPECT_EQ(queue.push(unit(number, true), false), AccessUnitQueue::max_units);
 }
 
-TEST(UnitQueue, WhileOpeningOnlyTheLatestGroupWaits) {
-  UnitQueue queue;
+TEST(AccessUnitQueue, WhileOpeningOnlyTheLatestGroupWaits) {
+  AccessUnitQueue queue;
   for (int i = 0; i < 500; ++i) queue.push(unit(i, i % 300 == 0), true);
   EXPECT_EQ(queue.front().unit.time.count(), 300);
   EXPECT_EQ(queue.size(), 200U);
 }
 
-TEST(UnitQueue, WhatComesOutCanBeDecodedAndEveryUnitIsAccountedFor) {
+TEST(AccessUnitQueue, WhatComesOutCanBeDecodedAndEveryUnitIsAccountedFor) {
   EXPECT_TRUE(rc::check([](const std::vector<std::uint8_t>& steps) {
-    UnitQueue queue;
+    AccessUnitQueue queue;
     int pushed = 0;
     std::size_t gone = 0;
     std::int64_t decodable = -1;  // the unit that may follow without being a keyframe
     for (const std::uint8_t step : steps) {
       for (int i = 0; i < step % 40; ++i, ++pushed) gone += queue.push(unit(pushed, pushed % 25 == 3), false);
-      RC_ASSERT(queue.size() <= UnitQueue::max_units);
+      RC_ASSERT(queue.size() <= AccessUnitQueue::max_units);
       for (int i = 0; i < step / 10 && !queue.empty(); ++i, ++gone) {
         const AccessUnit next = queue.pop().unit;
         RC_ASSERT(next.keyframe || next.time.count() == decodable);
@@ -51,8 +52,8 @@ TEST(UnitQueue, WhatComesOutCanBeDecodedAndEveryUnitIsAccountedFor) {
   }));
 }
 
-TEST(UnitQueueClearTest, NotEvenAKeyframeStaysAndOnlyAKeyframeFollows) {
-  UnitQueue queue;
+TEST(AccessUnitQueueClearTest, NotEvenAKeyframeStaysAndOnlyAKeyframeFollows) {
+  AccessUnitQueue queue;
   queue.push({{.keyframe = true}}, false);
   EXPECT_EQ(queue.clear(), 1U);
   EXPECT_EQ(queue.push({}, false), 1U);

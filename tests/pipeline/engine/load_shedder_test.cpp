@@ -1,4 +1,4 @@
-#include "pipeline/engine/shed_policy.h"
+#include "pipeline/engine/load_shedder.h"
 
 #include <gtest/gtest.h>
 
@@ -34,7 +34,7 @@ struct OverloadTest : ::testing::TestWithParam<int> {
   static double Stream::* cost() { return decoding() ? &Stream::decode_cost : &Stream::analysis_cost; }
   double& capacity() { return decoding() ? plant.hardware_capacity : plant.analysis_capacity; }
   static double rate(const Stream& stream) {
-    return stream.grant.keyframes_only ? 1 : stream.load.fps * stream.grant.share;
+    return stream.budget.keyframes_only ? 1 : stream.load.fps * stream.budget.share;
   }
   double utilisation() {
     double sum = 0;
@@ -51,8 +51,8 @@ TEST_P(OverloadTest, ShedsWhatRelievesTheResourceWithinSeconds) {
   EXPECT_GE(utilisation(), 0.6);
   for (const Stream& stream : plant.streams) {
     if (!stream.shed()) continue;
-    EXPECT_EQ(stream.grant.cause, decoding() ? Resource::decoder_throughput : Resource::gpu_time);
-    EXPECT_EQ(stream.grant.keyframes_only, decoding());
+    EXPECT_EQ(stream.budget.cause, decoding() ? Resource::decoder_throughput : Resource::gpu_time);
+    EXPECT_EQ(stream.budget.keyframes_only, decoding());
   }
 }
 
@@ -127,7 +127,7 @@ int most_shed(Plant& plant, int seconds) {
   return most;
 }
 
-TEST(ShedPolicyTest, ANearlyFullDeviceShedsNothingForABurst) {
+TEST(LoadShedderTest, ANearlyFullDeviceShedsNothingForABurst) {
   Plant plant = plant_of(20);
   plant.hardware_capacity = plant.analysis_capacity = plant.demand(&Stream::decode_cost) / 0.95;
   EXPECT_EQ(most_shed(plant, 10), 0);
@@ -151,45 +151,45 @@ int shed_for_adding(int cameras) {
   return std::max(shed, most_shed(plant, 30));
 }
 
-TEST(ShedPolicyTest, TheCostOfAddingCamerasShedsNobodyUnlessItLasts) {
+TEST(LoadShedderTest, TheCostOfAddingCamerasShedsNobodyUnlessItLasts) {
   EXPECT_EQ(shed_for_adding(7), 0);
   EXPECT_GT(shed_for_adding(11), 0);
 }
 
 // The first camera's decoder serves 8 of 12 frames in each interval, all late.
 int shed_for_slow_decoder(Seconds decoding, bool opening) {
-  ShedPolicy policy({.kind = DeviceKind::cuda, .decode_engines = 2});
+  LoadShedder shedder({.kind = DeviceKind::cuda, .decode_engines = 2});
   std::vector loads{plant_of(1, 1).streams[0].load, plant_of(2).streams[1].load};
   loads[0].decode = {.offered = 12, .served = 8};
   loads[0].decoding = decoding;
   loads[0].opening = opening;
   loads[1].decode = {.offered = 12, .served = 12, .prompt = 12};
-  std::vector<Grant> grants;
+  std::vector<FrameBudget> budgets;
   for (int step = 0; step < 6; ++step) {
-    grants = policy.decide(Instant(step * ShedPolicy::interval), {ShedPolicy::interval}, loads);
+    budgets = shedder.decide(Instant(step * LoadShedder::interval), {LoadShedder::interval}, loads);
   }
-  return static_cast<int>(std::ranges::count_if(grants, &Grant::keyframes_only));
+  return static_cast<int>(std::ranges::count_if(budgets, &FrameBudget::keyframes_only));
 }
 
-TEST(ShedPolicyTest, ACameraThatIsTooHeavyItselfOrJustOpeningShedsNobody) {
+TEST(LoadShedderTest, ACameraThatIsTooHeavyItselfOrJustOpeningShedsNobody) {
   EXPECT_GT(shed_for_slow_decoder(Seconds(0.1), false), 0);
   EXPECT_EQ(shed_for_slow_decoder(Seconds(0.49), false), 0);
   EXPECT_EQ(shed_for_slow_decoder(Seconds(0.1), true), 0);
 }
 
-TEST(ShedPolicyTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
+TEST(LoadShedderTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
   Plant plant = plant_of(10, 1);
   plant.hardware_capacity = 1.005 * plant.demand(&Stream::decode_cost);
   for (int i = 0; i < 5; ++i) plant.add(0);
   EXPECT_EQ(most_shed(plant, 120), 5);
 }
 
-TEST(ShedPolicyTest, AfterAStandstillTheTopPriorityIsShedLastAndAllReturnSoon) {
+TEST(LoadShedderTest, AfterAStandstillTheTopPriorityIsShedLastAndAllReturnSoon) {
   Plant plant = plant_of(4, 1);
   for (int i = 0; i < 16; ++i) plant.add(0);
   const double ample = 2 * plant.demand(&Stream::analysis_cost);
   plant.analysis_capacity = ample / 100;
-  for (int step = 0; step < 100 && plant.streams.back().grant.share > 0.05; ++step) {
+  for (int step = 0; step < 100 && plant.streams.back().budget.share > 0.05; ++step) {
     plant.step();
     ASSERT_FALSE(plant.streams.front().shed());
   }
@@ -200,18 +200,18 @@ TEST(ShedPolicyTest, AfterAStandstillTheTopPriorityIsShedLastAndAllReturnSoon) {
   EXPECT_EQ(plant.shed(), 0);
 }
 
-TEST(ShedPolicyTest, HardwareAndSoftwareDecodingAreJudgedApart) {
+TEST(LoadShedderTest, HardwareAndSoftwareDecodingAreJudgedApart) {
   Plant plant = plant_of(4);
   plant.software_capacity = plant.demand(&Stream::decode_cost) / 2;
   for (int i = 0; i < 4; ++i) plant.add(1, DecodeRoute::software);
   plant.run(5);
   ASSERT_GT(plant.shed(), 0);
   for (const Stream& stream : plant.streams) {
-    EXPECT_TRUE(!stream.shed() || (!stream.hardware() && stream.grant.cause == Resource::host_cpu));
+    EXPECT_TRUE(!stream.shed() || (!stream.hardware() && stream.budget.cause == Resource::host_cpu));
   }
 }
 
-TEST(ShedPolicyTest, AFullLinkSlowsOnlyCamerasThatUseIt) {
+TEST(LoadShedderTest, AFullLinkSlowsOnlyCamerasThatUseIt) {
   Plant plant = plant_of(4);
   for (Stream& stream : plant.streams) stream.analysis_cost = 0;
   for (int i = 0; i < 4; ++i) plant.add(1, DecodeRoute::software);
@@ -219,20 +219,20 @@ TEST(ShedPolicyTest, AFullLinkSlowsOnlyCamerasThatUseIt) {
   plant.analysis_capacity = plant.demand(&Stream::analysis_cost) / 1.5;
   plant.run(5);
   for (const Stream& stream : plant.streams) {
-    EXPECT_EQ(stream.grant.cause, stream.hardware() ? std::nullopt : std::optional(Resource::link));
-    EXPECT_FALSE(stream.grant.keyframes_only);
+    EXPECT_EQ(stream.budget.cause, stream.hardware() ? std::nullopt : std::optional(Resource::link));
+    EXPECT_FALSE(stream.budget.keyframes_only);
   }
 }
 
-TEST(ShedPolicyTest, OnTheCpuALowPriorityGivesUpDecodingBeforeAHigherOneIsSlowed) {
+TEST(LoadShedderTest, OnTheCpuALowPriorityGivesUpDecodingBeforeAHigherOneIsSlowed) {
   Plant plant = plant_of(4, 1, DeviceKind::cpu);
   plant.software_capacity = 1.2 * plant.demand(&Stream::decode_cost);
   for (int i = 0; i < 4; ++i) plant.add(0, DecodeRoute::software);
   EXPECT_EQ(most_shed(plant, 9), 4);
-  EXPECT_TRUE(plant.streams.back().grant.keyframes_only);
+  EXPECT_TRUE(plant.streams.back().budget.keyframes_only);
 }
 
-TEST(ShedPolicyTest, RemovingCamerasGivesTheirShareToTheShedAtOnce) {
+TEST(LoadShedderTest, RemovingCamerasGivesTheirShareToTheShedAtOnce) {
   Plant plant = plant_of(12);
   plant.hardware_capacity = plant.demand(&Stream::decode_cost) / 1.5;
   ASSERT_GT(most_shed(plant, 5), 0);

@@ -1,10 +1,10 @@
-#include "pipeline/engine/unit_queue.h"
+#include "pipeline/engine/access_unit_queue.h"
 
 #include <algorithm>
 
 namespace ocelli {
 
-std::size_t UnitQueue::push(QueuedUnit unit, bool opening) {
+std::size_t AccessUnitQueue::push(QueuedAccessUnit unit, bool opening) {
   const bool full = units_.size() >= (opening ? max_units_while_opening : max_units);
   broken_ = !unit.unit.keyframe && (broken_ || full);
   if (broken_) return 1;
@@ -18,24 +18,24 @@ std::size_t UnitQueue::push(QueuedUnit unit, bool opening) {
   return discarded;
 }
 
-std::size_t UnitQueue::skip_to_keyframe() {
+std::size_t AccessUnitQueue::skip_to_keyframe() {
   const auto keyframe =
-      std::ranges::find_if(units_, [](const QueuedUnit& each) { return each.unit.keyframe; });
+      std::ranges::find_if(units_, [](const QueuedAccessUnit& each) { return each.unit.keyframe; });
   const std::size_t discarded = keyframe - units_.begin();
   broken_ = broken_ || keyframe == units_.end();
   units_.erase(units_.begin(), keyframe);
   return discarded;
 }
 
-std::size_t UnitQueue::clear() {
+std::size_t AccessUnitQueue::clear() {
   const std::size_t discarded = units_.size();
   units_.clear();
   broken_ = true;
   return discarded;
 }
 
-QueuedUnit UnitQueue::pop() {
-  QueuedUnit unit = std::move(units_.front());
+QueuedAccessUnit AccessUnitQueue::pop() {
+  QueuedAccessUnit unit = std::move(units_.front());
   units_.pop_front();
   return unit;
 }

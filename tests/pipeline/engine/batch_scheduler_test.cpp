@@ -1,4 +1,4 @@
-#include "pipeline/engine/scheduler.h"
+#include "pipeline/engine/batch_scheduler.h"
 
 #include <gmock/gmock.h>
 
@@ -14,21 +14,22 @@ namespace {
 using ::testing::ElementsAre;
 using testing::eventually;
 
-struct SchedulerTest : ::testing::Test {
+struct BatchSchedulerTest : ::testing::Test {
   struct Heard {
     std::vector<std::int64_t> frames;
     std::vector<std::int64_t> fresh_frames;
     std::vector<DropReason> drops;
+    std::vector<std::string> lacks;
   };
 
   void start(Seconds batch_wait) {
     scheduler.emplace(
         device, batch_wait,
-        Scheduler::Outlets{.finished =
-                               [](Scheduler::Finished batch) {
-                                 for (std::size_t i = 0; i < batch.frames.size(); ++i) batch.deliver(i);
-                               },
-                           .failed = [this](const Error& error) { failure.set_value(error.code()); }});
+        BatchScheduler::Outlets{.finished =
+                                    [](BatchScheduler::Finished batch) {
+                                      for (std::size_t i = 0; i < batch.frames.size(); ++i) batch.deliver(i);
+                                    },
+                                .failed = [this](const Error& error) { failure.set_value(error.code()); }});
   }
   auto open(int camera, int priority = 0) {
     return scheduler->open({.dropped =
@@ -36,22 +37,27 @@ struct SchedulerTest : ::testing::Test {
                                   const std::lock_guard lock(mutex);
                                   heard_by_camera[camera].drops.push_back(reason);
                                 },
+                            .lacks_model =
+                                [=, this](const Error& error) {
+                                  const std::lock_guard lock(mutex);
+                                  heard_by_camera[camera].lacks.emplace_back(error.what());
+                                },
                             .analysed =
                                 [=, this](const AnalysedFrame& frame) {
                                   const std::lock_guard lock(mutex);
                                   Heard& own = heard_by_camera[camera];
-                                  own.frames.push_back(frame.ticket.number);
-                                  if (frame.first_of_model) own.fresh_frames.push_back(frame.ticket.number);
+                                  own.frames.push_back(frame.info.number);
+                                  if (frame.first_of_model) own.fresh_frames.push_back(frame.info.number);
                                 }},
                            priority);
   }
-  void push(const std::shared_ptr<Scheduler::Lane>& lane, int number, Size size = {32, 32},
+  void push(const std::shared_ptr<BatchScheduler::Lane>& lane, int number, Size size = {32, 32},
             const AnalysisSettings& settings = {}, std::uint64_t connection = 0) {
-    scheduler->push(lane, device.ring(Memory::host).acquire({size}),
-                    {.number = number,
-                     .offset = MediaTime(number),
-                     .connection = connection,
-                     .settings = std::make_shared<AnalysisSettings>(settings)});
+    scheduler->push(lane, {{.number = number,
+                            .offset = MediaTime(number),
+                            .connection = connection,
+                            .settings = std::make_shared<AnalysisSettings>(settings)},
+                           device.ring(Memory::host).acquire({size})});
   }
   Heard heard(int camera) {
     const std::lock_guard lock(mutex);
@@ -65,10 +71,10 @@ struct SchedulerTest : ::testing::Test {
   std::mutex mutex;
   std::map<int, Heard> heard_by_camera;
   std::promise<ErrorCode> failure;
-  std::optional<Scheduler> scheduler;
+  std::optional<BatchScheduler> scheduler;
 };
 
-TEST_F(SchedulerTest, ABatchClosesWhenEveryCameraIsInIt) {
+TEST_F(BatchSchedulerTest, ABatchClosesWhenEveryCameraIsInIt) {
   std::vector<std::size_t> sizes;
   device.before_submit = [&](auto jobs) { sizes.push_back(jobs.size()); };
   start(Seconds(3600));
@@ -78,14 +84,14 @@ TEST_F(SchedulerTest, ABatchClosesWhenEveryCameraIsInIt) {
   EXPECT_THAT(sizes, ElementsAre(2));
 }
 
-TEST_F(SchedulerTest, ASilentCameraHoldsUpNobody) {
+TEST_F(BatchSchedulerTest, ASilentCameraHoldsUpNobody) {
   start(Seconds(0.001));
   const auto silent = open(0);
   push(open(1), 1);
   EXPECT_TRUE(hears(1, 1));
 }
 
-TEST_F(SchedulerTest, AFullLaneDropsItsOldestAndKeepsOrder) {
+TEST_F(BatchSchedulerTest, AFullLaneDropsItsOldestAndKeepsOrder) {
   std::promise<void> busy;
   std::promise<void> release;
   device.before_submit = [&, first = true](auto jobs) mutable {
@@ -105,7 +111,7 @@ TEST_F(SchedulerTest, AFullLaneDropsItsOldestAndKeepsOrder) {
   EXPECT_THAT(heard(0).drops, ElementsAre(DropReason::analysis_queue, DropReason::analysis_queue));
 }
 
-TEST_F(SchedulerTest, TheBackgroundIsKeptUnlessItsShapeOrConnectionChanges) {
+TEST_F(BatchSchedulerTest, TheBackgroundIsKeptUnlessItsShapeOrConnectionChanges) {
   start(Seconds(0));
   const auto lane = open(0);
   const AnalysisSettings mog2{.background = {.model = BackgroundModel::mog2}};
@@ -119,7 +125,7 @@ TEST_F(SchedulerTest, TheBackgroundIsKeptUnlessItsShapeOrConnectionChanges) {
   EXPECT_THAT(heard(0).fresh_frames, ElementsAre(1, 3, 4, 6));
 }
 
-TEST_F(SchedulerTest, ACameraThatDoesNotFitInMemoryLosesOnlyItsOwnFrames) {
+TEST_F(BatchSchedulerTest, ACameraThatDoesNotFitInMemoryLosesOnlyItsOwnFrames) {
   device.before_create_model = [](const ModelShape& shape) {
     if (shape.source.width > 32) throw Error(ErrorCode::resource_exhausted, "full");
   };
@@ -129,9 +135,33 @@ TEST_F(SchedulerTest, ACameraThatDoesNotFitInMemoryLosesOnlyItsOwnFrames) {
   push(lanes[1], 1);
   ASSERT_TRUE(hears(1, 1));
   EXPECT_THAT(heard(0).drops, ElementsAre(DropReason::device_memory));
+
+  push(lanes[0], 2, {64, 64});
+  push(lanes[1], 2);
+  ASSERT_TRUE(hears(1, 2));
+  EXPECT_EQ(heard(0).drops.size(), 2U);
+  EXPECT_THAT(heard(0).lacks, ElementsAre("full"));
 }
 
-TEST_F(SchedulerTest, ClosingALaneGivesBackItsSlots) {
+TEST_F(BatchSchedulerTest, AFrameKeepsItsPixelsPastItsBatchOnlyIfItAsks) {
+  start(Seconds(0));
+  FrameRing& ring = device.ring(Memory::host);
+  const FrameLayout layout{{32, 32}};
+  for (const bool keep : {false, true}) {
+    std::promise<AnalysedFrame> analysed;
+    const auto lane =
+        scheduler->open({.analysed = [&](AnalysedFrame frame) { analysed.set_value(std::move(frame)); }});
+    auto result = analysed.get_future();
+    scheduler->push(lane, {{.settings = std::make_shared<AnalysisSettings>(), .keep_pixels = keep},
+                           ring.acquire(layout)});
+    const AnalysedFrame frame = result.get();
+    EXPECT_EQ(frame.pixels.view().data != nullptr, keep);
+    EXPECT_EQ(ring.used_bytes(), keep ? FrameRing::slot_bytes(layout) : 0);
+    scheduler->close(lane);
+  }
+}
+
+TEST_F(BatchSchedulerTest, ClosingALaneGivesBackItsSlots) {
   start(Seconds(3600));
   const std::vector lanes{open(0), open(1)};
   push(lanes[0], 1);
@@ -140,14 +170,14 @@ TEST_F(SchedulerTest, ClosingALaneGivesBackItsSlots) {
   EXPECT_EQ(device.ring(Memory::host).used_bytes(), 0U);
 }
 
-TEST_F(SchedulerTest, AFailedDeviceIsReported) {
+TEST_F(BatchSchedulerTest, AFailedDeviceIsReported) {
   device.before_submit = [](auto) { throw Error(ErrorCode::device_failed, "fell off the bus"); };
   start(Seconds(0));
   push(open(0), 1);
   EXPECT_EQ(failure.get_future().get(), ErrorCode::device_failed);
 }
 
-TEST_F(SchedulerTest, AHigherPriorityCatchesUpBeforeALowerOneIsServed) {
+TEST_F(BatchSchedulerTest, AHigherPriorityCatchesUpBeforeALowerOneIsServed) {
   std::vector<std::int64_t> order;
   std::promise<void> busy;
   std::promise<void> release;
@@ -169,7 +199,7 @@ TEST_F(SchedulerTest, AHigherPriorityCatchesUpBeforeALowerOneIsServed) {
   EXPECT_THAT(order, ElementsAre(1, 11, 12, 13, 2));
 }
 
-TEST_F(SchedulerTest, OnlyALowerPriorityGivesUpItsRoomInTheRing) {
+TEST_F(BatchSchedulerTest, OnlyALowerPriorityGivesUpItsRoomInTheRing) {
   start(Seconds(3600));
   const std::vector lanes{open(0), open(1), open(2, 1)};
   push(lanes[0], 1);

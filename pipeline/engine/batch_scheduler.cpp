@@ -1,4 +1,4 @@
-#include "pipeline/engine/scheduler.h"
+#include "pipeline/engine/batch_scheduler.h"
 
 #include <pthread.h>
 
@@ -17,15 +17,13 @@ constexpr double recent_weight = 0.9;
 
 }  // namespace
 
-struct Scheduler::Picture {
-  FrameSlot slot;
-  FrameTicket ticket;
+struct BatchScheduler::Picture : DecodedFrame {
   Instant ready;
 
-  ModelShape shape() const { return ModelShape::of(slot.view().layout.size, *ticket.settings); }
+  ModelShape shape() const { return ModelShape::of(pixels.view().layout.size, *info.settings); }
 };
 
-struct Scheduler::Lane {
+struct BatchScheduler::Lane {
   std::shared_ptr<const Receiver> receiver;
   // Under the scheduler's mutex.
   std::deque<Picture> pictures;
@@ -33,22 +31,23 @@ struct Scheduler::Lane {
   bool closed = false;
   // The scheduler's thread's. Batches in flight share the model.
   std::shared_ptr<Model> model;
-  std::pair<std::uint64_t, int> model_origin;  // the connection and the background of its tickets
+  std::pair<std::uint64_t, int> model_origin;  // the connection and the background of its frames
+  bool lacks_model = false;
 };
 
-struct Scheduler::Job {
+struct BatchScheduler::Job {
   std::shared_ptr<Lane> lane;
   Picture picture;
   std::shared_ptr<Model> model;
   bool first_of_model = false;
 };
 
-void Scheduler::Finished::deliver(std::size_t index) {
+void BatchScheduler::Finished::deliver(std::size_t index) {
   auto& [receiver, frame] = frames.at(index);
   receiver->analysed(std::move(frame));
 }
 
-Scheduler::Scheduler(Device& device, Seconds batch_wait, Outlets outlets)
+BatchScheduler::BatchScheduler(Device& device, Seconds batch_wait, Outlets outlets)
     : device_(device),
       limits_(device.limits()),
       batch_wait_(std::chrono::duration_cast<Instant::duration>(batch_wait)),
@@ -57,7 +56,7 @@ Scheduler::Scheduler(Device& device, Seconds batch_wait, Outlets outlets)
   pthread_setname_np(thread_.native_handle(), "scheduler");
 }
 
-Scheduler::~Scheduler() {
+BatchScheduler::~BatchScheduler() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;
@@ -65,7 +64,7 @@ Scheduler::~Scheduler() {
   changed_.notify_one();
 }
 
-std::shared_ptr<Scheduler::Lane> Scheduler::open(Receiver receiver, int priority) {
+std::shared_ptr<BatchScheduler::Lane> BatchScheduler::open(Receiver receiver, int priority) {
   auto lane = std::make_shared<Lane>(
       Lane{.receiver = std::make_shared<Receiver>(std::move(receiver)), .priority = priority});
   const std::lock_guard lock(mutex_);
@@ -73,7 +72,7 @@ std::shared_ptr<Scheduler::Lane> Scheduler::open(Receiver receiver, int priority
   return lane;
 }
 
-void Scheduler::set_priority(const std::shared_ptr<Lane>& lane, int priority) {
+void BatchScheduler::set_priority(const std::shared_ptr<Lane>& lane, int priority) {
   const std::lock_guard lock(mutex_);
   if (lane->closed || lane->priority == priority) return;
   leave_tier(lane);
@@ -81,19 +80,19 @@ void Scheduler::set_priority(const std::shared_ptr<Lane>& lane, int priority) {
   join_tier(lane);
 }
 
-void Scheduler::join_tier(const std::shared_ptr<Lane>& lane) {
+void BatchScheduler::join_tier(const std::shared_ptr<Lane>& lane) {
   Tier& tier = tiers_[lane->priority];
   ++tier.lanes;
   if (!lane->pictures.empty()) tier.ready.push_back(lane);
 }
 
-void Scheduler::leave_tier(const std::shared_ptr<Lane>& lane) {
+void BatchScheduler::leave_tier(const std::shared_ptr<Lane>& lane) {
   Tier& tier = tiers_.at(lane->priority);
   std::erase(tier.ready, lane);
   if (--tier.lanes == 0) tiers_.erase(lane->priority);
 }
 
-void Scheduler::push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTicket ticket) {
+void BatchScheduler::push(const std::shared_ptr<Lane>& lane, DecodedFrame frame) {
   const std::lock_guard lock(mutex_);
   if (lane->closed) return;
   const Instant before = deadline();
@@ -106,13 +105,13 @@ void Scheduler::push(const std::shared_ptr<Lane>& lane, FrameSlot slot, FrameTic
     lane->pictures.pop_front();
     lane->receiver->dropped(DropReason::analysis_queue);
   }
-  lane->pictures.push_back({std::move(slot), std::move(ticket), std::chrono::steady_clock::now()});
+  lane->pictures.push_back({std::move(frame), std::chrono::steady_clock::now()});
   if (deadline() < before) changed_.notify_one();
 }
 
-bool Scheduler::make_room(const std::shared_ptr<Lane>& lane, Memory memory) {
+bool BatchScheduler::make_room(const std::shared_ptr<Lane>& lane, Memory memory) {
   const auto in_ring = [&](const std::shared_ptr<Lane>& other) {
-    return other->pictures.front().slot.view().memory == memory;
+    return other->pictures.front().pixels.view().memory == memory;
   };
   const std::lock_guard lock(mutex_);
   for (auto& [priority, tier] : std::views::reverse(tiers_)) {
@@ -128,7 +127,7 @@ bool Scheduler::make_room(const std::shared_ptr<Lane>& lane, Memory memory) {
   return false;
 }
 
-void Scheduler::close(const std::shared_ptr<Lane>& lane) {
+void BatchScheduler::close(const std::shared_ptr<Lane>& lane) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(lane->closed, true)) return;
   leave_tier(lane);
@@ -137,12 +136,12 @@ void Scheduler::close(const std::shared_ptr<Lane>& lane) {
   changed_.notify_one();
 }
 
-Seconds Scheduler::idle() const {
+Seconds BatchScheduler::idle() const {
   const std::lock_guard lock(mutex_);
   return idle_since_ ? idle_ + Seconds(std::chrono::steady_clock::now() - *idle_since_) : idle_;
 }
 
-void Scheduler::run() {
+void BatchScheduler::run() {
   try {
     while (step()) continue;
     while (!in_flight_.empty()) collect();
@@ -154,7 +153,7 @@ void Scheduler::run() {
 }
 
 // Starts a batch if one is due, and otherwise waits for the device or for pictures. False once it is to stop.
-bool Scheduler::step() {
+bool BatchScheduler::step() {
   while (!in_flight_.empty() && (std::ssize(in_flight_) == limits_.in_flight || device_.finished()))
     collect();
 
@@ -181,7 +180,7 @@ bool Scheduler::step() {
   return !stopping;
 }
 
-Instant Scheduler::deadline() const {
+Instant BatchScheduler::deadline() const {
   Instant oldest = Instant::max();
   std::ptrdiff_t ready = 0;
   bool all_ready = true;
@@ -194,7 +193,7 @@ Instant Scheduler::deadline() const {
   return backlog_ || all_ready || ready >= limits_.frames ? Instant{} : oldest + batch_wait_;
 }
 
-Scheduler::Batch Scheduler::gather() {
+BatchScheduler::Batch BatchScheduler::gather() {
   Batch batch;
   auto room = static_cast<double>(limits_.pixels);
   const auto take_from = [&](Tier& tier) {
@@ -222,19 +221,21 @@ Scheduler::Batch Scheduler::gather() {
 }
 
 // A camera for whose model there is no memory loses its frame; the others do not notice.
-void Scheduler::give_models(Batch& batch) {
+void BatchScheduler::give_models(Batch& batch) {
   for (Job& job : batch) {
     Lane& lane = *job.lane;
     const ModelShape shape = job.picture.shape();
-    const std::pair origin(job.picture.ticket.connection, job.picture.ticket.background);
+    const std::pair origin(job.picture.info.connection, job.picture.info.background);
     job.first_of_model = !lane.model || lane.model->shape() != shape || lane.model_origin != origin;
     if (job.first_of_model) {
       lane.model = nullptr;
       lane.model_origin = origin;
       try {
         lane.model = device_.create_model(shape);
+        lane.lacks_model = false;
       } catch (const Error& error) {
         if (error.code() != ErrorCode::resource_exhausted) throw;
+        if (!std::exchange(lane.lacks_model, true)) lane.receiver->lacks_model(error);
         lane.receiver->dropped(DropReason::device_memory);
       }
     }
@@ -245,10 +246,10 @@ void Scheduler::give_models(Batch& batch) {
 
 // A GPU would idle while a whole batch uploads, so a large one goes as two: the first computes under the
 // second's copy.
-void Scheduler::start(Batch batch) {
+void BatchScheduler::start(Batch batch) {
   std::size_t upload_bytes = 0;
   for (const Job& job : batch) {
-    const MutableFrameView frame = job.picture.slot.view();
+    const MutableFrameView frame = job.picture.pixels.view();
     if (frame.memory == Memory::host) upload_bytes += frame.layout.bytes();
   }
   if (device_.info().kind == DeviceKind::cuda && upload_bytes >= split_from_bytes && batch.size() >= 2 &&
@@ -260,17 +261,17 @@ void Scheduler::start(Batch batch) {
   submit(std::move(batch));
 }
 
-void Scheduler::submit(Batch batch) {
+void BatchScheduler::submit(Batch batch) {
   jobs_.clear();
   for (const Job& job : in_flight_.emplace_back(std::move(batch))) {
-    const FrameTicket& ticket = job.picture.ticket;
-    jobs_.push_back({job.model.get(), ticket.settings.get(), job.picture.slot.view(), ticket.offset,
-                     ticket.pictures, ticket.survey != SurveyKind::none});
+    const FrameInfo& info = job.picture.info;
+    jobs_.push_back({job.model.get(), info.settings.get(), job.picture.pixels.view(), info.offset,
+                     info.pictures, info.survey != SurveyKind::none});
   }
   device_.submit(jobs_, Scope::whole_analysis);
 }
 
-void Scheduler::collect() {
+void BatchScheduler::collect() {
   BatchResult result;
   device_.collect(result);
   Finished finished{.timings = result.timings};
@@ -279,9 +280,10 @@ void Scheduler::collect() {
   recent_pixels_ *= recent_weight;
   for (auto frame = result.frames.begin(); Job & job : in_flight_.front()) {
     recent_pixels_ += static_cast<double>(batch_pixels(job.model->shape()));
-    finished.frames.emplace_back(job.lane->receiver,
-                                 AnalysedFrame{std::move(job.picture.ticket), job.model->shape(),
-                                               job.first_of_model, std::move(*frame++)});
+    FrameSlot kept = job.picture.info.keep_pixels ? std::move(job.picture.pixels) : FrameSlot();
+    finished.frames.emplace_back(
+        job.lane->receiver, AnalysedFrame{std::move(job.picture.info), job.model->shape(), job.first_of_model,
+                                          std::move(*frame++), std::move(kept)});
   }
   in_flight_.pop_front();
   outlets_.finished(std::move(finished));

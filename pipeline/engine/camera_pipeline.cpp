@@ -1,0 +1,414 @@
+#include "pipeline/engine/camera_pipeline.h"
+
+#include <fmt/core.h>
+#include <spdlog/spdlog.h>
+
+#include <limits>
+#include <utility>
+
+namespace ocelli {
+
+void CameraPipeline::check(const Device& device, const CameraSpec& spec) {
+  validate(spec.analysis);
+  validate(spec.schedule);
+  RoutedDecoder::check(device, spec.decoder);
+  device.check(spec.analysis);
+}
+
+CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)
+    : id_(spec.id),
+      context_(context),
+      decoding_(context.device(), spec.decoder, *this),
+      scene_(spec),
+      status_{.id = spec.id, .since = UtcTime::clock::now()},
+      statistics_(context.options().window, context.options().latency_budget),
+      policy_(statistics_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
+  configure(spec);
+}
+
+void CameraPipeline::configure(const CameraSpec& spec) {
+  source_.keep(spec.history);
+  scene_.configure(spec);
+  if (lane_) context_.scheduler().set_priority(lane_, spec.priority);
+  const std::lock_guard lock(mutex_);
+  settings_ = std::make_shared<AnalysisSettings>(spec.analysis);
+  decoder_choice_ = spec.decoder;
+  priority_ = spec.priority;
+  policy_.set_fps(spec.analysis.fps);
+}
+
+void CameraPipeline::connect(const SourceOpener& opener, const std::string& reason) {
+  suspend(CameraState::connecting, reason);
+  open_lane();
+  source_.open(opener);
+}
+
+void CameraPipeline::suspend(CameraState state, const std::string& reason) {
+  end_source();
+  const std::lock_guard lock(mutex_);
+  set_state(state, reason);
+}
+
+void CameraPipeline::close(const std::string& reason, Closing closing) {
+  end_source(closing);
+  const std::lock_guard lock(mutex_);
+  closed_ = true;
+  end_connection(reason);
+  context_.reporter().post(
+      [self = shared_from_this(), reason] { self->announce(self->scene_.close(reason)); });
+}
+
+void CameraPipeline::open_lane() {
+  const auto self = shared_from_this();
+  Lane lane =
+      context_.scheduler().open({.dropped = [self](DropReason reason) { self->dropped(reason); },
+                                 .lacks_model = [self](const Error& error) { self->lacks_model(error); },
+                                 .analysed = [self](AnalysedFrame frame) { self->report(std::move(frame)); }},
+                                priority_);
+  const std::lock_guard lock(mutex_);
+  lane_ = std::move(lane);
+}
+
+// Returns at once: the decoder is closed later, and before the next source's is opened.
+void CameraPipeline::end_source(Closing closing) {
+  if (!lane_) return;
+  source_.close();
+  context_.scheduler().close(lane_);
+  const std::lock_guard lock(mutex_);
+  lane_ = nullptr;
+  captured_ = false;
+  policy_.end_source();
+  status_.route = DecodeRoute::none;
+  status_.route_reason.clear();
+  status_.shared_decoder = false;
+  to_close_ = {closing, context_.decoder_token()};
+  if (!posted_) post_next();
+}
+
+// Every change of state ends the connection before it: its frames still on their way make no events.
+void CameraPipeline::set_state(CameraState state, const std::string& reason) {
+  status_.reason = reason;
+  if (state == status_.state) return;
+  status_.since = UtcTime::clock::now();
+  const Event change{.type = EventType::camera_state_changed,
+                     .camera = id_,
+                     .time = status_.since,
+                     .frame = policy_.timeline().number(),
+                     .offset = policy_.timeline().offset(),
+                     .state = state,
+                     .previous_state = std::exchange(status_.state, state),
+                     .reason = reason};
+  const std::string ending =
+      fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason);
+  end_connection(ending);
+  context_.reporter().post([self = shared_from_this(), change, ending] {
+    self->announce(self->scene_.change_state(change, ending));
+  });
+}
+
+void CameraPipeline::end_connection(const std::string& reason) {
+  policy_.end_connection();
+  statistics_.end_connection();
+  snapshots_.fail(reason);
+}
+
+void CameraPipeline::on_state(CameraState state, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  captured_ = state == CameraState::streaming;
+  policy_.cancel_retry();
+  set_state(state, reason);
+}
+
+void CameraPipeline::on_unit(AccessUnit unit) {
+  const std::lock_guard lock(mutex_);
+  policy_.offer(std::move(unit));
+  if (!posted_) post_next();
+}
+
+void CameraPipeline::on_damaged_unit() {
+  const std::lock_guard lock(mutex_);
+  policy_.lost_to_damage();
+}
+
+void CameraPipeline::post_next() {
+  const AccessUnit* const next = policy_.next();
+  posted_ = to_close_ || next;
+  if (to_close_) return post_closing();
+  if (!next) return;
+  const bool opens = decoding_.decoder().must_open(*next->format);
+  if (opens) policy_.decoder_opens();
+  WorkerPool& pool = opens ? context_.opener() : context_.decoding_pool(decoding_.decoder().route());
+  pool.post_steps(
+      [self = shared_from_this(), opens, started = false]() mutable {
+        using Step = WorkerPool::Step;
+        if (!std::exchange(started, true)) return self->start_decoding(opens) ? Step::more : Step::last;
+        const Step step = self->decoding_.advance();
+        if (step == Step::last) self->finish_decoding(opens);
+        return step;
+      },
+      priority_);
+}
+
+// Ahead of every other task, as one of those may need what this decoder holds.
+void CameraPipeline::post_closing() {
+  auto [closing, token] = *std::exchange(to_close_, std::nullopt);
+  WorkerPool& pool =
+      closing == Closing::alone ? context_.opener() : context_.decoding_pool(decoding_.decoder().route());
+  pool.post(
+      [self = shared_from_this(), held = std::move(token)] {
+        self->decoding_.decoder().close();
+        const std::lock_guard lock(self->mutex_);
+        self->post_next();
+      },
+      std::numeric_limits<std::int64_t>::max());
+}
+
+// False if there is nothing to start after all.
+bool CameraPipeline::start_decoding(bool opens) {
+  std::unique_lock lock(mutex_);
+  // The source may have ended since this was posted, or a keyframe replaced what the queue held.
+  const AccessUnit* const next = to_close_ ? nullptr : policy_.next();
+  if (!next || (!opens && decoding_.decoder().must_open(*next->format))) {
+    post_next();
+    return false;
+  }
+  QueuedAccessUnit input = policy_.take();
+  lock.unlock();
+  decoding_.start(std::move(input), [&](const AccessUnit& unit) { return !opens || choose_decoder(unit); });
+  return true;
+}
+
+// False if the source ended while the gate was asked.
+bool CameraPipeline::choose_decoder(const AccessUnit& keyframe) {
+  const auto current = [this] {
+    const std::lock_guard lock(mutex_);
+    return !to_close_;
+  };
+  std::unique_lock lock(mutex_);
+  const StreamRequest request{id_, with_analysis_size(statistics_.stream_of(keyframe)), decoder_choice_,
+                              current};
+  lock.unlock();
+  const StreamGate& gate = context_.options().gate;
+  decoding_.decoder().choose(gate ? gate(request) : request.decoder);
+  return current();
+}
+
+void CameraPipeline::finish_decoding(bool opened) {
+  const auto [waited, took, failure] = decoding_.take_outcome();
+  const std::lock_guard lock(mutex_);
+  if (to_close_) return post_next();
+  statistics_.decoded(waited, opened ? Seconds{} : took);
+  if (opened || failure) note_route();
+  if (failure) {
+    recover(*failure);
+  } else if (policy_.cancel_retry() && captured_) {
+    set_state(CameraState::streaming, "");
+  }
+  policy_.decoder_finished(Instant::clock::now());
+  post_next();
+}
+
+void CameraPipeline::note_route() {
+  status_.route = decoding_.decoder().route();
+  status_.route_reason = decoding_.decoder().fallback_reason();
+  status_.shared_decoder = status_.route == DecodeRoute::shared;
+}
+
+void CameraPipeline::recover(const Error& error) {
+  if (error.code() == ErrorCode::damaged) return policy_.decoder_met_damage();
+  if (error.code() == ErrorCode::device_failed) context_.fail(error);
+  policy_.decoder_failed(Instant::clock::now());
+  if (captured_) set_state(CameraState::offline, std::string("cannot decode: ") + error.what());
+}
+
+void CameraPipeline::start_playback(Playback playback) {
+  playback_ = std::move(playback);
+  open_lane();
+}
+
+bool CameraPipeline::play(AccessUnit unit) {
+  std::unique_lock lock(mutex_);
+  policy_.offer(std::move(unit));
+  if (!policy_.next()) return false;
+  QueuedAccessUnit input = policy_.take();
+  lock.unlock();
+  return survives_damage([&] { decoding_.decode(std::move(input)); });
+}
+
+bool CameraPipeline::finish_playback() {
+  return survives_damage([&] { decoding_.flush(); });
+}
+
+bool CameraPipeline::survives_damage(const std::function<void()>& decode) {
+  try {
+    decode();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::damaged) throw;
+    const std::lock_guard lock(mutex_);
+    policy_.decoder_met_damage();
+    return false;
+  }
+  const std::lock_guard lock(mutex_);
+  if (decoding_.decoder().route() != DecodeRoute::none) note_route();
+  return true;
+}
+
+std::optional<DecodedFrame> CameraPipeline::reserve(const QueuedAccessUnit& from,
+                                                    const DecodedPicture& picture, FrameRing& ring) {
+  std::unique_lock lock(mutex_);
+  std::optional<FrameInfo> frame = policy_.select(from, picture.time());
+  if (!frame) return std::nullopt;
+  frame->settings = settings_;
+  frame->pictures = playback_ ? playback_->pictures : snapshots_.pictures();
+  lock.unlock();
+
+  std::optional<FrameSlot> room = take_room(*frame, picture.layout(), ring);
+  if (!room) {
+    dropped(DropReason::frame_ring);
+    return std::nullopt;
+  }
+  frame->decoded = Instant::clock::now();
+  frame->background = scene_.background();
+  return DecodedFrame{std::move(*frame), std::move(*room)};
+}
+
+std::optional<FrameSlot> CameraPipeline::take_room(const FrameInfo& frame, FrameLayout layout,
+                                                   FrameRing& ring) {
+  if (playback_) return playback_->await_room(frame, layout, ring);
+  while (true) {
+    if (auto room = ring.try_acquire(layout)) return room;
+    const Lane lane = lane_for(frame);
+    if (!lane || !context_.scheduler().make_room(lane, decoding_.decoder().memory())) return std::nullopt;
+  }
+}
+
+void CameraPipeline::deliver(DecodedFrame frame) {
+  if (const Lane lane = lane_for(frame.info)) context_.scheduler().push(lane, std::move(frame));
+}
+
+// Null if the frame's connection has ended.
+CameraPipeline::Lane CameraPipeline::lane_for(const FrameInfo& frame) const {
+  const std::lock_guard lock(mutex_);
+  return frame.connection == policy_.connection() ? lane_ : nullptr;
+}
+
+void CameraPipeline::dropped(DropReason reason) {
+  const std::lock_guard lock(mutex_);
+  statistics_.dropped(reason);
+}
+
+void CameraPipeline::lacks_model(const Error& error) {
+  if (playback_) return context_.fail(error);
+  spdlog::warn("camera {} is not being analysed: {}", id_, error.what());
+}
+
+void CameraPipeline::report(AnalysedFrame frame) {
+  const FrameInfo& info = frame.info;
+  std::unique_lock lock(mutex_);
+  const bool current = info.connection == policy_.connection();
+  statistics_.analysed(info, current);
+  if (!current) return;
+  lock.unlock();
+
+  const auto latency = Instant::clock::now() - info.arrival;
+  FrameReport report{.frame = info.number,
+                     .offset = info.offset,
+                     .time = playback_ ? playback_->start + info.offset : UtcTime::clock::now() - latency,
+                     .latency = latency,
+                     .shape = frame.shape,
+                     .result = std::move(frame.result),
+                     .settings = info.settings};
+  const std::vector<Event> events = scene_.observe(frame, report);
+
+  lock.lock();
+  // A frame that was on its way when a privacy area was drawn still shows it.
+  const bool as_private = info.settings == settings_ || info.settings->privacy == settings_->privacy;
+  if (as_private && info.connection == policy_.connection()) snapshots_.serve(report, info.pictures);
+  lock.unlock();
+  announce(events);
+  context_.listener().on_frame(id_, report);
+}
+
+void CameraPipeline::announce(const std::vector<Event>& events) const {
+  for (const Event& event : events) context_.listener().on_event(event);
+}
+
+std::future<FrameReport> CameraPipeline::snapshot(PictureRequest pictures) {
+  const std::lock_guard lock(mutex_);
+  if (closed_ || status_.state != CameraState::streaming) {
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("camera {} is not streaming: it is {}{}{}", id_, to_string(status_.state),
+                            status_.reason.empty() ? "" : ", ", status_.reason));
+  }
+  if (snapshots_.full()) {
+    throw Error(ErrorCode::resource_exhausted, fmt::format("{} snapshots of camera {} are waiting already",
+                                                           SnapshotRequests::max_waiting, id_));
+  }
+  return snapshots_.add(pictures);
+}
+
+StreamStatus CameraPipeline::with_analysis_size(StreamStatus stream) const {
+  stream.analysis_size = ModelShape::of(stream.size, *settings_).analysis();
+  return stream;
+}
+
+CameraStatus CameraPipeline::status() const {
+  std::unique_lock lock(mutex_);
+  CameraStatus status = status_;
+  status.frames = statistics_.frames();
+  if (const auto& stream = statistics_.stream()) status.stream = with_analysis_size(*stream);
+  if (status.state == CameraState::streaming) {
+    status.real_time = judge_camera(statistics_.window(), context_.options().latency_budget);
+    status.shed = policy_.shed_status();
+  } else {
+    status.real_time.reason = "not streaming";
+  }
+  const auto settings = settings_;
+  lock.unlock();
+
+  if (status.shed.level != ShedLevel::none) {
+    status.real_time.verdict = Verdict::behind;
+    status.real_time.reason = status.shed.reason;
+  }
+  scene_.describe(*settings, status);
+  return status;
+}
+
+CameraPipeline::Summary CameraPipeline::summary() const {
+  const std::lock_guard lock(mutex_);
+  if (status_.state != CameraState::streaming) return {status_.state};
+  return {status_.state, policy_.budget().cause, statistics_.window()};
+}
+
+std::int64_t CameraPipeline::decoded_pictures() const {
+  const std::lock_guard lock(mutex_);
+  return policy_.timeline().number();
+}
+
+std::optional<CameraLoad> CameraPipeline::take_load(const CostModel& costs) {
+  const std::lock_guard lock(mutex_);
+  CameraLoad load = statistics_.take_load();
+  const std::optional<StreamStatus>& stream = statistics_.stream();
+  if (status_.state != CameraState::streaming || status_.route == DecodeRoute::none || !stream) {
+    return std::nullopt;
+  }
+  load.id = id_;
+  load.priority = priority_;
+  load.route = status_.route;
+  load.wanted_fps = settings_->fps;
+  load.cost = costs.frame_cost({.size = stream->size,
+                                .fps = stream->fps,
+                                .codec = stream->codec,
+                                .bits_per_second = static_cast<std::int64_t>(stream->bits_per_second),
+                                .reference_frames = stream->reference_frames},
+                               *settings_, status_.route);
+  load.opening = policy_.catching_up();
+  return load;
+}
+
+void CameraPipeline::set_budget(const FrameBudget& budget) {
+  const std::lock_guard lock(mutex_);
+  if (lane_) policy_.set_budget(budget);
+}
+
+}  // namespace ocelli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "pipeline/engine/camera_load.h"
+#include "pipeline/engine/frame_info.h"
+#include "pipeline/engine/real_time.h"
+
+namespace ocelli {
+
+// Counts what becomes of one camera's frames: since it was added for its status, over the latest window for
+// the verdict on real time, and since the latest reading for the load shedder. One thread at a time.
+class CameraStatistics {
+ public:
+  CameraStatistics(std::chrono::seconds window, Seconds latency_budget);
+
+  void end_connection();
+
+  void received(const AccessUnit& unit);
+  void offered_for_decoding() { ++load_.decode.offered; }
+  // It `waited` for its decoder, which then `took` this long.
+  void decoded(Seconds waited, Seconds took);
+  void offered_for_analysis() { ++load_.analysis.offered; }
+  // A frame that is not `current` belongs to an earlier connection, and so not to the window.
+  void analysed(const FrameInfo& frame, bool current);
+  void skipped() { ++frames_.skipped; }
+  void shed();
+  void dropped(DropReason reason);
+
+  const FrameCounters& frames() const { return frames_; }
+  // As of the latest keyframe. It leaves `analysis_size` to the caller, as does stream_of().
+  const std::optional<StreamStatus>& stream() const { return stream_; }
+  StreamStatus stream_of(const AccessUnit& keyframe) const;
+  double stream_fps() const { return stream_ ? stream_->fps : 0; }
+  Seconds keyframe_interval() const { return keyframe_interval_; }
+  WindowSummary window() const;
+  // Its rate, and how its frames fared since the last call.
+  CameraLoad take_load();
+
+ private:
+  const Seconds longest_prompt_wait_;
+  FrameCounters frames_;
+  RealTimeWindow window_;
+  CameraLoad load_;
+  std::optional<StreamStatus> stream_;
+  std::optional<MediaTime> keyframe_time_;
+  Seconds keyframe_interval_{};
+};
+
+}  // namespace ocelli

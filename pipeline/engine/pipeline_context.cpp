@@ -1,0 +1,103 @@
+#include "pipeline/engine/pipeline_context.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "pipeline/engine/decoding_pools.h"
+#include "vision/host.h"
+
+namespace ocelli {
+namespace {
+
+// Tracks and tampering take 20 to 50 us a frame, so one thread would limit a GPU to about as many small
+// cameras as its decoders do. A large batch is shared out.
+constexpr std::size_t frames_per_reporter = 24;
+constexpr int max_report_helpers = 3;
+
+void add_to(BatchTimings& total, const BatchTimings& batch) {
+  for (std::size_t i = 0; i < total.stages.size(); ++i) total.stages.at(i) += batch.stages.at(i);
+  total.busy += batch.busy;
+  total.upload_overlap += batch.upload_overlap;
+  total.upload_bytes += batch.upload_bytes;
+}
+
+}  // namespace
+
+PipelineContext::PipelineContext(Device& device, EngineListener& listener, EngineOptions options)
+    : device_(device),
+      listener_(listener),
+      options_(std::move(options)),
+      report_helpers_("report-helper", std::min(host_threads() - 1, max_report_helpers)),
+      scheduler_(device, options_.batch_wait,
+                 {.finished = [this](BatchScheduler::Finished batch) { report(std::move(batch)); },
+                  .failed = [this](const Error& error) { fail(error); }}),
+      hardware_(hardware_decoding_pool(device.info())),
+      software_(software_decoding_pool(device.info(), options_.software_decode_threads)) {
+  const auto closed = std::make_shared<std::promise<void>>();
+  decoders_closed_ = closed->get_future();
+  decoder_token_ = {this, [closed](void*) { closed->set_value(); }};
+}
+
+PipelineContext::~PipelineContext() {
+  await_decoders();
+}
+
+// A camera's tasks go from pool to pool, of which one is shared with other devices, so the end of the pools
+// would not wait for them.
+void PipelineContext::await_decoders() {
+  decoder_token_ = nullptr;
+  decoders_closed_.wait();
+}
+
+void PipelineContext::fail(const Error& error) {
+  std::call_once(failed_, [&] { reporter_.post([this, error] { listener_.on_failure(error); }); });
+}
+
+EngineStatus PipelineContext::totals() const {
+  const std::lock_guard lock(totals_mutex_);
+  return totals_;
+}
+
+DeviceLoad PipelineContext::take_load(Instant now) {
+  const Reading after{now, scheduler_.idle(), totals().timings};
+  const Reading before = std::exchange(latest_reading_, after);
+  const Seconds interval = after.time - before.time;
+  return {.interval = interval,
+          .occupied = 1 - (after.idle - before.idle) / interval,
+          .busy = (after.timings.busy - before.timings.busy) / interval,
+          .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval};
+}
+
+void PipelineContext::report(BatchScheduler::Finished finished) {
+  {
+    const std::lock_guard lock(totals_mutex_);
+    ++totals_.batches;
+    totals_.frames += finished.frames.size();
+    add_to(totals_.timings, finished.timings);
+  }
+  report_room_.acquire();
+  // A task must be copyable, and a frame's pixels are not.
+  const auto batch = std::make_shared<BatchScheduler::Finished>(std::move(finished));
+  reporter_.post([this, batch, since = Instant::clock::now()] {
+    warn_if_kept_waiting(since);
+    // A batch has one frame of a camera at most, so each camera's reports stay in order.
+    report_helpers_.share(batch->frames.size(), frames_per_reporter,
+                          [&](std::size_t i) { batch->deliver(i); });
+    listener_.on_batch(static_cast<int>(batch->frames.size()), batch->timings);
+    report_room_.release();
+  });
+}
+
+// No resource accounts for this wait, so nothing else would say why frames are late.
+void PipelineContext::warn_if_kept_waiting(Instant since) {
+  const Instant now = Instant::clock::now();
+  const Seconds waited = now - since;
+  if (waited < options_.latency_budget / 2 || now < next_warning_) return;
+  next_warning_ = now + std::chrono::seconds(10);
+  spdlog::warn("results of {} have waited {:.0f} ms to be tracked and reported", device_.info().id,
+               waited.count() * 1e3);
+}
+
+}  // namespace ocelli

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <future>
+#include <memory>
+#include <mutex>
+#include <semaphore>
+
+#include "pipeline/base/worker_pool.h"
+#include "pipeline/engine/batch_scheduler.h"
+#include "pipeline/engine/camera_load.h"
+#include "pipeline/engine/engine_options.h"
+
+namespace ocelli {
+
+// The threads that all the camera pipelines of one device share. Any thread may call it.
+class PipelineContext {
+ public:
+  PipelineContext(Device& device, EngineListener& listener, EngineOptions options);
+  // Close every pipeline first. Waits for their decoders to be closed and their last events to be reported.
+  ~PipelineContext();
+
+  Device& device() const { return device_; }
+  EngineListener& listener() const { return listener_; }
+  const EngineOptions& options() const { return options_; }
+
+  // One thread: opening and closing decoders is slow, and must hold up no running camera.
+  WorkerPool& opener() { return opener_; }
+  WorkerPool& decoding_pool(DecodeRoute route) { return in_hardware(route) ? hardware_ : *software_; }
+  BatchScheduler& scheduler() { return scheduler_; }
+  // One thread, on which a task runs between two batches' reports.
+  WorkerPool& reporter() { return reporter_; }
+
+  // Whoever has a decoder left to close holds one of these, which await_decoders() waits for. After that
+  // there are no more.
+  std::shared_ptr<void> decoder_token() const { return decoder_token_; }
+  void await_decoders();
+
+  // Tells the listener, the first time.
+  void fail(const Error& error);
+  // Only the totals since the start: batches, frames and timings.
+  EngineStatus totals() const;
+  // Since the last call. One thread at a time.
+  DeviceLoad take_load(Instant now);
+
+ private:
+  // About a second of batches. Past it the scheduler waits for the listener, and cameras drop frames.
+  static constexpr int max_unreported_batches = 256;
+
+  struct Reading {
+    Instant time = Instant::clock::now();
+    Seconds idle{};
+    BatchTimings timings;
+  };
+
+  void report(BatchScheduler::Finished finished);
+  void warn_if_kept_waiting(Instant since);
+
+  Device& device_;
+  EngineListener& listener_;
+  const EngineOptions options_;
+  std::once_flag failed_;
+  Instant next_warning_;  // the reporter's
+  Reading latest_reading_;
+  std::counting_semaphore<> report_room_{max_unreported_batches};
+  mutable std::mutex totals_mutex_;  // taken last
+  EngineStatus totals_;
+  std::shared_ptr<void> decoder_token_;
+  std::future<void> decoders_closed_;
+
+  // Each hands work to those above it, and so ends before them.
+  WorkerPool report_helpers_;
+  WorkerPool reporter_{"report", 1};
+  BatchScheduler scheduler_;
+  WorkerPool opener_{"open-decoders", 1};
+  WorkerPool hardware_;
+  const std::shared_ptr<WorkerPool> software_;
+};
+
+}  // namespace ocelli

@@ -1,0 +1,63 @@
+#include "pipeline/engine/scene_stage.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "pipeline/scene/privacy.h"
+
+namespace ocelli {
+
+SceneStage::SceneStage(const CameraSpec& spec) : timetable_(spec.schedule), scene_(spec.id) {
+  scene_.view().remember_in(spec.view);
+}
+
+void SceneStage::configure(const CameraSpec& spec) {
+  const Timetable timetable(spec.schedule);
+  const std::lock_guard lock(mutex_);
+  timetable_ = timetable;
+  scene_.view().remember_in(spec.view);
+}
+
+std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& report) {
+  blank_privacy(report.result, *report.settings);
+  const std::lock_guard lock(mutex_);
+  std::vector<Event> events = scene_.observe(report, {.first_of_model = frame.first_of_model,
+                                                      .after_shed = frame.info.after_shed,
+                                                      .armed = timetable_.armed_at(report.time),
+                                                      .survey = frame.info.survey});
+  for (const Event& event : events) {
+    if (event.type == EventType::camera_state_changed) freeze_change_ = event;
+  }
+  motion_ = report.motion;
+  background_ = scene_.view().background();
+  return events;
+}
+
+std::vector<Event> SceneStage::change_state(Event change, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  if (freeze_change_) change.previous_state = freeze_change_->state;
+  freeze_change_.reset();
+  motion_ = false;
+  std::vector<Event> events = scene_.interrupt(reason);
+  events.push_back(std::move(change));
+  return events;
+}
+
+std::vector<Event> SceneStage::close(const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  return scene_.close(reason);
+}
+
+void SceneStage::describe(const AnalysisSettings& settings, CameraStatus& status) const {
+  const std::lock_guard lock(mutex_);
+  status.scene = scene_.status(settings);
+  status.scene.armed = timetable_.armed_at(UtcTime::clock::now());
+  if (status.state != CameraState::streaming) return;
+  status.motion = motion_;
+  if (!freeze_change_) return;
+  status.state = freeze_change_->state;
+  status.reason = freeze_change_->reason;
+  status.since = std::max(status.since, freeze_change_->time);
+}
+
+}  // namespace ocelli

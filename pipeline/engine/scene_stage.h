@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "pipeline/engine/camera_spec.h"
+#include "pipeline/engine/frame_info.h"
+#include "pipeline/engine/status.h"
+#include "pipeline/scene/scene.h"
+#include "pipeline/scene/timetable.h"
+
+namespace ocelli {
+
+// One camera's scene and schedule, under a mutex of their own, so that capture and decoding never wait for
+// tracking. One reporting thread at a time makes its events, so they stay in order. Any thread may call the
+// rest.
+class SceneStage {
+ public:
+  explicit SceneStage(const CameraSpec& spec);
+
+  // Takes the schedule and the memory of the view.
+  void configure(const CameraSpec& spec);
+
+  // These make events. The first completes the frame's report.
+  std::vector<Event> observe(const AnalysedFrame& frame, FrameReport& report);
+  // Ends what is open with `reason`. The last event is `change`.
+  std::vector<Event> change_state(Event change, const std::string& reason);
+  std::vector<Event> close(const std::string& reason);
+
+  // Goes up whenever the background should be learned afresh. It takes no lock.
+  int background() const { return background_; }
+  // Adds the scene, and for a camera that streams, whether there is motion and whether it is frozen.
+  void describe(const AnalysisSettings& settings, CameraStatus& status) const;
+
+ private:
+  std::atomic<int> background_ = 0;
+  mutable std::mutex mutex_;  // before the view memory's; never held together with the pipeline's
+  Timetable timetable_;
+  Scene scene_;
+  bool motion_ = false;
+  std::optional<Event> freeze_change_;  // the latest of this connection, to frozen or back
+};
+
+}  // namespace ocelli
