@@ -6,6 +6,7 @@
 #include "service/api/handlers.h"
 #include "service/api/requests.h"
 #include "service/model/convert.h"
+#include "service/model/event_kinds.h"
 #include "service/model/names.h"
 #include "service/outputs/evidence/privacy.h"
 #include "service/outputs/evidence/recorder.h"
@@ -204,7 +205,7 @@ v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceReq
     erase(logged_event(request.event_id()));
     return response;
   }
-  query.types = evidence_types();
+  query.types = types_with_evidence();
   query.before = backend_.events().newest() + 1;
   while (query.after + 1 < query.before) {
     const auto page = backend_.events().read(query);

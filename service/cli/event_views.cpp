@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "service/cli/views.h"
+#include "service/model/event_kinds.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 
@@ -46,40 +47,32 @@ std::string crossings_text(const v1::Crossings& crossings) {
 
 Cell event_type(const v1::Event& event) {
   const std::string& name = v1::Event::Type_Name(event.type());
-  switch (event.type()) {
-    case v1::Event::CAMERA_STATE_CHANGED:
-      return {name, tone_of(event.state_change().state())};
-    case v1::Event::TAMPER_STARTED:
-      return {name, Tone::bad};
-    case v1::Event::MOTION_STARTED:
-    case v1::Event::ZONE_ENTERED:
-    case v1::Event::LINE_CROSSED:
-      return {name, Tone::warning};
-    default:
-      return {name, Tone::plain};
-  }
+  if (event.type() == v1::Event::CAMERA_STATE_CHANGED) return {name, tone_of(event.state_change().state())};
+  const auto severity = kind_of(event.type()).severity();
+  if (severity == v1::EventKind::ALERT) return {name, Tone::bad};
+  return {name, severity == v1::EventKind::ACTIVITY ? Tone::warning : Tone::plain};
 }
 
 std::string event_details(const v1::Event& event) {
+  const bool ends = start_of(event.type()).has_value();
   switch (event.details_case()) {
     case v1::Event::kMotion:
-      return motion_text(event.motion(), event.type() == v1::Event::MOTION_ENDED);
+      return motion_text(event.motion(), ends);
     case v1::Event::kStateChange:
       return with_reason(v1::Camera::State_Name(event.state_change().previous_state()) + " → " +
                              v1::Camera::State_Name(event.state_change().state()),
                          event.state_change().reason());
     case v1::Event::kVisit:
-      return visit_text(event.visit(), event.type() == v1::Event::ZONE_LEFT);
+      return visit_text(event.visit(), ends);
     case v1::Event::kCrossing:
       return crossing_text(event.crossing());
     case v1::Event::kSceneChange:
       return event.scene_change().reason();
     case v1::Event::kTampering:
-      return tampering_text(event.tampering(), event.type() == v1::Event::TAMPER_ENDED);
-    case v1::Event::DETAILS_NOT_SET:
-      break;
+      return tampering_text(event.tampering(), ends);
+    default:
+      return details_text(event);
   }
-  return {};
 }
 
 }  // namespace ocelli::cli

@@ -20,9 +20,6 @@ void add_fit(const v1::Capacity::Fit& fit, v1::Capacity::Fit& total) {
 void make_fleet_device(const SeenWorker& worker, v1::Device& device) {
   const std::string& name = worker.record->name;
   device.set_name(device_name(fleet_device_id(name, device_id(device.name()))));
-  if (const auto& twin = device.shares_hardware_with(); !twin.empty()) {
-    device.set_shares_hardware_with(fleet_device_id(name, twin));
-  }
   device.clear_alias();  // every pod's GPU is its cuda:0
   device.set_worker(name);
   // One that answers while its Lease has run out is given no cameras either.
@@ -103,7 +100,7 @@ v1::GetCapacityResponse FleetApi::get_capacity(const v1::GetCapacityRequest& req
   for (const auto& worker : parts_.view.workers()) {
     for (auto& device : *answers.replies[worker.record->name].mutable_devices()) {
       make_fleet_device(worker, device);
-      if (!device.draining() && device.shares_hardware_with().empty()) {
+      if (!device.draining()) {
         add_fit(device.capacity().at_limit(), at_limit);
         add_fit(device.capacity().with_headroom(), with_headroom);
       }
