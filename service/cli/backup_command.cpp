@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/report.pb.h"
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 #include "service/config/serve_options.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
@@ -13,14 +13,18 @@
 namespace ocelli::cli {
 namespace {
 
+struct BackupFlags {
+  std::string file;
+  std::string config;
+  std::string state;
+};
+
 std::filesystem::path state_of(const BackupFlags& flags) {
   v1::Config config;
   if (!flags.config.empty()) read_config(flags.config, config);
   if (!flags.state.empty()) config.set_state(flags.state);
   return state_folder_of(config);
 }
-
-}  // namespace
 
 void backup(const BackupFlags& flags, const Output& output) {
   const auto state = state_of(flags);
@@ -39,9 +43,9 @@ void backup(const BackupFlags& flags, const Output& output) {
                           printable(flags.file), bytes(static_cast<double>(summary.bytes))));
 }
 
-void restore(const BackupFlags& flags, const Output& output) {
+void restore_backup(const BackupFlags& flags, const Output& output) {
   const auto state = state_of(flags);
-  const auto summary = ocelli::restore(flags.file, state);
+  const auto summary = restore(flags.file, state);
   v1::RestoreReport report;
   report.set_cameras(summary.cameras);
   report.set_events(summary.events);
@@ -58,6 +62,23 @@ void restore(const BackupFlags& flags, const Output& output) {
   if (summary.set_aside.empty()) return;
   print(
       fmt::format("The earlier state is in {}; delete it once you no longer need it.\n", report.set_aside()));
+}
+
+}  // namespace
+
+void add_backup(const Command& program) {
+  const auto add = [](const Command& command, auto run, const char* file, const char* help) {
+    auto& flags = command.runs(run);
+    command.text(file, flags.file, "", help).required();
+    command.text("--config", flags.config, "FILE.yaml",
+                 "The service's configuration, which names its state folder");
+    command.text("--state", flags.state, "DIR", "The service's state folder [~/.local/state/ocelli]");
+    command.add_json();
+  };
+  add(program.add_command("backup", "Copy the cameras and events, also while the service runs"), backup,
+      "FILE", "A new file or an earlier backup; FOLDER/ also gets views and evidence");
+  add(program.add_command("restore", "Put a backup in the place of a stopped service's state"),
+      restore_backup, "BACKUP", "A file or a folder that 'ocelli backup' made");
 }
 
 }  // namespace ocelli::cli

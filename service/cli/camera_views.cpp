@@ -1,14 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
-#include "service/cli/evidence_command.h"
 #include "service/cli/period_text.h"
 #include "service/cli/views.h"
 #include "service/model/convert.h"
+#include "service/model/evidence_policy.h"
 #include "service/model/fields.h"
+#include "service/model/flat_settings.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
@@ -98,13 +100,26 @@ std::string value_text(const v1::Analysis& analysis, const std::string& path) {
   if (path == "privacy") return counted(analysis.privacy_size(), "area");
   if (path == "zones") return counted(analysis.zones_size(), "zone");
   if (path == "lines") return counted(analysis.lines_size(), "line");
-  if (path == "filter.kind") return lower_case(v1::Filter::Kind_Name(analysis.filter().kind()));
-  if (path == "background.model")
-    return lower_case(v1::Background::Model_Name(analysis.background().model()));
-  const double value = get_number(analysis, path).value_or(0);
-  if (path == "edges.l2_gradient" || path == "tamper.enabled" || path.ends_with("detect_shadows"))
-    return value != 0 ? "true" : "false";
-  return fmt::format("{}", value);
+  return text_at(flatten(analysis), path);
+}
+
+// Empty if the camera keeps none.
+std::string evidence_text(const v1::Camera& camera) {
+  const EvidencePolicy policy = evidence_policy(camera);
+  if (!policy.clip) return policy.picture ? "pictures" : "";
+  return fmt::format("{}clips from {} s before to {} s after", policy.picture ? "pictures, and " : "",
+                     policy.pre_roll.count(), policy.post_roll.count());
+}
+
+struct Shade {
+  float least;  // share of the time
+  char mark;
+};
+constexpr std::array<Shade, 5> shades{{{0.5F, '#'}, {0.2F, '*'}, {0.05F, '+'}, {0.01F, ':'}, {0.001F, '.'}}};
+
+char mark_of(float share) {
+  const auto* shade = std::ranges::find_if(shades, [&](Shade each) { return share >= each.least; });
+  return shade == shades.end() ? ' ' : shade->mark;
 }
 
 }  // namespace
@@ -241,6 +256,38 @@ std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates)
   const std::vector<std::string> skipped(duplicates.skipped_cameras().begin(),
                                          duplicates.skipped_cameras().end());
   return skipped.empty() ? text : text + "No picture came from " + join(skipped, ", ") + ".\n";
+}
+
+// A character is about twice as high as it is wide, so it shows the busier of two rows.
+std::string heat_map(const v1::Activity& activity) {
+  const int width = activity.size().width();
+  const std::string border = "+" + std::string(width, '-') + "+\n";
+  std::string text = border;
+  for (int first = 0; width > 0 && first + 2 * width <= activity.cells_size(); first += 2 * width) {
+    text += '|';
+    for (int i = first; i < first + width; ++i)
+      text += mark_of(std::max(activity.cells(i), activity.cells(i + width)));
+    text += "|\n";
+  }
+  text += border + fmt::format("Motion in {} of video, for at least:", duration(activity.observed_seconds()));
+  for (const Shade& shade : shades) text += fmt::format("  {} {:.3g}%", shade.mark, 100 * shade.least);
+  return text + "\n";
+}
+
+// Setting `ignore` replaces the list, so the command repeats the areas that are in it.
+std::string ignore_advice(const v1::Activity& activity, const v1::Camera& camera) {
+  std::vector<std::string> areas;
+  for (const auto* list : {&camera.analysis().ignore(), &activity.suggested_ignore()}) {
+    for (const v1::Area& area : *list) {
+      std::vector<std::string> points;
+      for (const auto& point : area.polygon())
+        points.push_back(fmt::format("{{x: {:g}, y: {:g}}}", point.x(), point.y()));
+      areas.push_back("{polygon: [" + join(points, ", ") + "]}");
+    }
+  }
+  return fmt::format(
+      "\nSomething never stops moving in {}. To ignore it:\n  ocelli cameras update {} --set 'ignore=[{}]'\n",
+      counted(activity.suggested_ignore_size(), "area"), camera_id(camera.name()), join(areas, ", "));
 }
 
 }  // namespace ocelli::cli

@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 #include "service/model/json.h"
 #include "service/tools/output.h"
 #include "service/transport/grpc/grpc_client.h"

@@ -1,8 +1,8 @@
-#include "service/cli/controller_command.h"
-
 #include <glib.h>
 #include <spdlog/spdlog.h>
 
+#include "service/cli/command.h"
+#include "service/cli/common_flags.h"
 #include "service/cli/listener.h"
 #include "service/fleet/api/fleet_api.h"
 #include "service/fleet/api/metrics.h"
@@ -14,6 +14,17 @@
 namespace ocelli::cli {
 namespace {
 
+struct ControllerFlags : ListenerFlags {
+  std::string service_account;
+  std::string name;
+  std::string worker_ca;
+  std::string worker_token_file;
+  std::string worker_server_name;
+  std::string profile = "1920x1080@25:h264";
+  int spare_workers = 1;
+  int max_subscribers = 64;
+};
+
 constexpr const char* election_lease = "ocelli-controller";
 // Within the 10 s after which container runtimes kill, and longer than giving up the Lease can take.
 constexpr Seconds shutdown_limit{9};
@@ -22,8 +33,6 @@ constexpr Seconds shutdown_limit{9};
 std::string identity_of(const ControllerFlags& flags) {
   return flags.name.empty() ? fmt::format("{}-{:08x}", g_get_host_name(), g_random_int()) : flags.name;
 }
-
-}  // namespace
 
 void run_controller(const ControllerFlags& flags, const Output& output) {
   exit_on_signal();
@@ -69,6 +78,30 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   election.resign();
   listener.stop_being_healthy();
   api.end_streams();
+}
+
+}  // namespace
+
+void add_controller(const Command& program) {
+  const auto command = program.add_command("controller", "Place a fleet's cameras, and serve its API");
+  auto& flags = command.runs(run_controller);
+  add_listener_flags(command, flags);
+  command.text("--name", flags.name, "NAME", "Its name in the election [the host's, with a random ending]")
+      .or_from_environment("POD_NAME");
+  command.text("--service-account", flags.service_account, "DIR",
+               "The folder with ca.crt, token and namespace [the pod's]");
+  command.text("--worker-ca", flags.worker_ca, "FILE", "Who issued the workers' certificates");
+  command
+      .text("--worker-server-name", flags.worker_server_name, "NAME",
+            "The name in those certificates [the host that each advertises]")
+      .needs("--worker-ca");
+  command.text("--worker-token-file", flags.worker_token_file, "FILE",
+               "Holds a token that is an admin's on the workers");
+  add_profile(command, flags.profile, "Assumed for a camera that declares none and has never streamed");
+  command.number("--spare-workers", flags.spare_workers, "Counted among the workers needed").range(0, 1000);
+  command.number("--max-subscribers", flags.max_subscribers, "How many streams may be open at once")
+      .range(1, 4096);
+  command.add_json();
 }
 
 }  // namespace ocelli::cli

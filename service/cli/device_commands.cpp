@@ -2,6 +2,9 @@
 #include <unistd.h>
 
 #include "service/cli/client.h"
+#include "service/cli/command.h"
+#include "service/cli/common_flags.h"
+#include "service/cli/planning_commands.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/model/fields.h"
@@ -12,6 +15,14 @@
 
 namespace ocelli::cli {
 namespace {
+
+struct CapacityFlags {
+  std::string profile;
+  std::string settings;
+  std::string decoder;
+  bool watch = false;
+  std::optional<double> interval_seconds;
+};
 
 std::string name_of_device(const std::string& text) {
   return printable(text.starts_with(device_name("")) ? text : device_name(text));
@@ -30,8 +41,6 @@ std::string watch_text(const v1::WatchCapacityResponse& reply) {
   return fmt::format("{}{} {}\n\n{}\n", isatty(STDOUT_FILENO) != 0 ? clear_screen : "",
                      time_text(reply.time()), zone_text(), capacity_reports(reply));
 }
-
-}  // namespace
 
 void show_capacity(const CapacityFlags& flags, const Client& client) {
   v1::WatchCapacityRequest request;
@@ -80,6 +89,33 @@ void undrain_device(const std::string& device, const Client& client) {
   request.set_name(name_of_device(device));
   const auto reply = connect(client)->call<v1::Device>(request);
   show(client, reply, fmt::format("Device {} takes cameras.\n", device_id(reply.name())));
+}
+
+}  // namespace
+
+void add_capacity(const Command& program) {
+  const auto command = program.add_client_command("capacity", "Show how many cameras each device sustains");
+  auto& flags = command.runs(show_capacity);
+  add_planning_commands(command);
+  add_profile(command, flags.profile, "The cameras to count");
+  add_settings(command, flags.settings);
+  add_decoder(command, flags.decoder);
+  command.toggle("-w,--watch", flags.watch,
+                 "Keep showing it as it changes; with --json, each report is a line");
+  command.number("--interval", flags.interval_seconds, "The time between reports [2]", "SECONDS")
+      .needs("--watch");
+}
+
+void add_devices(const Command& program) {
+  const auto devices = program.add_client_command("devices", "List, drain and undrain devices");
+  devices.runs(list_devices);
+  devices.add_client_command("list", "List the devices").runs(list_devices);
+  const auto add = [&](const char* name, const char* help, auto run) {
+    const auto command = devices.add_client_command(name, help);
+    command.text("DEVICE", command.runs(run), "", "Its id, or an alias such as cuda:0").required();
+  };
+  add("drain", "Move a device's cameras to the others, and give it no more", drain_device);
+  add("undrain", "Let a device take cameras again", undrain_device);
 }
 
 }  // namespace ocelli::cli

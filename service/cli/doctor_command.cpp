@@ -1,84 +1,61 @@
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <array>
 
-#include "ocelli/v1/report.pb.h"
-#include "service/cli/commands.h"
-#include "service/config/serve_options.h"
-#include "service/model/json.h"
-#include "service/model/text.h"
-#include "service/tools/doctor/check.h"
+#include "service/cli/client.h"
+#include "service/cli/common_flags.h"
+#include "service/tools/doctor/doctor.h"
 #include "service/tools/figures.h"
-#include "service/tools/output.h"
 #include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {
 
-using Verdict = Check::Verdict;
+struct HealthFlags {
+  std::string http{default_http_address};
+  bool ready = false;
+};
 
-// Where the file is bad, the rest is checked with the defaults.
-ServeOptions options_of(const DoctorFlags& flags, std::vector<Check>& checks) {
-  const auto with_flags = [&](v1::Config config) {
-    if (!flags.state.empty()) config.set_state(flags.state);
-    if (!flags.device.empty()) {
-      config.clear_device();
-      config.add_device(flags.device);
-    }
-    return to_options(config);
-  };
-  if (flags.config.empty()) return with_flags({});
-  try {
-    v1::Config config;
-    const auto origin = read_config(flags.config, config);
-    auto options = origin.blame([&] { return with_flags(config); });
-    checks.push_back({"configuration", Verdict::ok, flags.config + " is valid"});
-    return options;
-  } catch (const Error& error) {
-    checks.push_back({"configuration", Verdict::failed, error.what(), "correct the file"});
-    return with_flags({});
-  }
-}
-
-std::string table_of(const std::vector<Check>& checks) {
+std::string table_of(const v1::DoctorReport& report) {
   const std::array<Cell, 3> verdicts = {
       {{"ok", Tone::good}, {"warning", Tone::warning}, {"FAILED", Tone::bad}}};
   Table table({"", "", ""});
-  for (const auto& check : checks) {
-    table.add({verdicts.at(static_cast<std::size_t>(check.verdict)), check.name, printable(check.detail)});
-    if (!check.fix.empty()) table.add({"", "", "fix: " + printable(check.fix)});
+  for (const auto& check : report.checks()) {
+    table.add({verdicts.at(check.verdict() - v1::DoctorReport::OK), check.name(), check.detail()});
+    if (!check.fix().empty()) table.add({"", "", "fix: " + check.fix()});
   }
   return table.text();
 }
 
-v1::DoctorReport report_of(const std::vector<Check>& checks, bool healthy) {
-  v1::DoctorReport report;
-  report.set_healthy(healthy);
-  for (const auto& check : checks) {
-    auto& entry = *report.add_checks();
-    entry.set_name(check.name);
-    entry.set_verdict(static_cast<v1::DoctorReport::Verdict>(static_cast<int>(check.verdict) + 1));
-    entry.set_detail(printable(check.detail));
-    entry.set_fix(printable(check.fix));
-  }
-  return report;
+void doctor(const DoctorOptions& flags, const Output& output, const DeviceOpener& open_device) {
+  const auto report = examine_machine(flags, open_device);
+  show(output, report, table_of(report));
+  const auto failures =
+      std::ranges::count(report.checks(), v1::DoctorReport::FAILED, &v1::DoctorReport::Check::verdict);
+  if (failures > 0) throw Error(ErrorCode::failed_precondition, counted(failures, "check") + " failed");
+}
+
+void check_health(const HealthFlags& flags, const Output& /*output*/) {
+  require_health(Address::parse(flags.http, "--http"), flags.ready ? "/readyz" : "/healthz");
+  print("ok\n");
 }
 
 }  // namespace
 
-void doctor(const DoctorFlags& flags, const Output& output, const DeviceOpener& open_device) {
-  std::vector<Check> checks;
-  const auto options = options_of(flags, checks);
-  for (auto& check : check_devices(options.devices, options.every_gpu, open_device)) {
-    checks.push_back(std::move(check));
-  }
-  checks.push_back(check_plugins());
-  checks.push_back(check_descriptors());
-  checks.push_back(check_state_folder(options.state));
+void add_doctor(const Command& program) {
+  const auto command = program.add_command("doctor", "Check that this machine can run the service");
+  auto& flags = command.runs(doctor);
+  command.text("--config", flags.config, "FILE.yaml", "Check this file, its devices and its state folder");
+  add_device_list(command, flags.device, "The devices to check");
+  command.text("--state", flags.state, "DIR", "The state folder to check [~/.local/state/ocelli]");
+  command.add_json();
+}
 
-  const auto failures = std::ranges::count(checks, Verdict::failed, &Check::verdict);
-  print(output.json ? to_json(report_of(checks, failures == 0), JsonLayout::indented) : table_of(checks));
-  if (failures > 0) throw Error(ErrorCode::failed_precondition, counted(failures, "check") + " failed");
+void add_health(const Command& program) {
+  const auto command =
+      program.add_command("health", "Ask a running service whether it is well, with no credentials");
+  auto& flags = command.runs(check_health);
+  command.address("--http", flags.http, "The service's HTTP address").or_from_environment("OCELLI_HTTP");
+  command.toggle("--ready", flags.ready, "Ask /readyz in place of /healthz");
 }
 
 }  // namespace ocelli::cli

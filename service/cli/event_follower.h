@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "ocelli/v1/event.pb.h"
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 
 namespace ocelli::cli {
 

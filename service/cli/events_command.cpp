@@ -4,6 +4,7 @@
 #include <set>
 
 #include "service/cli/client.h"
+#include "service/cli/command.h"
 #include "service/cli/event_follower.h"
 #include "service/cli/time_flag.h"
 #include "service/cli/views.h"
@@ -16,6 +17,16 @@
 namespace ocelli::cli {
 namespace {
 
+struct EventFlags {
+  std::vector<std::string> cameras;
+  std::vector<std::string> types;
+  std::optional<int> limit;
+  bool follow = false;
+  std::string after;
+  std::string since;
+  std::string until;
+};
+
 constexpr int usual_limit = 100;
 constexpr int page_size = 1000;
 
@@ -23,13 +34,9 @@ template <typename Request>
 Request filtered(const EventFlags& flags) {
   Request request;
   for (const auto& camera : flags.cameras) request.add_cameras(camera_id_of_either(camera));
-  try {
-    for (const auto& type : flags.types) {
-      request.add_types(
-          static_cast<v1::Event::Type>(parse_enum(*v1::Event::Type_descriptor(), type, "--type")));
-    }
-  } catch (const Error& error) {
-    throw UsageError(error.what());
+  for (const auto& type : flags.types) {
+    request.add_types(static_cast<v1::Event::Type>(
+        as_usage([&] { return parse_enum(*v1::Event::Type_descriptor(), type, "--type"); })));
   }
   return request;
 }
@@ -93,8 +100,6 @@ class EventPrinter {
   std::size_t camera_width_ = 8;
 };
 
-}  // namespace
-
 void show_events(const EventFlags& flags, const Client& client) {
   if (flags.limit.value_or(0) < 0) throw UsageError("--limit must not be negative");
   auto api = connect(client);
@@ -123,6 +128,27 @@ void show_events(const EventFlags& flags, const Client& client) {
   stop_on_signal();
   api.reset();
   follow_events(client, request, [&](const v1::Event& event) { printer.show(event); });
+}
+
+}  // namespace
+
+void add_events(const Command& program) {
+  const auto command =
+      program.add_client_command("events", "List the latest events, oldest first, or follow them");
+  auto& flags = command.runs(show_events);
+  command.toggle("-f,--follow", flags.follow,
+                 "Print events as they happen, and wait for a service that goes away");
+  command.list("--camera", flags.cameras, "ID", "Only these cameras").with_commas();
+  command.list("--type", flags.types, "TYPE", "Only these types").with_commas();
+  command.number("-n,--limit", flags.limit, "How many past events; 0 is all [100; none to follow]");
+  command.text("--after", flags.after, "EVENT_ID", "Resume after this event")
+      .needs("--follow")
+      .excludes({"--limit"});
+  command
+      .text("--since", flags.since, "TIME",
+            "From this local time, or this long ago: 2025-03-01T08:30, 15m, 7d")
+      .excludes({"--after"});
+  command.text("--until", flags.until, "TIME", "Before this time, likewise").excludes({"--follow"});
 }
 
 }  // namespace ocelli::cli

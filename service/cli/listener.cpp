@@ -10,6 +10,25 @@
 
 namespace ocelli::cli {
 
+void add_listener_flags(const Command& command, ListenerFlags& flags) {
+  command.address("--grpc", flags.grpc, "For the API [" + std::string(default_grpc_address) + "]");
+  command.address("--http", flags.http,
+                  "For the console, JSON, metrics and probes [" + std::string(default_http_address) + "]");
+  command.text("--tls-cert", flags.tls_cert, "FILE", "The service's certificate, for both ports");
+  command.text("--tls-key", flags.tls_key, "FILE", "The key of that certificate");
+  command.text("--tls-client-ca", flags.tls_client_ca, "FILE", "Who issues client certificates");
+  command.text("--users-file", flags.users_file, "FILE",
+               "Who may call, as lines of NAME viewer|admin [TOKEN]");
+  command.list("--allow-host", flags.allowed_hosts, "NAME", "A further name under which HTTP is reached")
+      .with_commas();
+  command.toggle("--insecure", flags.insecure, "Allow addresses other than loopback without TLS or users");
+  command
+      .list("--allow-network", flags.allowed_networks, "CIDR", "Where cameras and webhooks may be [anywhere]")
+      .with_commas();
+  command.choice("--log-level", flags.log_level, {"debug", "info", "warning", "error"},
+                 "The least that is logged [info]");
+}
+
 v1::Config listener_config(const ListenerFlags& flags) {
   v1::Config config;
   if (!flags.grpc.empty()) config.set_grpc(flags.grpc);

@@ -1,12 +1,27 @@
 #pragma once
 
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 #include "service/config/serve_options.h"
 #include "service/transport/grpc/grpc_server.h"
 #include "service/transport/http/routes.h"
 
 namespace ocelli::cli {
 
+// What `serve` and `controller` have in common. An empty string was not given.
+struct ListenerFlags {
+  std::string grpc;
+  std::string http;
+  std::string tls_cert;
+  std::string tls_key;
+  std::string tls_client_ca;
+  std::string users_file;
+  std::vector<std::string> allowed_hosts;
+  bool insecure = false;
+  std::vector<std::string> allowed_networks;
+  std::string log_level;
+};
+
+void add_listener_flags(const Command& command, ListenerFlags& flags);
 // The settings that the flags give.
 v1::Config listener_config(const ListenerFlags& flags);
 

@@ -4,13 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 
-namespace CLI {
-class App;
-}
-
-// `ocelli capacity measure` and `plan`, as the commands of service/cli/commands.h.
+// `ocelli capacity measure` and `plan`. An empty string was not given.
 namespace ocelli::cli {
 
 // The device of this machine, and where its calibration is cached.
@@ -55,7 +51,6 @@ struct MeasureFlags {
 };
 void measure_capacity(const MeasureFlags& flags, const Client& client, const DeviceOpener& open_device);
 
-// Adds both under `capacity`. The arguments outlive it.
-void add_planning_commands(CLI::App& capacity, Client& client, const DeviceOpener& open_device);
+void add_planning_commands(const Command& capacity);
 
 }  // namespace ocelli::cli

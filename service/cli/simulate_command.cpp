@@ -4,7 +4,8 @@
 #include "pipeline/calibration/presence.h"
 #include "pipeline/simulator/simulator.h"
 #include "pipeline/simulator/simulator_clip.h"
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
+#include "service/cli/common_flags.h"
 #include "service/model/json.h"
 #include "service/tools/figures.h"
 #include "service/tools/output.h"
@@ -13,6 +14,14 @@
 
 namespace ocelli::cli {
 namespace {
+
+struct SimulateFlags {
+  std::string clip;
+  int cameras = 1;
+  std::string profile;
+  std::string listen = "127.0.0.1:8554";
+  double report_seconds = 10;
+};
 
 std::vector<AccessUnit> load_clip(const SimulateFlags& flags) {
   ClipPreparation preparation;
@@ -36,8 +45,6 @@ std::string status_text(const v1::SimulatorReport& report) {
                      counted(report.sent_frames(), "frame"), count(report.dropped_frames()),
                      duration(report.lateness_p99_seconds()), duration(report.lateness_max_seconds()));
 }
-
-}  // namespace
 
 void simulate(const SimulateFlags& flags, const Output& output) {
   stop_on_signal();
@@ -69,6 +76,24 @@ void simulate(const SimulateFlags& flags, const Output& output) {
     report.set_elapsed_seconds(Seconds(std::chrono::steady_clock::now() - start).count());
     print(output.json ? to_json(report, JsonLayout::one_line) : status_text(report));
   }
+}
+
+}  // namespace
+
+void add_simulate(const Command& program) {
+  const auto command =
+      program.add_command("simulate", "Serve a clip in a loop as RTSP cameras /cam1, /cam2 ...");
+  auto& flags = command.runs(simulate);
+  command.text("CLIP", flags.clip, "", "An MP4, MKV, AVI or TS file").required();
+  command.number("--cameras", flags.cameras, "How many cameras, each at its own point in the clip")
+      .range(1, max_simulated_cameras);
+  add_profile(command, flags.profile, "Encode the clip to this first; the result is cached");
+  command.address("--listen", flags.listen, "Where it serves; port 0 takes a free one");
+  command
+      .number("--report-every", flags.report_seconds, "The time between reports of how late its frames were",
+              "SECONDS")
+      .range(0.1, 86400.0);
+  command.add_json();
 }
 
 }  // namespace ocelli::cli

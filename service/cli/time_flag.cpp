@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 #include "service/model/local_zone.h"
 #include "service/model/text.h"
 #include "service/tools/output.h"

@@ -14,6 +14,9 @@ namespace ocelli::cli {
 std::string camera_table(const v1::ListCamerasResponse& list);
 std::string camera_details(const v1::Camera& camera);
 std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates);
+std::string heat_map(const v1::Activity& activity);
+// The command that ignores the suggested areas.
+std::string ignore_advice(const v1::Activity& activity, const v1::Camera& camera);
 std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
 std::string fleet_total(const v1::FleetCapacity& fleet);

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "pipeline/media/codec_traits.h"
 #include "service/model/text.h"
 #include "vision/error.h"
 
@@ -83,9 +84,9 @@ OnvifStream stream_of(pugi::xml_node profile, pugi::xml_node encoder) {
   const Size size{side("Width"), side("Height")};
   const auto encoding = lower_case(xml::text(encoder, "Encoding"));
   try {
-    stream.profile = parse_profile(fmt::format("{}x{}@{}:{}", size.width, size.height,
-                                               xml::find(encoder, "FrameRateLimit").text().as_double(),
-                                               encoding == "jpeg" ? "mjpeg" : encoding));
+    stream.profile =
+        parse_profile(fmt::format("{}x{}@{}:{}", size.width, size.height,
+                                  xml::find(encoder, "FrameRateLimit").text().as_double(), encoding));
     stream.described = true;
   } catch (const Error&) {
     stream.profile = {.size = size, .codec = encoding.starts_with("h26") ? Codec::h264 : Codec::mjpeg};
@@ -136,8 +137,8 @@ const OnvifStream& substream(const std::vector<OnvifStream>& view) {
   return *std::ranges::min_element(view, {}, [](const OnvifStream& stream) {
     const auto& size = stream.profile.size;
     const bool too_small = std::max(size.width, size.height) < useful_side;
-    // A GPU does not decode MJPEG.
-    return std::tuple(too_small, stream.profile.codec == Codec::mjpeg,
+    // A GPU does not decode a stream of still pictures.
+    return std::tuple(too_small, traits_of(stream.profile.codec)->intra_only,
                       too_small ? -pixels(stream) : pixels(stream));
   });
 }

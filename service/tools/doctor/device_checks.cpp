@@ -5,6 +5,8 @@
 
 #include "pipeline/calibration/samples.h"
 #include "pipeline/decode/routed_decoder.h"
+#include "pipeline/media/codec_traits.h"
+#include "pipeline/resources/costs.h"
 #include "service/model/device_list.h"
 #include "service/tools/doctor/check.h"
 #include "service/tools/figures.h"
@@ -16,8 +18,7 @@ using Verdict = Check::Verdict;
 
 constexpr const char* driver_fix =
     "install an NVIDIA driver on which 'nvidia-smi' lists the GPU, run a container with '--gpus all', and "
-    "use a "
-    "build of Ocelli with CUDA; or choose --device cpu";
+    "use a build of Ocelli with CUDA; or choose --device cpu";
 constexpr const char* gpu_fix =
     "look for Xid errors in 'dmesg' and for free memory in 'nvidia-smi'; update the driver, or restart the "
     "machine";
@@ -65,13 +66,20 @@ Image decode_sample(Device& device, Codec codec, DecoderChoice choice) {
   return image;
 }
 
+std::string titles_of(std::span<const Codec> codecs) {
+  std::string titles;
+  for (const Codec& codec : codecs) {
+    if (!titles.empty()) titles += &codec == &codecs.back() ? " and " : ", ";
+    titles += traits_of(codec)->title;
+  }
+  return titles;
+}
+
 Check check_software_decoding(Device& device) {
   const std::string name = "software decoding";
   try {
-    for (const auto codec : {Codec::h264, Codec::h265, Codec::mjpeg}) {
-      decode_sample(device, codec, DecoderChoice::software);
-    }
-    return {name, Verdict::ok, "decoded H.264, H.265 and JPEG"};
+    for (const Codec codec : calibrated_codecs) decode_sample(device, codec, DecoderChoice::software);
+    return {name, Verdict::ok, "decoded " + titles_of(calibrated_codecs)};
   } catch (const Error& error) {
     return {
         name, Verdict::failed, error.what(),
@@ -88,14 +96,19 @@ Check check_hardware_decoding(Device& device) {
             "NVIDIA_DRIVER_CAPABILITIES=compute,video,utility"};
   }
   try {
-    for (const auto codec : {Codec::h264, Codec::h265}) {
+    std::vector<Codec> taken;
+    for (const Codec codec : calibrated_codecs) {
+      if (!device.info().decoder_caps.takes({.size = small_sample, .codec = codec})) continue;
+      taken.push_back(codec);
       const auto hardware = decode_sample(device, codec, DecoderChoice::hardware);
       const auto software = decode_sample(device, codec, DecoderChoice::software);
       if (same_pixels(hardware.view(), software.view())) continue;
       return {name, Verdict::failed, fmt::format("its {} picture differs from software's", to_string(codec)),
               gpu_fix};
     }
-    return {name, Verdict::ok, "decoded H.264 and H.265 exactly as software does"};
+    if (taken.empty())
+      return {name, Verdict::failed, "the driver offers none of " + titles_of(calibrated_codecs), gpu_fix};
+    return {name, Verdict::ok, "decoded " + titles_of(taken) + " exactly as software does"};
   } catch (const Error& error) {
     return {name, Verdict::failed, error.what(), gpu_fix};
   }

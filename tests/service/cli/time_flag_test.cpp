@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "service/cli/commands.h"
+#include "service/cli/command.h"
 
 namespace ocelli::cli {
 namespace {

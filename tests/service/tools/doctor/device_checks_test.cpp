@@ -3,6 +3,7 @@
 #include "pipeline/decode/software_decoder.h"
 #include "service/tools/doctor/check.h"
 #include "tests/pipeline/engine/watched_device.h"
+#include "tests/support/pretend_decoder_caps.h"
 
 namespace ocelli::testing {
 namespace {
@@ -14,6 +15,7 @@ struct PretendGpu : WatchedDevice {
   PretendGpu() {
     claimed_info.kind = DeviceKind::cuda;
     claimed_info.decode_engines = 1;
+    claimed_info.decoder_caps = pretend_decoder_caps({Codec::h264, Codec::h265});
     hardware_decoder = open_software_decoder;
   }
   void collect(BatchResult& result) override {
@@ -45,6 +47,8 @@ TEST(Doctor, NamesWhatIsWrongWithAGpu) {
       failures([](PretendGpu& gpu) { gpu.spoil = [](FrameResult& frame) { frame.edge_pixels = 0; }; }),
       ElementsAre("kernels"));
   EXPECT_THAT(failures([](PretendGpu& gpu) { gpu.claimed_info.no_hardware_decoding = "no libnvcuvid"; }),
+              ElementsAre("hardware decoding"));
+  EXPECT_THAT(failures([](PretendGpu& gpu) { gpu.claimed_info.decoder_caps = {}; }),
               ElementsAre("hardware decoding"));
   EXPECT_THAT(failures([](PretendGpu&) {
                 throw Error(ErrorCode::resource_exhausted, "cannot pin 512 MiB of host memory");
