@@ -1,10 +1,7 @@
 #pragma once
 
-#include <google/protobuf/empty.pb.h>
-
 #include <functional>
 
-#include "ocelli/v1/device.pb.h"
 #include "service/api/methods.h"
 
 namespace ocelli {
@@ -56,14 +53,6 @@ class Api {
     stream<Reply>(request, {keep});
     return result;
   }
-
-  auto create_camera(const v1::CreateCameraRequest& request) { return call<v1::Camera>(request); }
-  auto update_camera(const v1::UpdateCameraRequest& request) { return call<v1::Camera>(request); }
-  auto delete_camera(const v1::DeleteCameraRequest& request) {
-    return call<google::protobuf::Empty>(request);
-  }
-  auto get_capacity(const v1::GetCapacityRequest& request) { return call<v1::GetCapacityResponse>(request); }
-  auto list_devices(const v1::ListDevicesRequest& request) { return call<v1::ListDevicesResponse>(request); }
 };
 
 }  // namespace ocelli

@@ -5,12 +5,12 @@
 
 #include "pipeline/base/text_file.h"
 #include "service/cli/command.h"
+#include "service/cli/inventory_commands.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
 #include "service/tools/discovery/discovery.h"
 #include "service/tools/discovery/probe.h"
 #include "service/tools/figures.h"
-#include "service/tools/inventory/camera_file.h"
 #include "service/tools/output.h"
 #include "service/tools/table.h"
 
@@ -80,7 +80,7 @@ void discover(const DiscoverFlags& flags, const Output& output) {
   }
   if (cameras.empty()) throw Error(ErrorCode::unavailable, "no camera gave the address of a stream");
   if (flags.output.empty()) return;
-  CameraFile{flags.output}.write(cameras);
+  write_cameras({flags.output}, cameras);
   if (flags.output == "-") return;
   remark(fmt::format("Wrote {}. To add them: ocelli cameras import {}{}", counted(cameras.size(), "camera"),
                      flags.output,
