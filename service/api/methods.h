@@ -7,13 +7,14 @@
 #include <span>
 #include <string_view>
 
-#include "service/model/caller.h"
-
 // The calls of services.proto, and what it says of each. Servers, clients and the fleet all go by these.
 namespace ocelli {
 
 using google::protobuf::Message;
 using Method = google::protobuf::MethodDescriptor;
+
+// Each may do all that the one before it may.
+enum class Role { viewer, admin };
 
 inline constexpr int max_request_bytes = 1 << 20;
 

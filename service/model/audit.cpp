@@ -1,23 +1,10 @@
 #include "service/model/audit.h"
 
-#include <absl/strings/escaping.h>
-#include <google/protobuf/util/time_util.h>
 #include <spdlog/spdlog.h>
 
-#include <mutex>
-#include <vector>
-
-#include "ocelli/v1/camera.pb.h"
-#include "pipeline/capture/source.h"
-#include "service/model/text.h"
-
 namespace ocelli {
-namespace {
 
-using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
-
-void write(const std::string& line) {
+void audit(std::string_view line) {
   static const auto log = [] {
     auto copy = spdlog::default_logger()->clone("audit");
     copy->set_level(spdlog::level::info);
@@ -26,84 +13,8 @@ void write(const std::string& line) {
   log->info("audit: {}", line);
 }
 
-std::string escaped(std::string_view text) {
-  constexpr std::size_t longest = 256;
-  return '"' + absl::CEscape(std::string(text.substr(0, longest))) + (text.size() > longest ? "...\"" : "\"");
-}
-
-std::vector<const FieldDescriptor*> given_fields(const Message& message) {
-  std::vector<const FieldDescriptor*> fields;
-  message.GetReflection()->ListFields(message, &fields);
-  return fields;
-}
-
-// A URI typed where a name belongs must not leave its password in the log.
-std::string word(const std::string& key, std::string_view text) {
-  return " " + key + "=" + escaped(redact_uri(text));
-}
-
-std::string describe_camera(const v1::Camera& camera) {
-  std::vector<std::string> names;
-  for (const auto* field : given_fields(camera)) {
-    if (field->name() != "name" && field->name() != "etag") names.push_back(field->name());
-  }
-  return (camera.name().empty() ? "" : word("name", camera.name())) + word("fields", join(names, ","));
-}
-
-std::string describe_field(const Message& request, const FieldDescriptor& field) {
-  const auto& read = *request.GetReflection();
-  const auto& name = field.name();
-  if (name == "name" || name == "camera_id" || name == "device" || name == "event_id" ||
-      (name == "camera" && field.message_type() == nullptr)) {
-    return word(name, read.GetString(request, &field));
-  }
-  if (field.is_repeated()) return {};
-  if (field.cpp_type() == FieldDescriptor::CPPTYPE_BOOL) {
-    return fmt::format(" {}={}", name, read.GetBool(request, &field));
-  }
-  if (field.message_type() == nullptr) return {};
-  const auto& part = read.GetMessage(request, &field);
-  if (const auto* camera = dynamic_cast<const v1::Camera*>(&part)) return describe_camera(*camera);
-  if (const auto* time = dynamic_cast<const google::protobuf::Timestamp*>(&part)) {
-    return word(name, google::protobuf::util::TimeUtil::ToString(*time));
-  }
-  if (const auto* mask = dynamic_cast<const google::protobuf::FieldMask*>(&part)) {
-    return word(name, join(std::vector(mask->paths().begin(), mask->paths().end()), ","));
-  }
-  return {};
-}
-
-}  // namespace
-
-std::string describe_change(const Message& request) {
-  std::string words;
-  for (const auto* field : given_fields(request)) words += describe_field(request, *field);
-  return words;
-}
-
-void audit_call(std::string_view call, const Caller& caller, const Credentials& credentials,
-                std::string_view outcome, std::string_view details) {
-  write(fmt::format("call={} user={} peer={} outcome={}{}", call, escaped(caller.name),
-                    escaped(credentials.peer), outcome, details));
-}
-
 void audit_privacy(std::string_view loss) {
-  if (!loss.empty()) write(std::string(loss));
-}
-
-void audit_stranger(std::string_view call, const Credentials& credentials, std::string_view problem) {
-  static std::mutex mutex;
-  static std::chrono::steady_clock::time_point quiet_until;
-  static int unlogged = 0;
-  const std::lock_guard lock(mutex);
-  const auto now = std::chrono::steady_clock::now();
-  if (now < quiet_until) {
-    ++unlogged;
-    return;
-  }
-  quiet_until = now + std::chrono::seconds(1);
-  write(fmt::format("call={} peer={} outcome=UNAUTHENTICATED reason={} unlogged={}", call,
-                    escaped(credentials.peer), escaped(problem), std::exchange(unlogged, 0)));
+  if (!loss.empty()) audit(loss);
 }
 
 }  // namespace ocelli

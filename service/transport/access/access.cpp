@@ -7,9 +7,9 @@
 
 #include "pipeline/base/periodic_task.h"
 #include "service/model/address.h"
-#include "service/model/audit.h"
 #include "service/model/text.h"
 #include "service/transport/access/admin_token.h"
+#include "service/transport/access/call_audit.h"
 #include "service/transport/access/hosts.h"
 #include "service/transport/access/reloaded.h"
 #include "service/transport/access/users.h"

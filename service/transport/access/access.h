@@ -3,8 +3,8 @@
 #include <memory>
 #include <string_view>
 
-#include "service/model/caller.h"
 #include "service/transport/access/access_options.h"
+#include "service/transport/access/caller.h"
 
 namespace ocelli {
 

@@ -1,8 +1,8 @@
 #include "service/transport/access/authorized_call.h"
 
 #include "ocelli/v1/system.pb.h"
-#include "service/model/audit.h"
 #include "service/model/error_status.h"
+#include "service/transport/access/call_audit.h"
 #include "vision/time.h"
 
 namespace ocelli {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "service/model/caller.h"
+#include "service/transport/access/caller.h"
 
 namespace ocelli {
 

@@ -6,10 +6,9 @@
 #include <optional>
 #include <string>
 
-namespace ocelli {
+#include "service/api/methods.h"
 
-// Each may do all that the one before it may.
-enum class Role { viewer, admin };
+namespace ocelli {
 
 struct Caller {
   std::string name;
