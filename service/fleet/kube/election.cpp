@@ -7,6 +7,7 @@
 #include <optional>
 #include <thread>
 
+#include "pipeline/base/failure_log.h"
 #include "service/fleet/kube/replies.h"
 
 namespace ocelli::kube {
@@ -28,7 +29,7 @@ struct Election::Impl {
   // Only `thread` touches these.
   Json lease;    // as last seen; null before that
   Instant seen;  // when its spec was last seen to change
-  std::string problem;
+  FailureLog failures{"the Lease " + options.lease + " cannot be read or written"};
 
   mutable std::mutex mutex;  // for the next two
   std::string holder;
@@ -102,13 +103,12 @@ struct Election::Impl {
   void attempt(void (Impl::*step)()) {
     try {
       (this->*step)();
-      problem.clear();
+      failures.succeeded();
     } catch (const std::exception& error) {
       const auto* const known = dynamic_cast<const Error*>(&error);
       const bool outrun = known != nullptr && (known->code() == ErrorCode::conflict ||
                                                known->code() == ErrorCode::already_exists);
-      if (!outrun && std::exchange(problem, error.what()) != error.what())
-        spdlog::warn("the Lease {} cannot be read or written: {}", options.lease, problem);
+      if (!outrun) failures.failed(error.what(), options.now());
     }
   }
 

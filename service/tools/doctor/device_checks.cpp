@@ -56,7 +56,7 @@ Image decode_sample(Device& device, Codec codec, DecoderChoice choice) {
     image = analyse(device, {model.get(), &settings, slot.view(), {}, {.source = true}}).pictures->source;
   };
   RoutedDecoder decoder(device, choice);
-  for (const auto& unit : calibration_sample(codec, small_sample)) decoder.decode(unit, take);
+  for (const auto& access_unit : calibration_sample(codec, small_sample)) decoder.decode(access_unit, take);
   decoder.flush(take);
   const auto view = std::as_const(image).view();
   if (view.layout.size != small_sample ||

@@ -2,29 +2,17 @@
 
 #include <arpa/inet.h>
 
+#include "pipeline/base/host_port.h"
 #include "service/model/text.h"
 
 namespace ocelli {
-namespace {
-
-bool holds_only(std::string_view text, std::string_view characters) {
-  return text.find_first_not_of(characters) == std::string_view::npos;
-}
-
-}  // namespace
 
 std::string host_of(std::string_view authority) {
-  auto host = lower_case(authority);
-  if (const auto colon = host.rfind(':');
-      colon != std::string::npos && holds_only(host.substr(colon + 1), "0123456789")) {
-    host.resize(colon);
-  }
-  if (host.starts_with('[') && host.ends_with(']')) {
-    host = host.substr(1, host.size() - 2);
-    return is_numeric(host) ? host : "";
-  }
+  const auto parts = split_host_port(authority);
+  auto host = parts ? lower_case(parts->host) : "";
+  if (authority.starts_with('[')) return is_numeric(host) ? host : "";
   if (host.ends_with('.')) host.pop_back();
-  return holds_only(host, "abcdefghijklmnopqrstuvwxyz0123456789-_.") ? host : "";
+  return host;
 }
 
 bool is_numeric(const std::string& host) {
