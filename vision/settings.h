@@ -8,6 +8,8 @@
 #include "vision/geometry.h"
 #include "vision/time.h"
 
+// The plain form of analysis.proto, whose comments explain each setting. Enums list its values in their
+// order. A test holds the defaults and limits here equal to its options.
 namespace ocelli {
 
 enum class FilterKind { none, gaussian, box, custom };
@@ -136,7 +138,6 @@ struct TamperSettings {
 
 struct AnalysisSettings {
   static constexpr int max_shapes = 32;  // of each kind: ignored areas, privacy areas, zones and lines
-  static constexpr int max_polygon_points = 64;
 
   int max_side = 960;  // shrink by a whole factor until the longer side fits; 0 keeps the full size
   double fps = 0;      // 0 analyses every frame
@@ -167,7 +168,9 @@ class InvalidSetting : public Error {
   std::string path_;
 };
 
-// Throws InvalidSetting. Devices take only settings that have passed.
+// Throws InvalidSetting for what devices and rules rely on: the sizes that their buffers have room for, and
+// settings that contradict each other. The range of each single setting is an option in analysis.proto, and
+// is checked where a user's settings come in.
 void validate(const AnalysisSettings& settings);
 
 // The smallest whole factor at which the longer side fits, short of making the shorter side vanish.
