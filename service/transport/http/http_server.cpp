@@ -1,6 +1,8 @@
 // Asio and Beast are slow to compile, so no other file includes them.
 #include "service/transport/http/http_server.h"
 
+#include <utility>  // which Boost 1.74 uses without including it
+
 // ThreadSanitizer has no fences. None is needed, as other threads reach the loop only through its mutex.
 #define BOOST_ASIO_DISABLE_FENCED_BLOCK
 // Boost 1.74 does not see that Clang has standard coroutines.
