@@ -145,6 +145,16 @@ TEST_F(GpuLikeEngineTest, ACameraThatNoDecoderTakesIsOfflineWithTheReason) {
   EXPECT_EQ(engine->camera("cam1").reason, "cannot decode: no more decoders");
 }
 
+TEST_F(GpuLikeEngineTest, AStreamThatIsTooLargeForTheHardwareIsDecodedInSoftware) {
+  device.claimed_info.decoder_caps[Codec::h264] = CodecCaps::up_to(128);
+  start();
+  engine->add(spec(1));
+  ASSERT_TRUE(analyses_more("cam1"));
+  EXPECT_EQ(engine->camera("cam1").route, DecodeRoute::software);
+  EXPECT_EQ(engine->camera("cam1").route_reason,
+            device.claimed_info.decoder_caps.refusal({.size = {160, 120}, .codec = Codec::h264}));
+}
+
 TEST_F(EngineTest, AFailedDeviceIsReportedOnce) {
   device.before_submit = [](auto) { throw Error(ErrorCode::device_failed, "fell off the bus"); };
   start();

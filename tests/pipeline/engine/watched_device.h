@@ -24,7 +24,10 @@ class WatchedDevice : public Device {
   // A pretended hardware decoder's pictures go to the host too.
   FrameRing& ring(Memory) override { return real->ring(Memory::host); }
   std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
-    return hardware_decoder ? hardware_decoder(format) : real->open_decoder(format);
+    if (!hardware_decoder) return real->open_decoder(format);
+    if (claimed_info.kind == DeviceKind::cuda)
+      claimed_info.decoder_caps.require({.size = format.size, .codec = format.codec});
+    return hardware_decoder(format);
   }
   void check(const AnalysisSettings& settings) const override { real->check(settings); }
   std::size_t model_bytes(const ModelShape& shape) const override { return real->model_bytes(shape); }
