@@ -6,6 +6,7 @@
 #include "ocelli/v1/report.pb.h"
 #include "pipeline/engine/clip_analysis.h"
 #include "service/cli/clip_outputs.h"
+#include "service/cli/common_flags.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/model/convert.h"
@@ -77,8 +78,6 @@ std::string places_text(const AnalysisSettings& settings, const std::vector<Even
   return text;
 }
 
-}  // namespace
-
 void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device) {
   auto analysis = analysis_of(flags);
   if (flags.input.find("://") != std::string::npos && source_kind(flags.input) != SourceKind::file) {
@@ -132,6 +131,29 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   print(output.json ? to_json(report, JsonLayout::indented)
                     : events.text() + (found.empty() ? "" : "\n") + summary_text(report) +
                           places_text(analysis.settings, found));
+}
+
+}  // namespace
+
+void add_analyze(const Command& program) {
+  const auto command = program.add_command("analyze", "Analyse a video file");
+  auto& flags = command.runs(analyze);
+  command.text("INPUT", flags.input, "", "An MP4, MKV, AVI or TS file").required();
+  command.choice("--device", flags.device, {"auto", "cpu", "cuda"},
+                 "What analyses; auto takes the GPU if there is one");
+  command.number("--gpu", flags.gpu, "Which GPU, counted from 0");
+  add_decoder(command, flags.decoder);
+  add_settings(command, flags.settings);
+  command.text("--start-time", flags.start_time, "TIME", "When the clip begins [1970-01-01T00:00:00Z]");
+  command.text("--events", flags.events, "FILE.jsonl", "Write the events, one a line");
+  command.text("--masks", flags.masks, "DIR",
+               "Write each analysed frame's mask at the analysis size, as 000001.png and on");
+  command.text("--edges", flags.edges, "DIR", "Write each analysed frame's edges, likewise");
+  command.text("--tracks", flags.tracks, "FILE.txt",
+               "Write the tracks, as MOTChallenge rows in source pixels");
+  command.text("--video", flags.video, "FILE.mp4",
+               "Write the clip with masks, tracks, zones and lines drawn on it");
+  command.add_json();
 }
 
 }  // namespace ocelli::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/cli/command.h"
+#include <string>
 
 namespace ocelli::cli {
 
@@ -17,7 +17,5 @@ struct AnalyzeFlags {
   std::string tracks;
   std::string video;
 };
-
-void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device);
 
 }  // namespace ocelli::cli

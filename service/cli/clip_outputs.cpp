@@ -6,6 +6,7 @@
 
 #include "pipeline/media/still_image.h"
 #include "pipeline/scene/annotation.h"
+#include "service/cli/command.h"
 
 namespace ocelli::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "pipeline/media/video_writer.h"
 #include "pipeline/scene/frame_report.h"
-#include "service/cli/commands.h"
+#include "service/cli/analyze_flags.h"
 #include "service/tools/output.h"
 
 namespace ocelli::cli {
