@@ -29,62 +29,81 @@ DecodeRoute preferred_route(const CostModel& model, const StreamInfo& stream, De
   return takes_hardware(model, stream, choice) ? DecodeRoute::hardware : DecodeRoute::software;
 }
 
-DecodingCosts decoding_costs(const Calibration& calibration, Codec codec, DecodeRoute route) {
-  return costs_of(in_hardware(route) ? calibration.hardware : calibration.software, codec)
-      .value_or(DecodingCosts{});
+const DecodingCosts& decoding_costs(const Calibration& calibration, Codec codec, DecodeRoute route) {
+  static constexpr DecodingCosts none;
+  const auto& costs = costs_of(in_hardware(route) ? calibration.hardware : calibration.software, codec);
+  return costs ? *costs : none;
 }
 
-FrameCost calibrated_frame(const Calibration& calibration, const StreamInfo& stream,
-                           const AnalysisSettings& settings, DecodeRoute route) {
-  const DecodingCosts decoding = decoding_costs(calibration, stream.codec, route);
-  FrameCost frame;
-  frame.decoded[Resource::host_cpu] = decoding.cpu_seconds.at(stream.size);
-  if (in_hardware(route)) {
-    frame.decoded[Resource::decoder_throughput] = decoding.engine_seconds.at(stream.size);
-  } else {
-    if (calibration.gpu) frame.decoded[Resource::host_cpu] *= live_software_decoding;
-    frame.analysed[Resource::link] =
-        calibration.link.bytes_per_pixel * static_cast<double>(stream.size.pixels());
-  }
-  frame.analysed[Resource::host_cpu] = calibration.live.engine_seconds;
-  frame.analysed[calibration.gpu ? Resource::gpu_time : Resource::host_cpu] +=
-      calibration.analysis.seconds(stream.size, settings);
-  return frame;
+// Frames skipped to keep to `fps` are decoded all the same.
+double analysed_fps(const Workload& workload) {
+  return workload.analysis.fps > 0 ? std::min(workload.analysis.fps, workload.stream.fps)
+                                   : workload.stream.fps;
 }
 
-Amounts capture_cost(const LiveCosts& live, const Workload& workload) {
-  const double fps = workload.stream.fps;
-  const auto bits_per_second = static_cast<double>(bit_rate(workload.stream));
+// Each of these three adds what so many frames take. Only the last is the same on every route.
+void add_decoding(Amounts& amounts, double frames, const Calibration& calibration, const StreamInfo& stream,
+                  DecodeRoute route) {
+  const DecodingCosts& decoding = decoding_costs(calibration, stream.codec, route);
+  const double live = calibration.gpu && !in_hardware(route) ? live_software_decoding : 1;
+  amounts[Resource::host_cpu] += frames * live * decoding.cpu_seconds.at(stream.size);
+  if (in_hardware(route))
+    amounts[Resource::decoder_throughput] += frames * decoding.engine_seconds.at(stream.size);
+}
+
+void add_upload(Amounts& amounts, double frames, const Calibration& calibration, Size size,
+                DecodeRoute route) {
+  if (in_hardware(route)) return;
+  amounts[Resource::link] += frames * calibration.link.bytes_per_pixel * static_cast<double>(size.pixels());
+}
+
+void add_analysis(Amounts& amounts, double frames, const Calibration& calibration, Size size,
+                  const AnalysisSettings& settings) {
+  amounts[Resource::host_cpu] += frames * calibration.live.engine_seconds;
+  amounts[calibration.gpu ? Resource::gpu_time : Resource::host_cpu] +=
+      frames * calibration.analysis.seconds(size, settings);
+}
+
+// What a camera takes on every route: capture, its history, analysis and its background model.
+Amounts common_cost(const CostModel& model, const Workload& workload) {
+  const Calibration& calibration = model.calibration;
+  const LiveCosts& live = calibration.live;
+  const StreamInfo& stream = workload.stream;
+  const auto bits_per_second = static_cast<double>(bit_rate(stream));
+  const ModelShape shape = ModelShape::of(stream.size, workload.analysis);
+
   Amounts amounts;
-  amounts[Resource::host_cpu] = live.capture.cores(fps, bits_per_second);
-  amounts[Resource::host_memory] =
-      live.bytes + AccessUnitHistory::expected_bytes(workload.history, fps, bits_per_second);
-  amounts[Resource::descriptors] = live.descriptors;
+  add_analysis(amounts, analysed_fps(workload), calibration, stream.size, workload.analysis);
+  amounts[Resource::host_cpu] +=
+      live.capture.cores(stream.fps, bits_per_second) + model.simulator_cores(stream);
+  amounts[Resource::host_memory] +=
+      live.bytes + AccessUnitHistory::expected_bytes(workload.history, stream.fps, bits_per_second);
+  amounts[Resource::descriptors] += live.descriptors;
+  amounts[calibration.gpu ? Resource::gpu_memory : Resource::host_memory] +=
+      std::floor(calibration.model_bytes.at(static_cast<std::size_t>(shape.background)).at(shape.analysis()));
   return amounts;
 }
 
-// Of keeping it open.
-Amounts decoder_cost(const Calibration& calibration, const StreamInfo& stream, DecodeRoute route) {
-  const DecodingCosts decoding = decoding_costs(calibration, stream.codec, route);
+// Adds the route's frames and its open decoder to the common cost, and scales the sum.
+Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute route, Amounts amounts) {
+  const StreamInfo& stream = workload.stream;
+  add_decoding(amounts, stream.fps, model.calibration, stream, route);
+  add_upload(amounts, analysed_fps(workload), model.calibration, stream.size, route);
+
+  const DecodingCosts& decoding = decoding_costs(model.calibration, stream.codec, route);
   const int streams = route == DecodeRoute::shared ? streams_per_shared_decoder(stream) : 1;
   const double part = 1.0 / streams;
-  Amounts amounts;
-  amounts[Resource::host_memory] = part * decoding.host_bytes.at(stream.size);
-  if (!in_hardware(route)) return amounts;
-  amounts[Resource::decoder_sessions] = part;
-  amounts[Resource::gpu_memory] = part * decoding.device_bytes.at(stream.size);
+  amounts[Resource::host_memory] += part * decoding.host_bytes.at(stream.size);
+  if (in_hardware(route)) {
+    amounts[Resource::decoder_sessions] += part;
+    amounts[Resource::gpu_memory] += part * decoding.device_bytes.at(stream.size);
+  }
   if (streams > 1) {
     // A shared decoder has more surfaces than the one that was measured.
     amounts[Resource::gpu_memory] +=
         stream.surfaces() * nv12_bytes_per_pixel * static_cast<double>(stream.size.pixels());
   }
-  return amounts;
-}
-
-double background_model_bytes(const Calibration& calibration, const Workload& workload) {
-  const ModelShape shape = ModelShape::of(workload.stream.size, workload.analysis);
-  return std::floor(
-      calibration.model_bytes.at(static_cast<std::size_t>(shape.background)).at(shape.analysis()));
+  return amounts * model.scale;
 }
 
 }  // namespace
@@ -111,39 +130,30 @@ CostModel CostModel::typical(DeviceKind kind) {
 FrameCost CostModel::frame_cost(const StreamInfo& stream, const AnalysisSettings& settings,
                                 DecodeRoute route) const {
   if (route == DecodeRoute::none) route = preferred_route(*this, stream, DecoderChoice::automatic);
-  const FrameCost frame = calibrated_frame(calibration, stream, settings, route);
+  FrameCost frame;
+  add_decoding(frame.decoded, 1, calibration, stream, route);
+  add_upload(frame.analysed, 1, calibration, stream.size, route);
+  add_analysis(frame.analysed, 1, calibration, stream.size, settings);
   return {frame.decoded * scale, frame.analysed * scale};
 }
 
 Amounts CostModel::cost(const Workload& workload, DecodeRoute route) const {
-  const StreamInfo& stream = workload.stream;
-  if (route == DecodeRoute::none) route = preferred_route(*this, stream, workload.decoder);
-  const FrameCost frame = calibrated_frame(calibration, stream, workload.analysis, route);
-  // Frames skipped to keep to `fps` are decoded all the same.
-  const double analysed_fps =
-      workload.analysis.fps > 0 ? std::min(workload.analysis.fps, stream.fps) : stream.fps;
-
-  Amounts amounts = capture_cost(calibration.live, workload);
-  amounts += decoder_cost(calibration, stream, route);
-  amounts += frame.decoded * stream.fps;
-  amounts += frame.analysed * analysed_fps;
-  amounts[calibration.gpu ? Resource::gpu_memory : Resource::host_memory] +=
-      background_model_bytes(calibration, workload);
-  amounts[Resource::host_cpu] += simulator_cores(stream);
-  return amounts * scale;
+  if (route == DecodeRoute::none) route = preferred_route(*this, workload.stream, workload.decoder);
+  return cost_on(*this, workload, route, common_cost(*this, workload));
 }
 
 std::optional<CameraCost> CostModel::costs(const Workload& workload) const {
-  CameraCost routes;
-  if (takes_hardware(*this, workload.stream, workload.decoder)) {
-    routes.hardware = cost(workload, DecodeRoute::hardware);
-    if (streams_per_shared_decoder(workload.stream) > 1) routes.shared = cost(workload, DecodeRoute::shared);
-  }
-  if (workload.decoder != DecoderChoice::hardware && costs_of(calibration.software, workload.stream.codec)) {
-    routes.software = cost(workload, DecodeRoute::software);
-  }
-  if (!routes.hardware && !routes.software) return std::nullopt;
-  return routes;
+  const bool hardware = takes_hardware(*this, workload.stream, workload.decoder);
+  const bool software =
+      workload.decoder != DecoderChoice::hardware && costs_of(calibration.software, workload.stream.codec);
+  if (!hardware && !software) return std::nullopt;
+  const Amounts common = common_cost(*this, workload);
+  const auto on = [&](DecodeRoute route, bool open) {
+    return open ? std::optional(cost_on(*this, workload, route, common)) : std::nullopt;
+  };
+  return CameraCost{on(DecodeRoute::hardware, hardware),
+                    on(DecodeRoute::shared, hardware && streams_per_shared_decoder(workload.stream) > 1),
+                    on(DecodeRoute::software, software)};
 }
 
 CameraCost CostModel::require_costs(const Workload& workload) const {

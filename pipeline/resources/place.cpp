@@ -43,8 +43,9 @@ struct Candidate {
   }
 };
 
-Candidate candidate_on(ResourcePool pool, const PlacementOption& option, const PlacementRequest& request) {
-  const Amounts returned = request.held ? release_from(pool, option.device, *request.held) : Amounts{};
+// `pool` is without the camera, which has `returned` of it.
+Candidate candidate_on(const ResourcePool& pool, const Amounts& returned, const PlacementOption& option,
+                       const PlacementRequest& request) {
   const bool stays = request.running && request.held.value().device == option.device;
   const Reservation reservation =
       stays && request.open != DecodeRoute::none ? option.cost->on(request.open) : pool.next(*option.cost);
@@ -58,6 +59,14 @@ Candidate candidate_on(ResourcePool pool, const PlacementOption& option, const P
   }
   if (candidate.shortfall) candidate.shortfall->device = option.device;
   return candidate;
+}
+
+Candidate candidate_on(const ResourcePool& pool, const PlacementOption& option,
+                       const PlacementRequest& request) {
+  if (!request.held) return candidate_on(pool, {}, option, request);
+  ResourcePool without = pool;
+  const Amounts returned = release_from(without, option.device, *request.held);
+  return candidate_on(without, returned, option, request);
 }
 
 double covered(const Shortfall& shortfall) {
