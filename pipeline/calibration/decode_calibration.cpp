@@ -20,7 +20,7 @@ constexpr int decoders_per_engine = 3;
 constexpr Seconds hardware_time{0.35};
 constexpr Seconds patience{1};  // with a decoder that says it is busy
 constexpr Seconds cpu_time{0.12};
-constexpr std::size_t software_warm_up = 4;  // units, by which a decoder has allocated its pictures
+constexpr std::size_t software_warm_up = 4;  // access units, by which a decoder has allocated pictures
 
 // Runs work(i) on `count` threads, and `meanwhile` on this one. Throws what the first of them threw.
 void in_parallel(int count, const std::function<void(int)>& work,
@@ -75,7 +75,7 @@ class Player {
     });
   }
 
-  // False after the unit's last.
+  // False after the access unit's last.
   bool step(AccessUnit unit, int number) {
     const Decoder::PictureHandler keep = [this](const DecodedPicture& picture) { copy(picture); };
     if (number == 0) {

@@ -18,8 +18,8 @@ std::vector<AccessUnit> calibration_sample(Codec codec, Size size) {
   const std::string_view bytes =
       sample_file(fmt::format("{}_{}", to_string(codec), size == small_sample ? "small" : "large"));
 
-  // Read as any clip is, so that the units and their format are what a decoder gets from capture. The file
-  // lives in memory, as there may be no folder to write to.
+  // Read as any clip is, so that the access units and their format are what a decoder gets from capture. The
+  // file lives in memory, as there may be no folder to write to.
   const auto close = [](std::FILE* open) { std::fclose(open); };
   const std::unique_ptr<std::FILE, decltype(close)> file(fdopen(memfd_create("sample", MFD_CLOEXEC), "w"));
   if (!file || std::fwrite(bytes.data(), bytes.size(), 1, file.get()) != 1 || std::fflush(file.get()) != 0) {

@@ -38,32 +38,32 @@ Instant after(Instant start, Seconds time) {
   return start + std::chrono::duration_cast<Instant::duration>(time);
 }
 
-bool may_run_somewhere(const CameraResource& camera, const RollCall& roll) {
+bool may_run_somewhere(const CameraResource& camera, const WorkerList& listed) {
   const NodeLabels selector(camera.camera.node_selector().begin(), camera.camera.node_selector().end());
-  return std::ranges::any_of(roll.workers, [&](const SeenWorker& worker) {
+  return std::ranges::any_of(listed.workers, [&](const SeenWorker& worker) {
     return worker.alive && !worker.late && matches(selector, worker.record->node_labels);
   });
 }
 
 }  // namespace
 
-void CrashSearch::observe(const std::vector<FleetView::Camera>& cameras, const RollCall& roll, Instant now) {
+void CrashSearch::observe(const std::vector<FleetView::Camera>& cameras, const WorkerList& listed, Instant now) {
   const Instant before = std::exchange(now_, now);
   ++observations_;
   for (const auto& camera : cameras) {
     Suspicion& suspicion = follow(*camera).suspicion;
     // Or every turn would pass while the only worker waits for its restart, and all would start together.
-    if (before < suspicion.last_turn && !may_run_somewhere(*camera, roll)) {
+    if (before < suspicion.last_turn && !may_run_somewhere(*camera, listed)) {
       if (before < suspicion.held_until) suspicion.held_until += now - before;
       suspicion.last_turn += now - before;
     }
   }
   if (cameras_.size() > cameras.size())
     std::erase_if(cameras_, [&](const auto& each) { return each.second.observation != observations_; });
-  for (const SeenWorker& worker : roll.workers) follow(worker);
-  if (runs_.size() > roll.workers.size()) {
+  for (const SeenWorker& worker : listed.workers) follow(worker);
+  if (runs_.size() > listed.workers.size()) {
     std::erase_if(runs_, [&](const auto& each) {
-      return std::ranges::none_of(roll.workers,
+      return std::ranges::none_of(listed.workers,
                                   [&](const auto& seen) { return seen.record->name == each.first; });
     });
   }

@@ -28,7 +28,7 @@ class CrashSearch {
   };
 
   // Before each placement, so that a dead worker still has its cameras.
-  void observe(const std::vector<FleetView::Camera>& cameras, const RollCall& roll, Instant now);
+  void observe(const std::vector<FleetView::Camera>& cameras, const WorkerList& listed, Instant now);
 
   // These two are as of the latest observation.
   Measure measure_for(const std::string& camera) const;

@@ -262,19 +262,19 @@ int FleetView::camera_count() const {
 }
 
 std::vector<SeenWorker> FleetView::workers() const {
-  return roll_call().workers;
+  return worker_list().workers;
 }
 
-RollCall FleetView::roll_call() const {
+WorkerList FleetView::worker_list() const {
   const std::lock_guard lock(impl_->mutex);
   const Liveness& liveness = impl_->liveness;
-  RollCall call{.awaited = {impl_->awaited.begin(), impl_->awaited.end()}, .settling = liveness.settling()};
+  WorkerList list{.awaited = {impl_->awaited.begin(), impl_->awaited.end()}, .settling = liveness.settling()};
   for (const auto& [worker, lease] : impl_->leases) {
     const Health health = liveness.health(worker);
-    call.workers.push_back({lease.record, health != Health::dead, health == Health::late, lease.readable,
+    list.workers.push_back({lease.record, health != Health::dead, health == Health::late, lease.readable,
                             lease.version, liveness.silence(worker)});
   }
-  return call;
+  return list;
 }
 
 std::uint64_t FleetView::wait_for_change(std::uint64_t seen, std::chrono::milliseconds limit) const {

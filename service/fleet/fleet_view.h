@@ -23,7 +23,7 @@ struct SeenWorker {
 };
 
 // The workers at one moment.
-struct RollCall {
+struct WorkerList {
   std::vector<SeenWorker> workers;   // in order of name
   std::vector<std::string> awaited;  // have cameras and no Lease, and are not yet taken for dead
   bool settling = false;             // as in Liveness
@@ -51,7 +51,7 @@ class FleetView {
   // In order of name.
   std::vector<SeenWorker> workers() const;
   // A worker that is not in it, and is named by a camera that was read before, is dead.
-  RollCall roll_call() const;
+  WorkerList worker_list() const;
 
   // Returns a number that rises with every change but a mere renewal, once it is above `seen` or `limit` has
   // passed.

@@ -42,7 +42,7 @@ void PasswordRoles::read_roles() {
 
 void PasswordRoles::write_role(int number, const Names& names) {
   Json rules = Json::array();
-  // A rule without names would grant every Secret.
+  // A rule without names would open every Secret.
   if (!names.empty()) {
     rules.push_back({{"apiGroups", Json::array({""})},
                      {"resources", Json::array({"secrets"})},
@@ -54,9 +54,9 @@ void PasswordRoles::write_role(int number, const Names& names) {
 }
 
 // A name stays in its Role, so that it is never in none.
-void PasswordRoles::write_roles(const Names& granted) {
+void PasswordRoles::write_roles(const Names& readable) {
   auto wanted = listed_;
-  Names unlisted = granted;
+  Names unlisted = readable;
   for (Names& names : wanted)
     std::erase_if(names, [&](const auto& name) { return unlisted.erase(name) == 0; });
   for (const std::string& name : unlisted) std::ranges::min_element(wanted, {}, &Names::size)->insert(name);
@@ -84,14 +84,14 @@ void PasswordRoles::reconcile(const std::stop_token& stop) {
   }
   Names listed;
   for (const Names& names : listed_) listed.insert(names.begin(), names.end());
-  grants_.want(named, listed);
-  const auto due = grants_.due(start);
+  access_.want(named, listed);
+  const auto due = access_.due(start);
   const Instant planned = Instant::clock::now();
   for (const std::string& secret : due) {
     if (stop.stop_requested() || Instant::clock::now() > planned + checking_time) break;
-    grants_.found(secret, labelled(secret), Instant::clock::now());
+    access_.found(secret, labelled(secret), Instant::clock::now());
   }
-  if (election_.leading()) write_roles(grants_.granted());
+  if (election_.leading()) write_roles(access_.readable());
   // A large fleet leaves most of a core to the API.
   kube::sleep_for(10 * (planned - start), stop);
 }
@@ -99,7 +99,7 @@ void PasswordRoles::reconcile(const std::stop_token& stop) {
 void PasswordRoles::step(const std::stop_token& stop) {
   if (!election_.leading() || !view_.filled() || !view_.problem().empty()) {
     // Another leader may change the Roles meanwhile.
-    grants_ = {};
+    access_ = {};
     roles_due_ = {};
     return;
   }

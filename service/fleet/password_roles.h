@@ -7,7 +7,7 @@
 #include "pipeline/base/periodic_task.h"
 #include "service/fleet/fleet_view.h"
 #include "service/fleet/kube/election.h"
-#include "service/fleet/password_grants.h"
+#include "service/fleet/password_access.h"
 
 namespace ocelli::fleet {
 
@@ -24,7 +24,7 @@ class PasswordRoles {
 
   void read_roles();
   void write_role(int number, const Names& names);
-  void write_roles(const Names& granted);
+  void write_roles(const Names& readable);
   bool labelled(const std::string& secret);
   void reconcile(const std::stop_token& stop);
   void step(const std::stop_token& stop);
@@ -33,7 +33,7 @@ class PasswordRoles {
   const FleetView& view_;
   const kube::Election& election_;
   // The rest is only for `rounds_`.
-  PasswordGrants grants_;
+  PasswordAccess access_;
   std::array<Names, role_count> listed_;
   Instant roles_due_;  // to be read again
   PeriodicTask rounds_;

@@ -69,33 +69,33 @@ struct Placer::Impl {
     const bool new_leader = leading_since && start - *leading_since < new_leader_patience;
     std::unique_lock lock(mutex);
     monitor.set_leading(election.leading());
-    const RollCall roll = refresh(new_leader);
+    const WorkerList listed = refresh(new_leader);
     count();
-    const bool acts = leading_since && !roll.settling;
+    const bool acts = leading_since && !listed.settling;
     const std::vector<Assignment> planned = acts ? assignments_of(*snapshot) : std::vector<Assignment>();
     const auto quarantines = acts ? snapshot->quarantines : std::vector<Quarantine>();
     lock.unlock();
     const Clock::duration cost = Clock::now() - start;
     carry_out(planned, stop);
     for (const Quarantine& each : quarantines) impose(each);
-    if (acts && !stop.stop_requested()) remove_old_lease(roll);
+    if (acts && !stop.stop_requested()) remove_old_lease(listed);
     return cost;
   }
 
   // Needs `mutex`.
-  RollCall refresh(bool spare_the_silent) {
+  WorkerList refresh(bool spare_the_silent) {
     const Instant start = Clock::now();
     snapshot_changes = view.wait_for_change(0, 0ms);
     auto cameras = view.cameras();
-    RollCall roll = view.roll_call();
-    for (SeenWorker& worker : roll.workers) {
+    WorkerList listed = view.worker_list();
+    for (SeenWorker& worker : listed.workers) {
       if (spare_the_silent && !worker.alive && !worker.record->stopped) worker.alive = worker.late = true;
     }
     snapshot.reset();
-    snapshot = monitor.snapshot(std::move(cameras), roll, start);
+    snapshot = monitor.snapshot(std::move(cameras), listed, start);
     const Instant end = Clock::now();
     good_until = end + 4 * (end - start);
-    return roll;
+    return listed;
   }
 
   // Needs `mutex`.
@@ -192,11 +192,11 @@ struct Placer::Impl {
     }
   }
 
-  void remove_old_lease(const RollCall& roll) {
-    const auto old = std::ranges::find_if(roll.workers, [](const SeenWorker& worker) {
+  void remove_old_lease(const WorkerList& listed) {
+    const auto old = std::ranges::find_if(listed.workers, [](const SeenWorker& worker) {
       return !worker.alive && worker.silence > dead_lease_life;
     });
-    if (old == roll.workers.end() || !may_write()) return;
+    if (old == listed.workers.end() || !may_write()) return;
     const std::string name = lease_name(old->record->name);
     try {
       client.remove(kube::leases, name, old->version);

@@ -72,10 +72,10 @@ std::shared_ptr<const CameraClass> WorkerMonitor::class_of(const CameraResource&
                      {camera.node_selector().begin(), camera.node_selector().end()});
 }
 
-std::vector<FleetWorker> WorkerMonitor::workers_of(const RollCall& roll) {
+std::vector<FleetWorker> WorkerMonitor::workers_of(const WorkerList& listed) {
   std::vector<FleetWorker> workers;
   std::unordered_map<std::string, CostedWorker> costed;
-  for (const SeenWorker& seen : roll.workers) {
+  for (const SeenWorker& seen : listed.workers) {
     const WorkerRecord& record = *seen.record;
     CostedWorker& entry = costed[record.name] = std::move(workers_[record.name]);
     if (entry.record != seen.record) {
@@ -84,7 +84,7 @@ std::vector<FleetWorker> WorkerMonitor::workers_of(const RollCall& roll) {
     workers.push_back({record.name, record.node_labels, entry.costs, state_of(seen)});
   }
   workers_ = std::move(costed);
-  for (const std::string& name : roll.awaited) workers.push_back({.name = name, .state = State::late});
+  for (const std::string& name : listed.awaited) workers.push_back({.name = name, .state = State::late});
   std::ranges::sort(workers, {}, [](const FleetWorker& worker) { return pod_order(worker.name); });
   return workers;
 }
@@ -134,10 +134,10 @@ void WorkerMonitor::isolate(const FleetView::Camera& resource, FleetSnapshot& sn
 }
 
 std::unique_ptr<FleetSnapshot> WorkerMonitor::snapshot(std::vector<FleetView::Camera> cameras,
-                                                       const RollCall& roll, Instant now) {
+                                                       const WorkerList& listed, Instant now) {
   ++snapshots_;
   auto snapshot = std::make_unique<FleetSnapshot>();
-  snapshot->workers = workers_of(roll);
+  snapshot->workers = workers_of(listed);
   snapshot->resources = std::move(cameras);
   std::unordered_map<std::string, int> index;
   for (int i = 0; i < std::ssize(snapshot->workers); ++i) index[snapshot->workers[i].name] = i;
@@ -166,7 +166,7 @@ std::unique_ptr<FleetSnapshot> WorkerMonitor::snapshot(std::vector<FleetView::Ca
          .reason = edited_while_pending(*resource) ? std::string_view() : status.reason,
          .refusals = history.refusals});
   }
-  if (leading_) search_.observe(snapshot->resources, roll, now);
+  if (leading_) search_.observe(snapshot->resources, listed, now);
   for (std::size_t i = 0; i < snapshot->cameras.size(); ++i)
     isolate(snapshot->resources[i], *snapshot, snapshot->cameras[i]);
   if (cameras_.size() > snapshot->cameras.size()) {

@@ -58,7 +58,7 @@ class WorkerMonitor {
 
   explicit WorkerMonitor(const StreamInfo& assumed) : assumed_(assumed) {}
 
-  std::unique_ptr<FleetSnapshot> snapshot(std::vector<FleetView::Camera> cameras, const RollCall& roll,
+  std::unique_ptr<FleetSnapshot> snapshot(std::vector<FleetView::Camera> cameras, const WorkerList& listed,
                                           Instant now);
 
   // Only the leader looks for cameras that crash workers, as only it knows why cameras start when they do.
@@ -91,7 +91,7 @@ class WorkerMonitor {
     std::shared_ptr<WorkerCosts> costs;
   };
 
-  std::vector<FleetWorker> workers_of(const RollCall& roll);
+  std::vector<FleetWorker> workers_of(const WorkerList& listed);
   FleetView::Camera recall(const FleetView::Camera& shown, CameraHistory& history, Instant now);
   void isolate(const FleetView::Camera& resource, FleetSnapshot& snapshot, FleetCamera& camera);
 

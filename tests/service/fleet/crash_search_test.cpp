@@ -116,10 +116,10 @@ class CrashingFleet {
   }
 
   void place() {
-    RollCall roll;
+    WorkerList listed;
     for (const Worker& worker : workers_) {
       const int silence = now_ - worker.renewed;
-      roll.workers.push_back({.record = worker.record,
+      listed.workers.push_back({.record = worker.record,
                               .alive = silence <= 15,
                               .late = silence > 7 && silence <= 15,
                               .silence = Seconds(silence)});
@@ -127,7 +127,7 @@ class CrashingFleet {
     std::vector<FleetView::Camera> shown;
     shown.reserve(cameras_.size());
     for (const auto& [id, camera] : cameras_) shown.push_back(camera.resource);
-    const auto snapshot = monitor_.snapshot(shown, roll, Instant(std::chrono::seconds(now_)));
+    const auto snapshot = monitor_.snapshot(shown, listed, Instant(std::chrono::seconds(now_)));
     for (const Assignment& assignment : assignments_of(*snapshot)) {
       write(assignment.camera->id, [&](CameraResource& changed) { changed.status = assignment.status; });
       cameras_.at(assignment.camera->id).assigned = now_;

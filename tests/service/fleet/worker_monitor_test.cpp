@@ -17,7 +17,7 @@ using ::testing::SizeIs;
 // The view shows only what a test puts into it.
 struct Monitoring : ::testing::Test {
   void add_worker(const std::string& name, double cores) {
-    roll.workers.push_back(
+    listed.workers.push_back(
         {std::make_shared<WorkerRecord>(WorkerRecord{.name = name, .machine = testing::toy_machine(cores)})});
   }
 
@@ -32,7 +32,7 @@ struct Monitoring : ::testing::Test {
   std::vector<Assignment> planned() {
     std::vector<FleetView::Camera> cameras;
     for (const auto& [id, camera] : shown) cameras.push_back(camera);
-    return assignments_of(*monitor.snapshot(cameras, roll, now));
+    return assignments_of(*monitor.snapshot(cameras, listed, now));
   }
 
   // As "camera:worker".
@@ -46,7 +46,7 @@ struct Monitoring : ::testing::Test {
   }
 
   WorkerMonitor monitor{StreamInfo{}};
-  RollCall roll;
+  WorkerList listed;
   std::map<std::string, FleetView::Camera> shown;
   int version = 0;
   Instant now;
@@ -106,9 +106,9 @@ TEST_F(Monitoring, AWorkerWithoutALeaseKeepsItsCamerasOnlyWhileItIsAwaited) {
              .state = v1::Camera::STREAMING,
              .real_time = true,
              .learned_profile = "64x64@2:h264"});
-  roll.awaited = {"gone"};
+  listed.awaited = {"gone"};
   EXPECT_THAT(planned(), IsEmpty());
-  roll.awaited = {};
+  listed.awaited = {};
   EXPECT_EQ(planned().at(0).status,
             (CameraStanding{"w", v1::Camera::CONNECTING, "assigned to w", std::nullopt, "64x64@2:h264", 1}));
 }
@@ -126,7 +126,7 @@ TEST_F(Monitoring, WhatWasLearnedPricesAPendingCameraUntilItIsEdited) {
 
 TEST_F(Monitoring, OrdersWorkersAsTheirPods) {
   for (const char* name : {"w-10", "w-2", "w-9"}) add_worker(name, 1);
-  EXPECT_EQ(monitor.snapshot({}, roll, now)->worker_index("w-10"), 2);
+  EXPECT_EQ(monitor.snapshot({}, listed, now)->worker_index("w-10"), 2);
 }
 
 }  // namespace
