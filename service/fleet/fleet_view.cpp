@@ -11,6 +11,7 @@
 #include <set>
 #include <thread>
 
+#include "pipeline/base/failure_log.h"
 #include "service/fleet/kube/clock.h"
 #include "service/fleet/kube/mirror.h"
 #include "service/fleet/kube/replies.h"
@@ -167,14 +168,18 @@ struct FleetView::Impl {
 
   // The version of a worker's Lease, as the API server has it. Empty for a Lease that is not there.
   std::optional<std::string> read_version(const std::string& worker) {
+    std::string version;
     try {
-      return kube::version_of(client.get(kube::leases, lease_name(worker)));
+      version = kube::version_of(client.get(kube::leases, lease_name(worker)));
     } catch (const Error& error) {
       // A camera's status can name a worker that no Lease could.
-      if (error.code() == ErrorCode::not_found || error.code() == ErrorCode::invalid_argument) return "";
-      spdlog::warn("cannot tell whether worker {} is dead: {}", printable(worker), error.what());
-      return std::nullopt;
+      if (error.code() != ErrorCode::not_found && error.code() != ErrorCode::invalid_argument) {
+        unanswered.failed(printable(worker) + ": " + error.what(), Instant::clock::now());
+        return std::nullopt;
+      }
     }
+    unanswered.succeeded();
+    return version;
   }
 
   // The watch may lag, so silence alone proves nothing. Returns whether Kubernetes answered.
@@ -215,6 +220,7 @@ struct FleetView::Impl {
   std::map<std::string, std::string> unlisted_versions;  // of awaited workers' Leases, as read directly
   Liveness liveness;
   bool settling = false;  // as last announced
+  FailureLog unanswered{"cannot tell whether a worker is dead"};  // `judge` alone uses it
   Source camera_source;
   Source lease_source;
   kube::Mirror camera_mirror;

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
+#include "pipeline/base/failure_log.h"
 #include "pipeline/resources/fleet/admission.h"
 #include "pipeline/resources/fleet/fleet_size.h"
 #include "service/fleet/kube/clock.h"
@@ -34,7 +35,7 @@ constexpr int move_attempts = 3;
 
 }  // namespace
 
-// `mutex` guards the monitor and its snapshot, and is never held over a call to Kubernetes.
+// `mutex` guards the monitor, its snapshot and `failures`, and is never held over a call to Kubernetes.
 struct Placer::Impl {
   Impl(kube::Client& kubernetes, const FleetView& fleet, const kube::Election& leadership,
        const PlacerOptions& options)
@@ -119,12 +120,15 @@ struct Placer::Impl {
   void carry_out(const std::vector<Assignment>& planned, const std::stop_token& stop) {
     const Instant deadline = Clock::now() + writing_time;
     std::atomic<std::size_t> next = 0;
+    std::atomic<std::size_t> written = 0;
     std::atomic<int> assigned = 0;
     const auto work = [&] {
       while (!stop.stop_requested() && Clock::now() < deadline && may_write()) {
         const std::size_t index = next++;
         if (index >= planned.size()) return;
-        if (attempt(planned[index]) && !planned[index].status.worker.empty()) ++assigned;
+        if (!attempt(planned[index])) continue;
+        ++written;
+        if (!planned[index].status.worker.empty()) ++assigned;
       }
     };
     {
@@ -132,6 +136,8 @@ struct Placer::Impl {
       while (threads.size() < std::min(writers, planned.size())) threads.emplace_back(work);
     }
     if (assigned > 0) spdlog::info("cameras assigned to workers: {}", assigned.load());
+    const std::lock_guard lock(mutex);
+    if (written > 0 && written == planned.size()) failures.succeeded();
   }
 
   // What fails is planned again in a later pass.
@@ -141,16 +147,14 @@ struct Placer::Impl {
       return true;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::not_found) return false;
-      complain("cannot write the status of camera " + assignment.camera->id, error);
+      log_failure("cannot write the status of camera " + assignment.camera->id, error);
       return false;
     }
   }
 
-  void complain(const std::string& what, const Error& error) {
+  void log_failure(const std::string& what, const Error& error) {
     const std::lock_guard lock(mutex);
-    if (Clock::now() < quiet_until) return;
-    quiet_until = Clock::now() + 30s;
-    spdlog::warn("{}: {}", what, error.what());
+    failures.failed(what + ": " + error.what(), Clock::now());
   }
 
   void write(const Assignment& assignment) {
@@ -188,7 +192,7 @@ struct Placer::Impl {
       spdlog::error("camera {} is quarantined: {}", camera.id, quarantine.why);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::conflict && error.code() != ErrorCode::not_found)
-        complain("cannot quarantine camera " + camera.id, error);
+        log_failure("cannot quarantine camera " + camera.id, error);
     }
   }
 
@@ -202,7 +206,7 @@ struct Placer::Impl {
       client.remove(kube::leases, name, old->version);
       spdlog::info("removed the Lease {}, whose worker has been gone for a day", name);
     } catch (const Error& error) {
-      if (error.code() != ErrorCode::not_found) complain("cannot remove the Lease " + name, error);
+      if (error.code() != ErrorCode::not_found) log_failure("cannot remove the Lease " + name, error);
     }
   }
 
@@ -261,7 +265,7 @@ struct Placer::Impl {
   std::unique_ptr<FleetSnapshot> snapshot;
   std::uint64_t snapshot_changes = 0;
   Instant good_until;  // for requests, so that many of them do not each plan for a large fleet
-  Instant quiet_until;
+  FailureLog failures{"placing failed"};
 
   std::jthread thread;
 };
