@@ -7,6 +7,7 @@
 #include "service/fleet/json_fields.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
+#include "service/model/setting_options.h"
 #include "service/model/text.h"
 
 namespace ocelli::fleet {
@@ -135,12 +136,7 @@ CameraStanding read_standing(const Json& status) {
 }  // namespace
 
 bool in_spec(const FieldDescriptor& field) {
-  using v1::Camera;
-  const int number = field.number();
-  return number < Camera::kPasswordSetFieldNumber &&  // the first of the output fields
-         number != Camera::kNameFieldNumber && number != Camera::kEtagFieldNumber &&
-         number != Camera::kDeviceFieldNumber && number != Camera::kPasswordFieldNumber &&
-         number != Camera::kPasswordFileFieldNumber;
+  return is_setting(field) && !setting_of(field).one_machine();
 }
 
 CameraResource read_camera(const Json& object) {
