@@ -5,7 +5,7 @@ import socket
 import unittest
 
 from camera_rig import CameraTest
-from program import ANY_PORT, BUILD, Background, Service, eventually
+from program import ANY_PORT, BUILD, SOURCE, Background, Service, eventually
 
 
 class PlanningTest(CameraTest):
@@ -46,6 +46,16 @@ class PlanningTest(CameraTest):
         self.assertEqual(many["total_devices"], many["devices"] + 2)
         self.refuse(["capacity", "plan", "5x640x360", "--report", "capacity-report.html"],
                     "not a machine report")
+
+    def test_a_saved_report_of_the_first_format_gives_the_same_plan(self):
+        # Its GPU is made up.
+        report = SOURCE / "tests/end_to_end/machine_report_format_1.json"
+        plan = json.loads(self.succeed("capacity", "plan", "500x1920x1080@25:h264", "900x640x360@25:h265",
+                                       "20x5120x1440@15:h264", "--report", report, "--json"))
+        fill = plan["with_headroom"]
+        self.assertEqual((plan["devices"], plan["at_limit"]["cameras"]), (4, 446))
+        self.assertEqual((fill["group_cameras"], fill["bottleneck"]), ([151, 273, 6], "host_cpu"))
+        self.assertEqual((fill["shared_decoder_cameras"], fill["software_cameras"]), (80, 78))
 
     def test_trusts_a_cameras_certificate_only_as_told(self):
         uri = self.camera(tls=self.certificate("own")).uri()
