@@ -30,7 +30,7 @@ struct CameraCost {
   // Each of these takes the preferred route for `none`, and for a route that is not open to the camera.
   DecodeRoute route_for(DecodeRoute wanted) const {
     if (wanted == DecodeRoute::shared && shared) return wanted;
-    if (hardware && !(wanted == DecodeRoute::software && software)) return DecodeRoute::hardware;
+    if (hardware && (wanted != DecodeRoute::software || !software)) return DecodeRoute::hardware;
     return software ? DecodeRoute::software : DecodeRoute::none;
   }
   Amounts amounts_on(DecodeRoute wanted) const {
