@@ -73,7 +73,7 @@ struct Placer::Impl {
     const WorkerList listed = refresh(new_leader);
     count();
     const bool acts = leading_since && !listed.settling;
-    const std::vector<Assignment> planned = acts ? assignments_of(*snapshot) : std::vector<Assignment>();
+    const std::vector<StatusUpdate> planned = acts ? updates_of(*snapshot) : std::vector<StatusUpdate>();
     const auto quarantines = acts ? snapshot->quarantines : std::vector<Quarantine>();
     lock.unlock();
     const Clock::duration cost = Clock::now() - start;
@@ -117,7 +117,7 @@ struct Placer::Impl {
     return {needed, pending, assignments, worker_crashes};
   }
 
-  void carry_out(const std::vector<Assignment>& planned, const std::stop_token& stop) {
+  void carry_out(const std::vector<StatusUpdate>& planned, const std::stop_token& stop) {
     const Instant deadline = Clock::now() + writing_time;
     std::atomic<std::size_t> next = 0;
     std::atomic<std::size_t> written = 0;
@@ -141,13 +141,13 @@ struct Placer::Impl {
   }
 
   // What fails is planned again in a later pass.
-  bool attempt(const Assignment& assignment) {
+  bool attempt(const StatusUpdate& update) {
     try {
-      write(assignment);
+      write(update);
       return true;
     } catch (const Error& error) {
       if (error.code() == ErrorCode::conflict || error.code() == ErrorCode::not_found) return false;
-      log_failure("cannot write the status of camera " + assignment.camera->id, error);
+      log_failure("cannot write the status of camera " + update.camera->id, error);
       return false;
     }
   }
@@ -157,23 +157,23 @@ struct Placer::Impl {
     failures.failed(what + ": " + error.what(), Clock::now());
   }
 
-  void write(const Assignment& assignment) {
-    const CameraResource& camera = *assignment.camera;
+  void write(const StatusUpdate& update) {
+    const CameraResource& camera = *update.camera;
     const auto remember = [&](const std::string& version) {
       const std::lock_guard lock(mutex);
-      monitor.wrote(assignment, version, Clock::now());
+      monitor.wrote(update, version, Clock::now());
       snapshot_changes = 0;
     };
     try {
-      remember(kube::version_of(client.patch(
-          camera_kind, camera.id, status_patch(assignment.status, camera.version), {.status = true})));
+      remember(kube::version_of(client.patch(camera_kind, camera.id,
+                                             status_patch(update.status, camera.version), {.status = true})));
     } catch (const Error& error) {
       if (error.code() == ErrorCode::unavailable) remember("");
       throw;
     }
-    if (assignment.status.worker.empty()) return;
+    if (update.status.worker.empty()) return;
     ++assignments;
-    spdlog::debug("camera {} is assigned to {}", camera.id, assignment.status.worker);
+    spdlog::debug("camera {} is assigned to {}", camera.id, update.status.worker);
   }
 
   // Null removes the annotation. Throws `conflict` if the camera has changed since it was read.
@@ -246,7 +246,7 @@ struct Placer::Impl {
       spdlog::info("camera {} is released from quarantine", id);
       if (worker.empty()) return;  // the leader now places it
     }
-    write(assignment_for(camera, target));
+    write(update_for(camera, target));
   }
 
   kube::Client& client;

@@ -49,7 +49,7 @@ int FleetSnapshot::worker_index(const std::string& name) const {
   return found != workers.end() ? static_cast<int>(found - workers.begin()) : no_worker;
 }
 
-Assignment assignment_for(FleetView::Camera camera, const std::string& worker, const std::string& reason) {
+StatusUpdate update_for(FleetView::Camera camera, const std::string& worker, const std::string& reason) {
   const CameraStanding status{.worker = worker,
                               .state = worker.empty() ? v1::Camera::PENDING : v1::Camera::CONNECTING,
                               .reason = worker.empty() ? reason : "assigned to " + worker,
@@ -177,36 +177,35 @@ std::unique_ptr<FleetSnapshot> WorkerMonitor::snapshot(std::vector<FleetView::Ca
   return snapshot;
 }
 
-std::vector<Assignment> assignments_of(const FleetSnapshot& snapshot) {
-  std::vector<Assignment> planned;
+std::vector<StatusUpdate> updates_of(const FleetSnapshot& snapshot) {
+  std::vector<StatusUpdate> planned;
   for (const Reassignment& change : snapshot.plan->changes) {
     const std::string target = change.worker == no_worker ? "" : snapshot.workers[change.worker].name;
-    Assignment& assignment =
-        planned.emplace_back(assignment_for(snapshot.resources[change.camera], target, change.reason));
+    StatusUpdate& update =
+        planned.emplace_back(update_for(snapshot.resources[change.camera], target, change.reason));
     const FleetCamera& camera = snapshot.cameras[change.camera];
     if (camera.parked && camera.worker != no_worker && snapshot.workers[camera.worker].lasts()) {
-      assignment.refusal = {snapshot.workers[camera.worker].name, snapshot.plan->running[camera.worker]};
+      update.refusal = {snapshot.workers[camera.worker].name, snapshot.plan->running[camera.worker]};
     }
   }
   return planned;
 }
 
-void WorkerMonitor::wrote(const Assignment& assignment, const std::string& version, Instant now) {
-  CameraHistory& history = cameras_[assignment.camera->id];
-  auto after = std::make_shared<CameraResource>(*assignment.camera);
-  after->status = assignment.status;
+void WorkerMonitor::wrote(const StatusUpdate& update, const std::string& version, Instant now) {
+  CameraHistory& history = cameras_[update.camera->id];
+  auto after = std::make_shared<CameraResource>(*update.camera);
+  after->status = update.status;
   if (!version.empty()) after->version = version;
   if (!history.written) history.written = std::make_unique<Written>();
   Written& written = *history.written;
   written.camera = std::move(after);
-  written.replaced.push_back(assignment.camera->version);
+  written.replaced.push_back(update.camera->version);
   if (history.shown) written.replaced.push_back(history.shown->version);
   written.doubted_since = version.empty() ? std::optional(now) : std::nullopt;
   history.assigned = now;
-  if (!assignment.refusal) return;
-  std::erase_if(history.refusals,
-                [&](const Refusal& old) { return old.worker == assignment.refusal->worker; });
-  history.refusals.push_back(*assignment.refusal);
+  if (!update.refusal) return;
+  std::erase_if(history.refusals, [&](const Refusal& old) { return old.worker == update.refusal->worker; });
+  history.refusals.push_back(*update.refusal);
 }
 
 }  // namespace ocelli::fleet

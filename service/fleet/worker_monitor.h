@@ -33,17 +33,16 @@ struct FleetSnapshot {
 };
 
 // A status for the controller to write.
-struct Assignment {
+struct StatusUpdate {
   FleetView::Camera camera;  // as it was read
   CameraStanding status;
   std::optional<Refusal> refusal;  // by the worker that it leaves
 };
 
 // Gives the camera to `worker`, or if that is empty to none.
-Assignment assignment_for(FleetView::Camera camera, const std::string& worker,
-                          const std::string& reason = {});
+StatusUpdate update_for(FleetView::Camera camera, const std::string& worker, const std::string& reason = {});
 // Those that carry out its plan, the most urgent first.
-std::vector<Assignment> assignments_of(const FleetSnapshot& snapshot);
+std::vector<StatusUpdate> updates_of(const FleetSnapshot& snapshot);
 
 // Puts what the view shows into placement's terms, with what the view cannot show: writes that are on their
 // way, and each camera's recent past. It reads no clock. One thread at a time.
@@ -66,7 +65,7 @@ class WorkerMonitor {
   std::uint64_t worker_crashes() const { return search_.crashes(); }
 
   // `version` is the camera's new one, and empty if no answer came.
-  void wrote(const Assignment& assignment, const std::string& version, Instant now);
+  void wrote(const StatusUpdate& update, const std::string& version, Instant now);
 
   std::shared_ptr<const CameraClass> class_of(const CameraResource& resource);
 

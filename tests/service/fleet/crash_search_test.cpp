@@ -120,17 +120,17 @@ class CrashingFleet {
     for (const Worker& worker : workers_) {
       const int silence = now_ - worker.renewed;
       listed.workers.push_back({.record = worker.record,
-                              .alive = silence <= 15,
-                              .late = silence > 7 && silence <= 15,
-                              .silence = Seconds(silence)});
+                                .alive = silence <= 15,
+                                .late = silence > 7 && silence <= 15,
+                                .silence = Seconds(silence)});
     }
     std::vector<FleetView::Camera> shown;
     shown.reserve(cameras_.size());
     for (const auto& [id, camera] : cameras_) shown.push_back(camera.resource);
     const auto snapshot = monitor_.snapshot(shown, listed, Instant(std::chrono::seconds(now_)));
-    for (const Assignment& assignment : assignments_of(*snapshot)) {
-      write(assignment.camera->id, [&](CameraResource& changed) { changed.status = assignment.status; });
-      cameras_.at(assignment.camera->id).assigned = now_;
+    for (const StatusUpdate& update : updates_of(*snapshot)) {
+      write(update.camera->id, [&](CameraResource& changed) { changed.status = update.status; });
+      cameras_.at(update.camera->id).assigned = now_;
     }
     for (const Quarantine& each : snapshot->quarantines)
       write(each.camera->id, [&](CameraResource& changed) { changed.quarantine = each.why; });

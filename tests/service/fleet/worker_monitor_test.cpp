@@ -29,18 +29,18 @@ struct Monitoring : ::testing::Test {
     shown[id] = std::make_shared<CameraResource>(camera);
   }
 
-  std::vector<Assignment> planned() {
+  std::vector<StatusUpdate> planned() {
     std::vector<FleetView::Camera> cameras;
     for (const auto& [id, camera] : shown) cameras.push_back(camera);
-    return assignments_of(*monitor.snapshot(cameras, listed, now));
+    return updates_of(*monitor.snapshot(cameras, listed, now));
   }
 
   // As "camera:worker".
   std::vector<std::string> pass(bool answered = true) {
     std::vector<std::string> written;
-    for (const Assignment& assignment : planned()) {
-      monitor.wrote(assignment, answered ? std::to_string(++version) : "", now);
-      written.push_back(assignment.camera->id + ":" + assignment.status.worker);
+    for (const StatusUpdate& update : planned()) {
+      monitor.wrote(update, answered ? std::to_string(++version) : "", now);
+      written.push_back(update.camera->id + ":" + update.status.worker);
     }
     return written;
   }
