@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import shutil
+import socket
 import ssl
 import unittest
 
@@ -174,6 +175,25 @@ class AccessTest(ProgramTest):
         self.assertEqual(self.https("GetSystem", certificate="desk").status, 200)
         self.assertEqual(self.https("GetSystem", VIEWER).status, 401)
         self.refuse(self.client("--tls-ca", "old.pem", *admin), "unknown authority")
+
+    def test_a_handshake_that_stalls_is_ended_and_holds_up_nobody(self):
+        self.serve()
+        host, port = self.service.http.split(":")
+
+        def stall():
+            client = socket.create_connection((host, int(port)), PATIENCE)
+            self.addCleanup(client.close)
+            client.sendall(b"\x16\x03\x01")
+            return client
+
+        first = stall()
+        self.assertEqual(self.https("GetSystem", VIEWER).status, 200)
+        self.assertEqual(first.recv(1), b"")
+        second = stall()
+        self.assertEqual(self.https("/healthz").status, 200)
+        self.assertEqual(self.service.stop(), 0)
+        self.assertNotIn("not everything had closed", self.service.log())
+        self.assertEqual(second.recv(1), b"")
 
     def test_changes_are_logged_with_who_made_them_and_nothing_else(self):
         self.serve("--log-level", "error")
