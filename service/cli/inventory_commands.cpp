@@ -50,23 +50,41 @@ std::string report_text(const v1::ImportReport& report) {
   return text + (report.dry_run() ? ". This was a dry run.\n" : ".\n");
 }
 
-}  // namespace
-
-void import_cameras(const InventoryFlags& flags, const Client& client) {
-  const ImportOptions options{
-      {flags.file, flags.format}, flags.defaults, flags.password_file, flags.replace, flags.dry_run};
+void run_import(const ImportOptions& options, const Client& client) {
   std::optional<ProgressBar> bar;
   const auto progress = [&](double done) { (bar ? *bar : bar.emplace("Importing")).update(done); };
-  const auto report = ocelli::import_cameras(*connect(client), options, {remark_on, progress});
+  const auto report = import_cameras(*connect(client), options, {remark_on, progress});
   bar.reset();
   show(client, report, report_text(report));
 }
 
-void export_cameras(const InventoryFlags& flags, const Client& client) {
-  const auto [cameras, with_secrets] = ocelli::export_cameras(*connect(client));
-  write_cameras({flags.file, flags.format}, cameras);
+void run_export(const CameraFile& file, const Client& client) {
+  const auto [cameras, with_secrets] = export_cameras(*connect(client));
+  write_cameras(file, cameras);
   remark(fmt::format("Exported {}{}.", counted(cameras.size(), "camera"),
                      with_secrets > 0 ? ", without the secrets of " + count(with_secrets) : ""));
+}
+
+void add_file(const Command& command, CameraFile& file) {
+  command.text("FILE", file.path, "", "A .csv or .yaml file, or -").required();
+  command.choice("--format", file.format, {"csv", "yaml"}, "The file's format, whatever it is called");
+}
+
+}  // namespace
+
+void add_import_and_export(const Command& cameras) {
+  const auto in = cameras.add_client_command("import", "Add and update cameras from a CSV or YAML file");
+  auto& options = in.runs(run_import);
+  add_file(in, options.file);
+  in.toggle("--dry-run", options.dry_run, "Only show the difference");
+  in.toggle("--replace", options.replace, "Return what the file does not name to its default");
+  in.text("--defaults", options.defaults_file, "FILE.yaml", "Defaults and groups for the cameras");
+  in.text("--password-file", options.password_file, "FILE",
+          "Holds the password of cameras that the file gives none");
+
+  const auto out =
+      cameras.add_client_command("export", "Write the cameras to a CSV or YAML file, without secrets");
+  add_file(out, out.runs(run_export));
 }
 
 void write_cameras(const CameraFile& file, const std::vector<FlatSettings>& cameras) {

@@ -6,7 +6,6 @@
 #include "pipeline/base/text_file.h"
 #include "service/model/text.h"
 #include "service/tools/inventory/camera_sheet.h"
-#include "service/tools/output.h"
 
 namespace ocelli {
 namespace {
@@ -49,11 +48,6 @@ std::string CameraFile::text_of(const std::vector<FlatSettings>& cameras) const 
   v1::Inventory inventory;
   for (const auto& camera : cameras) merge_settings(camera, *inventory.add_cameras());
   return cameras.empty() ? "cameras: []\n" : to_yaml(inventory);
-}
-
-void CameraFile::write(const std::vector<FlatSettings>& cameras) const {
-  if (path == "-") return cli::print(text_of(cameras));
-  cli::OutputFile(path).write(text_of(cameras));
 }
 
 }  // namespace ocelli

@@ -18,7 +18,6 @@ struct CameraFile {
   Listing read(Problems& problems) const;
   // What it would hold, in its format.
   std::string text_of(const std::vector<FlatSettings>& cameras) const;
-  void write(const std::vector<FlatSettings>& cameras) const;
 };
 
 }  // namespace ocelli
