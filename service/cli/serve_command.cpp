@@ -7,7 +7,7 @@
 #include "service/model/fields.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
-#include "service/node/node.h"
+#include "service/node/camera_editor.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/tools/figures.h"
 #include "service/tools/output.h"
@@ -40,13 +40,13 @@ YamlOrigin read_with_flags(const ServeFlags& flags, v1::Config& config) {
 }
 
 // A bad file changes nothing, and stops nothing.
-void reload(const ServeFlags& flags, v1::Config running, const ServeOptions& options, Node& node) try {
+void reload(const ServeFlags& flags, v1::Config running, const ServeOptions& options, CameraEditor& cameras) try {
   if (flags.worker.enabled || !std::filesystem::is_regular_file(flags.config)) {
     return spdlog::info("SIGHUP: there is no file of cameras to read again");
   }
   v1::Config config;
   const auto origin = read_with_flags(flags, config);
-  origin.blame([&] { node.reload(to_cameras(config, origin, options)); });
+  origin.blame([&] { cameras.reload(to_cameras(config, origin, options)); });
   spdlog::info("the cameras of {} were read again", flags.config);
   config.clear_cameras();
   running.clear_cameras();
@@ -85,7 +85,7 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
       listener.announce(device, output);
     };
     run_service(options, flags.worker, open_device,
-                {announce, [&](Node& node) { reload(flags, config, options, node); }});
+                {announce, [&](CameraEditor& cameras) { reload(flags, config, options, cameras); }});
   });
 }
 

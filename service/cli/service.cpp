@@ -58,19 +58,19 @@ void log_devices(std::span<const ChosenDevice> devices) {
 void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
                  const DeviceOpener& open_device, const ServiceHooks& hooks) {
   // Whatever can fail quickly does so before anything is logged or calibrated.
-  const bool in_fleet = worker_flags.enabled;
+  options.worker = worker_flags.enabled;
   const auto worker_options =
-      in_fleet ? fleet::prepare_worker(worker_flags, options) : fleet::WorkerOptions{};
+      options.worker ? fleet::prepare_worker(worker_flags, options) : fleet::WorkerOptions{};
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
 
   // The state. A worker starts no camera that Kubernetes has not named, and writes no password to its disk.
   const StateFolder state(options.state);
   Store store(state.database());
-  CameraStore records(store, in_fleet ? CameraStore::Records::elsewhere : CameraStore::Records::here);
+  CameraStore records(store, options.worker ? CameraStore::Records::elsewhere : CameraStore::Records::here);
   EventLog log(store, options.retention);
   const auto devices = open_devices(options.devices, options.every_gpu, open_device);
-  if (in_fleet) fleet::require_one_device(devices.size());
+  if (options.worker) fleet::require_one_device(devices.size());
   if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
   const Access access(options.access);
 
@@ -78,22 +78,17 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   log_devices(devices);
   spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
   DeviceFailure failure;
-  NodeOptions node_options{options.engine, options.capacity, options.media_root};
-  node_options.capacity.cache_folder = state.calibration();
-  if (!in_fleet) node_options.listed = options.cameras;
-  node_options.on_failure = [&](const Error& error) { failure.record(error); };
-  node_options.secrets = options.secrets;
-  node_options.admission.enforce = options.admission;
-  node_options.evidence = options.evidence;
-  node_options.evidence.folder = state.evidence();
-  node_options.views = state.views();
-  node_options.worker = in_fleet;
-  Node node(devices, records, log, node_options);
+  options.on_failure = [&](const Error& error) { failure.record(error); };
+  options.capacity.cache_folder = state.calibration();
+  options.evidence.folder = state.evidence();
+  options.views = state.views();
+  if (options.worker) options.cameras.reset();
+  Node node(devices, records, log, options);
   stop_on_signal();
 
   // The outputs and the API.
-  const Sinks sinks(node, options.sinks, [&](v1::Event& event) {
-    if (in_fleet) fleet::make_fleet_event(worker_options.name, event);
+  const Sinks sinks(log, node.reader(), options.sinks, [&](v1::Event& event) {
+    if (options.worker) fleet::make_fleet_event(worker_options.name, event);
   });
   const auto describe = [&](v1::System& system) {
     sinks.describe(system);
@@ -108,17 +103,17 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
     sinks.add_metrics(scrape);
     return std::move(scrape).text();
   };
-  std::atomic<bool> joining = in_fleet;
+  std::atomic<bool> joining = options.worker;
   const auto readiness = [&] { return stop_requested() ? "stopping" : joining ? "joining the fleet" : ""; };
   Listener listener(
       options, handlers, access,
       {.metrics = metrics, .health_check = [&] { return failure.reason(); }, .readiness_check = readiness});
   hooks.on_ready(listener, device_name(devices.front().device->info().id));
   std::optional<fleet::Worker> worker;
-  if (in_fleet)
+  if (options.worker)
     worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
 
-  wait_until_stopped([&] { hooks.on_hangup(node); });
+  wait_until_stopped([&] { hooks.on_hangup(node.editor()); });
 
   // A device that fails meanwhile repeats the request.
   if (worker && failure.reason().empty()) worker->drain(stop_repeated, [&] { return sinks.undelivered(); });

@@ -7,7 +7,7 @@
 #include "service/fleet/worker/worker_options.h"
 
 namespace ocelli {
-class Node;
+class CameraEditor;
 }
 
 namespace ocelli::cli {
@@ -17,7 +17,7 @@ class Listener;
 // Called on the thread that runs the service.
 struct ServiceHooks {
   std::function<void(const Listener&, const std::string& device)> on_ready;
-  std::function<void(Node&)> on_hangup;
+  std::function<void(CameraEditor&)> on_hangup;
 };
 
 // The one place that wires the service together. It runs until a stop is asked for, and throws if that is

@@ -53,7 +53,7 @@ void for_each_number(ServeOptions& options, Visit visit) {
   visit("capacity.headroom", options.capacity.headroom, 0, max_headroom);
   visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
   visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);
-  visit("capacity.admission", options.admission, 0, 1);
+  visit("capacity.admission", options.admission.enforce, 0, 1);
   visit("capacity.share_decoders", options.capacity.share_decoders, 0, 1);
   visit("capacity.sharing_watermark", options.capacity.sharing_watermark, 1, 100'000);
 }

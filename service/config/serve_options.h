@@ -5,41 +5,31 @@
 #include <vector>
 
 #include "ocelli/v1/config.pb.h"
-#include "pipeline/calibration/capacity.h"
-#include "pipeline/engine/engine.h"
 #include "service/model/address.h"
-#include "service/model/configured_camera.h"
 #include "service/model/device_choice.h"
 #include "service/model/yaml.h"
-#include "service/outputs/evidence/options.h"
+#include "service/node/node_options.h"
 #include "service/outputs/sinks/sink_options.h"
 #include "service/store/retention.h"
 #include "service/transport/access/access_options.h"
 
 namespace ocelli {
 
-// A configuration, checked and with its defaults filled in.
-struct ServeOptions {
+// A configuration, checked and with its defaults filled in. The folders inside `state` are left empty.
+struct ServeOptions : NodeOptions {
   Address grpc;
   Address http;
   bool insecure = false;
   AccessOptions access;
   std::filesystem::path state;
-  std::filesystem::path media_root;   // empty allows no file as a camera
-  std::filesystem::path secrets;      // empty allows an API caller no password file
   std::vector<DeviceChoice> devices;  // never empty
   bool every_gpu = false;             // after the first device, if that is one
   DeviceOptions device_options;
   v1::Config::LogLevel log_level = v1::Config::INFO;
   int max_subscribers = 64;
-  EngineOptions engine;
   Retention retention;
-  EvidenceOptions evidence;  // without its folder
   SinkOptions sinks;
-  CapacityOptions capacity;
-  bool admission = true;
   std::vector<StreamProfile> profiles;  // never empty
-  ConfiguredCameras cameras;
 };
 
 // Every setting that has a fixed default.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <future>
 #include <string>
 #include <vector>
 
@@ -9,7 +8,6 @@
 #include "pipeline/resources/workload.h"
 #include "pipeline/scene/frame_report.h"
 #include "service/model/camera_backend.h"
-#include "vision/decoder.h"
 
 namespace ocelli {
 
@@ -23,10 +21,6 @@ struct PastPrivacy;
 class Backend : public CameraBackend {
  public:
   virtual FrameReport snapshot(const std::string& id, PictureRequest pictures) = 0;
-  // As snapshot(), without waiting.
-  virtual std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) = 0;
-  // The access units kept for clips, from a keyframe on.
-  virtual std::vector<AccessUnit> history(const std::string& id) = 0;
   virtual Activity activity(const std::string& id) = 0;
   // What the camera shows next becomes its proper view, which ends an open tamper event.
   virtual void accept_view(const std::string& id) = 0;

@@ -54,6 +54,9 @@ std::vector<ChosenDevice> open_devices(std::span<const DeviceChoice> choices, bo
   const auto open = [&](const DeviceChoice& choice) {
     ChosenDevice chosen = open_device(choice);
     if (chosen.device->info().kind == DeviceKind::cuda) chosen.alias = fmt::format("cuda:{}", choice.gpu);
+    const std::string& id = chosen.device->info().id;
+    if (std::ranges::any_of(devices, [&](const auto& earlier) { return earlier.device->info().id == id; }))
+      throw Error(ErrorCode::invalid_argument, fmt::format("device {} is listed twice", id));
     devices.push_back(std::move(chosen));
   };
   for (const auto& choice : choices) open(choice);

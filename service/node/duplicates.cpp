@@ -1,6 +1,9 @@
 #include "service/node/duplicates.h"
 
 #include <algorithm>
+#include <map>
+
+#include "service/model/names.h"
 
 namespace ocelli {
 namespace {
@@ -14,26 +17,31 @@ std::shared_ptr<const Pictures> await_pictures(std::future<FrameReport>& future,
   }
 }
 
-}  // namespace
-
-void request_thumbnails(Engine& engine, PendingThumbnails& pending) {
-  for (const auto& camera : engine.cameras()) {
+// By camera id. A camera that is not streaming has no valid future. Asking all before waiting for any takes
+// the pictures within one frame of each other.
+std::map<std::string, std::future<FrameReport>> request_thumbnails(CameraReader& cameras) {
+  std::map<std::string, std::future<FrameReport>> pending;
+  for (const auto& camera : cameras.all_cameras()) {
+    const auto id = camera_id(camera.name());
     try {
-      pending[camera.id] = engine.snapshot(camera.id, {.thumbnail = true});
+      pending[id] = cameras.next_frame(id, {.thumbnail = true});
     } catch (const Error&) {
-      pending[camera.id] = {};
+      pending[id] = {};
     }
   }
+  return pending;
 }
 
-v1::FindDuplicateCamerasResponse find_duplicates(PendingThumbnails pending, Device& device,
+}  // namespace
+
+v1::FindDuplicateCamerasResponse find_duplicates(CameraReader& cameras, Device& device,
                                                  double min_correlation, std::chrono::seconds patience) {
   constexpr std::size_t max_pairs = 10'000;
   const auto deadline = std::chrono::steady_clock::now() + patience;
   v1::FindDuplicateCamerasResponse response;
   std::vector<std::string> ids;
   std::vector<std::uint8_t> thumbnails;
-  for (auto& [id, future] : pending) {
+  for (auto& [id, future] : request_thumbnails(cameras)) {
     if (const auto pictures = await_pictures(future, deadline)) {
       const std::uint8_t* const pixels = pictures->thumbnail.view().data;
       thumbnails.insert(thumbnails.end(), pixels, pixels + thumbnail_layout.bytes());

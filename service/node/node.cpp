@@ -2,13 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
-#include <condition_variable>
+#include <limits>
 
-#include "pipeline/resources/machine.h"
+#include "pipeline/calibration/shared_host.h"
 #include "pipeline/scene/view/view_memory.h"
 #include "service/model/convert.h"
 #include "service/node/duplicates.h"
-#include "service/node/heap.h"
 
 namespace ocelli {
 namespace {
@@ -17,38 +16,21 @@ using namespace std::chrono_literals;
 
 constexpr auto picture_patience = 15s;
 constexpr auto acceptance_patience = 5s;
-constexpr auto observe_interval = 1s;
+constexpr auto control_interval = 1s;
 
-Stations stations_of(std::span<const ChosenDevice> devices, CapacityOptions capacity,
-                     const Outlets& outlets) {
+DeviceContexts contexts_of(std::span<const ChosenDevice> devices, CapacityOptions capacity,
+                           const DeviceOutputs& outputs) {
   capacity.host = std::make_shared<SharedHost>();
-  Stations stations;
-  for (const auto& device : devices) {
-    auto station = std::make_unique<Station>(device, stations, capacity, outlets);
-    stations.push_back(std::move(station));
-  }
-  return stations;
+  DeviceContexts contexts;
+  for (const auto& device : devices) contexts.emplace_back(device, capacity, outputs);
+  return contexts;
 }
 
-// What an estimator reads of the engines that share its hardware.
-void add_load(EngineStatus& total, const EngineStatus& more) {
-  total.cameras += more.cameras;
-  total.streaming += more.streaming;
-  total.real_time_cameras += more.real_time_cameras;
-  total.parked += more.parked;
-  total.shed_cameras += more.shed_cameras;
-  if (!total.exhausted) total.exhausted = more.exhausted;
-  if (more.real_time.verdict == Verdict::behind) total.real_time = more.real_time;
-  total.batches += more.batches;
-  total.frames += more.frames;
-  total.timings.busy += more.timings.busy;
-}
-
-void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& before) {
+void log_verdict(const std::string& device, const RealTimeStatus& now, Verdict& before) {
   if (now.verdict == Verdict::behind && before != Verdict::behind) {
-    spdlog::warn("{} is not real time: {}", station.id(), now.reason);
+    spdlog::warn("{} is not real time: {}", device, now.reason);
   } else if (now.verdict == Verdict::real_time && before == Verdict::behind) {
-    spdlog::info("{} is real time again", station.id());
+    spdlog::info("{} is real time again", device);
   }
   before = now.verdict;
 }
@@ -57,140 +39,83 @@ void log_verdict(const Station& station, const RealTimeStatus& now, Verdict& bef
 
 Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log,
            const NodeOptions& options)
-    : worker_(options.worker),
-      store_(store),
+    : store_(store),
       log_(log),
       evidence_(options.evidence, log.newest()),
       views_(options.views),
-      stations_(stations_of(devices, options.capacity, {log, feed_, options.on_failure})),
-      dispatcher_(stations_, options.admission),
-      registry_(store, views_, stations_, dispatcher_,
-                {options.media_root, options.secrets, options.engine.capture.networks}) {
-  EngineOptions engine = options.engine;
-  engine.gate = [this](const StreamRequest& request) { return dispatcher_.admit(request); };
-  try {
-    for (const auto& station : stations_) station->start(engine);
-    recorder_.emplace(*this, evidence_);
-    const auto drained = store.drained_devices();
-    for (int place = 0; place < std::ssize(stations_); ++place) {
-      if (!drained.contains(stations_[place]->id())) continue;
-      dispatcher_.drain(place);
-      spdlog::info("{} is still draining", stations_[place]->id());
-    }
-    registry_.start(options.listed);
-  } catch (...) {
-    stop();  // the engines must not outlive their gate
-    throw;
-  }
-  observer_ = std::jthread([this](const std::stop_token& stop) { observe_until(stop); });
-}
-
-Node::~Node() {
-  stop();
+      devices_(contexts_of(devices, options.capacity, {log, feed_, options.on_failure})),
+      manager_(devices_, options.engine, options.admission),
+      editor_(manager_, devices_, store, views_,
+              {options.media_root, options.secrets, options.engine.capture.networks}, options.worker),
+      verdicts_(devices.size(), Verdict::unknown) {
+  recorder_.emplace(manager_, log_, evidence_);
+  editor_.start(options.cameras);
+  control_.emplace("capacity and placement were not brought up to date", control_interval,
+                   [this](const std::stop_token&) { control(); });
+  saving_.emplace("the cameras' latest profiles and entries were not stored", control_interval,
+                  [this](const std::stop_token&) { save(); });
 }
 
 void Node::stop() {
-  if (stopping_.exchange(true)) return;
-  observer_ = {};
+  if (!control_) return;
+  control_.reset();
+  saving_.reset();
   recorder_.reset();
-  const std::unique_lock lock(engine_mutex_);
-  dispatcher_.close();
-  try {
-    registry_.save_pending();
-  } catch (const Error& error) {
-    spdlog::warn("the cameras' latest profiles were not stored: {}", error.what());
-  }
-  {
-    // Side by side, so that one device's decoders do not keep another's events open.
-    std::vector<std::jthread> stopping;
-    stopping.reserve(stations_.size());
-    for (const auto& station : stations_) stopping.emplace_back([&station] { station->stop(); });
-  }
+  editor_.close();
+  manager_.stop();
   log_.flush();
   views_.save_all();
 }
 
+void Node::control() {
+  std::uint64_t changes = 0;
+  for (const DeviceContext& device : devices_) changes += device.state_changes();
+  heap_.trim(changes);
+  for (int index = 0; index < std::ssize(devices_); ++index) {
+    DeviceContext& device = devices_[index];
+    const EngineStatus status = device.status();
+    log_verdict(device.id(), status.real_time, verdicts_[index]);
+    device.estimator().observe(status, manager_.running(index));
+  }
+  manager_.review(Instant::clock::now());
+}
+
+void Node::save() {
+  views_.save_due(Instant::clock::now());
+  editor_.save_pending();
+}
+
+Machine Node::machine() {
+  return devices_.front().estimator().machine();
+}
+
 void Node::add_histograms(Scrape& scrape) const {
-  for (const auto& station : stations_) station->histograms().add_to(scrape, station->id());
-}
-
-std::shared_lock<std::shared_mutex> Node::while_running() {
-  // Checked before locking too, so that a stream of new calls cannot keep stop() waiting.
-  std::shared_lock lock(engine_mutex_, std::defer_lock);
-  if (!stopping_) lock.lock();
-  if (stopping_) throw Error(ErrorCode::unavailable, "the service is stopping");
-  return lock;
-}
-
-std::shared_lock<std::shared_mutex> Node::while_changing() {
-  if (!worker_) return while_running();
-  throw Error(ErrorCode::failed_precondition,
-              "this is a worker of a fleet, whose cameras are Camera resources; make the change through the "
-              "controller, or with kubectl");
-}
-
-Machine Node::machine() const {
-  return stations_.front()->estimator().machine();
-}
-
-void Node::reload(const ConfiguredCameras& listed) {
-  const auto running = while_running();
-  registry_.reload(listed);
-}
-
-void Node::assign(const v1::Camera& camera, const std::string& identity) {
-  const auto running = while_running();
-  registry_.assign(camera, identity);
-}
-
-void Node::release(const std::string& id, const std::string& reason) {
-  const auto running = while_running();
-  registry_.release(id, reason);
-}
-
-v1::Camera Node::camera(const std::string& id) {
-  const auto running = while_running();
-  return registry_.get(id);
+  for (const DeviceContext& device : devices_) device.histograms().add_to(scrape, device.id());
 }
 
 CameraPage Node::cameras(const std::string& after_id, int limit) {
-  const auto running = while_running();
-  return registry_.list(after_id, limit);
+  return manager_.cameras(after_id, limit);
 }
 
 v1::Camera Node::create(const v1::Camera& camera, Change change) {
-  const auto running = while_changing();
-  return registry_.create(camera, change);
+  return editor_.create(camera, change);
 }
 
 v1::Camera Node::update(const std::string& id, const std::string& etag, const CameraEdit& edit,
                         Change change) {
-  const auto running = while_changing();
-  return registry_.update(id, etag, edit, change);
+  return editor_.update(id, etag, edit, change);
 }
 
 v1::Camera Node::move(const std::string& id, const std::string& device, Change change) {
-  const auto running = while_changing();
-  return registry_.move(id, device, change);
+  return editor_.move(id, device, change);
 }
 
 void Node::remove(const std::string& id, const std::string& etag, Change change) {
-  const auto running = while_changing();
-  registry_.remove(id, etag, change);
-}
-
-std::future<FrameReport> Node::next_frame(const std::string& id, PictureRequest pictures) {
-  const auto running = while_running();
-  return registry_.snapshot(id, pictures);
-}
-
-std::vector<AccessUnit> Node::history(const std::string& id) {
-  const auto running = while_running();
-  return registry_.history(id);
+  editor_.remove(id, etag, change);
 }
 
 FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
-  auto future = next_frame(id, pictures);
+  auto future = manager_.next_frame(id, pictures);
   if (future.wait_for(picture_patience) != std::future_status::ready) {
     throw Error(ErrorCode::unavailable,
                 fmt::format("no frame of camera {} was analysed within {} s", id, picture_patience.count()));
@@ -207,7 +132,7 @@ void Node::accept_view(const std::string& id) {
   const v1::Camera known = camera(id);
   const auto view = views_.of(id, known.uri());
   view->accept_view();
-  views_.save_due(std::chrono::steady_clock::now());
+  views_.save_due(Instant::clock::now());
   // So that the caller sees the tamper event ended.
   if (known.state() == v1::Camera::STREAMING || known.state() == v1::Camera::FROZEN) {
     view->await_acceptance(acceptance_patience);
@@ -215,97 +140,37 @@ void Node::accept_view(const std::string& id) {
 }
 
 v1::FindDuplicateCamerasResponse Node::duplicates(double min_correlation) {
-  auto running = while_running();
-  PendingThumbnails thumbnails;
-  for (const auto& station : stations_) request_thumbnails(station->engine(), thumbnails);
-  running.unlock();
-  return find_duplicates(std::move(thumbnails), stations_.front()->device(), min_correlation,
-                         picture_patience);
+  return find_duplicates(manager_, devices_.front().device(), min_correlation, picture_patience);
 }
 
 std::vector<v1::Device> Node::devices() {
-  const auto running = while_running();
-  std::vector<v1::Device> devices;
-  for (const auto& station : stations_) {
-    const auto place = static_cast<int>(devices.size());
-    auto& device =
-        devices.emplace_back(to_message(station->id(), station->device(), station->engine().status()));
-    device.set_alias(station->alias());
-    device.set_draining(dispatcher_.draining(place));
-    if (station->hardware() != place)
-      device.set_shares_hardware_with(stations_.at(station->hardware())->id());
+  std::vector<v1::Device> messages;
+  for (int index = 0; index < std::ssize(devices_); ++index) {
+    const DeviceContext& device = devices_[index];
+    auto& message = messages.emplace_back(to_message(device.id(), device.device(), device.status()));
+    message.set_alias(device.alias());
+    message.set_draining(manager_.draining(index));
   }
-  return devices;
+  return messages;
 }
 
 v1::Capacity Node::capacity(const std::string& device_id, const Workload& wanted) {
-  const auto running = while_running();
-  const Station& station = *stations_.at(find_station(stations_, device_id));
-  auto capacity = to_message(station.estimator().report(dispatcher_.running(station.hardware()), wanted));
+  const int index = find_device(devices_, device_id);
+  auto capacity = to_message(devices_[index].estimator().report(manager_.running(index), wanted));
   capacity.set_profile(to_string(wanted.stream));
   return capacity;
 }
 
 std::string Node::resolve_device(const std::string& device) {
-  return stations_.at(find_station(stations_, device))->id();
+  return devices_[find_device(devices_, device)].id();
 }
 
-v1::DrainDeviceResponse Node::drain(const std::string& device_id) {
-  const auto running = while_changing();
-  const int place = find_station(stations_, device_id);
-  store_.set_drained(stations_.at(place)->id(), true);
-  const Drained drained = dispatcher_.drain(place);
-  spdlog::info("{} is draining; cameras moved: {}, remaining: {}", device_id, drained.moved.size(),
-               drained.remaining.size());
-  v1::DrainDeviceResponse response;
-  for (const auto& id : drained.moved) response.add_moved_cameras(id);
-  for (const auto& id : drained.remaining) response.add_remaining_cameras(id);
-  return response;
-}
-
-void Node::undrain(const std::string& device_id) {
-  const auto running = while_changing();
-  const int place = find_station(stations_, device_id);
-  store_.set_drained(stations_.at(place)->id(), false);
-  dispatcher_.undrain(place);
-  spdlog::info("{} takes cameras", device_id);
-}
-
-void Node::observe(std::vector<Verdict>& verdicts) {
-  std::map<int, EngineStatus> by_hardware;
-  for (std::size_t i = 0; i < stations_.size(); ++i) {
-    const Station& station = *stations_[i];
-    const auto status = station.engine().status();
-    log_verdict(station, status.real_time, verdicts[i]);
-    if (const auto [total, first] = by_hardware.try_emplace(station.hardware(), status); !first) {
-      add_load(total->second, status);
-    }
-  }
-  for (const auto& [hardware, status] : by_hardware) {
-    stations_.at(hardware)->estimator().observe(status, dispatcher_.running(hardware));
-  }
-  views_.save_due(std::chrono::steady_clock::now());
-  dispatcher_.review(std::chrono::steady_clock::now());
-  registry_.save_pending();
-}
-
-void Node::observe_until(const std::stop_token& stop) {
-  std::mutex mutex;
-  std::condition_variable_any never;
-  std::unique_lock lock(mutex);
-  std::vector verdicts(stations_.size(), Verdict::unknown);
-  HeapTrimmer heap;
-  while (!stop.stop_requested()) {
-    try {
-      observe(verdicts);
-    } catch (const std::exception& error) {
-      spdlog::debug("capacity and placement were not brought up to date: {}", error.what());
-    }
-    std::uint64_t changes = 0;
-    for (const auto& station : stations_) changes += station->state_changes();
-    heap.trim(changes);
-    never.wait_for(lock, stop, observe_interval, [] { return false; });
-  }
+std::vector<PastPrivacy> Node::privacy(const std::string& id) {
+  const auto camera = manager_.find(id);
+  auto all = store_.past_privacy(id, !camera);
+  PastPrivacy& present = all.emplace_back(PastPrivacy{.through = std::numeric_limits<std::int64_t>::max()});
+  if (camera) *present.analysis.mutable_privacy() = camera->stored.camera.analysis().privacy();
+  return all;
 }
 
 }  // namespace ocelli

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <shared_mutex>
-#include <thread>
+#include <optional>
+#include <span>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/model/backend.h"
-#include "service/node/camera_registry.h"
+#include "service/node/camera_editor.h"
+#include "service/node/heap.h"
+#include "service/node/node_options.h"
 #include "service/outputs/evidence/recorder.h"
 #include "service/outputs/frame_feed.h"
 #include "service/outputs/thumbnail_cache.h"
@@ -14,46 +15,29 @@
 
 namespace ocelli {
 
-struct NodeOptions {
-  EngineOptions engine;
-  CapacityOptions capacity;
-  std::filesystem::path media_root;
-  ConfiguredCameras listed;
-  std::function<void(const Error&)> on_failure;  // of a device; called once for each, on its engine's thread
-  LedgerOptions admission;
-  std::filesystem::path secrets;
-  EvidenceOptions evidence;
-  std::filesystem::path views;  // a folder; without one, views are learned afresh at every start
-  bool worker = false;          // its cameras change only through assign() and release()
-};
+class Scrape;
 
-// The backend of one process: its cameras, on its devices.
+// The backend of one process: its devices, its cameras, and what keeps both up to date. Any thread may call
+// it, but only its owner stop().
 class Node final : public Backend {
  public:
   // Calibrates the devices, which takes seconds unless that is cached, and starts the cameras. All that it is
   // given must outlive it.
   Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log, const NodeOptions& options);
-  ~Node() override;
+  ~Node() override { stop(); }
 
   // Stops the cameras, and logs the ends of their open events. From then on, calls throw `unavailable`, but
   // the event log can still be read.
   void stop();
 
-  // Applies the cameras of the configuration file again. Throws InvalidSetting, with nothing changed.
-  void reload(const ConfiguredCameras& listed);
-
-  void add_histograms(Scrape& scrape) const;
-  // Of its first device.
-  Machine machine() const;
-
-  // Adds or changes a camera that was placed elsewhere, and parks it if it does not fit. A new one brings its
-  // learned profile, and gets back the view that the same `identity` left here.
-  void assign(const v1::Camera& camera, const std::string& identity);
-  // Removes the camera, if it is here, but keeps its view. Its open events end with `reason`.
-  void release(const std::string& id, const std::string& reason);
+  CameraReader& reader() { return manager_; }
+  CameraEditor& editor() { return editor_; }
   ViewStore& views() { return views_; }
+  // Of its first device.
+  Machine machine();
+  void add_histograms(Scrape& scrape) const;
 
-  v1::Camera camera(const std::string& id) override;
+  v1::Camera camera(const std::string& id) override { return manager_.camera(id); }
   CameraPage cameras(const std::string& after_id, int limit) override;
   v1::Camera create(const v1::Camera& camera, Change change) override;
   v1::Camera update(const std::string& id, const std::string& etag, const CameraEdit& edit,
@@ -61,46 +45,40 @@ class Node final : public Backend {
   v1::Camera move(const std::string& id, const std::string& device, Change change) override;
   void remove(const std::string& id, const std::string& etag, Change change) override;
   FrameReport snapshot(const std::string& id, PictureRequest pictures) override;
-  std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) override;
-  std::vector<AccessUnit> history(const std::string& id) override;
   Activity activity(const std::string& id) override;
   void accept_view(const std::string& id) override;
   v1::FindDuplicateCamerasResponse duplicates(double min_correlation) override;
   std::vector<v1::Device> devices() override;
   v1::Capacity capacity(const std::string& device_id, const Workload& wanted) override;
   std::string resolve_device(const std::string& device) override;
-  v1::DrainDeviceResponse drain(const std::string& device_id) override;
-  void undrain(const std::string& device_id) override;
-  std::vector<PastPrivacy> privacy(const std::string& id) override { return registry_.privacy(id); }
+  v1::DrainDeviceResponse drain(const std::string& device_id) override { return editor_.drain(device_id); }
+  void undrain(const std::string& device_id) override { editor_.undrain(device_id); }
+  std::vector<PastPrivacy> privacy(const std::string& id) override;
   EventLog& events() override { return log_; }
   FrameFeed& frames() override { return feed_; }
   ThumbnailCache& thumbnails() override { return thumbnails_; }
   EvidenceStore& evidence() override { return evidence_; }
 
  private:
-  // Keeps the engines alive, or throws if they have stopped.
-  std::shared_lock<std::shared_mutex> while_running();
-  // As that, for a change through the API, which a worker refuses.
-  std::shared_lock<std::shared_mutex> while_changing();
-  void observe(std::vector<Verdict>& verdicts);
-  void observe_until(const std::stop_token& stop);
+  void control();
+  void save();
 
-  const bool worker_;
   CameraStore& store_;
   EventLog& log_;
   FrameFeed feed_;
   EvidenceStore evidence_;
   ViewStore views_;
+  DeviceContexts devices_;
+  CameraManager manager_;
+  CameraEditor editor_;
+  ThumbnailCache thumbnails_{manager_};
 
-  std::atomic<bool> stopping_ = false;
-  std::shared_mutex engine_mutex_;  // shared by every call, and taken before any other lock
-  Stations stations_;
-  Dispatcher dispatcher_;
-  CameraRegistry registry_;
-  // These call back from their own threads.
-  ThumbnailCache thumbnails_{*this};
+  std::vector<Verdict> verdicts_;  // the devices' latest; only for `control_`, like the next
+  HeapTrimmer heap_;
+  // Until stop(). Saving has a thread apart, so that a slow disk does not hold up placement.
   std::optional<EvidenceRecorder> recorder_;
-  std::jthread observer_;
+  std::optional<PeriodicTask> control_;
+  std::optional<PeriodicTask> saving_;
 };
 
 }  // namespace ocelli

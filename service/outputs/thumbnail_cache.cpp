@@ -6,7 +6,7 @@
 
 #include "pipeline/media/fit.h"
 #include "pipeline/media/still_image.h"
-#include "service/model/backend.h"
+#include "service/outputs/camera_reader.h"
 #include "service/model/convert.h"
 
 namespace ocelli {
@@ -40,11 +40,11 @@ struct Look {
   bool recognisable = false;  // its analysed picture, which a custom filter may turn into anything
 };
 
-std::map<std::string, Look> looks_of(Backend& backend, const std::set<std::string>& ids) {
+std::map<std::string, Look> looks_of(CameraReader& cameras, const std::set<std::string>& ids) {
   std::map<std::string, Look> looks;
   for (const auto& id : ids) {
     try {
-      const v1::Camera camera = backend.camera(id);
+      const v1::Camera camera = cameras.camera(id);
       if (camera.state() != v1::Camera::STREAMING && camera.state() != v1::Camera::FROZEN) continue;
       const auto& size = camera.stream().analysis_size();
       const auto& analysis = camera.analysis();
@@ -61,17 +61,17 @@ std::map<std::string, Look> looks_of(Backend& backend, const std::set<std::strin
 
 }  // namespace
 
-ThumbnailCache::ThumbnailCache(Backend& backend)
-    : backend_(backend), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+ThumbnailCache::ThumbnailCache(CameraReader& cameras)
+    : cameras_(cameras), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
 
 std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
-  auto looks = looks_of(backend_, ids);
-  const auto usable = [this](const std::string& id, const Look& look, Seconds max_age) -> const Entry* {
-    const auto found = entries_.find(id);
-    if (found == entries_.end()) return nullptr;
-    const Entry& entry = found->second;
-    return now() - entry.taken < max_age && entry.view == look.view && entry.privacy == look.privacy
-               ? &entry
+  auto looks = looks_of(cameras_, ids);
+  const auto usable = [this](const std::string& id, const Look& look, Seconds max_age) -> const Cached* {
+    const auto found = cache_.find(id);
+    if (found == cache_.end()) return nullptr;
+    const Cached& cached = found->second;
+    return now() - cached.taken < max_age && cached.view == look.view && cached.privacy == look.privacy
+               ? &cached
                : nullptr;
   };
 
@@ -94,13 +94,13 @@ std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
     --waiting_callers_;
     // Privacy areas may have changed meanwhile.
     lock.unlock();
-    looks = looks_of(backend_, ids);
+    looks = looks_of(cameras_, ids);
     lock.lock();
   }
 
   std::vector<Thumbnail> thumbnails;
   for (const auto& [id, look] : looks) {
-    if (const Entry* entry = usable(id, look, kept_for)) thumbnails.push_back({id, entry->jpeg, entry->time});
+    if (const Cached* cached = usable(id, look, kept_for)) thumbnails.push_back({id, cached->jpeg, cached->time});
   }
   return thumbnails;
 }
@@ -110,7 +110,7 @@ void ThumbnailCache::serve(const std::stop_token& stop) {
     {
       std::unique_lock lock(mutex_);
       if (!changed_.wait_for(lock, stop, kept_for, [this] { return !orders_.empty(); })) {
-        entries_.clear();
+        cache_.clear();
         continue;
       }
     }
@@ -126,12 +126,12 @@ void ThumbnailCache::serve(const std::stop_token& stop) {
 // Colour goes to those that have waited longest. Past the budget, one with a picture waits for a later round.
 std::map<std::string, ThumbnailCache::Order> ThumbnailCache::choose_round() {
   const std::lock_guard lock(mutex_);
-  std::erase_if(entries_, [](const auto& entry) { return now() - entry.second.taken > kept_for; });
+  std::erase_if(cache_, [](const auto& cached) { return now() - cached.second.taken > kept_for; });
   std::multimap<Instant, std::string> by_age;
   for (const auto& [id, order] : orders_) {
-    const auto entry = entries_.find(id);
+    const auto cached = cache_.find(id);
     if (!fetches_.contains(id))
-      by_age.emplace(entry == entries_.end() ? Instant::min() : entry->second.taken, id);
+      by_age.emplace(cached == cache_.end() ? Instant::min() : cached->second.taken, id);
   }
   std::map<std::string, Order> round;
   std::int64_t budget = colour_pixels_per_round;
@@ -139,7 +139,7 @@ std::map<std::string, ThumbnailCache::Order> ThumbnailCache::choose_round() {
     Order order = orders_.at(id);
     if (order.colour && order.pixels <= budget) {
       budget -= order.pixels;
-    } else if (order.colour && order.pixels <= colour_pixels_per_round && entries_.contains(id)) {
+    } else if (order.colour && order.pixels <= colour_pixels_per_round && cache_.contains(id)) {
       continue;
     } else {
       order.colour = false;
@@ -152,7 +152,7 @@ std::map<std::string, ThumbnailCache::Order> ThumbnailCache::choose_round() {
 void ThumbnailCache::start_round() {
   for (const auto& [id, order] : choose_round()) {
     try {
-      auto report = backend_.next_frame(id, {.analysed = order.colour, .thumbnail = !order.colour});
+      auto report = cameras_.next_frame(id, {.analysed = order.colour, .thumbnail = !order.colour});
       fetches_[id] = {std::move(report), order};
     } catch (const Error&) {
       const std::lock_guard lock(mutex_);
@@ -169,17 +169,17 @@ void ThumbnailCache::collect() {
     }
     auto done = fetches_.extract(fetch++);
     const Order& order = done.mapped().order;
-    std::optional<Entry> entry;
+    std::optional<Cached> cached;
     try {
       const FrameReport report = done.mapped().report.get();
       const Pictures& pictures = *report.result.pictures;
       const Image small = order.colour ? fitted(pictures.analysed.view(), colour_side) : pictures.thumbnail;
-      entry = {encode_jpeg(small.view(), quality), report.time, now(), order.view, report.settings->privacy};
+      cached = {encode_jpeg(small.view(), quality), report.time, now(), order.view, report.settings->privacy};
     } catch (const std::exception& error) {
       spdlog::debug("camera {} gave no thumbnail: {}", done.key(), error.what());
     }
     const std::lock_guard lock(mutex_);
-    if (entry) entries_[done.key()] = std::move(*entry);
+    if (cached) cache_[done.key()] = std::move(*cached);
     orders_.erase(done.key());
   }
   changed_.notify_all();

@@ -13,7 +13,7 @@
 
 namespace ocelli {
 
-class Backend;
+class CameraReader;
 
 struct Thumbnail {
   std::string camera;
@@ -26,7 +26,7 @@ struct Thumbnail {
 // call it.
 class ThumbnailCache {
  public:
-  explicit ThumbnailCache(Backend& backend);
+  explicit ThumbnailCache(CameraReader& cameras);
 
   // Waits up to two seconds for those that are due. A camera with no picture is left out.
   std::vector<Thumbnail> get(const std::set<std::string>& ids);
@@ -37,7 +37,7 @@ class ThumbnailCache {
     std::int64_t pixels = 0;  // that colour costs
     std::string view;
   };
-  struct Entry {
+  struct Cached {
     std::string jpeg;
     UtcTime time;
     Instant taken;
@@ -54,12 +54,12 @@ class ThumbnailCache {
   void start_round();
   void collect();
 
-  Backend& backend_;
+  CameraReader& cameras_;
   std::map<std::string, Fetch> fetches_;  // the thread's
 
-  std::mutex mutex_;  // never held while calling the backend
+  std::mutex mutex_;  // never held while reading the cameras
   std::condition_variable_any changed_;
-  std::map<std::string, Entry> entries_;
+  std::map<std::string, Cached> cache_;
   std::map<std::string, Order> orders_;  // until the picture has come, or cannot
   int waiting_callers_ = 0;
 

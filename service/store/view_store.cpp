@@ -24,14 +24,14 @@ constexpr std::size_t largest_file = 1 << 17;
 std::shared_ptr<ViewMemory> ViewStore::of(const std::string& camera, const std::string& uri) {
   const Key key{camera, redact_uri(uri) + '\n'};
   const std::lock_guard lock(mutex_);
-  Entry& entry = entries_[key];
-  if (auto known = entry.memory.lock()) return known;
+  OpenView& view = open_[key];
+  if (auto known = view.memory.lock()) return known;
   auto memory = std::make_shared<ViewMemory>();
   load(key, *memory);
   if (in_fleet_) memory->forget_tampering();
   // Cameras that start together are not all saved together.
   const auto stagger = static_cast<int>(std::hash<std::string>{}(camera) % save_interval.count());
-  entry = {.memory = memory, .due = Instant::clock::now() + std::chrono::seconds(stagger)};
+  view = {.memory = memory, .due = Instant::clock::now() + std::chrono::seconds(stagger)};
   return memory;
 }
 
@@ -41,7 +41,7 @@ void ViewStore::erase(const std::string& camera) {
 }
 
 void ViewStore::forget(const std::string& camera) {
-  std::erase_if(entries_, [&](const auto& entry) { return entry.first.first == camera; });
+  std::erase_if(open_, [&](const auto& view) { return view.first.first == camera; });
   if (folder_.empty()) return;
   std::error_code ignored;
   std::filesystem::remove(file_of(camera), ignored);
@@ -64,9 +64,9 @@ void ViewStore::arrive(const std::string& camera, const std::string& identity) {
 
 void ViewStore::leave(const std::string& camera) {
   const std::lock_guard lock(mutex_);
-  auto entry = entries_.lower_bound({camera, ""});
-  for (; entry != entries_.end() && entry->first.first == camera; entry = entries_.erase(entry)) {
-    if (const auto memory = entry->second.memory.lock()) save(entry->first, *memory);
+  auto view = open_.lower_bound({camera, ""});
+  for (; view != open_.end() && view->first.first == camera; view = open_.erase(view)) {
+    if (const auto memory = view->second.memory.lock()) save(view->first, *memory);
   }
 }
 
@@ -83,28 +83,28 @@ void ViewStore::sweep() {
   for (std::filesystem::directory_iterator file(folder_, error), end; file != end; file.increment(error)) {
     if (file->path().extension() != ".identity") continue;
     const std::string camera = file->path().stem();
-    const auto entry = entries_.lower_bound({camera, ""});
-    if ((entry == entries_.end() || entry->first.first != camera) && outdated(camera)) forget(camera);
+    const auto view = open_.lower_bound({camera, ""});
+    if ((view == open_.end() || view->first.first != camera) && outdated(camera)) forget(camera);
   }
 }
 
 void ViewStore::save_due(Instant now) {
   const std::lock_guard lock(mutex_);
-  std::erase_if(entries_, [](const auto& entry) { return entry.second.memory.expired(); });
-  for (auto& [key, entry] : entries_) {
-    const auto memory = entry.memory.lock();
+  std::erase_if(open_, [](const auto& view) { return view.second.memory.expired(); });
+  for (auto& [key, view] : open_) {
+    const auto memory = view.memory.lock();
     if (!memory) continue;
     const int revision = memory->revision();
-    if (std::exchange(entry.saved_revision, revision) == revision && now < entry.due) continue;
+    if (std::exchange(view.saved_revision, revision) == revision && now < view.due) continue;
     save(key, *memory);
-    if (now >= entry.due) entry.due = now + save_interval;
+    if (now >= view.due) view.due = now + save_interval;
   }
 }
 
 void ViewStore::save_all() {
   const std::lock_guard lock(mutex_);
-  for (const auto& [key, entry] : entries_) {
-    if (const auto memory = entry.memory.lock()) save(key, *memory);
+  for (const auto& [key, view] : open_) {
+    if (const auto memory = view.memory.lock()) save(key, *memory);
   }
 }
 

@@ -35,7 +35,7 @@ class ViewStore {
 
  private:
   using Key = std::pair<std::string, std::string>;  // the camera, and the first line of its file
-  struct Entry {
+  struct OpenView {
     std::weak_ptr<ViewMemory> memory;
     int saved_revision = 0;
     Instant due;
@@ -53,7 +53,7 @@ class ViewStore {
 
   const std::filesystem::path folder_;
   std::mutex mutex_;  // before a memory's
-  std::map<Key, Entry> entries_;
+  std::map<Key, OpenView> open_;
   Instant sweep_due_;
   bool in_fleet_ = false;  // cameras come by arrive()
   bool failing_ = false;

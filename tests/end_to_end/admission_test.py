@@ -107,7 +107,7 @@ class AdmissionTest(ProgramTest):
             media_root: .
             cameras: [{{id: pinned, uri: {self.clip()}, device: cpu}}]
             """)
-        service = Service(self, "--config", config, device="cpu,cpu")
+        service = Service(self, "--config", config, device="cpu,cpu", program="tests/two_devices")
         server = ["--server", service.grpc]
 
         def places():
@@ -124,7 +124,7 @@ class AdmissionTest(ProgramTest):
         self.assertEqual(service.json("devices", "drain", "cpu"),
                          {"moved_cameras": ["a"], "remaining_cameras": ["pinned"]})
         self.refuse(["cameras", "move", "a", "cpu", *server], "draining")
-        self.assertRegex(service.text("devices"), r"\ncpu .* DRAINING .*\ncpu-2 .* shares the room of cpu")
+        self.assertRegex(service.text("devices"), r"\ncpu .* DRAINING .*\ncpu-2 ")
         service.text("cameras", "update", "pinned", "--unpin")
         eventually(lambda: places() == {"pinned": "cpu-2", "a": "cpu-2"})
         service.wait_for_frames("pinned")
@@ -136,8 +136,12 @@ class AdmissionTest(ProgramTest):
         page = service.page("/metrics")
         self.assertEqual(page.count("# TYPE ocelli_batch_frames "), 1)
         self.assertIn('ocelli_batch_frames_count{device="cpu-2"}', page)
-        self.assertNotIn('ocelli_capacity_cameras{device="cpu-2"', page)
+        self.assertIn('ocelli_capacity_cameras{device="cpu-2"', page)
         self.assertEqual(service.stop(), 0, service.log())
+
+    def test_a_device_is_listed_only_once(self):
+        self.refuse(["serve", "--device", "cpu,cpu", "--grpc", ANY_PORT, "--http", ANY_PORT],
+                    "device cpu is listed twice")
 
     def test_capacity_is_watched_as_it_changes(self):
         service = Service(self)

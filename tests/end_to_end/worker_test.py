@@ -7,7 +7,7 @@ import unittest
 
 from camera_rig import CameraTest, Login
 from cluster_rig import CHART, ClusterTest
-from program import ANY_PORT, Background, ProgramTest, Service, eventually, polygon
+from program import ANY_PORT, PATIENCE, Background, ProgramTest, Service, eventually, polygon
 from receivers import Broker, HookServer
 
 LEASES = "/apis/coordination.k8s.io/v1"
@@ -207,8 +207,11 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertEqual((self.record()["address"], self.record()["stopped"]), (address, False))
 
     def test_it_needs_exactly_one_device(self):
-        self.refuse(["serve", "--worker", "--worker-name", "w", "--service-account", self.account,
-                     "--device", "cpu,cpu", "--grpc", ANY_PORT, "--http", ANY_PORT], "exactly one device")
+        worker = Background(self, "serve", "--worker", "--worker-name", "w", "--service-account", self.account,
+                            "--device", "cpu,cpu", "--grpc", ANY_PORT, "--http", ANY_PORT,
+                            program="tests/two_devices")
+        self.assertEqual((worker.lines.get(timeout=PATIENCE), worker.process.wait(PATIENCE)), (None, 1))
+        self.assertRegex(worker.log(), r"^.*exactly one device.*\n$")
 
     def test_a_camera_without_room_is_parked_until_it_is_forced(self):
         worker = self.start("--drain-timeout", "0", admission=True)

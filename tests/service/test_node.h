@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "cpu/device.h"
 #include "service/api/handlers.h"
 #include "service/node/node.h"
+#include "tests/service/numbered_cpu.h"
 #include "tests/service/parse_message.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/synthetic_clip.h"
@@ -29,10 +29,15 @@ struct TestNode {
   }
 
   // Takes effect at the next restart.
-  void add_device() { devices.push_back({cpu::open_device({.ring_bytes = std::size_t{64} << 20})}); }
+  void add_device() { devices.push_back(numbered_cpu(static_cast<int>(devices.size()) + 1, {.ring_bytes = std::size_t{64} << 20})); }
+
+  void stop() {
+    api.reset();
+    node.reset();
+  }
 
   void restart() {
-    api.reset();
+    stop();
     node.emplace(devices, store, log, options);
     api.emplace(*node, HandlerOptions{.max_subscribers = 1});
   }

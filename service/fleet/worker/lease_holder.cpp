@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int renewals_per_duration = 5;
-constexpr auto survey_interval = 2s;
+constexpr auto measure_interval = 2s;
 constexpr auto label_interval = 20s;
 // An API server that is starting refuses everyone for a moment.
 constexpr int passing_refusals = 2;
@@ -57,7 +57,8 @@ LeaseHolder::LeaseHolder(kube::Client& client, WorkerRecord record, std::functio
       record_(std::move(record)),
       renewals_("the Lease was not renewed", Seconds(record_.duration) / renewals_per_duration,
                 [this](const std::stop_token&) { renew(); }),
-      surveys_("the node was not surveyed", survey_interval, [this](const std::stop_token&) { survey(); }) {}
+      measurements_("the node was not measured", measure_interval,
+                    [this](const std::stop_token&) { measure_node(); }) {}
 
 void LeaseHolder::mark_draining() {
   const std::lock_guard lock(mutex_);
@@ -71,7 +72,7 @@ void LeaseHolder::mark_stopped() {
   record_.draining = record_.stopped = true;
   renewals_.wake();
   renewals_.stop();
-  surveys_.stop();
+  measurements_.stop();
 }
 
 void LeaseHolder::renew() {
@@ -117,7 +118,7 @@ void LeaseHolder::write(kube::Json lease) {
                                                : client_.replace(kube::leases, lease));
 }
 
-void LeaseHolder::survey() {
+void LeaseHolder::measure_node() {
   const Machine machine = measure_();
   if (const std::lock_guard lock(mutex_); differs_materially(record_.machine, machine))
     record_.machine = machine;

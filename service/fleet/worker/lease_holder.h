@@ -28,7 +28,7 @@ class LeaseHolder {
   void renew();
   void take_back(const WorkerRecord& own);
   void write(kube::Json lease);
-  void survey();
+  void measure_node();
   void read_labels();
 
   kube::Client& client_;
@@ -38,7 +38,7 @@ class LeaseHolder {
   std::function<void()> joined_;  // only for `renewals_`, as are the next two
   std::string version_;           // of the Lease
   std::string rival_;             // the run of the last worker that was found to have the same name
-  Instant labels_due_;            // only for `surveys_`, as is the next
+  Instant labels_due_;            // only for `measurements_`, as is the next
   int refusals_ = 0;              // of the node's labels
 
   std::mutex mutex_;  // for the next two
@@ -47,7 +47,7 @@ class LeaseHolder {
   bool labelled_ = false;
 
   PeriodicTask renewals_;
-  PeriodicTask surveys_;
+  PeriodicTask measurements_;
 };
 
 }  // namespace ocelli::fleet

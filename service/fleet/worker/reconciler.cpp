@@ -90,7 +90,7 @@ void Reconciler::reconcile(const std::stop_token& stop) {
   std::erase_if(tracked_, [&](const auto& each) {
     const auto found = wanted.find(each.first);
     if (found != wanted.end() && found->second->uid == each.second.resource->uid) return false;
-    node_.release(each.first, why);
+    node_.editor().release(each.first, why);
     return true;
   });
   std::vector<Assignment> assignments;
@@ -132,7 +132,7 @@ void Reconciler::reconcile_camera(Tracked& tracked, Instant now) {
   if (!password) return;
   if (!password->problem.empty()) {
     if (password->certain && std::exchange(tracked.running, false))
-      node_.release(resource.id, password->problem);
+      node_.editor().release(resource.id, password->problem);
     if (!tracked.running || !tracked.settled) {
       tracked.password.reset();
       refuse(tracked, password->problem);
@@ -157,7 +157,7 @@ void Reconciler::apply(Tracked& tracked, const std::string& password) {
     *camera.mutable_create_time() = resource.camera.create_time();
     camera.set_forced(resource.forced);
     camera.set_learned_profile(resource.status.learned_profile);
-    node_.assign(camera, resource.uid);
+    node_.editor().assign(camera, resource.uid);
     tracked.last_good = std::move(camera);
     tracked.settled = tracked.running = true;
     tracked.refusal.clear();
@@ -180,12 +180,12 @@ void Reconciler::impose_privacy(Tracked& tracked) {
     camera.mutable_evidence()->set_clip(false);
   }
   try {
-    if (!resource.unreadable_privacy) return node_.assign(camera, resource.uid);
+    if (!resource.unreadable_privacy) return node_.editor().assign(camera, resource.uid);
   } catch (const Error& error) {
     spdlog::warn("camera {} cannot be given its privacy areas: {}", resource.id, printable(error.what()));
   }
   tracked.running = false;
-  node_.release(resource.id, "its privacy areas cannot be applied");
+  node_.editor().release(resource.id, "its privacy areas cannot be applied");
 }
 
 // A camera that runs goes on with its last good spec.

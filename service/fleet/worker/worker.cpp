@@ -12,7 +12,7 @@ namespace {
 constexpr Seconds linger{2};
 constexpr Seconds drain_poll{0.05};
 
-WorkerRecord record_of(const WorkerOptions& options, const std::string& listening, const Node& node) {
+WorkerRecord record_of(const WorkerOptions& options, const std::string& listening, Node& node) {
   std::random_device random;
   return {.name = options.name,
           .run = fmt::format("{:08x}{:08x}", random(), random()),

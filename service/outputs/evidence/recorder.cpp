@@ -1,13 +1,11 @@
 #include "service/outputs/evidence/recorder.h"
 
-#include <spdlog/spdlog.h>
-
 #include <fstream>
 
 #include "pipeline/media/remux.h"
 #include "pipeline/media/still_image.h"
 #include "pipeline/scene/annotation.h"
-#include "service/model/backend.h"
+#include "service/outputs/camera_reader.h"
 #include "service/model/convert.h"
 #include "service/model/evidence_policy.h"
 #include "service/model/names.h"
@@ -19,6 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto poll_interval = 50ms;
+constexpr auto least_interval = 10ms;  // between reads of the log, also while they fail
 constexpr auto round_interval = 1s;     // of clips; well within the margin of a camera's history
 constexpr auto picture_patience = 10s;  // from the event; a later picture would show something else
 constexpr auto clip_patience = 3s;      // past its end, for a stream that has stalled
@@ -61,37 +60,30 @@ std::vector<int> evidence_types() {
           v1::Event::SCENE_CHANGED, v1::Event::TAMPER_STARTED};
 }
 
-EvidenceRecorder::EvidenceRecorder(Backend& backend, EvidenceStore& store)
-    : backend_(backend),
-      store_(store),
-      thread_([this, newest = backend.events().newest()](const std::stop_token& stop) {
-        follow(stop, newest);
-      }) {}
+EvidenceRecorder::EvidenceRecorder(CameraReader& cameras, EventLog& log, EvidenceStore& store)
+    : cameras_(cameras), log_(log), store_(store), read_until_(log.newest()) {
+  following_.emplace("events were not read for their evidence", least_interval,
+                     [this](const std::stop_token&) { follow(); });
+}
 
 EvidenceRecorder::~EvidenceRecorder() {
-  thread_ = {};
+  following_.reset();
   for (const OpenClip& clip : clips_) store(clip);
 }
 
-void EvidenceRecorder::follow(const std::stop_token& stop, std::int64_t after) {
-  for (Instant next_round = now(); !stop.stop_requested();) {
-    const bool round = now() >= next_round;
-    if (round) next_round = now() + round_interval;
-    try {
-      if (backend_.events().wait_after(after, poll_interval) || round) after = read_events(after);
-    } catch (const std::exception& error) {
-      spdlog::debug("events were not read for their evidence: {}", error.what());
-      std::this_thread::sleep_for(poll_interval);
-    }
-    pictures_.remove_if([this](AwaitedPicture& picture) { return settle(picture); });
-    if (round) clips_.remove_if([this](OpenClip& clip) { return advance(clip); });
+void EvidenceRecorder::follow() {
+  pictures_.remove_if([this](AwaitedPicture& picture) { return settle(picture); });
+  const bool round = now() >= next_round_;
+  if (round) {
+    next_round_ = now() + round_interval;
+    clips_.remove_if([this](OpenClip& clip) { return advance(clip); });
   }
+  if (log_.wait_after(read_until_, poll_interval) || round) read_events();
 }
 
-// Returns where to go on from.
-std::int64_t EvidenceRecorder::read_events(std::int64_t after) {
+void EvidenceRecorder::read_events() {
   const auto page =
-      backend_.events().read({.types = evidence_types(), .after = after, .limit = events_per_read});
+      log_.read({.types = evidence_types(), .after = read_until_, .limit = events_per_read});
   for (const auto& event : page.events) begin(event);
   if (page.oldest != pruned_before_ && !pruning_.exchange(true)) {
     pruned_before_ = page.oldest;
@@ -100,13 +92,13 @@ std::int64_t EvidenceRecorder::read_events(std::int64_t after) {
       pruning_ = false;
     });
   }
-  return page.reached;
+  read_until_ = page.reached;
 }
 
 void EvidenceRecorder::begin(const v1::Event& event) {
   EvidencePolicy policy;
   try {
-    policy = evidence_policy(backend_.camera(event.camera()));
+    policy = evidence_policy(cameras_.camera(event.camera()));
   } catch (const Error&) {
     return;  // the camera was removed, or the service is stopping
   }
@@ -118,7 +110,7 @@ void EvidenceRecorder::begin(const v1::Event& event) {
     return store_.lose(key, "too many clips are being recorded or wait for the disk");
   }
   try {
-    Cut cut(backend_.history(event.camera()), later(happened, -policy.pre_roll), happened,
+    Cut cut(cameras_.history(event.camera()), later(happened, -policy.pre_roll), happened,
             later(happened, policy.post_roll));
     if (cut.units().empty()) return store_.lose(key, "the camera's packets of that time are not at hand");
     ++held_clips_;
@@ -134,7 +126,7 @@ void EvidenceRecorder::await_picture(EvidenceKey key, const std::string& camera,
   if (now() > deadline) return store_.lose(key, "the event was logged too late for a picture of it");
   if (held_pictures_ >= max_held_pictures) return store_.lose(key, "too many pictures wait for the disk");
   try {
-    pictures_.push_back({key, backend_.next_frame(camera, {.source = true}), deadline});
+    pictures_.push_back({key, cameras_.next_frame(camera, {.source = true}), deadline});
     ++held_pictures_;
   } catch (const Error& error) {
     store_.lose(key, error.what());
@@ -166,7 +158,7 @@ bool EvidenceRecorder::settle(AwaitedPicture& picture) {
 bool EvidenceRecorder::advance(OpenClip& clip) {
   const std::size_t before = clip.cut.bytes();
   try {
-    clip.cut.extend(backend_.history(clip.camera));
+    clip.cut.extend(cameras_.history(clip.camera));
   } catch (const Error&) {
     clip.cut.extend({});  // the camera has gone, and its clip ends there
   }

@@ -3,8 +3,9 @@
 #include <atomic>
 #include <future>
 #include <list>
-#include <thread>
+#include <optional>
 
+#include "pipeline/base/periodic_task.h"
 #include "pipeline/base/worker_pool.h"
 #include "pipeline/scene/frame_report.h"
 #include "service/outputs/evidence/cut.h"
@@ -12,7 +13,8 @@
 
 namespace ocelli {
 
-class Backend;
+class CameraReader;
+class EventLog;
 namespace v1 {
 class Event;
 }
@@ -25,8 +27,8 @@ std::vector<int> evidence_types();
 // workers encode and store them. It never holds up an engine: past its bounds, evidence is lost and counted.
 class EvidenceRecorder {
  public:
-  // Starts with the next event. Both must outlive it.
-  EvidenceRecorder(Backend& backend, EvidenceStore& store);
+  // Starts with the next event. All three must outlive it.
+  EvidenceRecorder(CameraReader& cameras, EventLog& log, EvidenceStore& store);
   // Open clips end early, and are stored.
   ~EvidenceRecorder();
 
@@ -42,15 +44,16 @@ class EvidenceRecorder {
     Cut cut;
   };
 
-  void follow(const std::stop_token& stop, std::int64_t after);
-  std::int64_t read_events(std::int64_t after);
+  void follow();
+  void read_events();
   void begin(const v1::Event& event);
   void await_picture(EvidenceKey key, const std::string& camera, Instant happened);
   bool settle(AwaitedPicture& picture);
   bool advance(OpenClip& clip);
   void store(const OpenClip& clip);
 
-  Backend& backend_;
+  CameraReader& cameras_;
+  EventLog& log_;
   EvidenceStore& store_;
   // What is in memory until a worker has stored it.
   std::atomic<int> held_pictures_ = 0;
@@ -58,12 +61,14 @@ class EvidenceRecorder {
   std::atomic<std::size_t> held_clip_bytes_ = 0;
   std::atomic<bool> pruning_ = false;
   // The following thread's.
+  std::int64_t read_until_;
+  Instant next_round_;
   std::list<AwaitedPicture> pictures_;
   std::list<OpenClip> clips_;
   std::int64_t pruned_before_ = 0;
 
   WorkerPool workers_{"evidence", 2};
-  std::jthread thread_;
+  std::optional<PeriodicTask> following_;
 };
 
 }  // namespace ocelli

@@ -3,15 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <map>
 #include <optional>
 #include <set>
 
-#include "service/model/backend.h"
+#include "service/outputs/camera_reader.h"
 #include "service/model/names.h"
 #include "service/outputs/sinks/mqtt_topics.h"
-#include "service/store/event_log.h"
 #include "service/store/retained_topics.h"
 
 namespace ocelli {
@@ -25,8 +23,8 @@ constexpr int events_at_once = 64;
 
 class Mqtt final : public Receiver {
  public:
-  Mqtt(MqttOptions options, Backend& backend)
-      : options_(std::move(options)), backend_(backend), retained_(backend.events().store()) {}
+  Mqtt(MqttOptions options, CameraReader& cameras, Store& store)
+      : options_(std::move(options)), cameras_(cameras), retained_(store) {}
 
   int window() const override { return events_at_once; }
 
@@ -56,7 +54,7 @@ class Mqtt final : public Receiver {
         if (shown_.contains(notice.camera)) cameras.insert(notice.camera);
       }
       for (const auto& id : cameras) {
-        unless_gone([&] { add_news(backend_.camera(id), shown_.at(id), messages); });
+        unless_gone([&] { add_news(cameras_.camera(id), shown_.at(id), messages); });
       }
       refusals = publish(messages, stop);
     });
@@ -97,7 +95,7 @@ class Mqtt final : public Receiver {
     }
   }
 
-  // The camera may have been removed, and the backend stops before the last events are delivered.
+  // The camera may have been removed, and the cameras stop before the last events are delivered.
   template <typename Ask>
   static bool unless_gone(const Ask& ask) {
     try {
@@ -153,15 +151,15 @@ class Mqtt final : public Receiver {
   }
 
   void review(const std::stop_token& stop) {
-    CameraPage page;
-    if (!unless_gone([&] { page = backend_.cameras({}, std::numeric_limits<int>::max()); })) return;
+    std::vector<v1::Camera> cameras;
+    if (!unless_gone([&] { cameras = cameras_.all_cameras(); })) return;
     std::vector<MqttMessage> messages;
     std::set<std::string> wanted = {status_message(options_, true).topic};
     const auto before = std::exchange(shown_, {});
     const Instant now = std::chrono::steady_clock::now();
     const bool repeat = options_.moved && now >= repeat_due_;
     if (repeat) repeat_due_ = now + repeat_interval;
-    for (const auto& camera : page.cameras) {
+    for (const auto& camera : cameras) {
       const auto id = camera_id(camera.name());
       if (const auto& only = options_.delivery.cameras; !only.empty() && std::ranges::count(only, id) == 0)
         continue;
@@ -186,7 +184,7 @@ class Mqtt final : public Receiver {
   }
 
   MqttOptions options_;
-  Backend& backend_;
+  CameraReader& cameras_;
   RetainedTopics retained_;
   std::optional<MqttConnection> connection_;
   bool online_ = false;
@@ -198,8 +196,8 @@ class Mqtt final : public Receiver {
 
 }  // namespace
 
-std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend) {
-  return std::make_unique<Mqtt>(options, backend);
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, CameraReader& cameras, Store& store) {
+  return std::make_unique<Mqtt>(options, cameras, store);
 }
 
 }  // namespace ocelli

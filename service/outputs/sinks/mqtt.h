@@ -7,9 +7,10 @@
 
 namespace ocelli {
 
-class Backend;
+class CameraReader;
+class Store;
 
-// Publishes notices, and keeps what the broker retains equal to the backend's cameras.
-std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, Backend& backend);
+// Publishes notices, and keeps what the broker retains equal to the cameras.
+std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, CameraReader& cameras, Store& store);
 
 }  // namespace ocelli

@@ -1,6 +1,5 @@
 #include "service/outputs/sinks/sinks.h"
 
-#include "service/model/backend.h"
 #include "service/outputs/metrics/scrape.h"
 #include "service/outputs/sinks/mqtt.h"
 #include "service/outputs/sinks/sink.h"
@@ -13,10 +12,9 @@ constexpr std::chrono::seconds parting_time(2);
 
 }  // namespace
 
-Sinks::Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend) {
-  EventLog& log = backend.events();
+Sinks::Sinks(EventLog& log, CameraReader& cameras, const SinkOptions& options, const std::function<void(v1::Event&)>& amend) {
   if (const auto& mqtt = options.mqtt) {
-    sinks_.push_back(std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, backend), amend));
+    sinks_.push_back(std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, cameras, log.store()), amend));
   }
   for (const auto& webhook : options.webhooks) {
     sinks_.push_back(std::make_unique<Sink>(log, "webhook", webhook.delivery, open_webhook(webhook), amend));

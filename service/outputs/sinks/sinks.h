@@ -10,7 +10,8 @@
 
 namespace ocelli {
 
-class Backend;
+class CameraReader;
+class EventLog;
 class Scrape;
 class Sink;
 
@@ -18,7 +19,7 @@ class Sink;
 class Sinks {
  public:
   // `amend` is given each event before it is sent, on any thread.
-  Sinks(Backend& backend, const SinkOptions& options, const std::function<void(v1::Event&)>& amend);
+  Sinks(EventLog& log, CameraReader& cameras, const SinkOptions& options, const std::function<void(v1::Event&)>& amend);
   // Gives them two seconds, together, for what is logged. The rest waits for the next start.
   ~Sinks();
 

@@ -1,12 +1,17 @@
-#include "service/node/entry_merge.h"
+#include "service/node/camera_record.h"
 
 #include <google/protobuf/util/message_differencer.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <random>
 
 #include "pipeline/capture/origin.h"
 #include "service/model/camera_fields.h"
+#include "service/model/convert.h"
 #include "service/model/fields.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
 
 namespace ocelli {
 namespace {
@@ -78,8 +83,7 @@ void keep_login_with_host(const v1::Camera& stored, const v1::Camera& entry,
   copy_fields(entry, {"password", "password_file"}, camera);
 }
 
-}  // namespace
-
+// The result has been accepted(), but for `forced`.
 v1::Camera merge_entry(const StoredCamera& stored, const ConfiguredCamera& entry) {
   v1::Camera before;
   before.ParseFromString(stored.listed_as);
@@ -106,6 +110,57 @@ v1::Camera merge_entry(const StoredCamera& stored, const ConfiguredCamera& entry
   auto result = accepted(camera);
   result.set_forced(camera.forced());
   return result;
+}
+
+}  // namespace
+
+void stamp(v1::Camera& camera, const v1::Camera& previous) {
+  std::random_device random;
+  camera.set_etag(fmt::format("{:08x}{:08x}", random(), random()));
+  *camera.mutable_update_time() = to_message(std::chrono::system_clock::now());
+  *camera.mutable_create_time() = previous.has_create_time() ? previous.create_time() : camera.update_time();
+}
+
+bool same_stream(const v1::Camera& a, const v1::Camera& b) {
+  return a.uri() == b.uri() && a.profile() == b.profile();
+}
+
+std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, const StoredCamera* record,
+                                             CameraStore& store) {
+  const auto id = camera_id(entry.camera.name());
+  const StoredCamera was = record != nullptr ? *record : StoredCamera();
+  StoredCamera stored{entry.camera, comparable(entry.camera), entry.cleared};
+  if (was.listed_as == stored.listed_as && was.cleared == stored.cleared) return std::nullopt;
+  v1::Camera& camera = stored.camera;
+  if (record != nullptr) {
+    try {
+      camera = merge_entry(was, entry);
+      if (camera.forced() == was.camera.forced() &&
+          comparable(accepted(camera)) == comparable(accepted(was.camera))) {
+        camera = was.camera;
+        return stored;
+      }
+      to_spec(camera);
+    } catch (const Error& error) {
+      // Each is valid alone, and that is no reason to leave every other camera unwatched.
+      spdlog::error(
+          "the entry of camera {} is not applied, as it conflicts with changes made through the API: {}", id,
+          printable(error.what()));
+      return std::nullopt;
+    }
+  } else if (camera.analysis().privacy().empty() && !entry.cleared.contains("analysis.privacy") &&
+             !camera.evidence().clip()) {
+    // It may have left the list by mistake, as when the file was cut short.
+    if (const auto past = store.past_privacy(id); !past.empty()) {
+      *camera.mutable_analysis()->mutable_privacy() = past.back().analysis.privacy();
+      spdlog::info("camera {} returns with the privacy areas that it had", id);
+    }
+  }
+  if (settle_time_zone(was.camera, camera))
+    spdlog::info("the schedule of camera {} is in {}", id, camera.schedule().time_zone());
+  stamp(camera, was.camera);
+  if (same_stream(camera, was.camera)) camera.set_learned_profile(was.camera.learned_profile());
+  return stored;
 }
 
 }  // namespace ocelli

@@ -10,7 +10,7 @@ ConfiguredCamera listed(const std::string& id, const std::string& fields = {}) {
   return {camera};
 }
 
-TEST(CameraRegistry, TakesOnlyVideoFilesUnderTheMediaRoot) {
+TEST(CameraEditor, TakesOnlyVideoFilesUnderTheMediaRoot) {
   TestNode test;
   const auto outside = test.folder / "media-other";
   create_directory(outside);
@@ -30,7 +30,7 @@ TEST(CameraRegistry, TakesOnlyVideoFilesUnderTheMediaRoot) {
   EXPECT_NO_THROW(test.add("a", "uri: 'file://" + (test.folder / "media/walk.mp4").string() + "'"));
 }
 
-TEST(CameraRegistry, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
+TEST(CameraEditor, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
   TestNode test;
   const auto etag = test.add("a").etag();
   test.options.media_root.clear();
@@ -45,7 +45,7 @@ TEST(CameraRegistry, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
   EXPECT_TRUE(test.store.load().empty());
 }
 
-TEST(CameraRegistry, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
+TEST(CameraEditor, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
   TestNode test;
   EXPECT_THAT([&] { test.add("a", "uri: 'walk.mp4' device: 'cpu-2'"); },
               fails_with(ErrorCode::invalid_argument, "no device 'cpu-2'"));
@@ -53,8 +53,7 @@ TEST(CameraRegistry, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
   test.restart();
   EXPECT_EQ(test.add("a", "uri: 'walk.mp4' device: 'devices/CPU-2'").active_device(), "cpu-2");
 
-  test.api.reset();
-  test.node.reset();
+  test.stop();
   test.devices.pop_back();
   test.restart();
   EXPECT_THAT(test.get("a").state_reason(), ::testing::HasSubstr("no device"));
@@ -63,7 +62,7 @@ TEST(CameraRegistry, ACameraPinnedToADeviceThatHasGoneIsKeptUntilItIsFreed) {
   EXPECT_EQ(freed.active_device(), "cpu");
 }
 
-TEST(CameraRegistry, DeclaringLessDoesNotShrinkTheShareOfARunningCamera) {
+TEST(CameraEditor, DeclaringLessDoesNotShrinkTheShareOfARunningCamera) {
   TestNode test;
   test.add("a");
   ASSERT_TRUE(eventually([&] { return !test.get("a").learned_profile().empty(); }));
@@ -71,32 +70,32 @@ TEST(CameraRegistry, DeclaringLessDoesNotShrinkTheShareOfARunningCamera) {
   EXPECT_THAT(camera.learned_profile(), ::testing::StartsWith("208x112@"));
 }
 
-TEST(CameraRegistry, TheFileWinsOnlyWhereItHasChanged) {
+TEST(CameraEditor, TheFileWinsOnlyWhereItHasChanged) {
   TestNode test;
   test.add("by-api");
-  test.options.listed = {listed("tuned"), listed("edited"), listed("dropped")};
+  test.options.cameras = {listed("tuned"), listed("edited"), listed("dropped")};
   test.restart();
   for (const std::string id : {"tuned", "edited"}) {
     test.api->update_camera(Text{"camera { name: 'cameras/" + id + "' analysis { fps: 2 } }"});
   }
 
-  test.options.listed = {listed("tuned"), listed("edited", "analysis { fps: 3 }"),
-                         listed("bad", "decoder: 9")};
+  test.options.cameras = {listed("tuned"), listed("edited", "analysis { fps: 3 }"),
+                          listed("bad", "decoder: 9")};
   EXPECT_THAT([&] { test.restart(); }, fails_with(ErrorCode::invalid_argument, "cameras[2]"));
   EXPECT_EQ(test.store.load().size(), 4U);
 
-  test.options.listed->pop_back();
+  test.options.cameras->pop_back();
   test.restart();
   EXPECT_EQ(test.get("tuned").analysis().fps(), 2);
   EXPECT_EQ(test.get("edited").analysis().fps(), 3);
   EXPECT_THAT([&] { test.get("dropped"); }, fails_with(ErrorCode::not_found));
 
-  test.options.listed.reset();
+  test.options.cameras.reset();
   test.restart();
   EXPECT_EQ(test.api->list_cameras({}).total_size(), 3);
 }
 
-TEST(CameraRegistry, WhatTheFirstFormatStoredKeepsItsShapesAndItsScheduleInUtc) {
+TEST(CameraEditor, WhatTheFirstFormatStoredKeepsItsShapesAndItsScheduleInUtc) {
   TestNode test;
   const std::string night = "schedule { periods { start: '18:00' end: '08:00' } }";
   ConfiguredCamera entry = listed("a", night);
@@ -107,17 +106,17 @@ TEST(CameraRegistry, WhatTheFirstFormatStoredKeepsItsShapesAndItsScheduleInUtc) 
   test.store.save({{"a", StoredCamera{drawn.camera, entry.camera.SerializeAsString()}}});
 
   entry.camera.set_priority(1);
-  test.options.listed = {entry};
+  test.options.cameras = {entry};
   test.restart();
   EXPECT_EQ(test.get("a").priority(), 1);
   EXPECT_EQ(test.get("a").analysis().privacy_size(), 1);
   EXPECT_EQ(test.get("a").schedule().time_zone(), "");
-  test.options.listed->front().camera.mutable_schedule()->mutable_periods(0)->set_end("09:00");
+  test.options.cameras->front().camera.mutable_schedule()->mutable_periods(0)->set_end("09:00");
   test.restart();
   EXPECT_EQ(test.get("a").schedule().time_zone(), "UTC");
 }
 
-TEST(Node, ADrainOutlivesARestartAndLeavesNoCameraUnwatched) {
+TEST(CameraEditor, ADrainOutlivesARestartAndLeavesNoCameraUnwatched) {
   TestNode test;
   test.add_device();
   test.restart();

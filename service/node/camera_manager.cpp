@@ -1,0 +1,352 @@
+#include "service/node/camera_manager.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <thread>
+#include <utility>
+
+#include "pipeline/resources/no_room.h"
+#include "service/model/convert.h"
+#include "service/node/camera_record.h"
+
+namespace ocelli {
+
+CameraManager::CameraManager(DeviceContexts& devices, EngineOptions engine, const AdmissionOptions& admission)
+    : devices_(devices), admission_(static_cast<int>(devices.size()), admission) {
+  read_estimators();
+  engine.gate = [this](const StreamRequest& request) { return admit_stream(request); };
+  for (DeviceContext& device : devices_) device.start(engine);
+}
+
+void CameraManager::stop() {
+  on_loop([this] {
+    const std::lock_guard lock(mutex_);
+    stopped_ = true;
+  });
+  // Side by side, so that one device's decoders do not keep another's events open.
+  std::vector<std::jthread> stopping;
+  stopping.reserve(devices_.size());
+  for (DeviceContext& device : devices_) stopping.emplace_back([&device] { device.stop(); });
+}
+
+void CameraManager::on_loop(const std::function<void()>& command) {
+  std::exception_ptr failure;
+  const auto done = std::make_shared<std::promise<void>>();
+  const auto finished = done->get_future();
+  loop_.post([&, done] {
+    try {
+      command();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    done->set_value();
+  });
+  finished.wait();
+  if (failure) std::rethrow_exception(failure);
+}
+
+// Two commands, with the commit between them. The loop goes on meanwhile, so the second proposes afresh.
+void CameraManager::transact(const std::function<Proposal()>& propose, Change change, const Commit& commit) {
+  Proposal admitted;
+  on_loop([&] {
+    admitted = propose();
+    const auto& [camera, offer, may_wait] = admitted;
+    if (!offer.placement && !may_wait) refuse(camera.placement.id, offer);
+    if (offer.placement && !change.validate_only) admission_.promise(camera.placement, *offer.placement);
+  });
+  if (change.validate_only) return;
+  try {
+    commit();
+  } catch (...) {
+    on_loop([this] { admission_.withdraw(); });
+    throw;
+  }
+  on_loop([&] {
+    admission_.withdraw();
+    Proposal now = propose();
+    // A limit that has fallen since does not undo the admission. Another stream does.
+    const bool stands = now.camera.status.stream.profile == admitted.camera.status.stream.profile;
+    settle(std::move(now.camera), !now.offer.placement && stands ? admitted.offer : now.offer);
+  });
+}
+
+void CameraManager::put(PreparedCamera camera, Change change, const Commit& commit) {
+  const Spec spec = std::make_shared<const PreparedCamera>(std::move(camera));
+  const auto propose = [&] {
+    const Camera next = revised(spec);
+    return Proposal{next, admission_.offer(next.placement), next.status.parked};
+  };
+  transact(propose, change, commit);
+}
+
+void CameraManager::put_or_park(PreparedCamera camera, AdmissionControl::Draining draining) {
+  const Spec spec = std::make_shared<const PreparedCamera>(std::move(camera));
+  on_loop([&] {
+    if (spec->failure) {
+      const std::lock_guard lock(mutex_);
+      cameras_.try_emplace(spec->pipeline.id, Camera{.spec = spec});
+      return;
+    }
+    const Camera next = revised(spec);
+    const Offer offer = admission_.offer(next.placement);
+    settle(next, offer.placement ? offer : admission_.offer(next.placement, draining));
+  });
+}
+
+void CameraManager::set_record(const std::string& id, const StoredCamera& stored) {
+  on_loop([&] {
+    auto spec = std::make_shared<PreparedCamera>(*cameras_.at(id).spec);
+    spec->stored = stored;
+    const std::lock_guard lock(mutex_);
+    cameras_.at(id).spec = std::move(spec);
+  });
+}
+
+void CameraManager::move(PreparedCamera camera, std::optional<int> device, Change change,
+                         const Commit& commit) {
+  const Spec spec = std::make_shared<const PreparedCamera>(std::move(camera));
+  const std::string& id = spec->pipeline.id;
+  const auto present = [&] {
+    const std::lock_guard lock(mutex_);
+    const Status& status = at(id).status;
+    return status.parked ? std::nullopt : status.device;
+  }();
+  if (device && device == present) return;
+  const auto is_target = [&](int each) { return each != present && device.value_or(each) == each; };
+  if (std::ranges::none_of(spec->devices, is_target)) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        spec->stored.camera.device().empty()
+            ? fmt::format("{} can run camera {}", device ? "only another device" : "no other device", id)
+            : fmt::format("camera {} is pinned to {}; change or clear its device instead", id,
+                          devices_.at(spec->devices.front()).id()));
+  }
+  const auto propose = [&] {
+    const Camera next = revised(spec);
+    PlacementState moving = next.placement;
+    moving.forced = change.force;
+    for (int each = 0; each < std::ssize(devices_); ++each) {
+      if (!is_target(each)) moving.costs[each].reset();
+    }
+    return Proposal{next, admission_.offer(moving)};
+  };
+  transact(propose, change, commit);
+}
+
+void CameraManager::remove(const std::string& id, const std::string& reason) {
+  on_loop([&] {
+    {
+      const std::lock_guard lock(mutex_);
+      Camera& camera = cameras_.at(id);
+      if (const auto device = camera.status.device) devices_.at(*device).engine().remove(id, reason);
+      admission_.assign(camera.placement, std::nullopt);
+      cameras_.erase(id);
+    }
+    // Parked cameras get the room before a newcomer can.
+    follow(admission_.advance(placements(), Instant::clock::now()));
+  });
+}
+
+v1::DrainDeviceResponse CameraManager::drain(int device) {
+  v1::DrainDeviceResponse response;
+  on_loop([&] {
+    std::unique_lock lock(mutex_);
+    admission_.set_draining(device, true);
+    lock.unlock();
+    const auto moved = admission_.evacuate(placements());
+    for (const PlacementState* camera : moved) {
+      if (cameras_.at(camera->id).status.device == device) response.add_moved_cameras(camera->id);
+    }
+    follow(moved);
+    for (const auto& [id, camera] : cameras_) {
+      if (camera.placement.device() == device) response.add_remaining_cameras(id);
+    }
+  });
+  return response;
+}
+
+void CameraManager::undrain(int device) {
+  on_loop([&] {
+    const std::lock_guard lock(mutex_);
+    admission_.set_draining(device, false);
+  });
+}
+
+// What the engines ask before they open a decoder.
+DecoderChoice CameraManager::admit_stream(const StreamRequest& request) {
+  DecoderChoice choice = request.decoder;
+  on_loop([&] {
+    if (stopped_ || !request.current()) return;
+    Camera& camera = cameras_.at(request.camera);
+    const std::string learned = camera.status.stream.learned();
+    std::unique_lock lock(mutex_);
+    const bool unexpected = camera.status.stream.connect(request.stream);
+    lock.unlock();
+    camera.unsaved |= camera.status.stream.learned() != learned;
+    if (unexpected) {
+      camera.placement.open = DecodeRoute::none;
+      price(camera);
+      settle(camera, admission_.offer(camera.placement));
+    }
+    if (camera.status.spilled) choice = DecoderChoice::software;
+  });
+  return choice;
+}
+
+void CameraManager::review(Instant now) {
+  on_loop([&] {
+    read_estimators();
+    for (const DeviceContext& device : devices_) {
+      for (const CameraStatus& live : device.engine().cameras()) {
+        Camera& camera = cameras_.at(live.id);
+        std::unique_lock lock(mutex_);
+        camera.unsaved |= camera.status.stream.measure(live);
+        lock.unlock();
+        camera.placement.open = camera.status.parked ? DecodeRoute::none : live.route;
+        price(camera);
+        if (const auto offer = admission_.after_refusal(camera.placement)) {
+          settle(camera, *offer);
+        } else {
+          admission_.reprice(camera.placement);
+        }
+      }
+    }
+    follow(admission_.evacuate(placements()));
+    follow(admission_.advance(placements(), now));
+  });
+}
+
+std::vector<std::string> CameraManager::take_learned() {
+  std::vector<std::string> learned;
+  on_loop([&] {
+    for (auto& [id, camera] : cameras_) {
+      if (std::exchange(camera.unsaved, false)) learned.push_back(id);
+    }
+  });
+  return learned;
+}
+
+void CameraManager::read_estimators() {
+  cost_models_.clear();
+  for (int device = 0; device < std::ssize(devices_); ++device) {
+    const CapacityEstimator& estimator = devices_[device].estimator();
+    cost_models_.push_back(estimator.cost_model());
+    admission_.set_limits(device, estimator.limits());
+  }
+}
+
+// The camera with a new spec, and with what still holds of its stream and its decoder.
+CameraManager::Camera CameraManager::revised(const Spec& spec) const {
+  Camera next{.spec = spec, .status = {.stream = spec->stream}};
+  if (const auto found = cameras_.find(spec->pipeline.id);
+      found != cameras_.end() && found->second.status.device) {
+    const Camera& before = found->second;
+    next.placement = before.placement;
+    next.status = before.status;
+    KnownStream& stream = next.status.stream;
+    const bool reconnects = spec->pipeline.source != before.spec->pipeline.source ||
+                            spec->pipeline.decoder != before.spec->pipeline.decoder;
+    if (reconnects) next.placement.open = DecodeRoute::none;
+    // No decoder will be opened for a stream that goes on, so a declaration could not be checked against it.
+    const bool goes_on = !reconnects && stream.seen && !before.status.parked;
+    if (!goes_on && !same_stream(spec->stored.camera, before.spec->stored.camera)) stream = spec->stream;
+    // Until it has connected, a running camera is taken to send what it did, and so keeps its share.
+    if (!stream.profile && !before.status.parked) stream.profile = before.status.stream.profile;
+    next.unsaved = before.unsaved || stream.learned() != spec->stored.camera.learned_profile();
+  }
+  next.placement.id = spec->pipeline.id;
+  next.placement.priority = spec->pipeline.priority;
+  next.placement.arrival = to_time(spec->stored.camera.create_time()).time_since_epoch().count();
+  next.placement.forced = spec->stored.camera.forced();
+  price(next);
+  return next;
+}
+
+// A stream with no cost on record counts as unknown. If it cannot be decoded either, the engine will say so.
+void CameraManager::price(Camera& camera) const {
+  const CameraSpec& spec = camera.spec->pipeline;
+  PlacementState& placement = camera.placement;
+  placement.costs.assign(devices_.size(), std::nullopt);
+  if (const auto& profile = camera.status.stream.profile) {
+    const Workload workload{*profile, spec.analysis, spec.decoder, spec.history};
+    for (const int device : camera.spec->devices)
+      placement.costs[device] = cost_models_[device].costs(workload);
+  }
+  placement.known = std::ranges::any_of(placement.costs, [](const auto& cost) { return cost.has_value(); });
+  if (placement.known) return;
+  for (const int device : camera.spec->devices) placement.costs[device] = CameraCost{};
+}
+
+AdmissionControl::Cameras CameraManager::placements() {
+  AdmissionControl::Cameras all;
+  for (auto& [id, camera] : cameras_) {
+    if (!camera.spec->failure) all.push_back(&camera.placement);
+  }
+  return all;
+}
+
+std::string CameraManager::reason_of(const Offer& offer) const {
+  return offer.shortfall ? to_string(*offer.shortfall, devices_.at(offer.shortfall->device).id())
+                         : "no device: those that could run it are draining";
+}
+
+void CameraManager::refuse(const std::string& id, const Offer& offer) const {
+  if (offer.shortfall) throw NoRoom(id, devices_.at(offer.shortfall->device).id(), *offer.shortfall);
+  throw Error(ErrorCode::failed_precondition, fmt::format("camera {} has {}", id, reason_of(offer)));
+}
+
+// Puts the camera into the map, and runs or parks it as the offer says.
+void CameraManager::settle(Camera next, const Offer& offer) {
+  admission_.assign(next.placement, offer.placement);
+  const std::lock_guard lock(mutex_);
+  Camera& camera = cameras_[next.placement.id];
+  camera = std::move(next);
+  offer.placement ? run(camera) : park(camera, reason_of(offer));
+}
+
+void CameraManager::follow(const AdmissionControl::Cameras& placed) {
+  for (const PlacementState* placement : placed) {
+    const std::lock_guard lock(mutex_);
+    run(cameras_.at(placement->id));
+  }
+}
+
+void CameraManager::run(Camera& camera) {
+  const CameraSpec& spec = camera.spec->pipeline;
+  const Placement& placement = camera.placement.held.value();
+  const DeviceContext& target = devices_.at(placement.device);
+  Status& status = camera.status;
+  if (status.device == placement.device) {
+    target.engine().update(spec);
+    target.engine().resume(spec.id);
+  } else {
+    if (status.device)
+      devices_.at(*status.device).engine().remove(spec.id, "the camera moved to " + target.id());
+    target.engine().add(spec);
+  }
+  status.device = placement.device;
+  status.parked = false;
+  status.spilled = placement.reservation.spilled;
+}
+
+// It stays with an engine that could run it, which keeps its state and reports the changes.
+void CameraManager::park(Camera& camera, const std::string& reason) {
+  const CameraSpec& spec = camera.spec->pipeline;
+  const std::vector<int>& able = camera.spec->devices;
+  Status& status = camera.status;
+  if (status.device && std::ranges::count(able, *status.device) > 0) {
+    Engine& engine = devices_.at(*status.device).engine();
+    engine.park(spec.id, reason);
+    engine.update(spec);
+  } else {
+    if (status.device) devices_.at(*status.device).engine().remove(spec.id, reason);
+    status.device = able.front();
+    devices_.at(able.front()).engine().add_parked(spec, reason);
+  }
+  status.parked = true;
+  status.spilled = false;
+}
+
+}  // namespace ocelli

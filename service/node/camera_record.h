@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "service/model/configured_camera.h"
+#include "service/store/camera_store.h"
+
+// How a camera's stored record goes from one revision to the next.
+namespace ocelli {
+
+// Marks `camera` as a new revision of `previous`, which is empty for a new camera.
+void stamp(v1::Camera& camera, const v1::Camera& previous);
+
+// Whether what was learned of one's stream holds for the other.
+bool same_stream(const v1::Camera& a, const v1::Camera& b);
+
+// The record with what has changed in its entry of the configuration since that was last applied, and nothing
+// else. Labels and shapes count one by one, so those added through the API outlive an edit of the file's own.
+// `entry` has been accepted(), and `record` is null for a new camera. Empty if the record stays as it is.
+std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, const StoredCamera* record,
+                                             CameraStore& store);
+
+}  // namespace ocelli

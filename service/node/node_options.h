@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "pipeline/calibration/capacity_options.h"
+#include "pipeline/engine/engine.h"
+#include "service/model/configured_camera.h"
+#include "service/node/admission_control.h"
+#include "service/outputs/evidence/options.h"
+
+namespace ocelli {
+
+struct NodeOptions {
+  EngineOptions engine;
+  CapacityOptions capacity;
+  AdmissionOptions admission;
+  EvidenceOptions evidence;
+  ConfiguredCameras cameras;
+  std::filesystem::path media_root;  // empty allows no file as a camera
+  std::filesystem::path secrets;     // empty allows an API caller no password file
+  std::filesystem::path views;       // a folder; without one, views are learned afresh at every start
+  bool worker = false;               // only a fleet changes its cameras
+  std::function<void(const Error&)> on_failure;  // of a device; called once for each, on its engine's thread
+};
+
+}  // namespace ocelli

@@ -1,0 +1,378 @@
+#include "service/node/admission_control.h"
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "pipeline/resources/no_room.h"
+#include "tests/pipeline/resources/generators.h"
+
+namespace ocelli::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using ::testing::ElementsAre;
+using ::testing::IsEmpty;
+
+constexpr Resource gpu = Resource::gpu_time;
+constexpr Resource cpu = Resource::host_cpu;
+constexpr Resource engines = Resource::decoder_throughput;
+constexpr Resource sessions = Resource::decoder_sessions;
+const Instant start;
+
+Amounts amounts(std::initializer_list<std::pair<Resource, double>> values, double otherwise = 0) {
+  Amounts all;
+  all.values.fill(otherwise);
+  for (const auto& [resource, value] : values) all[resource] = value;
+  return all;
+}
+
+ResourceLimits limits(std::initializer_list<std::pair<Resource, double>> values) {
+  return {.total = amounts(values, std::numeric_limits<double>::infinity())};
+}
+
+// Of a camera that has one route.
+CameraCost cost(std::initializer_list<std::pair<Resource, double>> values) {
+  return {.software = amounts(values)};
+}
+
+// Keeps the cameras, as CameraManager does.
+struct Host {
+  Host(int count, const ResourceLimits& given) : devices(count), admission(count, {}) { allow(given); }
+
+  void allow(const ResourceLimits& given) {
+    for (int device = 0; device < devices; ++device) admission.set_limits(device, given);
+  }
+  // A new one, or one that it has with another cost.
+  PlacementState camera(const std::string& id, const CameraCost& each, int priority = 0) {
+    PlacementState state = cameras.contains(id) ? cameras.at(id) : PlacementState{.id = id};
+    state.priority = priority;
+    state.arrival = ++arrivals;
+    state.forced = false;
+    state.costs.assign(devices, each);
+    return state;
+  }
+  // The device that it gets, or -1 if it must wait.
+  int add(const PlacementState& given) {
+    PlacementState& state = cameras[given.id] = given;
+    admission.assign(state, admission.offer(state).placement);
+    return state.device().value_or(-1);
+  }
+  int add(const std::string& id, double gpu_time, int priority = 0) {
+    return add(camera(id, cost({{gpu, gpu_time}}), priority));
+  }
+  void remove(const std::string& id) {
+    if (auto gone = cameras.extract(id)) admission.assign(gone.mapped(), std::nullopt);
+  }
+  // Empty while it waits.
+  std::optional<Placement> placement(const std::string& id) const {
+    return cameras.contains(id) && cameras.at(id).running ? cameras.at(id).held : std::nullopt;
+  }
+
+  std::vector<std::string> advance(Instant now) { return ids_of(admission.advance(all(), now)); }
+  std::vector<std::string> evacuate() { return ids_of(admission.evacuate(all())); }
+  AdmissionControl::Cameras all() {
+    AdmissionControl::Cameras states;
+    for (auto& [id, state] : cameras) states.push_back(&state);
+    return states;
+  }
+  static std::vector<std::string> ids_of(const AdmissionControl::Cameras& states) {
+    std::vector<std::string> ids;
+    for (const PlacementState* state : states) ids.push_back(state->id);
+    return ids;
+  }
+
+  int devices;
+  AdmissionControl admission;
+  std::map<std::string, PlacementState> cameras;
+  int arrivals = 0;
+};
+
+PlacementState pinned(PlacementState camera, int device) {
+  for (int other = 0; other < std::ssize(camera.costs); ++other) {
+    if (other != device) camera.costs[other].reset();
+  }
+  return camera;
+}
+
+TEST(AdmissionControl, ARefusalNamesTheResourceTheNeedAndTheRemainder) {
+  ResourceLimits given = limits({{gpu, 1}, {cpu, 8}});
+  given.headroom = 0.25;
+  given.fixed[cpu] = 1;
+  Host host(1, given);
+  host.add(host.camera("a", cost({{cpu, 4}})));
+  PlacementState large = host.camera("b", cost({{gpu, 0.875}, {cpu, 2}}));
+  const Offer offer = host.admission.offer(large);
+  EXPECT_FALSE(offer.placement);
+  EXPECT_EQ(to_string(offer.shortfall.value(), "cpu"),
+            "no room on cpu: it needs 2 cores of host_cpu, with 1 cores left");
+  large.forced = true;
+  EXPECT_EQ(host.add(large), 0);
+}
+
+TEST(AdmissionControl, OneCameraMoreThanTheGpusMemoryHoldsIsRefused) {
+  constexpr double gibibyte = 1 << 30;
+  Host host(1, limits({{Resource::gpu_memory, 2.5 * gibibyte}}));
+  const auto camera = [&](const char* id) {
+    return host.camera(id, cost({{Resource::gpu_memory, gibibyte}}));
+  };
+  EXPECT_EQ(host.add(camera("a")), 0);
+  EXPECT_EQ(host.add(camera("b")), 0);
+  const Offer offer = host.admission.offer(camera("c"));
+  EXPECT_FALSE(offer.placement);
+  EXPECT_THAT(to_string(offer.shortfall.value(), "cuda:0"), ::testing::HasSubstr("gpu_memory"));
+}
+
+TEST(AdmissionControl, PlacesByHeadroomUnlessPinned) {
+  Host host(2, limits({{gpu, 1}}));
+  host.admission.set_limits(1, limits({{gpu, 3}}));
+  for (int i = 0; i < 16; ++i) host.add(std::to_string(i), 0.125);
+  EXPECT_EQ(host.admission.reserved(0)[gpu], 0.5);
+  EXPECT_EQ(host.admission.reserved(1)[gpu], 1.5);
+  EXPECT_EQ(host.add(pinned(host.camera("a", cost({{gpu, 0.5}})), 0)), 0);
+  EXPECT_EQ(host.add(pinned(host.camera("b", cost({{gpu, 0.5}})), 0)), -1);
+}
+
+TEST(AdmissionControl, CountsTheHostOnce) {
+  Host host(2, limits({{gpu, 1}, {cpu, 2}}));
+  EXPECT_EQ(host.add("a", 1), 0);
+  EXPECT_EQ(host.add("b", 1), 1);
+  EXPECT_EQ(host.add("c", 1), -1);
+  EXPECT_GE(host.add(host.camera("d", cost({{cpu, 2}}))), 0);
+  EXPECT_EQ(host.add(host.camera("e", cost({{cpu, 0.5}}))), -1);
+}
+
+TEST(AdmissionControl, APromiseKeepsTheRoomThatAChangeAddsAndNoMore) {
+  Host host(1, limits({{gpu, 1}}));
+  host.add("a", 0.25);
+  const PlacementState larger = host.camera("a", cost({{gpu, 0.75}}));
+  host.admission.promise(larger, host.admission.offer(larger).placement.value());
+  const auto fits = [&](double gpu_time) {
+    return host.admission.offer(host.camera("b", cost({{gpu, gpu_time}}))).placement.has_value();
+  };
+  EXPECT_TRUE(fits(0.25));
+  EXPECT_FALSE(fits(0.5));
+  host.admission.withdraw();
+  EXPECT_TRUE(fits(0.75));
+}
+
+TEST(AdmissionControl, SpreadsCamerasOfUnknownCost) {
+  Host host(2, limits({{gpu, 1}}));
+  host.add("known", 0.5);
+  std::vector<int> devices;
+  for (const char* id : {"a", "b", "c", "d"}) {
+    PlacementState unknown = host.camera(id, {});
+    unknown.known = false;
+    devices.push_back(host.add(unknown));
+  }
+  EXPECT_THAT(devices, ElementsAre(1, 0, 1, 0));
+}
+
+TEST(AdmissionControl, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAllows) {
+  ResourceLimits given = limits({{engines, 10}, {sessions, 2.125}, {cpu, 2}});
+  given.watermark = 2;
+  Host host(1, given);
+  const CameraCost each{.hardware = amounts({{engines, 1}, {sessions, 1}}),
+                        .shared = amounts({{engines, 1}, {sessions, 0.125}}),
+                        .software = amounts({{cpu, 1}})};
+  std::vector<DecodeRoute> routes;
+  for (std::string id = "a"; host.add(host.camera(id, each)) == 0; ++id[0]) {
+    routes.push_back(host.placement(id).value().reservation.route);
+  }
+  using enum DecodeRoute;
+  EXPECT_THAT(routes, ElementsAre(hardware, hardware, shared, software, software));
+}
+
+TEST(AdmissionControl, CamerasThatAreRefusedADecoderAfterAllSpillWhileTheHostAllows) {
+  Host host(1, limits({{cpu, 1}}));
+  const CameraCost each{.hardware = amounts({{sessions, 1}}), .software = amounts({{cpu, 1}})};
+  for (const char* id : {"a", "b", "c"}) ASSERT_EQ(host.add(host.camera(id, each)), 0);
+  const auto in_software = [&](const char* id) -> PlacementState& {
+    host.cameras.at(id).open = DecodeRoute::software;
+    return host.cameras.at(id);
+  };
+  host.allow(limits({{sessions, 1}, {cpu, 1}}));
+  EXPECT_FALSE(host.admission.after_refusal(in_software("b")));
+  host.admission.reprice(in_software("b"));
+  const Offer last = host.admission.after_refusal(in_software("c")).value();
+  EXPECT_FALSE(last.placement);
+  EXPECT_EQ(last.shortfall.value().resource, cpu);
+
+  // With decoders to spare, it is the stream that the GPU cannot take. Parked, it would start again and
+  // again.
+  host.allow(limits({{sessions, 3}, {cpu, 1}}));
+  EXPECT_FALSE(host.admission.after_refusal(in_software("c")));
+  host.allow(limits({{sessions, 1}, {cpu, 0.5}}));
+  EXPECT_FALSE(host.admission.after_refusal(in_software("b")));
+}
+
+// Or more cameras would be admitted than the capacity figure gives.
+TEST(AdmissionControl, NothingSpillsWhenTheDecodersThroughputRunsOut) {
+  Host host(1, limits({{engines, 1}, {sessions, 10}, {cpu, 2}}));
+  const CameraCost each{.hardware = amounts({{engines, 1}, {sessions, 1}}), .software = amounts({{cpu, 1}})};
+  EXPECT_EQ(host.add(host.camera("a", each)), 0);
+  EXPECT_EQ(host.add(host.camera("b", each)), -1);
+}
+
+TEST(AdmissionControl, ARunningCameraKeepsItsShareAndMayShrinkButNotGrowOnAFullDevice) {
+  Host host(1, limits({{gpu, 1}}));
+  host.add("a", 0.5);
+  host.add("b", 0.5);
+  host.allow(limits({{gpu, 0.25}}));
+  host.advance(start + 1h);
+  EXPECT_TRUE(host.placement("b"));
+  EXPECT_EQ(host.add("a", 0.5), 0);
+  EXPECT_EQ(host.add("a", 0.375), 0);
+  EXPECT_FALSE(host.admission.offer(host.camera("a", cost({{gpu, 0.5}}))).placement);
+}
+
+TEST(AdmissionControl, ACameraStaysWhereItFitsAndMovesWhenItOutgrowsItsDevice) {
+  Host host(2, limits({{gpu, 1}}));
+  host.add(pinned(host.camera("a", cost({{gpu, 0.5}})), 0));
+  host.add(pinned(host.camera("b", cost({{gpu, 0.25}})), 0));
+  EXPECT_EQ(host.add("b", 0.5), 0);
+  EXPECT_EQ(host.add("b", 0.75), 1);
+  EXPECT_EQ(host.admission.reserved(0)[gpu], 0.5);
+}
+
+TEST(AdmissionControl, WaitingCamerasStartByPriorityOnceRoomHasLasted) {
+  Host host(1, limits({{gpu, 1}}));
+  host.add("running", 1);
+  host.add("low", 0.5, -1);
+  host.add("usual", 0.5);
+  host.add("usual, later", 0.5);
+  host.add("high", 0.5, 1);
+  // A limit that wavers starts nobody.
+  for (int second = 0; second < 20; ++second) {
+    host.allow(limits({{gpu, second % 3 == 1 ? 1.0 : 1.5}}));
+    EXPECT_THAT(host.advance(start + second * 1s), IsEmpty());
+  }
+  host.remove("running");
+  EXPECT_THAT(host.advance(start + 20s), IsEmpty());
+  EXPECT_FALSE(host.admission.offer(host.camera("newcomer", cost({{gpu, 0.5}}))).placement);
+  EXPECT_THAT(host.advance(start + 23s), ElementsAre("high", "usual"));
+}
+
+TEST(AdmissionControl, DrainingMovesCamerasByPriorityAsRoomAppears) {
+  Host host(2, limits({{gpu, 1}}));
+  host.admission.set_draining(1, true);
+  host.add("low", 0.375, -1);
+  host.add("high", 0.375, 1);
+  host.add(pinned(host.camera("pinned", cost({{gpu, 0.125}})), 0));
+  EXPECT_FALSE(host.admission.offer(pinned(host.camera("refused", {}), 1)).placement);
+  host.admission.set_draining(1, false);
+  EXPECT_EQ(host.add("other", 0.5), 1);
+
+  host.admission.set_draining(0, true);
+  EXPECT_THAT(host.evacuate(), ElementsAre("high"));
+  host.remove("other");
+  EXPECT_THAT(host.evacuate(), ElementsAre("low"));
+  EXPECT_EQ(host.placement("pinned").value().device, 0);
+}
+
+int any_below(int end) {
+  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, end));
+}
+
+// With whole bytes, as pools count them.
+Amounts any_cost() {
+  Amounts demand = any_demand();
+  for (const Resource resource : all_resources) {
+    if (unit_of(resource).starts_with("bytes")) demand[resource] = std::floor(demand[resource]);
+  }
+  return demand;
+}
+
+// One step of any kind, on one of a dozen cameras.
+void take_any_step(Host& host, Instant& now, bool may_force) {
+  const auto id = std::to_string(any_below(12));
+  const int kind = any_below(8);
+  if (kind == 0) return host.remove(id);
+  if (kind == 1) {
+    host.admission.set_draining(any_below(host.devices), any_below(2) == 0);
+    host.evacuate();
+  } else if (kind == 2) {
+    host.advance(now += any_below(5) * 1s);
+  } else {
+    PlacementState camera = host.camera(id, {.hardware = any_cost()}, any_below(3));
+    if (kind == 3)
+      camera.costs.assign(host.devices, CameraCost{.hardware = any_cost(), .software = amounts({{cpu, 2}})});
+    if (kind == 4) camera = pinned(camera, any_below(host.devices));
+    camera.forced = may_force && kind == 5;
+    host.add(camera);
+  }
+}
+
+RC_GTEST_PROP(AdmissionControl, IsNeverOverdrawnUnlessForced, ()) {
+  const ResourceLimits given{any_amounts(5, 15), any_amounts(0, 2), any_between(0, 0.3)};
+  Host host(3, given);
+  Instant now;
+  for (int step = 0; step < 30; ++step) {
+    take_any_step(host, now, false);
+    for (int each = 0; each < host.devices; ++each) {
+      Amounts used = given.fixed;
+      for (int id = 0; id < 12; ++id) {
+        const auto placement = host.placement(std::to_string(id));
+        for (const Resource resource : all_resources) {
+          if (placement && (of_host(resource) || placement->device == each)) {
+            used[resource] += placement->reservation.amounts[resource];
+          }
+        }
+      }
+      const auto within = [&](Resource resource) {
+        const double free = resource == sessions ? 0 : given.headroom;
+        return used[resource] <= given.total[resource] * (1 - free) + 1e-6;
+      };
+      RC_ASSERT(std::ranges::all_of(all_resources, within));
+    }
+  }
+}
+
+RC_GTEST_PROP(AdmissionControl, RemovalReturnsExactlyWhatWasTaken, ()) {
+  Host host(2, {.total = any_amounts(5, 15)});
+  Instant now;
+  for (int step = 0; step < 30; ++step) take_any_step(host, now, true);
+  const Amounts before = host.admission.reserved(0);
+  PlacementState visitor = host.camera("visitor", {.hardware = any_cost()});
+  visitor.forced = true;
+  host.admission.set_draining(0, false);
+  host.add(visitor);
+  RC_ASSERT(host.admission.reserved(0)[cpu] > before[cpu]);
+  host.remove("visitor");
+  RC_ASSERT(host.admission.reserved(0).values == before.values);
+  for (int id = 0; id < 12; ++id) host.remove(std::to_string(id));
+  for (const int device : {0, 1}) RC_ASSERT(host.admission.reserved(device).values == Amounts{}.values);
+}
+
+RC_GTEST_PROP(AdmissionControl, AdmitsAsManyAsTheCapacityFigureSays, ()) {
+  const ResourceLimits given{
+      amounts({{gpu, any_between(1, 9)}, {cpu, any_between(1, 9)}}, 1000), {}, any_between(0, 0.5)};
+  const CameraCost each = cost({{gpu, any_between(0.1, 2)}, {cpu, any_between(0.1, 2)}});
+  Host host(1, given);
+  int admitted = 0;
+  while (host.add(host.camera(std::to_string(admitted), each)) == 0) ++admitted;
+  RC_ASSERT(admitted == ResourcePool(given).room_for(each).cameras);
+}
+
+RC_GTEST_PROP(AdmissionControl, OnASmallerDeviceNoCameraStartsWhileAnEqualOneOfHigherPriorityWaits, ()) {
+  Host host(1, limits({{gpu, 0}}));
+  std::vector<int> priorities(20);
+  for (std::size_t id = 0; id < priorities.size(); ++id) {
+    host.add(std::to_string(id), 1, priorities[id] = any_below(5));
+  }
+  const int room = any_below(20);
+  host.allow(limits({{gpu, room}}));
+  host.advance(start);
+  std::vector<int> started;
+  for (const auto& id : host.advance(start + 3s)) started.push_back(priorities.at(std::stoul(id)));
+  std::ranges::sort(priorities, std::greater());
+  priorities.resize(room);
+  RC_ASSERT(started == priorities);
+}
+
+}  // namespace
+}  // namespace ocelli::testing
