@@ -40,7 +40,8 @@ YamlOrigin read_with_flags(const ServeFlags& flags, v1::Config& config) {
 }
 
 // A bad file changes nothing, and stops nothing.
-void reload(const ServeFlags& flags, v1::Config running, const ServeOptions& options, CameraEditor& cameras) try {
+void reload(const ServeFlags& flags, v1::Config running, const ServeOptions& options,
+            CameraEditor& cameras) try {
   if (flags.worker.enabled || !std::filesystem::is_regular_file(flags.config)) {
     return spdlog::info("SIGHUP: there is no file of cameras to read again");
   }
@@ -64,7 +65,7 @@ void report_check(v1::Config config, const Output& output) {
     camera.set_uri(redact_uri(camera.uri()));
     if (camera.has_password()) camera.set_password("***");
   }
-  hide_webhook_urls(config);
+  hide_sink_urls(config);
   print(to_json(with_defaults(config), JsonLayout::indented));
 }
 

@@ -7,7 +7,6 @@
 
 #include "service/api/handlers.h"
 #include "service/cli/listener.h"
-#include "service/fleet/api/positions.h"
 #include "service/fleet/worker/worker.h"
 #include "service/model/device_list.h"
 #include "service/model/names.h"
@@ -60,7 +59,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   // Whatever can fail quickly does so before anything is logged or calibrated.
   options.worker = worker_flags.enabled;
   const auto worker_options =
-      options.worker ? fleet::prepare_worker(worker_flags, options) : fleet::WorkerOptions{};
+      options.worker ? fleet::to_worker_options(worker_flags, options.grpc) : fleet::WorkerOptions{};
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
 
@@ -87,9 +86,8 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   stop_on_signal();
 
   // The outputs and the API.
-  const Sinks sinks(log, node.reader(), options.sinks, [&](v1::Event& event) {
-    if (options.worker) fleet::make_fleet_event(worker_options.name, event);
-  });
+  const Sinks sinks(options.sinks, log, node.reader(),
+                    options.worker ? fleet::sink_fleet(worker_options) : SinkFleet{});
   const auto describe = [&](v1::System& system) {
     sinks.describe(system);
     system.mutable_storage()->set_evidence_bytes(static_cast<std::int64_t>(node.evidence().status().bytes));

@@ -12,6 +12,7 @@
 #include "service/model/fields.h"
 #include "service/model/listing.h"
 #include "service/model/names.h"
+#include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/source_rules.h"
 #include "service/model/text.h"
@@ -22,40 +23,37 @@
 namespace ocelli {
 namespace {
 
-constexpr int mebibyte_bits = 20;
+std::size_t bytes_of(int mebibytes) {
+  return static_cast<std::size_t>(mebibytes) << 20;
+}
 
-// Every number with its range, for both directions.
-template <typename Visit>
-void for_each_number(ServeOptions& options, Visit visit) {
-  constexpr double day = 86400;
-  visit("max_subscribers", options.max_subscribers, 1, 4096);
-  visit("engine.latency_budget_seconds", options.engine.latency_budget, 0.001, 60);
-  visit("engine.batch_wait_seconds", options.engine.batch_wait, 0, 1);
-  visit("engine.window_seconds", options.engine.window, 1, 600);
-  visit("engine.software_decode_threads", options.engine.software_decode_threads, 0, 1024);
-  visit("engine.cpu_threads", options.device_options.threads, 0, 1024);
-  auto ring_mebibytes = options.device_options.ring_bytes >> mebibyte_bits;
-  visit("engine.ring_mebibytes", ring_mebibytes, 16, 65536);
-  options.device_options.ring_bytes = ring_mebibytes << mebibyte_bits;
-  visit("engine.shedding", options.engine.shedding, 0, 1);
+// `whole` has been checked, and has its defaults.
+void read_numbers(const v1::Config& whole, ServeOptions& options) {
+  const auto read = [&](const char* path, auto& member) { read_field(whole, path, member); };
+  read("max_subscribers", options.max_subscribers);
+  read("engine.latency_budget_seconds", options.engine.latency_budget);
+  read("engine.batch_wait_seconds", options.engine.batch_wait);
+  read("engine.window_seconds", options.engine.window);
+  read("engine.software_decode_threads", options.engine.software_decode_threads);
+  read("engine.cpu_threads", options.device_options.threads);
+  options.device_options.ring_bytes = bytes_of(whole.engine().ring_mebibytes());
+  read("engine.shedding", options.engine.shedding);
   auto& capture = options.engine.capture;
-  visit("capture.stall_timeout_seconds", capture.stall_timeout, 0.5, 600);
-  visit("capture.first_retry_seconds", capture.first_retry, 0.05, day);
-  visit("capture.max_retry_seconds", capture.max_retry, capture.first_retry.count(), day);
-  visit("capture.login_retry_seconds", capture.login_retry, 1, day);
-  visit("capture.handshakes", capture.handshakes, 1, 10'000);
-  visit("events.max_count", options.retention.max_count, 1, 1e9);
-  visit("events.max_age_days", options.retention.max_age_days, 0.001, 36500);
-  visit("events.max_mebibytes", options.retention.max_mebibytes, 1, 1e6);
-  auto quota_mebibytes = options.evidence.quota_bytes >> mebibyte_bits;
-  visit("evidence.quota_mebibytes", quota_mebibytes, 1, 1e9);
-  options.evidence.quota_bytes = quota_mebibytes << mebibyte_bits;
-  visit("capacity.headroom", options.capacity.headroom, 0, max_headroom);
-  visit("capacity.decoder_sessions", options.capacity.decoder_sessions, 0, 100'000);
-  visit("capacity.session_probe_seconds", options.capacity.session_probe, 0, 600);
-  visit("capacity.admission", options.admission.enforce, 0, 1);
-  visit("capacity.share_decoders", options.capacity.share_decoders, 0, 1);
-  visit("capacity.sharing_watermark", options.capacity.sharing_watermark, 1, 100'000);
+  read("capture.stall_timeout_seconds", capture.stall_timeout);
+  read("capture.first_retry_seconds", capture.first_retry);
+  read("capture.max_retry_seconds", capture.max_retry);
+  read("capture.login_retry_seconds", capture.login_retry);
+  read("capture.handshakes", capture.handshakes);
+  read("events.max_count", options.retention.max_count);
+  read("events.max_age_days", options.retention.max_age_days);
+  read("events.max_mebibytes", options.retention.max_mebibytes);
+  options.evidence.quota_bytes = bytes_of(whole.evidence().quota_mebibytes());
+  read("capacity.headroom", options.capacity.headroom);
+  read("capacity.decoder_sessions", options.capacity.decoder_sessions);
+  read("capacity.session_probe_seconds", options.capacity.session_probe);
+  read("capacity.admission", options.admission.enforce);
+  read("capacity.share_decoders", options.capacity.share_decoders);
+  read("capacity.sharing_watermark", options.capacity.sharing_watermark);
 }
 
 std::filesystem::path existing_folder(const std::string& path, const std::string& setting) {
@@ -125,10 +123,6 @@ void default_to_packaged_state(const std::filesystem::path& path, v1::Config& co
 }
 
 std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
-  constexpr int most = 16;
-  if (capacity.profiles_size() > most) {
-    throw InvalidSetting("capacity.profiles", fmt::format("must hold at most {} profiles", most));
-  }
   std::vector<StreamProfile> profiles;
   for (const auto& text : capacity.profiles()) {
     const auto path = fmt::format("capacity.profiles[{}]", profiles.size());
@@ -141,9 +135,6 @@ std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
 }
 
 std::vector<DeviceChoice> to_devices(const v1::Config& config, const DeviceOptions& options) {
-  if (config.gpu() < 0 || config.gpu() > max_gpu) {
-    throw InvalidSetting("gpu", fmt::format("must be from 0 to {}, not {}", max_gpu, config.gpu()));
-  }
   try {
     return parse_devices(std::vector(config.device().begin(), config.device().end()), config.gpu(), options);
   } catch (const Error& error) {
@@ -153,48 +144,19 @@ std::vector<DeviceChoice> to_devices(const v1::Config& config, const DeviceOptio
 
 }  // namespace
 
-v1::Config default_config() {
-  ServeOptions options;
-  v1::Config config;
-  config.set_grpc(std::string(default_grpc_address));
-  config.set_http(std::string(default_http_address));
-  config.set_insecure(options.insecure);
-  config.add_device("auto");
-  config.set_log_level(options.log_level);
-  for_each_number(options, [&](const char* path, const auto& member, double /*low*/, double /*high*/) {
-    write_field(config, path, member);
-  });
-  for (const char* profile : {"1920x1080@25:h264", "1920x1080@25:h265", "640x360@25:h264"}) {
-    config.mutable_capacity()->add_profiles(profile);
-  }
-  return config;
-}
-
 YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   auto origin = read_yaml_file(path, config);
   origin.require_content();
   apply_shared(config, origin);
   default_to_packaged_state(path, config);
-  const auto anchor = [&](std::string& file) {
+  for_each_file(config, [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
-  };
-  for_each_sink_file(config, anchor);
-  if (config.has_state()) anchor(*config.mutable_state());
-  if (config.has_users_file()) anchor(*config.mutable_users_file());
-  if (config.has_admin_token_file()) anchor(*config.mutable_admin_token_file());
-  if (config.tls().has_cert_file()) anchor(*config.mutable_tls()->mutable_cert_file());
-  if (config.tls().has_key_file()) anchor(*config.mutable_tls()->mutable_key_file());
-  if (config.tls().has_client_ca_file()) anchor(*config.mutable_tls()->mutable_client_ca_file());
-  if (config.has_media_root()) anchor(*config.mutable_media_root());
-  if (config.has_secrets()) anchor(*config.mutable_secrets());
-  for (auto& camera : *config.mutable_cameras()) {
-    if (camera.has_password_file()) anchor(*camera.mutable_password_file());
-  }
+  });
   return origin;
 }
 
 v1::Config with_defaults(const v1::Config& config) {
-  auto whole = default_config();
+  auto whole = defaults_of<v1::Config>();
   if (!config.capacity().profiles().empty()) whole.mutable_capacity()->clear_profiles();
   if (!config.device().empty()) whole.clear_device();
   whole.MergeFrom(config);
@@ -224,6 +186,7 @@ ConfiguredCameras to_cameras(const v1::Config& config, const YamlOrigin& origin,
 
 ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
   const auto whole = with_defaults(config);
+  check_settings(whole);
   ServeOptions options;
   options.insecure = whole.insecure();
   options.grpc = Address::parse(whole.grpc(), "grpc");
@@ -242,12 +205,7 @@ ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
     });
   }
   options.log_level = whole.log_level();
-  for_each_number(options, [&](const char* path, auto& member, double low, double high) {
-    if (const double value = get_number(whole, path).value_or(low); value < low || value > high) {
-      throw InvalidSetting(path, fmt::format("must be from {} to {}, not {}", low, high, value));
-    }
-    read_field(whole, path, member);
-  });
+  read_numbers(whole, options);
   options.devices = to_devices(whole, options.device_options);
   options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
   options.sinks = to_sink_options(whole, options.engine.capture.networks);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ocelli/v1/config.pb.h"
+#include "pipeline/media/profile.h"
 #include "service/model/address.h"
 #include "service/model/device_choice.h"
 #include "service/model/yaml.h"
@@ -28,12 +29,10 @@ struct ServeOptions : NodeOptions {
   v1::Config::LogLevel log_level = v1::Config::INFO;
   int max_subscribers = 64;
   Retention retention;
-  SinkOptions sinks;
+  std::vector<SinkOptions> sinks;
   std::vector<StreamProfile> profiles;  // never empty
 };
 
-// Every setting that has a fixed default.
-v1::Config default_config();
 v1::Config with_defaults(const v1::Config& config);
 
 // Reads a file, and makes its relative paths start at its folder. An empty one is refused.

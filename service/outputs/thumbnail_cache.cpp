@@ -6,8 +6,8 @@
 
 #include "pipeline/media/fit.h"
 #include "pipeline/media/still_image.h"
-#include "service/outputs/camera_reader.h"
 #include "service/model/convert.h"
+#include "service/outputs/camera_reader.h"
 
 namespace ocelli {
 namespace {
@@ -100,7 +100,8 @@ std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
 
   std::vector<Thumbnail> thumbnails;
   for (const auto& [id, look] : looks) {
-    if (const Cached* cached = usable(id, look, kept_for)) thumbnails.push_back({id, cached->jpeg, cached->time});
+    if (const Cached* cached = usable(id, look, kept_for))
+      thumbnails.push_back({id, cached->jpeg, cached->time});
   }
   return thumbnails;
 }

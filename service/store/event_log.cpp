@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "service/model/convert.h"
+#include "service/model/event_kinds.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/store/open_events.h"
@@ -70,8 +71,7 @@ EventLog::~EventLog() {
 
 void EventLog::append(const Event& event) {
   // What has started must be able to end.
-  const bool ends = event.type == EventType::motion_ended || event.type == EventType::zone_left ||
-                    event.type == EventType::tamper_ended;
+  const bool ends = start_of(to_message(event.type)).has_value();
   const std::lock_guard lock(mutex_);
   if (status_.waiting >= (ends ? 2 : 1) * max_waiting) {
     ++status_.lost;

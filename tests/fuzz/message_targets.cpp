@@ -6,6 +6,7 @@
 #include "service/model/convert.h"
 #include "service/model/json.h"
 #include "service/model/listing.h"
+#include "service/model/setting_options.h"
 #include "service/model/yaml.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/tools/inventory/camera_sheet.h"
@@ -24,7 +25,8 @@ const Target yaml("yaml", [](const std::string& input) {
   v1::Config config;
   auto origin = read_yaml(input, "file", config);
   require_sendable(config);
-  for_each_sink_file(config, [](std::string& path) { path.clear(); });
+  for_each_file(config, [](std::string& path) { path.clear(); });
+  check_settings(config);
   to_sink_options(config, nullptr);
   apply_shared(config, origin);
   for (const auto& camera : config.cameras()) {

@@ -29,7 +29,10 @@ struct TestNode {
   }
 
   // Takes effect at the next restart.
-  void add_device() { devices.push_back(numbered_cpu(static_cast<int>(devices.size()) + 1, {.ring_bytes = std::size_t{64} << 20})); }
+  void add_device() {
+    devices.push_back(
+        numbered_cpu(static_cast<int>(devices.size()) + 1, {.ring_bytes = std::size_t{64} << 20}));
+  }
 
   void stop() {
     api.reset();
@@ -55,19 +58,6 @@ struct TestNode {
   NodeOptions options;
   std::optional<Node> node;
   std::optional<Handlers> api;
-};
-
-// Takes replies for as long as `on_reply` returns true.
-template <typename Reply>
-struct TestSubscriber final : Subscriber<Reply> {
-  void subscribed() override {
-    if (on_subscribed) on_subscribed();
-  }
-  bool send(const Reply& reply) override { return on_reply(reply); }
-  bool gone() override { return false; }
-
-  std::function<void()> on_subscribed;
-  std::function<bool(const Reply&)> on_reply;
 };
 
 }  // namespace ocelli::testing

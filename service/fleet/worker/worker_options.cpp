@@ -4,10 +4,14 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "service/config/serve_options.h"
+#include "ocelli/v1/config.pb.h"
+#include "service/fleet/api/positions.h"
 #include "service/fleet/camera_resource.h"
 #include "service/fleet/kube/replies.h"
+#include "service/model/address.h"
 #include "service/model/text.h"
+#include "service/outputs/sinks/sink_options.h"
+#include "vision/settings.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -75,22 +79,22 @@ void require_one_device(std::size_t devices) {
                                                "; choose one with --device, and run a worker for each");
 }
 
-WorkerOptions prepare_worker(const WorkerFlags& flags, ServeOptions& service) {
+WorkerOptions to_worker_options(const WorkerFlags& flags, const Address& grpc) {
   WorkerOptions options{.name = name_of(flags),
                         .node = or_variable(flags.node, "NODE_NAME"),
-                        .address = address_of(flags.advertise, service.grpc),
+                        .address = address_of(flags.advertise, grpc),
                         .drain_timeout = Seconds(flags.drain_seconds)};
   options.client = std::make_shared<kube::Client>(
       kube::Cluster::of_pod(flags.account.empty() ? kube::pod_account_folder : flags.account));
-  // All the workers read one configuration.
-  if (auto& mqtt = service.sinks.mqtt) {
-    if (!mqtt->client_id.ends_with("-" + options.name)) mqtt->client_id += "-" + options.name;
-    mqtt->worker = options.name;
-    mqtt->moved = [options](const std::string& camera) {
-      return has_moved(*options.client, camera, options.name);
-    };
-  }
   return options;
+}
+
+SinkFleet sink_fleet(const WorkerOptions& options) {
+  return {
+      .worker = options.name,
+      .moved =
+          [options](const std::string& camera) { return has_moved(*options.client, camera, options.name); },
+      .amend = [name = options.name](v1::Event& event) { make_fleet_event(name, event); }};
 }
 
 }  // namespace ocelli::fleet

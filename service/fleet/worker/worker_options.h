@@ -6,7 +6,8 @@
 #include "vision/time.h"
 
 namespace ocelli {
-struct ServeOptions;
+struct Address;
+struct SinkFleet;
 namespace v1 {
 class Config;
 }
@@ -39,9 +40,10 @@ struct WorkerOptions {
 // Gives a configuration a worker's defaults. Throws InvalidSetting if it lists cameras.
 void fit_to_worker(v1::Config& config);
 
-// Checks the flags against the service's options, and fits those to a worker. It sends nothing. Throws,
-// naming what is wrong or missing.
-WorkerOptions prepare_worker(const WorkerFlags& flags, ServeOptions& service);
+// `grpc` is where the service is to listen. It sends nothing. Throws, naming what is wrong or missing.
+WorkerOptions to_worker_options(const WorkerFlags& flags, const Address& grpc);
+
+SinkFleet sink_fleet(const WorkerOptions& options);
 
 void require_one_device(std::size_t devices);
 

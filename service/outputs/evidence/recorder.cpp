@@ -2,13 +2,15 @@
 
 #include <fstream>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/remux.h"
 #include "pipeline/media/still_image.h"
 #include "pipeline/scene/annotation.h"
-#include "service/outputs/camera_reader.h"
 #include "service/model/convert.h"
+#include "service/model/event_kinds.h"
 #include "service/model/evidence_policy.h"
 #include "service/model/names.h"
+#include "service/outputs/camera_reader.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {
@@ -17,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto poll_interval = 50ms;
-constexpr auto least_interval = 10ms;  // between reads of the log, also while they fail
+constexpr auto least_interval = 10ms;   // between reads of the log, also while they fail
 constexpr auto round_interval = 1s;     // of clips; well within the margin of a camera's history
 constexpr auto picture_patience = 10s;  // from the event; a later picture would show something else
 constexpr auto clip_patience = 3s;      // past its end, for a stream that has stalled
@@ -83,7 +85,7 @@ void EvidenceRecorder::follow() {
 
 void EvidenceRecorder::read_events() {
   const auto page =
-      log_.read({.types = evidence_types(), .after = read_until_, .limit = events_per_read});
+      log_.read({.types = types_with_evidence(), .after = read_until_, .limit = events_per_read});
   for (const auto& event : page.events) begin(event);
   if (page.oldest != pruned_before_ && !pruning_.exchange(true)) {
     pruned_before_ = page.oldest;
@@ -171,11 +173,11 @@ bool EvidenceRecorder::advance(OpenClip& clip) {
 
 void EvidenceRecorder::store(const OpenClip& clip) {
   workers_.post([this, key = clip.key, cut = clip.cut] {
-    const Codec codec = cut.units().front().format->codec;
-    if (codec == Codec::other) {
-      store_.lose(key, "clips are cut only from H.264, H.265 and MJPEG");
+    const CodecTraits* const codec = traits_of(cut.units().front().format->codec);
+    if (codec == nullptr) {
+      store_.lose(key, "clips are cut only from " + codec_titles("and"));
     } else {
-      store_.put(key, codec == Codec::mjpeg ? EvidenceFormat::quicktime : EvidenceFormat::mp4, cut.bytes(),
+      store_.put(key, codec->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4, cut.bytes(),
                  [&](const auto& path) { remux(cut.units(), path); });
     }
     held_clip_bytes_ -= cut.bytes();

@@ -1,5 +1,3 @@
-#include "service/outputs/sinks/mqtt.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,8 +5,8 @@
 #include <optional>
 #include <set>
 
-#include "service/outputs/camera_reader.h"
 #include "service/model/names.h"
+#include "service/outputs/camera_reader.h"
 #include "service/outputs/sinks/mqtt_topics.h"
 #include "service/store/retained_topics.h"
 
@@ -21,10 +19,17 @@ constexpr std::chrono::seconds review_interval(2);
 constexpr std::chrono::seconds repeat_interval(60);
 constexpr int events_at_once = 64;
 
+// Publishes notices, and keeps what the broker retains equal to the cameras.
 class Mqtt final : public Receiver {
  public:
-  Mqtt(MqttOptions options, CameraReader& cameras, Store& store)
-      : options_(std::move(options)), cameras_(cameras), retained_(store) {}
+  Mqtt(MqttOptions options, const ReceiverContext& context)
+      : options_(std::move(options)), cameras_(context.cameras), retained_(context.store) {
+    options_.fleet = context.fleet;
+    // All the workers of a fleet read one configuration.
+    if (const auto& worker = context.fleet.worker;
+        !worker.empty() && !options_.client_id.ends_with("-" + worker))
+      options_.client_id += "-" + worker;
+  }
 
   int window() const override { return events_at_once; }
 
@@ -140,10 +145,10 @@ class Mqtt final : public Receiver {
 
   // In a fleet, whatever else this worker once published may be another's by now.
   std::set<std::string> clearable(const std::map<std::string, Shown>& before) const {
-    if (!options_.moved) return retained_.all();
+    if (!options_.fleet.moved) return retained_.all();
     std::set<std::string> topics;
     for (const auto& [id, shown] : before) {
-      if (!shown_.contains(id) && options_.moved(id)) continue;
+      if (!shown_.contains(id) && options_.fleet.moved(id)) continue;
       topics.insert(shown.state.topic);
       topics.insert(shown.entities.begin(), shown.entities.end());
     }
@@ -157,7 +162,7 @@ class Mqtt final : public Receiver {
     std::set<std::string> wanted = {status_message(options_, true).topic};
     const auto before = std::exchange(shown_, {});
     const Instant now = std::chrono::steady_clock::now();
-    const bool repeat = options_.moved && now >= repeat_due_;
+    const bool repeat = options_.fleet.moved && now >= repeat_due_;
     if (repeat) repeat_due_ = now + repeat_interval;
     for (const auto& camera : cameras) {
       const auto id = camera_id(camera.name());
@@ -196,8 +201,10 @@ class Mqtt final : public Receiver {
 
 }  // namespace
 
-std::unique_ptr<Receiver> open_mqtt(const MqttOptions& options, CameraReader& cameras, Store& store) {
-  return std::make_unique<Mqtt>(options, cameras, store);
+OpenReceiver configure_mqtt(const v1::Config::Mqtt& given, const DeliveryOptions& delivery) {
+  return [options = to_mqtt_options(given, delivery)](const ReceiverContext& context) {
+    return std::make_unique<Mqtt>(options, context);
+  };
 }
 
 }  // namespace ocelli

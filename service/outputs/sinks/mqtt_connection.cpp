@@ -114,7 +114,7 @@ MqttConnection::MqttConnection(const MqttOptions& options, const MqttMessage& wi
   const auto password = options.password_file.empty() ? "" : read_password_file(options.password_file);
   client.check(mosquitto_username_pw_set(handle, unless_empty(options.user), unless_empty(password)));
   if (options.tls) {
-    const auto& authorities = options.delivery.ca_file;
+    const auto& authorities = options.ca_file;
     client.check(mosquitto_tls_set(
         handle, unless_empty(authorities), authorities.empty() ? system_authorities : nullptr,
         unless_empty(options.cert_file), unless_empty(options.key_file), &no_pass_phrase));

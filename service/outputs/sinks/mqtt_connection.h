@@ -5,8 +5,8 @@
 #include <stop_token>
 #include <string>
 
+#include "service/outputs/sinks/mqtt_options.h"
 #include "service/outputs/sinks/receiver.h"
-#include "service/outputs/sinks/sink_options.h"
 
 namespace ocelli {
 

@@ -94,7 +94,7 @@ class Entities {
 }  // namespace
 
 MqttMessage status_message(const MqttOptions& options, bool online) {
-  const auto worker = options.worker.empty() ? "" : "/workers/" + options.worker;
+  const auto worker = options.fleet.worker.empty() ? "" : "/workers/" + options.fleet.worker;
   return {options.topic_prefix + worker + "/status", online ? "online" : "offline"};
 }
 

@@ -1,21 +1,18 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <string>
+#include <vector>
 
 #include "ocelli/v1/config.pb.h"
 #include "service/outputs/sinks/sink_options.h"
 
-// The `mqtt` and `webhooks` parts of a configuration.
+// The sinks of a configuration, of every kind.
 namespace ocelli {
 
 // Reads the files that they name, to check them. Throws InvalidSetting, which never quotes a URL.
-SinkOptions to_sink_options(const v1::Config& config, const std::shared_ptr<const NetworkPolicy>& networks);
+std::vector<SinkOptions> to_sink_options(v1::Config config,
+                                         const std::shared_ptr<const NetworkPolicy>& networks);
 
-void for_each_sink_file(v1::Config& config, const std::function<void(std::string&)>& visit);
-
-// Leaves of each webhook's URL only the scheme, since services put their secret in any other part.
-void hide_webhook_urls(v1::Config& config);
+// Leaves of a URL that may hold a secret only the scheme.
+void hide_sink_urls(v1::Config& config);
 
 }  // namespace ocelli

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,47 +10,47 @@
 
 namespace ocelli {
 
-// What every sink has. Files named here and below are read again whenever they are needed.
+class CameraReader;
+class Receiver;
+class Store;
+namespace v1 {
+class Event;
+}
+
+// What every sink has.
 struct DeliveryOptions {
   std::string id;
   std::vector<std::string> cameras;  // empty takes all, as with types
   std::vector<int> types;
   Seconds timeout{10};
   Seconds max_retry{30};
-  std::string ca_file;  // empty trusts the system's authorities
+  std::shared_ptr<const NetworkPolicy> networks;  // null allows any
   // For how long a notice may keep failing in a way that could be its own fault, before it is set aside.
   Seconds doubt{30};
   Seconds first_round{60};  // until what is set aside is offered again; it doubles up to an hour
 };
 
-struct WebhookOptions {
-  DeliveryOptions delivery;
-  std::string url;                                // any part of it may be a secret
-  std::string secret_file;                        // empty signs nothing
-  std::shared_ptr<const NetworkPolicy> networks;  // null allows any
-};
-
-struct MqttOptions {
-  DeliveryOptions delivery;
-  std::string host;
-  int port = 0;
-  bool tls = false;
-  bool version_5 = true;
-  std::string user;
-  std::string password_file;
-  std::string cert_file;
-  std::string key_file;
-  std::string client_id;
-  std::string topic_prefix;
-  std::string discovery_prefix;  // empty announces nothing to Home Assistant
-  // In a fleet: the worker's name, and whether a camera that has left it is now another worker's to publish.
+// What a worker of a fleet tells its sinks. All is empty on a single machine. Any thread may call these.
+struct SinkFleet {
   std::string worker;
-  std::function<bool(const std::string& camera)> moved;
+  std::function<bool(const std::string& camera)> moved;  // whether one that has left is another worker's
+  std::function<void(v1::Event&)> amend;                 // is given each event before it is sent
 };
 
+// What a receiver may use of the service. It outlives the receiver.
+struct ReceiverContext {
+  CameraReader& cameras;
+  Store& store;
+  SinkFleet fleet;
+};
+
+using OpenReceiver = std::function<std::unique_ptr<Receiver>(const ReceiverContext&)>;
+
+// One sink of a configuration, checked.
 struct SinkOptions {
-  std::optional<MqttOptions> mqtt;
-  std::vector<WebhookOptions> webhooks;
+  std::string kind;
+  DeliveryOptions delivery;
+  OpenReceiver open;
 };
 
 }  // namespace ocelli

@@ -1,27 +1,19 @@
 #include "service/outputs/sinks/sinks.h"
 
 #include "service/outputs/metrics/scrape.h"
-#include "service/outputs/sinks/mqtt.h"
 #include "service/outputs/sinks/sink.h"
-#include "service/outputs/sinks/webhook.h"
 
 namespace ocelli {
-namespace {
 
-constexpr std::chrono::seconds parting_time(2);
-
-}  // namespace
-
-Sinks::Sinks(EventLog& log, CameraReader& cameras, const SinkOptions& options, const std::function<void(v1::Event&)>& amend) {
-  if (const auto& mqtt = options.mqtt) {
-    sinks_.push_back(std::make_unique<Sink>(log, "mqtt", mqtt->delivery, open_mqtt(*mqtt, cameras, log.store()), amend));
-  }
-  for (const auto& webhook : options.webhooks) {
-    sinks_.push_back(std::make_unique<Sink>(log, "webhook", webhook.delivery, open_webhook(webhook), amend));
-  }
+Sinks::Sinks(std::span<const SinkOptions> options, EventLog& log, CameraReader& cameras,
+             const SinkFleet& fleet) {
+  for (const auto& [kind, delivery, open] : options)
+    sinks_.push_back(
+        std::make_unique<Sink>(log, kind, delivery, open({cameras, log.store(), fleet}), fleet.amend));
 }
 
 Sinks::~Sinks() {
+  constexpr std::chrono::seconds parting_time(2);
   const auto deadline = std::chrono::steady_clock::now() + parting_time;
   for (const auto& sink : sinks_) sink->finish();
   for (const auto& sink : sinks_) sink->wait_until_finished(deadline);

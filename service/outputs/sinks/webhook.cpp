@@ -1,5 +1,3 @@
-#include "service/outputs/sinks/webhook.h"
-
 #include <curl/curl.h>
 #include <fmt/core.h>
 #include <sys/socket.h>
@@ -7,8 +5,13 @@
 #include <set>
 #include <system_error>
 
+#include "ocelli/v1/config.pb.h"
 #include "pipeline/base/curl_options.h"
+#include "service/model/setting_path.h"
 #include "service/model/version.h"
+#include "service/outputs/sinks/endpoint.h"
+#include "service/outputs/sinks/receiver.h"
+#include "service/outputs/sinks/sink_options.h"
 #include "service/outputs/sinks/webhook_signature.h"
 
 namespace ocelli {
@@ -20,22 +23,25 @@ constexpr std::size_t max_reply_bytes = 64 << 10;
 
 using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
+// One POST a notice, which any 2xx acknowledges. It follows no redirect and uses no proxy, so that nothing
+// leaves for an address that was not checked. No failure quotes the URL, any part of which may be a secret.
 class Webhook final : public Receiver {
  public:
-  explicit Webhook(WebhookOptions options) : options_(std::move(options)) {
+  Webhook(v1::Config::Webhook settings, DeliveryOptions delivery)
+      : settings_(std::move(settings)), delivery_(std::move(delivery)) {
     if (!easy_ || !multi_) throw Error(ErrorCode::internal, "libcurl cannot start");
-    set(CURLOPT_URL, options_.url.c_str());
+    set(CURLOPT_URL, settings_.url().c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_PROXY, "");
     set(CURLOPT_USERAGENT, fmt::format("ocelli/{}", version()).c_str());
-    set(CURLOPT_TIMEOUT_MS, static_cast<long>(options_.delivery.timeout.count() * 1000));
+    set(CURLOPT_TIMEOUT_MS, static_cast<long>(delivery_.timeout.count() * 1000));
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_QUICK_EXIT, 1L);  // giving up does not wait for a name to resolve
     set(CURLOPT_OPENSOCKETFUNCTION, &open_socket);
     set(CURLOPT_OPENSOCKETDATA, this);
     set(CURLOPT_WRITEFUNCTION, &discard);
     set(CURLOPT_WRITEDATA, this);
-    if (const auto& file = options_.delivery.ca_file; !file.empty()) {
+    if (const auto& file = settings_.ca_file(); !file.empty()) {
       set(CURLOPT_CAINFO, file.c_str());
       set(CURLOPT_CAPATH, nullptr);
     }
@@ -66,7 +72,7 @@ class Webhook final : public Receiver {
 
   static curl_socket_t open_socket(void* context, curlsocktype /*purpose*/, curl_sockaddr* address) {
     auto& self = *static_cast<Webhook*>(context);
-    if (self.options_.networks && !self.options_.networks->allows(&address->addr)) {
+    if (self.delivery_.networks && !self.delivery_.networks->allows(&address->addr)) {
       self.forbidden_ = true;
       return CURL_SOCKET_BAD;
     }
@@ -86,9 +92,9 @@ class Webhook final : public Receiver {
     add("Content-Type: application/json");
     add("webhook-id: " + notice.id);
     add(fmt::format("webhook-timestamp: {}", now));
-    if (!options_.secret_file.empty()) {
+    if (!settings_.secret_file().empty()) {
       add("webhook-signature: " +
-          webhook_signature(read_webhook_key(options_.secret_file), notice.id, now, notice.json));
+          webhook_signature(read_webhook_key(settings_.secret_file()), notice.id, now, notice.json));
     }
     return headers;
   }
@@ -127,7 +133,7 @@ class Webhook final : public Receiver {
 
   std::string cause_of(CURLcode result) const {
     if (result == CURLE_OPERATION_TIMEDOUT)
-      return fmt::format("no answer within {} s", options_.delivery.timeout.count());
+      return fmt::format("no answer within {} s", delivery_.timeout.count());
     if (result == CURLE_PEER_FAILED_VERIFICATION)
       return "the receiver's certificate is not trusted, or is for another name; see ca_file";
     if (result != CURLE_COULDNT_CONNECT) return curl_easy_strerror(result);
@@ -136,7 +142,8 @@ class Webhook final : public Receiver {
            std::generic_category().message(static_cast<int>(info_of<long>(easy_.get(), CURLINFO_OS_ERRNO)));
   }
 
-  WebhookOptions options_;
+  const v1::Config::Webhook settings_;  // its files are read again whenever they are needed
+  const DeliveryOptions delivery_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), &curl_easy_cleanup};
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), &curl_multi_cleanup};
   // Of the latest request.
@@ -146,9 +153,17 @@ class Webhook final : public Receiver {
 
 }  // namespace
 
-std::unique_ptr<Receiver> open_webhook(const WebhookOptions& options) {
-  [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
-  return std::make_unique<Webhook>(options);
+OpenReceiver configure_webhook(const v1::Config::Webhook& given, const DeliveryOptions& delivery) {
+  const Endpoint receiver = parse_endpoint(given.url(), "http");
+  if (delivery.networks && !delivery.networks->may_allow(receiver.host))
+    throw InvalidSetting("url", "is outside allowed_networks");
+  pem_file("ca_file", given.ca_file(), receiver);
+  if (!given.secret_file().empty())
+    as_setting("secret_file", [&] { return read_webhook_key(given.secret_file()); });
+  return [given, delivery](const ReceiverContext& /*context*/) {
+    [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
+    return std::make_unique<Webhook>(given, delivery);
+  };
 }
 
 }  // namespace ocelli

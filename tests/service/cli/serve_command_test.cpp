@@ -80,6 +80,7 @@ TEST_F(ServeCommandDeathTest, AMissingHardwareDecoderIsLoggedAndSoftwareTakesOve
 
 TEST_F(ServeCommandDeathTest, AStopDoesNotWaitForSlowDecoders) {
   const auto slow = [](WatchedDevice& device, const TempDir& folder) {
+    device.claimed_info.decoder_caps[Codec::h264] = CodecCaps::up_to(4096);
     device.hardware_decoder = [&](const StreamFormat& format) -> std::unique_ptr<Decoder> {
       if (format.size == camera_size) return std::make_unique<SlowToClose>(folder.path());
       return device.real->open_decoder(format);

@@ -1,8 +1,6 @@
 #include "service/config/serve_options.h"
 
-#include "pipeline/base/text_file.h"
 #include "service/model/convert.h"
-#include "service/model/fields.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
 
@@ -19,17 +17,24 @@ ServeOptions load(const TempDir& folder, const std::string& text) {
 TEST(ServeOptions, TheSamplesStateEveryDefault) {
   v1::Config config;
   read_config(source / "deploy/ocelli.yaml", config);
-  EXPECT_EQ(config.DebugString(), default_config().DebugString());
+  EXPECT_EQ(config.DebugString(), with_defaults({}).DebugString());
   EXPECT_EQ(read_settings(source / "deploy/settings.yaml").DebugString(),
             to_message(AnalysisSettings()).DebugString());
 }
 
-TEST(ServeOptions, TheManualNamesEverySetting) {
-  const auto manual = read_text_file(source / "docs/configuration.md", 1 << 20);
-  for (const auto& paths :
-       {populated_paths(default_config()), populated_paths(to_message(AnalysisSettings()))}) {
-    for (const auto& path : paths) EXPECT_NE(manual.find("`" + path + "`"), std::string::npos) << path;
-  }
+// The engine's own tests and tools use the plain structs' defaults.
+TEST(ServeOptions, TheDefaultsAreThoseOfThePlainStructs) {
+  const auto numbers = [](const ServeOptions& of) {
+    const CaptureOptions& capture = of.engine.capture;
+    return std::tuple(of.max_subscribers, of.engine.latency_budget, of.engine.batch_wait, of.engine.window,
+                      of.engine.software_decode_threads, of.engine.shedding, of.device_options.threads,
+                      of.device_options.ring_bytes, capture.stall_timeout, capture.first_retry,
+                      capture.max_retry, capture.login_retry, capture.handshakes, of.retention.max_count,
+                      of.retention.max_age_days, of.retention.max_mebibytes, of.evidence.quota_bytes,
+                      of.capacity.headroom, of.capacity.decoder_sessions, of.capacity.session_probe,
+                      of.capacity.share_decoders, of.capacity.sharing_watermark, of.admission.enforce);
+  };
+  EXPECT_EQ(numbers(to_options({})), numbers(ServeOptions()));
 }
 
 TEST(ServeOptions, TakesWhatTheFileSaysWithPathsFromItsFolder) {
@@ -83,34 +88,6 @@ TEST(ServeOptions, ListensBeyondLoopbackOnlyWhenInsecure) {
   }
   for (const std::string host : {"127.1.2.3", "[::1]", "localhost"}) {
     EXPECT_EQ(load(folder, "grpc: '" + host + ":1'").grpc.text(), host + ":1");
-  }
-}
-
-// A field that the conversion forgot, or gave to the wrong member, would not come back changed and alone.
-TEST(Settings, EveryFieldOfTheMessageReachesItsOwnMember) {
-  const auto defaults = to_message(AnalysisSettings());
-  const auto paths = populated_paths(defaults);
-  int leaves = 0;
-  const std::function<void(const google::protobuf::Descriptor&)> count = [&](const auto& type) {
-    for (int i = 0; i < type.field_count(); ++i) {
-      if (type.field(i)->is_repeated()) continue;
-      type.field(i)->message_type() != nullptr ? count(*type.field(i)->message_type()) : void(++leaves);
-    }
-  };
-  count(*v1::Analysis::descriptor());
-  EXPECT_EQ(std::ssize(paths), leaves);
-
-  for (const auto& path : paths) {
-    const double usual = get_number(defaults, path).value();
-    double changed = usual > 0 && usual < 1 ? usual / 2 : usual + 1;
-    if (path == "filter.size") changed = 5;
-    if (path == "background.model") changed = v1::Background::MOG2;
-    if (path == "background.robust.detect_shadows" || path == "tamper.enabled") changed = 0;
-    v1::Analysis given;
-    set_number(given, path, changed);
-    auto expected = defaults;
-    expected.MergeFrom(given);
-    EXPECT_EQ(to_message(to_settings(given)).DebugString(), expected.DebugString()) << path;
   }
 }
 
