@@ -57,11 +57,6 @@ EvidenceKey evidence_key(const v1::Event& event) {
   return {event_sequence(event.id()), event.time().seconds() * 1'000'000 + event.time().nanos() / 1000};
 }
 
-std::vector<int> evidence_types() {
-  return {v1::Event::MOTION_STARTED, v1::Event::ZONE_ENTERED, v1::Event::LINE_CROSSED,
-          v1::Event::SCENE_CHANGED, v1::Event::TAMPER_STARTED};
-}
-
 EvidenceRecorder::EvidenceRecorder(CameraReader& cameras, EventLog& log, EvidenceStore& store)
     : cameras_(cameras), log_(log), store_(store), read_until_(log.newest()) {
   following_.emplace("events were not read for their evidence", least_interval,

@@ -20,8 +20,6 @@ class Event;
 }
 
 EvidenceKey evidence_key(const v1::Event& event);
-// Of the events that can have evidence.
-std::vector<int> evidence_types();
 
 // Follows the event log on its own thread, gathers the picture and clip that each camera asks for, and has
 // workers encode and store them. It never holds up an engine: past its bounds, evidence is lost and counted.
