@@ -10,6 +10,13 @@
 
 namespace ocelli::cli {
 
+void add_machine(const Command& command, MachineFlags& flags) {
+  command.choice("--device", flags.device, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
+  add_number(command, "--gpu", flags.gpu, 0, max_gpu, "Which GPU, counted from 0");
+  command.text("--state", flags.state, "DIR", "Where calibration is cached [~/.local/state/ocelli]");
+  command.toggle_off("--no-sharing", flags.share_decoders, "Give every stream its own decoder");
+}
+
 std::unique_ptr<Device> open_local_device(const MachineFlags& flags, const DeviceOpener& open_device) {
   DeviceChoice choice;
   choice.gpu = flags.gpu;

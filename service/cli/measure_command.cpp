@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
 #include "pipeline/media/profile.h"
-#include "service/cli/camera_source.h"
+#include "pipeline/simulator/simulator.h"
 #include "service/cli/client.h"
+#include "service/cli/common_flags.h"
 #include "service/cli/machine_flags.h"
+#include "service/cli/planning_commands.h"
 #include "service/cli/planning_views.h"
 #include "service/config/serve_options.h"
 #include "service/model/convert.h"
@@ -17,23 +19,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct MeasureFlags {
+  MachineFlags machine;
+  SourceFlags input{.transport = "tcp"};  // its URI may be the path of a clip
+  double sample_seconds = 10;
+  std::string profile;
+  std::string settings;
+  std::string decoder = "auto";
+  int window_seconds = 20;
+  double latency_budget_seconds = 0.2;
+  double precision = 0.03;
+  int max_cameras = 10000;
+  std::string report = "capacity-report.json";
+  std::string html = "capacity-report.html";
+};
+
 void check_flags(const MeasureFlags& flags, const Client& client, bool from_camera) {
   if (from_camera && !flags.profile.empty())
     throw UsageError("--profile is for a clip; a camera is measured as it sends");
-  if (!from_camera && !(flags.ca.empty() && flags.fingerprint.empty()))
+  if (!from_camera && !(flags.input.ca.empty() && flags.input.fingerprint.empty()))
     throw UsageError("--ca and --fingerprint are for a camera, not a clip");
-  try {
-    Address::parse(client.server, "--server");
-    if (!flags.profile.empty()) parse_profile(flags.profile);
-  } catch (const Error& error) {
-    throw UsageError(error.what());
-  }
+  as_usage([&] { return Address::parse(client.server, "--server"); });
+  if (!flags.profile.empty()) as_usage([&] { return parse_profile(flags.profile); });
   const auto same = [](const fs::path& one, const fs::path& other) {
     return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
   };
   for (const std::string& output : {flags.report, flags.html}) {
     require_writable(output);
-    if (!from_camera && same(output, source_path(flags.input)))
+    if (!from_camera && same(output, source_path(flags.input.uri)))
       throw UsageError("a report would replace the clip");
   }
   if (same(flags.report, flags.html)) throw UsageError("--report and --html name the same file");
@@ -41,7 +54,7 @@ void check_flags(const MeasureFlags& flags, const Client& client, bool from_came
 
 MeasureOptions options_of(const MeasureFlags& flags, const Client& client, bool from_camera) {
   MeasureOptions options{
-      .input = {flags.input},
+      .input = from_camera ? source_of(flags.input) : Source{flags.input.uri},
       .sample_length = Seconds(flags.sample_seconds),
       .ramp = {.analysis =
                    to_settings(flags.settings.empty() ? v1::Analysis() : read_settings(flags.settings)),
@@ -52,14 +65,6 @@ MeasureOptions options_of(const MeasureFlags& flags, const Client& client, bool 
       .capacity = capacity_options_of(flags.machine),
       .server = client.server,
       .security = client.security};
-  if (from_camera) {
-    options.input = source_of({.uri = flags.input,
-                               .user = flags.user,
-                               .password_file = flags.password_file,
-                               .ca = flags.ca,
-                               .fingerprint = flags.fingerprint,
-                               .transport = flags.transport});
-  }
   if (!flags.profile.empty()) options.profile = parse_profile(flags.profile);
   if (flags.decoder != "auto") {
     options.ramp.decoder = flags.decoder == "hardware" ? DecoderChoice::hardware : DecoderChoice::software;
@@ -88,10 +93,8 @@ class TerminalListener : public MeasureListener {
   std::optional<ProgressBar> progress_;
 };
 
-}  // namespace
-
 void measure_capacity(const MeasureFlags& flags, const Client& client, const DeviceOpener& open_device) {
-  const bool from_camera = source_kind(flags.input) != SourceKind::file;
+  const bool from_camera = source_kind(flags.input.uri) != SourceKind::file;
   check_flags(flags, client, from_camera);
   const MeasureOptions options = options_of(flags, client, from_camera);
   const auto device = open_local_device(flags.machine, open_device);
@@ -107,6 +110,41 @@ void measure_capacity(const MeasureFlags& flags, const Client& client, const Dev
   if (report.measurement().is_lower_bound() && report.measurement().cameras() == 0) {
     throw Error(ErrorCode::unavailable, "no step was valid: the simulator ran late even with one camera");
   }
+}
+
+}  // namespace
+
+void add_measure(const Command& capacity) {
+  const auto command = capacity.add_command("measure", "Find the most real-time cameras by running them");
+  auto& flags = command.runs(measure_capacity);
+  command.text("INPUT", flags.input.uri, "", "A clip, or the URI of a camera to record a sample of")
+      .required();
+  command.text("--user", flags.input.user, "NAME", "For the camera's login")
+      .parsed_by([](const std::string& user) {
+        if (user.empty()) throw Error(ErrorCode::invalid_argument, "must not be empty");
+      });
+  command.text("--password-file", flags.input.password_file, "FILE", "Holds the password, as one line");
+  command.text("--ca", flags.input.ca, "FILE.pem",
+               "Trust only these authorities with the camera's certificate");
+  command.text("--fingerprint", flags.input.fingerprint, "SHA256", "Trust only this certificate")
+      .excludes({"--ca"});
+  command.choice("--transport", flags.input.transport, {"tcp", "udp"}, "Of RTSP, for recording");
+  add_number(command, "--sample", flags.sample_seconds, 1, 600, "Seconds to record of the camera");
+  command.text("--profile", flags.profile, "1920x1080@25:h264", "Encode the clip to this first");
+  command.text("--settings", flags.settings, "FILE.yaml", "Analysis settings");
+  command.choice("--decoder", flags.decoder, {"auto", "hardware", "software"},
+                 "auto takes hardware where it can");
+  add_machine(command, flags.machine);
+  add_number(command, "--window", flags.window_seconds, 2, 600, "Seconds over which each count is judged");
+  add_number(command, "--latency-budget", flags.latency_budget_seconds, 0.001, 5,
+             "Seconds, for the 99th percentile");
+  add_number(command, "--precision", flags.precision, 0, 0.5, "The share to within which the limit is found");
+  add_number(command, "--max-cameras", flags.max_cameras, 1, max_simulated_cameras, "Try no more than this");
+  command.text("--report", flags.report, "FILE.json", "The report for programs, and for plan --report");
+  command.text("--html", flags.html, "FILE.html", "The report for people");
+  command.add_server("A service to ask whether the device is in use");
+  command.add_json();
+  command.add_access();
 }
 
 }  // namespace ocelli::cli

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "service/cli/common_flags.h"
