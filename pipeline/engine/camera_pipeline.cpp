@@ -80,7 +80,6 @@ void CameraPipeline::end_source(Closing closing) {
   policy_.end_source();
   status_.route = DecodeRoute::none;
   status_.route_reason.clear();
-  status_.shared_decoder = false;
   to_close_ = {closing, context_.decoder_token()};
   if (!posted_) post_next();
 }
@@ -211,7 +210,6 @@ void CameraPipeline::finish_decoding(bool opened) {
 void CameraPipeline::note_route() {
   status_.route = decoding_.decoder().route();
   status_.route_reason = decoding_.decoder().fallback_reason();
-  status_.shared_decoder = status_.route == DecodeRoute::shared;
 }
 
 void CameraPipeline::recover(const Error& error) {

@@ -69,8 +69,7 @@ struct CameraStatus {
   UtcTime since;
   std::optional<StreamStatus> stream;  // the latest seen, also while offline
   DecodeRoute route = DecodeRoute::none;
-  std::string route_reason;     // why software, where hardware was wanted
-  bool shared_decoder = false;  // it takes turns with other cameras on one hardware decoder
+  std::string route_reason;  // why software, where hardware was wanted
   bool motion = false;
   FrameCounters frames;
   RealTimeStatus real_time;
