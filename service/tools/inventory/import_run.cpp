@@ -94,7 +94,7 @@ void check_room(Api& api, const ImportPlan& plan, Problems& problems) {
     }
     double room = 0;
     for (const auto& device : reply.devices()) {
-      if (device.draining() || !device.shares_hardware_with().empty()) continue;
+      if (device.draining()) continue;
       room += device.capacity().with_headroom().additional_cameras();
     }
     share += kind.second / std::max(room, 1.0);

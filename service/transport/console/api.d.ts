@@ -108,7 +108,6 @@ declare namespace Api {
     exhausted_resource: string;
     real_time?: RealTime;
     capacity: Capacity;
-    shares_hardware_with: string;
     draining: boolean;
     worker: string;
   }

@@ -64,8 +64,7 @@ export function deviceCard(device, addedTo) {
   const {with_headroom: fit, at_limit: limit} = capacity;
   const judged = realTime && realTime.verdict !== 'UNKNOWN';
   const latency = judged ? ` · p99 latency ${duration(realTime.latency_p99_seconds)}` : '';
-  const notes = [...capacity.notes];
-  if (device.shares_hardware_with) notes.push(`It shares its room with ${device.shares_hardware_with}.`);
+  const {notes} = capacity;
   const title = [device.worker, device.display_name].filter(Boolean).join(' · ');
   return h('section', {class: 'card device', 'data-key': device.name, 'aria-label': title},
     h('header', {}, h('div', {}, h('h2', {}, title), h('small', {}, hardwareOf(device))),

@@ -23,20 +23,17 @@ export function amount(value, unit) {
 
 /**
  * How many more cameras the devices take together. Their own figures do not add up: all of one machine or
- * worker draw on its host, and those on one piece of hardware show the same room.
+ * worker draw on its host.
  * @param {Api.Device[]} devices
  * @returns {{total: number, bottleneck: string, shares: Map<Api.Device, number>}}
  */
 export function roomOf(devices) {
   const room = {total: 0, bottleneck: '', shares: new Map()};
-  const counted = new Set();
   /** @type {Record<string, Record<string, number>>} */
   const takenOf = {};
   for (const device of devices) {
     const {with_headroom: fit, resources, headroom_ratio: headroom} = device.capacity;
-    const hardware = device.shares_hardware_with ? `devices/${device.shares_hardware_with}` : device.name;
-    if (!fit || device.draining || counted.has(hardware)) continue;
-    counted.add(hardware);
+    if (!fit || device.draining) continue;
     const taken = takenOf[`worker ${device.worker}`] ??= {};
     let cameras = fit.additional_cameras;
     room.bottleneck = fit.bottleneck;
