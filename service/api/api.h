@@ -18,15 +18,6 @@ struct ReplyStream {
   std::function<void()> subscribed = [] {};
 };
 
-template <typename Reply>
-class Subscriber {
- public:
-  virtual ~Subscriber() = default;
-  virtual void subscribed() = 0;
-  virtual bool send(const Reply& reply) = 0;
-  virtual bool gone() = 0;
-};
-
 // The calls of services.proto, answered in this process or by another. The type of a request says which call
 // it is. Failures are Errors. Any thread may call it.
 class Api {

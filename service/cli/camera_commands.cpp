@@ -5,6 +5,7 @@
 #include "service/cli/camera_flags.h"
 #include "service/cli/client.h"
 #include "service/cli/command.h"
+#include "service/cli/inventory_commands.h"
 #include "service/cli/views.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
@@ -142,8 +143,6 @@ void add_etag(const Command& command, CameraFlags& flags) {
 }
 
 }  // namespace
-
-void add_import_and_export(const Command& cameras);
 
 void add_cameras(const Command& program) {
   const auto cameras = program.add_client_command("cameras", "Add, list, change and remove cameras");
