@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "pipeline/decode/software_decoder.h"
+#include "pipeline/media/bitstream.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -55,12 +56,21 @@ void RoutedDecoder::open(const AccessUnit& unit, const PictureHandler& handler) 
   close();
   format_ = *unit.format;
   fallback_reason_.clear();
-  if (choice_ != DecoderChoice::software && open_in_hardware(unit, handler)) return;
+  const DecoderCaps& caps = device_.info().decoder_caps;
+  const StreamInfo stream = stream_info(unit);
+  const DecodeRoute route = choose_route(caps, stream, choice_);
+  if (route == DecodeRoute::none) throw Error(ErrorCode::unsupported, caps.refusal(stream));
+  if (in_hardware(route)) {
+    if (open_in_hardware(unit, handler)) return;
+  } else if (choice_ == DecoderChoice::automatic && device_.info().kind == DeviceKind::cuda) {
+    fallback_reason_ = caps.refusal(stream);
+  }
   decoder_ = open_software_decoder(format_);
   closing_on_failure([&] { decoder_->decode(unit, with_ring(handler)); });
 }
 
-// The driver judges a stream only when it sees the first keyframe.
+// The driver has the last word, when it sees the first keyframe. It also knows whether a decoder is left, and
+// the device whether the stream shares one.
 bool RoutedDecoder::open_in_hardware(const AccessUnit& unit, const PictureHandler& handler) {
   try {
     decoder_ = device_.open_decoder(format_);
@@ -69,7 +79,7 @@ bool RoutedDecoder::open_in_hardware(const AccessUnit& unit, const PictureHandle
   } catch (const Error& error) {
     close();
     if (choice_ == DecoderChoice::hardware || error.code() == ErrorCode::device_failed) throw;
-    if (device_.info().kind == DeviceKind::cuda) fallback_reason_ = error.what();
+    fallback_reason_ = error.what();
     return false;
   }
 }
