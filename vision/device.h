@@ -47,10 +47,6 @@ struct DecoderUse {
   int shared_streams = 0;  // of those, on a decoder that is open to sharing
   int limit = 0;           // `decoders` at the driver's latest refusal, or as probed; 0 while unknown
   int watermark = 0;       // 0 while sharing is off
-
-  static int streams_per_decoder(Codec codec, Size size, int surfaces) {
-    return streams_per_shared_decoder({.size = size, .codec = codec, .reference_frames = surfaces - 1});
-  }
 };
 
 // A batch is full at either limit. One frame of any allowed size always fits an empty batch.

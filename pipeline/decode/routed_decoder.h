@@ -35,7 +35,6 @@ class RoutedDecoder {
 
   DecodeRoute route() const;
   Memory memory() const { return decoder_ ? decoder_->memory() : Memory::host; }
-  bool shared() const { return decoder_ && decoder_->shared(); }
   // Why it decodes in software on a GPU, unless that was the choice.
   const std::string& fallback_reason() const { return fallback_reason_; }
 

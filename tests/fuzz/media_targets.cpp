@@ -6,7 +6,6 @@
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/media/bitstream.h"
-#include "pipeline/media/reference_frames.h"
 #include "pipeline/simulator/rtsp_session.h"
 #include "tests/fuzz/target.h"
 
@@ -53,10 +52,12 @@ const Target bitstream("bitstream", [](const std::string& input) {
   // A string has a byte to spare after its end, which would hide an overrun by one.
   const std::vector<std::uint8_t> bytes(input.begin(), input.end());
   jpeg_size(bytes);
-  has_parameter_sets(Codec::h264, bytes);
-  has_parameter_sets(Codec::h265, bytes);
-  const int frames = reference_frames(Codec::h264, bytes);
-  require(frames >= 0 && frames <= 16);
+  for (const Codec codec : known_codecs) {
+    has_parameter_sets(codec, bytes);
+    const auto format = std::make_shared<StreamFormat>(StreamFormat{codec});
+    const int frames = stream_info({.bytes = bytes, .format = format}).reference_frames;
+    require(frames >= 0 && frames <= 16);
+  }
 });
 
 const Target container("container", [](const std::string& input) { inspect_container(file_of(input)); });
