@@ -47,7 +47,8 @@ class DecodedPicture {
 };
 
 // Turns one stream's access units into pictures, in display order, on the caller's thread. One thread at a
-// time. The first unit is a keyframe, and decoding it may take a tenth of a second, as may destruction.
+// time. The first access unit is a keyframe, and decoding it may take a tenth of a second, as may
+// destruction.
 class Decoder {
  public:
   using PictureHandler = std::function<void(const DecodedPicture&)>;
@@ -55,11 +56,11 @@ class Decoder {
   virtual ~Decoder() = default;
 
   virtual Memory memory() const = 0;
-  // Whether it takes turns with other streams on one of the driver's decoders. Known after the first unit.
+  // Whether it takes turns with other streams on one of the driver's decoders. Known after a keyframe.
   virtual bool shared() const { return false; }
-  // Throws `damaged` for a unit that cannot be decoded, after which a keyframe may follow; `unsupported` or
-  // `resource_exhausted` when this decoder cannot serve the stream at all. What `handler` throws passes
-  // through.
+  // Throws `damaged` for an access unit that cannot be decoded, after which a keyframe may follow;
+  // `unsupported` or `resource_exhausted` when this decoder cannot serve the stream at all. What `handler`
+  // throws passes through.
   virtual void decode(const AccessUnit& unit, const PictureHandler& handler) = 0;
   // Gives up the pictures held back for reordering. A keyframe may follow.
   virtual void flush(const PictureHandler& handler) = 0;

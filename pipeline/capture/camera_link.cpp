@@ -34,7 +34,7 @@ Instant::duration with_jitter(Seconds delay) {
   return std::chrono::round<Instant::duration>(delay * std::uniform_real_distribution(0.75, 1.25)(random));
 }
 
-// Before any decoder, or the admission that precedes it, has to cope with the unit.
+// Before any decoder, or the admission that precedes it, has to cope with the access unit.
 std::optional<Failure> past_limits(const AccessUnit& unit) {
   if (unit.bytes.size() > max_access_unit_bytes) return failures::too_large;
   if (const auto fault = size_fault(unit.format->size)) return Failure{CameraState::offline, *fault};
@@ -144,7 +144,7 @@ void CameraLink::on_unit(AccessUnit unit, bool after_gap) {
   if (attempt.over) return;
   if (const auto failure = past_limits(unit)) return fail(*failure, unit.arrival);
   heard(unit.arrival);
-  // A stream's first unit is marked as following a gap. Any later one may itself have lost a packet.
+  // A stream's first access unit is marked as following a gap. Any later one may itself have lost a packet.
   const bool whole = !after_gap || !attempt.streaming;
   if (unit.keyframe && whole) attempt.usable = true;
   if (!whole) attempt.usable = false;

@@ -15,11 +15,11 @@ class CaptureListener {
   virtual ~CaptureListener() = default;
 
   // Only changes, of state or of reason, are reported; a capture starts as `connecting`. `streaming` comes
-  // before the first unit of each connection. The reason holds no secret.
+  // before the first access unit of each connection. The reason holds no secret.
   virtual void on_state(CameraState state, const std::string& reason) = 0;
   // Each connection starts with a keyframe, and so does what follows a loss.
   virtual void on_unit(AccessUnit unit) = 0;
-  // A unit was thrown away because packets before it were lost.
+  // An access unit was thrown away because packets before it were lost.
   virtual void on_damaged_unit() = 0;
 };
 

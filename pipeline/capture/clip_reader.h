@@ -19,9 +19,9 @@ class ClipReader {
   const StreamFormat& format() const;  // at the start of the clip
   std::optional<MediaTime> duration() const;
 
-  // Empty at the end. Throws `damaged`, after the last unit, if the file breaks off before the end that it
-  // declares. AVI files and bare streams have no presentation times, so their units' times rise in decoding
-  // order: the nth picture displayed takes the nth time.
+  // Empty at the end. Throws `damaged`, after the last access unit, if the file breaks off before the end
+  // that it declares. AVI files and bare streams have no presentation times, so their access units' times
+  // rise in decoding order: the nth picture displayed takes the nth time.
   std::optional<AccessUnit> next();
 
  private:

@@ -36,9 +36,9 @@ class ConnectionListener {
 
   // Asked before the password is first used. After a no, the connection has failed.
   virtual bool may_log_in() = 0;
-  // The camera is alive and has refused no login, though it has yet to send a usable unit.
+  // The camera is alive and has refused no login, though it has yet to send a usable access unit.
   virtual void on_progress() = 0;
-  // `after_gap`: data was lost in this unit or before it.
+  // `after_gap`: data was lost in this access unit or before it.
   virtual void on_unit(AccessUnit unit, bool after_gap) = 0;
   virtual void on_failure(const Failure& failure) = 0;
   // A connection follows none itself, so it only ever speaks to the host that it was given.

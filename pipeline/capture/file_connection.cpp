@@ -17,7 +17,7 @@ constexpr std::size_t reorder_depth = 16;    // the most that H.264 and H.265 al
 constexpr MediaTime longest_pause = 2s;      // a longer gap in a file is a jump of its clock
 constexpr MediaTime lone_frame_time = 40ms;  // for a file of one frame
 
-// A file's units without end, each pass dated after the one before.
+// A file's access units without end, each pass dated after the one before.
 class ClipLoop {
  public:
   explicit ClipLoop(std::filesystem::path path) : path_(std::move(path)) {}
@@ -65,7 +65,7 @@ class FileConnection final : public Connection {
     }
   }
 
-  // Units leave in decoding order, at the instants at which pictures are displayed.
+  // Access units leave in decoding order, at the instants at which pictures are displayed.
   void play(const std::stop_token& stop) {
     std::deque<AccessUnit> ahead;
     std::multiset<MediaTime> instants;

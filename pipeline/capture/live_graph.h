@@ -8,7 +8,7 @@
 
 namespace ocelli {
 
-// What every live GStreamer source shares: its units, its faults and its end go to a listener.
+// What every live GStreamer source shares: its access units, its faults and its end go to a listener.
 class LiveGraph : public Connection {
  public:
   using Explain = std::function<Failure(const gst::Fault&)>;
@@ -27,7 +27,7 @@ class LiveGraph : public Connection {
  private:
   ConnectionListener& listener_;
   std::atomic<bool> has_delivered_ = false;
-  std::atomic<std::size_t> pending_bytes_ = 0;  // since the last unit
+  std::atomic<std::size_t> pending_bytes_ = 0;  // since the last access unit
   gst::AccessUnitOutlet outlet_;
   gst::Graph graph_;  // last, so that it stops first
 };

@@ -5,7 +5,7 @@
 namespace ocelli {
 namespace {
 
-// Twice what H.264 and H.265 can hold back, as each field may be a unit.
+// Twice what H.264 and H.265 can hold back, as each field may be an access unit.
 constexpr std::uint64_t longest_wait = 32;
 
 }  // namespace
@@ -22,7 +22,7 @@ MediaTime PictureTimes::take(std::uint64_t unit) {
   const auto own = waiting_.find(unit);
   if (own == waiting_.end()) return latest_;
   if (rising_) {
-    // The earliest time moves up to this unit, and the others stay in order.
+    // The earliest time moves up to this access unit, and the others stay in order.
     for (auto later = own; later != waiting_.begin(); --later)
       std::swap(std::prev(later)->second, own->second);
   }

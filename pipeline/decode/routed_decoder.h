@@ -22,7 +22,7 @@ class RoutedDecoder {
   void choose(DecoderChoice choice) { choice_ = choice; }
   // Whether decode() would have to open a decoder for this format, which is slow.
   bool must_open(const StreamFormat& format) const;
-  // Throws `damaged` for a unit that cannot be decoded. After any other error there is no decoder.
+  // Throws `damaged` for an access unit that cannot be decoded. After any other error there is no decoder.
   void decode(const AccessUnit& unit, const PictureHandler& handler);
   // The same in steps, as Decoder has them. A decoder that must be opened does it all in the first.
   void start(const AccessUnit& unit, const PictureHandler& handler);

@@ -22,8 +22,8 @@ namespace {
 // Plugins whose decoders run on the CPU and deliver on the thread that feeds them, best first.
 constexpr std::array<std::string_view, 4> software_plugins = {"jpeg", "libav", "vpx", "aom"};
 
-// A unit's number rides to its picture as a reference timestamp. A plain timestamp would not do: decoders
-// rewrite those that run backwards.
+// An access unit's number rides to its picture as a reference timestamp. A plain timestamp would not do:
+// decoders rewrite those that run backwards.
 GstCaps* unit_numbering() {
   static GstCaps* const caps = gst_caps_new_empty_simple("timestamp/x-ocelli-unit");
   return caps;
@@ -135,7 +135,8 @@ class SoftwareDecoder final : public Decoder {
     format_ = format;
   }
 
-  // libav's elements report no error for a unit that they cannot decode; they only never start its picture.
+  // libav's elements report no error for an access unit that they cannot decode; they only never start its
+  // picture.
   bool was_ignored(std::uint64_t number) const {
     const CodecTraits* codec = traits_of(format_->codec);
     if (!codec || codec->intra_only) return false;

@@ -6,7 +6,7 @@
 namespace ocelli {
 namespace {
 
-// Roughly what holding a unit costs besides its data, so that a flood of tiny ones is bounded too.
+// Roughly what holding an access unit costs besides its data, so that a flood of tiny ones is bounded too.
 constexpr std::size_t overhead_bytes = 512;
 constexpr Seconds usual_keyframe_interval{2};
 

@@ -24,8 +24,8 @@ class Encoder {
   explicit Encoder(const EncoderOptions& options);
   ~Encoder();
 
-  // Takes a gray or NV12 host frame, scaled if it is not of the profile's size. Returns the units that are
-  // ready, in decoding order.
+  // Takes a gray or NV12 host frame, scaled if it is not of the profile's size. Returns the access units that
+  // are ready, in decoding order.
   std::vector<AccessUnit> encode(FrameView frame, MediaTime time);
   // Returns the rest. Nothing may follow.
   std::vector<AccessUnit> finish();

@@ -7,14 +7,14 @@
 
 namespace ocelli {
 
-// Where a feed's units go. Neither call may block.
+// Where a feed's access units go. Neither call may block.
 class FeedSink {
  public:
   virtual ~FeedSink() = default;
 
-  // When the oldest unit that the client has yet to take was due.
+  // When the oldest access unit that the client has yet to take was due.
   virtual std::optional<Instant> waiting_since() = 0;
-  // `time` is the unit's time of display. False once the client has gone.
+  // `time` is the access unit's time of display. False once the client has gone.
   virtual bool send(const AccessUnit& unit, MediaTime time, Instant due) = 0;
 };
 
@@ -28,7 +28,7 @@ class SimulatedFeed {
   SimulatedFeed(const Timeline& timeline, Instant origin, Instant now, FeedSink& sink, Lateness& lateness);
 
   Instant due() const { return origin_ + timeline_.due(slot_); }
-  // Sends or drops the unit that is due. False once the client has gone.
+  // Sends or drops the access unit that is due. False once the client has gone.
   bool advance(Instant now);
 
  private:
@@ -38,7 +38,7 @@ class SimulatedFeed {
   Lateness& lateness_;
 
   std::int64_t slot_;
-  std::int64_t behind_;  // the unit sent is that of so many slots earlier
+  std::int64_t behind_;  // the access unit sent is that of so many slots earlier
   bool dropping_ = false;
 };
 

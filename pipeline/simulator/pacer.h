@@ -10,7 +10,7 @@
 
 namespace ocelli {
 
-// One thread that sends many feeds' units when they are due. Any thread may call it.
+// One thread that sends many feeds' access units when they are due. Any thread may call it.
 class Pacer {
  public:
   // From now on only the pacer calls the feed, until it ends or is destroyed.

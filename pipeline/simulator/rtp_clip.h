@@ -9,7 +9,7 @@
 
 namespace ocelli {
 
-// A clip cut into RTP packets once, for every camera. Each unit's bytes are its packets as they are
+// A clip cut into RTP packets once, for every camera. Each access unit's bytes are its packets as they are
 // interleaved on an RTSP connection: '$', a channel, two bytes of length, and the packet.
 struct RtpClip {
   Timeline timeline;
@@ -18,10 +18,10 @@ struct RtpClip {
 
 inline constexpr std::size_t interleave_bytes = 4;
 
-// Throws invalid_argument unless the units are of a known codec and start with a keyframe.
+// Throws invalid_argument unless the access units are of a known codec and start with a keyframe.
 RtpClip packetize(std::vector<AccessUnit> units);
 
-// Calls `visit` with each packet of a unit, its interleaving included.
+// Calls `visit` with each packet of an access unit, its interleaving included.
 template <typename Visit>
 void for_each_packet(std::span<std::uint8_t> unit, Visit visit) {
   while (!unit.empty()) {

@@ -23,7 +23,7 @@ struct ClipPreparation {
 std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path,
                                      const ClipPreparation& preparation = {});
 
-// What the units are when played in a loop: the rates are measured.
+// What the access units are when played in a loop: the rates are measured.
 StreamInfo profile_of(const std::vector<AccessUnit>& units);
 
 }  // namespace ocelli

@@ -7,8 +7,8 @@
 
 namespace ocelli {
 
-// A clip played in a loop without end. Slot n is the nth instant at which a unit is sent, counted across
-// loops. Any thread may call it.
+// A clip played in a loop without end. Slot n is the nth instant at which an access unit is sent, counted
+// across loops. Any thread may call it.
 class Timeline {
  public:
   // Throws invalid_argument unless `units` start with a keyframe.
@@ -17,7 +17,7 @@ class Timeline {
   MediaTime length() const { return length_; }  // of one loop
   const AccessUnit& unit(std::int64_t slot) const { return units_[slot % std::ssize(units_)]; }
   MediaTime due(std::int64_t slot) const;
-  // How much later than it is due the slot's unit is displayed; not 0 only with B-frames.
+  // How much later than it is due the slot's access unit is displayed; not 0 only with B-frames.
   MediaTime display_delay(std::int64_t slot) const;
   std::int64_t slot_after(MediaTime time) const;
   std::int64_t keyframe_at_or_before(std::int64_t slot) const;
@@ -27,7 +27,7 @@ class Timeline {
 
  private:
   std::vector<AccessUnit> units_;
-  std::vector<MediaTime> instants_;  // the units' times, in rising order
+  std::vector<MediaTime> instants_;  // the access units' times, in rising order
   std::vector<std::int64_t> keyframes_;
   MediaTime length_{};
 };

@@ -14,7 +14,8 @@ namespace ocelli::gst {
 class AccessUnitOutlet {
  public:
   struct Handlers {
-    // `after_gap` marks the first unit, and one that data was lost in or before. False stops the stream.
+    // `after_gap` marks the first access unit, and one that data was lost in or before. False stops the
+    // stream.
     std::function<bool(AccessUnit unit, bool after_gap)> on_unit;
     std::function<void()> on_end;
   };

@@ -64,7 +64,7 @@ Owner<GstPad> sink_pad(GstElement* element);
 // Such as "video/x-h264"; empty for caps that name none.
 std::string_view media_type(const GstCaps* caps);
 
-// A read-only buffer that shares the unit's bytes.
+// A read-only buffer that shares the access unit's bytes.
 Owner<GstBuffer> buffer_of(const AccessUnit& unit);
 
 inline GstClockTime clock_time(std::chrono::nanoseconds time) {
