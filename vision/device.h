@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -124,9 +123,6 @@ class Device {
   // For what share of a recent moment the decoders were busy, for any process. Empty where nothing meters
   // that.
   virtual std::optional<double> decoder_load() const { return std::nullopt; }
-  // From now on it has one pool of decoders with `twin`, a device on the same hardware, and one
-  // decoder_use(). Call it before opening any.
-  virtual void pool_decoders_with(Device& /*twin*/) {}
   // Turns sharing on for streams opened once `watermark` decoders are in use, if a shared decoder gives
   // exactly the pictures of a private one for `sample`, an H.264 clip of one group of pictures. Takes about
   // half a second. Throws `unsupported`, with the reason, and leaves sharing off otherwise.
