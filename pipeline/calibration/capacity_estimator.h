@@ -18,9 +18,6 @@
 
 namespace ocelli {
 
-struct Allowance;
-struct Claim;
-
 // Keeps one device's cost model and limits true while its cameras run. Any thread may call it, and no call
 // after construction waits for the device, which must outlive it.
 class CapacityEstimator {
@@ -45,8 +42,6 @@ class CapacityEstimator {
   CostModel cost_model() const;
   ResourceLimits limits() const;
   Machine machine() const;
-  Allowance allowance() const;
-  Claim claim(const Workload& wanted) const;
 
   // Searches for the driver's limit on decoders now, unless it is known, and waits for it. Otherwise the
   // first observe() starts that search in the background.

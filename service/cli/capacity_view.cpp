@@ -52,7 +52,6 @@ void add_conditions(const v1::Device& device, Table& table) {
   add("Parked", device.parked_cameras() > 0 ? counted(device.parked_cameras(), "camera") : "", Tone::warning);
   add("Overload", overload_text(device), Tone::bad);
   add("Draining", device.draining() ? "it takes no cameras" : "", Tone::warning);
-  add("Shared with", device.shares_hardware_with(), Tone::plain);
   add("Decoders", decoders_text(device), Tone::plain);
 }
 
@@ -112,22 +111,19 @@ std::string device_table(const v1::ListDevicesResponse& list) {
   std::string profile;
   for (const auto& device : list.devices()) {
     const auto& fit = device.capacity().with_headroom();
-    const auto& twin = device.shares_hardware_with();
-    const auto overload = overload_text(device);
     profile = device.capacity().profile();
-    table.add(
-        {device_id(device.name()),
-         device.worker(),
-         device.alias(),
-         device.display_name(),
-         device.draining() ? Cell("DRAINING", Tone::warning) : Cell("ACTIVE", Tone::good),
-         count(device.cameras()),
-         {count(device.real_time_cameras()), tone_of(device.real_time())},
-         count(device.parked_cameras()),
-         twin.empty() ? count(fit.additional_cameras()) : "",
-         twin.empty() ? fit.bottleneck() : "",
-         decoders_text(device),
-         overload.empty() && !twin.empty() ? Cell("shares the room of " + twin) : Cell(overload, Tone::bad)});
+    table.add({device_id(device.name()),
+               device.worker(),
+               device.alias(),
+               device.display_name(),
+               device.draining() ? Cell("DRAINING", Tone::warning) : Cell("ACTIVE", Tone::good),
+               count(device.cameras()),
+               {count(device.real_time_cameras()), tone_of(device.real_time())},
+               count(device.parked_cameras()),
+               count(fit.additional_cameras()),
+               fit.bottleneck(),
+               decoders_text(device),
+               Cell(overload_text(device), Tone::bad)});
   }
   return fmt::format("{}\nROOM is in further cameras of {}.\n", table.text(), profile);
 }

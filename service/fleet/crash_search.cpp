@@ -47,7 +47,8 @@ bool may_run_somewhere(const CameraResource& camera, const WorkerList& listed) {
 
 }  // namespace
 
-void CrashSearch::observe(const std::vector<FleetView::Camera>& cameras, const WorkerList& listed, Instant now) {
+void CrashSearch::observe(const std::vector<FleetView::Camera>& cameras, const WorkerList& listed,
+                          Instant now) {
   const Instant before = std::exchange(now_, now);
   ++observations_;
   for (const auto& camera : cameras) {

@@ -219,7 +219,7 @@ struct FleetView::Impl {
   std::set<std::string> awaited;
   std::map<std::string, std::string> unlisted_versions;  // of awaited workers' Leases, as read directly
   Liveness liveness;
-  bool settling = false;  // as last announced
+  bool settling = false;                                          // as last announced
   FailureLog unanswered{"cannot tell whether a worker is dead"};  // `judge` alone uses it
   Source camera_source;
   Source lease_source;

@@ -33,7 +33,8 @@ int cameras_at_server(const MeasureOptions& options, const DeviceInfo& device) {
   // Every host has a device called cpu.
   if (device.kind == DeviceKind::cpu && !server.loopback()) return 0;
   try {
-    const auto listed = connect(server, options.security)->call<v1::ListDevicesResponse>(v1::ListDevicesRequest());
+    const auto listed =
+        connect(server, options.security)->call<v1::ListDevicesResponse>(v1::ListDevicesRequest());
     for (const auto& each : listed.devices()) {
       if (each.name() == device_name(device.id)) return each.cameras();
     }
