@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <glib.h>
+#include <google/protobuf/text_format.h>
 
 #include <set>
 
@@ -65,41 +66,41 @@ std::filesystem::path existing_folder(const std::string& path, const std::string
 
 void take_password_file(const std::filesystem::path& file, v1::Camera& camera) {
   const auto password = as_setting("password_file", [&] { return read_password_file(file); });
+  camera.clear_password_file();
   // A pipe cannot be read again.
   if (!is_regular_file(file)) return camera.set_password(password);
   camera.set_password_file(absolute(file).lexically_normal().string());
 }
 
-v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& rules) {
+// The two messages number their fields differently and name them alike, so they are copied as text.
+v1::Camera same_named_settings(v1::Config::ListedCamera listed) {
+  listed.clear_id();
+  listed.clear_group();
+  listed.clear_force();
+  std::string text;
   v1::Camera camera;
+  if (google::protobuf::TextFormat::PrintToString(listed, &text) &&
+      google::protobuf::TextFormat::ParseFromString(text, &camera)) {
+    return camera;
+  }
+  throw Error(ErrorCode::internal, "a listed camera has a setting that a camera lacks");
+}
+
+v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& rules) {
+  v1::Camera camera = same_named_settings(listed);
+  camera.set_forced(listed.force());
   camera.set_name(as_setting("id", [&] { return camera_name(listed.id()); }));
   if (listed.uri().empty()) throw InvalidSetting("uri", "is missing");
   as_setting("uri", [&] {
     Source source = split_credentials({listed.uri()});
     rules.complete({}, source);
   });
-  camera.set_uri(listed.uri());
-  camera.set_user(listed.user());
   if (listed.has_password() && listed.has_password_file()) {
     throw InvalidSetting("password_file", "cannot be given together with password");
   }
-  if (listed.has_password()) camera.set_password(listed.password());
   if (listed.has_password_file()) take_password_file(listed.password_file(), camera);
-  if (listed.has_transport()) camera.set_transport(listed.transport());
-  if (listed.has_decoder()) camera.set_decoder(listed.decoder());
-  if (listed.has_analysis()) *camera.mutable_analysis() = listed.analysis();
-  if (listed.has_priority()) camera.set_priority(listed.priority());
   if (!listed.profile().empty()) as_setting("profile", [&] { parse_profile(listed.profile()); });
-  camera.set_profile(listed.profile());
-  camera.set_device(listed.device());
-  camera.set_forced(listed.force());
-  camera.set_paused(listed.paused());
-  if (listed.has_schedule()) *camera.mutable_schedule() = listed.schedule();
-  *camera.mutable_labels() = listed.labels();
-  *camera.mutable_node_selector() = listed.node_selector();
   refuse_node_selector(camera);
-  if (listed.has_tls()) *camera.mutable_tls() = listed.tls();
-  if (listed.has_evidence()) *camera.mutable_evidence() = listed.evidence();
   to_spec(accepted(camera));
   return camera;
 }

@@ -1,6 +1,7 @@
 #include "service/config/serve_options.h"
 
 #include "service/model/convert.h"
+#include "service/model/fields.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
 
@@ -57,6 +58,15 @@ cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])"
   EXPECT_EQ(to_spec(options.cameras->at(0).camera),
             (CameraSpec{"door", {"clip.mp4"}, DecoderChoice::software}));
   EXPECT_EQ(options.cameras->at(0).camera.password_file(), folder / "secret");
+}
+
+TEST(ServeOptions, AListedCamerasSettingsHaveTheNamesAndTypesOfACameras) {
+  for (const auto* listed : fields_of(*v1::Config::ListedCamera::descriptor())) {
+    if (listed->name() == "id" || listed->name() == "group" || listed->name() == "force") continue;
+    const auto* const field = v1::Camera::descriptor()->FindFieldByName(listed->name());
+    ASSERT_NE(field, nullptr) << listed->name();
+    EXPECT_EQ(field->type(), listed->type()) << listed->name();
+  }
 }
 
 TEST(ServeOptions, PointsAtTheLineOfABadValue) {
