@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "pipeline/media/fit.h"
 #include "pipeline/media/still_image.h"
@@ -62,7 +63,9 @@ std::map<std::string, Look> looks_of(CameraReader& cameras, const std::set<std::
 }  // namespace
 
 ThumbnailCache::ThumbnailCache(CameraReader& cameras)
-    : cameras_(cameras), thread_([this](const std::stop_token& stop) { serve(stop); }) {}
+    : cameras_(cameras),
+      rounds_("thumbnails were not fetched", kept_for, [this](const std::stop_token& stop) { serve(stop); }) {
+}
 
 std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
   auto looks = looks_of(cameras_, ids);
@@ -84,10 +87,10 @@ std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
     const bool colour = looks.size() <= max_colour_cameras && look.recognisable;
     order = {order.colour || colour, look.pixels, look.view};
   }
-  if (!due.empty()) changed_.notify_all();
+  if (!due.empty()) rounds_.wake();
   if (!due.empty() && waiting_callers_ < max_waiting_callers) {
     ++waiting_callers_;
-    changed_.wait_for(lock, patience, [&] {
+    collected_.wait_for(lock, patience, [&] {
       std::erase_if(due, [this](const std::string& id) { return !orders_.contains(id); });
       return due.empty();
     });
@@ -107,27 +110,26 @@ std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
 }
 
 void ThumbnailCache::serve(const std::stop_token& stop) {
-  for (Instant next_round = now(); !stop.stop_requested();) {
-    {
-      std::unique_lock lock(mutex_);
-      if (!changed_.wait_for(lock, stop, kept_for, [this] { return !orders_.empty(); })) {
-        cache_.clear();
-        continue;
-      }
-    }
-    if (now() >= next_round) {
+  while (has_orders() && !stop.stop_requested()) {
+    if (now() >= next_round_) {
       start_round();
-      next_round = now() + round_interval;
+      next_round_ = now() + round_interval;
     }
     std::this_thread::sleep_for(poll_interval);
     collect();
   }
 }
 
+// It also forgets the pictures that are too old to show.
+bool ThumbnailCache::has_orders() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(cache_, [oldest = now() - kept_for](const auto& each) { return each.second.taken < oldest; });
+  return !orders_.empty();
+}
+
 // Colour goes to those that have waited longest. Past the budget, one with a picture waits for a later round.
 std::map<std::string, ThumbnailCache::Order> ThumbnailCache::choose_round() {
   const std::lock_guard lock(mutex_);
-  std::erase_if(cache_, [](const auto& cached) { return now() - cached.second.taken > kept_for; });
   std::multimap<Instant, std::string> by_age;
   for (const auto& [id, order] : orders_) {
     const auto cached = cache_.find(id);
@@ -183,7 +185,7 @@ void ThumbnailCache::collect() {
     if (cached) cache_[done.key()] = std::move(*cached);
     orders_.erase(done.key());
   }
-  changed_.notify_all();
+  collected_.notify_all();
 }
 
 }  // namespace ocelli

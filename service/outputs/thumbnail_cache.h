@@ -6,9 +6,9 @@
 #include <mutex>
 #include <set>
 #include <string>
-#include <thread>
 #include <vector>
 
+#include "pipeline/base/periodic_task.h"
 #include "pipeline/scene/frame_report.h"
 
 namespace ocelli {
@@ -50,20 +50,22 @@ class ThumbnailCache {
   };
 
   void serve(const std::stop_token& stop);
+  bool has_orders();
   std::map<std::string, Order> choose_round();
   void start_round();
   void collect();
 
   CameraReader& cameras_;
-  std::map<std::string, Fetch> fetches_;  // the thread's
+  std::map<std::string, Fetch> fetches_;  // only for `rounds_`, like the next
+  Instant next_round_;
 
   std::mutex mutex_;  // never held while reading the cameras
-  std::condition_variable_any changed_;
+  std::condition_variable collected_;
   std::map<std::string, Cached> cache_;
   std::map<std::string, Order> orders_;  // until the picture has come, or cannot
   int waiting_callers_ = 0;
 
-  std::jthread thread_;
+  PeriodicTask rounds_;
 };
 
 }  // namespace ocelli

@@ -29,12 +29,12 @@ Cut::Cut(std::span<const AccessUnit> history, Instant start, Instant event, Inst
     passed += unit.bytes.size();
   }
   append(history.subspan(first));
-  complete_ = complete_ || units_.empty();
+  complete_ = complete_ || access_units_.empty();
 }
 
 void Cut::extend(std::span<const AccessUnit> history) {
   if (complete_) return;
-  const auto joint = std::ranges::find_if(history, [last = units_.back()](const AccessUnit& unit) {
+  const auto joint = std::ranges::find_if(history, [last = access_units_.back()](const AccessUnit& unit) {
     return unit.bytes.data() == last.bytes.data() && unit.arrival == last.arrival;
   });
   complete_ = joint == history.end();
@@ -44,9 +44,9 @@ void Cut::extend(std::span<const AccessUnit> history) {
 void Cut::append(std::span<const AccessUnit> units) {
   for (const AccessUnit& unit : units) {
     complete_ = unit.arrival > end_ || bytes_ + unit.bytes.size() > max_bytes ||
-                (!units_.empty() && !same_picture_format(unit, units_.front()));
+                (!access_units_.empty() && !same_picture_format(unit, access_units_.front()));
     if (complete_) return;
-    units_.push_back(unit);
+    access_units_.push_back(unit);
     bytes_ += unit.bytes.size();
   }
 }

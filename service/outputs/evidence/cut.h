@@ -23,13 +23,13 @@ class Cut {
 
   Instant end() const { return end_; }
   std::size_t bytes() const { return bytes_; }
-  const std::vector<AccessUnit>& units() const { return units_; }
+  const std::vector<AccessUnit>& access_units() const { return access_units_; }
 
  private:
   void append(std::span<const AccessUnit> units);
 
   Instant end_;
-  std::vector<AccessUnit> units_;
+  std::vector<AccessUnit> access_units_;
   std::size_t bytes_ = 0;
   bool complete_ = false;
 };

@@ -109,7 +109,8 @@ void EvidenceRecorder::begin(const v1::Event& event) {
   try {
     Cut cut(cameras_.history(event.camera()), later(happened, -policy.pre_roll), happened,
             later(happened, policy.post_roll));
-    if (cut.units().empty()) return store_.lose(key, "the camera's packets of that time are not at hand");
+    if (cut.access_units().empty())
+      return store_.lose(key, "the camera's packets of that time are not at hand");
     ++held_clips_;
     held_clip_bytes_ += cut.bytes();
     clips_.push_back({key, event.camera(), std::move(cut)});
@@ -168,12 +169,12 @@ bool EvidenceRecorder::advance(OpenClip& clip) {
 
 void EvidenceRecorder::store(const OpenClip& clip) {
   workers_.post([this, key = clip.key, cut = clip.cut] {
-    const CodecTraits* const codec = traits_of(cut.units().front().format->codec);
+    const CodecTraits* const codec = traits_of(cut.access_units().front().format->codec);
     if (codec == nullptr) {
       store_.lose(key, "clips are cut only from " + codec_titles("and"));
     } else {
       store_.put(key, codec->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4, cut.bytes(),
-                 [&](const auto& path) { remux(cut.units(), path); });
+                 [&](const auto& path) { remux(cut.access_units(), path); });
     }
     held_clip_bytes_ -= cut.bytes();
     --held_clips_;

@@ -25,7 +25,7 @@ std::vector<AccessUnit> stream(int from, int until, Size size = {64, 48}, std::s
 }
 
 std::pair<Instant, Instant> extent(const Cut& cut) {
-  return {cut.units().front().arrival, cut.units().back().arrival};
+  return {cut.access_units().front().arrival, cut.access_units().back().arrival};
 }
 
 TEST(Cut, RunsFromTheKeyframeBeforeThePreRollToTheEndOfThePostRoll) {
@@ -35,7 +35,7 @@ TEST(Cut, RunsFromTheKeyframeBeforeThePreRollToTheEndOfThePostRoll) {
   cut.extend(stream(15, 25));
   EXPECT_TRUE(cut.complete());
   EXPECT_EQ(extent(cut), std::pair(at(5), at(21)));
-  EXPECT_EQ(cut.units().size(), 17);
+  EXPECT_EQ(cut.access_units().size(), 17);
 }
 
 TEST(Cut, EndsWhereTheStreamBreaksOffOrChanges) {
@@ -56,7 +56,7 @@ TEST(Cut, AHeavyStreamGivesUpPreRollRatherThanItsEvent) {
 }
 
 TEST(Cut, HoldsNothingOfAnEventThatTheHistoryHasLeftBehind) {
-  EXPECT_TRUE(Cut(stream(20, 30), at(0), at(5), at(10)).units().empty());
+  EXPECT_TRUE(Cut(stream(20, 30), at(0), at(5), at(10)).access_units().empty());
 }
 
 // Presentation times in milliseconds of units that arrive 40 ms apart, of which the first is a keyframe.
