@@ -22,10 +22,11 @@ void DeviceHistograms::observe_batch(int frames, const BatchTimings& timings) {
 }
 
 void DeviceHistograms::add_to(Scrape& scrape, const std::string& device_id) const {
-  scrape.add_series("ocelli_frame_latency_seconds", {device_id}, latency_.Collect());
-  scrape.add_series("ocelli_batch_frames", {device_id}, batch_frames_.Collect());
+  scrape.add_series("ocelli_frame_latency_seconds", {device_id}).histogram = latency_.Collect().histogram;
+  scrape.add_series("ocelli_batch_frames", {device_id}).histogram = batch_frames_.Collect().histogram;
   for (std::size_t i = 0; i < stages_.size(); ++i)
-    scrape.add_series("ocelli_stage_duration_seconds", {device_id, stage_names.at(i)}, stages_[i].Collect());
+    scrape.add_series("ocelli_stage_duration_seconds", {device_id, stage_names.at(i)}).histogram =
+        stages_[i].Collect().histogram;
 }
 
 }  // namespace ocelli

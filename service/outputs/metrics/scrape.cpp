@@ -35,12 +35,13 @@ Scrape::Scrape() {
         {std::string(metric.name), std::string(metric.help), prometheus_type(metric.type), {}});
 }
 
-void Scrape::add_series(std::string_view name, Labels labels, prometheus::ClientMetric series) {
+prometheus::ClientMetric& Scrape::add_series(std::string_view name, Labels labels) {
   const std::size_t row = row_of(name, labels.size());
-  for (const std::string_view value : labels)
-    series.label.push_back(
-        {std::string(metric_catalog()[row].labels[series.label.size()]), std::string(value)});
-  families_[row].metric.push_back(std::move(series));
+  prometheus::ClientMetric& series = families_[row].metric.emplace_back();
+  series.label.reserve(labels.size());
+  for (auto label = metric_catalog()[row].labels.begin(); const std::string_view value : labels)
+    series.label.push_back({std::string(*label++), std::string(value)});
+  return series;
 }
 
 void Scrape::add_process(int subscribers) {

@@ -20,10 +20,11 @@ class Scrape {
   // A gauge or a counter.
   template <typename Number>
   void add(std::string_view name, Labels labels, Number value) {
-    add_series(name, labels,
-               {.counter = {static_cast<double>(value)}, .gauge = {static_cast<double>(value)}});
+    prometheus::ClientMetric& series = add_series(name, labels);
+    series.counter.value = series.gauge.value = static_cast<double>(value);
   }
-  void add_series(std::string_view name, Labels labels, prometheus::ClientMetric series);
+  // To be filled in before the next call.
+  prometheus::ClientMetric& add_series(std::string_view name, Labels labels);
   // What a service and a controller both report.
   void add_process(int subscribers);
 
