@@ -11,7 +11,7 @@ install(CODE "
   execute_process(COMMAND \"$<TARGET_FILE:ocelli>\" completion
     OUTPUT_FILE \${share}/bash-completion/completions/ocelli COMMAND_ERROR_IS_FATAL ANY)")
 # Laid out as in the repository, so that the links between them hold.
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY deploy docs examples proto TYPE DOC PATTERN debian EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 # These name the package's own paths, so a plain install leaves them out.

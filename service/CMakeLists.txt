@@ -4,8 +4,7 @@ find_package(SQLite3 REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(service_libraries REQUIRED IMPORTED_TARGET absl_strings absl_time cpp-httplib gio-2.0
-  libcurl openssl yaml-cpp)
+pkg_check_modules(service_libraries REQUIRED IMPORTED_TARGET absl_strings absl_time gio-2.0 libcurl openssl yaml-cpp)
 pkg_check_modules(mosquitto REQUIRED IMPORTED_TARGET libmosquitto)
 pkg_check_modules(pugixml REQUIRED IMPORTED_TARGET pugixml)
 find_library(CSV_LIBRARY csv REQUIRED)
@@ -21,8 +20,6 @@ ocelli_layers(service ON ocelli_pipeline ocelli_messages HEADERS service_headers
 target_link_libraries(ocelli_store PRIVATE SQLite::SQLite3)
 target_link_libraries(ocelli_outputs PUBLIC PkgConfig::prometheus PRIVATE PkgConfig::mosquitto)
 target_link_libraries(ocelli_transport PRIVATE Boost::headers ${GRPC_REFLECTION_LIBRARY})
-# Boost 1.74 does not know that Clang has standard coroutines.
-target_compile_definitions(ocelli_transport PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
 target_link_libraries(ocelli_fleet PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(ocelli_tools PRIVATE PkgConfig::pugixml ${CSV_LIBRARY})
 target_link_libraries(ocelli_cli PRIVATE CLI11::CLI11)

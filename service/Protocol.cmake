@@ -1,6 +1,5 @@
-# The code generated from proto/. Only services.proto brings in gRPC.
+# The code generated from proto/. Calls are served and made from their descriptors, so it has no gRPC stubs.
 find_program(PROTOC_PROGRAM protoc REQUIRED)
-find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
 pkg_check_modules(protobuf REQUIRED IMPORTED_TARGET GLOBAL protobuf)
 pkg_check_modules(grpc REQUIRED IMPORTED_TARGET GLOBAL grpc++)
 
@@ -10,7 +9,7 @@ file(MAKE_DIRECTORY ${generated_root})
 file(GLOB_RECURSE protos CONFIGURE_DEPENDS RELATIVE ${proto_root} ${proto_root}/*.proto)
 list(TRANSFORM protos PREPEND ${proto_root}/ OUTPUT_VARIABLE proto_paths)
 
-set(generated ocelli/v1/services.grpc.pb.cc ocelli/v1/services.grpc.pb.h)
+set(generated "")
 foreach(proto ${protos})
   string(REGEX REPLACE "\\.proto$" "" stem ${proto})
   list(APPEND generated ${stem}.pb.cc ${stem}.pb.h)
@@ -20,8 +19,6 @@ list(TRANSFORM generated PREPEND ${generated_root}/)
 add_custom_command(
   OUTPUT ${generated}
   COMMAND ${PROTOC_PROGRAM} -I ${proto_root} --cpp_out ${generated_root} ${protos}
-  COMMAND ${PROTOC_PROGRAM} -I ${proto_root} --grpc_out ${generated_root}
-          --plugin=protoc-gen-grpc=${GRPC_PLUGIN_PROGRAM} ocelli/v1/services.proto
   DEPENDS ${proto_paths}
   COMMENT "Generating code from proto/")
 

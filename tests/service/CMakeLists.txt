@@ -6,3 +6,12 @@ target_compile_definitions(service_doubles PUBLIC
 # cpp-httplib's header must be read with the definitions that its library was built with.
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 target_link_libraries(service_doubles PRIVATE PkgConfig::httplib)
+
+# Stubs as users generate them, for a client that owes nothing to ours.
+find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
+set(stubs ${PROJECT_BINARY_DIR}/generated/ocelli/v1/services.grpc.pb)
+add_custom_command(OUTPUT ${stubs}.cc ${stubs}.h
+  COMMAND ${PROTOC_PROGRAM} -I ${PROJECT_SOURCE_DIR}/proto --grpc_out ${PROJECT_BINARY_DIR}/generated
+          --plugin=protoc-gen-grpc=${GRPC_PLUGIN_PROGRAM} ocelli/v1/services.proto
+  DEPENDS ocelli_generated ${PROJECT_SOURCE_DIR}/proto/ocelli/v1/services.proto)
+target_sources(transport_tests PRIVATE ${stubs}.cc)
