@@ -8,7 +8,7 @@
 
 namespace ocelli::cpu {
 
-// As Device::correlate. It starts threads of its own, so that frames never queue behind a long comparison.
+// As Analyzer::correlate. It starts threads of its own, so that frames never queue behind a long comparison.
 std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails, float min_correlation,
                                       int threads);
 

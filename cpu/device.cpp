@@ -39,28 +39,13 @@ hwy::AlignedFreeUniquePtr<std::uint8_t[]> reserve_ring(std::size_t bytes) {
   return block;
 }
 
-class CpuDevice final : public Device {
+class CpuAnalyzer final : public Analyzer {
  public:
-  CpuDevice(std::size_t ring_bytes, int threads)
-      : info_{.id = "cpu", .name = processor_name(), .threads = threads},
-        block_(reserve_ring(ring_bytes)),
-        ring_({block_.get(), ring_bytes}, Memory::host),
-        batches_(threads) {}
+  explicit CpuAnalyzer(int threads) : threads_(threads), batches_(threads) {}
 
-  const DeviceInfo& info() const override { return info_; }
-  DeviceMemory memory() const override { return {}; }
   BatchLimits limits() const override {
-    return {frames_per_thread * info_.threads, pixels_per_thread * info_.threads, BatchQueue::in_flight};
+    return {frames_per_thread * threads_, pixels_per_thread * threads_, BatchQueue::in_flight};
   }
-
-  FrameRing& ring(Memory memory) override {
-    if (memory != Memory::host) throw Error(ErrorCode::unsupported, "the CPU device has only host memory");
-    return ring_;
-  }
-  std::unique_ptr<Decoder> open_decoder(const StreamFormat& /*format*/) override {
-    throw Error(ErrorCode::unsupported, "the CPU device has no hardware decoder");
-  }
-
   void check(const AnalysisSettings& /*settings*/) const override {}
   std::size_t model_bytes(const ModelShape& shape) const override { return CameraModel::bytes(shape); }
   std::unique_ptr<Model> create_model(const ModelShape& shape) override {
@@ -78,14 +63,37 @@ class CpuDevice final : public Device {
 
   std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails,
                                         float min_correlation) override {
-    return cpu::correlate(thumbnails, min_correlation, info_.threads);
+    return cpu::correlate(thumbnails, min_correlation, threads_);
   }
+
+ private:
+  const int threads_;
+  BatchQueue batches_;
+};
+
+class CpuDevice final : public Device {
+ public:
+  CpuDevice(std::size_t ring_bytes, int threads)
+      : info_{.id = "cpu", .name = processor_name(), .threads = threads},
+        block_(reserve_ring(ring_bytes)),
+        ring_({block_.get(), ring_bytes}, Memory::host),
+        analyzer_(threads) {}
+
+  const DeviceInfo& info() const override { return info_; }
+  DeviceMemory memory() const override { return {}; }
+  FrameRing& ring(Memory memory) override {
+    if (memory != Memory::host) throw Error(ErrorCode::unsupported, "the CPU device has only host memory");
+    return ring_;
+  }
+  Analyzer& analyzer() override { return analyzer_; }
+  DecoderFactory& decoders() override { return decoders_; }
 
  private:
   DeviceInfo info_;
   hwy::AlignedFreeUniquePtr<std::uint8_t[]> block_;
   FrameRing ring_;
-  BatchQueue batches_;
+  CpuAnalyzer analyzer_;
+  DecoderFactory decoders_{info_};
 };
 
 }  // namespace

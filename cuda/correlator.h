@@ -14,7 +14,7 @@ struct CorrelationResult {
 };
 
 // `rounds` above 1 repeats the kernels back to back, to time them without the host's launches.
-// Device::correlate(), on a stream of its own so that no batch waits for it. Any thread may call it.
+// Analyzer::correlate(), on a stream of its own so that no batch waits for it. Any thread may call it.
 CorrelationResult correlate_all(std::span<const std::uint8_t> thumbnails, float min_correlation,
                                 const MemoryPool& pool, int multiprocessors, int rounds);
 

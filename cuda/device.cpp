@@ -37,54 +37,12 @@ DeviceInfo describe(const Gpu& gpu) {
   return info;
 }
 
-class CudaDevice : public Device {
+class CudaAnalyzer final : public Analyzer {
  public:
-  CudaDevice(Gpu gpu, const DeviceOptions& options, const Tuning& tuning)
-      : gpu_(std::move(gpu)),
-        info_(describe(gpu_)),
-        tuning_(tuning),
-        pool_(gpu_.ordinal),
-        host_frames_(options.ring_bytes, tuning.transfer),
-        device_frames_(device_ring_bytes(gpu_)),
-        device_ring_(device_frames_.span(), Memory::device),
-        runner_(limits_for(gpu_), host_frames_) {}
-  ~CudaDevice() override { cudaSetDevice(gpu_.ordinal); }
-  CudaDevice(const CudaDevice&) = delete;
-  CudaDevice& operator=(const CudaDevice&) = delete;
+  CudaAnalyzer(const Gpu& gpu, const Tuning& tuning, MemoryPool& pool, PinnedRing& host_frames)
+      : gpu_(gpu), tuning_(tuning), pool_(pool), runner_(limits_for(gpu), host_frames) {}
 
-  const DeviceInfo& info() const override { return info_; }
   BatchLimits limits() const override { return limits_for(gpu_); }
-
-  DeviceMemory memory() const override {
-    gpu_.use();
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cuda::check(cudaMemGetInfo(&free, &total));
-    return {total, free + pool_.spare_bytes(), allocation_count()};
-  }
-
-  FrameRing& ring(Memory memory) override {
-    return memory == Memory::host ? host_frames_.ring() : device_ring_;
-  }
-
-  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
-    info_.decoder_caps.require({.size = format.size, .codec = format.codec});
-    return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
-  }
-  DecoderUse decoder_use() const override { return sessions_.use(); }
-  std::optional<double> decoder_load() const override { return decoder_meter_.read(); }
-
-  void share_decoders(int watermark, std::span<const AccessUnit> sample) override {
-    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
-    gpu_.use();
-    check_sharing(sessions_, sample, device_ring_);
-    sessions_.share_from(watermark);
-  }
-
-  int probe_decoder_limit(const std::stop_token& stop, const Rest& rest) override {
-    gpu_.use();
-    return info_.decode_engines > 0 ? sessions_.probe_limit(stop, rest) : 0;
-  }
 
   void check(const AnalysisSettings& settings) const override {
     if (lay_out(filter_kernel(settings.filter), tuning_.fft_from_weights).shape.path != FilterPath::fft)
@@ -118,16 +76,85 @@ class CudaDevice : public Device {
   }
 
  private:
-  const Gpu gpu_;
-  const DeviceInfo info_;
+  const Gpu& gpu_;
   const Tuning tuning_;
-  MemoryPool pool_;
+  MemoryPool& pool_;
+  BatchRunner runner_;
+};
+
+class NvdecFactory final : public DecoderFactory {
+ public:
+  NvdecFactory(const Gpu& gpu, const DeviceInfo& info, FrameRing& device_ring)
+      : DecoderFactory(info), gpu_(gpu), info_(info), device_ring_(device_ring) {}
+
+  DecoderUse use() const override { return sessions_.use(); }
+  std::optional<double> load() const override { return decoder_meter_.read(); }
+
+  void share_from(int watermark, std::span<const AccessUnit> sample) override {
+    if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
+    gpu_.use();
+    check_sharing(sessions_, sample, device_ring_);
+    sessions_.share_from(watermark);
+  }
+
+  int probe_limit(const std::stop_token& stop, const Rest& rest) override {
+    gpu_.use();
+    return info_.decode_engines > 0 ? sessions_.probe_limit(stop, rest) : 0;
+  }
+
+ private:
+  std::unique_ptr<Decoder> make(const StreamFormat& format) override {
+    return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
+  }
+
+  const Gpu& gpu_;
+  const DeviceInfo& info_;
+  FrameRing& device_ring_;
   SessionPool sessions_{gpu_.ordinal, info_.decoder_caps};
   const LoadMeter decoder_meter_{gpu_.uuid};
+};
+
+class CudaDevice : public Device {
+ public:
+  CudaDevice(Gpu gpu, const DeviceOptions& options, const Tuning& tuning)
+      : gpu_(std::move(gpu)),
+        info_(describe(gpu_)),
+        pool_(gpu_.ordinal),
+        host_frames_(options.ring_bytes, tuning.transfer),
+        device_frames_(device_ring_bytes(gpu_)),
+        device_ring_(device_frames_.span(), Memory::device),
+        decoders_(gpu_, info_, device_ring_),
+        analyzer_(gpu_, tuning, pool_, host_frames_) {}
+  ~CudaDevice() override { cudaSetDevice(gpu_.ordinal); }
+  CudaDevice(const CudaDevice&) = delete;
+  CudaDevice& operator=(const CudaDevice&) = delete;
+
+  const DeviceInfo& info() const override { return info_; }
+
+  DeviceMemory memory() const override {
+    gpu_.use();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda::check(cudaMemGetInfo(&free, &total));
+    return {total, free + pool_.spare_bytes(), allocation_count()};
+  }
+
+  FrameRing& ring(Memory memory) override {
+    return memory == Memory::host ? host_frames_.ring() : device_ring_;
+  }
+
+  Analyzer& analyzer() override { return analyzer_; }
+  DecoderFactory& decoders() override { return decoders_; }
+
+ private:
+  const Gpu gpu_;
+  const DeviceInfo info_;
+  MemoryPool pool_;
   PinnedRing host_frames_;
   DeviceBuffer<std::uint8_t> device_frames_;
   FrameRing device_ring_;
-  BatchRunner runner_;
+  NvdecFactory decoders_;
+  CudaAnalyzer analyzer_;
 };
 
 }  // namespace
@@ -142,7 +169,9 @@ std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options) {
 
 Seconds time_correlation(Device& device, std::span<const std::uint8_t> thumbnails, float min_correlation) {
   constexpr int rounds = 10;
-  return dynamic_cast<CudaDevice&>(device).correlate_timed(thumbnails, min_correlation, rounds).kernel_time;
+  return dynamic_cast<CudaAnalyzer&>(device.analyzer())
+      .correlate_timed(thumbnails, min_correlation, rounds)
+      .kernel_time;
 }
 
 }  // namespace ocelli::cuda

@@ -24,7 +24,7 @@ struct Tuning {
 
 std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, const Tuning& tuning);
 
-// Runs Device::correlate() on a CUDA device, and returns the time of its kernels alone, from device events.
+// Runs Analyzer::correlate() on a CUDA device, and returns the time of its kernels alone, from device events.
 Seconds time_correlation(Device& device, std::span<const std::uint8_t> thumbnails, float min_correlation);
 
 }  // namespace ocelli::cuda

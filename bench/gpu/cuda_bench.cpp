@@ -20,12 +20,12 @@ std::unique_ptr<Device> open_gpu(const Session& session, bool host_frames, const
 }
 
 // One batch more than can be in flight, so that no frame is in two of them.
-int batches_of(const Device& device) {
-  return device.limits().in_flight + 1;
+int batches_of(Device& device) {
+  return device.analyzer().limits().in_flight + 1;
 }
 
-std::int64_t cameras_for(const Device& device) {
-  return std::int64_t{device.limits().frames} * batches_of(device);
+std::int64_t cameras_for(Device& device) {
+  return std::int64_t{device.analyzer().limits().frames} * batches_of(device);
 }
 
 Reel reel_in(Memory memory, Session& session, Device& device, FrameLayout layout) {
@@ -130,9 +130,10 @@ void measure_filters(Session& session, const char* row, Device& device, Size siz
 void measure_correlation(Session& session, Device& device, int count) {
   const std::vector<std::uint8_t> thumbnails = session.footage().thumbnails(count);
   session.cell({"correlation", "cuda", std::to_string(count), "whole"}, [&](Record& record) {
-    record.values["pairs"] = static_cast<double>(device.correlate(thumbnails, duplicate_correlation).size());
+    record.values["pairs"] =
+        static_cast<double>(device.analyzer().correlate(thumbnails, duplicate_correlation).size());
     record.values["seconds"] = seconds_each(session.options().cell, [&](std::int64_t times) {
-      while (times-- > 0) device.correlate(thumbnails, duplicate_correlation);
+      while (times-- > 0) device.analyzer().correlate(thumbnails, duplicate_correlation);
     });
   });
   session.cell({"correlation", "cuda", std::to_string(count), "kernels"}, [&](Record& record) {

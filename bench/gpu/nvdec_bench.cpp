@@ -53,7 +53,7 @@ class Player {
  public:
   // Returns once the driver has made the decoder and a picture has come out.
   Player(Device& device, const Clip& clip)
-      : clip_(clip), decoder_(device.open_decoder(*clip.front().format)) {
+      : clip_(clip), decoder_(device.decoders().open(*clip.front().format)) {
     next_picture(nullptr);
   }
 

@@ -18,22 +18,23 @@ class Driver {
       : device_(device),
         reel_(reel),
         load_(load),
-        flights_(load.in_flight > 0 ? load.in_flight : device.limits().in_flight) {
+        flights_(load.in_flight > 0 ? load.in_flight : device.analyzer().limits().in_flight) {
     validate(load.settings);
-    device.check(load.settings);
+    device.analyzer().check(load.settings);
     const ModelShape shape = ModelShape::of(reel.layout().size, load.settings);
     std::int64_t cameras = std::min<std::int64_t>(load.cameras, reel.size());
     if (const DeviceMemory memory = device.memory(); memory.total_bytes > 0) {
       const std::size_t state_bytes = std::min(memory.available_bytes / 2, max_state_bytes);
-      cameras = std::min(cameras, static_cast<std::int64_t>(state_bytes / device.model_bytes(shape)));
+      cameras =
+          std::min(cameras, static_cast<std::int64_t>(state_bytes / device.analyzer().model_bytes(shape)));
     }
-    const BatchLimits limits = device.limits();
+    const BatchLimits limits = device.analyzer().limits();
     batch_frames_ = static_cast<int>(
         std::max<std::int64_t>(std::min<std::int64_t>({cameras / load.min_batches, limits.frames,
                                                        limits.pixels / batch_pixels(shape)}),
                                1));
     models_.resize(std::max<std::int64_t>(cameras / batch_frames_, 1) * batch_frames_);
-    for (auto& model : models_) model = device.create_model(shape);
+    for (auto& model : models_) model = device.analyzer().create_model(shape);
   }
 
   // The models must outlive their batches.
@@ -89,13 +90,13 @@ class Driver {
     }
     if (first == 0 && !load_.intruder.empty())
       jobs.front().frame = load_.intruder[step % load_.intruder.size()];
-    device_.submit(jobs, load_.scope);
+    device_.analyzer().submit(jobs, load_.scope);
     ++submitted_;
   }
 
   void collect() {
     ++collected_;
-    device_.collect(result_);
+    device_.analyzer().collect(result_);
   }
 
   Device& device_;

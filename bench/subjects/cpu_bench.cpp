@@ -90,7 +90,7 @@ void measure_correlation(Session& session, Device& device) {
       record.values["seconds"] = seconds_each(session.options().cell, [&](std::int64_t times) {
         while (times-- > 0)
           record.values["pairs"] =
-              static_cast<double>(device.correlate(thumbnails, duplicate_correlation).size());
+              static_cast<double>(device.analyzer().correlate(thumbnails, duplicate_correlation).size());
       });
     });
   }

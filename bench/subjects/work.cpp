@@ -60,7 +60,8 @@ void measure_cameras(Device& device, const Reel& reel, const Load& load, Seconds
   const DeviceMemory memory = device.memory();
   const Pace pace = drive(device, reel, load, cell);
   Values& values = record.values;
-  values = camera_values(pace.seconds, device.model_bytes(ModelShape::of(reel.layout().size, load.settings)),
+  values = camera_values(pace.seconds,
+                         device.analyzer().model_bytes(ModelShape::of(reel.layout().size, load.settings)),
                          memory.total_bytes > 0 ? memory.available_bytes : host_limits().memory_bytes);
   // Gaps between slots may be copied too, and are of no use.
   values["upload_bytes_per_second"] =
@@ -81,7 +82,7 @@ void measure_hostile_batches(Session& session, const std::string& row, Device& d
                              FrameCopier copy) {
   if (!session.wants("hostile", row) || !session.wants(full_hd)) return;
   FrameRing& ring = device.ring(memory);
-  const std::int64_t batch_frames = device.limits().pixels / batch_pixels({full_hd});
+  const std::int64_t batch_frames = device.analyzer().limits().pixels / batch_pixels({full_hd});
   for (const std::string picture : {"footage", "spiral", "noise"}) {
     session.cell({"hostile", row, size_name(full_hd), picture}, [&](Record& record) {
       std::vector<FrameSlot> slots;

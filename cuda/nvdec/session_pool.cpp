@@ -162,7 +162,7 @@ void SessionPool::note_refusal() {
   limit_ = static_cast<int>(sessions_.size() + probes_.size());
 }
 
-int SessionPool::probe_limit(const std::stop_token& stop, const Device::Rest& rest) {
+int SessionPool::probe_limit(const std::stop_token& stop, const DecoderFactory::Rest& rest) {
   const auto timed = [&](bool (SessionPool::*step)()) {
     const Instant began = std::chrono::steady_clock::now();
     const bool more = (this->*step)();

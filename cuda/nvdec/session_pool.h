@@ -66,8 +66,8 @@ class SessionPool {
   // Throws `unsupported` for a coded size that the caps refuse, and `resource_exhausted` when a new session
   // is needed and the driver refuses it.
   std::unique_ptr<SessionLease> take(const SessionFormat& format, Sharing sharing);
-  // As Device::probe_decoder_limit().
-  int probe_limit(const std::stop_token& stop, const Device::Rest& rest);
+  // As DecoderFactory::probe_limit().
+  int probe_limit(const std::stop_token& stop, const DecoderFactory::Rest& rest);
 
  private:
   friend class SessionLease;

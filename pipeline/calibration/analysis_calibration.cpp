@@ -52,7 +52,7 @@ class Bench {
   double seconds_per_frame(const AnalysisSettings& settings, Seconds time) {
     const ModelShape shape = ModelShape::of(size_, settings);
     std::vector<std::unique_ptr<Model>> models(full_batch(shape));
-    for (auto& model : models) model = device_.create_model(shape);
+    for (auto& model : models) model = device_.analyzer().create_model(shape);
     for (int i = 0; i < warm_up_batches; ++i) run_batch(models, settings);
 
     const Seconds cpu_before = process_cpu_time();
@@ -80,10 +80,10 @@ class Bench {
   bool gpu() const { return device_.info().kind != DeviceKind::cpu; }
 
   std::size_t full_batch(const ModelShape& shape) const {
-    const BatchLimits limits = device_.limits();
+    const BatchLimits limits = device_.analyzer().limits();
     const std::size_t memory = std::min(device_.memory().available_bytes / 2, max_model_bytes);
     // The CPU is full once every thread has work.
-    const auto most = static_cast<std::int64_t>(gpu() ? memory / device_.model_bytes(shape)
+    const auto most = static_cast<std::int64_t>(gpu() ? memory / device_.analyzer().model_bytes(shape)
                                                       : 2 * static_cast<std::size_t>(device_.info().threads));
     return std::max<std::int64_t>(
         1, std::min({std::int64_t{limits.frames}, limits.pixels / batch_pixels(shape), most}));
@@ -101,8 +101,8 @@ class Bench {
                        .time = std::chrono::milliseconds(40 * batches_),
                        .survey = (batches_ + jobs_.size()) % frames_per_survey == 0});
     }
-    device_.submit(jobs_, Scope::whole_analysis);
-    device_.collect(result_);
+    device_.analyzer().submit(jobs_, Scope::whole_analysis);
+    device_.analyzer().collect(result_);
     return result_.timings;
   }
 
@@ -144,7 +144,7 @@ SizeCosts measure_options(Device& device, Size size) {
     AnalysisSettings settings = full_size();
     change(settings);
     try {
-      device.check(settings);
+      device.analyzer().check(settings);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::unsupported) throw;
       return 0.0;  // no camera can have these settings

@@ -32,8 +32,10 @@ DecodingCosts costs_like(const DecodingCosts& like, const DecodingMeasurement& l
           line(like.device_bytes, large.device_bytes), line(like.host_bytes, large.host_bytes)};
 }
 
-LinearCost model_bytes(const Device& device, BackgroundModel model) {
-  const auto bytes = [&](Size size) { return static_cast<double>(device.model_bytes({size, 1, model})); };
+LinearCost model_bytes(Device& device, BackgroundModel model) {
+  const auto bytes = [&](Size size) {
+    return static_cast<double>(device.analyzer().model_bytes({size, 1, model}));
+  };
   return LinearCost::through(small_sample, bytes(small_sample), large_sample, bytes(large_sample));
 }
 

@@ -18,8 +18,8 @@ bool has_hardware_decoding(const Calibration& calibration) {
 std::string start_sharing(Device& device, const CapacityOptions& options) {
   if (!options.share_decoders) return "it is turned off";
   try {
-    device.share_decoders(std::max(options.sharing_watermark, 1),
-                          calibration_sample(Codec::h264, small_sample));
+    device.decoders().share_from(std::max(options.sharing_watermark, 1),
+                                 calibration_sample(Codec::h264, small_sample));
     return {};
   } catch (const Error& error) {
     if (error.code() == ErrorCode::device_failed) throw;
@@ -42,9 +42,9 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
       calibrated_{device.info().name, run_.calibration, device.info().decoder_caps},
       not_sharing_(has_hardware_decoding(run_.calibration) ? start_sharing(device, options) : ""),
       shared_(options.host ? options.host : std::make_shared<SharedHost>()),
-      window_(device.limits().frames),
+      window_(device.analyzer().limits().frames),
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
-                .watermark = device.decoder_use().watermark},
+                .watermark = device.decoders().use().watermark},
       sessions_(device,
                 options.decoder_sessions > 0 ? SessionLimit{options.decoder_sessions, true}
                                              : run_.calibration.session_limit,
@@ -78,10 +78,10 @@ CapacityEstimator::~CapacityEstimator() {
 void CapacityEstimator::observe(const EngineStatus& engine, std::span<const RunningCamera> cameras) {
   std::call_once(first_observation_, [this] { search_for_decoder_limit(); });
   simulated_ = Presence::of(Presence::simulator);
-  const int watermark = device_.decoder_use().watermark;  // a low limit lowers it
+  const int watermark = device_.decoders().use().watermark;  // a low limit lowers it
   const HostLoad own{engine.streaming, predict_load(uncorrected(), cameras, watermark > 0),
                      sessions_.searching()};
-  const std::optional<double> decoder_load = device_.decoder_load();
+  const std::optional<double> decoder_load = device_.decoders().load();
   sessions_.set_load(
       std::max(own.predicted.committed[Resource::decoder_throughput], decoder_load.value_or(0)));
   shared_->post(this, own);
@@ -99,7 +99,7 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   capacity_.watermark = watermark;
   update_limits(sample.host, sessions);
   // A search takes CPU and memory that no camera does.
-  if (own.probing || others.probing) window_ = UsageWindow(device_.limits().frames);
+  if (own.probing || others.probing) window_ = UsageWindow(device_.analyzer().limits().frames);
   auto usage = window_.add(sample, cameras);
   if (!usage) return;
   usage->seen.idle = idle;
@@ -130,7 +130,7 @@ void CapacityEstimator::correct(WindowUsage usage) {
 CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
                                          const Workload& wanted) const {
   validate(wanted.analysis);
-  device_.check(wanted.analysis);
+  device_.analyzer().check(wanted.analysis);
   const CostModel model = uncorrected();
   const DeviceCapacity now = capacity();
   Amounts committed = predict_load(model, cameras, now.watermark > 0).committed;

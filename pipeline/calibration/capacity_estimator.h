@@ -32,7 +32,7 @@ class CapacityEstimator {
   // camera, also while there are none.
   void observe(const EngineStatus& engine, std::span<const RunningCamera> cameras);
 
-  // How many cameras like `wanted` fit. Throws what validate() and Device::check() throw for its settings,
+  // How many cameras like `wanted` fit. Throws what validate() and Analyzer::check() throw for its settings,
   // and `unsupported` for a stream that its choice of decoder cannot take.
   CapacityReport report(std::span<const RunningCamera> cameras, const Workload& wanted) const;
 

@@ -40,7 +40,7 @@ class Player {
       : device_(device),
         scratch_(scratch),
         pictures_(pictures),
-        decoder_(route == DecodeRoute::hardware ? device.open_decoder(format)
+        decoder_(route == DecodeRoute::hardware ? device.decoders().open(format)
                                                 : open_software_decoder(format)) {}
 
   void play(std::span<const AccessUnit> units) {

@@ -63,7 +63,7 @@ void DecoderLimit::wait() const {
 }
 
 SessionLimit DecoderLimit::update() {
-  const DecoderUse use = device_.decoder_use();
+  const DecoderUse use = device_.decoders().use();
   const std::lock_guard lock(mutex_);
   // An old refusal says nothing new, and would undo what has been seen since.
   const bool refused = use.limit > 0 && use.limit != refused_at_;
@@ -76,7 +76,7 @@ SessionLimit DecoderLimit::update() {
 
 void DecoderLimit::run(Seconds time) {
   auto probe = std::async(std::launch::async, [this] {
-    return device_.probe_decoder_limit(stop_.get_token(), [this](Seconds took) { rest(took); });
+    return device_.decoders().probe_limit(stop_.get_token(), [this](Seconds took) { rest(took); });
   });
   if (probe.wait_for(time) != std::future_status::ready) stop_.request_stop();
   try {

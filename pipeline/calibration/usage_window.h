@@ -19,7 +19,7 @@ struct UsageSample {
   double gpu_bytes = 0;  // in use, by any process
   EngineStatus engine;
   Amounts predicted;                   // for the streaming cameras
-  std::optional<double> decoder_load;  // as Device gives it
+  std::optional<double> decoder_load;  // as DecoderFactory gives it
 };
 
 // What the cameras used over a window. Its `idle` and `limit` are left to the caller.

@@ -49,7 +49,7 @@ void BatchScheduler::Finished::deliver(std::size_t index) {
 
 BatchScheduler::BatchScheduler(Device& device, Seconds batch_wait, Outlets outlets)
     : device_(device),
-      limits_(device.limits()),
+      limits_(device.analyzer().limits()),
       batch_wait_(std::chrono::duration_cast<Instant::duration>(batch_wait)),
       outlets_(std::move(outlets)),
       thread_([this] { run(); }) {
@@ -154,7 +154,8 @@ void BatchScheduler::run() {
 
 // Starts a batch if one is due, and otherwise waits for the device or for pictures. False once it is to stop.
 bool BatchScheduler::step() {
-  while (!in_flight_.empty() && (std::ssize(in_flight_) == limits_.in_flight || device_.finished()))
+  while (!in_flight_.empty() &&
+         (std::ssize(in_flight_) == limits_.in_flight || device_.analyzer().finished()))
     collect();
 
   std::unique_lock lock(mutex_);
@@ -231,7 +232,7 @@ void BatchScheduler::give_models(Batch& batch) {
       lane.model = nullptr;
       lane.model_origin = origin;
       try {
-        lane.model = device_.create_model(shape);
+        lane.model = device_.analyzer().create_model(shape);
         lane.lacks_model = false;
       } catch (const Error& error) {
         if (error.code() != ErrorCode::resource_exhausted) throw;
@@ -268,12 +269,12 @@ void BatchScheduler::submit(Batch batch) {
     jobs_.push_back({job.model.get(), info.settings.get(), job.picture.pixels.view(), info.offset,
                      info.pictures, info.survey != SurveyKind::none});
   }
-  device_.submit(jobs_, Scope::whole_analysis);
+  device_.analyzer().submit(jobs_, Scope::whole_analysis);
 }
 
 void BatchScheduler::collect() {
   BatchResult result;
-  device_.collect(result);
+  device_.analyzer().collect(result);
   Finished finished{.timings = result.timings};
   finished.frames.reserve(result.frames.size());
   recent_time_ = recent_weight * recent_time_ + std::max(result.timings.busy, result.timings[Stage::upload]);

@@ -8,11 +8,11 @@
 
 namespace ocelli {
 
-void CameraPipeline::check(const Device& device, const CameraSpec& spec) {
+void CameraPipeline::check(Device& device, const CameraSpec& spec) {
   validate(spec.analysis);
   validate(spec.schedule);
   RoutedDecoder::check(device, spec.decoder);
-  device.check(spec.analysis);
+  device.analyzer().check(spec.analysis);
 }
 
 CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)

@@ -46,7 +46,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   };
 
   // Throws, naming the fault, unless the device can run the spec's settings, schedule and decoder.
-  static void check(const Device& device, const CameraSpec& spec);
+  static void check(Device& device, const CameraSpec& spec);
 
   CameraPipeline(const CameraSpec& spec, PipelineContext& context);
 

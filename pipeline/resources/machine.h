@@ -2,7 +2,7 @@
 
 #include "pipeline/resources/cost_model.h"
 #include "pipeline/resources/resource_pool.h"
-#include "vision/device.h"
+#include "vision/device_info.h"
 
 namespace ocelli {
 

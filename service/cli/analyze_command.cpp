@@ -87,7 +87,7 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   const auto path = flags.input.find("://") == std::string::npos ? flags.input : source_path(flags.input);
   ClipReader clip(path);
   const auto [device, explanation, alias] = open_device(device_of(flags));
-  device->check(analysis.settings);
+  device->analyzer().check(analysis.settings);
   ClipOutputs outputs(flags, path, clip.format());
   if (flags.device == "auto") remark(explanation);
 

@@ -25,7 +25,7 @@ Machine machine_for(const PlanFlags& flags, const v1::Mix& mix, const DeviceOpen
   if (!flags.report.empty()) return to_machine(read_report(flags.report));
   if (!flags.save.empty()) require_writable(flags.save);
   const auto device = open_local_device(flags.machine, open_device);
-  for (const CameraGroup& group : to_groups(mix)) device->check(group.workload.analysis);
+  for (const CameraGroup& group : to_groups(mix)) device->analyzer().check(group.workload.analysis);
   Machine machine = local_machine(*device, capacity_options_of(flags.machine), announce_decoder_search);
   if (!flags.save.empty()) OutputFile(flags.save).write(to_json(to_report(machine), JsonLayout::indented));
   return machine;

@@ -31,7 +31,7 @@ v1::Event to_message(const Event& event);
 v1::StreamFramesResponse to_message(const std::string& camera, const FrameReport& report);
 
 // Without its capacity.
-v1::Device to_message(const std::string& id, const Device& hardware, const EngineStatus& status);
+v1::Device to_message(const std::string& id, Device& hardware, const EngineStatus& status);
 // Without its profile.
 v1::Capacity to_message(const CapacityReport& report);
 

@@ -196,7 +196,7 @@ v1::StreamFramesResponse to_message(const std::string& camera, const FrameReport
   return message;
 }
 
-v1::Device to_message(const std::string& id, const Device& hardware, const EngineStatus& status) {
+v1::Device to_message(const std::string& id, Device& hardware, const EngineStatus& status) {
   const DeviceInfo& info = hardware.info();
   const DeviceMemory memory = hardware.memory();
   v1::Device device;
@@ -210,7 +210,7 @@ v1::Device to_message(const std::string& id, const Device& hardware, const Engin
   device.set_memory_bytes(memory.total_bytes);
   device.set_available_memory_bytes(memory.available_bytes);
   device.set_allocations(memory.allocations);
-  if (info.decode_engines > 0) fill(hardware.decoder_use(), *device.mutable_decoders());
+  if (info.decode_engines > 0) fill(hardware.decoders().use(), *device.mutable_decoders());
   device.set_cameras(status.cameras - status.parked);
   device.set_parked_cameras(status.parked);
   device.set_shed_cameras(status.shed_cameras);

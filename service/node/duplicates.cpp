@@ -53,7 +53,7 @@ v1::FindDuplicateCamerasResponse find_duplicates(CameraReader& cameras, Device& 
   response.set_compared_cameras(static_cast<int>(ids.size()));
   if (ids.size() < 2) return response;
 
-  auto pairs = device.correlate(thumbnails, static_cast<float>(min_correlation));
+  auto pairs = device.analyzer().correlate(thumbnails, static_cast<float>(min_correlation));
   response.set_total_size(std::ssize(pairs));
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const auto& a, const auto& b) { return a.correlation > b.correlation; });

@@ -112,7 +112,7 @@ TEST_F(BatchConformance, BackgroundOnlyLearnsAndReportsNothing) {
 }
 
 TEST_F(BatchConformance, AsManyFramesAsABatchHolds) {
-  const BatchLimits limits = device().limits();
+  const BatchLimits limits = device().analyzer().limits();
   std::vector<Script> scripts;
   for (int i = 0; i < limits.frames; ++i) {
     const FrameLayout layout{{1 + i % 13, 1 + i % 7}};
@@ -123,7 +123,7 @@ TEST_F(BatchConformance, AsManyFramesAsABatchHolds) {
 }
 
 TEST_F(BatchConformance, LargeAsManyPixelsAsABatchHolds) {
-  const BatchLimits limits = device().limits();
+  const BatchLimits limits = device().analyzer().limits();
   const std::vector<Frame> frames = moving_scene({{1024, 512}, PixelFormat::gray}, 1, 2);
   const std::int64_t count =
       std::min<std::int64_t>(limits.pixels / frames[0]->layout().size.pixels(), limits.frames);
@@ -164,21 +164,21 @@ TEST_F(BatchConformance, NothingIsAllocatedInSteadyFlow) {
 TEST_F(BatchConformance, ABatchFinishesUnaskedAndIsTimed) {
   const Frame frame = noise({{640, 480}}, 1);
   const AnalysisSettings settings;
-  const auto model = device().create_model(ModelShape::of(frame->layout().size, settings));
+  const auto model = device().analyzer().create_model(ModelShape::of(frame->layout().size, settings));
   const FrameSlot slot = device().ring(Memory::host).acquire(frame->layout());
   copy_frame(frame->view(), slot.view());
   const std::vector<FrameJob> jobs{{model.get(), &settings, slot.view()}};
 
-  device().submit(jobs, Scope::whole_analysis);
-  EXPECT_TRUE(eventually([] { return device().finished(); }));
+  device().analyzer().submit(jobs, Scope::whole_analysis);
+  EXPECT_TRUE(eventually([] { return device().analyzer().finished(); }));
   BatchResult result;
-  device().collect(result);
+  device().analyzer().collect(result);
 
   EXPECT_EQ(result.frames.size(), 1);
   EXPECT_GT(result.timings.busy.count(), 0);
   EXPECT_GT(result.timings[Stage::background].count(), 0);
   EXPECT_GT(result.timings[Stage::edges].count(), 0);
-  EXPECT_GE(device().model_bytes(model->shape()), 4 * 640 * 480);
+  EXPECT_GE(device().analyzer().model_bytes(model->shape()), 4 * 640 * 480);
 }
 
 }  // namespace

@@ -59,7 +59,7 @@ class CorrelationConformance : public Conformance {
     for (const Frame& one : pictures)
       bytes.insert(bytes.end(), one->view().data, one->view().data + thumbnail_layout.bytes());
     std::erase_if(wanted, [&](const CorrelatedPair& pair) { return pair.correlation < least; });
-    const Pairs got = device().correlate(bytes, least);
+    const Pairs got = device().analyzer().correlate(bytes, least);
     if (got == wanted) return;
     const std::size_t first = std::ranges::mismatch(got, wanted).in1 - got.begin();
     int differing = 0;

@@ -33,7 +33,7 @@ TEST_F(SurveyConformance, ShrunkAndOnlyWhenAskedFor) {
 
 TEST_F(SurveyConformance, EveryFrameOfFullBatchesInFlight) {
   std::vector<Script> scripts;
-  for (int i = 0; i < device().limits().frames; ++i) {
+  for (int i = 0; i < device().analyzer().limits().frames; ++i) {
     const FrameLayout layout{{2 + i % 5, 2}};
     scripts.push_back(
         surveyed(script("noise", {noise(layout, i), noise(layout, i + 1)}, bare_settings(), {})));

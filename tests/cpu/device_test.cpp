@@ -29,15 +29,15 @@ std::optional<ErrorCode> error_of(const Call& call) {
 
 TEST_F(CpuDevice, SaysWhatItLacks) {
   EXPECT_EQ(device().info().threads, 4);
-  EXPECT_EQ(error_of([] { device().open_decoder({.codec = Codec::h264}); }), ErrorCode::unsupported);
+  EXPECT_EQ(error_of([] { device().decoders().open({.codec = Codec::h264}); }), ErrorCode::unsupported);
   EXPECT_EQ(error_of([] { device().ring(Memory::device); }), ErrorCode::unsupported);
 }
 
 TEST_F(CpuDevice, RefusesMisuseRatherThanHanging) {
   BatchResult result;
-  EXPECT_EQ(error_of([&] { device().collect(result); }), ErrorCode::internal);
-  EXPECT_EQ(error_of([] { device().submit({}, Scope::whole_analysis); }), ErrorCode::internal);
-  EXPECT_EQ(error_of([] { device().correlate(std::vector<std::uint8_t>(100), 0); }),
+  EXPECT_EQ(error_of([&] { device().analyzer().collect(result); }), ErrorCode::internal);
+  EXPECT_EQ(error_of([] { device().analyzer().submit({}, Scope::whole_analysis); }), ErrorCode::internal);
+  EXPECT_EQ(error_of([] { device().analyzer().correlate(std::vector<std::uint8_t>(100), 0); }),
             ErrorCode::invalid_argument);
 }
 
@@ -59,13 +59,13 @@ TEST_F(CpuDevice, EveryInstructionSetOfThisProcessorConforms) {
   constexpr int pictures = 5;
   const Frame thumbnails = noise({{160, 120 * pictures}, PixelFormat::gray}, 1);
   const std::span bytes(thumbnails->view().data, thumbnails->layout().bytes());
-  const std::vector<CorrelatedPair> pairs = device().correlate(bytes, -1);
+  const std::vector<CorrelatedPair> pairs = device().analyzer().correlate(bytes, -1);
 
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     expect_conforming(scripts);
-    EXPECT_EQ(device().correlate(bytes, -1), pairs);
+    EXPECT_EQ(device().analyzer().correlate(bytes, -1), pairs);
   }
   hwy::SetSupportedTargetsForTest(0);
 }

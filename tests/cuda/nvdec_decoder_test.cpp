@@ -53,7 +53,7 @@ TEST_F(Nvdec, H265EqualsSoftwareAndHoldsNothingBack) {
 
 TEST_F(Nvdec, StartingDoesNotWaitForTheEngineAndSaysSo) {
   const auto units = calibration_sample(Codec::h264, large_sample);
-  const auto decoder = device->open_decoder(*units.front().format);
+  const auto decoder = device->decoders().open(*units.front().format);
   std::size_t pictures = 0;
   int busy = 0;
   const auto count = [&](const DecodedPicture&) { ++pictures; };
@@ -108,8 +108,8 @@ TEST_F(Nvdec, TheCapsAreTheHardwaresAndOpeningObeysThem) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     EXPECT_TRUE(caps.takes({.codec = codec}));
     const int widest = caps[codec].largest.width;
-    EXPECT_NE(device->open_decoder({codec, {widest, 256}}), nullptr);
-    const auto open_wider = [&] { device->open_decoder({codec, {widest + 16, 256}}); };
+    EXPECT_NE(device->decoders().open({codec, {widest, 256}}), nullptr);
+    const auto open_wider = [&] { device->decoders().open({codec, {widest + 16, 256}}); };
     EXPECT_THAT(open_wider, ::testing::ThrowsMessage<Error>(HasSubstr("NVDEC takes this codec from")));
   }
 }

@@ -50,12 +50,12 @@ struct DecoderSharing : GpuTest {
     GpuTest::SetUp();
     if (IsSkipped()) return;
     const Clip sample = calibration_sample(Codec::h264, small_sample);
-    device->share_decoders(1, sample);
+    device->decoders().share_from(1, sample);
     first = started(sample);
   }
 
   std::unique_ptr<Decoder> started(const Clip& clip) {
-    auto decoder = device->open_decoder(*clip.front().format);
+    auto decoder = device->decoders().open(*clip.front().format);
     play(*decoder, {clip.front()});
     return decoder;
   }
@@ -86,8 +86,8 @@ struct DecoderSharing : GpuTest {
     std::vector<std::unique_ptr<Decoder>> decoders;
     decoders.reserve(clips.size());
     for (const Clip& clip : clips) decoders.push_back(started(clip));
-    ASSERT_EQ(device->decoder_use().decoders, 2);
-    ASSERT_EQ(device->decoder_use().shared_streams, std::ssize(clips));
+    ASSERT_EQ(device->decoders().use().decoders, 2);
+    ASSERT_EQ(device->decoders().use().shared_streams, std::ssize(clips));
 
     std::atomic<bool> done = false;
     std::vector<std::future<std::size_t>> differences;
@@ -110,7 +110,7 @@ struct DecoderSharing : GpuTest {
   std::unique_ptr<Decoder> neighbour(const Clip& clip) {
     auto decoder = started(clip);
     EXPECT_TRUE(decoder->shared());
-    EXPECT_EQ(device->decoder_use().decoders, 2);
+    EXPECT_EQ(device->decoders().use().decoders, 2);
     return decoder;
   }
 
@@ -127,9 +127,9 @@ TEST_F(DecoderSharing, StartsAtTheWatermarkAndIsForH264Only) {
   std::vector<std::unique_ptr<Decoder>> decoders;
   const Clip clip = scene_clip(size, Codec::h264);
   while (decoders.size() < 9) decoders.push_back(started(clip));
-  EXPECT_EQ(device->decoder_use().decoders, 3);
+  EXPECT_EQ(device->decoders().use().decoders, 3);
   decoders.clear();
-  EXPECT_EQ(device->decoder_use().decoders, 1);
+  EXPECT_EQ(device->decoders().use().decoders, 1);
 }
 
 TEST_F(DecoderSharing, AFullDecoderGivesEveryStreamItsOwnPictures) {
@@ -222,7 +222,7 @@ TEST_F(DecoderSharing, AResizedStreamMovesOutAndAltersNoNeighbour) {
 TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPriced) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     const Clip clip = calibration_sample(codec, small_sample);
-    const DecoderUse use = device->decoder_use();
+    const DecoderUse use = device->decoders().use();
     const DecodeRoute priced =
         choose_route(device->info().decoder_caps, stream_info(clip.front()), DecoderChoice::automatic,
                      {.decoders = static_cast<double>(use.decoders), .watermark = use.watermark});
@@ -235,19 +235,19 @@ TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPriced) {
 
 TEST_F(DecoderSharing, TheMeterShowsDecodingOnAnotherDevice) {
   const auto other = open_gpu({.ring_bytes = 1 << 20});
-  if (!other->decoder_load()) GTEST_SKIP() << "NVML does not meter this GPU's decoders";
-  ASSERT_TRUE(eventually([&] { return other->decoder_load() == 0; }));
+  if (!other->decoders().load()) GTEST_SKIP() << "NVML does not meter this GPU's decoders";
+  ASSERT_TRUE(eventually([&] { return other->decoders().load() == 0; }));
   const Clip clip = calibration_sample(Codec::h264, large_sample);
   EXPECT_TRUE(eventually([&] {
     for (const AccessUnit& unit : clip) first->decode(unit, [](const DecodedPicture&) {});
-    return other->decoder_load() > 0;
+    return other->decoders().load() > 0;
   }));
 }
 
 TEST_F(DecoderSharing, StaysOffWhenTheCheckFails) {
   const auto other = open_gpu({.ring_bytes = 1 << 20});
-  EXPECT_THROW(other->share_decoders(1, {}), Error);
-  EXPECT_EQ(other->decoder_use().watermark, 0);
+  EXPECT_THROW(other->decoders().share_from(1, {}), Error);
+  EXPECT_EQ(other->decoders().use().watermark, 0);
 }
 
 }  // namespace

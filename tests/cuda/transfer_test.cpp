@@ -31,17 +31,17 @@ TEST_F(Transfers, LargeUploadsOverlapTheKernelsOfTheBatchBefore) {
   for (int camera = 0; camera < 32; ++camera) {
     const auto frame = slots.emplace_back(device->ring(Memory::host).acquire(scene.layout())).view();
     scene.render(camera, frame);
-    models.push_back(device->create_model(ModelShape::of(frame.layout.size, settings)));
+    models.push_back(device->analyzer().create_model(ModelShape::of(frame.layout.size, settings)));
     jobs.push_back({models.back().get(), &settings, frame});
   }
   BatchResult result;
   Seconds overlap{};
   for (int round = 0; round < 5; ++round) {
-    device->submit(std::span(jobs).first(16), Scope::whole_analysis);
-    device->submit(std::span(jobs).last(16), Scope::whole_analysis);
-    device->collect(result);
+    device->analyzer().submit(std::span(jobs).first(16), Scope::whole_analysis);
+    device->analyzer().submit(std::span(jobs).last(16), Scope::whole_analysis);
+    device->analyzer().collect(result);
     EXPECT_EQ(result.timings.upload_overlap, Seconds{});
-    device->collect(result);
+    device->analyzer().collect(result);
     EXPECT_EQ(result.timings.upload_bytes, 16 * scene.layout().bytes());
     EXPECT_LE(result.timings.upload_overlap, result.timings[Stage::upload]);
     overlap += result.timings.upload_overlap;
@@ -52,9 +52,9 @@ TEST_F(Transfers, LargeUploadsOverlapTheKernelsOfTheBatchBefore) {
 TEST_F(Transfers, AFrameOutsideTheRingIsRefused) {
   const Image frame(FrameLayout{{32, 32}});
   const AnalysisSettings settings;
-  const auto model = device->create_model(ModelShape::of(frame.layout().size, settings));
+  const auto model = device->analyzer().create_model(ModelShape::of(frame.layout().size, settings));
   const FrameJob job{model.get(), &settings, frame.view()};
-  EXPECT_THROW(device->submit({&job, 1}, Scope::whole_analysis), Error);
+  EXPECT_THROW(device->analyzer().submit({&job, 1}, Scope::whole_analysis), Error);
 }
 
 }  // namespace

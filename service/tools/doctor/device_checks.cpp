@@ -24,9 +24,9 @@ constexpr const char* gpu_fix =
     "machine";
 
 FrameResult analyse(Device& device, const FrameJob& job) {
-  device.submit({&job, 1}, Scope::whole_analysis);
+  device.analyzer().submit({&job, 1}, Scope::whole_analysis);
   BatchResult batch;
-  device.collect(batch);
+  device.analyzer().collect(batch);
   return batch.frames.at(0);
 }
 
@@ -34,7 +34,7 @@ FrameResult analyse(Device& device, const FrameJob& job) {
 FrameResult analyse_box(Device& device, Box box, const AnalysisSettings& settings) {
   constexpr int learning_frames = 25;
   const FrameLayout layout{small_sample};
-  const auto model = device.create_model(ModelShape::of(layout.size, settings));
+  const auto model = device.analyzer().create_model(ModelShape::of(layout.size, settings));
   const auto slot = device.ring(Memory::host).acquire(layout);
   const auto frame = slot.view();
   const auto time_of = [](int index) { return MediaTime(std::chrono::milliseconds(40) * index); };
@@ -52,7 +52,7 @@ Image decode_sample(Device& device, Codec codec, DecoderChoice choice) {
     const auto slot = ring.acquire(picture.layout());
     picture.copy_to(slot.view());
     const AnalysisSettings settings;
-    const auto model = device.create_model(ModelShape::of(picture.layout().size, settings));
+    const auto model = device.analyzer().create_model(ModelShape::of(picture.layout().size, settings));
     image = analyse(device, {model.get(), &settings, slot.view(), {}, {.source = true}}).pictures->source;
   };
   RoutedDecoder decoder(device, choice);

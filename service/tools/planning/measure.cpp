@@ -141,7 +141,7 @@ void add_notes(v1::Measurement& measurement, bool finished, int most) {
 }  // namespace
 
 MeasureResult measure_machine(Device& device, const MeasureOptions& options, MeasureListener& listener) {
-  device.check(options.ramp.analysis);
+  device.analyzer().check(options.ramp.analysis);
   RoutedDecoder::check(device, options.ramp.decoder);
   require_idle(device.info(), options);
   const auto clip = load_sample(options, listener);

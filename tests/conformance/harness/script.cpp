@@ -21,14 +21,14 @@ class Player {
   // After a failure, frames and models must still outlive their batches.
   ~Player() {
     try {
-      for (std::size_t i = 0; i < in_flight_.size(); ++i) device_.collect(result_);
+      for (std::size_t i = 0; i < in_flight_.size(); ++i) device_.analyzer().collect(result_);
     } catch (const Error& error) {
       fmt::print(stderr, "while abandoning batches: {}\n", error.what());
     }
   }
 
   void add(Model& model, const Take& take, std::size_t camera, std::size_t number) {
-    const BatchLimits limits = device_.limits();
+    const BatchLimits limits = device_.analyzer().limits();
     const std::int64_t pixels = batch_pixels(model.shape());
     if (std::ssize(open_.jobs) == limits.frames || open_.pixels + pixels > limits.pixels ||
         open_.scope != take.scope) {
@@ -46,8 +46,8 @@ class Player {
 
   void submit() {
     if (open_.jobs.empty()) return;
-    if (std::ssize(in_flight_) == device_.limits().in_flight) collect();
-    device_.submit(open_.jobs, open_.scope);
+    if (std::ssize(in_flight_) == device_.analyzer().limits().in_flight) collect();
+    device_.analyzer().submit(open_.jobs, open_.scope);
     in_flight_.push_back(std::exchange(open_, {}));
   }
 
@@ -85,7 +85,7 @@ class Player {
   void collect() {
     const Batch batch = std::move(in_flight_.front());
     in_flight_.pop_front();
-    device_.collect(result_);
+    device_.analyzer().collect(result_);
     if (result_.frames.size() != batch.jobs.size()) {
       throw std::logic_error(
           fmt::format("{} results for {} frames", result_.frames.size(), batch.jobs.size()));
@@ -129,10 +129,10 @@ void play(Device& device, const std::vector<Script>& scripts, const ResultHandle
     const ModelShape shape = shape_of(one.takes.front());
     for (const Take& take : one.takes) {
       validate(take.settings);
-      device.check(take.settings);
+      device.analyzer().check(take.settings);
       if (shape_of(take) != shape) throw std::logic_error(one.name + " changes its model's shape");
     }
-    models.push_back(device.create_model(shape));
+    models.push_back(device.analyzer().create_model(shape));
     longest = std::max(longest, one.takes.size());
   }
   Player player(device, handler);

@@ -111,7 +111,7 @@ TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
   const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
   std::vector<std::unique_ptr<Decoder>> decoders;
   const auto open = [&] {
-    decoders.emplace_back(gpu.open_decoder(*unit.format))->decode(unit, [](const auto&) {});
+    decoders.emplace_back(gpu.decoders().open(*unit.format))->decode(unit, [](const auto&) {});
   };
   for (int i = 0; i < 30; ++i) open();
   EXPECT_EQ(total(), 100);

@@ -34,8 +34,7 @@ class PretendGpu::Session : public Decoder, DecodedPicture {
   MediaTime time_{};
 };
 
-std::unique_ptr<Decoder> PretendGpu::open_decoder(const StreamFormat& format) {
-  info_.decoder_caps.require({.size = format.size, .codec = format.codec});
+std::unique_ptr<Decoder> PretendGpu::make(const StreamFormat& /*format*/) {
   return std::make_unique<Session>(*this);
 }
 

@@ -13,7 +13,7 @@ namespace ocelli::testing {
 
 // A GPU of known costs that does no work, for what calibration does only with hardware decoders. Its one
 // engine takes H.264 up to 4096 pixels wide.
-class PretendGpu : public Device {
+class PretendGpu : public Device, public Analyzer, public DecoderFactory {
  public:
   static constexpr std::size_t memory_bytes = std::size_t{8} << 30;
   static constexpr std::size_t decoder_bytes = 20 << 20;
@@ -21,7 +21,7 @@ class PretendGpu : public Device {
   static constexpr double seconds_per_pixel = 1e-11;  // analysed; twice with robust, thrice with mog2
   static constexpr double link_bytes_per_second = 1e10;
 
-  explicit PretendGpu(int sessions) : sessions_(sessions) {}
+  explicit PretendGpu(int sessions) : DecoderFactory(info_), sessions_(sessions) {}
 
   int open_decoders() const { return open_decoders_; }
   int probes() const { return probes_; }
@@ -37,12 +37,14 @@ class PretendGpu : public Device {
   }
   BatchLimits limits() const override { return {8, 1 << 24, 1}; }
   FrameRing& ring(Memory memory) override { return memory == Memory::host ? host_ring_ : device_ring_; }
-  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override;
-  DecoderUse decoder_use() const override {
+  Analyzer& analyzer() override { return *this; }
+  DecoderFactory& decoders() override { return *this; }
+  std::unique_ptr<Decoder> make(const StreamFormat& format) override;
+  DecoderUse use() const override {
     return {.decoders = open_decoders_, .limit = refused_at_, .watermark = watermark_};
   }
-  void share_decoders(int watermark, std::span<const AccessUnit>) override { watermark_ = watermark; }
-  int probe_decoder_limit(const std::stop_token& stop, const Rest& rest) override {
+  void share_from(int watermark, std::span<const AccessUnit>) override { watermark_ = watermark; }
+  int probe_limit(const std::stop_token& stop, const Rest& rest) override {
     ++probes_;
     search_held_.wait(true);
     rest(std::chrono::hours(1));

@@ -9,8 +9,10 @@
 namespace ocelli::testing {
 
 // The CPU device, with hooks that watch it, hold it up or make it fail. Set them before it is used.
-class WatchedDevice : public Device {
+class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
  public:
+  WatchedDevice() : DecoderFactory(claimed_info) {}
+
   std::function<void(std::span<const FrameJob>)> before_submit = [](auto) {};
   std::function<void(const ModelShape&)> before_create_model = [](const auto&) {};
   std::function<std::unique_ptr<Decoder>(const StreamFormat&)> hardware_decoder;
@@ -20,30 +22,29 @@ class WatchedDevice : public Device {
 
   const DeviceInfo& info() const override { return claimed_info; }
   DeviceMemory memory() const override { return real->memory(); }
-  BatchLimits limits() const override { return real->limits(); }
+  BatchLimits limits() const override { return real->analyzer().limits(); }
   // A pretended hardware decoder's pictures go to the host too.
   FrameRing& ring(Memory) override { return real->ring(Memory::host); }
-  std::unique_ptr<Decoder> open_decoder(const StreamFormat& format) override {
-    if (!hardware_decoder) return real->open_decoder(format);
-    if (claimed_info.kind == DeviceKind::cuda)
-      claimed_info.decoder_caps.require({.size = format.size, .codec = format.codec});
-    return hardware_decoder(format);
+  Analyzer& analyzer() override { return *this; }
+  DecoderFactory& decoders() override { return *this; }
+  std::unique_ptr<Decoder> make(const StreamFormat& format) override { return hardware_decoder(format); }
+  void check(const AnalysisSettings& settings) const override { real->analyzer().check(settings); }
+  std::size_t model_bytes(const ModelShape& shape) const override {
+    return real->analyzer().model_bytes(shape);
   }
-  void check(const AnalysisSettings& settings) const override { real->check(settings); }
-  std::size_t model_bytes(const ModelShape& shape) const override { return real->model_bytes(shape); }
   std::unique_ptr<Model> create_model(const ModelShape& shape) override {
     before_create_model(shape);
     ++models_created;
-    return real->create_model(shape);
+    return real->analyzer().create_model(shape);
   }
   void submit(std::span<const FrameJob> jobs, Scope scope) override {
     before_submit(jobs);
-    real->submit(jobs, scope);
+    real->analyzer().submit(jobs, scope);
   }
-  bool finished() override { return real->finished(); }
-  void collect(BatchResult& result) override { real->collect(result); }
+  bool finished() override { return real->analyzer().finished(); }
+  void collect(BatchResult& result) override { real->analyzer().collect(result); }
   std::vector<CorrelatedPair> correlate(std::span<const std::uint8_t> thumbnails, float least) override {
-    return real->correlate(thumbnails, least);
+    return real->analyzer().correlate(thumbnails, least);
   }
 };
 

@@ -83,7 +83,7 @@ TEST_F(ServeCommandDeathTest, AStopDoesNotWaitForSlowDecoders) {
     device.claimed_info.decoder_caps[Codec::h264] = CodecCaps::up_to(4096);
     device.hardware_decoder = [&](const StreamFormat& format) -> std::unique_ptr<Decoder> {
       if (format.size == camera_size) return std::make_unique<SlowToClose>(folder.path());
-      return device.real->open_decoder(format);
+      return device.real->decoders().open(format);
     };
   };
   EXPECT_EXIT(std::_Exit(serve_on(slow)), ExitedWithCode(0), "not everything had closed after 8 s");

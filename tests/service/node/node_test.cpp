@@ -91,7 +91,7 @@ TEST(Node, AChangeThatTheDiskRefusesChangesNothing) {
 
 TEST(Node, ALastingFailureOfTheControlLoopIsOneWarning) {
   struct BrokenMeter final : WatchedDevice {
-    std::optional<double> decoder_load() const override {
+    std::optional<double> load() const override {
       if (!broken) return std::nullopt;
       ++failures;
       throw Error(ErrorCode::unavailable, "the meter is broken");
