@@ -5,11 +5,11 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "cpu/block_stats.h"
 #include "cpu/camera_model.h"
 #include "cpu/mat.h"
 #include "cpu/morphology.h"
 #include "cpu/shrink.h"
-#include "cpu/survey.h"
 
 namespace ocelli::cpu {
 namespace {
@@ -75,7 +75,8 @@ void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, Ba
   foreground_.subtract(model.ignored().plane());
   finished(Stage::morphology);
   blobs_.find(foreground_, min_blob_pixels(settings.motion, size), result);
-  if (job.survey) result.survey = take_survey(job.frame, model.shape().factor, picture, edges_, foreground_);
+  if (job.block_stats)
+    result.block_stats = take_block_stats(job.frame, model.shape().factor, picture, edges_, foreground_);
   finished(Stage::blobs);
   if (!job.pictures.any()) return;
 

@@ -34,7 +34,7 @@ struct FrameJob {
   FrameView frame;  // in the device's ring for its kind of memory
   MediaTime time{};
   PictureRequest pictures;
-  bool survey = false;  // asks for FrameResult::survey
+  bool block_stats = false;  // asks for FrameResult::block_stats
 };
 
 enum class Stage { upload, shrink, filter, background, edges, morphology, blobs, download };

@@ -41,7 +41,7 @@ struct Pictures {
   Image thumbnail;
 };
 
-struct Survey;
+struct BlockStats;
 
 struct FrameResult {
   // The largest blobs of at least the minimum size, up to max_blobs, largest first. Among equals, the one
@@ -50,8 +50,8 @@ struct FrameResult {
   int blob_count = 0;  // of at least the minimum size, those past max_blobs included
   int foreground_pixels = 0;
   int edge_pixels = 0;
-  std::shared_ptr<const Pictures> pictures;  // null unless asked for
-  std::shared_ptr<const Survey> survey;      // likewise
+  std::shared_ptr<const Pictures> pictures;       // null unless asked for
+  std::shared_ptr<const BlockStats> block_stats;  // likewise
 };
 
 }  // namespace ocelli

@@ -6,6 +6,7 @@
 #include "cuda/batch/gpu_model.h"
 #include "cuda/kernels/adaptive.h"
 #include "cuda/kernels/blobs.h"
+#include "cuda/kernels/block_stats.h"
 #include "cuda/kernels/canny.h"
 #include "cuda/kernels/filter.h"
 #include "cuda/kernels/hysteresis.h"
@@ -14,7 +15,6 @@
 #include "cuda/kernels/morphology.h"
 #include "cuda/kernels/robust.h"
 #include "cuda/kernels/shrink.h"
-#include "cuda/kernels/survey.h"
 #include "vision/canny_thresholds.h"
 
 namespace ocelli::cuda {
@@ -36,11 +36,11 @@ struct BatchPlan::Lists {
   WorkList<RidgeTask>& l2_ridges = all.make<RidgeTask>();
   WorkList<PlaneTask>& planes = all.make<PlaneTask>();
   WorkList<IgnoreTask>& ignores = all.make<IgnoreTask>();
-  WorkList<SurveyTask>& surveys = all.make<SurveyTask>();
+  WorkList<BlockStatsTask>& samples = all.make<BlockStatsTask>();
 };
 
-BatchPlan::BatchPlan(const Workspace& workspace, SurveyRing& survey_ring)
-    : workspace_(workspace), survey_ring_(survey_ring), lists_(std::make_unique<Lists>()) {}
+BatchPlan::BatchPlan(const Workspace& workspace, BlockStatsRing& block_stats_ring)
+    : workspace_(workspace), block_stats_ring_(block_stats_ring), lists_(std::make_unique<Lists>()) {}
 BatchPlan::~BatchPlan() = default;
 
 std::size_t BatchPlan::table_bytes(std::size_t frames) const {
@@ -54,7 +54,7 @@ void BatchPlan::start(Scope scope) {
   next_byte_ = 0;
   next_word_ = first_frame_word;
   fft_filters_.clear();
-  surveyed_jobs.clear();
+  sampled_jobs.clear();
   pictures.clear();
 }
 
@@ -65,7 +65,7 @@ void BatchPlan::add(const FrameJob& job, const std::uint8_t* pixels) {
   add_background(job, frame);
   if (scope_ == Scope::whole_analysis) {
     add_edges_and_blobs(job, luma);
-    if (job.survey) add_survey(source, job.model->shape().factor, luma);
+    if (job.block_stats) add_block_stats(source, job.model->shape().factor, luma);
     if (job.pictures.any()) {
       std::uint8_t* thumbnail = workspace_.thumbnails.data() + pictures.size() * thumbnail_layout.bytes();
       if (job.pictures.thumbnail) lists_->thumbnails.add({{pixels, job.frame.layout.size}, thumbnail});
@@ -114,7 +114,7 @@ void BatchPlan::launch(const ResultBlock& results, const FftFilter* fft, cudaStr
   const BlobScratch scratch{workspace_.forest(results.listed_mask_words()), workspace_.extents.data(),
                             workspace_.roots.data()};
   find_blobs(planes, workspace_.mask.data(), scratch, results.counts(), results.blobs(), stream);
-  take_surveys(lists.surveys.work(), stream);
+  take_samples(lists.samples.work(), stream);
   ended(Stage::blobs);
 }
 
@@ -190,11 +190,11 @@ void BatchPlan::add_edges_and_blobs(const FrameJob& job, Luma luma) {
   }
 }
 
-void BatchPlan::add_survey(FrameView source, int factor, Luma luma) {
-  lists_->surveys.add({luma, workspace_.edges.data() + next_word_, workspace_.mask.data() + next_word_,
+void BatchPlan::add_block_stats(FrameView source, int factor, Luma luma) {
+  lists_->samples.add({luma, workspace_.edges.data() + next_word_, workspace_.mask.data() + next_word_,
                        source.layout.format == PixelFormat::nv12 ? source.chroma() : nullptr,
-                       static_cast<int>(source.layout.pitch_bytes()), factor, survey_ring_.reserve()});
-  surveyed_jobs.push_back(jobs_);
+                       static_cast<int>(source.layout.pitch_bytes()), factor, block_stats_ring_.reserve()});
+  sampled_jobs.push_back(jobs_);
 }
 
 }  // namespace ocelli::cuda

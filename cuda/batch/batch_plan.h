@@ -4,9 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "cuda/batch/block_stats_ring.h"
 #include "cuda/batch/fft_filter.h"
 #include "cuda/batch/flight.h"
-#include "cuda/batch/survey_ring.h"
 #include "cuda/batch/work_list.h"
 #include "cuda/batch/workspace.h"
 
@@ -27,7 +27,7 @@ struct PictureSites {
 // room in the workspace, and launches the kernels in order. One thread at a time.
 class BatchPlan {
  public:
-  BatchPlan(const Workspace& workspace, SurveyRing& survey_ring);
+  BatchPlan(const Workspace& workspace, BlockStatsRing& block_stats_ring);
   ~BatchPlan();
 
   // The most that seal() writes for a batch of so many frames.
@@ -43,7 +43,7 @@ class BatchPlan {
 
   bool needs_fft() const { return !fft_filters_.empty(); }
 
-  std::vector<int> surveyed_jobs;
+  std::vector<int> sampled_jobs;
   std::vector<PictureSites> pictures;
 
  private:
@@ -54,10 +54,10 @@ class BatchPlan {
   void add_filter(const FrameJob& job, Luma from, std::uint8_t* to);
   void add_background(const FrameJob& job, FrameView frame);
   void add_edges_and_blobs(const FrameJob& job, Luma luma);
-  void add_survey(FrameView source, int factor, Luma luma);
+  void add_block_stats(FrameView source, int factor, Luma luma);
 
   const Workspace& workspace_;
-  SurveyRing& survey_ring_;
+  BlockStatsRing& block_stats_ring_;
   const std::unique_ptr<Lists> lists_;
   std::vector<FilterTask> fft_filters_;
   Scope scope_ = Scope::whole_analysis;

@@ -8,7 +8,7 @@
 namespace ocelli::cuda {
 
 BatchRunner::BatchRunner(const BatchLimits& limits, PinnedRing& ring)
-    : limits_(limits), ring_(ring), workspace_(limits), surveys_(limits.frames) {
+    : limits_(limits), ring_(ring), workspace_(limits), samples_(limits.frames) {
   const std::size_t table_bytes = plan_.table_bytes(limits.frames);
   for (int i = 0; i <= limits.in_flight; ++i)
     flights_.push_back(std::make_unique<Flight>(table_bytes, limits.frames));
@@ -29,14 +29,14 @@ void BatchRunner::require_room(std::span<const FrameJob> jobs) const {
   }
 }
 
-void BatchRunner::make_room_for_surveys(std::span<const FrameJob> jobs) {
-  const std::size_t wanted = std::ranges::count(jobs, true, &FrameJob::survey);
-  for (std::uint64_t oldest = collected_; surveys_.room() < wanted; ++oldest) flight(oldest).land(surveys_);
+void BatchRunner::make_room_for_samples(std::span<const FrameJob> jobs) {
+  const std::size_t wanted = std::ranges::count(jobs, true, &FrameJob::block_stats);
+  for (std::uint64_t oldest = collected_; samples_.room() < wanted; ++oldest) flight(oldest).land(samples_);
 }
 
 void BatchRunner::submit(std::span<const FrameJob> jobs, Scope scope) {
   require_room(jobs);
-  make_room_for_surveys(jobs);
+  make_room_for_samples(jobs);
   Flight& next = flight(submitted_);
   next.frames = jobs.size();
   next.scope = scope;
@@ -45,7 +45,7 @@ void BatchRunner::submit(std::span<const FrameJob> jobs, Scope scope) {
   for (const FrameJob& job : jobs) plan_.add(job, ring_.reach(job.frame));
   TableWriter tables(next.host_tables.data(), next.device_tables.data());
   plan_.seal(tables);
-  next.surveyed_jobs = plan_.surveyed_jobs;
+  next.sampled_jobs = plan_.sampled_jobs;
 
   next.upload_start.record(upload_.get());
   upload_.copy(next.device_tables.data(), next.host_tables.data(), tables.bytes());
@@ -89,7 +89,7 @@ bool BatchRunner::finished() const {
 void BatchRunner::collect(BatchResult& result) {
   if (collected_ == submitted_) throw Error(ErrorCode::internal, "no batch is in flight");
   Flight& oldest = flight(collected_);
-  oldest.land(surveys_);
+  oldest.land(samples_);
   oldest.read_results(result.frames);
   result.timings = oldest.timings(collected_ > 0 ? &flight(collected_ - 1) : nullptr);
   ++collected_;

@@ -27,7 +27,7 @@ class BatchRunner {
 
  private:
   void require_room(std::span<const FrameJob> jobs) const;
-  void make_room_for_surveys(std::span<const FrameJob> jobs);
+  void make_room_for_samples(std::span<const FrameJob> jobs);
   void compute(Flight& flight);
   Flight& flight(std::uint64_t number) const { return *flights_[number % flights_.size()]; }
 
@@ -37,8 +37,8 @@ class BatchRunner {
   Stream compute_;
   Stream download_;
   Workspace workspace_;
-  SurveyRing surveys_;
-  BatchPlan plan_{workspace_, surveys_};
+  BlockStatsRing samples_;
+  BatchPlan plan_{workspace_, samples_};
   // One more than can be in flight, so that the events of the batch before the oldest are still there to
   // compare with.
   std::vector<std::unique_ptr<Flight>> flights_;

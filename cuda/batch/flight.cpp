@@ -10,9 +10,9 @@ Flight::Flight(std::size_t table_bytes, std::size_t max_frames)
       device_results(ResultBlock{.frames = max_frames}.bytes()),
       host_results(device_results.size()) {}
 
-void Flight::land(SurveyRing& ring) {
+void Flight::land(BlockStatsRing& ring) {
   end_of(Stage::download).wait();
-  while (surveys.size() < surveyed_jobs.size()) surveys.push_back(ring.read());
+  while (samples.size() < sampled_jobs.size()) samples.push_back(ring.read());
 }
 
 void Flight::read_results(std::vector<FrameResult>& results) {
@@ -25,7 +25,7 @@ void Flight::read_results(std::vector<FrameResult>& results) {
     result.foreground_pixels = counts.foreground_pixels;
     result.edge_pixels = counts.edge_pixels;
     result.pictures = nullptr;
-    result.survey = nullptr;
+    result.block_stats = nullptr;
     result.blobs.clear();
     for (const PackedBlob& blob :
          std::span(block.blobs() + i * max_blobs, std::min(counts.blobs, max_blobs))) {
@@ -34,8 +34,9 @@ void Flight::read_results(std::vector<FrameResult>& results) {
   }
   for (auto& [job, fetched] : pictures) results[job].pictures = std::move(fetched);
   pictures.clear();
-  for (std::size_t i = 0; i < surveys.size(); ++i) results[surveyed_jobs[i]].survey = std::move(surveys[i]);
-  surveys.clear();
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    results[sampled_jobs[i]].block_stats = std::move(samples[i]);
+  samples.clear();
 }
 
 BatchTimings Flight::timings(const Flight* previous) const {

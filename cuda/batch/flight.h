@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "cuda/batch/survey_ring.h"
+#include "cuda/batch/block_stats_ring.h"
 #include "cuda/kernels/planes.h"
 #include "cuda/runtime/memory.h"
 #include "cuda/runtime/stream.h"
@@ -34,8 +34,8 @@ struct Flight {
 
   const Event& end_of(Stage stage) const { return stage_ends.at(static_cast<std::size_t>(stage)); }
 
-  // Waits for the download to end, and takes its surveys out of the ring unless it has already.
-  void land(SurveyRing& ring);
+  // Waits for the download to end, and takes its block statistics out of the ring unless it has already.
+  void land(BlockStatsRing& ring);
   // Both once it has landed. `previous` is the batch before it, if there was one.
   void read_results(std::vector<FrameResult>& results);
   BatchTimings timings(const Flight* previous) const;
@@ -54,8 +54,8 @@ struct Flight {
   std::size_t upload_bytes = 0;
   std::vector<Stage> computed;  // the stages that had work, in order
   std::vector<std::pair<int, std::shared_ptr<const Pictures>>> pictures;  // by job
-  std::vector<int> surveyed_jobs;
-  std::vector<std::shared_ptr<const Survey>> surveys;  // of those jobs
+  std::vector<int> sampled_jobs;
+  std::vector<std::shared_ptr<const BlockStats>> samples;  // of those jobs
 };
 
 }  // namespace ocelli::cuda

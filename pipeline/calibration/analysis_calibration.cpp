@@ -14,7 +14,7 @@ using Clock = std::chrono::steady_clock;
 constexpr Seconds main_time{0.2};             // for what every camera pays
 constexpr Seconds option_time{0.04};          // for each of the rest
 constexpr int warm_up_batches = 2;            // a model's first frames take another path
-constexpr std::size_t frames_per_survey = 5;  // as at 25 frames a second
+constexpr std::size_t frames_per_sample = 5;  // as at 25 frames a second
 constexpr std::size_t pictures_kept = 12;
 // A GPU may be shared, and its pool keeps what it has once taken.
 constexpr std::size_t max_model_bytes = std::size_t{2} << 30;
@@ -99,7 +99,7 @@ class Bench {
                        .settings = &settings,
                        .frame = slots_[(batches_ + jobs_.size()) % slots_.size()].view(),
                        .time = std::chrono::milliseconds(40 * batches_),
-                       .survey = (batches_ + jobs_.size()) % frames_per_survey == 0});
+                       .block_stats = (batches_ + jobs_.size()) % frames_per_sample == 0});
     }
     device_.analyzer().submit(jobs_, Scope::whole_analysis);
     device_.analyzer().collect(result_);

@@ -22,9 +22,9 @@ class Recorder : public CaptureListener {
     if (state == CameraState::connecting || delivers_frames(state)) return;
     fail(state == CameraState::auth_failed ? ErrorCode::permission_denied : ErrorCode::unavailable, reason);
   }
-  void on_damaged_unit() override {}
+  void on_damaged_access_unit() override {}
 
-  void on_unit(AccessUnit unit) override {
+  void on_access_unit(AccessUnit unit) override {
     if (unit.format->codec == Codec::other) {
       return fail(ErrorCode::unsupported,
                   "it sends none of " + codec_titles("and") + "; measure a clip of it instead");

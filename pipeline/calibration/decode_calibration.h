@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "pipeline/media/decode_route.h"
 #include "pipeline/resources/costs.h"
+#include "vision/decoder_caps.h"
 #include "vision/device.h"
 
 namespace ocelli {

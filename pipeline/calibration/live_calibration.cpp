@@ -60,8 +60,8 @@ class CaptureCounter : public CaptureListener {
   explicit CaptureCounter(Arrivals& arrivals) : arrivals_(arrivals) {}
 
   void on_state(CameraState, const std::string&) override {}
-  void on_damaged_unit() override {}
-  void on_unit(AccessUnit) override {
+  void on_damaged_access_unit() override {}
+  void on_access_unit(AccessUnit) override {
     ++arrivals_.frames;
     if (!std::exchange(heard_, true)) ++arrivals_.cameras;
   }

@@ -138,7 +138,7 @@ void CameraLink::on_progress() {
   heard(time_now());
 }
 
-void CameraLink::on_unit(AccessUnit unit, bool after_gap) {
+void CameraLink::on_access_unit(AccessUnit unit, bool after_gap) {
   const std::lock_guard lock(mutex_);
   Attempt& attempt = *attempt_;
   if (attempt.over) return;
@@ -149,12 +149,12 @@ void CameraLink::on_unit(AccessUnit unit, bool after_gap) {
   if (unit.keyframe && whole) attempt.usable = true;
   if (!whole) attempt.usable = false;
   if (!attempt.usable) {
-    if (attempt.streaming) listener_->on_damaged_unit();
+    if (attempt.streaming) listener_->on_damaged_access_unit();
     return;
   }
   attempt.last_usable = unit.arrival;
   if (!std::exchange(attempt.streaming, true)) report(CameraState::streaming, "");
-  listener_->on_unit(std::move(unit));
+  listener_->on_access_unit(std::move(unit));
 }
 
 void CameraLink::on_failure(const Failure& failure) {

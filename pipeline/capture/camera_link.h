@@ -37,7 +37,7 @@ class CameraLink final : public ConnectionListener {
 
   bool may_log_in() override;
   void on_progress() override;
-  void on_unit(AccessUnit unit, bool after_gap) override;
+  void on_access_unit(AccessUnit unit, bool after_gap) override;
   void on_failure(const Failure& failure) override;
   void on_redirect(const std::string& location) override;
 

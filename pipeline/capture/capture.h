@@ -18,9 +18,9 @@ class CaptureListener {
   // before the first access unit of each connection. The reason holds no secret.
   virtual void on_state(CameraState state, const std::string& reason) = 0;
   // Each connection starts with a keyframe, and so does what follows a loss.
-  virtual void on_unit(AccessUnit unit) = 0;
+  virtual void on_access_unit(AccessUnit unit) = 0;
   // An access unit was thrown away because packets before it were lost.
-  virtual void on_damaged_unit() = 0;
+  virtual void on_damaged_access_unit() = 0;
 };
 
 // A camera being captured, and reconnected whenever it fails. Destruction returns at once, and the listener

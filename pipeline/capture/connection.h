@@ -39,7 +39,7 @@ class ConnectionListener {
   // The camera is alive and has refused no login, though it has yet to send a usable access unit.
   virtual void on_progress() = 0;
   // `after_gap`: data was lost in this access unit or before it.
-  virtual void on_unit(AccessUnit unit, bool after_gap) = 0;
+  virtual void on_access_unit(AccessUnit unit, bool after_gap) = 0;
   virtual void on_failure(const Failure& failure) = 0;
   // A connection follows none itself, so it only ever speaks to the host that it was given.
   virtual void on_redirect(const std::string& location) = 0;

@@ -82,7 +82,7 @@ class FileConnection final : public Connection {
       std::unique_lock lock(mutex_);
       sleep_.wait_until(lock, stop, due, [] { return false; });
       ahead.front().arrival = std::chrono::steady_clock::now();
-      listener_.on_unit(std::move(ahead.front()), false);
+      listener_.on_access_unit(std::move(ahead.front()), false);
       ahead.pop_front();
     }
   }

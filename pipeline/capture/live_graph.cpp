@@ -10,7 +10,7 @@ LiveGraph::LiveGraph(ConnectionListener& listener, gst::AccessUnitOutlet::Timing
       outlet_({[this](AccessUnit unit, bool after_gap) {
                  has_delivered_ = true;
                  pending_bytes_ = 0;
-                 listener_.on_unit(std::move(unit), after_gap);
+                 listener_.on_access_unit(std::move(unit), after_gap);
                  return true;
                },
                [this] { listener_.on_failure(failures::closed); }},

@@ -16,12 +16,12 @@ class Observer final : public CaptureListener {
  public:
   void on_state(CameraState, const std::string&) override {}
 
-  void on_damaged_unit() override {
+  void on_damaged_access_unit() override {
     const std::lock_guard lock(mutex_);
     ++probe_.damaged_units;
   }
 
-  void on_unit(AccessUnit unit) override {
+  void on_access_unit(AccessUnit unit) override {
     const std::lock_guard lock(mutex_);
     if (!keyframe_) probe_.first_keyframe = unit.arrival - start_;
     probe_.watched = unit.arrival - start_ - probe_.first_keyframe;

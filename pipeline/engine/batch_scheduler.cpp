@@ -267,7 +267,7 @@ void BatchScheduler::submit(Batch batch) {
   for (const Job& job : in_flight_.emplace_back(std::move(batch))) {
     const FrameInfo& info = job.picture.info;
     jobs_.push_back({job.model.get(), info.settings.get(), job.picture.pixels.view(), info.offset,
-                     info.pictures, info.survey != SurveyKind::none});
+                     info.pictures, info.block_stats != SampleKind::none});
   }
   device_.analyzer().submit(jobs_, Scope::whole_analysis);
 }

@@ -118,13 +118,13 @@ void CameraPipeline::on_state(CameraState state, const std::string& reason) {
   set_state(state, reason);
 }
 
-void CameraPipeline::on_unit(AccessUnit unit) {
+void CameraPipeline::on_access_unit(AccessUnit unit) {
   const std::lock_guard lock(mutex_);
   policy_.offer(std::move(unit));
   if (!posted_) post_next();
 }
 
-void CameraPipeline::on_damaged_unit() {
+void CameraPipeline::on_damaged_access_unit() {
   const std::lock_guard lock(mutex_);
   policy_.lost_to_damage();
 }

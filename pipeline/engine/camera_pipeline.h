@@ -89,8 +89,8 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
 
   // On the capture's thread.
   void on_state(CameraState state, const std::string& reason) override;
-  void on_unit(AccessUnit unit) override;
-  void on_damaged_unit() override;
+  void on_access_unit(AccessUnit unit) override;
+  void on_damaged_access_unit() override;
 
   // On the thread that decodes.
   bool start_decoding(bool opens);

@@ -63,10 +63,10 @@ class ClipSource final : public EngineListener {
   }
 
   FrameSlot await_room(const FrameInfo& frame, FrameLayout layout, FrameRing& ring) {
-    // A survey may call for a new background, which must begin at the same frame on every device.
-    const bool after_survey = std::exchange(surveyed_, frame.survey != SurveyKind::none);
+    // Block statistics may call for a new background, which must begin at the same frame on every device.
+    const bool after_block_stats = std::exchange(sampled_, frame.block_stats != SampleKind::none);
     const std::int64_t earlier = summary_.analysed++;
-    await_reports(after_survey ? earlier : earlier - frames_ahead + 1);
+    await_reports(after_block_stats ? earlier : earlier - frames_ahead + 1);
     if (auto room = ring.try_acquire(layout)) return std::move(*room);
     await_reports(earlier);
     return ring.acquire(layout);
@@ -97,7 +97,7 @@ class ClipSource final : public EngineListener {
   const ClipAnalysis& analysis_;
   // The playing thread's.
   ClipSummary summary_;
-  bool surveyed_ = false;  // the latest frame is
+  bool sampled_ = false;  // the latest frame is
   std::exception_ptr broken_off_;
 
   std::mutex mutex_;  // between that thread and the reporter; taken last

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "pipeline/scene/view/survey_clock.h"
+#include "pipeline/scene/view/block_stats_clock.h"
 #include "vision/frame_ring.h"
 #include "vision/model.h"
 #include "vision/result.h"
@@ -21,7 +21,7 @@ struct FrameInfo {
   std::uint64_t connection = 0;  // a new connection starts a new background
   int background = 0;            // and so does another number here
   bool after_shed = false;       // frames were shed since the one before
-  SurveyKind survey = SurveyKind::none;
+  SampleKind block_stats = SampleKind::none;
   std::shared_ptr<const AnalysisSettings> settings;
   PictureRequest pictures;
   bool keep_pixels = false;  // otherwise its slot of the ring is free as soon as its batch is over

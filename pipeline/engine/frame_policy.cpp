@@ -23,7 +23,7 @@ void FramePolicy::set_budget(const FrameBudget& budget) {
 
 void FramePolicy::end_connection() {
   ++connection_;
-  surveys_ = {};
+  samples_ = {};
 }
 
 void FramePolicy::end_source() {
@@ -36,7 +36,7 @@ void FramePolicy::end_source() {
 
 void FramePolicy::offer(AccessUnit unit) {
   statistics_.received(unit);
-  surveys_.received(unit.time, unit.keyframe);
+  samples_.received(unit.time, unit.keyframe);
   if (retry_at_ && unit.arrival < *retry_at_) return statistics_.skipped();
   if (catch_up_by_ && unit.arrival > *catch_up_by_) catch_up_by_.reset();
   if (!fits_budget(unit)) return shed_undecoded(1);
@@ -107,7 +107,7 @@ std::optional<FrameInfo> FramePolicy::select(const QueuedAccessUnit& from, Media
                    .arrival = from.unit.arrival,
                    .connection = connection_,
                    .after_shed = std::exchange(after_shed_, false),
-                   .survey = surveys_.next(stream_time, timeline_.offset())};
+                   .block_stats = samples_.next(stream_time, timeline_.offset())};
 }
 
 // Whether this rate asks for the latest picture.

@@ -87,7 +87,7 @@ class FramePolicy {
   MediaTime due_{};
   double credit_;  // towards the next frame at a reduced rate
   bool after_shed_ = false;
-  SurveyClock surveys_;
+  BlockStatsClock samples_;
 };
 
 }  // namespace ocelli

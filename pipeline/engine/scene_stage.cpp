@@ -24,7 +24,7 @@ std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& 
   std::vector<Event> events = scene_.observe(report, {.first_of_model = frame.first_of_model,
                                                       .after_shed = frame.info.after_shed,
                                                       .armed = timetable_.armed_at(report.time),
-                                                      .survey = frame.info.survey});
+                                                      .block_stats = frame.info.block_stats});
   for (const Event& event : events) {
     if (event.type == EventType::camera_state_changed) freeze_change_ = event;
   }

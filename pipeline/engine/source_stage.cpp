@@ -22,12 +22,12 @@ void SourceStage::on_state(CameraState state, const std::string& reason) {
   next_.on_state(state, reason);
 }
 
-void SourceStage::on_unit(AccessUnit unit) {
+void SourceStage::on_access_unit(AccessUnit unit) {
   {
     const std::lock_guard lock(mutex_);
     history_.add(unit);
   }
-  next_.on_unit(std::move(unit));
+  next_.on_access_unit(std::move(unit));
 }
 
 }  // namespace ocelli

@@ -28,8 +28,8 @@ class SourceStage final : private CaptureListener {
 
  private:
   void on_state(CameraState state, const std::string& reason) override;
-  void on_unit(AccessUnit unit) override;
-  void on_damaged_unit() override { next_.on_damaged_unit(); }
+  void on_access_unit(AccessUnit unit) override;
+  void on_damaged_access_unit() override { next_.on_damaged_access_unit(); }
 
   CaptureListener& next_;
   mutable std::mutex mutex_;  // for the history; taken last

@@ -7,10 +7,10 @@
 #include <string_view>
 
 #include "pipeline/capture/camera_state.h"
-#include "pipeline/media/decode_route.h"
 #include "pipeline/resources/resource.h"
 #include "pipeline/scene/findings.h"
 #include "vision/decoder.h"
+#include "vision/decoder_caps.h"
 #include "vision/device.h"
 
 namespace ocelli {

@@ -37,7 +37,7 @@ class Encoder::Impl {
   gst::Graph graph_;
   gst::EncodingStage stage_;
   std::vector<AccessUnit> ready_;
-  gst::AccessUnitOutlet outlet_{{.on_unit = [this](AccessUnit unit, bool) {
+  gst::AccessUnitOutlet outlet_{{.on_access_unit = [this](AccessUnit unit, bool) {
     ready_.push_back(std::move(unit));
     return true;
   }}};

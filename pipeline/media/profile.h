@@ -9,8 +9,6 @@
 
 namespace ocelli {
 
-using StreamProfile = StreamInfo;
-
 // A profile is a stream written as 1920x1080@25:h264, or with its bit rate and reference frames as
 // 1920x1080@25:h264:4M:ref1. The rate and the codec may be left out, and are then 25 and h264. Throws
 // invalid_argument, naming the fault.

@@ -21,7 +21,7 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   now_.frame = frame.frame;
   now_.offset = frame.offset;
   now_.source_size = frame.shape.source;
-  view_.observe(frame, circumstances.survey, circumstances.first_of_model, now_, events);
+  view_.observe(frame, circumstances.block_stats, circumstances.first_of_model, now_, events);
   if (!circumstances.first_of_model) observe_objects(frame, circumstances, events);
   frame.motion = motion_.open();
   return events;

@@ -16,7 +16,7 @@ struct Circumstances {
   bool first_of_model = false;  // there is no background yet to differ from
   bool after_shed = false;      // frames before it were shed
   bool armed = true;
-  SurveyKind survey = SurveyKind::none;
+  SampleKind block_stats = SampleKind::none;
 };
 
 // Turns the results of one camera's frames, live or from a clip, into tracks and events. Each frame brings

@@ -8,7 +8,7 @@
 namespace ocelli {
 
 struct HandlerOptions {
-  StreamProfile default_profile;
+  StreamInfo default_profile;
   int max_subscribers = 64;
   std::function<void(v1::System&)> describe_system;  // adds storage and sinks, on any thread
 };

@@ -123,7 +123,7 @@ double min_correlation_of(const v1::FindDuplicateCamerasRequest& request) {
   return threshold;
 }
 
-Workload workload_of(const v1::GetCapacityRequest& request, const StreamProfile& default_profile) {
+Workload workload_of(const v1::GetCapacityRequest& request, const StreamInfo& default_profile) {
   return {.stream = request.profile().empty() ? default_profile : parse_profile(request.profile()),
           .analysis = within("analysis", [&] { return to_settings(request.analysis()); }),
           .decoder = to_choice(request.decoder())};

@@ -38,6 +38,6 @@ std::vector<std::string> cameras_of(const v1::StreamFramesRequest& request);
 std::set<std::string> cameras_of(const v1::BatchGetThumbnailsRequest& request);
 
 double min_correlation_of(const v1::FindDuplicateCamerasRequest& request);
-Workload workload_of(const v1::GetCapacityRequest& request, const StreamProfile& default_profile);
+Workload workload_of(const v1::GetCapacityRequest& request, const StreamInfo& default_profile);
 
 }  // namespace ocelli

@@ -7,6 +7,7 @@
 #include "pipeline/engine/clip_analysis.h"
 #include "service/cli/clip_outputs.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/model/convert.h"
@@ -15,7 +16,6 @@
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

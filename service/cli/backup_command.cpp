@@ -2,13 +2,13 @@
 
 #include "ocelli/v1/report.pb.h"
 #include "service/cli/command.h"
+#include "service/cli/output.h"
 #include "service/config/serve_options.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
 #include "service/store/backup.h"
 #include "service/store/restore.h"
 #include "service/tools/figures.h"
-#include "service/tools/output.h"
 
 namespace ocelli::cli {
 namespace {

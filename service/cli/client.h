@@ -4,8 +4,8 @@
 #include <string>
 
 #include "service/cli/command.h"
+#include "service/cli/output.h"
 #include "service/model/json.h"
-#include "service/tools/output.h"
 #include "service/transport/grpc/grpc_client.h"
 
 namespace ocelli::cli {

@@ -7,7 +7,7 @@
 #include "pipeline/media/video_writer.h"
 #include "pipeline/scene/frame_report.h"
 #include "service/cli/analyze_flags.h"
-#include "service/tools/output.h"
+#include "service/cli/output.h"
 
 namespace ocelli::cli {
 

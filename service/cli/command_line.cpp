@@ -1,10 +1,10 @@
 #include "service/cli/command_line.h"
 
 #include "service/cli/command.h"
+#include "service/cli/output.h"
+#include "service/cli/process.h"
 #include "service/cli/reference.h"
 #include "service/fleet/camera_definition.h"
-#include "service/tools/output.h"
-#include "service/tools/process.h"
 
 namespace ocelli {
 namespace cli {

@@ -4,12 +4,12 @@
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
 #include "service/cli/listener.h"
+#include "service/cli/process.h"
 #include "service/fleet/api/fleet_api.h"
 #include "service/fleet/api/metrics.h"
 #include "service/fleet/api/worker_links.h"
 #include "service/fleet/password_roles.h"
 #include "service/model/version.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

@@ -5,13 +5,13 @@
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
 #include "service/cli/planning_commands.h"
+#include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

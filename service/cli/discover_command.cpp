@@ -6,13 +6,13 @@
 #include "pipeline/base/text_file.h"
 #include "service/cli/command.h"
 #include "service/cli/inventory_commands.h"
+#include "service/cli/output.h"
+#include "service/cli/table.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
 #include "service/tools/discovery/discovery.h"
 #include "service/tools/discovery/probe.h"
 #include "service/tools/figures.h"
-#include "service/tools/output.h"
-#include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "service/cli/client.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/table.h"
 #include "service/tools/doctor/doctor.h"
 #include "service/tools/figures.h"
-#include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {

@@ -1,9 +1,9 @@
 #include "service/cli/event_follower.h"
 
 #include "service/cli/client.h"
+#include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/tools/figures.h"
-#include "service/tools/process.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {

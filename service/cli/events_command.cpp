@@ -6,13 +6,13 @@
 #include "service/cli/client.h"
 #include "service/cli/command.h"
 #include "service/cli/event_follower.h"
+#include "service/cli/process.h"
 #include "service/cli/time_flag.h"
 #include "service/cli/views.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 
 #include "service/cli/client.h"
+#include "service/cli/table.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/inventory/camera_export.h"
 #include "service/tools/inventory/camera_import.h"
 #include "service/tools/inventory/csv.h"
-#include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {

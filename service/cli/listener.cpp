@@ -3,10 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include "ocelli/v1/report.pb.h"
+#include "service/cli/output.h"
 #include "service/model/fields.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
-#include "service/tools/output.h"
 
 namespace ocelli::cli {
 

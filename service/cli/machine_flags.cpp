@@ -5,8 +5,8 @@
 
 #include <cerrno>
 
+#include "service/cli/output.h"
 #include "service/config/serve_options.h"
-#include "service/tools/output.h"
 
 namespace ocelli::cli {
 

@@ -7,12 +7,12 @@
 #include "service/cli/machine_flags.h"
 #include "service/cli/planning_commands.h"
 #include "service/cli/planning_views.h"
+#include "service/cli/process.h"
 #include "service/config/serve_options.h"
 #include "service/model/convert.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/html_report.h"
 #include "service/tools/planning/measure.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "pipeline/resources/resource.h"
+#include "service/cli/table.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/measurement.h"
-#include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {

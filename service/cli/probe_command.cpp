@@ -3,11 +3,11 @@
 #include "service/cli/client.h"
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/process.h"
+#include "service/cli/table.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/probe.h"
-#include "service/tools/process.h"
-#include "service/tools/table.h"
 
 namespace ocelli::cli {
 namespace {

@@ -3,6 +3,8 @@
 #include "pipeline/capture/source.h"
 #include "service/cli/common_flags.h"
 #include "service/cli/listener.h"
+#include "service/cli/output.h"
+#include "service/cli/process.h"
 #include "service/cli/service.h"
 #include "service/model/fields.h"
 #include "service/model/json.h"
@@ -10,8 +12,6 @@
 #include "service/node/camera_editor.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/tools/figures.h"
-#include "service/tools/output.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

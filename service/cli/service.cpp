@@ -7,6 +7,7 @@
 
 #include "service/api/handlers.h"
 #include "service/cli/listener.h"
+#include "service/cli/process.h"
 #include "service/fleet/worker/worker.h"
 #include "service/model/device_list.h"
 #include "service/model/names.h"
@@ -15,7 +16,6 @@
 #include "service/outputs/metrics/exposition.h"
 #include "service/outputs/sinks/sinks.h"
 #include "service/store/state_folder.h"
-#include "service/tools/process.h"
 
 namespace ocelli::cli {
 namespace {

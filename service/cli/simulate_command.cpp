@@ -6,10 +6,10 @@
 #include "pipeline/simulator/simulator_clip.h"
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/output.h"
+#include "service/cli/process.h"
 #include "service/model/json.h"
 #include "service/tools/figures.h"
-#include "service/tools/output.h"
-#include "service/tools/process.h"
 #include "vision/error.h"
 
 namespace ocelli::cli {

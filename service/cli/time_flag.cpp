@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "service/cli/command.h"
+#include "service/cli/output.h"
 #include "service/model/local_zone.h"
 #include "service/model/text.h"
-#include "service/tools/output.h"
 
 namespace ocelli::cli {
 

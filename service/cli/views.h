@@ -5,8 +5,8 @@
 #include "ocelli/v1/camera.pb.h"
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
+#include "service/cli/table.h"
 #include "service/cli/time_flag.h"
-#include "service/tools/table.h"
 
 // Replies as text for a terminal, each line ended.
 namespace ocelli::cli {

@@ -123,8 +123,8 @@ void default_to_packaged_state(const std::filesystem::path& path, v1::Config& co
     config.set_state(packaged);
 }
 
-std::vector<StreamProfile> to_profiles(const v1::Config::Capacity& capacity) {
-  std::vector<StreamProfile> profiles;
+std::vector<StreamInfo> to_profiles(const v1::Config::Capacity& capacity) {
+  std::vector<StreamInfo> profiles;
   for (const auto& text : capacity.profiles()) {
     const auto path = fmt::format("capacity.profiles[{}]", profiles.size());
     const auto profile = as_setting(path, [&] { return parse_profile(text); });

@@ -30,7 +30,7 @@ struct ServeOptions : NodeOptions {
   int max_subscribers = 64;
   Retention retention;
   std::vector<SinkOptions> sinks;
-  std::vector<StreamProfile> profiles;  // never empty
+  std::vector<StreamInfo> profiles;  // never empty
 };
 
 v1::Config with_defaults(const v1::Config& config);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/calibration/known_stream.h"
 #include "service/model/convert.h"
 #include "service/model/evidence_policy.h"
+#include "service/node/known_stream.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -10,9 +10,9 @@
 
 #include "ocelli/v1/device.pb.h"
 #include "pipeline/base/worker_pool.h"
-#include "pipeline/calibration/known_stream.h"
 #include "service/node/admission_control.h"
 #include "service/node/device_context.h"
+#include "service/node/known_stream.h"
 #include "service/outputs/camera_reader.h"
 #include "service/store/camera_store.h"
 

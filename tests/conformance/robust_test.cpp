@@ -29,27 +29,27 @@ struct Moment {
 
 // A box that is there at first and leaves; shaking, to the limit and past it; a box that comes and stops; a
 // light; infrared.
-const std::vector<Moment> story{{.box_tenths = 1},
-                                {},
-                                {},
-                                {},
-                                {},
-                                {1, 0},
-                                {-3, 2, 100, true, 0},
-                                {7, -8, 100, true, 7},
-                                {-8, 7, 100, true, 2},
-                                {12, 0},
-                                {.box_tenths = 4},
-                                {.box_tenths = 7},
-                                {.box_tenths = 7},
-                                {.box_tenths = 7},
-                                {0, 1, 100, true, 7},
-                                {0, 0, 85, true, 7},
-                                {0, 0, 40, true, 6},
-                                {0, 0, 170},
-                                {0, 0, 170, false},
-                                {0, 0, 170, false, 3},
-                                {}};
+const std::vector<Moment> scenario{{.box_tenths = 1},
+                                   {},
+                                   {},
+                                   {},
+                                   {},
+                                   {1, 0},
+                                   {-3, 2, 100, true, 0},
+                                   {7, -8, 100, true, 7},
+                                   {-8, 7, 100, true, 2},
+                                   {12, 0},
+                                   {.box_tenths = 4},
+                                   {.box_tenths = 7},
+                                   {.box_tenths = 7},
+                                   {.box_tenths = 7},
+                                   {0, 1, 100, true, 7},
+                                   {0, 0, 85, true, 7},
+                                   {0, 0, 40, true, 6},
+                                   {0, 0, 170},
+                                   {0, 0, 170, false},
+                                   {0, 0, 170, false, 3},
+                                   {}};
 
 Frame shown(const Frame& scene, FrameLayout layout, const Moment& moment, unsigned seed) {
   constexpr int margin = 16;
@@ -82,8 +82,8 @@ Frame shown(const Frame& scene, FrameLayout layout, const Moment& moment, unsign
 Script told(FrameLayout layout, const AnalysisSettings& settings, MediaTime interval, std::size_t moments) {
   const Frame scene = clouds({layout.size.width + 33, layout.size.height + 33}, layout.size.width);
   std::vector<Frame> frames;
-  for (std::size_t i = 0; i < moments; ++i) frames.push_back(shown(scene, layout, story.at(i), i));
-  Script made = script("story", frames, settings, {.analysed = true, .mask = true});
+  for (std::size_t i = 0; i < moments; ++i) frames.push_back(shown(scene, layout, scenario.at(i), i));
+  Script made = script("scenario", frames, settings, {.analysed = true, .mask = true});
   for (std::size_t i = 0; i < moments; ++i) made.takes[i].time = interval * i;
   return made;
 }
@@ -103,7 +103,7 @@ TEST_F(RobustConformance, GhostsShakeLightAndInfraredAtEveryPace) {
     for (const RobustSettings& robust : varied) {
       const int i = static_cast<int>(scripts.size());
       const FrameLayout layout{{120 + i, 101 + i}, i % 5 == 4 ? PixelFormat::gray : PixelFormat::nv12};
-      scripts.push_back(told(layout, with(robust), MediaTime(interval_us), story.size()));
+      scripts.push_back(told(layout, with(robust), MediaTime(interval_us), scenario.size()));
     }
   }
   expect_conforming(scripts);

@@ -1,8 +1,8 @@
-"""What makes an event and what does not, with default settings, on stories that went through an encoder."""
+"""What makes an event and what does not, with default settings, on scenarios that went through an encoder."""
 
 import unittest
 
-from stories import StoryTest
+from scenarios import ScenarioTest
 
 MOTION = ["MOTION_STARTED", "MOTION_ENDED"]
 
@@ -15,7 +15,7 @@ def without_motion(events):
     return [event for event in events if event[0] not in MOTION]
 
 
-class Nuisances(StoryTest):
+class Nuisances(ScenarioTest):
     def check_only_the_walker_is_found(self, nuisance, **encoding):
         events = self.events(610, f"{nuisance} walker@600", fps=5, **encoding)
         self.assertEqual(names(events), MOTION, events)
@@ -42,7 +42,7 @@ class Nuisances(StoryTest):
         self.assertAlmostEqual(events[0][1], 80.5, delta=0.5)
 
 
-class Light(StoryTest):
+class Light(ScenarioTest):
     def test_a_switch_is_one_scene_change_and_no_motion(self):
         for change in "light@3+{}=0.4", "lamp@3+{}=1.6", "infrared@3+{}":
             for frames in 1, 5, 30:
@@ -72,7 +72,7 @@ class Light(StoryTest):
         self.assertEqual(self.events(130, "noise light@5+100=0.01", fps=5), [])
 
 
-class Tampering(StoryTest):
+class Tampering(ScenarioTest):
     def test_each_kind_is_reported_within_ten_seconds_and_lasts_until_the_view_returns(self):
         for happening, kind in (("cover@4+14", "COVERED"), ("cover@4+14=180 clock", "COVERED"),
                                 ("defocus@4+14", "DEFOCUSED"), ("turn@4+14=0.04", "MOVED"),
@@ -93,7 +93,7 @@ class Tampering(StoryTest):
         self.assertEqual(without_motion(events), [])
 
 
-class Freezing(StoryTest):
+class Freezing(ScenarioTest):
     def test_a_repeated_picture_is_frozen_until_it_changes(self):
         for codec in "h264:100k", "mjpeg":
             with self.subTest(codec):
@@ -108,10 +108,10 @@ class Freezing(StoryTest):
                 self.assertEqual(without_motion(self.events(50, "noise=1", codec=codec)), [])
 
 
-class FrameRates(StoryTest):
+class FrameRates(ScenarioTest):
     def test_events_fall_at_the_same_times_at_5_and_25_frames_a_second(self):
-        story = 40, "noise walker@3 light@12+0.5=0.6 walker@16=1 defocus@26+9"
-        slow, fast = (self.events(*story, fps=fps, codec="h264:200k") for fps in (5, 25))
+        scenario = 40, "noise walker@3 light@12+0.5=0.6 walker@16=1 defocus@26+9"
+        slow, fast = (self.events(*scenario, fps=fps, codec="h264:200k") for fps in (5, 25))
         self.assertEqual(names(fast)[:5], [*MOTION, "SCENE_CHANGED", *MOTION])
         self.assertIn("TAMPER_ENDED DEFOCUSED", names(fast))
         self.assertEqual(names(slow), names(fast))

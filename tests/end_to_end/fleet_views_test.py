@@ -5,13 +5,13 @@ import unittest
 
 from controller_rig import ControllerTest
 from program import eventually, polygon
-from stories import StoryTest
+from scenarios import ScenarioTest
 
 
-class FleetViewsTest(ControllerTest, StoryTest):
+class FleetViewsTest(ControllerTest, ScenarioTest):
     def show(self, happenings):
         """To whichever worker opens the camera next."""
-        (self.folder / self.story(10, happenings)).replace(self.folder / "door.mkv")
+        (self.folder / self.scenario(10, happenings)).replace(self.folder / "door.mkv")
 
     def start(self):
         self.show("noise")
@@ -74,7 +74,7 @@ class FleetViewsTest(ControllerTest, StoryTest):
         self.workers[self.door()["worker"]].process.kill()
         self.assertEqual(self.tampering_on(target), "COVERED")
 
-        self.story(10, "noise turn", name="yard.mkv")
+        self.scenario(10, "noise turn", name="yard.mkv")
         self.controller.call("UpdateCamera", camera={"name": "cameras/door", "uri": "yard.mkv"},
                              update_mask="uri")
         eventually(lambda: self.stored()["source"] == "yard.mkv")

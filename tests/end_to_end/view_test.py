@@ -4,10 +4,10 @@ import shlex
 import unittest
 
 from program import Service, eventually
-from stories import StoryTest, name_of
+from scenarios import ScenarioTest, name_of
 
 
-class ViewTest(StoryTest):
+class ViewTest(ScenarioTest):
     def serve(self):
         self.service = Service(self, "--media-root", ".")
 
@@ -27,13 +27,13 @@ class ViewTest(StoryTest):
                 for event in self.service.events() if "tampering" in event]
 
     def test_tampering_lasts_across_restarts_and_reconnections_until_the_view_is_accepted(self):
-        self.story(10, "noise", name="door.mkv")
+        self.scenario(10, "noise", name="door.mkv")
         self.serve()
         self.add("door", "tamper: {min_duration_seconds: 1}")
         self.watch_for(20)
         self.assertEqual(self.service.stop(), 0)
 
-        self.story(10, "noise turn", name="door.mkv")
+        self.scenario(10, "noise turn", name="door.mkv")
         self.serve()
         eventually(lambda: self.camera()["tampering"] == "MOVED")
         for paused in True, False:
@@ -58,9 +58,9 @@ class ViewTest(StoryTest):
             self.refuse(["cameras", command, "door", "--server", self.service.grpc], "no camera", "door")
 
     def test_a_frozen_camera_a_clock_and_a_private_path(self):
-        self.story(10, "noise freeze", name="stuck.mkv", codec="mjpeg")
-        self.story(4, "noise=1", name="quiet.mkv")
-        self.story(20, "noise clock walker@2 walker@12", name="door.mkv")
+        self.scenario(10, "noise freeze", name="stuck.mkv", codec="mjpeg")
+        self.scenario(4, "noise=1", name="quiet.mkv")
+        self.scenario(20, "noise clock walker@2 walker@12", name="door.mkv")
         self.serve()
         for camera in "stuck", "quiet":
             self.add(camera, "tamper: {frozen_seconds: 3}")

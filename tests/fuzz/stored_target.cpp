@@ -48,7 +48,7 @@ void read_proper_view(const std::string& input) {
   const auto again = view::decode_proper_view(encode(*decoded));
   require(again && encode(*again) == encode(*decoded));
   view::Reference reference = decoded->reference;
-  view::TamperWatch watch;
+  view::TamperDetector watch;
   if (decoded->tampering) watch.resume(*decoded->tampering);
   watch.observe({}, Seconds(1), 0, {}, reference);
   differs_materially(*decoded, {reference, watch.open_tampering()});

@@ -207,14 +207,14 @@ Happening parse_happening(std::string_view text) {
   throw Error(ErrorCode::invalid_argument, fmt::format("'{}' is not KIND[@START[+DURATION]][=AMOUNT]", text));
 }
 
-SyntheticStory::SyntheticStory(Size size, std::uint32_t seed, std::vector<Happening> happenings)
+SyntheticScenario::SyntheticScenario(Size size, std::uint32_t seed, std::vector<Happening> happenings)
     : background_(SyntheticScene({.size = size, .figures = 0, .noise = 0, .seed = seed}).frame(0)),
       seed_(seed),
       happenings_(std::move(happenings)) {
   std::ranges::stable_sort(happenings_, {}, &Happening::kind);
 }
 
-Image SyntheticStory::frame(Seconds time) const {
+Image SyntheticScenario::frame(Seconds time) const {
   for (const Happening& each : happenings_) {
     if (each.kind == Kind::freeze && time < each.start + each.duration) time = std::min(time, each.start);
   }

@@ -37,11 +37,11 @@ struct Happening {
 // From KIND[@START[+DURATION]][=AMOUNT], such as `light@20+0.2=0.5`. Throws invalid_argument.
 Happening parse_happening(std::string_view text);
 
-// A SyntheticScene's paving, and what happens there. A frame depends only on its time, so a story is the same
-// at every frame rate. Any thread may call it.
-class SyntheticStory {
+// A SyntheticScene's paving, and what happens there. A frame depends only on its time, so a scenario is the
+// same at every frame rate. Any thread may call it.
+class SyntheticScenario {
  public:
-  SyntheticStory(Size size, std::uint32_t seed, std::vector<Happening> happenings);
+  SyntheticScenario(Size size, std::uint32_t seed, std::vector<Happening> happenings);
 
   Image frame(Seconds time) const;  // NV12
 

@@ -47,12 +47,12 @@ class Camera {
   explicit Camera(double fps = 10, RobustSettings settings = {}, FrameLayout layout = {view})
       : fps_(fps), settings_(settings), frame_(layout), model_(layout.size) {}
 
-  // Shows `story(seconds since this call)` for a while. Gives the most foreground that any frame had farther
-  // from the object than the pooling of evidence reaches.
-  int watch(double seconds, const std::function<Moment(double)>& story) {
+  // Shows `scenario(seconds since this call)` for a while. Gives the most foreground that any frame had
+  // farther from the object than the pooling of evidence reaches.
+  int watch(double seconds, const std::function<Moment(double)>& scenario) {
     int most = 0;
     for (int i = 0; i < std::lround(seconds * fps_); ++i) {
-      const Moment moment = story(i / fps_);
+      const Moment moment = scenario(i / fps_);
       draw(moment);
       const auto time = std::chrono::round<MediaTime>(Seconds(frames_++ / fps_));
       mask_ = reference::clean(model_.learn(frame_.view(), robust::step_for(settings_, clock_.advance(time))),
@@ -145,13 +145,13 @@ TEST(Robust, SeesOnlyTheWalkerThroughAChangeOfLight) {
          {Moment{.gain = 0.5}, Moment{.gain = 1.5}, Moment{.gain = 1.2, .saturation = 0}}) {
       Camera camera(25);
       camera.watch(1);
-      const auto story = [&](double time) {
+      const auto scenario = [&](double time) {
         const double done = std::clamp((time - 0.4) * 25 / frames, 0.0, 1.0);
         return Moment{.object = walker(time),
                       .gain = std::lerp(1, after.gain, done),
                       .saturation = std::lerp(1, after.saturation, done)};
       };
-      EXPECT_EQ(camera.watch(2.04, story), 0) << frames << " frames to a gain of " << after.gain;
+      EXPECT_EQ(camera.watch(2.04, scenario), 0) << frames << " frames to a gain of " << after.gain;
       EXPECT_GT(camera.found(walker(2)), 0.9) << frames << " frames to a gain of " << after.gain;
     }
   }

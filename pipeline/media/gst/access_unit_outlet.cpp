@@ -137,8 +137,8 @@ GstFlowReturn AccessUnitOutlet::receive(Owner<GstBuffer> buffer) {
   if (unit.keyframe || !format_) format_ = announced_;
   unit.format = format_;
   unit.time = time_of(mapped->get(), unit.arrival);
-  return handlers_.on_unit(std::move(unit), GST_BUFFER_IS_DISCONT(mapped->get())) ? GST_FLOW_OK
-                                                                                  : GST_FLOW_FLUSHING;
+  return handlers_.on_access_unit(std::move(unit), GST_BUFFER_IS_DISCONT(mapped->get())) ? GST_FLOW_OK
+                                                                                         : GST_FLOW_FLUSHING;
 }
 
 }  // namespace ocelli::gst

@@ -16,7 +16,7 @@ class AccessUnitOutlet {
   struct Handlers {
     // `after_gap` marks the first access unit, and one that data was lost in or before. False stops the
     // stream.
-    std::function<bool(AccessUnit unit, bool after_gap)> on_unit;
+    std::function<bool(AccessUnit unit, bool after_gap)> on_access_unit;
     std::function<void()> on_end;
   };
   enum class Timing {

@@ -8,9 +8,9 @@ namespace {
 using namespace std::chrono_literals;
 
 // More than compression makes a cell waver.
-constexpr int movement = 12 * SurveyCell::luma_unit;
+constexpr int movement = 12 * BlockCell::luma_unit;
 // Flat cells repeat in live pictures too, so a black one is never frozen.
-constexpr int least_detail = 2 * SurveyCell::detail_unit;
+constexpr int least_detail = 2 * BlockCell::detail_unit;
 constexpr int least_detailed_cells = 20;
 // Rate control treats some blocks differently each time. Live keyframes share a few cells in a hundred.
 constexpr float repeated_keyframe = 0.33F;
@@ -33,9 +33,9 @@ float FreezeDetector::share_repeated(const Sample& a, const Sample& b) {
   return detailed < least_detailed_cells ? 0 : static_cast<float>(repeated) / static_cast<float>(detailed);
 }
 
-void FreezeDetector::judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time) {
+void FreezeDetector::judge_keyframe(const Sample& sample, SampleKind kind, MediaTime time) {
   const float of_video = frozen_ ? still_repeated_keyframe : repeated_keyframe;
-  const float needed = kind == SurveyKind::keyframe ? of_video : repeated_exactly;
+  const float needed = kind == SampleKind::keyframe ? of_video : repeated_exactly;
   // A clip with one keyframe that is played in a loop repeats it too, but never comes to rest.
   const bool restless = time - keyframe_time_ > refining && time - changed_ < 1s;
   const bool repeats = !restless && share_repeated(sample, keyframe_) >= needed;
@@ -48,19 +48,21 @@ void FreezeDetector::judge_keyframe(const Sample& sample, SurveyKind kind, Media
   if (live) live_ = time;
 }
 
-bool FreezeDetector::observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience) {
-  if (share_of_cells([&](int i) { return std::abs(survey.cells[i].luma - still_luma_[i]) > movement; }) > 0) {
-    std::ranges::transform(survey.cells, still_luma_.begin(), &SurveyCell::luma);
+bool FreezeDetector::observe(const BlockStats& block_stats, SampleKind kind, MediaTime time,
+                             Seconds patience) {
+  if (share_of_cells([&](int i) { return std::abs(block_stats.cells[i].luma - still_luma_[i]) > movement; }) >
+      0) {
+    std::ranges::transform(block_stats.cells, still_luma_.begin(), &BlockCell::luma);
     moved_ = time;
     repeated_ = false;
     novel_ = 0;
   }
   Sample sample;
   for (int i = 0; i < sample_count; ++i) {
-    const SurveyCell& cell = survey.cells[static_cast<std::size_t>(i) * stride];
+    const BlockCell& cell = block_stats.cells[static_cast<std::size_t>(i) * stride];
     sample[i] = {cell.luma, cell.detail};
   }
-  if (kind != SurveyKind::periodic) judge_keyframe(sample, kind, time);
+  if (kind != SampleKind::periodic) judge_keyframe(sample, kind, time);
   if (share_repeated(sample, previous_) < repeated_exactly) changed_ = time;
   previous_ = sample;
   // An encoder takes some keyframes to settle on how to code a picture, and until then they look live.

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "pipeline/scene/view/block_stats_clock.h"
 #include "pipeline/scene/view/grid.h"
-#include "pipeline/scene/view/survey_clock.h"
 
 namespace ocelli::view {
 
@@ -13,11 +13,11 @@ namespace ocelli::view {
 class FreezeDetector {
  public:
   // Returns whether the picture has been repeated for `patience`.
-  bool observe(const Survey& survey, SurveyKind kind, MediaTime time, Seconds patience);
+  bool observe(const BlockStats& block_stats, SampleKind kind, MediaTime time, Seconds patience);
 
  private:
   static constexpr int stride = 3;  // it reads every third cell
-  static constexpr int sample_count = Survey::cell_count / stride;
+  static constexpr int sample_count = BlockStats::cell_count / stride;
 
   struct Cell {
     std::uint16_t luma = 0;
@@ -28,14 +28,14 @@ class FreezeDetector {
   using Sample = std::array<Cell, sample_count>;
 
   static float share_repeated(const Sample& a, const Sample& b);
-  void judge_keyframe(const Sample& sample, SurveyKind kind, MediaTime time);
+  void judge_keyframe(const Sample& sample, SampleKind kind, MediaTime time);
 
-  std::array<std::uint16_t, Survey::cell_count> still_luma_{};  // as of the latest movement
+  std::array<std::uint16_t, BlockStats::cell_count> still_luma_{};  // as of the latest movement
   Sample previous_{};
   Sample keyframe_{};
   MediaTime keyframe_time_{};
   MediaTime moved_{};
-  MediaTime changed_{};    // when a survey last differed from the one before
+  MediaTime changed_{};    // when the block statistics last differed from those before
   MediaTime live_{};       // when keyframes last showed life
   int novel_ = 0;          // keyframes in a row
   bool repeated_ = false;  // a keyframe was, since `moved_` and `live_`

@@ -16,7 +16,7 @@ float covariance(const Grid& a, const Grid& b) {
 Box clipped(int left, int top, int right, int bottom) {
   left = std::max(left, 0);
   top = std::max(top, 0);
-  return {left, top, std::min(right, Survey::columns) - left, std::min(bottom, Survey::rows) - top};
+  return {left, top, std::min(right, BlockStats::columns) - left, std::min(bottom, BlockStats::rows) - top};
 }
 
 }  // namespace
@@ -36,20 +36,20 @@ float correlation(const Grid& a, const Grid& b) {
 
 void approach(Grid& grid, const Grid& target, float rate) {
 #pragma GCC ivdep
-  for (int i = 0; i < Survey::cell_count; ++i) grid[i] = approached(grid[i], target[i], rate);
+  for (int i = 0; i < BlockStats::cell_count; ++i) grid[i] = approached(grid[i], target[i], rate);
 }
 
 Box cells_of(Box box, Size analysis) {
-  return clipped(box.x * Survey::columns / analysis.width, box.y * Survey::rows / analysis.height,
-                 ceil_div((box.x + box.width) * Survey::columns, analysis.width),
-                 ceil_div((box.y + box.height) * Survey::rows, analysis.height));
+  return clipped(box.x * BlockStats::columns / analysis.width, box.y * BlockStats::rows / analysis.height,
+                 ceil_div((box.x + box.width) * BlockStats::columns, analysis.width),
+                 ceil_div((box.y + box.height) * BlockStats::rows, analysis.height));
 }
 
 CellSet cells_of(std::span<const Polygon> polygons) {
   constexpr int samples = 8;  // along each side of a cell
   CellSet cells;
   if (polygons.empty()) return cells;
-  const BitPlane inside = rasterize(polygons, {Survey::columns * samples, Survey::rows * samples});
+  const BitPlane inside = rasterize(polygons, {BlockStats::columns * samples, BlockStats::rows * samples});
   for (int y = 0; y < inside.size().height; ++y) {
     for (int x = 0; x < inside.size().width; ++x) {
       if (inside.get(x, y)) cells.set(cell_at(x / samples, y / samples));

@@ -5,17 +5,17 @@
 #include <numeric>
 #include <span>
 
+#include "vision/block_stats.h"
 #include "vision/settings.h"
-#include "vision/survey.h"
 
 namespace ocelli::view {
 
-// A number for each cell of a survey, row by row.
-using Grid = std::array<float, Survey::cell_count>;
-using CellSet = std::bitset<Survey::cell_count>;
+// A number for each block of the picture, row by row.
+using Grid = std::array<float, BlockStats::cell_count>;
+using CellSet = std::bitset<BlockStats::cell_count>;
 
 constexpr int cell_at(int column, int row) {
-  return row * Survey::columns + column;
+  return row * BlockStats::columns + column;
 }
 
 // The sum of `term(cell)`. Several partial sums let the compiler use vectors without reordering additions.
@@ -23,7 +23,7 @@ template <typename Term>
 float sum_cells(const Term& term) {
   constexpr int lanes = 8;
   std::array<float, lanes> sums{};
-  for (int first = 0; first < Survey::cell_count; first += lanes) {
+  for (int first = 0; first < BlockStats::cell_count; first += lanes) {
 #pragma GCC unroll 8
     for (int lane = 0; lane < lanes; ++lane) sums[lane] += term(first + lane);
   }
@@ -32,15 +32,15 @@ float sum_cells(const Term& term) {
 
 template <typename Term>
 float mean_cells(const Term& term) {
-  return sum_cells(term) / Survey::cell_count;
+  return sum_cells(term) / BlockStats::cell_count;
 }
 
 // The share of the cells for which `test(cell)` holds.
 template <typename Test>
 float share_of_cells(const Test& test) {
   int count = 0;
-  for (int cell = 0; cell < Survey::cell_count; ++cell) count += test(cell) ? 1 : 0;
-  return static_cast<float>(count) / Survey::cell_count;
+  for (int cell = 0; cell < BlockStats::cell_count; ++cell) count += test(cell) ? 1 : 0;
+  return static_cast<float>(count) / BlockStats::cell_count;
 }
 
 // Calls `visit(cell)` for a box of cells.

@@ -13,9 +13,9 @@ constexpr Seconds spell{2.9};
 constexpr std::int64_t spells_remembered = 100;
 constexpr std::int64_t least_spells = 5;
 constexpr float never_stops = 0.85F;
-// Of a cell's luma between two surveys. Outside the foreground it must be more than a keyframe makes.
-constexpr int foreground_step = 3 * SurveyCell::luma_unit;
-constexpr int background_step = 10 * SurveyCell::luma_unit;
+// Of a cell's luma between two samples. Outside the foreground it must be more than a keyframe makes.
+constexpr int foreground_step = 3 * BlockCell::luma_unit;
+constexpr int background_step = 10 * BlockCell::luma_unit;
 // A spell in which more of the cells changed is one of shaking or of changing light, and singles out nothing.
 constexpr float everywhere = 0.4F;
 
@@ -27,13 +27,13 @@ constexpr float least_text_detail = 20;
 
 // Takes the cells that hang together with `seed`, across gaps of one, out of `cells`.
 Box take_group(CellSet& cells, int seed) {
-  int left = Survey::columns;
-  int top = Survey::rows;
+  int left = BlockStats::columns;
+  int top = BlockStats::rows;
   int right = 0;
   int bottom = 0;
   cells.reset(seed);
   for (std::vector<int> open{seed}; !open.empty();) {
-    const Box cell{open.back() % Survey::columns, open.back() / Survey::columns, 1, 1};
+    const Box cell{open.back() % BlockStats::columns, open.back() / BlockStats::columns, 1, 1};
     open.pop_back();
     left = std::min(left, cell.x);
     top = std::min(top, cell.y);
@@ -58,7 +58,7 @@ Box whole_line(Box digits, const Grid& detail) {
   const float like_text = mean_over(detail, digits) / 2;
   const auto reach = [&](int from, int direction) {
     int last = from;
-    for (int x = from; x >= 0 && x < Survey::columns && std::abs(x - last) <= widest_space + 1 &&
+    for (int x = from; x >= 0 && x < BlockStats::columns && std::abs(x - last) <= widest_space + 1 &&
                        std::abs(x - from) < longest_text;
          x += direction) {
       if (mean_over(detail, {x, digits.y, 1, digits.height}) >= like_text) last = x;
@@ -70,7 +70,8 @@ Box whole_line(Box digits, const Grid& detail) {
 }
 
 std::optional<Box> clock_around(Box cells, const Grid& detail) {
-  const bool at_border = cells.y + cells.height <= Survey::rows / 4 || cells.y >= Survey::rows * 3 / 4;
+  const bool at_border =
+      cells.y + cells.height <= BlockStats::rows / 4 || cells.y >= BlockStats::rows * 3 / 4;
   if (!at_border || cells.width > largest_digits.width || cells.height > largest_digits.height ||
       mean_over(detail, cells) < least_text_detail) {
     return std::nullopt;
@@ -81,11 +82,11 @@ std::optional<Box> clock_around(Box cells, const Grid& detail) {
 
 }  // namespace
 
-bool HeatGauge::observe(const Survey& survey, Seconds elapsed, HeatMap& map) {
+bool HeatGauge::observe(const BlockStats& block_stats, Seconds elapsed, HeatMap& map) {
   map.observed += elapsed;
   const auto rate = static_cast<float>(elapsed / std::min(map.observed, busy_memory));
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    const SurveyCell& cell = survey.cells[i];
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    const BlockCell& cell = block_stats.cells[i];
     const std::uint8_t held = cell.foreground > 0 ? 1 : 0;
     map.busy[i] = approached(map.busy[i], held, rate);
     const int step = held != 0 ? foreground_step : background_step;
@@ -110,8 +111,8 @@ std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail,
   std::vector<RestlessArea> areas;
   if (map.spells < least_spells) return areas;
   CellSet cells;
-  for (int i = 0; i < Survey::cell_count; ++i) cells[i] = map.restless[i] >= never_stops && !ignored[i];
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) cells[i] = map.restless[i] >= never_stops && !ignored[i];
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (!cells[i]) continue;
     const Box group = take_group(cells, i);
     const std::optional<Box> clock = clock_around(group, detail);

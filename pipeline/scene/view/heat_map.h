@@ -14,16 +14,16 @@ struct HeatMap {
   std::int64_t spells = 0;
 };
 
-// Adds one camera's surveys to its heat map. One thread at a time.
+// Adds one camera's block statistics to its heat map. One thread at a time.
 class HeatGauge {
  public:
   // Returns whether a spell, of a few seconds, has ended.
-  bool observe(const Survey& survey, Seconds elapsed, HeatMap& map);
+  bool observe(const BlockStats& block_stats, Seconds elapsed, HeatMap& map);
 
  private:
-  std::array<std::uint16_t, Survey::cell_count> luma_{};  // of the survey before
-  std::array<std::uint8_t, Survey::cell_count> held_{};   // whether it had foreground
-  std::array<std::uint8_t, Survey::cell_count> stirred_{};
+  std::array<std::uint16_t, BlockStats::cell_count> luma_{};  // of the sample before
+  std::array<std::uint8_t, BlockStats::cell_count> held_{};   // whether it had foreground
+  std::array<std::uint8_t, BlockStats::cell_count> stirred_{};
   Seconds spell_{};
 };
 

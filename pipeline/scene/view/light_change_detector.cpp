@@ -30,7 +30,7 @@ constexpr float widespread = 0.4F;
 // Of the colour, that is left as infrared begins and once it is on.
 constexpr float fading = 0.88F;
 constexpr float faded = 0.3F;
-// Of the picture. No object makes this much more foreground between two surveys without being huge, and then
+// Of the picture. No object makes this much more foreground between two samples without being huge, and then
 // it can wait for the next.
 constexpr float sudden_foreground = 0.1F;
 
@@ -59,7 +59,8 @@ bool colour_changed(float a, float b, float left) {
 // Above all where the brightness has changed, which is where a lorry would be.
 bool same_structure(const Grid& now, const Structure& structure, const Grid& before, const Structure& old) {
   Grid weights;
-  for (int i = 0; i < Survey::cell_count; ++i) weights[i] = differs(now[i], before[i], noticeable) ? 1 : 0.1F;
+  for (int i = 0; i < BlockStats::cell_count; ++i)
+    weights[i] = differs(now[i], before[i], noticeable) ? 1 : 0.1F;
   const auto product = [&](const Structure& a, const Structure& b) {
     return sum_cells([&](int i) { return weights[i] * a.agreement(b, i); });
   };
@@ -145,15 +146,15 @@ bool LightChangeDetector::is_object(Box cells) const {
   return seen > least_structure * static_cast<float>(cells.width * cells.height) && known < 0.4F * seen;
 }
 
-void LightChangeDetector::sift(FrameResult& result, Size analysis, bool surveyed) {
+void LightChangeDetector::sift(FrameResult& result, Size analysis, bool sampled) {
   const float foreground =
       static_cast<float>(result.foreground_pixels) / static_cast<float>(analysis.pixels());
-  if (surveyed) surveyed_foreground_ = foreground;
+  if (sampled) sampled_foreground_ = foreground;
   if (change_) {
     change_->troubles_background = std::erase_if(result.blobs, [&](const Blob& blob) {
                                      return !is_object(cells_of(blob.box, analysis));
                                    }) > 0;
-  } else if (foreground > surveyed_foreground_ + sudden_foreground) {
+  } else if (foreground > sampled_foreground_ + sudden_foreground) {
     result.blobs.clear();
   }
 }
@@ -161,7 +162,7 @@ void LightChangeDetector::sift(FrameResult& result, Size analysis, bool surveyed
 bool LightChangeDetector::take_stale_background() {
   // A slight change is not worth forgetting whoever stands in the picture, unless it has swamped the mask.
   if (!change_ || !change_->settled || !change_->troubles_background) return false;
-  if (!change_->announced && surveyed_foreground_ < sudden_foreground) return false;
+  if (!change_->announced && sampled_foreground_ < sudden_foreground) return false;
   return !std::exchange(change_->awaits_background, true);
 }
 

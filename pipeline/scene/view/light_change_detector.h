@@ -15,8 +15,8 @@ class LightChangeDetector {
  public:
   // Returns what has happened, once for each change. `obscured` says that the view was just covered.
   std::optional<std::string_view> observe(const Look& look, MediaTime time, bool obscured);
-  // Erases the blobs that the light explains. For every frame, after observe() if it was surveyed.
-  void sift(FrameResult& result, Size analysis, bool surveyed);
+  // Erases the blobs that the light explains. For every frame, after observe() if it has block statistics.
+  void sift(FrameResult& result, Size analysis, bool sampled);
   // True once, when the light has settled and the background has not got used to it.
   bool take_stale_background();
   // The background is new.
@@ -48,7 +48,7 @@ class LightChangeDetector {
   std::optional<Glance> newer_;
   std::unique_ptr<Change> change_;
   MediaTime quiet_until_{};
-  float surveyed_foreground_ = 0;  // its share of the latest surveyed frame
+  float sampled_foreground_ = 0;  // its share of the latest sampled frame
 };
 
 }  // namespace ocelli::view

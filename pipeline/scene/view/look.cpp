@@ -7,26 +7,26 @@ namespace {
 
 constexpr float least_colour = 1.5;  // compression alone leaves about 0.5
 
-float colour_of(const Survey& survey) {
+float colour_of(const BlockStats& block_stats) {
   int u = 0;
   int v = 0;
-  for (const SurveyCell& cell : survey.cells) {
+  for (const BlockCell& cell : block_stats.cells) {
     u += cell.u;
     v += cell.v;
   }
-  u = (u + Survey::cell_count / 2) / Survey::cell_count;
-  v = (v + Survey::cell_count / 2) / Survey::cell_count;
+  u = (u + BlockStats::cell_count / 2) / BlockStats::cell_count;
+  v = (v + BlockStats::cell_count / 2) / BlockStats::cell_count;
   int strayed = 0;
-  for (const SurveyCell& cell : survey.cells) strayed += std::abs(cell.u - u) + std::abs(cell.v - v);
-  return static_cast<float>(strayed) / Survey::cell_count;
+  for (const BlockCell& cell : block_stats.cells) strayed += std::abs(cell.u - u) + std::abs(cell.v - v);
+  return static_cast<float>(strayed) / BlockStats::cell_count;
 }
 
 // Of what both show with `now` displaced by so many cells.
 float share_kept_at(const Structure& known, const Structure& now, int across, int down) {
   float kept = 0;
   float whole = 0;
-  const Box overlap{std::max(-across, 0), std::max(-down, 0), Survey::columns - std::abs(across),
-                    Survey::rows - std::abs(down)};
+  const Box overlap{std::max(-across, 0), std::max(-down, 0), BlockStats::columns - std::abs(across),
+                    BlockStats::rows - std::abs(down)};
   for_cells(overlap, [&](int cell) {
     const int there = cell + cell_at(across, down);
     kept += known.x[cell] * now.x[there] + known.y[cell] * now.y[there];
@@ -37,15 +37,15 @@ float share_kept_at(const Structure& known, const Structure& now, int across, in
 
 }  // namespace
 
-Look look_of(const Survey& survey) {
+Look look_of(const BlockStats& block_stats) {
   Look look;
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    const SurveyCell& cell = survey.cells[i];
-    look.luma[i] = static_cast<float>(cell.luma) / SurveyCell::luma_unit;
-    look.detail[i] = static_cast<float>(cell.detail) / SurveyCell::detail_unit;
-    look.edges[i] = static_cast<float>(cell.edges) * (1.0F / SurveyCell::whole_share);
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    const BlockCell& cell = block_stats.cells[i];
+    look.luma[i] = static_cast<float>(cell.luma) / BlockCell::luma_unit;
+    look.detail[i] = static_cast<float>(cell.detail) / BlockCell::detail_unit;
+    look.edges[i] = static_cast<float>(cell.edges) * (1.0F / BlockCell::whole_share);
   }
-  look.colour = colour_of(survey);
+  look.colour = colour_of(block_stats);
   return look;
 }
 
@@ -56,18 +56,18 @@ bool paler(float a, float b, float share) {
 Structure structure_of(const Grid& grid, float noise) {
   Structure slopes{};
 #pragma GCC ivdep
-  for (int i = Survey::columns; i < Survey::cell_count - Survey::columns; ++i) {
+  for (int i = BlockStats::columns; i < BlockStats::cell_count - BlockStats::columns; ++i) {
     slopes.x[i] = grid[i + 1] - grid[i - 1];
-    slopes.y[i] = grid[i + Survey::columns] - grid[i - Survey::columns];
+    slopes.y[i] = grid[i + BlockStats::columns] - grid[i - BlockStats::columns];
   }
-  for (int row = 0; row < Survey::rows; ++row) {
-    slopes.x[cell_at(0, row)] = slopes.x[cell_at(Survey::columns - 1, row)] = 0;
+  for (int row = 0; row < BlockStats::rows; ++row) {
+    slopes.x[cell_at(0, row)] = slopes.x[cell_at(BlockStats::columns - 1, row)] = 0;
   }
   const auto length = [&](int i) { return std::abs(slopes.x[i]) + std::abs(slopes.y[i]); };
   const float root = mean_cells([&](int i) { return std::sqrt(length(i)); });
   slopes.contrast = root * root;
   const float gentle = std::max(slopes.contrast, noise);
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     const float scale = 1 / (length(i) + gentle);
     slopes.x[i] *= scale;
     slopes.y[i] *= scale;

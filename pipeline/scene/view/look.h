@@ -4,7 +4,7 @@
 
 namespace ocelli::view {
 
-// A survey's picture, in gray levels.
+// The picture that block statistics give, in gray levels.
 struct Look {
   Grid luma;
   Grid detail;
@@ -12,7 +12,7 @@ struct Look {
   float colour = 0;  // how far the chroma strays from its mean, so that an even tint is no colour
 };
 
-Look look_of(const Survey& survey);
+Look look_of(const BlockStats& block_stats);
 
 // Whether `a` has kept no more than `share` of the colour of `b`, which had some to lose.
 bool paler(float a, float b, float share);

@@ -20,16 +20,16 @@ struct Field {
 
 constexpr Field optics{4};
 constexpr Field age{2, 16};
-constexpr Field level{2, SurveyCell::detail_unit};
-constexpr Field luma{2, SurveyCell::luma_unit, Reference::unknown};
-constexpr Field share{1, SurveyCell::whole_share};
+constexpr Field level{2, BlockCell::detail_unit};
+constexpr Field luma{2, BlockCell::luma_unit, Reference::unknown};
+constexpr Field share{1, BlockCell::whole_share};
 constexpr Field kind{1};  // 0 for no tampering
 constexpr Field duration{4};
 
 constexpr std::array kinds{TamperKind::covered, TamperKind::defocused, TamperKind::moved};
 constexpr std::size_t encoded_bytes =
     format.size() + optics.bytes + age.bytes + level.bytes + level.bytes + kind.bytes + share.bytes +
-    duration.bytes + std::size_t{Survey::cell_count} * (luma.bytes + level.bytes + share.bytes);
+    duration.bytes + std::size_t{BlockStats::cell_count} * (luma.bytes + level.bytes + share.bytes);
 
 void put(Field field, double value, std::string& bytes) {
   const auto steps = std::llround(std::clamp((value - field.least) * field.unit, 0.0, field.top()));

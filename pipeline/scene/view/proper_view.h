@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "pipeline/scene/view/tamper_watch.h"
+#include "pipeline/scene/view/tamper_detector.h"
 
 namespace ocelli::view {
 

@@ -9,10 +9,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// A survey stands for the time since the one before, unless the camera was away.
+// A sample stands for the time since the one before, unless the camera was away.
 constexpr MediaTime shortest_step = 1ms;
 constexpr MediaTime longest_step = 2s;
-// Tampering takes seconds, so every other survey will do.
+// Tampering takes seconds, so every other sample will do.
 constexpr MediaTime between_comparisons = 350ms;
 // As far as a change of light is looked for.
 constexpr MediaTime uncovering = 2s;
@@ -50,17 +50,17 @@ void ViewDetector::remember_in(std::shared_ptr<ViewMemory> memory) {
   settings_ = nullptr;
 }
 
-void ViewDetector::observe(FrameReport& frame, SurveyKind kind, bool first_of_model, const Event& now,
+void ViewDetector::observe(FrameReport& frame, SampleKind kind, bool first_of_model, const Event& now,
                            std::vector<Event>& events) {
   if (first_of_model) light_.restart();
-  if (frame.result.survey) read_survey(frame, kind, now, events);
+  if (frame.result.block_stats) read_block_stats(frame, kind, now, events);
   const Size size = frame.shape.analysis();
   std::erase_if(frame.result.blobs, [&](const Blob& blob) {
     return std::ranges::any_of(clocks_,
                                [&](Box clock) { return within(view::cells_of(blob.box, size), clock); });
   });
-  light_.sift(frame.result, size, frame.result.survey != nullptr);
-  if (frame.result.survey && light_.take_stale_background()) ++background_;
+  light_.sift(frame.result, size, frame.result.block_stats != nullptr);
+  if (frame.result.block_stats && light_.take_stale_background()) ++background_;
 }
 
 void ViewDetector::interrupt() {
@@ -74,25 +74,25 @@ void ViewDetector::end_tampering(const Event& now, const std::string& reason, st
   tamper_ = {};
 }
 
-void ViewDetector::read_survey(const FrameReport& frame, SurveyKind kind, const Event& now,
-                               std::vector<Event>& events) {
-  const Survey& survey = *frame.result.survey;
-  const view::Look look = view::look_of(survey);
+void ViewDetector::read_block_stats(const FrameReport& frame, SampleKind kind, const Event& now,
+                                    std::vector<Event>& events) {
+  const BlockStats& block_stats = *frame.result.block_stats;
+  const view::Look look = view::look_of(block_stats);
   const MediaTime elapsed =
-      std::clamp(frame.offset - std::exchange(surveyed_, frame.offset), shortest_step, longest_step);
+      std::clamp(frame.offset - std::exchange(sampled_, frame.offset), shortest_step, longest_step);
   {
     const std::lock_guard lock(memory_->mutex_);
     if (std::exchange(settings_, frame.settings) != frame.settings) take_settings();
     take_new_view(now, events);
     uncompared_ += elapsed;
     if (uncompared_ >= between_comparisons) compare(look, optics_of(frame), now, events);
-    if (heat_.observe(survey, elapsed, memory_->kept_.heat)) find_clocks();
+    if (heat_.observe(block_stats, elapsed, memory_->kept_.heat)) find_clocks();
   }
   if (tamper_.obscured()) obscured_until_ = frame.offset + uncovering;
   if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
     add(EventType::scene_changed, now, events).reason = *change;
   }
-  report_freeze(freeze_.observe(survey, kind, frame.offset, settings_->tamper.frozen), now, events);
+  report_freeze(freeze_.observe(block_stats, kind, frame.offset, settings_->tamper.frozen), now, events);
 }
 
 void ViewDetector::take_settings() {

@@ -13,15 +13,15 @@
 
 namespace ocelli {
 
-// Detects what happens to one camera's view as a whole, from the surveys of its frames: changes of light,
-// tampering, a frozen picture and what never stops moving. One thread at a time.
+// Detects what happens to one camera's view as a whole, from the block statistics of its frames: changes of
+// light, tampering, a frozen picture and what never stops moving. One thread at a time.
 class ViewDetector {
  public:
   // Another memory means another view, and ends an open tamper event. Until then it has one of its own.
   void remember_in(std::shared_ptr<ViewMemory> memory);
 
   // Erases the blobs that are no objects from the frame's result, and adds events like `now`.
-  void observe(FrameReport& frame, SurveyKind kind, bool first_of_model, const Event& now,
+  void observe(FrameReport& frame, SampleKind kind, bool first_of_model, const Event& now,
                std::vector<Event>& events);
   // The frames have stopped. The picture is no longer frozen, but tampering lasts.
   void interrupt();
@@ -33,7 +33,8 @@ class ViewDetector {
   int background() const { return background_; }
 
  private:
-  void read_survey(const FrameReport& frame, SurveyKind kind, const Event& now, std::vector<Event>& events);
+  void read_block_stats(const FrameReport& frame, SampleKind kind, const Event& now,
+                        std::vector<Event>& events);
   // These four expect the memory's mutex to be held.
   void take_settings();
   void take_new_view(const Event& now, std::vector<Event>& events);
@@ -46,12 +47,12 @@ class ViewDetector {
 
   std::shared_ptr<ViewMemory> memory_ = std::make_shared<ViewMemory>();
   bool replaced_ = false;
-  std::shared_ptr<const AnalysisSettings> settings_;  // of the latest survey
-  MediaTime surveyed_{};
+  std::shared_ptr<const AnalysisSettings> settings_;  // of the latest sample
+  MediaTime sampled_{};
   MediaTime uncompared_{};
   MediaTime obscured_until_{};
   view::LightChangeDetector light_;
-  view::TamperWatch tamper_;
+  view::TamperDetector tamper_;
   view::FreezeDetector freeze_;
   view::HeatGauge heat_;
   std::vector<Box> clocks_;  // in cells

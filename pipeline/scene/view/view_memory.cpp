@@ -19,7 +19,8 @@ std::string checksum(std::string_view bytes) {
 
 Polygon outline(Box cells) {
   const auto corner = [](int column, int row) {
-    return Point{static_cast<double>(column) / Survey::columns, static_cast<double>(row) / Survey::rows};
+    return Point{static_cast<double>(column) / BlockStats::columns,
+                 static_cast<double>(row) / BlockStats::rows};
   };
   const int right = cells.x + cells.width;
   const int bottom = cells.y + cells.height;
@@ -27,7 +28,7 @@ Polygon outline(Box cells) {
 }
 
 void hide(const view::CellSet& hidden, view::Look& look) {
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (!hidden[i]) continue;
     look.luma[i] = view::Reference::unknown;
     look.detail[i] = look.edges[i] = 0;
@@ -47,8 +48,9 @@ Activity ViewMemory::activity(const AnalysisSettings& settings) const {
   const view::CellSet ignored = hidden | view::cells_of(settings.ignore);
   const std::lock_guard lock(mutex_);
   const view::HeatMap& heat = kept_.heat;
-  Activity activity{{Survey::columns, Survey::rows}, {heat.busy.begin(), heat.busy.end()}, heat.observed};
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  Activity activity{
+      {BlockStats::columns, BlockStats::rows}, {heat.busy.begin(), heat.busy.end()}, heat.observed};
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (hidden[i]) activity.cells[i] = 0;
   }
   auto areas = view::restless_areas(heat, kept_.reference.look.detail, ignored);
@@ -104,7 +106,7 @@ std::string ViewMemory::save() const {
   const view::CellSet hidden = private_cells_;
   lock.unlock();
   hide(hidden, kept->reference.look);
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (hidden[i]) kept->heat.busy[i] = kept->heat.restless[i] = 0;
   }
   std::string body(bytes_of(*kept));

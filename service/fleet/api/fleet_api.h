@@ -15,7 +15,7 @@ struct ControllerParts {
 };
 
 struct FleetApiOptions {
-  StreamProfile default_profile;
+  StreamInfo default_profile;
   int max_subscribers = 64;
 };
 

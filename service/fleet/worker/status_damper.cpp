@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/calibration/known_stream.h"
+#include "service/node/known_stream.h"
 
 namespace ocelli::fleet {
 namespace {

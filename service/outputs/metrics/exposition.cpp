@@ -85,7 +85,7 @@ void add_device(Scrape& scrape, const std::string& id, const v1::Device& device)
 }
 
 void add_capacity(Scrape& scrape, const std::string& id, Backend& backend,
-                  std::span<const StreamProfile> profiles) {
+                  std::span<const StreamInfo> profiles) {
   v1::Capacity capacity;
   for (const auto& wanted : profiles) {
     try {
@@ -128,7 +128,7 @@ void add_storage(Scrape& scrape, const EventLog& events, const EvidenceStatus& e
 
 }  // namespace
 
-void add_backend_metrics(Scrape& scrape, Backend& backend, std::span<const StreamProfile> profiles) {
+void add_backend_metrics(Scrape& scrape, Backend& backend, std::span<const StreamInfo> profiles) {
   add_storage(scrape, backend.events(), backend.evidence().status());
   scrape.add("ocelli_subscriber_missed_frames_total", {}, backend.frames().missed());
   for (const auto& device : backend.devices()) {

@@ -11,7 +11,7 @@ namespace ocelli {
 struct OnvifStream {
   std::string name;
   std::string uri;
-  StreamProfile profile;
+  StreamInfo profile;
   bool described = false;  // `profile` is whole and valid
 };
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <cstdlib>
 
-#include "vision/survey.h"
+#include "vision/block_stats.h"
 
 namespace ocelli::testing {
 namespace {
@@ -107,15 +107,15 @@ void Differences::compare(const std::vector<Blob>& got, const std::vector<Blob>&
                   got.size(), wanted.size(), absent, first, describe(got, first), describe(wanted, first));
 }
 
-void Differences::compare(const Survey& got, const Survey& wanted) {
+void Differences::compare(const BlockStats& got, const BlockStats& wanted) {
   const auto [cell, wanted_cell] = std::ranges::mismatch(got.cells, wanted.cells);
   if (cell == got.cells.end()) return;
-  const auto describe = [](const SurveyCell& of) {
+  const auto describe = [](const BlockCell& of) {
     return fmt::format("luma {}, detail {}, edges {}, foreground {}, u {}, v {}", of.luma, of.detail,
                        of.edges, of.foreground, of.u, of.v);
   };
-  text_ += fmt::format("  survey: cell {} has {}, not {}\n", cell - got.cells.begin(), describe(*cell),
-                       describe(*wanted_cell));
+  text_ += fmt::format("  block statistics: cell {} has {}, not {}\n", cell - got.cells.begin(),
+                       describe(*cell), describe(*wanted_cell));
 }
 
 void Differences::compare_figures(const FrameResult& got, const FrameResult& wanted) {

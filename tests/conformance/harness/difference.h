@@ -16,7 +16,7 @@ class Differences {
   // Chroma must always be exact.
   void compare(const char* what, const Image& got, const Image& wanted, int luma_tolerance = 0);
   void compare(const std::vector<Blob>& got, const std::vector<Blob>& wanted);
-  void compare(const Survey& got, const Survey& wanted);
+  void compare(const BlockStats& got, const BlockStats& wanted);
   // Blobs and counts.
   void compare_figures(const FrameResult& got, const FrameResult& wanted);
 

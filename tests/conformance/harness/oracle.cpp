@@ -8,9 +8,9 @@
 #include "tests/conformance/harness/mat.h"
 #include "tests/support/reference/adaptive.h"
 #include "tests/support/reference/blobs.h"
+#include "tests/support/reference/block_stats.h"
 #include "tests/support/reference/morphology.h"
 #include "tests/support/reference/shrink.h"
-#include "tests/support/reference/survey.h"
 #include "vision/areas.h"
 
 namespace ocelli::testing {
@@ -119,7 +119,7 @@ std::string Oracle::judge(const Take& take, const FrameResult& result) {
 
   const BitPlane cleaned = reference::clean(foreground(take, analysed), take.settings.morphology);
   const BitPlane mask = outside(take.settings.ignore, outside(take.settings.privacy, cleaned));
-  found.compare("the presence of a survey", result.survey != nullptr, whole && take.survey);
+  found.compare("the presence of block statistics", result.block_stats != nullptr, whole && take.block_stats);
   if (!whole) {
     found.compare_figures(result, {});
     return found.text();
@@ -134,10 +134,10 @@ std::string Oracle::judge(const Take& take, const FrameResult& result) {
   const BitPlane& final_mask = preferring(got.mask, mask);
   const BitPlane& final_edges = preferring(got.edges, edges);
   found.compare_figures(result, figures(final_mask, final_edges, take.settings.motion));
-  if (result.survey) {
+  if (result.block_stats) {
     const int factor = shrink_factor(take.frame->layout().size, take.settings.max_side);
-    found.compare(*result.survey, reference::take_survey(take.frame->view(), factor, analysed.view(),
-                                                         final_edges, final_mask));
+    found.compare(*result.block_stats, reference::take_block_stats(take.frame->view(), factor,
+                                                                   analysed.view(), final_edges, final_mask));
   }
   return found.text();
 }

@@ -37,7 +37,7 @@ class Player {
     FrameSlot slot = acquire(take.frame->layout());
     copy_frame(take.frame->view(), slot.view());
     spoil_padding(slot.view());
-    open_.jobs.push_back({&model, &take.settings, slot.view(), take.time, take.pictures, take.survey});
+    open_.jobs.push_back({&model, &take.settings, slot.view(), take.time, take.pictures, take.block_stats});
     open_.slots.push_back(std::move(slot));
     open_.takes.emplace_back(camera, number);
     open_.pixels += pixels;

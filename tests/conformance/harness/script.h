@@ -20,7 +20,7 @@ struct Take {
   MediaTime time{};
   PictureRequest pictures = all_pictures;
   Scope scope = Scope::whole_analysis;
-  bool survey = false;
+  bool block_stats = false;
 };
 
 // What one camera sees. All its takes have one model shape.

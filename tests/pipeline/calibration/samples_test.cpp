@@ -11,7 +11,7 @@ namespace {
 TEST(CalibrationSamples, AreOfTheirKindAndNearATypicalBitRate) {
   for (const Codec codec : calibrated_codecs) {
     for (const Size size : {small_sample, large_sample}) {
-      const StreamProfile profile{size, 25, codec};
+      const StreamInfo profile{size, 25, codec};
       SCOPED_TRACE(to_string(profile));
       const auto units = calibration_sample(codec, size);
       ASSERT_FALSE(units.empty());

@@ -16,7 +16,8 @@ struct CameraLinkTest : ::testing::Test {
   CameraLinkTest() { link.next_chore(now, true); }
 
   void receive(bool keyframe) {
-    link.on_unit({.format = std::make_shared<StreamFormat>(), .arrival = now, .keyframe = keyframe}, false);
+    link.on_access_unit({.format = std::make_shared<StreamFormat>(), .arrival = now, .keyframe = keyframe},
+                        false);
   }
   void pass(std::chrono::seconds time) { link.next_chore(now += time, false); }
 

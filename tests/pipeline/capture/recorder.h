@@ -24,11 +24,11 @@ class Recorder : public CaptureListener {
     record_.states.push_back(state);
     record_.reason = reason;
   }
-  void on_unit(AccessUnit unit) override {
+  void on_access_unit(AccessUnit unit) override {
     const std::lock_guard lock(mutex_);
     record_.units.push_back(std::move(unit));
   }
-  void on_damaged_unit() override {
+  void on_damaged_access_unit() override {
     const std::lock_guard lock(mutex_);
     ++record_.damaged;
   }

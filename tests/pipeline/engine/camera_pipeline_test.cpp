@@ -42,10 +42,10 @@ class FedCamera {
   }
   void send(int frames) {
     for (; frames > 0; --frames, ++sent_) {
-      input_->on_unit({.format = format_,
-                       .time = sent_ * 40ms,
-                       .arrival = start_ + sent_ * 40ms,
-                       .keyframe = sent_ % 10 == 0});
+      input_->on_access_unit({.format = format_,
+                              .time = sent_ * 40ms,
+                              .arrival = start_ + sent_ * 40ms,
+                              .keyframe = sent_ % 10 == 0});
     }
   }
   // Sends each frame once the one before has been analysed.

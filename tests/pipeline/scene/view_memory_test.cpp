@@ -13,9 +13,9 @@ const Polygon left_half{{0, 0}, {0.5, 0}, {0.5, 1}, {0, 1}};
 
 // Two seconds of a view with foreground everywhere.
 std::shared_ptr<ViewMemory> memory_under(const AnalysisSettings& settings) {
-  auto survey = std::make_shared<Survey>();
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    survey->cells.at(i) = {.luma = static_cast<std::uint16_t>(i * i * 31), .foreground = 1};
+  auto block_stats = std::make_shared<BlockStats>();
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    block_stats->cells.at(i) = {.luma = static_cast<std::uint16_t>(i * i * 31), .foreground = 1};
   }
   auto memory = std::make_shared<ViewMemory>();
   ViewDetector detector;
@@ -24,9 +24,9 @@ std::shared_ptr<ViewMemory> memory_under(const AnalysisSettings& settings) {
   for (int i = 1; i <= 10; ++i) {
     FrameReport frame{.offset = i * 200ms,
                       .shape = {{320, 240}},
-                      .result = {.survey = survey},
+                      .result = {.block_stats = block_stats},
                       .settings = std::make_shared<AnalysisSettings>(settings)};
-    detector.observe(frame, SurveyKind::periodic, i == 1, {}, events);
+    detector.observe(frame, SampleKind::periodic, i == 1, {}, events);
   }
   return memory;
 }
@@ -36,8 +36,8 @@ TEST(ViewMemory, SavesNothingOfPrivacyAreas) {
   ASSERT_TRUE(loaded.load(memory_under({.privacy = {left_half}})->save()));
   const Activity activity = loaded.activity({});
   EXPECT_DOUBLE_EQ(activity.observed.count(), 2);
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    ASSERT_EQ(activity.cells.at(i), i % Survey::columns < Survey::columns / 2 ? 0 : 1) << i;
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    ASSERT_EQ(activity.cells.at(i), i % BlockStats::columns < BlockStats::columns / 2 ? 0 : 1) << i;
   }
 }
 
@@ -61,15 +61,17 @@ class Viewer {
 
   // `light` and `sharpness` are 1 for the proper view.
   std::optional<TamperKind> show(Seconds time, double light = 1, double sharpness = 1) {
-    auto survey = std::make_shared<Survey>();
-    for (int i = 0; i < Survey::cell_count; ++i) {
-      survey->cells.at(i) = {.luma = static_cast<std::uint16_t>(light * (i * i * 31 % 65521)),
-                             .detail = static_cast<std::uint16_t>(light * sharpness * (i % 7) * 900)};
+    auto block_stats = std::make_shared<BlockStats>();
+    for (int i = 0; i < BlockStats::cell_count; ++i) {
+      block_stats->cells.at(i) = {.luma = static_cast<std::uint16_t>(light * (i * i * 31 % 65521)),
+                                  .detail = static_cast<std::uint16_t>(light * sharpness * (i % 7) * 900)};
     }
     for (const auto end = offset_ + time; offset_ < end; offset_ += 200ms) {
-      FrameReport frame{
-          .offset = offset_, .shape = {{320, 240}}, .result = {.survey = survey}, .settings = settings_};
-      detector_.observe(frame, SurveyKind::periodic, offset_ == 0s, {}, events);
+      FrameReport frame{.offset = offset_,
+                        .shape = {{320, 240}},
+                        .result = {.block_stats = block_stats},
+                        .settings = settings_};
+      detector_.observe(frame, SampleKind::periodic, offset_ == 0s, {}, events);
     }
     return detector_.tampering();
   }
@@ -131,27 +133,27 @@ TEST(ProperView, IsNewsAfterAChangeOfLightOrANewPrivacyAreaWhichItLeavesOut) {
   const view::ProperView masked = memory->proper_view({.privacy = {left_half}});
   EXPECT_TRUE(differs_materially(first, masked));
   const view::Look look = view::decode_proper_view(encode(masked)).value_or(first).reference.look;
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     const bool blank = look.luma.at(i) == view::Reference::unknown && look.detail.at(i) == 0;
-    ASSERT_EQ(blank, i % Survey::columns < Survey::columns / 2) << i;
+    ASSERT_EQ(blank, i % BlockStats::columns < BlockStats::columns / 2) << i;
   }
   viewer.show(10s, 0.5);
   EXPECT_TRUE(differs_materially(first, memory->proper_view({})));
 }
 
-TEST(SurveyClock, PicksFiveFramesASecondAndEveryKeyframe) {
+TEST(BlockStatsClock, PicksFiveFramesASecondAndEveryKeyframe) {
   for (const int fps : {5, 12, 25, 30}) {
-    SurveyClock clock;
-    int surveys = 0;
+    BlockStatsClock clock;
+    int samples = 0;
     for (int i = 0; i < 10 * fps; ++i) {
       const MediaTime time = MediaTime(1s) * i / fps;
       const bool keyframe = i % (2 * fps) == 0;
       clock.received(time + 1h, keyframe);
-      const SurveyKind kind = clock.next(time + 1h, time);
-      EXPECT_EQ(kind == SurveyKind::keyframe, keyframe);
-      surveys += kind == SurveyKind::none ? 0 : 1;
+      const SampleKind kind = clock.next(time + 1h, time);
+      EXPECT_EQ(kind == SampleKind::keyframe, keyframe);
+      samples += kind == SampleKind::none ? 0 : 1;
     }
-    EXPECT_EQ(surveys, 50) << fps;
+    EXPECT_EQ(samples, 50) << fps;
   }
 }
 

@@ -3,7 +3,7 @@
 #include <thread>
 
 #include "service/cli/command_line.h"
-#include "service/tools/process.h"
+#include "service/cli/process.h"
 #include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/synthetic_clip.h"

@@ -54,7 +54,7 @@ cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])"
   EXPECT_EQ(options.engine.window.count(), 5);
   EXPECT_EQ(options.engine.batch_wait.count(), 0);
   EXPECT_EQ(options.engine.latency_budget, EngineOptions().latency_budget);
-  EXPECT_EQ(options.profiles, (std::vector{StreamProfile{{640, 480}, 10}}));
+  EXPECT_EQ(options.profiles, (std::vector{StreamInfo{{640, 480}, 10}}));
   EXPECT_EQ(to_spec(options.cameras->at(0).camera),
             (CameraSpec{"door", {"clip.mp4"}, DecoderChoice::software}));
   EXPECT_EQ(options.cameras->at(0).camera.password_file(), folder / "secret");

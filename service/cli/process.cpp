@@ -1,4 +1,4 @@
-#include "service/tools/process.h"
+#include "service/cli/process.h"
 
 #include <poll.h>
 #include <spdlog/sinks/stdout_color_sinks.h>

@@ -1,4 +1,4 @@
-#include "service/tools/output.h"
+#include "service/cli/output.h"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "service/tools/table.h"
+#include "service/cli/table.h"
 
 #include <glib.h>
 #include <unistd.h>

@@ -10,7 +10,7 @@ namespace ocelli {
 
 // The best guess at what a camera sends, from which its share is worked out.
 struct KnownStream {
-  std::optional<StreamProfile> profile;
+  std::optional<StreamInfo> profile;
   bool seen = false;  // it comes from the stream itself, rather than from the operator
 
   // Either text may be empty. What was `learned` wins, unless it cannot be read. Throws invalid_argument for

@@ -28,7 +28,7 @@ struct OpenTampering {
 };
 
 // Compares what a camera shows with its proper view, which follows slow changes. One thread at a time.
-class TamperWatch {
+class TamperDetector {
  public:
   // `elapsed` is the time for which `look` stands. Without `settings.enabled` every view becomes the proper
   // one.

@@ -1,4 +1,4 @@
-#include "pipeline/calibration/known_stream.h"
+#include "service/node/known_stream.h"
 
 #include <gtest/gtest.h>
 

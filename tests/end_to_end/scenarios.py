@@ -1,4 +1,4 @@
-"""Clips with known truth: see pipeline/media/synthetic_story.h for what can happen in them."""
+"""Clips with known truth: see pipeline/media/synthetic_scenario.h for what can happen in them."""
 
 import json
 import subprocess
@@ -6,15 +6,15 @@ import subprocess
 from program import BUILD, ProgramTest
 
 
-class StoryTest(ProgramTest):
-    def story(self, seconds, happenings, name="story.mkv", fps=10, codec="h264:100k", keyframe_seconds=2):
-        subprocess.run([BUILD / "tests/write_story", self.folder / name, f"160x120@{fps}:{codec}",
+class ScenarioTest(ProgramTest):
+    def scenario(self, seconds, happenings, name="scenario.mkv", fps=10, codec="h264:100k", keyframe_seconds=2):
+        subprocess.run([BUILD / "tests/write_scenario", self.folder / name, f"160x120@{fps}:{codec}",
                         str(seconds), str(keyframe_seconds), *happenings.split()], check=True)
         return name
 
-    def events(self, *story, settings="{}", **encoding):
-        """Of a story, as pairs of a name and a time. A name is the type, and what kind or state it has."""
-        self.succeed("analyze", self.story(*story, **encoding), "--events", "events.jsonl",
+    def events(self, *scenario, settings="{}", **encoding):
+        """Of a scenario, as pairs of a name and a time. A name is the type, and what kind or state it has."""
+        self.succeed("analyze", self.scenario(*scenario, **encoding), "--events", "events.jsonl",
                      "--settings", self.write("settings.yaml", settings))
         events = map(json.loads, (self.folder / "events.jsonl").read_text().splitlines())
         return [(name_of(event), event["offset_seconds"]) for event in events]

@@ -1,4 +1,4 @@
-#include "pipeline/scene/view/survey_clock.h"
+#include "pipeline/scene/view/block_stats_clock.h"
 
 #include <utility>
 
@@ -15,23 +15,23 @@ constexpr MediaTime between_keyframes = 900ms;
 
 }  // namespace
 
-void SurveyClock::received(MediaTime stream_time, bool keyframe) {
+void BlockStatsClock::received(MediaTime stream_time, bool keyframe) {
   only_keyframes_ = std::exchange(after_keyframe_, keyframe) && keyframe;
   // Decoding may lag by several keyframes, and the stream's time may jump back.
   if (keyframe && (!awaited_ || stream_time < *awaited_)) awaited_ = stream_time;
 }
 
-SurveyKind SurveyClock::next(MediaTime stream_time, MediaTime offset) {
+SampleKind BlockStatsClock::next(MediaTime stream_time, MediaTime offset) {
   const std::int64_t now = (offset + tolerance) / slot;
   const bool due = std::exchange(slot_, now) != now;
   if (awaited_ && stream_time >= *awaited_) {
     awaited_.reset();
-    if (!keyframe_surveyed_ || offset - *keyframe_surveyed_ >= between_keyframes) {
-      keyframe_surveyed_ = offset;
-      return only_keyframes_ ? SurveyKind::only_keyframes : SurveyKind::keyframe;
+    if (!keyframe_sampled_ || offset - *keyframe_sampled_ >= between_keyframes) {
+      keyframe_sampled_ = offset;
+      return only_keyframes_ ? SampleKind::only_keyframes : SampleKind::keyframe;
     }
   }
-  return due ? SurveyKind::periodic : SurveyKind::none;
+  return due ? SampleKind::periodic : SampleKind::none;
 }
 
 }  // namespace ocelli

@@ -3,13 +3,13 @@
 
 #include <bit>
 
-#include "cuda/kernels/survey.h"
+#include "cuda/kernels/block_stats.h"
 #include "cuda/kernels/work.cuh"
 
 namespace ocelli::cuda {
 namespace {
 
-static_assert(Survey::cell_count * SurveyTask::cell_threads % warp_size == 0, "no lane is left over");
+static_assert(BlockStats::cell_count * BlockStatsTask::cell_threads % warp_size == 0, "no lane is left over");
 
 // The bits from `begin` up to `end`. Either may lie outside the word.
 __device__ std::uint32_t bits_between(int begin, int end) {
@@ -17,7 +17,7 @@ __device__ std::uint32_t bits_between(int begin, int end) {
   return below(end) & ~below(begin);
 }
 
-__device__ void add_luma(const Luma& luma, int y, int begin, int end, survey::Sums& sums) {
+__device__ void add_luma(const Luma& luma, int y, int begin, int end, block_stats::Sums& sums) {
   const auto* row = reinterpret_cast<const std::uint32_t*>(luma.row(y));
   const auto* below = reinterpret_cast<const std::uint32_t*>(luma.row(min(y + 1, luma.size.height - 1)));
   std::uint32_t own = __ldg(row + begin / 4);
@@ -33,7 +33,7 @@ __device__ void add_luma(const Luma& luma, int y, int begin, int end, survey::Su
   }
 }
 
-__device__ void add_planes(const SurveyTask& task, int y, int begin, int end, survey::Sums& sums) {
+__device__ void add_planes(const BlockStatsTask& task, int y, int begin, int end, block_stats::Sums& sums) {
   constexpr int bits = BitPlane::word_bits;
   for (int x = begin / bits * bits; x < end; x += bits) {
     const int word = y * task.luma.words_per_row() + x / bits;
@@ -44,22 +44,23 @@ __device__ void add_planes(const SurveyTask& task, int y, int begin, int end, su
 }
 
 __device__ std::uint32_t cell_sum(std::uint32_t value) {
-  for (int offset = 1; offset < SurveyTask::cell_threads; offset *= 2) {
+  for (int offset = 1; offset < BlockStatsTask::cell_threads; offset *= 2) {
     value += __shfl_xor_sync(all_lanes, value, offset);
   }
   return value;
 }
 
-__global__ void __launch_bounds__(block_threads) survey_kernel(Work<SurveyTask> work) {
+__global__ void __launch_bounds__(block_threads) block_stats_kernel(Work<BlockStatsTask> work) {
   if (warp_unit() >= work.units) return;
   const Place place = locate(work, warp_unit());
-  const SurveyTask task = work.tasks[place.task];
-  const int index = (place.unit * warp_size + lane()) / SurveyTask::cell_threads;
-  const int turn = lane() % SurveyTask::cell_threads;
-  const Box box = survey::cell_box(task.luma.size, index % Survey::columns, index / Survey::columns);
+  const BlockStatsTask task = work.tasks[place.task];
+  const int index = (place.unit * warp_size + lane()) / BlockStatsTask::cell_threads;
+  const int turn = lane() % BlockStatsTask::cell_threads;
+  const Box box =
+      block_stats::cell_box(task.luma.size, index % BlockStats::columns, index / BlockStats::columns);
 
-  survey::Sums sums;
-  for (int y = box.y + turn; y < box.y + box.height; y += SurveyTask::cell_threads) {
+  block_stats::Sums sums;
+  for (int y = box.y + turn; y < box.y + box.height; y += BlockStatsTask::cell_threads) {
     add_luma(task.luma, y, box.x, box.x + box.width, sums);
     add_planes(task, y, box.x, box.x + box.width, sums);
   }
@@ -67,9 +68,9 @@ __global__ void __launch_bounds__(block_threads) survey_kernel(Work<SurveyTask> 
           cell_sum(sums.foreground)};
   if (turn != 0) return;
 
-  SurveyCell cell = survey::to_cell(sums, box);
+  BlockCell cell = block_stats::to_cell(sums, box);
   if (task.source_chroma) {
-    const survey::ChromaSample sample = survey::chroma_sample(box, task.factor);
+    const block_stats::ChromaSample sample = block_stats::chroma_sample(box, task.factor);
     const std::uint8_t* pair = task.source_chroma + sample.row * task.source_pitch_bytes + sample.byte;
     cell.u = pair[0];
     cell.v = pair[1];
@@ -79,8 +80,8 @@ __global__ void __launch_bounds__(block_threads) survey_kernel(Work<SurveyTask> 
 
 }  // namespace
 
-void take_surveys(const Work<SurveyTask>& work, cudaStream_t stream) {
-  launch_warps(survey_kernel, work, stream);
+void take_samples(const Work<BlockStatsTask>& work, cudaStream_t stream) {
+  launch_warps(block_stats_kernel, work, stream);
 }
 
 }  // namespace ocelli::cuda

@@ -9,7 +9,7 @@
 namespace ocelli {
 
 // Statistics of one cell of the analysed picture: its luma after shrinking and filtering.
-struct SurveyCell {
+struct BlockCell {
   static constexpr int luma_unit = 256;    // one gray level
   static constexpr int detail_unit = 128;  // one gray level a pixel
   static constexpr int whole_share = 255;
@@ -20,33 +20,33 @@ struct SurveyCell {
   // Shares of its pixels, rounded up so that a single one shows.
   std::uint8_t edges = 0;
   std::uint8_t foreground = 0;  // in the final mask
-  // The source's chroma at survey::chroma_sample().
+  // The source's chroma at block_stats::chroma_sample().
   std::uint8_t u = no_colour;
   std::uint8_t v = no_colour;
 
-  bool operator==(const SurveyCell&) const = default;
+  bool operator==(const BlockCell&) const = default;
 };
 
 // A frame in 18 KB, whatever its size: enough to tell what happens to the view as a whole.
-struct Survey {
+struct BlockStats {
   static constexpr int columns = 64;
   static constexpr int rows = 36;
   static constexpr int cell_count = columns * rows;
 
-  std::array<SurveyCell, cell_count> cells;  // row by row
+  std::array<BlockCell, cell_count> cells;  // row by row
 
-  bool operator==(const Survey&) const = default;
+  bool operator==(const BlockStats&) const = default;
 };
 
-// How every device makes a survey. The sums are integers, so their order does not matter.
-namespace survey {
+// How every device takes block statistics. The sums are integers, so their order does not matter.
+namespace block_stats {
 
 // The analysis pixels of a cell: at least one, so that cells overlap in a picture smaller than the grid.
 constexpr Box cell_box(Size analysis, int column, int row) {
-  const int x = column * analysis.width / Survey::columns;
-  const int y = row * analysis.height / Survey::rows;
-  return {x, y, std::max((column + 1) * analysis.width / Survey::columns - x, 1),
-          std::max((row + 1) * analysis.height / Survey::rows - y, 1)};
+  const int x = column * analysis.width / BlockStats::columns;
+  const int y = row * analysis.height / BlockStats::rows;
+  return {x, y, std::max((column + 1) * analysis.width / BlockStats::columns - x, 1),
+          std::max((row + 1) * analysis.height / BlockStats::rows - y, 1)};
 }
 
 struct ChromaSample {
@@ -83,15 +83,15 @@ constexpr std::uint16_t square_root(std::uint32_t value) {
 }
 
 // Without its chroma.
-constexpr SurveyCell to_cell(const Sums& sums, Box cell) {
+constexpr BlockCell to_cell(const Sums& sums, Box cell) {
   const auto pixels = static_cast<std::uint32_t>(cell.width * cell.height);
-  constexpr std::uint64_t squared_unit = std::uint64_t{SurveyCell::detail_unit} * SurveyCell::detail_unit;
+  constexpr std::uint64_t squared_unit = std::uint64_t{BlockCell::detail_unit} * BlockCell::detail_unit;
   return {
-      .luma = static_cast<std::uint16_t>((sums.luma * SurveyCell::luma_unit + pixels / 2) / pixels),
+      .luma = static_cast<std::uint16_t>((sums.luma * BlockCell::luma_unit + pixels / 2) / pixels),
       .detail = square_root(static_cast<std::uint32_t>(sums.squared_gradient * squared_unit / pixels)),
-      .edges = static_cast<std::uint8_t>(ceil_div(sums.edges * SurveyCell::whole_share, pixels)),
-      .foreground = static_cast<std::uint8_t>(ceil_div(sums.foreground * SurveyCell::whole_share, pixels))};
+      .edges = static_cast<std::uint8_t>(ceil_div(sums.edges * BlockCell::whole_share, pixels)),
+      .foreground = static_cast<std::uint8_t>(ceil_div(sums.foreground * BlockCell::whole_share, pixels))};
 }
 
-}  // namespace survey
+}  // namespace block_stats
 }  // namespace ocelli

@@ -1,12 +1,12 @@
-#include "cpu/survey.h"
+#include "cpu/block_stats.h"
 
 #include <array>
 #include <bit>
 
-#include "vision/survey.h"
+#include "vision/block_stats.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/survey.cpp"
+#define HWY_TARGET_INCLUDE "cpu/block_stats.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -44,7 +44,7 @@ void sum_band(FrameView picture, Box band, std::int32_t* lumas, std::int32_t* gr
       const std::uint8_t* row = picture.luma(y);
       lumas[x] += row[x];
       gradients[x] += static_cast<std::int32_t>(
-          survey::squared_gradient(row[x], row[std::min(x + 1, size.width - 1)], row_below(y)[x]));
+          block_stats::squared_gradient(row[x], row[std::min(x + 1, size.width - 1)], row_below(y)[x]));
     }
   }
 }
@@ -83,21 +83,22 @@ std::uint32_t total(const ColumnSums& sums, Box box) {
 
 }  // namespace
 
-std::shared_ptr<const Survey> take_survey(FrameView source, int factor, FrameView analysed, const Mask& edges,
-                                          const Mask& mask) {
-  auto result = std::make_shared<Survey>();
+std::shared_ptr<const BlockStats> take_block_stats(FrameView source, int factor, FrameView analysed,
+                                                   const Mask& edges, const Mask& mask) {
+  auto result = std::make_shared<BlockStats>();
   const auto count = HWY_DYNAMIC_DISPATCH(count_bits);
   ColumnSums lumas;
   ColumnSums gradients;
-  for (int i = 0; i < Survey::cell_count; ++i) {
-    const Box box = survey::cell_box(analysed.layout.size, i % Survey::columns, i / Survey::columns);
-    if (i % Survey::columns == 0)
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    const Box box =
+        block_stats::cell_box(analysed.layout.size, i % BlockStats::columns, i / BlockStats::columns);
+    if (i % BlockStats::columns == 0)
       HWY_DYNAMIC_DISPATCH(sum_band)(analysed, box, lumas.data(), gradients.data());
-    SurveyCell& cell = result->cells[i];
-    cell =
-        survey::to_cell({total(lumas, box), total(gradients, box), count(edges, box), count(mask, box)}, box);
+    BlockCell& cell = result->cells[i];
+    cell = block_stats::to_cell(
+        {total(lumas, box), total(gradients, box), count(edges, box), count(mask, box)}, box);
     if (source.layout.format == PixelFormat::gray) continue;
-    const auto [byte, row] = survey::chroma_sample(box, factor);
+    const auto [byte, row] = block_stats::chroma_sample(box, factor);
     cell.u = source.chroma(row)[byte];
     cell.v = source.chroma(row)[byte + 1];
   }

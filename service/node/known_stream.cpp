@@ -1,4 +1,4 @@
-#include "pipeline/calibration/known_stream.h"
+#include "service/node/known_stream.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,17 +12,17 @@ constexpr double fps_jitter = 0.05;
 constexpr double bit_rate_jitter = 0.25;
 constexpr double max_credible_fps = 240;  // some cameras declare their clock's rate
 
-bool same_format(const std::optional<StreamProfile>& profile, const StreamStatus& stream) {
+bool same_format(const std::optional<StreamInfo>& profile, const StreamStatus& stream) {
   return profile && profile->size == stream.size && profile->codec == stream.codec;
 }
 
 // A learned profile may name a codec that no operator can.
-std::optional<StreamProfile> read_learned(std::string text) {
+std::optional<StreamInfo> read_learned(std::string text) {
   constexpr std::string_view other = ":other";
   const auto at = text.find(other);
   if (at != std::string::npos) text.replace(at, other.size(), ":h264");
   try {
-    StreamProfile profile = parse_profile(text);
+    StreamInfo profile = parse_profile(text);
     if (at != std::string::npos) profile.codec = Codec::other;
     return profile;
   } catch (const Error&) {
@@ -47,8 +47,8 @@ bool KnownStream::connect(const StreamStatus& stream) {
   const bool expected =
       same_format(profile, stream) && (seen || !credible || stream.fps <= profile->fps * (1 + fps_jitter));
   if (!expected) {
-    const double fps = credible ? stream.fps : profile.value_or(StreamProfile{}).fps;
-    profile = StreamProfile{stream.size, fps, stream.codec};
+    const double fps = credible ? stream.fps : profile.value_or(StreamInfo{}).fps;
+    profile = StreamInfo{stream.size, fps, stream.codec};
   }
   if (stream.reference_frames > 0) profile->reference_frames = stream.reference_frames;
   seen = true;
@@ -64,7 +64,7 @@ bool KnownStream::measure(const CameraStatus& status) {
     return measured > known * (1 + jitter) || (measured > 0 && measured < known * (1 - jitter) &&
                                                status.real_time.verdict == Verdict::real_time);
   };
-  const StreamProfile before = *profile;
+  const StreamInfo before = *profile;
   const StreamStatus& stream = *status.stream;
   if (differs(stream.fps, before.fps, fps_jitter)) {
     profile->fps = std::clamp(std::round(stream.fps * 10) / 10, 0.1, max_credible_fps);

@@ -3,11 +3,11 @@
 #include <cuda_runtime_api.h>
 
 #include "cuda/kernels/work.h"
-#include "vision/survey.h"
+#include "vision/block_stats.h"
 
 namespace ocelli::cuda {
 
-struct SurveyTask {
+struct BlockStatsTask {
   static constexpr int cell_threads = 4;
 
   Luma luma;
@@ -15,12 +15,12 @@ struct SurveyTask {
   const std::uint32_t* mask = nullptr;
   const std::uint8_t* source_chroma = nullptr;  // null for gray
   int source_pitch_bytes = 0;
-  int factor = 1;            // by which the source was shrunk
-  SurveyCell* to = nullptr;  // aligned to a whole cell
+  int factor = 1;           // by which the source was shrunk
+  BlockCell* to = nullptr;  // aligned to a whole cell
 
-  static constexpr int units() { return Survey::cell_count * cell_threads / warp_size; }
+  static constexpr int units() { return BlockStats::cell_count * cell_threads / warp_size; }
 };
 
-void take_surveys(const Work<SurveyTask>& work, cudaStream_t stream);
+void take_samples(const Work<BlockStatsTask>& work, cudaStream_t stream);
 
 }  // namespace ocelli::cuda

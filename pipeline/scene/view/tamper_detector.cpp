@@ -1,4 +1,4 @@
-#include "pipeline/scene/view/tamper_watch.h"
+#include "pipeline/scene/view/tamper_detector.h"
 
 #include <algorithm>
 #include <utility>
@@ -43,7 +43,7 @@ void fill_gaps(Reference& reference, const Look& look, std::uint32_t optics) {
     reference.look.edges = look.edges;
   }
   if (share_of_cells([&](int i) { return reference.look.luma[i] < 0; }) == 0) return;
-  for (int i = 0; i < Survey::cell_count; ++i) {
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (reference.look.luma[i] >= 0) continue;
     for (const auto grid : {&Look::luma, &Look::detail, &Look::edges})
       (reference.look.*grid)[i] = (look.*grid)[i];
@@ -60,7 +60,7 @@ void learn(Reference& reference, const Look& look, Seconds elapsed, Seconds time
 
 }  // namespace
 
-struct TamperWatch::Comparison {
+struct TamperDetector::Comparison {
   Comparison(const Reference& reference, const Look& look)
       : known(structure_of(reference.look.luma)), now(structure_of(look.luma)), kept(share_kept(known, now)) {
     const Look& proper = reference.look;
@@ -104,8 +104,8 @@ struct TamperWatch::Comparison {
   std::optional<TamperKind> verdict;  // if it stays like this
 };
 
-void TamperWatch::observe(const Look& look, Seconds elapsed, std::uint32_t optics,
-                          const TamperSettings& settings, Reference& reference) {
+void TamperDetector::observe(const Look& look, Seconds elapsed, std::uint32_t optics,
+                             const TamperSettings& settings, Reference& reference) {
   fill_gaps(reference, look, optics);
   const Comparison comparison(reference, look);
   const bool judged = settings.enabled && reference.established();
@@ -127,7 +127,7 @@ void TamperWatch::observe(const Look& look, Seconds elapsed, std::uint32_t optic
   learn(reference, look, elapsed, hurry ? learning_new_light : learning);
 }
 
-void TamperWatch::resume(const OpenTampering& tampering) {
+void TamperDetector::resume(const OpenTampering& tampering) {
   *this = {};
   open_ = tampering.kind;
   needed_to_return_ = tampering.needed_to_return;
@@ -135,11 +135,11 @@ void TamperWatch::resume(const OpenTampering& tampering) {
   returned_for_ = returning;
 }
 
-std::optional<OpenTampering> TamperWatch::open_tampering() const {
+std::optional<OpenTampering> TamperDetector::open_tampering() const {
   return open_ ? std::optional(OpenTampering{*open_, needed_to_return_, duration_}) : std::nullopt;
 }
 
-void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds patience) {
+void TamperDetector::suspect(const Comparison& comparison, Seconds elapsed, Seconds patience) {
   const auto before = std::exchange(suspected_, comparison.verdict);
   parked_ = parked_ && suspected_;
   if (!suspected_) return first_suspected_.reset();
@@ -164,7 +164,7 @@ void TamperWatch::suspect(const Comparison& comparison, Seconds elapsed, Seconds
   first_suspected_.reset();
 }
 
-void TamperWatch::await_return(const Comparison& comparison, Seconds elapsed) {
+void TamperDetector::await_return(const Comparison& comparison, Seconds elapsed) {
   const bool returned =
       comparison.kept > needed_to_return_ && (open_ != TamperKind::defocused || comparison.detail > sharp);
   duration_ += elapsed;

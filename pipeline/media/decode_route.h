@@ -1,3 +1,0 @@
-#pragma once
-
-#include "vision/decoder_caps.h"
