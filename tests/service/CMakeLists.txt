@@ -9,9 +9,13 @@ target_link_libraries(service_doubles PRIVATE PkgConfig::httplib)
 
 # Stubs as users generate them, for a client that owes nothing to ours.
 find_program(GRPC_PLUGIN_PROGRAM grpc_cpp_plugin REQUIRED)
-set(stubs ${PROJECT_BINARY_DIR}/generated/ocelli/v1/services.grpc.pb)
+set(stubs ${CMAKE_CURRENT_BINARY_DIR}/ocelli/v1/services.grpc.pb)
 add_custom_command(OUTPUT ${stubs}.cc ${stubs}.h
-  COMMAND ${PROTOC_PROGRAM} -I ${PROJECT_SOURCE_DIR}/proto --grpc_out ${PROJECT_BINARY_DIR}/generated
+  COMMAND ${PROTOC_PROGRAM} -I ${PROJECT_SOURCE_DIR}/proto --grpc_out ${CMAKE_CURRENT_BINARY_DIR}
           --plugin=protoc-gen-grpc=${GRPC_PLUGIN_PROGRAM} ocelli/v1/services.proto
-  DEPENDS ocelli_generated ${PROJECT_SOURCE_DIR}/proto/ocelli/v1/services.proto)
-target_sources(transport_tests PRIVATE ${stubs}.cc)
+  DEPENDS ${PROJECT_SOURCE_DIR}/proto/ocelli/v1/services.proto)
+add_library(ocelli_stubs STATIC ${stubs}.cc)
+target_compile_options(ocelli_stubs PRIVATE -O0)
+target_include_directories(ocelli_stubs SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ocelli_stubs PUBLIC ocelli_messages)
+target_link_libraries(transport_tests PRIVATE ocelli_stubs)
