@@ -4,6 +4,7 @@
 
 #include "pipeline/calibration/capacity_options.h"
 #include "pipeline/resources/machine.h"
+#include "vision/device.h"
 
 namespace ocelli {
 
