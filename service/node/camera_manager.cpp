@@ -66,8 +66,9 @@ void CameraManager::transact(const std::function<Proposal()>& propose, Change ch
   on_loop([&] {
     admission_.withdraw();
     Proposal now = propose();
-    // A limit that has fallen since does not undo the admission. Another stream does.
-    const bool stands = now.camera.status.stream.profile == admitted.camera.status.stream.profile;
+    // Neither a limit that has fallen since nor a rate measured since undoes the admission. Another stream
+    // does.
+    const bool stands = now.camera.unexpected_streams == admitted.camera.unexpected_streams;
     settle(std::move(now.camera), !now.offer.placement && stands ? admitted.offer : now.offer);
   });
 }
@@ -186,6 +187,7 @@ DecoderChoice CameraManager::admit_stream(const StreamRequest& request) {
     lock.unlock();
     camera.unsaved |= camera.status.stream.learned() != learned;
     if (unexpected) {
+      ++camera.unexpected_streams;
       camera.placement.open = DecodeRoute::none;
       price(camera);
       settle(camera, admission_.offer(camera.placement));
@@ -244,6 +246,7 @@ CameraManager::Camera CameraManager::revised(const Spec& spec) const {
       found != cameras_.end() && found->second.status.device) {
     const Camera& before = found->second;
     next.placement = before.placement;
+    next.unexpected_streams = before.unexpected_streams;
     next.status = before.status;
     KnownStream& stream = next.status.stream;
     const bool reconnects = spec->pipeline.source != before.spec->pipeline.source ||

@@ -88,8 +88,9 @@ class CameraManager final : public CameraReader {
   };
   struct Camera {
     Spec spec;
-    PlacementState placement;  // the loop's alone, like the next
-    bool unsaved = false;      // its learned profile
+    PlacementState placement;    // the loop's alone, like the next two
+    bool unsaved = false;        // its learned profile
+    int unexpected_streams = 0;  // each had it admitted anew
     Status status;
   };
   // A camera as it would be after a change, and where it would then go.
