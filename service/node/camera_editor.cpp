@@ -216,11 +216,14 @@ v1::Camera CameraEditor::create(const v1::Camera& camera, Change change) {
   const auto changing = begin_api_change();
   rules_.check_password_file(camera, {});
   const std::string id = camera_id(camera.name());
-  if (manager_.find(id)) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
   StoredCamera stored{camera};
   stored.camera.set_forced(change.force);
   stamp(stored.camera, {});
-  manager_.put(prepare(stored, ""), change, [&] { store_.save({{id, stored}}); });
+  // A wrong setting is reported before an id that is taken, and that before a file is opened.
+  const bool taken = manager_.find(id).has_value();
+  PreparedCamera prepared = prepare(stored, taken ? camera.uri() : "");
+  if (taken) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
+  manager_.put(std::move(prepared), change, [&] { store_.save({{id, stored}}); });
   if (change.validate_only) return camera;
   spdlog::info("camera {} added: {}", id, redact_uri(camera.uri()));
   return manager_.camera(id);

@@ -30,6 +30,14 @@ TEST(CameraEditor, TakesOnlyVideoFilesUnderTheMediaRoot) {
   EXPECT_NO_THROW(test.add("a", "uri: 'file://" + (test.folder / "media/walk.mp4").string() + "'"));
 }
 
+TEST(CameraEditor, AWrongSettingIsReportedBeforeATakenIdAndThatBeforeABadFile) {
+  TestNode test;
+  test.add("a");
+  EXPECT_THAT([&] { test.add("a", "uri: 'walk.mp4' analysis { fps: -1 }"); },
+              fails_with(ErrorCode::invalid_argument, "analysis.fps"));
+  EXPECT_THAT([&] { test.add("a", "uri: 'gone.mp4'"); }, fails_with(ErrorCode::already_exists));
+}
+
 TEST(CameraEditor, ACameraThatCanNoLongerStartIsKeptOfflineWithTheReason) {
   TestNode test;
   const auto etag = test.add("a").etag();
