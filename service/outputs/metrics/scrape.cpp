@@ -2,6 +2,7 @@
 
 #include <prometheus/text_serializer.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "service/model/version.h"
@@ -50,7 +51,10 @@ void Scrape::add_process(int subscribers) {
 }
 
 std::string Scrape::text() && {
-  std::erase_if(families_, [](const auto& family) { return family.metric.empty(); });
+  std::erase_if(families_, [&](const auto& family) {
+    const auto starts_name = [&](const std::string& prefix) { return family.name.starts_with(prefix); };
+    return family.metric.empty() && std::ranges::none_of(described_, starts_name);
+  });
   return prometheus::TextSerializer().Serialize(families_);
 }
 

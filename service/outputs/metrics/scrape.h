@@ -28,11 +28,15 @@ class Scrape {
   // What a service and a controller both report.
   void add_process(int subscribers);
 
-  // Without the metrics that have no series.
+  // The metrics whose names start so are then described even if they have no series.
+  void always_describe(std::string prefix) { described_.push_back(std::move(prefix)); }
+
+  // Without the other metrics that have no series.
   std::string text() &&;
 
  private:
   std::vector<prometheus::MetricFamily> families_;  // one for each row of the catalog
+  std::vector<std::string> described_;
 };
 
 }  // namespace ocelli

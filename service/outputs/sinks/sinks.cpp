@@ -30,6 +30,7 @@ void Sinks::describe(v1::System& system) const {
 }
 
 void Sinks::add_metrics(Scrape& scrape) const {
+  scrape.always_describe("ocelli_sink_");
   for (const auto& sink : sinks_) {
     const auto status = sink->status();
     scrape.add("ocelli_sink_up", {status.id()}, status.problem().empty());

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <future>
 
+#include "service/outputs/metrics/scrape.h"
+#include "service/outputs/sinks/sinks.h"
 #include "tests/service/failure.h"
 #include "tests/service/test_node.h"
 #include "tests/support/eventually.h"
@@ -74,6 +76,47 @@ TEST(Node, DecodersOpenAndCamerasAreReadWhileAChangeWaitsForTheDisk) {
     EXPECT_EQ(test.api->list_cameras({}).cameras(0).priority(), 0);
   }
   EXPECT_EQ(updated.get().priority(), 1);
+}
+
+TEST(Node, AnAdmittedChangeStandsThoughTheRoomGoesAndTheStreamIsMeasuredDuringItsCommit) {
+  TestNode test;
+  test.stop();
+  FrameFeed feed;
+  DeviceContexts devices;
+  devices.emplace_back(test.devices.front(), test.options.capacity, DeviceOutputs{test.log, feed});
+  CameraManager manager(devices, {.window = std::chrono::seconds(1)}, {});
+  const auto camera = [&](const std::string& id, const std::string& profile) {
+    return PreparedCamera{.pipeline = {.id = id, .source = {test.folder / "media/walk.mp4"}},
+                          .stream = KnownStream::of(profile, ""),
+                          .devices = {0}};
+  };
+  PreparedCamera changed = camera("a", "208x112@10");
+  changed.pipeline.analysis.fps = 1;
+  manager.put(changed, {}, [] {});
+  ASSERT_TRUE(eventually([&] { return manager.camera("a").frames().analyzed() > 0; }));
+  const std::string unmeasured = manager.camera("a").learned_profile();
+
+  changed.pipeline.analysis.fps = 0;
+  manager.put(changed, {}, [&] {
+    PreparedCamera greedy = camera("greedy", "8192x8192@240");
+    greedy.stored.camera.set_forced(true);
+    greedy.pipeline.paused = true;
+    manager.put_or_park(greedy);
+    EXPECT_TRUE(eventually([&] {
+      manager.review(Instant::clock::now());
+      return manager.camera("a").learned_profile() != unmeasured;
+    }));
+  });
+  EXPECT_EQ(manager.camera("a").active_device(), "cpu") << manager.camera("a").state_reason();
+}
+
+TEST(Node, TheMetricsOfSinksAreDescribedWithoutAnySink) {
+  TestNode test;
+  Scrape scrape;
+  Sinks({}, test.log, test.node->reader(), {}).add_metrics(scrape);
+  const std::string text = std::move(scrape).text();
+  EXPECT_THAT(text, ::testing::HasSubstr("# TYPE ocelli_sink_up gauge"));
+  EXPECT_THAT(text, ::testing::Not(::testing::HasSubstr("ocelli_fleet")));
 }
 
 TEST(Node, AChangeThatTheDiskRefusesChangesNothing) {
