@@ -28,14 +28,13 @@ Endpoint parse_endpoint(const std::string& url, const std::string& scheme) {
       !part(g_uri_get_userinfo).empty() || part(g_uri_get_path).size() > 1 || !part(g_uri_get_query).empty()};
 }
 
-std::string pem_file(const std::string& setting, const std::string& path, const Endpoint& endpoint) {
+void check_pem_file(const std::string& setting, const std::string& path, const Endpoint& endpoint) {
   constexpr std::size_t max_bytes = 4 << 20;
-  if (path.empty()) return path;
+  if (path.empty()) return;
   if (!endpoint.tls) throw InvalidSetting(setting, "is for TLS, which url does not ask for");
   const std::string text = as_setting(setting, [&] { return read_text_file(path, max_bytes); });
   if (text.find("-----BEGIN ") == std::string::npos)
     throw InvalidSetting(setting, path + " is not in PEM form");
-  return path;
 }
 
 }  // namespace ocelli

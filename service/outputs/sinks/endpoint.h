@@ -15,7 +15,7 @@ struct Endpoint {
 // Of the setting `url`, whose `scheme` may also have an 's' after it.
 Endpoint parse_endpoint(const std::string& url, const std::string& scheme);
 
-// Returns `path`, once it has checked that this is empty, or else a PEM file for an endpoint with TLS.
-std::string pem_file(const std::string& setting, const std::string& path, const Endpoint& endpoint);
+// `path` must be empty, or else a PEM file for an endpoint with TLS.
+void check_pem_file(const std::string& setting, const std::string& path, const Endpoint& endpoint);
 
 }  // namespace ocelli

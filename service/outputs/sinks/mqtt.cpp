@@ -1,11 +1,15 @@
 #include <fmt/core.h>
+#include <glib.h>
 
 #include <algorithm>
 #include <map>
 #include <optional>
 #include <set>
 
+#include "pipeline/base/text_file.h"
 #include "service/model/names.h"
+#include "service/model/setting_path.h"
+#include "service/model/text.h"
 #include "service/outputs/camera_reader.h"
 #include "service/outputs/sinks/mqtt_topics.h"
 #include "service/store/retained_topics.h"
@@ -18,17 +22,19 @@ constexpr std::chrono::seconds review_interval(2);
 // In a fleet, a worker that was suspended or cut off may overwrite the topics of a camera that has left it.
 constexpr std::chrono::seconds repeat_interval(60);
 constexpr int events_at_once = 64;
+constexpr std::size_t max_text_bytes = 200;
+constexpr int plain_port = 1883;
+constexpr int tls_port = 8883;
 
 // Publishes notices, and keeps what the broker retains equal to the cameras.
 class Mqtt final : public Receiver {
  public:
   Mqtt(MqttOptions options, const ReceiverContext& context)
       : options_(std::move(options)), cameras_(context.cameras), retained_(context.store) {
-    options_.fleet = context.fleet;
     // All the workers of a fleet read one configuration.
-    if (const auto& worker = context.fleet.worker;
-        !worker.empty() && !options_.client_id.ends_with("-" + worker))
-      options_.client_id += "-" + worker;
+    std::string& client_id = *options_.settings.mutable_client_id();
+    if (const auto& worker = options_.fleet.worker; !worker.empty() && !client_id.ends_with("-" + worker))
+      client_id += "-" + worker;
   }
 
   int window() const override { return events_at_once; }
@@ -44,8 +50,8 @@ class Mqtt final : public Receiver {
     });
     if (reached) return refused_.empty() ? "" : refused_.begin()->second;
     throw Error(ErrorCode::unavailable,
-                fmt::format("the broker at {}:{}: no connection within {} s", options_.host, options_.port,
-                            options_.delivery.timeout.count()));
+                fmt::format("the broker at {}:{}: no connection within {} s", options_.broker.host,
+                            options_.broker.port, options_.delivery.timeout.count()));
   }
 
   std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token& stop) override
@@ -199,11 +205,54 @@ class Mqtt final : public Receiver {
   Instant repeat_due_;
 };
 
+void check_mqtt_text(const std::string& setting, const std::string& given) {
+  if (given.size() <= max_text_bytes && printable(given) == given) return;
+  throw InvalidSetting(setting,
+                       fmt::format("must be at most {} bytes, without control characters", max_text_bytes));
+}
+
+std::string prefix_of(const std::string& setting, const std::string& given) {
+  check_mqtt_text(setting, given);
+  std::string prefix = given;
+  prefix.erase(prefix.find_last_not_of('/') + 1);
+  if (prefix.empty() || prefix.starts_with('$') || prefix.find_first_of("+#") != std::string::npos) {
+    throw InvalidSetting(
+        setting, "must be a topic without '+' or '#' that does not start with '$', not " + quote(given));
+  }
+  return prefix;
+}
+
+// Checks them, and fills in the defaults that depend on other settings.
+v1::Config::Mqtt completed(v1::Config::Mqtt given, const Endpoint& broker) {
+  check_mqtt_text("user", given.user());
+  check_pem_file("ca_file", given.ca_file(), broker);
+  check_pem_file("cert_file", given.cert_file(), broker);
+  check_pem_file("key_file", given.key_file(), broker);
+  check_mqtt_text("client_id", given.client_id());
+  given.set_topic_prefix(prefix_of("topic_prefix", given.topic_prefix()));
+  if (given.client_id().empty()) given.set_client_id(given.topic_prefix() + "-" + g_get_host_name());
+  if (given.home_assistant())
+    given.set_discovery_prefix(prefix_of("discovery_prefix", given.discovery_prefix()));
+  if (given.cert_file().empty() != given.key_file().empty()) {
+    throw InvalidSetting(given.key_file().empty() ? "key_file" : "cert_file",
+                         "is missing; cert_file and key_file go together");
+  }
+  if (!given.password_file().empty()) {
+    if (given.user().empty()) throw InvalidSetting("password_file", "needs a user");
+    as_setting("password_file", [&] { return read_password_file(given.password_file()); });
+  }
+  return given;
+}
+
 }  // namespace
 
 OpenReceiver configure_mqtt(const v1::Config::Mqtt& given, const DeliveryOptions& delivery) {
-  return [options = to_mqtt_options(given, delivery)](const ReceiverContext& context) {
-    return std::make_unique<Mqtt>(options, context);
+  Endpoint broker = parse_endpoint(given.url(), "mqtt");
+  if (broker.has_more)
+    throw InvalidSetting("url", "must hold only a host and a port; a login goes in user and password_file");
+  if (broker.port < 0) broker.port = broker.tls ? tls_port : plain_port;
+  return [settings = completed(given, broker), broker, delivery](const ReceiverContext& context) {
+    return std::make_unique<Mqtt>(MqttOptions{settings, broker, delivery, context.fleet}, context);
   };
 }
 

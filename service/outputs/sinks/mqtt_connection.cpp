@@ -98,30 +98,32 @@ struct MqttConnection::Client {
 MqttConnection::MqttConnection(const MqttOptions& options, const MqttMessage& will)
     : timeout_(options.delivery.timeout), client_(std::make_shared<Client>()) {
   [[maybe_unused]] static const int once = mosquitto_lib_init();
+  const auto& settings = options.settings;
   Client& client = *client_;
-  client.address = fmt::format("{}:{}", options.host, options.port);
-  client.handle.reset(mosquitto_new(options.client_id.c_str(), true, &client));
+  client.address = fmt::format("{}:{}", options.broker.host, options.broker.port);
+  client.handle.reset(mosquitto_new(settings.client_id().c_str(), true, &client));
   mosquitto* const handle = client.handle.get();
   if (handle == nullptr) client.check(MOSQ_ERR_ERRNO);
   mosquitto_connect_callback_set(handle, &Client::on_login);
   mosquitto_publish_v5_callback_set(handle, &Client::on_acknowledgement);
   mosquitto_log_callback_set(handle, &Client::on_log);
-  client.check(mosquitto_int_option(handle, MOSQ_OPT_PROTOCOL_VERSION,
-                                    options.version_5 ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311));
+  client.check(mosquitto_int_option(
+      handle, MOSQ_OPT_PROTOCOL_VERSION,
+      settings.protocol() == v1::Config::Mqtt::V311 ? MQTT_PROTOCOL_V311 : MQTT_PROTOCOL_V5));
   client.check(mosquitto_int_option(handle, MOSQ_OPT_TCP_NODELAY, 1));
   client.check(mosquitto_will_set(handle, will.topic.c_str(), static_cast<int>(will.payload.size()),
                                   will.payload.data(), at_least_once, will.retained));
-  const auto password = options.password_file.empty() ? "" : read_password_file(options.password_file);
-  client.check(mosquitto_username_pw_set(handle, unless_empty(options.user), unless_empty(password)));
-  if (options.tls) {
-    const auto& authorities = options.ca_file;
+  const auto password = settings.password_file().empty() ? "" : read_password_file(settings.password_file());
+  client.check(mosquitto_username_pw_set(handle, unless_empty(settings.user()), unless_empty(password)));
+  if (options.broker.tls) {
+    const auto& authorities = settings.ca_file();
     client.check(mosquitto_tls_set(
         handle, unless_empty(authorities), authorities.empty() ? system_authorities : nullptr,
-        unless_empty(options.cert_file), unless_empty(options.key_file), &no_pass_phrase));
+        unless_empty(settings.cert_file()), unless_empty(settings.key_file()), &no_pass_phrase));
   }
 
   // Resolving and connecting block for minutes at worst, and a stop must not wait for them.
-  std::thread([shared = client_, host = options.host, port = options.port] {
+  std::thread([shared = client_, host = options.broker.host, port = options.broker.port] {
     std::string failure;
     try {
       shared->check(mosquitto_connect(shared->handle.get(), host.c_str(), port, keep_alive_seconds));

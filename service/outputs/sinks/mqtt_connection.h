@@ -5,10 +5,19 @@
 #include <stop_token>
 #include <string>
 
-#include "service/outputs/sinks/mqtt_options.h"
+#include "ocelli/v1/config.pb.h"
+#include "service/outputs/sinks/endpoint.h"
 #include "service/outputs/sinks/receiver.h"
+#include "service/outputs/sinks/sink_options.h"
 
 namespace ocelli {
+
+struct MqttOptions {
+  v1::Config::Mqtt settings;  // with every default; its files are read again whenever they are needed
+  Endpoint broker;
+  DeliveryOptions delivery;
+  SinkFleet fleet;
+};
 
 struct MqttMessage {
   std::string topic;

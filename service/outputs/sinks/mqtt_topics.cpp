@@ -28,7 +28,7 @@ std::string escaped(std::string_view text) {
 
 // A camera's id holds no '/', '+' or '#'.
 std::string camera_topic(const MqttOptions& options, const std::string& camera, const std::string& rest) {
-  return fmt::format("{}/cameras/{}/{}", options.topic_prefix, camera, rest);
+  return fmt::format("{}/cameras/{}/{}", options.settings.topic_prefix(), camera, rest);
 }
 
 std::string either(const std::string& condition, const char* yes, const char* no) {
@@ -39,7 +39,7 @@ std::string either(const std::string& condition, const char* yes, const char* no
 class Entities {
  public:
   Entities(const MqttOptions& options, const std::string& camera)
-      : options_(options), node_(escaped(options.topic_prefix)), camera_(camera) {}
+      : options_(options), node_(escaped(options.settings.topic_prefix())), camera_(camera) {}
 
   void add_state() {
     add("sensor", "state",
@@ -81,7 +81,7 @@ class Entities {
                         {"manufacturer", "Ocelli"}};
     entity["origin"] = {{"name", "Ocelli"}, {"sw_version", version()}};
     messages_.push_back(
-        {fmt::format("{}/{}/{}/{}/config", options_.discovery_prefix, component, node_, object),
+        {fmt::format("{}/{}/{}/{}/config", options_.settings.discovery_prefix(), component, node_, object),
          entity.dump()});
   }
 
@@ -95,11 +95,11 @@ class Entities {
 
 MqttMessage status_message(const MqttOptions& options, bool online) {
   const auto worker = options.fleet.worker.empty() ? "" : "/workers/" + options.fleet.worker;
-  return {options.topic_prefix + worker + "/status", online ? "online" : "offline"};
+  return {options.settings.topic_prefix() + worker + "/status", online ? "online" : "offline"};
 }
 
 MqttMessage notice_message(const MqttOptions& options, const Notice& notice) {
-  return {notice.camera.empty() ? options.topic_prefix + "/missed"
+  return {notice.camera.empty() ? options.settings.topic_prefix() + "/missed"
                                 : camera_topic(options, notice.camera, "events/" + lower_case(notice.type)),
           notice.json, false};
 }
@@ -128,7 +128,7 @@ MqttMessage state_message(const MqttOptions& options, const v1::Camera& camera) 
 }
 
 std::vector<MqttMessage> discovery_messages(const MqttOptions& options, const v1::Camera& camera) {
-  if (options.discovery_prefix.empty()) return {};
+  if (!options.settings.home_assistant()) return {};
   Entities entities(options, camera_id(camera.name()));
   entities.add_state();
   entities.add_flag("motion", "Motion", "motion", "value_json.motion");

@@ -54,7 +54,7 @@ class Receiver {
   // Before every delivery, and several times a second between them. Returns any problem that need not keep
   // events waiting.
   virtual std::string tend(const std::stop_token& /*stop*/) { return {}; }
-  // Returns when each is acknowledged or refused.
+  // Is given from one to window() notices, and returns when each is acknowledged or refused.
   virtual std::vector<RefusedNotice> deliver(std::span<const Notice> notices,
                                              const std::stop_token& stop) = 0;
 };

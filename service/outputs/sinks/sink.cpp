@@ -33,23 +33,16 @@ bool is_due(Instant due) {
   return Instant::clock::now() >= due;
 }
 
-v1::System::Sink first_status(const std::string& id, const std::string& kind) {
-  v1::System::Sink status;
-  status.set_id(id);
-  status.set_kind(kind);
-  return status;
-}
-
 }  // namespace
 
 Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& options,
            std::unique_ptr<Receiver> receiver, std::function<void(v1::Event&)> amend)
     : log_(log),
+      kind_(kind),
       name_(options.id == kind ? kind : kind + " " + options.id),
       options_(options),
       amend_(std::move(amend)),
       counter_(log, {.cameras = options.cameras, .types = options.types}),
-      status_(first_status(options.id, kind)),
       backlog_(log.open_cursor(name_)),
       receiver_(std::move(receiver)),
       newest_sent_(backlog_.cursor().sequence),
@@ -73,6 +66,8 @@ v1::System::Sink Sink::status() const {
   v1::System::Sink status = status_;
   const Backlog backlog = backlog_;
   lock.unlock();
+  status.set_id(options_.id);
+  status.set_kind(kind_);
   const auto count = [&](const auto& ranges) {
     std::int64_t sum = 0;
     for (const LogRange range : ranges) sum += counter_.count(range);

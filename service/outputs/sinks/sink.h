@@ -50,13 +50,14 @@ class Sink {
   void report(const std::string& problem);
 
   EventLog& log_;
+  const std::string kind_;
   const std::string name_;  // of its cursor, and in the service's log
   const DeliveryOptions options_;
   const std::function<void(v1::Event&)> amend_;
   mutable EventCounter counter_;
 
-  mutable std::mutex
-      mutex_;  // guards the next four, and is never held during a call to the log or the receiver
+  // Guards the next four, and is never held during a call to the log or the receiver.
+  mutable std::mutex mutex_;
   v1::System::Sink status_;
   Backlog backlog_;  // only the sink's thread changes it, and so may read it without the mutex
   bool finishing_ = false;

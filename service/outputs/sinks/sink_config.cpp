@@ -45,79 +45,38 @@ DeliveryOptions delivery_of(const Given& given, const std::string& kind, const N
   return options;
 }
 
-struct SinkKind {
-  enum class Url { plain, secret };
-
-  template <typename Given>
-  SinkKind(const std::string& kind, const std::string& config_field,
-           OpenReceiver (*configure)(const Given&, const DeliveryOptions&), Url url_kind = Url::plain)
-      : name(kind), field(v1::Config::descriptor()->FindFieldByName(config_field)), url(url_kind) {
-    read = [=](const Message& given, const Networks& networks) {
-      auto whole = defaults_of<Given>();
-      whole.MergeFrom(dynamic_cast<const Given&>(given));
-      const auto delivery = delivery_of(whole, kind, networks);
-      return SinkOptions{kind, delivery, configure(whole, delivery)};
-    };
-  }
-
-  std::string name;
-  const google::protobuf::FieldDescriptor* field;
-  Url url;
-  std::function<SinkOptions(const Message&, const Networks&)> read;
-};
-
-std::vector<SinkKind> sink_kinds() {
-  return {
-      {"mqtt", "mqtt", configure_mqtt},
-      // Services put their secret in any part of a webhook's URL.
-      {"webhook", "webhooks", configure_webhook, SinkKind::Url::secret},
-  };
-}
-
-// Calls `visit` with the path and the message of each sink of one kind.
-template <typename Visit>
-void for_each_sink(v1::Config& config, const SinkKind& kind, const Visit& visit) {
-  const auto& fields = *config.GetReflection();
-  if (!kind.field->is_repeated()) {
-    if (fields.HasField(config, kind.field))
-      visit(kind.field->name(), *fields.MutableMessage(&config, kind.field));
-    return;
-  }
-  for (int i = 0; i < fields.FieldSize(config, kind.field); ++i)
-    visit(fmt::format("{}[{}]", kind.field->name(), i),
-          *fields.MutableRepeatedMessage(&config, kind.field, i));
+template <typename Given>
+SinkOptions sink_of(const Given& given, const std::string& kind,
+                    OpenReceiver (*configure)(const Given&, const DeliveryOptions&),
+                    const Networks& networks) {
+  auto whole = defaults_of<Given>();
+  whole.MergeFrom(given);
+  const auto delivery = delivery_of(whole, kind, networks);
+  return {kind, delivery, configure(whole, delivery)};
 }
 
 }  // namespace
 
-std::vector<SinkOptions> to_sink_options(v1::Config config, const Networks& networks) {
-  const auto kinds = sink_kinds();
-  // Also where that sink is not configured yet, since its id is a label of the metrics.
-  std::set<std::string> ids;
-  for (const SinkKind& kind : kinds) {
-    if (!kind.field->is_repeated()) ids.insert(kind.name);
-  }
+std::vector<SinkOptions> to_sink_options(const v1::Config& config, const Networks& networks) {
   std::vector<SinkOptions> sinks;
-  for (const SinkKind& kind : kinds) {
-    for_each_sink(config, kind, [&](const std::string& path, const Message& given) {
-      sinks.push_back(within(path, [&] { return kind.read(given, networks); }));
-      const std::string& id = sinks.back().delivery.id;
-      if (kind.field->is_repeated() && !ids.insert(id).second)
-        throw InvalidSetting(path + ".id", quote(id) + " is taken");
-    });
-  }
+  // That of a single sink is taken also where it is not configured yet, since ids are labels of the metrics.
+  std::set<std::string> ids = {"mqtt"};
+  const auto add = [&](const std::string& path, const auto& given, const char* kind, auto configure) {
+    sinks.push_back(within(path, [&] { return sink_of(given, kind, configure, networks); }));
+    if constexpr (requires { given.id(); }) {
+      if (!ids.insert(given.id()).second) throw InvalidSetting(path + ".id", quote(given.id()) + " is taken");
+    }
+  };
+  if (config.has_mqtt()) add("mqtt", config.mqtt(), "mqtt", configure_mqtt);
+  for (int i = 0; i < config.webhooks_size(); ++i)
+    add(fmt::format("webhooks[{}]", i), config.webhooks(i), "webhook", configure_webhook);
   return sinks;
 }
 
+// Services put their secret in any part of a webhook's URL.
 void hide_sink_urls(v1::Config& config) {
-  for (const SinkKind& kind : sink_kinds()) {
-    if (kind.url != SinkKind::Url::secret) continue;
-    for_each_sink(config, kind, [](const std::string& /*path*/, Message& sink) {
-      const auto* const field = sink.GetDescriptor()->FindFieldByName("url");
-      const std::string url = sink.GetReflection()->GetString(sink, field);
-      sink.GetReflection()->SetString(&sink, field, url.substr(0, url.find(':')) + "://***");
-    });
-  }
+  for (auto& webhook : *config.mutable_webhooks())
+    webhook.set_url(webhook.url().substr(0, webhook.url().find(':')) + "://***");
 }
 
 }  // namespace ocelli

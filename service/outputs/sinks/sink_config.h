@@ -9,7 +9,7 @@
 namespace ocelli {
 
 // Reads the files that they name, to check them. Throws InvalidSetting, which never quotes a URL.
-std::vector<SinkOptions> to_sink_options(v1::Config config,
+std::vector<SinkOptions> to_sink_options(const v1::Config& config,
                                          const std::shared_ptr<const NetworkPolicy>& networks);
 
 // Leaves of a URL that may hold a secret only the scheme.

@@ -50,18 +50,15 @@ class Webhook final : public Receiver {
   int window() const override { return 1; }
 
   std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
-    std::vector<RefusedNotice> refusals;
-    for (std::size_t i = 0; i < notices.size(); ++i) {
-      const Notice& notice = notices[i];
-      const Headers headers = headers_of(notice);
-      set(CURLOPT_HTTPHEADER, headers.get());
-      set(CURLOPT_POSTFIELDS, notice.json.c_str());
-      forbidden_ = false;
-      reply_bytes_ = 0;
-      if (auto reason = refusal_of(perform(stop)); !reason.empty())
-        refusals.push_back({i, std::move(reason)});
-    }
-    return refusals;
+    const Notice& notice = notices.front();
+    const Headers headers = headers_of(notice);
+    set(CURLOPT_HTTPHEADER, headers.get());
+    set(CURLOPT_POSTFIELDS, notice.json.c_str());
+    forbidden_ = false;
+    reply_bytes_ = 0;
+    const std::string reason = refusal_of(perform(stop));
+    if (reason.empty()) return {};
+    return {{0, reason}};
   }
 
  private:
@@ -157,7 +154,7 @@ OpenReceiver configure_webhook(const v1::Config::Webhook& given, const DeliveryO
   const Endpoint receiver = parse_endpoint(given.url(), "http");
   if (delivery.networks && !delivery.networks->may_allow(receiver.host))
     throw InvalidSetting("url", "is outside allowed_networks");
-  pem_file("ca_file", given.ca_file(), receiver);
+  check_pem_file("ca_file", given.ca_file(), receiver);
   if (!given.secret_file().empty())
     as_setting("secret_file", [&] { return read_webhook_key(given.secret_file()); });
   return [given, delivery](const ReceiverContext& /*context*/) {
