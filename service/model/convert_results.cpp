@@ -1,3 +1,5 @@
+#include <google/protobuf/util/time_util.h>
+
 #include <algorithm>
 
 #include "service/model/convert.h"
@@ -269,11 +271,7 @@ v1::Size to_message(Size size) {
 
 google::protobuf::Timestamp to_message(UtcTime time) {
   const auto micros = std::chrono::floor<std::chrono::microseconds>(time.time_since_epoch());
-  const auto seconds = std::chrono::floor<std::chrono::seconds>(micros);
-  google::protobuf::Timestamp timestamp;
-  timestamp.set_seconds(seconds.count());
-  timestamp.set_nanos(static_cast<int>(std::chrono::nanoseconds(micros - seconds).count()));
-  return timestamp;
+  return google::protobuf::util::TimeUtil::MicrosecondsToTimestamp(micros.count());
 }
 
 UtcTime to_time(const google::protobuf::Timestamp& timestamp) {

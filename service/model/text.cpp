@@ -1,5 +1,7 @@
 #include "service/model/text.h"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <glib.h>
 
 #include <algorithm>
@@ -29,18 +31,11 @@ std::size_t character_count(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = g_ascii_tolower(letter);
-  return result;
+  return absl::AsciiStrToLower(std::string(text));
 }
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-  std::string result;
-  for (const auto& part : parts) {
-    if (&part != parts.data()) result += separator;
-    result += part;
-  }
-  return result;
+  return absl::StrJoin(parts, std::string(separator));
 }
 
 }  // namespace ocelli

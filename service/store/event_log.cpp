@@ -2,6 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/names.h"
@@ -21,6 +24,9 @@ constexpr std::int64_t removals_per_write = 5000;
 constexpr auto removal_pause = 100ms;
 constexpr auto removal_log_interval = 1h;
 constexpr Seconds notable_clock_step = 1min;
+// There is a write every few seconds, so a longer step is a machine that was suspended, or a clock that
+// leapt.
+constexpr std::chrono::microseconds longest_age_step = 1min;
 
 std::optional<UtcTime> oldest_time(Database& database) {
   auto row = database.prepare("SELECT time_us FROM events ORDER BY sequence LIMIT 1");
@@ -48,7 +54,7 @@ EventLog::EventLog(Store& store, Retention retention, std::function<Instant()> s
     : store_(store),
       retention_(retention),
       steady_clock_(std::move(steady_clock)),
-      age_clock_(steady_clock_()) {
+      aged_until_(steady_clock_()) {
   store_.read([&](Database& database) {
     kept_ = kept_events(database);
     runs_ = RunHistory(database);
@@ -204,13 +210,15 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
   const auto now = std::chrono::system_clock::now();
   const auto steady = steady_clock_();
   log_clock_step(now, steady);
-  const auto elapsed = age_clock_.elapsed(steady);
+  const auto step =
+      std::chrono::round<std::chrono::microseconds>(steady - std::exchange(aged_until_, steady));
+  unstored_age_ += std::clamp(step, 0us, longest_age_step);
   Written written;
   std::vector<v1::Event> ends;
   store_.write([&](Database& database) {
     const auto before = kept_events(database).newest;
     RemovalBounds bounds{
-        .age_clock_us = database.integer("SELECT age_clock_us FROM last_write") + elapsed.count(),
+        .age_clock_us = database.integer("SELECT age_clock_us FROM last_write") + unstored_age_.count(),
         .most_pages = most_pages(database)};
     OpenEvents open(database);
     auto insert = database.prepare(
@@ -237,7 +245,7 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
     written.kept = kept_events(database);
     written.oldest_time = oldest_time(database);
   });
-  age_clock_.clear();
+  unstored_age_ = {};
   recovered_ = true;
   if (!ends.empty())
     spdlog::warn("the last run stopped unexpectedly; events left open and now ended: {}", ends.size());

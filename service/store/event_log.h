@@ -10,7 +10,6 @@
 
 #include "ocelli/v1/event.pb.h"
 #include "pipeline/scene/event.h"
-#include "service/store/age_clock.h"
 #include "service/store/cursor.h"
 #include "service/store/event_query.h"
 #include "service/store/event_table.h"
@@ -99,7 +98,10 @@ class EventLog {
   // The writing thread's.
   std::vector<Event> batch_;  // kept after a failure, for the next attempt
   bool recovered_ = false;    // what the run before left open has been ended
-  AgeClock age_clock_;
+  // Events age only by the time in which the service was running, so no wrong wall clock, and no long stay in
+  // a backup, can make them old. This much has yet to be added to the stored reading.
+  std::chrono::microseconds unstored_age_{};
+  Instant aged_until_;
   std::optional<Seconds> wall_offset_;  // from the steady clock, at the latest write
   std::int64_t unlogged_removals_ = 0;
   Instant removal_log_due_;

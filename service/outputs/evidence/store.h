@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <compare>
+#include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <mutex>
@@ -10,9 +12,14 @@
 #include <string>
 #include <vector>
 
-#include "service/outputs/evidence/options.h"
-
 namespace ocelli {
+
+struct EvidenceOptions {
+  std::filesystem::path folder;  // made when the first file is kept
+  std::uintmax_t quota_bytes = std::uintmax_t{10} << 30;
+  // With less than this free on its disk, evidence stops growing, so that the database still can.
+  std::uintmax_t reserve_bytes = std::uintmax_t{256} << 20;
+};
 
 // An event. Keys are in the order of the log, which no clock upsets. The time tells an event from one with
 // the same number in a database that was replaced since.
