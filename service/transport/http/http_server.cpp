@@ -248,7 +248,8 @@ class Connection {
     auto routed = pool_.handler.route(request_);
     if (auto* response = std::get_if<HttpResponse>(&routed)) co_return std::move(*response);
     const auto& job = std::get<HttpJob>(routed);
-    co_await read_body();
+    // A GET may need no credentials, and strangers must not fill the memory with bodies.
+    if (request_.verb == "POST") co_await read_body();
     begin(job.streams ? Use::stream : Use::call);
     co_return co_await run(job);
   }

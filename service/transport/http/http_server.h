@@ -54,7 +54,7 @@ struct HttpStream {
   std::function<bool()> gone;
 };
 
-// Work that may block. It gets a thread once the whole body has come.
+// Work that may block. It gets a thread once the whole body has come. Only that of a POST is read.
 struct HttpJob {
   // If it has begun a stream, the body of its response, or of the refusal of what it throws, ends that.
   std::function<HttpResponse(const std::string& body, const HttpStream& stream)> run;

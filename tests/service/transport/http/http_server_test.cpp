@@ -130,6 +130,13 @@ TEST(HttpServer, AsksForABodyThatIsHeldBackAndSendsNoneForHead) {
               EndsWith("Content-Length: 5\r\n\r\n"));
 }
 
+TEST(HttpServer, TakesNoBodyWithAGet) {
+  const TestHandler handler;
+  const HttpServer server(any_port, handler);
+  EXPECT_THAT(TestClient(server, "GET /job HTTP/1.1\r\nContent-Length: 4\r\n\r\nsl").read(),
+              AllOf(StartsWith("HTTP/1.1 200"), EndsWith("Content-Length: 0\r\n\r\n")));
+}
+
 TEST(HttpServer, AFailureIsTheLastChunkOfAStream) {
   TestHandler handler;
   handler.stream = [](const HttpStream& out) {
