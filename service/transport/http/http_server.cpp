@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 #include <glib.h>
 #include <poll.h>
+#include <spdlog/spdlog.h>
 
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
@@ -228,19 +229,27 @@ class Connection {
   }
 
   static awaitable<void> serve(std::unique_ptr<Connection> self) {
-    HttpResponse response;
     try {
-      response = co_await self->answer();
+      co_await self->respond();
     } catch (const std::exception& failure) {
-      response = self->pool_.handler.refuse(failure);
+      spdlog::warn("an HTTP request was dropped: {}", printable(failure.what()));
     }
-    // A client that has sent nothing, or has failed its handshake, has asked nothing.
-    if (self->parser_.got_some()) co_await self->write(response);
-    self->use_ = Use::waiting;
-    co_await self->socket_->finish();
   }
 
  private:
+  awaitable<void> respond() {
+    HttpResponse response;
+    try {
+      response = co_await answer();
+    } catch (const std::exception& failure) {
+      response = pool_.handler.refuse(failure);
+    }
+    // A client that has sent nothing, or has failed its handshake, has asked nothing.
+    if (parser_.got_some()) co_await write(response);
+    use_ = Use::waiting;
+    co_await socket_->finish();
+  }
+
   awaitable<HttpResponse> answer() {
     const auto tls = pool_.handler.tls();
     if (tls) co_await socket_->negotiate(*tls);
@@ -326,15 +335,16 @@ class Connection {
   }
 
   awaitable<HttpResponse> run(const HttpJob& job) {
-    HttpResponse response;
+    std::packaged_task<HttpResponse()> task([&] { return run_on_this_thread(job); });
+    auto response = task.get_future();
     asio::steady_timer done(loop_, Instant::max());
     const std::jthread thread([&] {
-      response = run_on_this_thread(job);
+      task();
       asio::post(loop_, [&done] { done.cancel(); });
     });
     error_code cancelled;
     co_await done.async_wait(failing_into(cancelled));
-    co_return response;
+    co_return response.get();
   }
 
   // The job's thread calls this one, while the connection waits in run().
@@ -349,13 +359,9 @@ class Connection {
       streaming_ = true;
       send(head_of(200, headers, "Transfer-Encoding: chunked"));
     };
-    try {
-      return job.run(parser_.get().body(),
-                     {begin_stream, [&](std::string_view bytes) { return send(chunk_of(bytes)); },
-                      [this] { return socket_->hung_up(); }});
-    } catch (const std::exception& failure) {
-      return pool_.handler.refuse(failure);
-    }
+    return job.run(parser_.get().body(),
+                   {begin_stream, [&](std::string_view bytes) { return send(chunk_of(bytes)); },
+                    [this] { return socket_->hung_up(); }});
   }
 
   awaitable<void> write(const HttpResponse& response) {

@@ -61,7 +61,7 @@ struct HttpJob {
   bool streams = false;  // which of the limits counts it
 };
 
-// What a server serves. Its own thread calls all three, so none may block; a job's thread calls refuse() too.
+// What a server serves. Its own thread calls all three, so none may block.
 class HttpHandler {
  public:
   virtual ~HttpHandler() = default;

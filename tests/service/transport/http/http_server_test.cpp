@@ -41,11 +41,13 @@ struct TestHandler final : HttpHandler {
   }
 
   HttpResponse refuse(const std::exception& failure) const override {
+    if (cannot_refuse) throw std::bad_alloc();
     const auto* exact = dynamic_cast<const HttpError*>(&failure);
     return {exact != nullptr ? exact->status : 500, {}, failure.what()};
   }
 
   std::function<void(const HttpStream&)> stream;
+  bool cannot_refuse = false;
 };
 
 class TestClient {
@@ -146,6 +148,15 @@ TEST(HttpServer, AFailureIsTheLastChunkOfAStream) {
   const HttpServer server(any_port, handler);
   EXPECT_THAT(TestClient(server, get("/stream")).read(),
               AllOf(StartsWith("HTTP/1.1 200"), EndsWith("\r\n\r\n3\r\none\r\n4\r\nover\r\n0\r\n\r\n")));
+}
+
+TEST(HttpServer, AFailureToRefuseEndsOnlyThatConnection) {
+  TestHandler handler;
+  handler.stream = [](const HttpStream&) { throw Error(ErrorCode::unavailable, "over"); };
+  handler.cannot_refuse = true;
+  const HttpServer server(any_port, handler);
+  EXPECT_THAT(TestClient(server, get("/stream")).read(), EndsWith("chunked\r\n\r\n"));
+  EXPECT_THAT(TestClient(server, get("/page")).read(), EndsWith("/page"));
 }
 
 TEST(HttpServer, EndsTheStreamOfAClientThatStopsReading) {
