@@ -4,7 +4,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include "pipeline/media/profile.h"
-#include "service/fleet/json_fields.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
 #include "service/model/setting_options.h"
@@ -15,7 +15,10 @@ namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
+using kube::integer_of;
 using kube::Json;
+using kube::member;
+using kube::text_in;
 namespace util = google::protobuf::util;
 
 constexpr const char* secret_field = "passwordSecretRef";
@@ -68,9 +71,9 @@ void drop_unspecified(Json& object, const Descriptor& type) {
 
 std::optional<SecretKey> read_secret_key(const Json& reference) {
   if (reference.is_null()) return std::nullopt;
-  SecretKey secret{text_of(member(reference, "name"))};
+  SecretKey secret{text_in(reference, "name")};
   if (secret.name.empty()) throw InvalidSetting("passwordSecretRef.name", "is missing");
-  if (const auto key = text_of(member(reference, "key")); !key.empty()) secret.key = key;
+  if (const auto key = text_in(reference, "key"); !key.empty()) secret.key = key;
   return secret;
 }
 
@@ -80,7 +83,7 @@ v1::Camera parse_spec(Json spec) {
   util::JsonParseOptions options;
   options.case_insensitive_enum_parsing = true;
   v1::Camera camera;
-  if (const auto status = util::JsonStringToMessage(serialized(spec), &camera, options); !status.ok()) {
+  if (const auto status = util::JsonStringToMessage(kube::serialized(spec), &camera, options); !status.ok()) {
     // What follows the field's name quotes its value, which may hold a secret.
     const std::string message(status.message());
     throw InvalidSetting("spec",
@@ -118,12 +121,12 @@ void salvage_privacy(const Json& spec, CameraResource& resource) {
 }
 
 CameraStanding read_standing(const Json& status) {
-  CameraStanding standing{.worker = printable(text_of(member(status, "worker"))),
-                          .reason = printable(text_of(member(status, "reason"))),
-                          .learned_profile = printable(text_of(member(status, "learnedProfile"))),
+  CameraStanding standing{.worker = printable(text_in(status, "worker")),
+                          .reason = printable(text_in(status, "reason")),
+                          .learned_profile = printable(text_in(status, "learnedProfile")),
                           .observed_generation = integer_of(member(status, "observedGeneration"))};
   // A later version may have more states.
-  const std::string state = text_of(member(status, "state"));
+  const std::string state = text_in(status, "state");
   if (!state.empty() && !v1::Camera::State_Parse(state, &standing.state)) {
     standing.state = v1::Camera::STATE_UNSPECIFIED;
   }
@@ -135,6 +138,10 @@ CameraStanding read_standing(const Json& status) {
 
 }  // namespace
 
+bool has_password_label(const Json& secret) {
+  return text_in(secret, "metadata", "labels", password_label) == "true";
+}
+
 bool in_spec(const FieldDescriptor& field) {
   return is_setting(field) && !setting_of(field).one_machine();
 }
@@ -142,15 +149,14 @@ bool in_spec(const FieldDescriptor& field) {
 CameraResource read_camera(const Json& object) {
   const Json& metadata = member(object, "metadata");
   const Json& spec = member(object, "spec");
-  CameraResource resource{
-      .id = printable(text_of(member(metadata, "name"))),
-      .uid = text_of(member(metadata, "uid")),
-      .version = text_of(member(metadata, "resourceVersion")),
-      .generation = integer_of(member(metadata, "generation")),
-      .forced = lower_case(text_of(member(metadata, "annotations", force_annotation))) == "true",
-      .status = read_standing(member(object, "status"))};
+  CameraResource resource{.id = printable(text_in(metadata, "name")),
+                          .uid = text_in(metadata, "uid"),
+                          .version = text_in(metadata, "resourceVersion"),
+                          .generation = integer_of(member(metadata, "generation")),
+                          .forced = lower_case(text_in(metadata, "annotations", force_annotation)) == "true",
+                          .status = read_standing(member(object, "status"))};
   if (const Json& why = member(metadata, "annotations", quarantine_annotation); why.is_string())
-    resource.quarantine = printable(text_of(why).substr(0, max_quarantine_bytes));
+    resource.quarantine = printable(kube::text_of(why).substr(0, max_quarantine_bytes));
   v1::Camera& camera = resource.camera;
   const std::string name = "cameras/" + resource.id;
   try {
@@ -161,11 +167,11 @@ CameraResource read_camera(const Json& object) {
   } catch (const Error& error) {
     resource.problem = printable(error.what());
     camera.set_name(name);
-    camera.set_uri(printable(redact_uri(text_of(member(spec, "uri")))));
+    camera.set_uri(printable(redact_uri(text_in(spec, "uri"))));
     salvage_privacy(spec, resource);
   }
   google::protobuf::Timestamp created;
-  if (util::TimeUtil::FromString(text_of(member(metadata, "creationTimestamp")), &created)) {
+  if (util::TimeUtil::FromString(text_in(metadata, "creationTimestamp"), &created)) {
     *camera.mutable_create_time() = created;
   }
   return resource;

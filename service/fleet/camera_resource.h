@@ -15,6 +15,7 @@ inline constexpr kube::Kind camera_view_kind{"/apis/ocelli.io/v1", "cameraviews"
 // Only a Secret with this label, set to "true", gives a camera its password. Otherwise whoever may write a
 // Camera could have any Secret of the namespace sent to a host of theirs.
 inline constexpr const char* password_label = "ocelli.io/camera-password";
+bool has_password_label(const kube::Json& secret);
 
 // With this annotation set to "true", a camera runs whether or not it fits.
 inline constexpr const char* force_annotation = "ocelli.io/force";

@@ -6,15 +6,14 @@
 #include <limits>
 #include <map>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <thread>
 
 #include "pipeline/base/failure_log.h"
 #include "service/fleet/kube/clock.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/fleet/kube/mirror.h"
-#include "service/fleet/kube/replies.h"
 #include "service/fleet/liveness.h"
 #include "service/model/text.h"
 

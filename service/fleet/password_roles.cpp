@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/fleet/json_fields.h"
+#include "service/fleet/kube/json_fields.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -33,8 +33,8 @@ void PasswordRoles::read_roles() {
   for (int number = 0; number < role_count; ++number) {
     const Json role = client_.get(roles, role_name(number));
     Names& names = listed_.at(number) = {};
-    for (const Json& rule : member(role, "rules")) {
-      for (const Json& name : member(rule, "resourceNames")) names.insert(text_of(name));
+    for (const Json& rule : kube::member(role, "rules")) {
+      for (const Json& name : kube::member(rule, "resourceNames")) names.insert(kube::text_of(name));
     }
   }
   roles_due_ = Instant::clock::now() + role_lifetime;
@@ -67,8 +67,7 @@ void PasswordRoles::write_roles(const Names& readable) {
 
 bool PasswordRoles::labelled(const std::string& secret) {
   try {
-    return text_of(member(client_.get(kube::secrets, secret), "metadata", "labels", password_label)) ==
-           "true";
+    return has_password_label(client_.get(kube::secrets, secret));
   } catch (const Error& error) {
     if (error.code() == ErrorCode::not_found || error.code() == ErrorCode::invalid_argument) return false;
     throw;

@@ -5,14 +5,13 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "pipeline/base/failure_log.h"
 #include "pipeline/resources/fleet/admission.h"
 #include "pipeline/resources/fleet/fleet_size.h"
 #include "service/fleet/kube/clock.h"
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/fleet/worker_monitor.h"
 #include "service/model/text.h"
 

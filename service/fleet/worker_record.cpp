@@ -5,15 +5,18 @@
 #include <limits>
 
 #include "pipeline/resources/named_costs.h"
-#include "service/fleet/json_fields.h"
 #include "service/fleet/kube/clock.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/machine_report.h"
 #include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {
 
+using kube::integer_of;
 using kube::Json;
+using kube::member;
+using kube::text_in;
 namespace util = google::protobuf::util;
 
 constexpr std::string_view lease_prefix = "worker-";
@@ -57,7 +60,7 @@ Machine read_machine(const Json& record) {
   options.ignore_unknown_fields = true;
   v1::MachineReport report;
   const Json& written = member(record, "machine");
-  if (!written.is_object() || !util::JsonStringToMessage(serialized(written), &report, options).ok() ||
+  if (!written.is_object() || !util::JsonStringToMessage(kube::serialized(written), &report, options).ok() ||
       report.costs().empty()) {
     refuse("it has no report of its machine");
   }
@@ -71,11 +74,11 @@ Machine read_machine(const Json& record) {
   }
   const Json& device = member(record, "device");
   machine.device.kind = member(device, "kind") == "cuda" ? DeviceKind::cuda : DeviceKind::cpu;
-  machine.device.id = printable(text_of(member(device, "id")));
+  machine.device.id = printable(text_in(device, "id"));
   machine.device.driver = printable(report.driver_version());
   machine.device.threads = static_cast<int>(integer_of(member(device, "threads")));
   machine.device.decode_engines = static_cast<int>(integer_of(member(device, "decodeEngines")));
-  machine.device.no_hardware_decoding = printable(text_of(member(device, "noHardwareDecoding")));
+  machine.device.no_hardware_decoding = printable(text_in(device, "noHardwareDecoding"));
   return machine;
 }
 
@@ -121,7 +124,7 @@ Json to_lease(const WorkerRecord& worker) {
   Json& metadata = lease["metadata"];
   metadata["name"] = lease_name(worker.name);
   metadata["labels"][std::string(label.substr(0, equals))] = label.substr(equals + 1);
-  metadata["annotations"][record_annotation] = serialized(record);
+  metadata["annotations"][record_annotation] = kube::serialized(record);
   lease["spec"] = {{"holderIdentity", worker.name},
                    {"leaseDurationSeconds", worker.duration.count()},
                    {"renewTime", kube::micro_time_now()}};
@@ -129,14 +132,14 @@ Json to_lease(const WorkerRecord& worker) {
 }
 
 WorkerRecord read_worker(const Json& lease) {
-  const std::string name = printable(text_of(member(lease, "metadata", "name")));
+  const std::string name = printable(kube::name_of(lease));
   try {
-    const Json record = parse_record(text_of(member(lease, "metadata", "annotations", record_annotation)));
+    const Json record = parse_record(text_in(lease, "metadata", "annotations", record_annotation));
     WorkerRecord worker{
         .name = worker_of_lease(name),
-        .run = printable(text_of(member(record, "run"))),
-        .address = printable(text_of(member(record, "address"))),
-        .node = printable(text_of(member(record, "node"))),
+        .run = printable(text_in(record, "run")),
+        .address = printable(text_in(record, "address")),
+        .node = printable(text_in(record, "node")),
         .machine = read_machine(record),
         .draining = member(record, "draining") == true,
         .stopped = member(record, "stopped") == true,
@@ -147,7 +150,7 @@ WorkerRecord read_worker(const Json& lease) {
       refuse("its duration is out of range");
     }
     for (const auto& [key, value] : member(record, "nodeLabels").items()) {
-      worker.node_labels[key] = text_of(value);
+      worker.node_labels[key] = kube::text_of(value);
     }
     return worker;
   } catch (const Error& error) {
@@ -156,7 +159,7 @@ WorkerRecord read_worker(const Json& lease) {
 }
 
 std::string published_text(const Json& lease) {
-  return text_of(member(lease, "metadata", "annotations", record_annotation)) +
+  return text_in(lease, "metadata", "annotations", record_annotation) +
          std::to_string(integer_of(member(lease, "spec", "leaseDurationSeconds")));
 }
 

@@ -5,7 +5,7 @@
 
 #include <random>
 
-#include "service/fleet/json_fields.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/text.h"
 
 namespace ocelli::fleet {
@@ -14,10 +14,6 @@ namespace {
 using kube::Json;
 
 constexpr const char* made_for_label = "ocelli.io/password-of";
-
-std::string label_of(const Json& secret, const char* label) {
-  return text_of(member(secret, "metadata", "labels", label));
-}
 
 }  // namespace
 
@@ -37,8 +33,8 @@ void PasswordSecrets::create(const SecretKey& key, const CameraResource& owner, 
 bool PasswordSecrets::holds(const SecretKey& secret, const std::string& password) {
   try {
     const Json object = client_.get(kube::secrets, secret.name);
-    return label_of(object, password_label) == "true" &&
-           text_of(member(object, "data", secret.key.c_str())) == absl::Base64Escape(password);
+    return has_password_label(object) &&
+           kube::text_in(object, "data", secret.key.c_str()) == absl::Base64Escape(password);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::unavailable) throw;
     return false;
@@ -47,7 +43,8 @@ bool PasswordSecrets::holds(const SecretKey& secret, const std::string& password
 
 void PasswordSecrets::release(const SecretKey& secret, const std::string& camera) {
   try {
-    if (label_of(client_.get(kube::secrets, secret.name), made_for_label) == camera) {
+    if (kube::text_in(client_.get(kube::secrets, secret.name), "metadata", "labels", made_for_label) ==
+        camera) {
       client_.remove(kube::secrets, secret.name);
     }
   } catch (const Error& error) {

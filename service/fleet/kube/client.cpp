@@ -5,7 +5,6 @@
 #include <cmath>
 #include <fstream>
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <utility>
 #include <vector>
 
@@ -43,10 +42,6 @@ std::string parameter(const char* name, const std::string& value) {
 
 std::string parameters(const Selector& selector) {
   return parameter("labelSelector", selector.labels) + parameter("fieldSelector", selector.fields);
-}
-
-std::string body_of(const Json& object) {
-  return object.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -128,17 +123,17 @@ Json Client::get(Kind kind, const std::string& name) {
 }
 
 Json Client::create(Kind kind, const Json& object, Write write) {
-  return impl_->object({"POST", collection(cluster_, kind) + suffix(write), body_of(object)});
+  return impl_->object({"POST", collection(cluster_, kind) + suffix(write), serialized(object)});
 }
 
 Json Client::replace(Kind kind, const Json& object, Write write) {
   return impl_->object(
-      {"PUT", collection(cluster_, kind) + segment(name_of(object)) + suffix(write), body_of(object)});
+      {"PUT", collection(cluster_, kind) + segment(name_of(object)) + suffix(write), serialized(object)});
 }
 
 Json Client::patch(Kind kind, const std::string& name, const Json& patch, Write write) {
-  return impl_->object({"PATCH", collection(cluster_, kind) + segment(name) + suffix(write), body_of(patch),
-                        "application/merge-patch+json"});
+  return impl_->object({"PATCH", collection(cluster_, kind) + segment(name) + suffix(write),
+                        serialized(patch), "application/merge-patch+json"});
 }
 
 void Client::remove(Kind kind, const std::string& name, const std::string& version, Write write) {
@@ -146,7 +141,7 @@ void Client::remove(Kind kind, const std::string& name, const std::string& versi
   Json options = {{"kind", "DeleteOptions"}, {"apiVersion", "v1"}};
   if (!version.empty()) options["preconditions"]["resourceVersion"] = version;
   if (write.dry_run) options["dryRun"].push_back("All");
-  impl_->object({"DELETE", collection(cluster_, kind) + segment(name), body_of(options)});
+  impl_->object({"DELETE", collection(cluster_, kind) + segment(name), serialized(options)});
 }
 
 std::string Client::list(Kind kind, const Selector& selector, const std::function<void(Json)>& item,

@@ -3,12 +3,11 @@
 #include <spdlog/spdlog.h>
 
 #include <mutex>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <thread>
 
 #include "pipeline/base/failure_log.h"
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 
 namespace ocelli::kube {
 namespace {

@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <thread>
 
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 
 namespace ocelli::kube {
 namespace {

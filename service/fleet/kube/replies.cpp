@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "service/model/text.h"
@@ -11,11 +10,6 @@ namespace ocelli::kube {
 namespace {
 
 constexpr std::size_t max_message_bytes = 2000;
-
-std::string text_of(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : std::string();
-}
 
 ErrorCode code_of(long status, const std::string& reason) {
   switch (status) {
@@ -38,10 +32,10 @@ ErrorCode code_of(long status, const std::string& reason) {
 }
 
 Error failure_in(long status, const Json& body) {
-  const std::string message = printable(text_of(body, "message").substr(0, max_message_bytes));
+  const std::string message = printable(text_in(body, "message").substr(0, max_message_bytes));
   // Only the API server's own word shows that an object is gone, or forbidden.
-  const bool own = text_of(body, "kind") == "Status" || status == 410;
-  return {own ? code_of(status, text_of(body, "reason")) : ErrorCode::unavailable,
+  const bool own = text_in(body, "kind") == "Status" || status == 410;
+  return {own ? code_of(status, text_in(body, "reason")) : ErrorCode::unavailable,
           message.empty() ? fmt::format("Kubernetes answered {}", status) : "Kubernetes: " + message};
 }
 
@@ -54,11 +48,6 @@ Client::Change change_of(const std::string& type) {
 }
 
 }  // namespace
-
-std::string text_in(const Json& object, const char* part, const char* key) {
-  const auto found = object.find(part);
-  return found != object.end() ? text_of(*found, key) : std::string();
-}
 
 Json parse_object(std::string_view text) {
   Json object = Json::parse(text, nullptr, false);
@@ -86,7 +75,7 @@ void WatchReader::feed(std::string_view bytes) {
 
 void WatchReader::read(std::string_view line) const {
   Json event = parse_object(line);
-  const std::string type = text_of(event, "type");
+  const std::string type = text_in(event, "type");
   Json& object = event["object"];
   if (type == "ERROR") {
     const auto code = object.find("code");

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "service/fleet/kube/client.h"
+#include "service/fleet/kube/json_fields.h"
 #include "vision/error.h"
 
 // What the API server sends. Nothing here trusts its shape.
@@ -12,15 +12,6 @@ namespace ocelli::kube {
 
 // etcd takes objects of 1.5 MiB, which JSON's escapes can make several times longer.
 inline constexpr std::size_t max_line_bytes = 8 << 20;
-
-// object[part][key], or empty unless that is text.
-std::string text_in(const Json& object, const char* part, const char* key);
-inline std::string name_of(const Json& object) {
-  return text_in(object, "metadata", "name");
-}
-inline std::string version_of(const Json& object) {
-  return text_in(object, "metadata", "resourceVersion");
-}
 
 // Throws `unavailable` unless it is a JSON object. The message quotes none of it, as it may be a Secret.
 Json parse_object(std::string_view text);

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <optional>
 
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 
 namespace ocelli::fleet {
 namespace {

@@ -4,9 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/text.h"
 
 namespace ocelli::fleet {
@@ -17,8 +16,7 @@ constexpr std::chrono::seconds kept_unasked{30};
 }  // namespace
 
 Password password_in(const kube::Json& secret, const SecretKey& key) {
-  const auto metadata = secret.find("metadata");
-  if (metadata == secret.end() || kube::text_in(*metadata, "labels", password_label) != "true") {
+  if (!has_password_label(secret)) {
     return {.problem = fmt::format("the Secret {} lacks the label {}=true", quote(key.name), password_label)};
   }
   std::string value;

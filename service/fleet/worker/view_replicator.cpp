@@ -5,8 +5,7 @@
 
 #include "pipeline/capture/source.h"
 #include "pipeline/scene/view/view_memory.h"
-#include "service/fleet/json_fields.h"
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/convert.h"
 #include "service/model/text.h"
 #include "service/node/node.h"
@@ -61,11 +60,11 @@ void ViewReplicator::read(Replica& replica) {
   }
   replica.read = true;
   replica.due = {};
-  replica.version = text_of(member(object, "metadata", "resourceVersion"));
+  replica.version = kube::version_of(object);
   replica.stored.clear();
-  if (text_of(member(object, "source")) != replica.source) return;
+  if (kube::text_in(object, "source") != replica.source) return;
   std::string bytes;
-  if (!absl::Base64Unescape(text_of(member(object, "view")), &bytes)) bytes.clear();
+  if (!absl::Base64Unescape(kube::text_in(object, "view"), &bytes)) bytes.clear();
   if (const auto view = view::decode_proper_view(bytes)) {
     replica.memory->adopt(*view);
     replica.stored = std::move(bytes);

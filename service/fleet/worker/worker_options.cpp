@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 
 #include "ocelli/v1/config.pb.h"
 #include "service/fleet/api/positions.h"
 #include "service/fleet/camera_resource.h"
-#include "service/fleet/kube/replies.h"
+#include "service/fleet/kube/json_fields.h"
 #include "service/model/address.h"
 #include "service/model/text.h"
 #include "service/outputs/sinks/sink_options.h"
