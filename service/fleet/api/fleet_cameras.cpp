@@ -86,13 +86,8 @@ CameraPage FleetCameras::cameras(const std::string& after_id, int limit) {
 }
 
 Json FleetCameras::current(const std::string& id, const std::string& etag) {
-  Json object;
-  try {
-    object = client_.get(camera_kind, id);
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::not_found) throw no_camera(id);
-    throw;
-  }
+  Json object = client_.find(camera_kind, id);
+  if (object.is_null()) throw no_camera(id);
   if (!etag.empty() && etag != etag_of(read_camera(object))) throw StaleEtag(id);
   return object;
 }

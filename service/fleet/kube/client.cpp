@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <mutex>
 #include <utility>
@@ -18,6 +19,25 @@ namespace {
 constexpr int page_size = 500;
 constexpr std::size_t max_idle_connections = 16;
 constexpr Seconds usual_retry_after{1};
+
+std::string variable(const char* name) {
+  const char* const value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets it
+  if (value == nullptr || *value == '\0') {
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("{} is not set; this must run in a Kubernetes pod", name));
+  }
+  return value;
+}
+
+std::string first_word(const std::filesystem::path& path) {
+  std::string word;
+  if (!(std::ifstream(path) >> word)) {
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("{} is empty or cannot be read; the pod needs its service account mounted",
+                            path.string()));
+  }
+  return word;
+}
 
 // The server unescapes a path before it routes it, so escaping alone would not keep these in their place.
 std::string segment(const std::string& name) {
@@ -45,6 +65,18 @@ std::string parameters(const Selector& selector) {
 }
 
 }  // namespace
+
+Cluster Cluster::of_pod(const std::filesystem::path& account) {
+  std::string host = variable("KUBERNETES_SERVICE_HOST");
+  if (host.find(':') != std::string::npos) host = '[' + host + ']';
+  Cluster cluster{.server = fmt::format("https://{}:{}", host, variable("KUBERNETES_SERVICE_PORT")),
+                  .authority = account / "ca.crt",
+                  .token = account / "token"};
+  first_word(cluster.authority);
+  first_word(cluster.token);
+  cluster.name_space = first_word(account / "namespace");
+  return cluster;
+}
 
 struct Client::Impl {
   const Cluster& cluster;
@@ -120,6 +152,15 @@ Client::~Client() = default;
 
 Json Client::get(Kind kind, const std::string& name) {
   return impl_->object({.url = collection(cluster_, kind) + segment(name)});
+}
+
+Json Client::find(Kind kind, const std::string& name) {
+  try {
+    return get(kind, name);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_found) throw;
+    return nullptr;
+  }
 }
 
 Json Client::create(Kind kind, const Json& object, Write write) {

@@ -84,6 +84,8 @@ class Client {
   const Cluster& cluster() const { return cluster_; }
 
   Json get(Kind kind, const std::string& name);
+  // Null if there is none.
+  Json find(Kind kind, const std::string& name);
   Json create(Kind kind, const Json& object, Write write = {});
   Json replace(Kind kind, const Json& object, Write write = {});
   // A JSON merge patch. With a metadata.resourceVersion in it, that must be the current one.

@@ -68,18 +68,10 @@ struct Election::Impl {
     return object;
   }
 
-  bool read() {
-    try {
-      observe(client.get(leases, options.lease));
-      return true;
-    } catch (const Error& error) {
-      if (error.code() != ErrorCode::not_found) throw;
-      return false;
-    }
-  }
-
   void compete() {
-    const bool exists = read();
+    Json latest = client.find(leases, options.lease);
+    const bool exists = !latest.is_null();
+    if (exists) observe(std::move(latest));
     // Also if the Lease was deleted, as its holder may not know that yet.
     if (held_by_another()) return;
     const Instant sent = options.now();

@@ -52,12 +52,7 @@ void ViewReplicator::follow_cameras() {
 }
 
 void ViewReplicator::read(Replica& replica) {
-  kube::Json object;
-  try {
-    object = client_.get(camera_view_kind, name_for(*replica.camera));
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::not_found) throw;
-  }
+  const kube::Json object = client_.find(camera_view_kind, name_for(*replica.camera));
   replica.read = true;
   replica.due = {};
   replica.version = kube::version_of(object);

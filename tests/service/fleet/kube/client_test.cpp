@@ -40,6 +40,14 @@ TEST(KubeClient, TakesNothingForGoneOnTheWordOfAProxy) {
   EXPECT_THAT([&] { client.list(leases, {}, {}); }, fails_with(ErrorCode::unavailable, "not a list"));
 }
 
+TEST(KubeClient, FindsNothingOnlyWhereTheServerSaysSo) {
+  const MockApi api(Answers{fine, MockApi::failure(404), {404, "<html>no backend</html>"}});
+  Client client(api.cluster());
+  EXPECT_EQ(name_of(client.find(leases, "a")), "a");
+  EXPECT_TRUE(client.find(leases, "a").is_null());
+  EXPECT_THAT([&] { client.find(leases, "a"); }, fails_with(ErrorCode::unavailable));
+}
+
 TEST(KubeClient, KeepsNamesInTheirPlaceAndReusesItsConnection) {
   const MockApi api(Answers{fine});
   Client client(api.cluster());
