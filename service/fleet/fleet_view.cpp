@@ -8,9 +8,8 @@
 #include <mutex>
 #include <optional>
 #include <set>
-#include <thread>
 
-#include "pipeline/base/failure_log.h"
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/kube/clock.h"
 #include "service/fleet/kube/json_fields.h"
 #include "service/fleet/kube/mirror.h"
@@ -55,12 +54,7 @@ struct FleetView::Impl {
             {[this](const auto& name, const Json& lease) { put_lease(worker_of_lease(name), lease); },
              [this](const auto& name) { erase_lease(worker_of_lease(name)); },
              [this](const auto& problem) { set_state(lease_source, problem); }}),
-        judge([this](const std::stop_token& stop) {
-          while (!stop.stop_requested()) {
-            judge_workers(stop);
-            kube::sleep_for(tick, stop);
-          }
-        }) {}
+        judge("the workers cannot be judged", tick, std::bind_front(&Impl::judge_workers, this)) {}
 
   // These two need `mutex`.
   void announce() {
@@ -224,7 +218,7 @@ struct FleetView::Impl {
   Source lease_source;
   kube::Mirror camera_mirror;
   kube::Mirror lease_mirror;
-  std::jthread judge;
+  PeriodicTask judge;
 };
 
 FleetView::FleetView(kube::Client& client) : impl_(std::make_unique<Impl>(client)) {}

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/fleet/api/workers.h"
 #include "service/transport/grpc/client_security.h"
 
@@ -21,14 +23,33 @@ class WorkerLinks final : public Workers {
  public:
   // Throws, naming the file, if the credentials cannot be used.
   WorkerLinks(const FleetView& view, WorkerSecurity security);
-  ~WorkerLinks() override;
 
   Roster roster() override;
   std::unique_ptr<Calls> calls() override;
 
  private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  struct Link {
+    std::string run;
+    std::string address;
+    bool alive = true;
+    bool gone = false;  // it has stopped, or its address is another's now
+    bool answers = true;
+    std::shared_ptr<const Channel> channel;  // opened by the first probe or call
+  };
+
+  static void give_up(const std::string& worker, Link& link, const std::string& why);
+  std::shared_ptr<const Channel> channel(const std::string& worker);
+  void broke(const std::string& worker, const Channel& used, const std::string& why);
+  Error to_error(const std::string& worker, const Channel& used, const grpc::Status& status);
+  std::map<std::string, std::string> unconnected();
+  void welcome(const std::string& worker, const std::string& address, std::shared_ptr<const Channel> fresh);
+  void probe(const std::stop_token& stop);
+
+  const FleetView& view_;
+  const WorkerSecurity security_;
+  std::mutex mutex_;  // guards the links, and is taken before the view's
+  std::map<std::string, Link> links_;
+  std::optional<PeriodicTask> prober_;
 };
 
 }  // namespace ocelli::fleet

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <curl/curl.h>
+
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -40,15 +42,19 @@ std::string escaped(const std::string& text);
 class Connection {
  public:
   explicit Connection(const std::filesystem::path& authority);
-  ~Connection();
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
 
   // Throws `unavailable` unless the whole reply has come within `limit`, and before `stop`.
   Reply exchange(const Request& request, const std::string& token, Seconds limit, const std::stop_token& stop,
                  const Flow* flow);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  CURLcode perform(const std::stop_token& stop, const Flow* flow);
+
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, &curl_easy_cleanup};
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, &curl_multi_cleanup};
+  std::string received_;  // libcurl holds its address
 };
 
 }  // namespace ocelli::kube

@@ -6,7 +6,6 @@
 #include <map>
 #include <optional>
 #include <set>
-#include <thread>
 
 #include "service/fleet/kube/json_fields.h"
 
@@ -20,10 +19,8 @@ constexpr Seconds longest_retry_after{60};
 // A watch that ends sooner than this is not opened again at once.
 constexpr Seconds brief_watch{1};
 
-}  // namespace
-
-// All but its construction and destruction happens on `thread`.
-struct Mirror::Impl {
+// What a mirror's thread runs, and all that it keeps.
+struct Follower {
   Client& client;
   const Kind kind;
   const Selector selector;
@@ -31,7 +28,6 @@ struct Mirror::Impl {
   std::map<std::string, std::string> versions;  // of what the listener has, by name
   std::optional<std::string> reported;
   Instant reported_at;
-  std::jthread thread;
 
   // One object that the listener cannot take must not hide the others.
   void tell(const auto& callback, const auto&... arguments) const {
@@ -88,7 +84,7 @@ struct Mirror::Impl {
   }
 
   // Every break ends in a new list: a resumed watch would not say when it had caught up.
-  void run(const std::stop_token& stop) {
+  void operator()(const std::stop_token& stop) {
     for (Seconds retry = first_retry; !stop.stop_requested(); retry = std::min(2 * retry, last_retry)) {
       Seconds asked{0};
       std::string problem;
@@ -108,11 +104,9 @@ struct Mirror::Impl {
   }
 };
 
-Mirror::Mirror(Client& client, Kind kind, Selector selector, MirrorListener listener)
-    : impl_(new Impl{client, kind, std::move(selector), std::move(listener)}) {
-  impl_->thread = std::jthread([impl = impl_.get()](const std::stop_token& stop) { impl->run(stop); });
-}
+}  // namespace
 
-Mirror::~Mirror() = default;
+Mirror::Mirror(Client& client, Kind kind, Selector selector, MirrorListener listener)
+    : thread_(Follower{client, kind, std::move(selector), std::move(listener)}) {}
 
 }  // namespace ocelli::kube

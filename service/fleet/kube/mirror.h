@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
+#include <thread>
 
 #include "service/fleet/kube/client.h"
 
@@ -22,11 +22,9 @@ struct MirrorListener {
 class Mirror {
  public:
   Mirror(Client& client, Kind kind, Selector selector, MirrorListener listener);
-  ~Mirror();
 
  private:
-  struct Impl;
-  std::unique_ptr<Impl> impl_;
+  std::jthread thread_;
 };
 
 }  // namespace ocelli::kube

@@ -10,23 +10,15 @@
 #include "ocelli/v1/camera.pb.h"
 #include "pipeline/capture/source.h"
 #include "service/model/audit.h"
+#include "service/model/fields.h"
 #include "service/model/text.h"
 
 namespace ocelli {
 namespace {
 
-using google::protobuf::FieldDescriptor;
-using google::protobuf::Message;
-
 std::string escaped(std::string_view text) {
   constexpr std::size_t longest = 256;
   return '"' + absl::CEscape(std::string(text.substr(0, longest))) + (text.size() > longest ? "...\"" : "\"");
-}
-
-std::vector<const FieldDescriptor*> given_fields(const Message& message) {
-  std::vector<const FieldDescriptor*> fields;
-  message.GetReflection()->ListFields(message, &fields);
-  return fields;
 }
 
 // A URI typed where a name belongs must not leave its password in the log.
@@ -36,7 +28,7 @@ std::string word(const std::string& key, std::string_view text) {
 
 std::string describe_camera(const v1::Camera& camera) {
   std::vector<std::string> names;
-  for (const auto* field : given_fields(camera)) {
+  for (const auto* field : populated_fields(camera)) {
     if (field->name() != "name" && field->name() != "etag") names.push_back(field->name());
   }
   return (camera.name().empty() ? "" : word("name", camera.name())) + word("fields", join(names, ","));
@@ -69,7 +61,7 @@ std::string describe_field(const Message& request, const FieldDescriptor& field)
 
 std::string describe_change(const Message& request) {
   std::string words;
-  for (const auto* field : given_fields(request)) words += describe_field(request, *field);
+  for (const auto* field : populated_fields(request)) words += describe_field(request, *field);
   return words;
 }
 
