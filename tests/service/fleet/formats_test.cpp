@@ -6,7 +6,6 @@
 #include "pipeline/base/text_file.h"
 #include "service/fleet/camera_definition.h"
 #include "service/fleet/camera_resource.h"
-#include "service/fleet/camera_schema.h"
 #include "service/fleet/worker_record.h"
 #include "service/model/camera_fields.h"
 #include "tests/pipeline/resources/pretend_machine.h"
