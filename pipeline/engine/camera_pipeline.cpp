@@ -272,7 +272,7 @@ std::optional<DecodedFrame> CameraPipeline::reserve(const QueuedAccessUnit& from
 
 std::optional<FrameSlot> CameraPipeline::take_room(const FrameInfo& frame, FrameLayout layout,
                                                    FrameRing& ring) {
-  if (playback_) return playback_->await_room(frame, layout, ring);
+  if (playback_) return playback_->await_room(layout, ring);
   while (true) {
     if (auto room = ring.try_acquire(layout)) return room;
     const Lane lane = lane_for(frame);
@@ -281,6 +281,7 @@ std::optional<FrameSlot> CameraPipeline::take_room(const FrameInfo& frame, Frame
 }
 
 void CameraPipeline::deliver(DecodedFrame frame) {
+  if (playback_) playback_->on_delivered(frame.info);
   if (const Lane lane = lane_for(frame.info)) context_.scheduler().push(lane, std::move(frame));
 }
 

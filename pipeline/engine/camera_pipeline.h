@@ -22,7 +22,9 @@ struct Playback {
   UtcTime start;            // a frame is dated this plus its offset
   PictureRequest pictures;  // of every frame
   // Waits until the frame can be taken without a drop, and returns room for it. It may throw.
-  std::function<FrameSlot(const FrameInfo&, FrameLayout, FrameRing&)> await_room;
+  std::function<FrameSlot(FrameLayout, FrameRing&)> await_room;
+  // The frame will be reported. One that had room need not be, as damage may show only in its copy.
+  std::function<void(const FrameInfo&)> on_delivered;
 };
 
 // One camera, from when it is added until it is closed. It hands each frame from stage to stage:

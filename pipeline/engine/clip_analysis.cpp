@@ -22,8 +22,9 @@ class ClipSource final : public EngineListener {
   // Closes the pipeline, whatever happens.
   void play(ClipReader& clip, CameraPipeline& pipeline) {
     try {
-      pipeline.start_playback(
-          {analysis_.start, analysis_.pictures, std::bind_front(&ClipSource::await_room, this)});
+      pipeline.start_playback({analysis_.start, analysis_.pictures,
+                               std::bind_front(&ClipSource::await_room, this),
+                               std::bind_front(&ClipSource::on_delivered, this)});
       while (auto unit = read(clip)) summary_.damaged += pipeline.play(std::move(*unit)) ? 0 : 1;
       summary_.damaged += pipeline.finish_playback() ? 0 : 1;
       await_reports(summary_.analysed);
@@ -62,14 +63,17 @@ class ClipSource final : public EngineListener {
     }
   }
 
-  FrameSlot await_room(const FrameInfo& frame, FrameLayout layout, FrameRing& ring) {
+  FrameSlot await_room(FrameLayout layout, FrameRing& ring) {
     // Block statistics may call for a new background, which must begin at the same frame on every device.
-    const bool after_block_stats = std::exchange(sampled_, frame.block_stats != SampleKind::none);
-    const std::int64_t earlier = summary_.analysed++;
-    await_reports(after_block_stats ? earlier : earlier - frames_ahead + 1);
+    await_reports(sampled_ ? summary_.analysed : summary_.analysed - frames_ahead + 1);
     if (auto room = ring.try_acquire(layout)) return std::move(*room);
-    await_reports(earlier);
+    await_reports(summary_.analysed);
     return ring.acquire(layout);
+  }
+
+  void on_delivered(const FrameInfo& frame) {
+    ++summary_.analysed;
+    sampled_ = frame.block_stats != SampleKind::none;
   }
 
   void await_reports(std::int64_t frames) {

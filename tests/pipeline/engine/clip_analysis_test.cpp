@@ -4,6 +4,7 @@
 
 #include "cpu/device.h"
 #include "tests/pipeline/engine/watched_device.h"
+#include "tests/support/pretend_decoder_caps.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/synthetic_clip.h"
 #include "vision/error.h"
@@ -92,6 +93,44 @@ TEST_F(ClipAnalysisTest, WhatWouldCostALiveCameraItsFramesEndsTheAnalysis) {
     device = std::move(failing);
     EXPECT_THAT([&] { analyze(); }, ::testing::ThrowsMessage<Error>(::testing::StrEq("no model")));
   }
+}
+
+// Like NVDEC, it finds damage only while it copies a picture: here, the last.
+class LateDamageDecoder : public Decoder, DecodedPicture {
+ public:
+  Memory memory() const override { return Memory::device; }
+  void decode(const AccessUnit& unit, const PictureHandler& handler) override {
+    size_ = unit.format->size;
+    ++pictures_;
+    handler(*this);
+  }
+  void flush(const PictureHandler&) override {}
+
+ private:
+  FrameLayout layout() const override { return {size_}; }
+  MediaTime time() const override { return pictures_ * 40ms; }
+  void copy_to(MutableFrameView to) const override {
+    if (pictures_ == ClipAnalysisTest::frames) throw Error(ErrorCode::damaged, "errors in a picture");
+    std::fill_n(to.data, to.layout.bytes(), 128);
+  }
+
+  Size size_;
+  int pictures_ = 0;
+};
+
+TEST_F(ClipAnalysisTest, APictureThatIsFoundDamagedInItsCopyIsNotWaitedFor) {
+  auto gpu = std::make_unique<testing::WatchedDevice>();
+  gpu->claimed_info = {.kind = DeviceKind::cuda,
+                       .decode_engines = 1,
+                       .decoder_caps = testing::pretend_decoder_caps({Codec::h264})};
+  gpu->hardware_decoder = [](const StreamFormat&) { return std::make_unique<LateDamageDecoder>(); };
+  device = std::move(gpu);
+
+  const ClipSummary summary = analyze();
+  EXPECT_EQ(summary.route, DecodeRoute::hardware);
+  EXPECT_EQ(summary.damaged, 1);
+  EXPECT_EQ(summary.analysed, frames - 1);
+  EXPECT_EQ(std::ssize(reports), frames - 1);
 }
 
 }  // namespace
