@@ -30,8 +30,8 @@ void FramePolicy::end_source() {
   end_connection();
   queue_.clear();
   budget_ = {};
-  catch_up_by_.reset();
   retry_at_.reset();
+  decoder_opens();  // the next source may stream while this one's decoder still waits to be closed
 }
 
 void FramePolicy::offer(AccessUnit unit) {

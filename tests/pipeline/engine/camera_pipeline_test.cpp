@@ -199,6 +199,17 @@ TEST_F(CameraPipelineTest, FramesThatArriveWhileADecoderOpensAreNotDrops) {
   EXPECT_THAT(camera.frames().dropped, Each(0U));
 }
 
+TEST_F(CameraPipelineTest, FramesThatArriveWhileTheOldSourcesDecoderClosesAreNotDrops) {
+  FedCamera& camera = add();
+  ASSERT_TRUE(camera.analyses(1));
+  opening_or_closing.set(true);
+  camera.connect();
+  camera.send(85);
+  EXPECT_THAT(camera.frames().dropped, Each(0U));
+  opening_or_closing.set(false);
+  EXPECT_TRUE(eventually([&] { return camera.frames().analysed == 2; }));
+}
+
 TEST_F(CameraPipelineTest, ANewSourceGetsANewDecoderThoughTheOldOneWasAtWork) {
   FedCamera& camera = add();
   ASSERT_TRUE(camera.analyses(1));
