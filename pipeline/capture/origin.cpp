@@ -30,7 +30,11 @@ std::optional<Origin> origin_of(const std::string& uri) {
 
 Source redirected(const Source& from, const std::string& location) {
   const auto flags = static_cast<GUriFlags>(G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED);
-  const gst::Owner<char> whole(g_uri_resolve_relative(from.uri.c_str(), location.c_str(), flags, nullptr));
+  // GLib fails an assertion when it resolves some of these, such as rtsp:/.//a.
+  const bool lacks_host = g_uri_peek_scheme(location.c_str()) &&
+                          !g_uri_split_network(location.c_str(), flags, nullptr, nullptr, nullptr, nullptr);
+  const gst::Owner<char> whole(
+      lacks_host ? nullptr : g_uri_resolve_relative(from.uri.c_str(), location.c_str(), flags, nullptr));
   Source to{.uri = whole ? whole.get() : "", .transport = from.transport};
   try {
     if (source_kind(to.uri) != source_kind(from.uri)) to.uri.clear();

@@ -1,4 +1,5 @@
 // Where a camera's connections and password may go.
+#include <glib.h>
 #include <gmock/gmock.h>
 
 #include "pipeline/capture/login_limiter.h"
@@ -102,6 +103,19 @@ TEST(LoginLimiterTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {
   EXPECT_FALSE(limiter.enter(&cameras[5], "old", no_time));
   limiter.accepted(&cameras[3]);
   EXPECT_TRUE(limiter.enter(&cameras[5], "old", no_time));
+}
+
+TEST(Redirect, OneWithNoHostIsRefusedWithoutAComplaintFromGLib) {
+  int complaints = 0;
+  const auto count = [](const char*, GLogLevelFlags, const char*, gpointer sum) {
+    ++*static_cast<int*>(sum);
+  };
+  const guint handler = g_log_set_handler("GLib", G_LOG_LEVEL_CRITICAL, count, &complaints);
+  for (const char* location : {"rtsp:/.//a", "other:/..//a", "rtsp:a"}) {
+    EXPECT_THROW(redirected({"rtsp://camera/main"}, location), Error) << location;
+  }
+  g_log_remove_handler("GLib", handler);
+  EXPECT_EQ(complaints, 0);
 }
 
 }  // namespace
