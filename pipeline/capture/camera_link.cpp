@@ -24,10 +24,6 @@ constexpr auto longest_handshake = 500ms;
 constexpr auto password_check_interval = 500ms;
 constexpr Seconds longest_wait_to_log_in{2};
 
-Instant time_now() {
-  return std::chrono::steady_clock::now();
-}
-
 // Cameras that failed together must not all return at one instant.
 Instant::duration with_jitter(Seconds delay) {
   thread_local std::minstd_rand random(std::random_device{}());
@@ -128,14 +124,14 @@ bool CameraLink::may_log_in() {
     fail({CameraState::auth_failed,
           "the password is not tried, as this host has not accepted it from other cameras and might lock",
           Cause::wrong_password},
-         time_now());
+         Instant::clock::now());
   }
   return !attempt_->over;
 }
 
 void CameraLink::on_progress() {
   const std::lock_guard lock(mutex_);
-  heard(time_now());
+  heard(Instant::clock::now());
 }
 
 void CameraLink::on_access_unit(AccessUnit unit, bool after_gap) {
@@ -159,19 +155,20 @@ void CameraLink::on_access_unit(AccessUnit unit, bool after_gap) {
 
 void CameraLink::on_failure(const Failure& failure) {
   const std::lock_guard lock(mutex_);
-  fail(failure, time_now());
+  fail(failure, Instant::clock::now());
 }
 
 void CameraLink::on_redirect(const std::string& location) {
   const std::lock_guard lock(mutex_);
   if (attempt_->over) return;
-  if (redirects_ == max_redirects) return fail({CameraState::offline, "too many redirects"}, time_now());
+  if (redirects_ == max_redirects)
+    return fail({CameraState::offline, "too many redirects"}, Instant::clock::now());
   try {
     target_ = redirected(target_, location);
     ++redirects_;
     attempt_->over = true;
   } catch (const Error& error) {
-    fail({CameraState::offline, error.what()}, time_now());
+    fail({CameraState::offline, error.what()}, Instant::clock::now());
   }
 }
 

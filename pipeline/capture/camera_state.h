@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace ocelli {
@@ -13,25 +14,9 @@ constexpr bool delivers_frames(CameraState state) {
 }
 
 constexpr std::string_view to_string(CameraState state) {
-  switch (state) {
-    case CameraState::connecting:
-      return "connecting";
-    case CameraState::streaming:
-      return "streaming";
-    case CameraState::stalled:
-      return "stalled";
-    case CameraState::auth_failed:
-      return "auth_failed";
-    case CameraState::parked:
-      return "parked";
-    case CameraState::frozen:
-      return "frozen";
-    case CameraState::paused:
-      return "paused";
-    case CameraState::offline:
-      break;
-  }
-  return "offline";
+  constexpr std::array names{"connecting", "streaming", "stalled", "auth_failed",
+                             "offline",    "parked",    "frozen",  "paused"};
+  return names.at(static_cast<std::size_t>(state));
 }
 
 }  // namespace ocelli

@@ -46,7 +46,8 @@ class ClipReader::Impl {
     graph_.stop();
   }
 
-  void open(const std::filesystem::path& readable) {
+  // Returns the format of the first access unit.
+  StreamFormat open(const std::filesystem::path& readable) {
     GstElement* file = graph_.add("filesrc");
     g_object_set(file, "location", readable.c_str(), nullptr);
     GstElement* next = graph_.add(container_.demuxer ? container_.demuxer : "capsfilter");
@@ -66,13 +67,10 @@ class ClipReader::Impl {
 
     std::unique_lock lock(mutex_);
     if (!wait_for_unit(lock)) throw Error(ErrorCode::damaged, "it holds no video");
-    format_ = *queue_.front().format;
-    lock.unlock();
-    duration_ = outlet_.duration();
+    return *queue_.front().format;
   }
 
-  const StreamFormat& format() const { return format_; }
-  std::optional<MediaTime> duration() const { return duration_; }
+  std::optional<MediaTime> duration() const { return outlet_.duration(); }
 
   std::optional<AccessUnit> next() try {
     std::unique_lock lock(mutex_);
@@ -130,8 +128,6 @@ class ClipReader::Impl {
 
   const std::filesystem::path path_;
   const Container container_;
-  StreamFormat format_;
-  std::optional<MediaTime> duration_;
   std::atomic<bool> has_video_ = false;
 
   std::mutex mutex_;  // between the reader and the demuxer's thread; taken last
@@ -148,20 +144,13 @@ class ClipReader::Impl {
 ClipReader::ClipReader(const std::filesystem::path& path) try {
   const ConfinedFile file(path);
   impl_ = std::make_unique<Impl>(path, inspect_container(file.path()));
-  impl_->open(file.path());
+  format_ = impl_->open(file.path());
+  duration_ = impl_->duration();
 } catch (const Error& error) {
   throw naming(path, error);
 }
 
 ClipReader::~ClipReader() = default;
-
-const StreamFormat& ClipReader::format() const {
-  return impl_->format();
-}
-
-std::optional<MediaTime> ClipReader::duration() const {
-  return impl_->duration();
-}
 
 std::optional<AccessUnit> ClipReader::next() {
   return impl_->next();

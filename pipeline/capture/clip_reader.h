@@ -16,8 +16,8 @@ class ClipReader {
   explicit ClipReader(const std::filesystem::path& path);
   ~ClipReader();
 
-  const StreamFormat& format() const;  // at the start of the clip
-  std::optional<MediaTime> duration() const;
+  const StreamFormat& format() const { return format_; }  // at the start of the clip
+  std::optional<MediaTime> duration() const { return duration_; }
 
   // Empty at the end. Throws `damaged`, after the last access unit, if the file breaks off before the end
   // that it declares. AVI files and bare streams have no presentation times, so their access units' times
@@ -27,6 +27,8 @@ class ClipReader {
  private:
   class Impl;
   std::unique_ptr<Impl> impl_;
+  StreamFormat format_;
+  std::optional<MediaTime> duration_;
 };
 
 }  // namespace ocelli

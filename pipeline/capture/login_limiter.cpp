@@ -8,16 +8,12 @@ namespace {
 // For so long after a login was accepted, a crowd need not queue.
 constexpr std::chrono::seconds good_for{2};
 
-Instant now() {
-  return std::chrono::steady_clock::now();
-}
-
 }  // namespace
 
 bool LoginLimiter::enter(Camera camera, const std::string& login, Seconds patience) {
   std::unique_lock lock(mutex_);
   const bool room = changed_.wait_for(lock, patience, [&] {
-    const auto expired = [time = now()](const auto& entry) { return entry.second <= time; };
+    const auto expired = [time = Instant::clock::now()](const auto& entry) { return entry.second <= time; };
     std::erase_if(good_until_, expired);
     std::erase_if(refused_until_, expired);
     const auto trying =
@@ -32,7 +28,7 @@ void LoginLimiter::accepted(Camera camera) {
   const std::lock_guard lock(mutex_);
   const auto attempt = trying_.extract(camera);
   if (!attempt) return;
-  good_until_[attempt.mapped()] = now() + good_for;
+  good_until_[attempt.mapped()] = Instant::clock::now() + good_for;
   refused_until_.erase(attempt.mapped());
   changed_.notify_all();
 }
@@ -40,7 +36,8 @@ void LoginLimiter::accepted(Camera camera) {
 void LoginLimiter::refused(Camera camera, Seconds hold) {
   const std::lock_guard lock(mutex_);
   if (const auto attempt = trying_.extract(camera)) {
-    refused_until_.emplace(attempt.mapped(), now() + std::chrono::round<Instant::duration>(hold));
+    refused_until_.emplace(attempt.mapped(),
+                           Instant::clock::now() + std::chrono::round<Instant::duration>(hold));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/capture/rtsp_login.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include <utility>
@@ -47,16 +48,9 @@ void RtspLogin::sign(GstRTSPMessage* request) {
   gst_rtsp_message_remove_header(request, GST_RTSP_HDR_AUTHORIZATION, -1);
   if (challenge_.strength == 0) return;
 
-  std::string answer;
-  if (challenge_.digest) {
-    const auto& line = request->type_data.request;
-    answer = digest_answer(gst_rtsp_method_as_text(line.method), line.uri);
-  } else {
-    const std::string pair = user_ + ':' + password_;
-    const gst::Owner<char> encoded(
-        g_base64_encode(reinterpret_cast<const guchar*>(pair.data()), pair.size()));
-    answer = fmt::format("Basic {}", encoded.get());
-  }
+  const auto& line = request->type_data.request;
+  const std::string answer = challenge_.digest ? digest_answer(gst_rtsp_method_as_text(line.method), line.uri)
+                                               : "Basic " + absl::Base64Escape(user_ + ':' + password_);
   gst_rtsp_message_add_header(request, GST_RTSP_HDR_AUTHORIZATION, answer.c_str());
 }
 

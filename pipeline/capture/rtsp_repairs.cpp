@@ -1,6 +1,7 @@
 #include "pipeline/capture/rtsp_repairs.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 
 #include <sstream>
 
@@ -9,10 +10,6 @@ namespace {
 
 constexpr std::size_t max_description_bytes = 1 << 20;
 
-bool holds(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 }  // namespace
 
 std::string confined_transport(std::string_view offered) {
@@ -20,7 +17,9 @@ std::string confined_transport(std::string_view offered) {
   std::string kept;
   for (std::string parameter; std::getline(parameters, parameter, ';');) {
     const std::string lower = absl::AsciiStrToLower(parameter);
-    if (holds(lower, "source") || holds(lower, "destination") || holds(lower, "cast")) continue;
+    if (absl::StrContains(lower, "source") || absl::StrContains(lower, "destination") ||
+        absl::StrContains(lower, "cast"))
+      continue;
     kept += kept.empty() ? parameter + ";unicast" : ';' + parameter;
   }
   return kept;
@@ -37,7 +36,7 @@ std::string with_whole_controls(std::string_view description, std::string base) 
     if (line.starts_with(attribute)) {
       std::string control = line.substr(attribute.size());
       control.erase(control.find_last_not_of(" \r") + 1);
-      if (holds(control, "://")) {
+      if (absl::StrContains(control, "://")) {
         if (!in_track) base = control;
       } else if (in_track && !control.empty() && control != "*" && !control.starts_with('/')) {
         line.insert(attribute.size(), base.ends_with('/') ? base : base + '/');

@@ -19,7 +19,7 @@ CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)
     : id_(spec.id),
       context_(context),
       decoding_(context.device(), spec.decoder, *this),
-      scene_(spec),
+      scene_(spec.id),
       status_{.id = spec.id, .since = UtcTime::clock::now()},
       statistics_(context.options().window, context.options().latency_budget),
       policy_(statistics_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {

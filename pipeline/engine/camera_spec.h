@@ -4,7 +4,7 @@
 #include <string>
 
 #include "pipeline/capture/source.h"
-#include "pipeline/scene/arming.h"
+#include "pipeline/scene/timetable.h"
 #include "vision/device.h"
 
 namespace ocelli {

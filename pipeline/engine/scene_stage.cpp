@@ -7,10 +7,6 @@
 
 namespace ocelli {
 
-SceneStage::SceneStage(const CameraSpec& spec) : timetable_(spec.schedule), scene_(spec.id) {
-  scene_.view().remember_in(spec.view);
-}
-
 void SceneStage::configure(const CameraSpec& spec) {
   const Timetable timetable(spec.schedule);
   const std::lock_guard lock(mutex_);

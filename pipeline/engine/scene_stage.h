@@ -18,7 +18,7 @@ namespace ocelli {
 // rest.
 class SceneStage {
  public:
-  explicit SceneStage(const CameraSpec& spec);
+  explicit SceneStage(const std::string& camera) : scene_(camera) {}
 
   // Takes the schedule and the memory of the view.
   void configure(const CameraSpec& spec);
@@ -37,7 +37,7 @@ class SceneStage {
  private:
   std::atomic<int> background_ = 0;
   mutable std::mutex mutex_;  // before the view memory's; never held together with the pipeline's
-  Timetable timetable_;
+  Timetable timetable_{WeeklySchedule{}};
   Scene scene_;
   bool motion_ = false;
   std::optional<Event> freeze_change_;  // the latest of this connection, to frozen or back

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "pipeline/scene/association.h"
-
 namespace ocelli {
 namespace {
 
@@ -35,115 +33,81 @@ Point foot_of(const Region& region, Size picture) {
 
 }  // namespace
 
-class Tracker::Impl {
- public:
-  std::span<const Followed> observe(const FrameReport& frame, const TrackingSettings& settings) {
-    const ModelShape& shape = frame.shape;
-    const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
-    for (Target& target : targets_) target.advance(step);
-    sightings_.clear();
-    for (const Blob& blob : frame.result.blobs) sightings_.push_back({region_of(shape.to_source(blob.box))});
-    association_.match(targets_, sightings_);
-    follow();
-    confirm();
-    std::erase_if(targets_, [&](const Target& target) { return target.ended(settings.max_unseen); });
-
-    const Region picture =
-        region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
-    for (const Sighting& sighting : sightings_) {
-      if (sighting.targets == 0 && targets_.size() < max_targets)
-        targets_.emplace_back(sighting.blob, picture);
-    }
-    return report(shape.source);
-  }
-
-  void clear() { targets_.clear(); }
-
- private:
-  struct Company {
-    Region group;
-    bool explained = false;
-  };
-
-  // Of a target that shares its blob.
-  Company company_of(std::size_t member) const {
-    const auto chosen = association_.chosen();
-    Company company{targets_[member].region()};
-    for (std::size_t other = 0; other < targets_.size(); ++other) {
-      if (other == member || chosen[other] != chosen[member]) continue;
-      company.group = enclosing(company.group, targets_[other].region());
-      company.explained |= targets_[other].explains(targets_[member], sightings_[chosen[member]].whole);
-    }
-    return company;
-  }
-
-  void follow() {
-    const auto chosen = association_.chosen();
-    // Worked out before any member moves.
-    companies_.resize(targets_.size());
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      if (chosen[i] != no_index && sightings_[chosen[i]].targets > 1) companies_[i] = company_of(i);
-    }
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      if (chosen[i] == no_index) continue;
-      const Sighting& sighting = sightings_[chosen[i]];
-      if (sighting.targets == 1) {
-        targets_[i].follow(sighting.whole, sighting.piece_of != no_index);
-      } else {
-        targets_[i].follow_in_group(sighting.whole, companies_[i].group, companies_[i].explained);
-      }
-    }
-  }
-
-  void confirm() {
-    const auto chosen = association_.chosen();
-    for (std::size_t i = 0; i < targets_.size(); ++i) {
-      Target& candidate = targets_[i];
-      if (candidate.id() != 0 || !candidate.in_sight() || !candidate.has_travelled()) continue;
-      const Sighting& own = sightings_[chosen[i]];
-      if (own.piece_of != no_index) {
-        // Objects stand on the ground: what moves above or below the rest is a limb or a shadow.
-        const Sighting& rest = sightings_[chosen[own.piece_of]];
-        if (overlap(own.blob.y, rest.blob.y) < min_beside * rest.blob.y.length()) continue;
-        if (rest.targets == 1) targets_[own.piece_of].shrink_to(rest.blob);
-      }
-      candidate.confirm(++latest_id_);
-    }
-  }
-
-  std::span<const Followed> report(Size picture) {
-    followed_.clear();
-    for (const Target& target : targets_) {
-      if (target.id() == 0) continue;
-      followed_.push_back({.track = {target.id(), box_of(target.region(), picture)},
-                           .foot = foot_of(target.last(), picture),
-                           .first_foot = foot_of(target.first(), picture),
-                           .in_sight = target.in_sight(),
-                           .shown = target.unseen().count() <= shown_seconds});
-    }
-    return followed_;
-  }
-
-  std::vector<Target> targets_;  // oldest first
-  std::int64_t latest_id_ = 0;
-  MediaTime offset_{};
-  // Of the present frame.
-  std::vector<Sighting> sightings_;
-  Association association_;
-  std::vector<Company> companies_;  // by target
-  std::vector<Followed> followed_;
-};
-
-Tracker::Tracker() : impl_(std::make_unique<Impl>()) {}
-
-Tracker::~Tracker() = default;
-
 std::span<const Followed> Tracker::observe(const FrameReport& frame, const TrackingSettings& settings) {
-  return impl_->observe(frame, settings);
+  const ModelShape& shape = frame.shape;
+  const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
+  for (Target& target : targets_) target.advance(step);
+  sightings_.clear();
+  for (const Blob& blob : frame.result.blobs) sightings_.push_back({region_of(shape.to_source(blob.box))});
+  association_.match(targets_, sightings_);
+  follow();
+  confirm();
+  std::erase_if(targets_, [&](const Target& target) { return target.ended(settings.max_unseen); });
+
+  const Region picture = region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
+  for (const Sighting& sighting : sightings_) {
+    if (sighting.targets == 0 && targets_.size() < max_targets) targets_.emplace_back(sighting.blob, picture);
+  }
+  return report(shape.source);
 }
 
-void Tracker::clear() {
-  impl_->clear();
+// Of a target that shares its blob.
+Tracker::Company Tracker::company_of(std::size_t member) const {
+  const auto chosen = association_.chosen();
+  Company company{targets_[member].region()};
+  for (std::size_t other = 0; other < targets_.size(); ++other) {
+    if (other == member || chosen[other] != chosen[member]) continue;
+    company.group = enclosing(company.group, targets_[other].region());
+    company.explained |= targets_[other].explains(targets_[member], sightings_[chosen[member]].whole);
+  }
+  return company;
+}
+
+void Tracker::follow() {
+  const auto chosen = association_.chosen();
+  // Worked out before any member moves.
+  companies_.resize(targets_.size());
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (chosen[i] != no_index && sightings_[chosen[i]].targets > 1) companies_[i] = company_of(i);
+  }
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (chosen[i] == no_index) continue;
+    const Sighting& sighting = sightings_[chosen[i]];
+    if (sighting.targets == 1) {
+      targets_[i].follow(sighting.whole, sighting.piece_of != no_index);
+    } else {
+      targets_[i].follow_in_group(sighting.whole, companies_[i].group, companies_[i].explained);
+    }
+  }
+}
+
+void Tracker::confirm() {
+  const auto chosen = association_.chosen();
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    Target& candidate = targets_[i];
+    if (candidate.id() != 0 || !candidate.in_sight() || !candidate.has_travelled()) continue;
+    const Sighting& own = sightings_[chosen[i]];
+    if (own.piece_of != no_index) {
+      // Objects stand on the ground: what moves above or below the rest is a limb or a shadow.
+      const Sighting& rest = sightings_[chosen[own.piece_of]];
+      if (overlap(own.blob.y, rest.blob.y) < min_beside * rest.blob.y.length()) continue;
+      if (rest.targets == 1) targets_[own.piece_of].shrink_to(rest.blob);
+    }
+    candidate.confirm(++latest_id_);
+  }
+}
+
+std::span<const Followed> Tracker::report(Size picture) {
+  followed_.clear();
+  for (const Target& target : targets_) {
+    if (target.id() == 0) continue;
+    followed_.push_back({.track = {target.id(), box_of(target.region(), picture)},
+                         .foot = foot_of(target.last(), picture),
+                         .first_foot = foot_of(target.first(), picture),
+                         .in_sight = target.in_sight(),
+                         .shown = target.unseen().count() <= shown_seconds});
+  }
+  return followed_;
 }
 
 }  // namespace ocelli

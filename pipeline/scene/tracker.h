@@ -1,9 +1,10 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 #include <span>
+#include <vector>
 
+#include "pipeline/scene/association.h"
 #include "pipeline/scene/frame_report.h"
 
 namespace ocelli {
@@ -25,17 +26,30 @@ inline bool holds(std::span<const Followed> tracks, std::int64_t id) {
 // Follows one camera's blobs from frame to frame, on media time. One thread at a time.
 class Tracker {
  public:
-  Tracker();
-  ~Tracker();
-
   // Every track that lives on after this frame, valid until the next call.
   std::span<const Followed> observe(const FrameReport& frame, const TrackingSettings& settings);
   // Ends every track. Their ids are not used again.
-  void clear();
+  void clear() { targets_.clear(); }
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  struct Company {
+    Region group;
+    bool explained = false;
+  };
+
+  Company company_of(std::size_t member) const;
+  void follow();
+  void confirm();
+  std::span<const Followed> report(Size picture);
+
+  std::vector<Target> targets_;  // oldest first
+  std::int64_t latest_id_ = 0;
+  MediaTime offset_{};
+  // Of the present frame.
+  std::vector<Sighting> sightings_;
+  Association association_;
+  std::vector<Company> companies_;  // by target
+  std::vector<Followed> followed_;
 };
 
 }  // namespace ocelli

@@ -17,14 +17,7 @@ Fault fault_of(GstMessage* message) {
   gst_message_parse_error(message, &error, &debug);
   const Owner<GError> error_owner(error);
   const Owner<char> debug_owner(debug);
-  Fault fault{error->domain, error->code, error->message, debug ? debug : ""};
-
-  const GstStructure* details = nullptr;
-  gst_message_parse_error_details(message, &details);
-  if (details && !gst_structure_get_uint(details, "rtsp-status-code", &fault.status)) {
-    gst_structure_get_uint(details, "http-status-code", &fault.status);
-  }
-  return fault;
+  return {error->domain, error->code, error->message, debug ? debug : ""};
 }
 
 }  // namespace
@@ -32,14 +25,6 @@ Fault fault_of(GstMessage* message) {
 void initialise() {
   static std::once_flag once;
   std::call_once(once, [] { gst_init(nullptr, nullptr); });
-}
-
-void require_element(const char* factory) {
-  initialise();
-  if (!Owner<GstElementFactory>(gst_element_factory_find(factory))) {
-    throw Error(ErrorCode::unsupported,
-                fmt::format("the GStreamer element {} is missing: install the plugin that has it", factory));
-  }
 }
 
 void link(GstElement* from, GstElement* to) {
@@ -71,7 +56,10 @@ Graph::~Graph() {
 }
 
 GstElement* Graph::add(const char* factory) {
-  require_element(factory);
+  if (!Owner<GstElementFactory>(gst_element_factory_find(factory))) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("the GStreamer element {} is missing: install the plugin that has it", factory));
+  }
   GstElement* element = gst_element_factory_make(factory, nullptr);
   if (!element) {
     throw Error(ErrorCode::unsupported, fmt::format("the GStreamer element {} cannot be loaded", factory));

@@ -13,9 +13,6 @@ namespace ocelli::gst {
 // Starts GStreamer, once. Any thread may call it.
 void initialise();
 
-// Throws `unsupported`, naming the element, unless it is installed.
-void require_element(const char* factory);
-
 // Throws `unsupported` if the two cannot agree on a format.
 void link(GstElement* from, GstElement* to);
 
@@ -25,7 +22,6 @@ struct Fault {
   int code = 0;
   std::string message;
   std::string debug;
-  unsigned status = 0;  // of the RTSP or HTTP reply, where the element tells it
 
   bool is(GstResourceError error) const { return domain == GST_RESOURCE_ERROR && code == error; }
 };
@@ -40,7 +36,7 @@ class Graph {
   explicit Graph(FaultHandler on_fault = {});
   ~Graph();
 
-  // The element stays the graph's. Throws what require_element() does.
+  // The element stays the graph's. Throws `unsupported`, naming it, unless it is installed.
   GstElement* add(const char* factory);
 
   bool start();
