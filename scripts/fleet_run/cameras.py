@@ -6,8 +6,7 @@ import re
 import time
 from collections import Counter
 
-from running_program import say
-from local_cluster.cluster import Refused
+from running_program import Refused, say
 from mock_camera.login import Login
 
 from .fleet import API, PROFILE, Fleet
@@ -58,7 +57,7 @@ def edits(fleet: Fleet) -> None:
     fleet.cluster.kubectl("delete", "camera", "brief")
     fleet.wait("the deleted camera to stop", lambda: not fleet.seen.workers("brief", time.monotonic() - 1.5))
     running = [camera["name"] for pod in fleet.pods("worker")
-               for camera in fleet.viewer.call(pod, "ListCameras")["cameras"]]
+               for camera in fleet.viewer(pod).call("ListCameras")["cameras"]]
     fleet.check(sorted(running) == [f"cameras/{name}" for name in fleet.names], "a deleted camera is gone")
     fleet.check(fleet.placement() == before, "no camera moved")
 
@@ -142,7 +141,7 @@ def room(fleet: Fleet) -> None:
                 f"so is one that no node can reach: {statuses['west']['reason']}")
 
     def metric(name: str) -> float:
-        return fleet.admin.metrics(fleet.pods("controller")[0])[f"ocelli_fleet_{name}"]
+        return fleet.admin(fleet.pods("controller")[0]).metrics()[f"ocelli_fleet_{name}"]
     fleet.wait("metrics to count them, and to ask for another worker and a spare",
                lambda: metric('cameras{state="pending"}') == len(among("PENDING")) + 1
                and metric("workers_needed") >= 5)
@@ -159,15 +158,15 @@ def api(fleet: Fleet) -> None:
     for pod in fleet.pods("controller"):
         def listed() -> dict[str, str]:
             return {camera["name"].removeprefix("cameras/"): camera["worker"]
-                    for camera in fleet.admin.call(pod, "ListCameras", page_size=1000)["cameras"]
+                    for camera in fleet.admin(pod).call("ListCameras", page_size=1000)["cameras"]
                     if int(camera["frames"]["analyzed"])}
         fleet.wait("every camera to be listed", lambda: listed() == fleet.placement())
         one_each = {worker: name for name, worker in fleet.placement().items()}.values()
-        pictures = [fleet.admin.call(pod, "GetSnapshot", name=f"cameras/{name}")["data"] for name in one_each]
+        pictures = [fleet.admin(pod).call("GetSnapshot", name=f"cameras/{name}")["data"] for name in one_each]
         fleet.check(all(base64.b64decode(picture).startswith(b"\xff\xd8") for picture in pictures),
                     f"{pod.name} lists every camera, and has pictures from {len(pictures)} workers")
     try:
-        fleet.viewer.call(fleet.pods("worker")[0], "AcceptView", name=f"cameras/{fleet.names[0]}")
+        fleet.viewer(fleet.pods("worker")[0]).call("AcceptView", name=f"cameras/{fleet.names[0]}")
         refusal = ""
     except Refused as refused:
         refusal = str(refused)

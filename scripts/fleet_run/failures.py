@@ -6,8 +6,8 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from local_cluster.cluster import Json
 from local_cluster.pod import Pod
+from running_program import Json
 
 from .cameras import PASSWORD
 from .fleet import API, Fleet
@@ -33,8 +33,8 @@ class Subscriber:
     def read(self, what: str, done: Callable[[Json], bool]) -> None:
         self.goes += 1
         pod = self.fleet.pods("controller")[self.goes % 2]
-        with contextlib.closing(self.fleet.admin.stream(pod, "StreamEvents", heartbeat_seconds=1,
-                                                        **self.start)) as stream:
+        with contextlib.closing(self.fleet.admin(pod).stream("StreamEvents", heartbeat_seconds=1,
+                                                             **self.start)) as stream:
             def catch_up() -> bool:
                 for message in stream:
                     self.start = {"resume_token": message["resume_token"]}
@@ -46,13 +46,7 @@ class Subscriber:
 
 
 def logged(fleet: Fleet, pod: Pod) -> set[tuple[str, str, str]]:
-    events: set[tuple[str, str, str]] = set()
-    token = None
-    while token != "":
-        page = fleet.viewer.call(pod, "ListEvents", page_size=1000, page_token=token)
-        events |= set(map(identity, page["events"]))
-        token = page["next_page_token"]
-    return events
+    return set(map(identity, fleet.viewer(pod).listed("ListEvents", "events")))
 
 
 def busiest(fleet: Fleet) -> tuple[Pod, list[str]]:
@@ -116,7 +110,7 @@ def suspension(fleet: Fleet) -> None:
     placement, began = fleet.placement(), time.monotonic()
     pod.process.send_signal(signal.SIGCONT)
     fleet.runner.recover(pod)
-    fleet.wait("it to give up its cameras", lambda: not fleet.viewer.call(pod, "ListCameras")["cameras"])
+    fleet.wait("it to give up its cameras", lambda: not fleet.viewer(pod).call("ListCameras")["cameras"])
     fleet.check_time(time.monotonic() - began, BLIND_SECONDS, "it gave them up after")
     fleet.wait("it to count as alive", lambda: fleet.call("GetSystem")["fleet"]["workers"] == 3)
     since = time.monotonic() + 0.5  # frames on their way to us
@@ -176,7 +170,7 @@ def outlast(fleet: Fleet, fail: Callable[[], None], restore: Callable[[], None])
 
     def placing() -> bool:
         pods = fleet.pods("controller")
-        metrics = [fleet.admin.metrics(pod) for pod in pods]
+        metrics = [fleet.admin(pod).metrics() for pod in pods]
         return sum(each["ocelli_fleet_leader"] for each in metrics) == 1 \
             and all(each["ocelli_fleet_kubernetes_up"] for each in metrics)
 

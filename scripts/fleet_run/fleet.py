@@ -4,22 +4,20 @@ import argparse
 import contextlib
 import json
 import secrets
+import ssl
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from running_program import Program, RunError, say
-from local_cluster.cluster import PATIENCE, Cluster, Json
+from hook import Hook
+from running_program import SOURCE, Api, Json, Program, RunError, say
+from local_cluster.cluster import PATIENCE, Cluster
 from local_cluster.pod import Node, Pod
 from local_cluster.pod_runner import PodRunner
 from mock_camera.camera import Camera
 from mock_camera.clips import clip
 
-from .calls import Caller
-from .hook import Hook
 from .sightings import Sightings
 
-SOURCE = Path(__file__).resolve().parents[2]
 CHART = SOURCE / "deploy/helm/ocelli"
 API = "/apis/ocelli.io/v1"
 PROFILE = "160x96@4:h264"
@@ -32,7 +30,7 @@ class Fleet:
         self.began = time.monotonic()
         self.names = [f"cam-{number:02}" for number in range(options.cameras)]
         self.video = self.mock()
-        self.hook = cleanup.enter_context(contextlib.closing(Hook()))
+        self.hook = cleanup.enter_context(contextlib.closing(Hook(signed=True)))
         self.cluster = cleanup.enter_context(contextlib.closing(Cluster(options.logs.resolve())))
         self.cluster.start_controllers()
         # Processes on one machine differ in nothing else that they measure, so their limits on descriptors
@@ -60,22 +58,19 @@ class Fleet:
                                 for number in range(len(self.nodes)))]:
             folder.mkdir(parents=True)
             (folder / "calibration").symlink_to(self.options.cache.resolve())
-        service = Program("calibration", [self.options.ocelli, "serve", "--device=cpu", f"--state={state}",
-                                          "--grpc=127.0.0.1:0", "--http=127.0.0.1:0"], self.cluster.folder)
-        try:
-            while not service.reports():
-                service.check_alive()
-                time.sleep(0.2)
-        finally:
-            service.stop()
+        with Program.serve(self.options.ocelli, self.cluster.folder, state, "--device=cpu") as service:
+            service.ready()
 
     def _node_for(self, pod: Json) -> Node:
         ordinal = pod["metadata"]["labels"].get("apps.kubernetes.io/pod-index")
         return self.nodes[-1 if ordinal is None else int(ordinal)]
 
-    def _caller(self, component: str, token: str) -> Caller:
-        return Caller(f"ocelli-{component}.{self.cluster.namespace}.svc",
-                      self.cluster.secret(f"ocelli-{component}-tls")["ca.crt"], token)
+    def _caller(self, component: str, token: str) -> Callable[[Pod], Api]:
+        """With the chart's own certificates, it verifies a pod as if it had been reached by its Service."""
+        host = f"ocelli-{component}.{self.cluster.namespace}.svc"
+        trust = ssl.create_default_context(cadata=self.cluster.secret(f"ocelli-{component}-tls")["ca.crt"])
+        return lambda pod: Api(f"{pod.address}:{pod.port('http')}", token,
+                               lambda plain: trust.wrap_socket(plain, server_hostname=host), host)
 
     def helm(self, verb: str, *flags: str) -> None:
         values = {
@@ -103,7 +98,7 @@ class Fleet:
         self.wait("every pod to be ready", lambda: [pod.ready for pod in self.runner.pods()] == [True] * 5)
 
     def call(self, method: str, **fields: object) -> Json:
-        return self.admin.call(self.pods("controller")[0], method, **fields)
+        return self.admin(self.pods("controller")[0]).call(method, **fields)
 
     def camera(self, name: str, **spec: object) -> Json:
         return {"apiVersion": "ocelli.io/v1", "kind": "Camera", "metadata": {"name": name},

@@ -5,19 +5,18 @@ import http.client
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import pairwise
 
-from local_cluster.cluster import Refused
 from local_cluster.pod import Pod
 from local_cluster.pod_runner import PodRunner
-
-from .calls import Caller
+from running_program import Api, Refused
 
 
 class Sightings:
     """A thread follows each worker. A frame that it misses can only make a gap look longer."""
 
-    def __init__(self, runner: PodRunner, caller: Caller) -> None:
+    def __init__(self, runner: PodRunner, caller: Callable[[Pod], Api]) -> None:
         self.runner, self.caller = runner, caller
         self._frames: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
         self._stop = threading.Event()
@@ -37,7 +36,7 @@ class Sightings:
 
     def _follow(self, pod: Pod) -> None:
         with contextlib.suppress(OSError, ValueError, http.client.HTTPException, Refused):
-            for frame in self.caller.stream(pod, "StreamFrames"):
+            for frame in self.caller(pod).stream("StreamFrames"):
                 self._frames[frame["camera"]].append((time.monotonic(), pod.name))
 
     def workers(self, camera: str, since: float) -> set[str]:

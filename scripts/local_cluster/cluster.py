@@ -11,11 +11,9 @@ import ssl
 import subprocess
 import time
 from pathlib import Path
-from typing import Any
 
 from certificates import issue
-
-Json = dict[str, Any]
+from running_program import Json, Refused
 
 PATIENCE = 120  # seconds; it only ends a run that has failed
 TOOLS = ("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm")
@@ -25,10 +23,6 @@ def missing_tools() -> str:
     """Why there can be no cluster here. Empty if there can."""
     missing = ", ".join(tool for tool in TOOLS if not shutil.which(tool))
     return missing and f"not installed: {missing}; `scripts/install test` fetches them with micromamba"
-
-
-class Refused(Exception):
-    """What kubectl, helm or the API server said."""
 
 
 def free_ports(count: int) -> list[int]:

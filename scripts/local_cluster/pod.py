@@ -9,7 +9,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cluster import Cluster, Json
+from running_program import Json
+
+from .cluster import Cluster
 
 ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount"
 

@@ -7,7 +7,9 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from .cluster import Cluster, Json, Refused
+from running_program import Json, Refused
+
+from .cluster import Cluster
 from .pod import Node, Pod
 
 

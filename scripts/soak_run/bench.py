@@ -5,16 +5,13 @@ import contextlib
 import json
 import tempfile
 import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 
-from running_program import Json, Program, RunError, say
+from running_program import PATIENCE, Json, Program, RunError, say
 from mock_camera.camera import Camera
 from mock_camera.clips import Clip, clip, split_frames
 
-PATIENCE = 180  # seconds, of each wait
 CODECS = ("h264", "h265", "mjpeg")
 
 
@@ -23,7 +20,6 @@ class Bench:
         self.options, self.cleanup = options, cleanup
         self.programs: list[Program] = []
         self.failures: list[str] = []
-        self.direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
     def clip_file(self, codec: str, size: str = "") -> Path:
         """Two seconds of a still scene. FFmpeg is needed only if --clips lacks it."""
@@ -41,11 +37,10 @@ class Bench:
         self.cleanup.callback(camera.close)
         return camera
 
-    def start(self, name: str, *arguments: str) -> Program:
-        program = Program(name, [self.options.ocelli, *arguments], self.options.logs)
-        self.cleanup.callback(program.stop)
-        self.programs.append(program)
-        self.wait(f"ocelli {name} to start", lambda: bool(program.reports()))
+    def keep(self, program: Program) -> Program:
+        """Until the end of the run, which fails if the program ends by itself."""
+        self.programs.append(self.cleanup.enter_context(program))
+        program.ready()
         return program
 
     def serve(self, capture: Json, ring_mebibytes: int = 512, listed: list[Json] | None = None) -> None:
@@ -57,34 +52,20 @@ class Bench:
         config = self.options.logs / "serve.yaml"
         config.write_text(json.dumps({"capture": capture, "capacity": capacity, "cameras": listed or [],
                                       "engine": {"shedding": False, "ring_mebibytes": ring_mebibytes}}))
-        self.service = self.start("serve", "serve", f"--config={config}", f"--device={self.options.device}",
-                                  f"--state={state}", "--grpc=127.0.0.1:0", "--http=127.0.0.1:0")
-        self.address = self.service.reports()[0]["http"]
+        self.service = self.keep(Program.serve(self.options.ocelli, self.options.logs, state,
+                                               f"--config={config}", f"--device={self.options.device}"))
+        self.api = self.service.api()
         say(f"Running on {self.device()['display_name']}")
 
-    def call(self, method: str, **fields: object) -> Json:
-        request = urllib.request.Request(f"http://{self.address}/api/v1/{method}",
-                                         json.dumps(fields).encode(), {"Content-Type": "application/json"})
-        try:
-            with self.direct.open(request, timeout=PATIENCE) as reply:
-                answer: Json = json.load(reply)
-        except urllib.error.HTTPError as error:
-            raise RunError(f"{method}: {error.read().decode()}") from error
-        return answer
-
     def device(self) -> Json:
-        device: Json = self.call("ListDevices")["devices"][0]
+        device: Json = self.api.call("ListDevices")["devices"][0]
         return device
 
     def add(self, name: str, uri: str, **fields: object) -> None:
-        self.call("CreateCamera", camera_id=name, camera=dict(fields, uri=uri))
+        self.api.call("CreateCamera", camera_id=name, camera=dict(fields, uri=uri))
 
     def cameras(self) -> dict[str, Json]:
-        listed: list[Json] = []
-        page: Json = {"next_page_token": ""}
-        while not listed or page["next_page_token"]:
-            page = self.call("ListCameras", page_size=1000, page_token=page["next_page_token"])
-            listed += page["cameras"]
+        listed = self.api.listed("ListCameras", "cameras")
         return {camera["name"].removeprefix("cameras/"): camera for camera in listed}
 
     def await_frames(self, names: list[str], more: int = 1) -> None:

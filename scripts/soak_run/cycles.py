@@ -62,7 +62,7 @@ def run(bench: Bench) -> None:
     def replace(count: int) -> None:
         for _ in range(0, count, len(names)):
             for name in names:
-                bench.call("DeleteCamera", name=f"cameras/{name}")
+                bench.api.call("DeleteCamera", name=f"cameras/{name}")
             add_all()
         bench.await_frames(names, 10)
 

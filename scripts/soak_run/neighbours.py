@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 
-from running_program import Json, say
+from running_program import Json, Program, say
 from mock_camera.camera import Camera
 
 from .bench import CODECS, Bench
@@ -24,10 +24,11 @@ def gained(before: Json, after: Json, *counters: str) -> int:
 def beside_good_cameras(bench: Bench, bad: dict[str, Camera], misbehave: Callable[[float], None]) -> None:
     """`misbehave` is called again and again with the seconds that have passed."""
     options = bench.options
-    simulator = bench.start("simulate", "simulate", str(bench.clip_file("h264")),
-                            f"--cameras={options.cameras}", "--listen=127.0.0.1:0", "--report-every=1")
+    simulator = bench.keep(Program(options.ocelli, options.logs, "simulate", bench.clip_file("h264"),
+                                   f"--cameras={options.cameras}", "--listen=127.0.0.1:0",
+                                   "--report-every=1"))
     bench.serve({"login_retry_seconds": 2, "max_retry_seconds": 4})
-    good = {f"good{number}": uri for number, uri in enumerate(simulator.reports()[0]["uris"], 1)}
+    good = {f"good{number}": uri for number, uri in enumerate(simulator.ready()["uris"], 1)}
     for name, uri in good.items():
         bench.add(name, uri, analysis=KEEN)
     for name, mock in bad.items():
@@ -57,7 +58,8 @@ def beside_good_cameras(bench: Bench, bad: dict[str, Camera], misbehave: Callabl
     bench.check(lost == 0, f"they lost {lost} frames")
     changed = sum(before[name]["state_time"] != after[name]["state_time"] for name in good)
     bench.check(changed == 0, f"{changed} of them changed state")
-    events = bench.call("ListEvents", types=["MOTION_STARTED", "SCENE_CHANGED"], cameras=list(good))["events"]
+    events = bench.api.call("ListEvents", types=["MOTION_STARTED", "SCENE_CHANGED"],
+                            cameras=list(good))["events"]
     bench.check(not events, f"their still scene gave {len(events)} events")
     if latency := max(during[name]["real_time"]["latency_p99_seconds"] for name in good):
         say(f"Their worst 99th percentile of latency over the last window was {latency * 1000:.0f} ms")

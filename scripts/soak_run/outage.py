@@ -29,5 +29,5 @@ def run(bench: Bench) -> None:
     mock.fault = Fault.NONE
     all_stream(time.monotonic(), "they returned")
     bench.await_frames(names, bench.options.fps)
-    events = bench.call("ListEvents", types=["MOTION_STARTED"])["events"]
+    events = bench.api.call("ListEvents", types=["MOTION_STARTED"])["events"]
     bench.check(not events, f"their still scene gave {len(events)} events")

@@ -1,26 +1,33 @@
-"""A webhook's receiver, for all the workers."""
+"""A webhook's receiver."""
 
 import http.server
 import json
 import threading
+import time
+from datetime import datetime
 
-from local_cluster.cluster import Json
+from running_program import Json
 
 
 class Hook:
-    """It takes signed events while it is `open`."""
+    """It takes events while it is `open`, and with `signed` only those that are."""
 
-    def __init__(self) -> None:
+    def __init__(self, signed: bool) -> None:
         self.open = True
         self.events: list[Json] = []
+        self.delays: list[float] = []  # from each event's own time
         hook = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+
             def do_POST(self) -> None:
                 event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                if taken := hook.open and "webhook-signature" in self.headers:
+                if taken := hook.open and (not signed or "webhook-signature" in self.headers):
+                    hook.delays.append(time.time() - datetime.fromisoformat(event["time"]).timestamp())
                     hook.events.append(event)
                 self.send_response(204 if taken else 503)
+                self.send_header("Content-Length", "0")
                 self.end_headers()
 
             def log_message(self, format: str, *arguments: object) -> None:
