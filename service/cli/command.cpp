@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <cmath>
 #include <iostream>
 #include <span>
 
@@ -95,7 +96,11 @@ Flag Flag::parsed_by(const std::function<void(const std::string&)>& parse) const
 
 template <typename Number>
 Flag Flag::range(Number least, Number most) const {
-  return Flag(option_->check(CLI::Range(least, most)));
+  option_->check(CLI::Range(least, most));
+  // That lets NaN through.
+  return Flag(option_->check([](const std::string& text) {
+    return std::string(std::isnan(std::strtod(text.c_str(), nullptr)) ? "must be a number" : "");
+  }));
 }
 template Flag Flag::range(int, int) const;
 template Flag Flag::range(double, double) const;

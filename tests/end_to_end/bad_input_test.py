@@ -30,6 +30,10 @@ class BadInputTest(ProgramTest):
         config = self.write("c.yaml", f"cameras:\n  - id: a\n    uri: {uri}\n")
         self.refuse(["serve", "--config", config, *PORTS], "c.yaml, line 3", "gopher")
 
+    def test_a_time_that_is_not_a_number(self):
+        self.refuse(["simulate", "missing.mp4", "--listen", ANY_PORT, "--report-every", "nan"],
+                    "--report-every", "must be a number", code=2)
+
     def test_a_misspelt_or_impossible_setting(self):
         clip = self.clip()
         settings = self.write("s.yaml", "fps: 5\nbackgruond: {model: mog2}\n")
