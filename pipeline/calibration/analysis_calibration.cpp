@@ -1,8 +1,7 @@
-#include "pipeline/calibration/analysis_calibration.h"
-
 #include <algorithm>
 
 #include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/measurements.h"
 #include "pipeline/calibration/samples.h"
 #include "pipeline/decode/software_decoder.h"
 

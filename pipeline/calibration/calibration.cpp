@@ -2,10 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
-#include "pipeline/calibration/analysis_calibration.h"
 #include "pipeline/calibration/calibration_cache.h"
-#include "pipeline/calibration/decode_calibration.h"
-#include "pipeline/calibration/live_calibration.h"
+#include "pipeline/calibration/measurements.h"
 #include "pipeline/calibration/samples.h"
 #include "pipeline/resources/named_costs.h"
 

@@ -1,14 +1,31 @@
 #include "pipeline/calibration/capacity_estimator.h"
 
+#include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "pipeline/calibration/capacity_notes.h"
 #include "pipeline/calibration/samples.h"
+#include "vision/error.h"
 
 namespace ocelli {
 namespace {
+
+void require_range(const char* name, double value, double high) {
+  if (std::isnan(value) || value < 0 || value > high) {
+    throw Error(ErrorCode::invalid_argument,
+                fmt::format("{} must be from 0 to {}, not {}", name, high, value));
+  }
+}
+
+const CapacityOptions& checked(const CapacityOptions& options) {
+  require_range("headroom", options.headroom, max_headroom);
+  require_range("decoder_sessions", options.decoder_sessions, 1e6);
+  require_range("session_probe", options.session_probe.count(), 600);
+  require_range("sharing_watermark", options.sharing_watermark, 1e6);
+  return options;
+}
 
 bool has_hardware_decoding(const Calibration& calibration) {
   return costs_of(calibration.hardware, Codec::h264).has_value();
@@ -136,8 +153,42 @@ CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
   Amounts committed = predict_load(model, cameras, now.watermark > 0).committed;
   committed += shared_->others(this).predicted.committed;
   CapacityReport report = now.report(committed, model.require_costs(wanted));
-  add_notes({device_.info(), model, now, host_.cores, not_sharing_}, cameras, wanted.stream, report.notes);
+  add_notes(report.notes, now, model, cameras, wanted.stream);
   return report;
+}
+
+void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceCapacity& now,
+                                  const CostModel& model, std::span<const RunningCamera> cameras,
+                                  const StreamInfo& wanted) const {
+  if (const auto unknown =
+          std::ranges::count_if(cameras, [](const auto& camera) { return !camera.status.stream; })) {
+    notes.push_back(fmt::format("Cameras that have not streamed yet are not counted: {} of {}.", unknown,
+                                cameras.size()));
+  }
+  if (const double cores = now.limit[Resource::host_cpu]; cores < 0.9 * host_.cores) {
+    notes.push_back(fmt::format("Other processes leave {:.1f} of {:g} cores.", cores, host_.cores));
+  }
+  if (now.correction.fixed[Resource::decoder_throughput] > 0 ||
+      now.correction.scale[Resource::decoder_throughput] > 1) {
+    notes.emplace_back(
+        "The decoders are busier than calibration predicts, because of another process, a slower clock or "
+        "costlier streams.");
+  }
+  if (const double cores = model.simulator_cores(wanted); cores > 0) {
+    notes.push_back(fmt::format(
+        "A simulator runs on this host, so each camera counts the {:.2g} cores that it takes to send.",
+        cores));
+  }
+  if (!not_sharing_.empty() && wanted.codec == Codec::h264) {
+    notes.push_back(fmt::format("Streams do not share decoders: {}.", not_sharing_));
+  }
+  if (calibrated_codecs.at(cost_index(wanted.codec)) != wanted.codec) {
+    notes.emplace_back("This codec is costed as H.264.");
+  }
+  if (!model.calibration.gpu && device_.info().threads < host_.cores) {
+    notes.push_back(fmt::format("Analysis is limited to {} of {:g} cores, which the figures leave out.",
+                                device_.info().threads, host_.cores));
+  }
 }
 
 DeviceCapacity CapacityEstimator::capacity() const {

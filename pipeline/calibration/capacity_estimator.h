@@ -51,6 +51,9 @@ class CapacityEstimator {
   DeviceCapacity capacity() const;
   // As calibrated, with a simulator if one was last seen on the host.
   CostModel uncorrected() const;
+  // Whole sentences on what the figures for cameras of `wanted` assume or leave out.
+  void add_notes(std::vector<std::string>& notes, const DeviceCapacity& now, const CostModel& model,
+                 std::span<const RunningCamera> cameras, const StreamInfo& wanted) const;
   void search_for_decoder_limit();
   // These two need `mutex_`.
   void update_limits(const HostUsage& host, SessionLimit sessions);

@@ -20,7 +20,4 @@ struct CapacityOptions {
   std::shared_ptr<SharedHost> host;
 };
 
-// Returns them, or throws invalid_argument for one that is out of range.
-const CapacityOptions& checked(const CapacityOptions& options);
-
 }  // namespace ocelli

@@ -1,11 +1,10 @@
-#include "pipeline/calibration/decode_calibration.h"
-
 #include <algorithm>
 #include <atomic>
 #include <future>
 #include <thread>
 
 #include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/measurements.h"
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/engine/decoding_pools.h"
 #include "vision/host.h"

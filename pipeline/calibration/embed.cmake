@@ -1,4 +1,4 @@
-# Builds the calibration samples into ocelli_calibration, as the definition of sample_files.h.
+# Builds the calibration samples into ocelli_calibration, as the definition of sample_file().
 block()
   file(GLOB samples CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/samples/*.mkv)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${samples})
@@ -12,7 +12,7 @@ block()
   endforeach()
 
   set(source ${CMAKE_CURRENT_BINARY_DIR}/sample_files.cpp)
-  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"pipeline/calibration/sample_files.h\"
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT "#include \"pipeline/calibration/samples.h\"
 @data@
 std::string_view ocelli::sample_file(std::string_view name) {
 @cases@  return {};

@@ -1,5 +1,3 @@
-#include "pipeline/calibration/live_calibration.h"
-
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <thread>
 
 #include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/measurements.h"
 #include "pipeline/calibration/metered_simulator.h"
 #include "pipeline/calibration/samples.h"
 #include "pipeline/engine/engine.h"

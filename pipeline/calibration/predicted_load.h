@@ -2,10 +2,19 @@
 
 #include <span>
 
-#include "pipeline/calibration/running_camera.h"
+#include "pipeline/engine/status.h"
 #include "pipeline/resources/cost_model.h"
+#include "vision/settings.h"
 
 namespace ocelli {
+
+// One of an engine's cameras, in any state, with the settings that it was given.
+struct RunningCamera {
+  CameraStatus status;
+  AnalysisSettings analysis;
+  DecoderChoice decoder = DecoderChoice::automatic;
+  Seconds history{};
+};
 
 // What a cost model says of a device's cameras. One that has never streamed counts for nothing.
 struct PredictedLoad {

@@ -8,7 +8,6 @@
 #include <memory>
 #include <system_error>
 
-#include "pipeline/calibration/sample_files.h"
 #include "pipeline/capture/clip_reader.h"
 #include "vision/error.h"
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pipeline/calibration/host_usage.h"
-#include "pipeline/calibration/running_camera.h"
+#include "pipeline/calibration/predicted_load.h"
 #include "pipeline/resources/correction.h"
 
 namespace ocelli {

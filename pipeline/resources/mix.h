@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "pipeline/resources/machine.h"
@@ -27,5 +28,16 @@ struct MixFill {
 MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
 // Each device has a host like the machine's. Throws resource_exhausted for a camera that fits no device.
 int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
+
+// One change, to every group that it applies to, and what the model says of it.
+struct Suggestion {
+  std::string change;
+  int devices = 0;
+  MixFill fill;
+};
+
+// The changes with which noticeably more cameras fit a device, the best first.
+std::vector<Suggestion> suggest_changes(const Machine& machine, std::span<const CameraGroup> mix,
+                                        double headroom);
 
 }  // namespace ocelli

@@ -1,5 +1,3 @@
-#include "pipeline/resources/suggestions.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include <utility>
 
 #include "pipeline/media/profile.h"
+#include "pipeline/resources/mix.h"
 
 namespace ocelli {
 namespace {

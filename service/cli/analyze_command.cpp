@@ -9,9 +9,7 @@
 #include "service/cli/common_flags.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
-#include "service/config/serve_options.h"
 #include "service/model/convert.h"
-#include "service/model/fields.h"
 #include "service/model/json.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
@@ -27,19 +25,10 @@ ClipAnalysis analysis_of(const AnalyzeFlags& flags) {
     throw UsageError("--start-time must be a time such as 2025-03-01T08:30:00Z, not " +
                      quote(flags.start_time));
   }
-  v1::Camera camera;
-  set_enum(camera, "decoder", flags.decoder);
-  return {
-      .camera = std::filesystem::path(flags.input).stem().string(),
-      .start = to_time(start),
-      .settings = flags.settings.empty() ? AnalysisSettings() : to_settings(read_settings(flags.settings)),
-      .decoder = to_choice(camera.decoder())};
-}
-
-DeviceChoice device_of(const AnalyzeFlags& flags) {
-  DeviceChoice choice{.gpu = flags.gpu};
-  if (flags.device != "auto") choice.kind = flags.device == "cpu" ? DeviceKind::cpu : DeviceKind::cuda;
-  return choice;
+  return {.camera = std::filesystem::path(flags.input).stem().string(),
+          .start = to_time(start),
+          .settings = to_settings(settings_in(flags.settings)),
+          .decoder = decoder_of(flags.decoder)};
 }
 
 std::string summary_text(const v1::ClipReport& report) {
@@ -86,7 +75,7 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   }
   const auto path = flags.input.find("://") == std::string::npos ? flags.input : source_path(flags.input);
   ClipReader clip(path);
-  const auto [device, explanation, alias] = open_device(device_of(flags));
+  const auto [device, explanation, alias] = open_device(device_of(flags.device, flags.gpu));
   device->analyzer().check(analysis.settings);
   ClipOutputs outputs(flags, path, clip.format());
   if (flags.device == "auto") remark(explanation);

@@ -2,14 +2,28 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "pipeline/media/video_writer.h"
 #include "pipeline/scene/frame_report.h"
-#include "service/cli/analyze_flags.h"
 #include "service/cli/output.h"
 
 namespace ocelli::cli {
+
+struct AnalyzeFlags {
+  std::string input;
+  std::string device = "auto";
+  int gpu = 0;
+  std::string decoder = "auto";
+  std::string settings;
+  std::string start_time;
+  std::string events;
+  std::string masks;
+  std::string edges;
+  std::string tracks;
+  std::string video;
+};
 
 // The files that `ocelli analyze` was asked to write. One thread at a time.
 class ClipOutputs {

@@ -4,6 +4,7 @@
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
 #include "pipeline/media/profile.h"
+#include "service/config/serve_options.h"
 #include "service/model/device_list.h"
 
 namespace ocelli::cli {
@@ -25,6 +26,21 @@ void add_device_list(const Command& command, std::string& value, const std::stri
   command.text("--device", value, "auto|cpu|cuda|cuda:0,cuda:1", help).parsed_by([](const std::string& text) {
     parse_devices({&text, 1}, 0, {});
   });
+}
+
+DecoderChoice decoder_of(const std::string& decoder) {
+  if (decoder == "auto") return DecoderChoice::automatic;
+  return decoder == "hardware" ? DecoderChoice::hardware : DecoderChoice::software;
+}
+
+v1::Analysis settings_in(const std::string& file) {
+  return file.empty() ? v1::Analysis() : read_settings(file);
+}
+
+DeviceChoice device_of(const std::string& device, int gpu) {
+  DeviceChoice choice{.gpu = gpu};
+  if (device != "auto") choice.kind = device == "cpu" ? DeviceKind::cpu : DeviceKind::cuda;
+  return choice;
 }
 
 void add_source_flags(const Command& command, SourceFlags& flags) {

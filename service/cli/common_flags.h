@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "ocelli/v1/camera.pb.h"
 #include "pipeline/capture/source.h"
 #include "service/cli/command.h"
 
@@ -14,6 +15,11 @@ void add_settings(const Command& command, std::string& value,
                   const std::string& help = "A file of analysis settings");
 // --device, as a list.
 void add_device_list(const Command& command, std::string& value, const std::string& help);
+
+// What those flags give. `file` may be empty, and `device` is auto, cpu or cuda.
+DecoderChoice decoder_of(const std::string& decoder);
+v1::Analysis settings_in(const std::string& file);
+DeviceChoice device_of(const std::string& device, int gpu);
 
 // How to reach a camera. An empty string was not given.
 struct SourceFlags {

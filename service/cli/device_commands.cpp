@@ -4,7 +4,6 @@
 #include "service/cli/client.h"
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
-#include "service/cli/planning_commands.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
@@ -14,6 +13,11 @@
 #include "service/tools/figures.h"
 
 namespace ocelli::cli {
+
+// In planning_commands.cpp.
+void add_measure(const Command& capacity);
+void add_plan(const Command& capacity);
+
 namespace {
 
 struct CapacityFlags {
@@ -96,7 +100,8 @@ void undrain_device(const std::string& device, const Client& client) {
 void add_capacity(const Command& program) {
   const auto command = program.add_client_command("capacity", "Show how many cameras each device sustains");
   auto& flags = command.runs(show_capacity);
-  add_planning_commands(command);
+  add_measure(command);
+  add_plan(command);
   add_profile(command, flags.profile, "The cameras to count");
   add_settings(command, flags.settings);
   add_decoder(command, flags.decoder);

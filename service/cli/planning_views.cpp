@@ -1,9 +1,8 @@
-#include "service/cli/planning_views.h"
-
 #include <fmt/core.h>
 
 #include "pipeline/resources/resource.h"
 #include "service/cli/table.h"
+#include "service/cli/views.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/measurement.h"

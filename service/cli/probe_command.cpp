@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "pipeline/media/still_image.h"
 #include "service/cli/client.h"
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
@@ -56,10 +57,11 @@ void show_probe(const ProbeFlags& flags, const Output& output) {
     throw UsageError("--output must end in .jpg or .png, not " + quote(extension));
   }
   survive_broken_pipes();
-  auto [report, snapshot] = probe(source_of(flags.camera), Seconds(flags.seconds),
-                                  extension == ".png" ? SnapshotFormat::png : SnapshotFormat::jpeg);
-  if (!snapshot.empty()) {
-    OutputFile(flags.output).write(snapshot);
+  const Probe found = probe_camera(source_of(flags.camera), Seconds(flags.seconds));
+  Report report = to_report(found);
+  if (found.picture) {
+    const FrameView picture = found.picture->view();
+    OutputFile(flags.output).write(extension == ".png" ? encode_png(picture) : encode_jpeg(picture));
     report.set_snapshot(printable(flags.output));
   }
   show(output, report, text_of(report));

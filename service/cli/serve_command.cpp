@@ -94,11 +94,8 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
     const auto options = to_options(config, origin);
     if (flags.check) return report_check(config, output);
     set_log_level(options);
-    const auto announce = [&](const Listener& listener, const std::string& device) {
-      listener.announce(device, output);
-    };
-    run_service(options, flags.worker, open_device,
-                {announce, [&](CameraEditor& cameras) { reload(flags, config, options, cameras); }});
+    run_service(options, flags.worker, open_device, output,
+                [&](CameraEditor& cameras) { reload(flags, config, options, cameras); });
   });
 }
 

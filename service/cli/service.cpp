@@ -55,7 +55,8 @@ void log_devices(std::span<const ChosenDevice> devices) {
 
 // Each part uses only those before it, and so ends before them.
 void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
-                 const DeviceOpener& open_device, const ServiceHooks& hooks) {
+                 const DeviceOpener& open_device, const Output& output,
+                 const std::function<void(CameraEditor&)>& on_hangup) {
   // Whatever can fail quickly does so before anything is logged or calibrated.
   options.worker = worker_flags.enabled;
   const auto worker_options =
@@ -106,12 +107,12 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   Listener listener(
       options, handlers, access,
       {.metrics = metrics, .health_check = [&] { return failure.reason(); }, .readiness_check = readiness});
-  hooks.on_ready(listener, device_name(devices.front().device->info().id));
+  listener.announce(device_name(devices.front().device->info().id), output);
   std::optional<fleet::Worker> worker;
   if (options.worker)
     worker.emplace(worker_options, listener.grpc_address().text(), node, [&] { joining = false; });
 
-  wait_until_stopped([&] { hooks.on_hangup(node.editor()); });
+  wait_until_stopped([&] { on_hangup(node.editor()); });
 
   // A device that fails meanwhile repeats the request.
   if (worker && failure.reason().empty()) worker->drain(stop_repeated, [&] { return sinks.undelivered(); });

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <string>
 
+#include "service/cli/command.h"
 #include "service/config/serve_options.h"
 #include "service/fleet/worker/worker_options.h"
 
@@ -12,17 +12,10 @@ class CameraEditor;
 
 namespace ocelli::cli {
 
-class Listener;
-
-// Called on the thread that runs the service.
-struct ServiceHooks {
-  std::function<void(const Listener&, const std::string& device)> on_ready;
-  std::function<void(CameraEditor&)> on_hangup;
-};
-
 // The one place that wires the service together. It runs until a stop is asked for, and throws if that is
-// because a device failed.
+// because a device failed. `on_hangup` is called on the same thread.
 void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
-                 const DeviceOpener& open_device, const ServiceHooks& hooks);
+                 const DeviceOpener& open_device, const Output& output,
+                 const std::function<void(CameraEditor&)>& on_hangup);
 
 }  // namespace ocelli::cli

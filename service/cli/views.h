@@ -5,6 +5,7 @@
 #include "ocelli/v1/camera.pb.h"
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
+#include "ocelli/v1/plan.pb.h"
 #include "service/cli/table.h"
 #include "service/cli/time_flag.h"
 
@@ -20,6 +21,9 @@ std::string ignore_advice(const v1::Activity& activity, const v1::Camera& camera
 std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
 std::string fleet_total(const v1::FleetCapacity& fleet);
+std::string plan_text(const v1::Plan& plan);
+std::string measurement_text(const v1::MachineReport& report);
+std::string step_text(const v1::Measurement::Step& step);  // one line, not ended
 
 // Parts of lines.
 // Empty if there are none.

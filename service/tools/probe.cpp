@@ -4,19 +4,16 @@
 
 #include <cmath>
 
-#include "pipeline/decode/probe.h"
-#include "pipeline/media/still_image.h"
 #include "service/model/text.h"
 
 namespace ocelli {
-namespace {
 
 using Report = v1::ProbeReport;
 
 // The outcomes list the causes in their order.
 static_assert(Report::FAILED + static_cast<int>(Cause::untrusted) == Report::Outcome_MAX);
 
-Report report_of(const Probe& found) {
+Report to_report(const Probe& found) {
   Report report;
   report.set_outcome(Report::OK);
   if (found.failure) {
@@ -40,15 +37,6 @@ Report report_of(const Probe& found) {
                                    std::max(1L, std::lround(found.fps)), report.codec()));
   }
   return report;
-}
-
-}  // namespace
-
-ProbeResult probe(const Source& source, Seconds limit, SnapshotFormat format) {
-  const Probe found = probe_camera(source, limit);
-  if (!found.picture) return {report_of(found)};
-  const FrameView picture = found.picture->view();
-  return {report_of(found), format == SnapshotFormat::png ? encode_png(picture) : encode_jpeg(picture)};
 }
 
 }  // namespace ocelli

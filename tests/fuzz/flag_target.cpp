@@ -5,7 +5,7 @@
 #include "service/cli/time_flag.h"
 #include "service/model/convert.h"
 #include "service/model/device_list.h"
-#include "service/tools/planning/mix_input.h"
+#include "service/tools/planning/plan.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {

@@ -1,6 +1,6 @@
 // An ONVIF device's answers. This file stands in for onvif_session.cpp, so nothing is sent anywhere.
 #include "service/tools/discovery/onvif_streams.h"
-#include "service/tools/discovery/probe_answer.h"
+#include "service/tools/discovery/probe.h"
 #include "tests/fuzz/target.h"
 #include "vision/error.h"
 

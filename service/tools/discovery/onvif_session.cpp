@@ -2,7 +2,7 @@
 
 #include <absl/strings/escaping.h>
 #include <curl/curl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
 #include <glib.h>
 
 #include <algorithm>
@@ -110,11 +110,7 @@ void OnvifSession::add_username_token(pugi::xml_node header) const {
   std::random_device random;
   std::string nonce(16, '\0');
   for (char& byte : nonce) byte = static_cast<char>(random());
-  const std::time_t now = std::time(nullptr) + clock_lead_.count();
-  std::tm utc{};
-  gmtime_r(&now, &utc);
-  const auto created = fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}Z", utc.tm_year + 1900, utc.tm_mon + 1,
-                                   utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec);
+  const auto created = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr) + clock_lead_.count()));
 
   auto security = xml::append(header, "wsse:Security");
   security.append_attribute("xmlns:wsse") = wss("wssecurity-secext-1.0.xsd").c_str();

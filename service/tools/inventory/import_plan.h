@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "ocelli/v1/inventory.pb.h"
@@ -31,11 +30,5 @@ struct ImportPlan {
 // Changes nothing. With `replace`, what the listing leaves out of a camera returns to its default.
 ImportPlan plan_import(Api& api, const std::vector<v1::Camera>& existing, const Listing& listing,
                        bool replace, Problems& problems);
-
-// The service checks cameras one by one, so each may fit although all together do not. Warns of that.
-void check_room(Api& api, const ImportPlan& plan, Problems& problems);
-
-// If a call fails, undoes those before it, and throws an Error that says what was left changed.
-void carry_out(Api& api, const ImportPlan& plan, const std::function<void(double done)>& progress);
 
 }  // namespace ocelli

@@ -58,9 +58,7 @@ void require_idle(const DeviceInfo& device, const MeasureOptions& options) {
 
 std::vector<AccessUnit> load_sample(const MeasureOptions& options, MeasureListener& listener) {
   const bool camera = is_camera(options.input);
-  const auto show = [&](double done) {
-    if (!listener.on_progress(camera ? "Recording" : "Encoding", done)) throw Interrupted();
-  };
+  const auto show = [&](double done) { listener.on_progress(camera ? "Recording" : "Encoding", done); };
   if (camera) return record_sample(options.input, options.sample_length, show);
   return prepare_clip(source_path(options.input.uri), {.profile = options.profile, .on_progress = show});
 }
@@ -96,9 +94,7 @@ bool run_search(Device& device, const std::vector<AccessUnit>& clip, RampOptions
                 v1::Measurement& measurement, MeasureListener& listener) {
   while (const auto cameras = search.next()) {
     options.on_progress = [&](std::string_view phase, double done) {
-      if (!listener.on_progress(fmt::format("{}, {}", counted(*cameras, "camera"), phase), done)) {
-        throw Interrupted();
-      }
+      listener.on_progress(fmt::format("{}, {}", counted(*cameras, "camera"), phase), done);
     };
     try {
       const RampStep step = run_step(device, clip, *cameras, options);

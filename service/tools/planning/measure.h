@@ -28,8 +28,8 @@ class MeasureListener {
  public:
   virtual ~MeasureListener() = default;
 
-  // Several times a second, with the share of the task that is done. Returns whether to go on.
-  virtual bool on_progress(const std::string& task, double done) = 0;
+  // Several times a second, with the share of the task that is done. It may throw Interrupted.
+  virtual void on_progress(const std::string& task, double done) = 0;
   virtual void on_task_ended() = 0;
   virtual void on_decoder_search() = 0;
   // The measurement has its profile and its estimate, and the first step is about to start.

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/media/profile.h"
-#include "pipeline/resources/suggestions.h"
 #include "tests/pipeline/resources/generators.h"
 #include "tests/pipeline/resources/pretend_machine.h"
 

@@ -1,8 +1,6 @@
-#include "service/cli/planning_views.h"
-
 #include <gmock/gmock.h>
 
-#include "service/tools/planning/mix_input.h"
+#include "service/cli/views.h"
 #include "service/tools/planning/plan.h"
 #include "tests/pipeline/resources/pretend_machine.h"
 

@@ -2,7 +2,6 @@
 
 #include "service/model/json.h"
 #include "service/model/machine_report.h"
-#include "service/tools/planning/mix_input.h"
 #include "tests/pipeline/resources/pretend_machine.h"
 #include "tests/service/failure.h"
 #include "tests/support/temp_dir.h"
