@@ -52,6 +52,7 @@ class Calibrator {
     spdlog::debug("calibrated analysis after {:.1f} s", elapsed().count());
     calibration.software = measure_route(DecodeRoute::software);
     if (device_.info().decode_engines > 0) calibration.hardware = measure_route(DecodeRoute::hardware);
+    calibration.hardware_side = {};  // stored_caps() tells by the zeros that the driver was asked
     for (const Codec codec : calibrated_codecs) {
       if (!costs_of(calibration.hardware, codec)) continue;
       const Size largest = device_.info().decoder_caps[codec].largest;

@@ -56,10 +56,16 @@ double AnalysisCosts::seconds(Size source, const AnalysisSettings& settings) con
 }
 
 DecoderCaps stored_caps(const Calibration& calibration) {
+  // A calibration that gives a side even to MJPEG, with no hardware for it, never asked the driver, and has
+  // the longest side for every codec. Saved reports may hold one. Most GPUs decode H.264 only up to 4096.
+  const bool assumed = calibration.hardware_side.at(cost_index(Codec::mjpeg)) > 0 &&
+                       !costs_of(calibration.hardware, Codec::mjpeg);
   DecoderCaps caps;
   for (std::size_t i = 0; i < calibrated_codecs.size(); ++i) {
-    if (calibration.hardware.at(i))
-      caps[calibrated_codecs.at(i)] = CodecCaps::up_to(calibration.hardware_side.at(i));
+    if (!calibration.hardware.at(i)) continue;
+    const Codec codec = calibrated_codecs.at(i);
+    const int side = calibration.hardware_side.at(i);
+    caps[codec] = CodecCaps::up_to(assumed && codec == Codec::h264 ? std::min(side, 4096) : side);
   }
   return caps;
 }

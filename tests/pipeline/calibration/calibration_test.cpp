@@ -28,6 +28,7 @@ TEST(Calibration, RecoversTheCostsOfAGpu) {
   EXPECT_FALSE(costs_of(calibration.hardware, Codec::h265));
   for (const auto& software : calibration.software) EXPECT_TRUE(software);
   EXPECT_EQ(calibration.hardware_side[0], 4096);
+  EXPECT_EQ(calibration.hardware_side[cost_index(Codec::mjpeg)], 0);
   EXPECT_DOUBLE_EQ(calibration.model_bytes[0].at({100, 100}), 40000);
   const LiveCosts& live = calibration.live;
   EXPECT_NE(live.capture, LiveCosts{}.capture);

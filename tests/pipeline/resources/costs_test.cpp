@@ -50,5 +50,17 @@ TEST(AnalysisCosts, EachSettingAddsItsOwnCost) {
       extra({.filter = {.kind = FilterKind::custom, .rows = {{0, 1, 0}, {1, -4, 1}, {0, 1, 0}}}}), 100);
 }
 
+TEST(StoredCaps, TakeWideH264OnlyIfTheDriverWasAsked) {
+  Calibration calibration{.gpu = true, .hardware = {DecodingCosts{}, DecodingCosts{}}};
+  const auto takes_wide = [&](Codec codec) {
+    return stored_caps(calibration).takes({.size = {5120, 1440}, .codec = codec});
+  };
+  calibration.hardware_side = {8192, 8192, 8192};
+  EXPECT_FALSE(takes_wide(Codec::h264));
+  EXPECT_TRUE(takes_wide(Codec::h265));
+  calibration.hardware_side = {8192, 8192, 0};
+  EXPECT_TRUE(takes_wide(Codec::h264));
+}
+
 }  // namespace
 }  // namespace ocelli
