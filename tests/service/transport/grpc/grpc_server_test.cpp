@@ -36,7 +36,12 @@ TEST(GrpcServer, ABadRequestGetsItsStatusAndChangesNothing) {
   TestNode test;
   const GrpcServer server(any_port, *test.api, own_account());
   test.add("a");
-  const auto before = test.store.load().at(0).camera.DebugString();
+  // The service stores the stream's profile by itself, whenever it has measured it.
+  const auto as_set = [](v1::Camera camera) {
+    camera.clear_learned_profile();
+    return camera.DebugString();
+  };
+  const auto before = as_set(test.store.load().at(0).camera);
   const auto expect = [&](grpc::StatusCode code, auto method, const std::string& request) {
     const auto status = call(server, method, request);
     EXPECT_EQ(status.error_code(), code) << request << ": " << status.error_message();
@@ -71,7 +76,7 @@ TEST(GrpcServer, ABadRequestGetsItsStatusAndChangesNothing) {
 
   const auto after = test.store.load();
   ASSERT_EQ(after.size(), 1U);
-  EXPECT_EQ(after[0].camera.DebugString(), before);
+  EXPECT_EQ(as_set(after[0].camera), before);
   EXPECT_EQ(test.api->list_devices({}).devices(0).cameras(), 1);
 
   const auto status =
