@@ -8,6 +8,7 @@
 // Boost 1.74 does not see that Clang has standard coroutines.
 #define BOOST_ASIO_HAS_CO_AWAIT 1
 
+#include <absl/cleanup/cleanup.h>
 #include <fmt/core.h>
 #include <glib.h>
 #include <poll.h>
@@ -201,6 +202,7 @@ struct ConnectionPool {
   HttpLimits limits;
   Address address;
   std::list<Connection*> open;  // oldest first, and without those that were dropped
+  int admitting = 0;            // with those that were dropped
 };
 
 // One request and its response. The loop's thread calls it.
@@ -256,11 +258,24 @@ class Connection {
     co_await read_head();
     auto routed = pool_.handler.route(request_);
     if (auto* response = std::get_if<HttpResponse>(&routed)) co_return std::move(*response);
-    const auto& job = std::get<HttpJob>(routed);
+    const HttpJob job = co_await admit(std::get<HttpAdmission>(routed));
     // A GET may need no credentials, and strangers must not fill the memory with bodies.
     if (request_.verb == "POST") co_await read_body();
     begin(job.streams ? Use::stream : Use::call);
-    co_return co_await run(job);
+    std::packaged_task<HttpResponse()> task([&] { return run_on_this_thread(job); });
+    co_await run_on_new_thread(task);
+    co_return task.get_future().get();
+  }
+
+  awaitable<HttpJob> admit(const HttpAdmission& admission) {
+    if (pool_.admitting >= pool_.limits.connections) {
+      throw Error(ErrorCode::resource_exhausted, "too many requests wait to be admitted; try again later");
+    }
+    std::packaged_task<HttpJob()> task(admission);
+    ++pool_.admitting;
+    const absl::Cleanup admitted = [this] { --pool_.admitting; };
+    co_await run_on_new_thread(task);
+    co_return task.get_future().get();
   }
 
   // Reads until the head is whole, or else the body, but no more than `allowance`.
@@ -334,9 +349,8 @@ class Connection {
     use_ = use;
   }
 
-  awaitable<HttpResponse> run(const HttpJob& job) {
-    std::packaged_task<HttpResponse()> task([&] { return run_on_this_thread(job); });
-    auto response = task.get_future();
+  template <typename Result>
+  awaitable<void> run_on_new_thread(std::packaged_task<Result()>& task) {
     asio::steady_timer done(loop_, Instant::max());
     const std::jthread thread([&] {
       task();
@@ -344,10 +358,9 @@ class Connection {
     });
     error_code cancelled;
     co_await done.async_wait(failing_into(cancelled));
-    co_return response.get();
   }
 
-  // The job's thread calls this one, while the connection waits in run().
+  // The job's thread calls this one, while the connection waits for that thread.
   HttpResponse run_on_this_thread(const HttpJob& job) {
     const auto send = [this](const std::string& bytes) {
       const auto sent = std::make_shared<std::promise<bool>>();

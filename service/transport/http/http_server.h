@@ -61,6 +61,10 @@ struct HttpJob {
   bool streams = false;  // which of the limits counts it
 };
 
+// Decides whether the caller may have a job, before any of the body is read. It may block, on a look-up of
+// the socket's owner or on the audit log, so it gets a thread too. What it throws is refused.
+using HttpAdmission = std::function<HttpJob()>;
+
 // What a server serves. Its own thread calls all three, so none may block.
 class HttpHandler {
  public:
@@ -68,8 +72,8 @@ class HttpHandler {
 
   // For a new connection. Null without TLS. With it, a client may still speak plain HTTP.
   virtual std::shared_ptr<const ServerTls> tls() const = 0;
-  // Called before any of the body is read. What it throws is refused.
-  virtual std::variant<HttpResponse, HttpJob> route(const HttpRequest& request) const = 0;
+  // What it throws is refused.
+  virtual std::variant<HttpResponse, HttpAdmission> route(const HttpRequest& request) const = 0;
   virtual HttpResponse refuse(const std::exception& failure) const = 0;
 };
 

@@ -117,7 +117,7 @@ HttpResponse run_with_json(const AuthorizedCall& call, Api& api, const std::stri
 
 }  // namespace
 
-std::variant<HttpResponse, HttpJob> HttpRoutes::route(const HttpRequest& request) const {
+std::variant<HttpResponse, HttpAdmission> HttpRoutes::route(const HttpRequest& request) const {
   if (request.path == "/healthz" || request.path == "/readyz") {
     require_verb(request, "GET");
     const auto problem = request.path == "/healthz" ? pages_.health_check() : pages_.readiness_check();
@@ -125,9 +125,9 @@ std::variant<HttpResponse, HttpJob> HttpRoutes::route(const HttpRequest& request
                         (problem.empty() ? "ok" : problem) + "\n"};
   }
   require_own_host(request);
-  if (request.path.starts_with(api_prefix)) return call(request);
+  if (request.path.starts_with(api_prefix)) return [this, request] { return call(request); };
   require_verb(request, "GET");
-  if (request.path == "/metrics") return metrics(request);
+  if (request.path == "/metrics") return [this, request] { return metrics(request); };
   if (const auto file = console_file(request.path)) return page(request, file->mime_type, file->bytes);
   throw Error(ErrorCode::not_found,
               fmt::format("there is no {}; this port serves /api/v1/, /metrics, /healthz and /readyz",

@@ -21,7 +21,7 @@ class HttpRoutes final : public HttpHandler {
       : api_(api), access_(access), pages_(std::move(pages)) {}
 
   std::shared_ptr<const ServerTls> tls() const override { return access_.tls(); }
-  std::variant<HttpResponse, HttpJob> route(const HttpRequest& request) const override;
+  std::variant<HttpResponse, HttpAdmission> route(const HttpRequest& request) const override;
   HttpResponse refuse(const std::exception& failure) const override;
 
  private:

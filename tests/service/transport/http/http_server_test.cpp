@@ -27,9 +27,13 @@ const Address any_port{"127.0.0.1", 0};
 struct TestHandler final : HttpHandler {
   std::shared_ptr<const ServerTls> tls() const override { return nullptr; }
 
-  std::variant<HttpResponse, HttpJob> route(const HttpRequest& request) const override {
+  std::variant<HttpResponse, HttpAdmission> route(const HttpRequest& request) const override {
     if (request.path == "/job") {
-      return HttpJob{[](const std::string& body, const HttpStream&) { return HttpResponse{200, {}, body}; }};
+      return [this] {
+        admit();
+        return HttpJob{
+            [](const std::string& body, const HttpStream&) { return HttpResponse{200, {}, body}; }};
+      };
     }
     if (request.path != "/stream") return HttpResponse{200, {}, request.path};
     const auto run = [this](const std::string&, const HttpStream& out) {
@@ -37,7 +41,7 @@ struct TestHandler final : HttpHandler {
       stream(out);
       return HttpResponse();
     };
-    return HttpJob{run, true};
+    return [run] { return HttpJob{run, true}; };
   }
 
   HttpResponse refuse(const std::exception& failure) const override {
@@ -46,6 +50,7 @@ struct TestHandler final : HttpHandler {
     return {exact != nullptr ? exact->status : 500, {}, failure.what()};
   }
 
+  std::function<void()> admit = [] {};
   std::function<void(const HttpStream&)> stream;
   bool cannot_refuse = false;
 };
@@ -196,6 +201,22 @@ TEST(HttpServer, DoesNotShareItsPort) {
   const HttpServer first(any_port, handler);
   EXPECT_THAT([&] { const HttpServer second(first.address(), handler); },
               fails_with(ErrorCode::unavailable, "in use"));
+}
+
+TEST(HttpServer, AnAdmissionThatBlocksDelaysNoOtherRequest) {
+  std::promise<void> admitting;
+  std::promise<void> release;
+  TestHandler handler;
+  handler.admit = [&] {
+    admitting.set_value();
+    release.get_future().wait();
+  };
+  const HttpServer server(any_port, handler);
+  const TestClient held(server, "POST /job HTTP/1.1\r\nContent-Length: 4\r\n\r\nbody");
+  admitting.get_future().wait();
+  EXPECT_THAT(TestClient(server, "GET /healthz HTTP/1.1\r\n\r\n").read(), EndsWith("/healthz"));
+  release.set_value();
+  EXPECT_THAT(held.read(), EndsWith("body"));
 }
 
 }  // namespace
