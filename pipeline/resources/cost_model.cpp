@@ -7,7 +7,7 @@
 
 #include "pipeline/media/access_unit_history.h"
 #include "pipeline/media/profile.h"
-#include "vision/device.h"
+#include "vision/device_info.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -131,7 +131,13 @@ FrameCost CostModel::frame_cost(const StreamInfo& stream, const AnalysisSettings
                                 DecodeRoute route) const {
   if (route == DecodeRoute::none) route = preferred_route(*this, stream, DecoderChoice::automatic);
   FrameCost frame;
-  add_decoding(frame.decoded, 1, calibration, stream, route);
+  // A camera can run on a route that calibration missed. At no cost, it would never be shed.
+  const bool measured =
+      costs_of(in_hardware(route) ? calibration.hardware : calibration.software, stream.codec).has_value();
+  add_decoding(
+      frame.decoded, 1,
+      measured ? calibration : typical(calibration.gpu ? DeviceKind::cuda : DeviceKind::cpu).calibration,
+      stream, route);
   add_upload(frame.analysed, 1, calibration, stream.size, route);
   add_analysis(frame.analysed, 1, calibration, stream.size, settings);
   return {frame.decoded * scale, frame.analysed * scale};

@@ -54,6 +54,13 @@ TEST(CostModel, APreRollTakesHostMemoryUpToItsBound) {
   EXPECT_NEAR(extra("3840x2160@25:h264:16M", 63), 64 << 20, 1);
 }
 
+TEST(CostModel, AFrameOnARouteThatWasNotCalibratedIsNotFree) {
+  CostModel model = gpu();
+  model.calibration.hardware = {};
+  const FrameCost frame = model.frame_cost({.size = {1920, 1080}}, {}, DecodeRoute::hardware);
+  EXPECT_GT(frame.decoded[Resource::decoder_throughput], 0);
+}
+
 TEST(CostModel, TheCpuDeviceAnalysesOnTheHost) {
   CostModel cpu = gpu();
   cpu.calibration.gpu = false;
