@@ -202,16 +202,6 @@ CostModel CapacityEstimator::uncorrected() const {
   return model;
 }
 
-CostModel CapacityEstimator::cost_model() const {
-  CostModel model = uncorrected();
-  model.scale = capacity().correction.scale;
-  return model;
-}
-
-ResourceLimits CapacityEstimator::limits() const {
-  return capacity().limits();
-}
-
 // Its scale and its fixed use come from one observation, as each makes up for the other.
 Machine CapacityEstimator::machine() const {
   const DeviceCapacity now = capacity();

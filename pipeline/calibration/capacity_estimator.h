@@ -38,9 +38,7 @@ class CapacityEstimator {
 
   // Never corrected, so it does not drift.
   const CostModel& calibrated() const { return calibrated_; }
-  // These are corrected by the latest observation.
-  CostModel cost_model() const;
-  ResourceLimits limits() const;
+  // Corrected by the latest observation.
   Machine machine() const;
 
   // Searches for the driver's limit on decoders now, unless it is known, and waits for it. Otherwise the

@@ -89,10 +89,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   // The outputs and the API.
   const Sinks sinks(options.sinks, log, node.reader(),
                     options.worker ? fleet::sink_fleet(worker_options) : SinkFleet{});
-  const auto describe = [&](v1::System& system) {
-    sinks.describe(system);
-    system.mutable_storage()->set_evidence_bytes(static_cast<std::int64_t>(node.evidence().status().bytes));
-  };
+  const auto describe = [&](v1::System& system) { sinks.describe(system); };
   Handlers handlers(node, {options.profiles.front(), options.max_subscribers, describe});
   const auto metrics = [&] {
     Scrape scrape;

@@ -233,9 +233,9 @@ std::vector<std::string> CameraManager::take_learned() {
 void CameraManager::read_estimators() {
   cost_models_.clear();
   for (int device = 0; device < std::ssize(devices_); ++device) {
-    const CapacityEstimator& estimator = devices_[device].estimator();
-    cost_models_.push_back(estimator.cost_model());
-    admission_.set_limits(device, estimator.limits());
+    const Machine machine = devices_[device].estimator().machine();
+    cost_models_.push_back(machine.costs);
+    admission_.set_limits(device, machine.limits);
   }
 }
 

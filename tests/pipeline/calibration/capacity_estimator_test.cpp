@@ -126,7 +126,7 @@ TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
   const auto limit = [&] {
     CapacityEstimator estimator(gpu, options);
     estimator.find_decoder_limit();
-    return estimator.limits().total[Resource::decoder_sessions];
+    return estimator.machine().limits.total[Resource::decoder_sessions];
   };
   {
     const Presence other_service(Presence::live_cameras(gpu.info()));
@@ -147,7 +147,7 @@ TEST_F(CachedGpu, TheSearchForTheSessionLimitEndsOnceCamerasTakeHalfOfTheDecoder
     gpu.hold_search(false);
     estimator.observe({}, {});
     estimator.find_decoder_limit();
-    return estimator.limits().total[Resource::decoder_sessions];
+    return estimator.machine().limits.total[Resource::decoder_sessions];
   };
   EXPECT_EQ(limit_beside(55), HUGE_VAL);
   EXPECT_EQ(limit_beside(45), 30);
@@ -188,7 +188,7 @@ TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {
   const Presence simulator(Presence::simulator);
   const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware)};
   estimator.observe({}, cameras);
-  EXPECT_DOUBLE_EQ(estimator.cost_model().cost(wanted, DecodeRoute::none)[Resource::host_cpu], 25 * 3e-6);
+  EXPECT_DOUBLE_EQ(estimator.machine().costs.cost(wanted, DecodeRoute::none)[Resource::host_cpu], 25 * 3e-6);
   EXPECT_TRUE(Presence::of(Presence::live_cameras(gpu.info())));
   estimator.observe({}, {});
   EXPECT_FALSE(Presence::of(Presence::live_cameras(gpu.info())));
