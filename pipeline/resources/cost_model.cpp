@@ -9,6 +9,7 @@
 #include "pipeline/media/profile.h"
 #include "vision/device_info.h"
 #include "vision/error.h"
+#include "vision/model.h"
 
 namespace ocelli {
 namespace {
