@@ -14,6 +14,7 @@ include(PrecompiledHeaders)
 include(Layers)
 include(Dependencies)
 
+ocelli_precompile(standard_headers)
 add_subdirectory(vision)
 add_subdirectory(cpu)
 if(OCELLI_CUDA)

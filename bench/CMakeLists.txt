@@ -2,15 +2,17 @@ find_package(nlohmann_json REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS harness/*.cpp report/*.cpp subjects/*.cpp)
 add_library(ocelli_bench_parts STATIC ${sources})
+ocelli_use_headers(ocelli_bench_parts standard_headers)
 ocelli_expose_folder(ocelli_bench_parts bench)
 target_link_libraries(ocelli_bench_parts
   PUBLIC ocelli_vision PRIVATE ocelli_cpu ocelli_pipeline opencv nlohmann_json::nlohmann_json ocelli_warnings)
-set_source_files_properties(subjects/scalar_adaptive.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+set_source_files_properties(subjects/scalar_adaptive.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_executable(ocelli_bench main.cpp options.cpp)
 target_link_libraries(ocelli_bench PRIVATE ocelli_bench_parts ocelli_warnings)
 # These only parse and print, and take long to optimise.
-set_source_files_properties(options.cpp report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(options.cpp report/json.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O0)
 
 add_executable(ocelli_placement_bench placement/placement_bench.cpp)
 target_link_libraries(ocelli_placement_bench PRIVATE ocelli_pipeline ocelli_warnings)

@@ -20,13 +20,18 @@ function(ocelli_layer folder)
 endfunction()
 
 # A layer for each of the FOLDERS under `parent`. Each sees those before it, and the first sees what it stands ON.
-# All are built with the precompiled HEADERS and may use the LIBRARIES. ocelli_<parent> links them all.
+# All may use the LIBRARIES, and are built with the precompiled HEADERS, or with <folder>_headers where those
+# exist. ocelli_<parent> links them all.
 function(ocelli_layers parent)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" HEADERS "ON;FOLDERS;LIBRARIES")
   set(below ${arg_ON})
   foreach(folder ${arg_FOLDERS})
     ocelli_layer(${parent}/${folder})
-    ocelli_use_headers(ocelli_${folder} ${arg_HEADERS})
+    if(TARGET ${folder}_headers)
+      ocelli_use_headers(ocelli_${folder} ${folder}_headers)
+    else()
+      ocelli_use_headers(ocelli_${folder} ${arg_HEADERS})
+    endif()
     target_link_libraries(ocelli_${folder} PUBLIC ${below} PRIVATE ${arg_LIBRARIES})
     set(below ocelli_${folder})
   endforeach()

@@ -11,7 +11,7 @@ function(ocelli_precompile name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES;OPTIONS")
   # A precompiled header serves only files that are compiled as it was.
   add_library(${name}_flags INTERFACE)
-  target_compile_options(${name}_flags INTERFACE -pthread ${arg_OPTIONS})
+  target_compile_options(${name}_flags INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-pthread;${arg_OPTIONS}>")
   target_link_libraries(${name}_flags INTERFACE ocelli_warnings spdlog::spdlog ${arg_LIBRARIES})
 
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")

@@ -9,8 +9,7 @@ find_path(CODEC_PARSERS_INCLUDE_DIR gst/codecparsers/gsth264parser.h REQUIRED
   HINTS $ENV{XDG_CACHE_HOME}/ocelli/tools/include $ENV{HOME}/.cache/ocelli/tools/include PATH_SUFFIXES gstreamer-1.0)
 find_library(CODEC_PARSERS_LIBRARY libgstcodecparsers-1.0.so.0 REQUIRED)
 
-ocelli_precompile(pipeline_headers)
-ocelli_layers(pipeline ON ocelli_vision HEADERS pipeline_headers
+ocelli_layers(pipeline ON ocelli_vision HEADERS standard_headers
   FOLDERS base media resources capture decode scene engine simulator calibration
   LIBRARIES PkgConfig::gstreamer $<LINK_ONLY:PkgConfig::abseil> opencv)
 

@@ -13,6 +13,8 @@ find_library(GRPC_REFLECTION_LIBRARY grpc++_reflection REQUIRED)
 
 # No pixel passes through the service, and its libraries' headers take long to optimise.
 ocelli_precompile(service_headers HEADERS ${message_headers} LIBRARIES ocelli_messages OPTIONS -Og)
+# GCC instantiates a precompiled header's templates anew for every file, and this one has many.
+ocelli_precompile(fleet_headers HEADERS ${message_headers} <nlohmann/json.hpp> LIBRARIES ocelli_messages OPTIONS -Og)
 ocelli_layers(service ON ocelli_pipeline ocelli_messages HEADERS service_headers
   FOLDERS model store outputs node api transport config fleet tools cli
   LIBRARIES PkgConfig::service_libraries)

@@ -27,6 +27,8 @@ add_custom_target(ocelli_generated DEPENDS ${generated})
 add_library(ocelli_proto STATIC ${generated})
 add_dependencies(ocelli_proto ocelli_generated)
 target_compile_options(ocelli_proto PRIVATE -O0)
+target_precompile_headers(ocelli_proto PRIVATE <google/protobuf/descriptor.pb.h> <google/protobuf/map_field_inl.h>
+  <google/protobuf/reflection_ops.h> <google/protobuf/wire_format.h>)
 target_include_directories(ocelli_proto SYSTEM PUBLIC ${generated_root})
 target_link_libraries(ocelli_proto PUBLIC PkgConfig::protobuf PkgConfig::grpc)
 
@@ -34,5 +36,5 @@ target_link_libraries(ocelli_proto PUBLIC PkgConfig::protobuf PkgConfig::grpc)
 add_library(ocelli_messages INTERFACE)
 target_link_libraries(ocelli_messages INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,ocelli_proto>)
 # Those that nearly every file of the service reads.
-set(message_headers <google/protobuf/util/time_util.h> <nlohmann/json.hpp>
+set(message_headers <google/protobuf/util/time_util.h>
   <ocelli/v1/camera.pb.h> <ocelli/v1/config.pb.h> <ocelli/v1/device.pb.h> <ocelli/v1/event.pb.h> CACHE INTERNAL "")

@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "vision/device.h"
+#include "vision/analyzer.h"
 
 namespace ocelli::cuda {
 
