@@ -7,7 +7,8 @@ from program import BUILD, ProgramTest
 
 
 class ScenarioTest(ProgramTest):
-    def scenario(self, seconds, happenings, name="scenario.mkv", fps=10, codec="h264:100k", keyframe_seconds=2):
+    def scenario(self, seconds, happenings, name="scenario.mkv", fps=10, codec="h264:100k",
+                 keyframe_seconds=2):
         subprocess.run([BUILD / "tests/write_scenario", self.folder / name, f"160x120@{fps}:{codec}",
                         str(seconds), str(keyframe_seconds), *happenings.split()], check=True)
         return name

@@ -207,7 +207,8 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertEqual((self.record()["address"], self.record()["stopped"]), (address, False))
 
     def test_it_needs_exactly_one_device(self):
-        worker = Background(self, "serve", "--worker", "--worker-name", "w", "--service-account", self.account,
+        worker = Background(self, "serve", "--worker", "--worker-name", "w",
+                            "--service-account", self.account,
                             "--device", "cpu,cpu", "--grpc", ANY_PORT, "--http", ANY_PORT,
                             program="tests/two_devices")
         self.assertEqual((worker.lines.get(timeout=PATIENCE), worker.process.wait(PATIENCE)), (None, 1))
