@@ -26,10 +26,11 @@ footage() {
 
 built_with_cuda() { grep -qiE '^OCELLI_CUDA:BOOL=(ON|1|TRUE|YES)$' "$build/CMakeCache.txt"; }
 
+# This and compile() lock the folder, as the tests and the linters may run together.
 # Arguments go to CMake. Options that they leave out keep their values from the last time.
 configure() {
   mkdir -p "$build"
-  cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@"
+  flock "$build" cmake -S "$root" -B "$build" -G Ninja --log-level=WARNING "$@"
   if ! built_with_cuda; then
     if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc ]]; then
       say "Building for the CPU only, as build/ is set up. For the GPU, run: cmake -B build -DOCELLI_CUDA=ON"
@@ -41,7 +42,7 @@ configure() {
 
 # Ninja's own default, two jobs more than there are cores, runs small machines out of memory.
 compile() {
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
+  flock "$build" cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
 
 # For the CPU, with Clang's sanitizers of these names.
