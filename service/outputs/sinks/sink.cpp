@@ -111,7 +111,7 @@ Seconds Sink::pause_after(const std::exception& error, Seconds& retry, const std
 
 // Returns whether there may be more to do at once.
 bool Sink::step(const std::stop_token& stop) {
-  count_missed();
+  count_missed(log_.kept().oldest - 1);
   const auto complaint = receiver_->tend(stop);
   let_current_overtake();
   begin_round_if_due();
@@ -127,8 +127,7 @@ bool Sink::step(const std::stop_token& stop) {
   return sent || log_.newest() > backlog_.cursor().sequence;
 }
 
-void Sink::count_missed() {
-  const auto gone = log_.kept().oldest - 1;
+void Sink::count_missed(std::int64_t gone) {
   const auto fresh = backlog_.owed({missed_until_, gone});
   if (fresh == 0) return;
   if (backlog_.owed({0, missed_until_}) == 0)
@@ -191,6 +190,7 @@ bool Sink::serve(Lane lane, const std::stop_token& stop) {
   if (page.missed > 0) {
     page.events.clear();
     page.reached = range.after + page.missed;
+    count_missed(page.reached);  // retention may have run since the step began
   }
   const auto notices = notices_of(page);
   settle(lane, page, notices.empty() ? std::vector<RefusedNotice>() : offer(lane, notices, stop));

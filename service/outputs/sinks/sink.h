@@ -37,7 +37,7 @@ class Sink {
   void run(const std::stop_token& stop);
   bool step(const std::stop_token& stop);
   Seconds pause_after(const std::exception& error, Seconds& retry, const std::stop_token& stop);
-  void count_missed();
+  void count_missed(std::int64_t gone);  // the latest sequence number that retention has removed
   void let_current_overtake();
   void begin_round_if_due();
   EventQuery query_of(LogRange range, int limit) const;

@@ -76,5 +76,30 @@ TEST_P(SinkTest, GoesOnPastAnEventThatIsNotTakenAndOffersItAgainLater) {
 INSTANTIATE_TEST_SUITE_P(Receivers, SinkTest,
                          ::testing::Values(Picky::Manner::refuses, Picky::Manner::crashes));
 
+TEST(Sink, CountsEventsThatRetentionRemovesJustBeforeTheyAreRead) {
+  // A sink tends its receiver after it has looked for a gap, and before it reads the log.
+  struct Overtaken final : Receiver {
+    explicit Overtaken(EventLog& given) : log(given) {}
+    int window() const override { return 8; }
+    std::vector<RefusedNotice> deliver(std::span<const Notice>, const std::stop_token&) override {
+      return {};
+    }
+    std::string tend(const std::stop_token& /*stop*/) override {
+      for (; appended < 5; ++appended)
+        log.append(
+            {.type = EventType::scene_changed, .camera = "a", .time = std::chrono::system_clock::now()});
+      log.flush();
+      return {};
+    }
+    EventLog& log;
+    int appended = 0;
+  };
+  const TempDir folder;
+  TestLog log(folder / "db", {.max_count = 1});
+  const Sink sink(log, "webhook", {.id = "a"}, std::make_unique<Overtaken>(log));
+  ASSERT_TRUE(eventually([&] { return sink.status().delivered_events() == 1; }));
+  EXPECT_EQ(sink.status().missed_events(), 4);
+}
+
 }  // namespace
 }  // namespace ocelli::testing
