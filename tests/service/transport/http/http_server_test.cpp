@@ -101,7 +101,8 @@ TEST(HttpServer, IdleAndSlowClientsHoldNoThread) {
   }
   // Connections are accepted in order, so all of those have been by now.
   EXPECT_THAT(TestClient(server, get("/a%20b?c")).read(), EndsWith("\r\n\r\n/a b"));
-  EXPECT_LE(thread_count(), before);
+  // Admitting a request takes a thread for a moment.
+  EXPECT_TRUE(eventually([&] { return thread_count() <= before; }));
   clients.back().send("ow");
   EXPECT_THAT(clients.back().read(), AllOf(StartsWith("HTTP/1.1 200 OK\r\n"), EndsWith("\r\n\r\nslow")));
 }
