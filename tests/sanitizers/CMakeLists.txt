@@ -5,7 +5,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_MATCH_1}/*.cpp)
 add_library(ocelli_sanitizer_support OBJECT ${sources})
-target_link_libraries(ocelli_sanitizer_support PRIVATE PkgConfig::gstreamer)
+target_link_libraries(ocelli_sanitizer_support PRIVATE PkgConfig::gstreamer PkgConfig::grpc)
 
 function(support_programs_under folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)

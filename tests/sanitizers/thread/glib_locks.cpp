@@ -1,14 +1,9 @@
 // Linked into the tests under ThreadSanitizer, which cannot see GLib's futexes. These functions take the
 // place of GLib's for GStreamer and for us. Each calls the real one, and reports the order that it gives.
-#include <dlfcn.h>
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-#define REAL(function)                                                                             \
-  ([] {                                                                                            \
-    static const auto real = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function)); \
-    return real;                                                                                   \
-  }())
+#include "real_function.h"
 
 namespace {
 
