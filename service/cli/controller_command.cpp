@@ -6,7 +6,6 @@
 #include "service/cli/listener.h"
 #include "service/cli/process.h"
 #include "service/fleet/api/fleet_api.h"
-#include "service/fleet/api/metrics.h"
 #include "service/fleet/api/worker_links.h"
 #include "service/fleet/password_roles.h"
 #include "service/model/version.h"
@@ -59,14 +58,13 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   fleet::Placer placer(client, view, election, {profile, flags.spare_workers});
   const fleet::PasswordRoles password_roles(client, view, election);
   fleet::FleetCameras cameras(client, view, placer, workers, options.engine.capture.networks);
-  const fleet::ControllerParts parts{view, election, placer, workers, cameras};
-  fleet::FleetApi api(parts, {profile, flags.max_subscribers});
+  fleet::FleetApi api({view, election, placer, workers, cameras}, profile, flags.max_subscribers);
   const auto readiness = [&] {
     if (stop_requested()) return "stopping";
     return view.filled() ? "" : "the fleet has not been read from Kubernetes yet";
   };
   Listener listener(options, api, access,
-                    {.metrics = [&] { return fleet::render_metrics(parts, api.subscribers()); },
+                    {.metrics = [&] { return api.metrics(); },
                      .health_check = [] { return ""; },
                      .readiness_check = readiness});
   listener.announce({}, output);

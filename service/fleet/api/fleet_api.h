@@ -14,32 +14,19 @@ struct ControllerParts {
   FleetCameras& cameras;
 };
 
-struct FleetApiOptions {
-  StreamInfo default_profile;
-  int max_subscribers = 64;
-};
-
 // Answers the API for a whole fleet. It keeps nothing, so every controller answers alike. Any thread may call
 // it.
 class FleetApi final : public CommonHandlers {
  public:
-  FleetApi(const ControllerParts& parts, const FleetApiOptions& options)
-      : CommonHandlers(parts.cameras, options.max_subscribers), parts_(parts), options_(options) {
-    add_camera_handlers();
-    add_event_handlers();
-    add_device_handlers();
-  }
+  FleetApi(const ControllerParts& parts, const StreamInfo& default_profile, int max_subscribers);
 
   // A call that is about one camera needs no handler here, if services.proto sends it to that camera's
   // worker.
   void invoke(const Message& request, const ReplyStream<Message>& replies) override;
+  // The text of /metrics. It calls neither Kubernetes nor a worker.
+  std::string metrics() const;
 
  private:
-  // Each is in the file of that name, with the handlers that it adds.
-  void add_camera_handlers();
-  void add_event_handlers();
-  void add_device_handlers();
-
   v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request);
   v1::Camera accept_view(const v1::AcceptViewRequest& request);
   // Only among the cameras of each worker.
@@ -66,7 +53,7 @@ class FleetApi final : public CommonHandlers {
   v1::Analysis analysis_of(const std::string& camera) const;
 
   ControllerParts parts_;
-  FleetApiOptions options_;
+  StreamInfo default_profile_;
 };
 
 }  // namespace ocelli::fleet
