@@ -97,7 +97,6 @@ v1::Camera checked(const v1::Camera& given) {
   if (camera.has_password()) {
     throw InvalidSetting("uri", "holds a password: put that in a Secret, and name it in passwordSecretRef");
   }
-  *camera.mutable_node_selector() = given.node_selector();
   ocelli::to_spec(camera);
   if (!camera.profile().empty()) parse_profile(camera.profile());
   return camera;

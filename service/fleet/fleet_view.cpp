@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include <condition_variable>
-#include <limits>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -249,10 +248,6 @@ std::vector<FleetView::Camera> FleetView::cameras(const std::string& after_id, i
     page.push_back(each->second);
   }
   return page;
-}
-
-std::vector<FleetView::Camera> FleetView::cameras() const {
-  return cameras("", std::numeric_limits<int>::max());
 }
 
 int FleetView::camera_count() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <climits>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -45,8 +46,7 @@ class FleetView {
   // Null if there is none.
   Camera camera(const std::string& id) const;
   // In order of id.
-  std::vector<Camera> cameras(const std::string& after_id, int limit) const;
-  std::vector<Camera> cameras() const;
+  std::vector<Camera> cameras(const std::string& after_id = {}, int limit = INT_MAX) const;
   int camera_count() const;
   // In order of name.
   std::vector<SeenWorker> workers() const;

@@ -29,7 +29,8 @@ Position for_joiners(std::uint64_t start_us) {
 
 v1::ListEventsRequest last_before(std::uint64_t time_us) {
   v1::ListEventsRequest request;
-  *request.mutable_end_time() = to_timestamp(time_us);
+  request.mutable_end_time()->set_seconds(static_cast<std::int64_t>(time_us / 1'000'000));
+  request.mutable_end_time()->set_nanos(static_cast<int>(time_us % 1'000'000 * 1000));
   request.set_newest_first(true);
   request.set_page_size(1);
   return request;

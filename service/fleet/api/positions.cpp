@@ -96,13 +96,6 @@ void make_fleet_event(const std::string& worker, v1::Event& event) {
   event.set_worker(worker);
 }
 
-google::protobuf::Timestamp to_timestamp(std::uint64_t time_us) {
-  google::protobuf::Timestamp time;
-  time.set_seconds(static_cast<std::int64_t>(time_us / 1'000'000));
-  time.set_nanos(static_cast<int>(time_us % 1'000'000 * 1000));
-  return time;
-}
-
 std::string pack(const Positions& positions) {
   std::string bytes;
   {

@@ -27,8 +27,6 @@ struct FleetEventId {
 // Gives a worker's event its id in the fleet.
 void make_fleet_event(const std::string& worker, v1::Event& event);
 
-google::protobuf::Timestamp to_timestamp(std::uint64_t time_us);
-
 // How far one worker's log has been read.
 struct Position {
   enum class Kind {

@@ -90,16 +90,15 @@ std::shared_ptr<const Channel> WorkerLinks::channel(const std::string& worker) {
   return link.channel;
 }
 
-void WorkerLinks::broke(const std::string& worker, const Channel& used, const std::string& why) {
-  const std::lock_guard lock(mutex_);
-  const auto found = links_.find(worker);
-  if (found != links_.end() && found->second.channel.get() == &used) give_up(worker, found->second, why);
-}
-
 Error WorkerLinks::to_error(const std::string& worker, const Channel& used, const grpc::Status& status) {
   const bool unknown = status.error_code() == grpc::UNAUTHENTICATED;
   const bool from_worker = !status.error_details().empty();
-  if (unknown || !from_worker) broke(worker, used, status.error_message());
+  if (unknown || !from_worker) {
+    const std::lock_guard lock(mutex_);
+    const auto found = links_.find(worker);
+    if (found != links_.end() && found->second.channel.get() == &used)
+      give_up(worker, found->second, status.error_message());
+  }
   // Passed on as they are, these two would tell the controller's caller that their own token is bad.
   if (unknown || status.error_code() == grpc::PERMISSION_DENIED) {
     return {ErrorCode::unavailable,

@@ -39,7 +39,6 @@ class WorkerLinks final : public Workers {
 
   static void give_up(const std::string& worker, Link& link, const std::string& why);
   std::shared_ptr<const Channel> channel(const std::string& worker);
-  void broke(const std::string& worker, const Channel& used, const std::string& why);
   Error to_error(const std::string& worker, const Channel& used, const grpc::Status& status);
   std::map<std::string, std::string> unconnected();
   void welcome(const std::string& worker, const std::string& address, std::shared_ptr<const Channel> fresh);

@@ -13,8 +13,7 @@ namespace {
 
 constexpr std::chrono::seconds kept_unasked{30};
 
-}  // namespace
-
+// What a Secret holds under `key`, less one line ending, if it is labelled for cameras.
 Password password_in(const kube::Json& secret, const SecretKey& key) {
   if (!has_password_label(secret)) {
     return {.problem = fmt::format("the Secret {} lacks the label {}=true", quote(key.name), password_label)};
@@ -26,6 +25,8 @@ Password password_in(const kube::Json& secret, const SecretKey& key) {
   if (!value.empty()) return {.value = value};
   return {.problem = fmt::format("the Secret {} has nothing under {}", quote(key.name), quote(key.key))};
 }
+
+}  // namespace
 
 Passwords::Passwords(kube::Client& client, std::function<void()> on_read)
     : client_(client),

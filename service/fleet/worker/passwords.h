@@ -17,9 +17,6 @@ struct Password {
   bool certain = true;  // otherwise the Secret could not be read, and may be as it was
 };
 
-// What a Secret holds under `key`, less one line ending, if it is labelled for cameras.
-Password password_in(const kube::Json& secret, const SecretKey& key);
-
 // Reads Secrets on a thread of its own, so that nobody waits for Kubernetes. It keeps them in memory, while
 // they are asked for. Any thread may call it.
 class Passwords {

@@ -8,6 +8,7 @@
 #include "service/api/requests.h"
 #include "service/fleet/api/positions.h"
 #include "service/fleet/api/workers.h"
+#include "service/model/convert.h"
 #include "service/model/names.h"
 
 namespace ocelli::testing {
@@ -28,7 +29,7 @@ struct PretendLog {
     v1::Event event;
     event.set_id(event_id(sequence));
     event.set_frame(sequence);
-    *event.mutable_time() = fleet::to_timestamp(times_us.at(sequence - 1));
+    *event.mutable_time() = to_message(UtcTime(std::chrono::microseconds(times_us.at(sequence - 1))));
     return event;
   }
 
