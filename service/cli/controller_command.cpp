@@ -16,9 +16,7 @@ namespace {
 struct ControllerFlags : ListenerFlags {
   std::string service_account;
   std::string name;
-  std::string worker_ca;
-  std::string worker_token_file;
-  std::string worker_server_name;
+  fleet::WorkerSecurity workers;
   std::string profile = "1920x1080@25:h264";
   int spare_workers = 1;
   int max_subscribers = 64;
@@ -43,12 +41,9 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   require_free(options.http, "HTTP");
   const Access access(options.access);
   const auto profile = parse_profile(flags.profile);
-  kube::Client client(kube::Cluster::of_pod(flags.service_account.empty() ? kube::pod_account_folder
-                                                                          : flags.service_account));
+  kube::Client client(kube::Cluster::of_pod(flags.service_account));
   const fleet::FleetView view(client);
-  fleet::WorkerLinks workers(
-      view,
-      {{.token_file = flags.worker_token_file, .authority_file = flags.worker_ca}, flags.worker_server_name});
+  fleet::WorkerLinks workers(view, flags.workers);
 
   const auto identity = identity_of(flags);
   spdlog::info("ocelli {} is controller {} of the namespace {}", version(), identity,
@@ -88,12 +83,13 @@ void add_controller(const Command& program) {
       .or_from_environment("POD_NAME");
   command.text("--service-account", flags.service_account, "DIR",
                "The folder with ca.crt, token and namespace [the pod's]");
-  command.text("--worker-ca", flags.worker_ca, "FILE", "Who issued the workers' certificates");
+  command.text("--worker-ca", flags.workers.client.authority_file, "FILE",
+               "Who issued the workers' certificates");
   command
-      .text("--worker-server-name", flags.worker_server_name, "NAME",
+      .text("--worker-server-name", flags.workers.server_name, "NAME",
             "The name in those certificates [the host that each advertises]")
       .needs("--worker-ca");
-  command.text("--worker-token-file", flags.worker_token_file, "FILE",
+  command.text("--worker-token-file", flags.workers.client.token_file, "FILE",
                "Holds a token that is an admin's on the workers");
   add_profile(command, flags.profile, "Assumed for a camera that declares none and has never streamed");
   command.number("--spare-workers", flags.spare_workers, "Counted among the workers needed").range(0, 1000);

@@ -8,7 +8,6 @@
 #include "service/api/handlers.h"
 #include "service/cli/listener.h"
 #include "service/cli/process.h"
-#include "service/fleet/worker/worker.h"
 #include "service/model/device_list.h"
 #include "service/model/names.h"
 #include "service/model/version.h"

@@ -4,7 +4,7 @@
 
 #include "service/cli/command.h"
 #include "service/config/serve_options.h"
-#include "service/fleet/worker/worker_options.h"
+#include "service/fleet/worker/worker.h"
 
 namespace ocelli {
 class CameraEditor;

@@ -66,7 +66,8 @@ std::string parameters(const Selector& selector) {
 
 }  // namespace
 
-Cluster Cluster::of_pod(const std::filesystem::path& account) {
+Cluster Cluster::of_pod(std::filesystem::path account) {
+  if (account.empty()) account = "/var/run/secrets/kubernetes.io/serviceaccount";
   std::string host = variable("KUBERNETES_SERVICE_HOST");
   if (host.find(':') != std::string::npos) host = '[' + host + ']';
   Cluster cluster{.server = fmt::format("https://{}:{}", host, variable("KUBERNETES_SERVICE_PORT")),

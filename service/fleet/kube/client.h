@@ -21,12 +21,10 @@ struct Cluster {
   std::filesystem::path token;  // read again as it rotates
   std::string name_space;
 
-  // As a pod finds it: KUBERNETES_SERVICE_HOST and _PORT, and ca.crt, token and namespace in `account`.
-  // Throws `failed_precondition`, naming what is missing.
-  static Cluster of_pod(const std::filesystem::path& account);
+  // As a pod finds it: KUBERNETES_SERVICE_HOST and _PORT, and ca.crt, token and namespace in `account`,
+  // which if empty is the pod's own. Throws `failed_precondition`, naming what is missing.
+  static Cluster of_pod(std::filesystem::path account);
 };
-
-inline constexpr const char* pod_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
 
 // A kind of object, in the cluster's namespace unless it has none.
 struct Kind {

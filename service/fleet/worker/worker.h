@@ -4,12 +4,42 @@
 #include <functional>
 #include <string>
 
+#include "ocelli/v1/config.pb.h"
 #include "service/fleet/worker/lease_holder.h"
 #include "service/fleet/worker/status_writer.h"
 #include "service/fleet/worker/view_replicator.h"
-#include "service/fleet/worker/worker_options.h"
+#include "service/model/address.h"
+#include "service/outputs/sinks/sink_options.h"
 
 namespace ocelli::fleet {
+
+// As on the command line. Empty takes the default.
+struct WorkerFlags {
+  bool enabled = false;
+  std::string name;
+  std::string node;
+  std::string advertise;
+  std::string account;
+  double drain_seconds = 60;
+};
+
+struct WorkerOptions {
+  std::string name;
+  std::string node;
+  std::string address;  // empty for the one on which gRPC listens
+  Seconds drain_timeout;
+  std::shared_ptr<kube::Client> client;
+};
+
+// Gives a configuration a worker's defaults. Throws InvalidSetting if it lists cameras.
+void fit_to_worker(v1::Config& config);
+
+// `grpc` is where the service is to listen. It sends nothing. Throws, naming what is wrong or missing.
+WorkerOptions to_worker_options(const WorkerFlags& flags, const Address& grpc);
+
+SinkFleet sink_fleet(const WorkerOptions& options);
+
+void require_one_device(std::size_t devices);
 
 // A node's part in a fleet: it holds a Lease, runs the Cameras assigned to it, and reports on them. The node
 // must outlive it. Any thread may call it.
