@@ -20,7 +20,6 @@
 #include "service/model/machine_report.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/html_report.h"
-#include "service/tools/planning/local_machine.h"
 #include "service/tools/planning/measure.h"
 #include "service/tools/planning/plan.h"
 

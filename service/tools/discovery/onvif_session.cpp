@@ -1,7 +1,6 @@
 #include "service/tools/discovery/onvif_session.h"
 
 #include <absl/strings/escaping.h>
-#include <curl/curl.h>
 #include <fmt/chrono.h>
 #include <glib.h>
 
@@ -11,6 +10,7 @@
 #include <memory>
 #include <random>
 
+#include "pipeline/base/curl_options.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -140,32 +140,30 @@ OnvifSession::Reply OnvifSession::send(const OnvifCall& call) const {
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(curl_easy_init(), &curl_easy_cleanup);
   CURL* const curl = owner.get();
   std::string answer;
-  curl_easy_setopt(curl, CURLOPT_URL, call.service.text().c_str());
-  curl_easy_setopt(curl, CURLOPT_PROXY, "");
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, connect_timeout_seconds);
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, call_timeout_seconds);
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, message.c_str());
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
-  curl_easy_setopt(curl, CURLOPT_WRITEDATA, &answer);
+  set_option(curl, CURLOPT_URL, call.service.text().c_str());
+  set_option(curl, CURLOPT_PROXY, "");
+  set_option(curl, CURLOPT_NOSIGNAL, 1L);
+  set_option(curl, CURLOPT_CONNECTTIMEOUT, connect_timeout_seconds);
+  set_option(curl, CURLOPT_TIMEOUT, call_timeout_seconds);
+  set_option(curl, CURLOPT_HTTPHEADER, headers.get());
+  set_option(curl, CURLOPT_POSTFIELDS, message.c_str());
+  set_option(curl, CURLOPT_WRITEFUNCTION, collect);
+  set_option(curl, CURLOPT_WRITEDATA, &answer);
   if (proof_ == Proof::http_digest) {
     // Without CURLAUTH_ONLY, the challenge is fetched with an empty body, which cameras take for a bad
     // request.
-    curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_DIGEST | CURLAUTH_ONLY);
-    curl_easy_setopt(curl, CURLOPT_USERNAME, login_.user.c_str());
-    curl_easy_setopt(curl, CURLOPT_PASSWORD, login_.password.c_str());
+    set_option(curl, CURLOPT_HTTPAUTH, CURLAUTH_DIGEST | CURLAUTH_ONLY);
+    set_option(curl, CURLOPT_USERNAME, login_.user.c_str());
+    set_option(curl, CURLOPT_PASSWORD, login_.password.c_str());
   }
   if (const auto result = curl_easy_perform(curl); result != CURLE_OK) {
     throw Error(ErrorCode::unavailable,
                 answer.size() > max_reply_bytes ? "its answer is over 4 MiB" : curl_easy_strerror(result));
   }
 
-  Reply reply;
-  long offered = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
-  curl_easy_getinfo(curl, CURLINFO_HTTPAUTH_AVAIL, &offered);
-  reply.offers_digest = (static_cast<unsigned long>(offered) & CURLAUTH_DIGEST) != 0;
+  Reply reply{
+      .status = info_of<long>(curl, CURLINFO_RESPONSE_CODE),
+      .offers_digest = (info_of<unsigned long>(curl, CURLINFO_HTTPAUTH_AVAIL) & CURLAUTH_DIGEST) != 0};
   if (!reply.body.load_buffer(answer.data(), answer.size())) reply.body.reset();
   return reply;
 }

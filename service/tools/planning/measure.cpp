@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include "ocelli/v1/device.pb.h"
+#include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/calibration/camera_sample.h"
+#include "pipeline/calibration/capacity_estimator.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/decode/routed_decoder.h"
 #include "pipeline/media/bitstream.h"
@@ -15,7 +17,6 @@
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
-#include "service/tools/planning/local_machine.h"
 #include "service/tools/planning/measurement.h"
 #include "service/transport/grpc/grpc_client.h"
 
@@ -171,6 +172,27 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   MeasureResult result{to_report(machine), finished};
   *result.report.mutable_measurement() = std::move(measurement);
   return result;
+}
+
+Machine local_machine(Device& device, const CapacityOptions& options,
+                      const std::function<void()>& before_search) {
+  const bool live = Presence::of(Presence::live_cameras(device.info()));
+  const auto cached = CalibrationCache(options.cache_folder, device.info()).load();
+  if (live && !cached) {
+    throw Error(
+        ErrorCode::failed_precondition,
+        fmt::format("{} has live cameras, which calibration would disturb: give their service's --state "
+                    "folder, or plan from a --report",
+                    device.info().name));
+  }
+  CapacityEstimator estimator(device, options);
+  if (device.info().decode_engines > 0 && !live && !(cached && cached->session_limit.exact)) before_search();
+  estimator.find_decoder_limit();
+  Machine machine = estimator.machine();
+  machine.costs.simulated = false;
+  // What the service's cameras hold now is not the device's own.
+  if (live) machine.limits.fixed[Resource::gpu_memory] = 0;
+  return machine;
 }
 
 }  // namespace ocelli

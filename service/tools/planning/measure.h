@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -7,9 +8,16 @@
 #include "pipeline/calibration/capacity_options.h"
 #include "pipeline/calibration/ramp_step.h"
 #include "pipeline/capture/source.h"
+#include "pipeline/resources/machine.h"
 #include "service/transport/grpc/client_security.h"
 
 namespace ocelli {
+
+// Calibrates the device and searches for its limit on decoders, unless they are cached, and leaves it sharing
+// decoders as the service would. `before_search` is called if that search, of up to a minute, lies ahead.
+// Throws failed_precondition if calibration would disturb live cameras.
+Machine local_machine(Device& device, const CapacityOptions& options,
+                      const std::function<void()>& before_search);
 
 struct MeasureOptions {
   Source input;                       // a clip, or a camera to record a sample of
