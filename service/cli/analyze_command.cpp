@@ -5,18 +5,127 @@
 
 #include "ocelli/v1/report.pb.h"
 #include "pipeline/engine/clip_analysis.h"
-#include "service/cli/clip_outputs.h"
+#include "pipeline/media/still_image.h"
+#include "pipeline/media/video_writer.h"
+#include "pipeline/scene/annotation.h"
+#include "service/cli/client.h"
 #include "service/cli/common_flags.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/model/convert.h"
-#include "service/model/json.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {
+
+namespace fs = std::filesystem;
+
+struct AnalyzeFlags {
+  std::string input;
+  std::string device = "auto";
+  int gpu = 0;
+  std::string decoder = "auto";
+  std::string settings;
+  std::string start_time;
+  std::string events;
+  std::string masks;
+  std::string edges;
+  std::string tracks;
+  std::string video;
+};
+
+void require_distinct(const AnalyzeFlags& flags, const fs::path& input) {
+  const std::vector<std::pair<const char*, fs::path>> paths = {
+      {"the input", input},      {"--settings", flags.settings}, {"--events", flags.events},
+      {"--masks", flags.masks},  {"--edges", flags.edges},       {"--video", flags.video},
+      {"--tracks", flags.tracks}};
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    for (std::size_t j = 0; j < i; ++j) {
+      if (!same_place(paths[i].second, paths[j].second)) continue;
+      throw UsageError(
+          fmt::format("{} would overwrite {}, {}", paths[i].first, paths[j].first, paths[j].second.string()));
+    }
+  }
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error) {
+    throw Error(ErrorCode::unavailable,
+                fmt::format("cannot create {}: {}", folder.string(), error.message()));
+  }
+}
+
+void write_plane(const fs::path& folder, std::int64_t frame, const BitPlane& plane) {
+  const Image image = plane.to_image();
+  OutputFile(folder / fmt::format("{:06}.png", frame)).write(encode_png(image.view()));
+}
+
+// MOTChallenge's last four columns are a confidence and a place in the world, of which -1 is unknown.
+std::string track_rows(const FrameReport& frame) {
+  std::string rows;
+  for (const auto& [id, box] : frame.tracks) {
+    rows +=
+        fmt::format("{},{},{},{},{},{},1,-1,-1,-1\n", frame.frame, id, box.x, box.y, box.width, box.height);
+  }
+  return rows;
+}
+
+// The files that were asked for.
+class ClipOutputs {
+ public:
+  // Opens them all, so that a bad path fails before the work. Refuses one that is an input or another output.
+  ClipOutputs(const AnalyzeFlags& flags, const fs::path& input, const StreamFormat& format)
+      : masks_(flags.masks), edges_(flags.edges) {
+    require_distinct(flags, input);
+    for (const auto& folder : {masks_, edges_, fs::path(flags.events).parent_path(),
+                               fs::path(flags.video).parent_path(), fs::path(flags.tracks).parent_path()}) {
+      make_folder(folder);
+    }
+    if (!flags.video.empty()) {
+      EncoderOptions options{.profile = {.size = format.size}};
+      if (format.declared_fps > 0) options.profile.fps = format.declared_fps;
+      video_.emplace(flags.video, options);
+    }
+    if (!flags.events.empty()) events_.emplace(flags.events);
+    if (!flags.tracks.empty()) tracks_.emplace(flags.tracks);
+  }
+
+  // What write() needs in each report.
+  PictureRequest pictures() const {
+    return {.source = video_.has_value(), .mask = video_ || !masks_.empty(), .edges = !edges_.empty()};
+  }
+
+  void write(const FrameReport& frame) {
+    const auto& pictures = frame.result.pictures;
+    if (!masks_.empty()) write_plane(masks_, frame.frame, pictures->mask);
+    if (!edges_.empty()) write_plane(edges_, frame.frame, pictures->edges);
+    if (tracks_) tracks_->write(track_rows(frame));
+    if (video_) {
+      Image picture = pictures->source;
+      annotate(picture.view(), frame);
+      video_->write(picture.view(), frame.offset);
+    }
+  }
+
+  void write_event(std::string_view line) {
+    if (events_) events_->write(line);
+  }
+
+  void finish() {
+    if (video_) video_->finish();
+  }
+
+ private:
+  fs::path masks_;
+  fs::path edges_;
+  std::optional<OutputFile> events_;
+  std::optional<OutputFile> tracks_;
+  std::optional<VideoWriter> video_;
+};
 
 ClipAnalysis analysis_of(const AnalyzeFlags& flags) {
   // The default start is fixed, so that two runs give the same events.
@@ -117,9 +226,9 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   report.set_decoded_frames(summary.decoded);
   report.set_analyzed_frames(summary.analysed);
   report.set_damaged_frames(summary.damaged);
-  print(output.json ? to_json(report, JsonLayout::indented)
-                    : events.text() + (found.empty() ? "" : "\n") + summary_text(report) +
-                          places_text(analysis.settings, found));
+  show(output, report,
+       events.text() + (found.empty() ? "" : "\n") + summary_text(report) +
+           places_text(analysis.settings, found));
 }
 
 }  // namespace

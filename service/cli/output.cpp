@@ -34,6 +34,15 @@ void remark(std::string_view line) {
   std::fputs(fmt::format("{}\n", line).c_str(), stderr);
 }
 
+bool same_place(const std::filesystem::path& a, const std::filesystem::path& b) {
+  std::error_code error;
+  const auto real = [&](const std::filesystem::path& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), error) / "";
+  };
+  return !a.empty() && !b.empty() &&
+         (std::filesystem::equivalent(a, b, error) || (real(a) == real(b) && !error));
+}
+
 OutputFile::OutputFile(std::filesystem::path path)
     : path_(std::move(path)), file_(std::fopen(path_.c_str(), "wbe")) {
   if (file_ == nullptr) fail_to_write(path_.string());

@@ -14,6 +14,9 @@ void print(std::string_view text);
 // One line to standard error, for what is not the result.
 void remark(std::string_view line);
 
+// Also by way of links, and for files that do not exist yet. An empty path is no place.
+bool same_place(const std::filesystem::path& a, const std::filesystem::path& b);
+
 // A file being written, by one thread. Every failure is thrown, with the file's name.
 class OutputFile {
  public:

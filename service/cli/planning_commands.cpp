@@ -9,14 +9,11 @@
 #include "pipeline/media/profile.h"
 #include "pipeline/simulator/simulator.h"
 #include "service/cli/client.h"
-#include "service/cli/command.h"
 #include "service/cli/common_flags.h"
-#include "service/cli/output.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
 #include "service/model/convert.h"
-#include "service/model/json.h"
 #include "service/model/machine_report.h"
 #include "service/tools/figures.h"
 #include "service/tools/planning/html_report.h"
@@ -59,7 +56,7 @@ std::unique_ptr<Device> open_local_device(const MachineFlags& flags, const Devic
 }
 
 CapacityOptions capacity_options_of(const MachineFlags& flags) {
-  const auto state = flags.state.empty() ? to_options({}).state : std::filesystem::path(flags.state);
+  const auto state = flags.state.empty() ? state_folder_of({}) : std::filesystem::path(flags.state);
   return {.cache_folder = state / "calibration", .share_decoders = flags.share_decoders};
 }
 
@@ -103,10 +100,8 @@ void plan_capacity(const PlanFlags& flags, const Output& output, const DeviceOpe
   PlanOptions options = flags.plan;
   options.share_decoders = flags.machine.share_decoders;
   const v1::Plan plan = make_plan(machine_for(flags, mix, open_device), mix, options);
-  print(output.json ? to_json(plan, JsonLayout::indented) : plan_text(plan));
+  show(output, plan, plan_text(plan));
 }
-
-namespace fs = std::filesystem;
 
 struct MeasureFlags {
   MachineFlags machine;
@@ -123,22 +118,18 @@ struct MeasureFlags {
   std::string html = "capacity-report.html";
 };
 
-void check_flags(const MeasureFlags& flags, const Client& client, bool from_camera) {
+void check_flags(const MeasureFlags& flags, bool from_camera) {
   if (from_camera && !flags.profile.empty())
     throw UsageError("--profile is for a clip; a camera is measured as it sends");
   if (!from_camera && !(flags.input.ca.empty() && flags.input.fingerprint.empty()))
     throw UsageError("--ca and --fingerprint are for a camera, not a clip");
-  as_usage([&] { return Address::parse(client.server, "--server"); });
   if (!flags.profile.empty()) as_usage([&] { return parse_profile(flags.profile); });
-  const auto same = [](const fs::path& one, const fs::path& other) {
-    return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
-  };
   for (const std::string& output : {flags.report, flags.html}) {
     require_writable(output);
-    if (!from_camera && same(output, source_path(flags.input.uri)))
+    if (!from_camera && same_place(output, source_path(flags.input.uri)))
       throw UsageError("a report would replace the clip");
   }
-  if (same(flags.report, flags.html)) throw UsageError("--report and --html name the same file");
+  if (same_place(flags.report, flags.html)) throw UsageError("--report and --html name the same file");
 }
 
 MeasureOptions options_of(const MeasureFlags& flags, const Client& client, bool from_camera) {
@@ -180,7 +171,7 @@ class TerminalListener : public MeasureListener {
 
 void measure_capacity(const MeasureFlags& flags, const Client& client, const DeviceOpener& open_device) {
   const bool from_camera = source_kind(flags.input.uri) != SourceKind::file;
-  check_flags(flags, client, from_camera);
+  check_flags(flags, from_camera);
   const MeasureOptions options = options_of(flags, client, from_camera);
   const auto device = open_local_device(flags.machine, open_device);
   survive_broken_pipes();

@@ -1,5 +1,9 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
+#include "ocelli/v1/probe.pb.h"
+#include "pipeline/decode/probe.h"
 #include "pipeline/media/still_image.h"
 #include "service/cli/client.h"
 #include "service/cli/command.h"
@@ -8,18 +12,47 @@
 #include "service/cli/table.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
-#include "service/tools/probe.h"
 
 namespace ocelli::cli {
 namespace {
+
+using Report = v1::ProbeReport;
+
+// The outcomes list the causes in their order.
+static_assert(Report::FAILED + static_cast<int>(Cause::untrusted) == Report::Outcome_MAX);
+
+// Without its snapshot.
+Report to_report(const Probe& found) {
+  Report report;
+  report.set_outcome(Report::OK);
+  if (found.failure) {
+    report.set_outcome(static_cast<Report::Outcome>(Report::FAILED + static_cast<int>(found.failure->cause)));
+    report.set_reason(printable(found.failure->reason));
+  }
+  if (!found.format) return report;
+  const StreamFormat& format = *found.format;
+  report.set_codec(std::string(to_string(format.codec)));
+  report.set_width(format.size.width);
+  report.set_height(format.size.height);
+  report.set_fps(found.fps);
+  report.set_bits_per_second(found.bits_per_second);
+  if (format.declared_fps > 0) report.set_declared_fps(format.declared_fps);
+  if (found.keyframe_interval) report.set_keyframe_interval_seconds(found.keyframe_interval->count());
+  report.set_first_keyframe_seconds(found.first_keyframe.count());
+  report.set_watched_seconds(found.watched.count());
+  report.set_damaged_frames(found.damaged_units);
+  if (format.codec != Codec::other && found.fps > 0) {
+    report.set_profile(fmt::format("{}x{}@{}:{}", report.width(), report.height(),
+                                   std::max(1L, std::lround(found.fps)), report.codec()));
+  }
+  return report;
+}
 
 struct ProbeFlags {
   SourceFlags camera;
   std::string output = "probe.jpg";
   double seconds = 25;
 };
-
-using Report = v1::ProbeReport;
 
 std::string text_of(const Report& report) {
   if (report.codec().empty()) return {};
