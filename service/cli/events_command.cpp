@@ -5,7 +5,6 @@
 
 #include "service/cli/client.h"
 #include "service/cli/command.h"
-#include "service/cli/event_follower.h"
 #include "service/cli/process.h"
 #include "service/cli/time_flag.h"
 #include "service/cli/views.h"
@@ -13,6 +12,7 @@
 #include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
 namespace {
@@ -29,6 +29,9 @@ struct EventFlags {
 
 constexpr int usual_limit = 100;
 constexpr int page_size = 1000;
+constexpr Seconds heartbeat{5};
+constexpr Seconds silence_limit = 4 * heartbeat;  // a host that loses power closes no connection
+constexpr Seconds retry_interval{0.5};
 
 template <typename Request>
 Request filtered(const EventFlags& flags) {
@@ -100,6 +103,54 @@ class EventPrinter {
   std::size_t camera_width_ = 8;
 };
 
+// A connection that breaks comes as any of these, and a service that has just started may have no stream to
+// spare.
+bool passes(const Error& error) {
+  return error.code() == ErrorCode::unavailable || error.code() == ErrorCode::internal ||
+         error.code() == ErrorCode::resource_exhausted;
+}
+
+// Shows every event once and in order until a stop is asked for. Once the service has answered, it is waited
+// for whenever it goes away, and the stream goes on where it was.
+void follow_events(const Client& client, v1::StreamEventsRequest request, EventPrinter& printer) {
+  request.set_heartbeat_seconds(heartbeat.count());
+  std::string token;
+  std::string unreachable;
+  bool lost = false;
+  bool printing = false;  // output that cannot be written is no reason to connect again
+  Instant heard;
+  const auto take = [&](const v1::StreamEventsResponse& reply) {
+    if (std::exchange(lost, false)) remark("The service is back.");
+    if (reply.missed_events() > 0) {
+      remark(counted(reply.missed_events(), "event") + " missed here: no longer kept by the service");
+    }
+    if (const auto text = unreachable_text(reply.unreachable()); std::exchange(unreachable, text) != text) {
+      remark(text.empty() ? "No worker is missing now." : text + ", whose events will follow.");
+    }
+    printing = true;
+    if (reply.has_event()) printer.show(reply.event());
+    printing = false;
+    token = reply.resume_token();
+    heard = Instant::clock::now();
+    return true;
+  };
+  const auto gone = [&] { return stop_requested() || Instant::clock::now() - heard > silence_limit; };
+  do {
+    try {
+      heard = Instant::clock::now();
+      // A new channel, as one that has failed waits ever longer between its attempts.
+      connect(client)->stream<v1::StreamEventsResponse>(request, {take, gone});
+    } catch (const Error& error) {
+      if (printing || token.empty() || !passes(error)) throw;
+    }
+    if (stop_requested()) return;
+    if (token.empty())
+      throw Error(ErrorCode::unavailable, "the service at " + client.server + " does not answer");
+    if (!std::exchange(lost, true)) remark("The service has gone; waiting for it to come back.");
+    request.set_resume_token(token);
+  } while (!wait_for_stop(retry_interval));
+}
+
 void show_events(const EventFlags& flags, const Client& client) {
   if (flags.limit.value_or(0) < 0) throw UsageError("--limit must not be negative");
   auto api = connect(client);
@@ -127,7 +178,7 @@ void show_events(const EventFlags& flags, const Client& client) {
   }
   stop_on_signal();
   api.reset();
-  follow_events(client, request, [&](const v1::Event& event) { printer.show(event); });
+  follow_events(client, request, printer);
 }
 
 }  // namespace
