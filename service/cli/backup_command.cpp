@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/report.pb.h"
-#include "service/cli/command.h"
-#include "service/cli/output.h"
+#include "service/cli/client.h"
 #include "service/config/serve_options.h"
-#include "service/model/json.h"
 #include "service/model/text.h"
 #include "service/store/backup.h"
 #include "service/store/restore.h"
@@ -36,11 +34,10 @@ void backup(const BackupFlags& flags, const Output& output) {
   report.set_size_bytes(summary.bytes);
   const auto files =
       whole ? fmt::format(", with {} of views and evidence,", counted(summary.files, "file")) : "";
-  print(output.json
-            ? to_json(report, JsonLayout::indented)
-            : fmt::format("Saved {} and {}{} from {} to {} ({}).\n", counted(summary.cameras, "camera"),
-                          counted(summary.events, "event"), files, printable(state.string()),
-                          printable(flags.file), bytes(static_cast<double>(summary.bytes))));
+  show(output, report,
+       fmt::format("Saved {} and {}{} from {} to {} ({}).\n", counted(summary.cameras, "camera"),
+                   counted(summary.events, "event"), files, printable(state.string()), printable(flags.file),
+                   bytes(static_cast<double>(summary.bytes))));
 }
 
 void restore_backup(const BackupFlags& flags, const Output& output) {

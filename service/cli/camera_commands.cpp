@@ -5,13 +5,16 @@
 #include "service/cli/camera_flags.h"
 #include "service/cli/client.h"
 #include "service/cli/command.h"
-#include "service/cli/inventory_commands.h"
 #include "service/cli/views.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/camera_list.h"
 
 namespace ocelli::cli {
+
+// In inventory_commands.cpp.
+void add_import_and_export(const Command& cameras);
+
 namespace {
 
 std::string name_of(const std::string& id) {

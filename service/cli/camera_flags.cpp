@@ -4,7 +4,7 @@
 
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
-#include "service/cli/period_text.h"
+#include "service/cli/time_flag.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"

@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 
-#include "service/cli/period_text.h"
 #include "service/cli/views.h"
 #include "service/model/convert.h"
 #include "service/model/evidence_policy.h"
@@ -17,10 +16,6 @@
 
 namespace ocelli::cli {
 namespace {
-
-std::string state_text(v1::Camera::State state) {
-  return v1::Camera::State_Name(state);
-}
 
 std::string age(const google::protobuf::Timestamp& time) {
   if (time.seconds() == 0) return {};  // in a fleet, only a worker that answers knows it
@@ -43,10 +38,6 @@ std::string stream_text(const v1::Camera& camera) {
   if (!camera.has_stream()) return {};
   const auto& stream = camera.stream();
   return fmt::format("{} {:.1f} fps {}", size_text(stream.size()), stream.fps(), stream.codec());
-}
-
-std::string decoder_text(v1::Camera::Decoder decoder) {
-  return decoder == v1::Camera::DECODER_UNSPECIFIED ? "" : lower_case(v1::Camera::Decoder_Name(decoder));
 }
 
 std::string route_text(const v1::Camera& camera) {
@@ -167,7 +158,7 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
     const auto& window = camera.real_time();
     table.add(
         {camera_id(camera.name()),
-         {state_text(camera.state()), tone_of(camera.state())},
+         {v1::Camera::State_Name(camera.state()), tone_of(camera.state())},
          age(camera.state_time()),
          camera.has_priority() ? std::to_string(camera.priority()) : "",
          camera.worker(),
@@ -183,7 +174,7 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
   }
   std::vector<std::string> totals;
   for (const auto& [state, cameras] : states)
-    totals.push_back(count(cameras) + " " + lower_case(state_text(state)));
+    totals.push_back(count(cameras) + " " + lower_case(v1::Camera::State_Name(state)));
   return fmt::format("{}\n{}: {}\n", table.text(), counted(list.cameras_size(), "camera"),
                      join(totals, ", "));
 }
@@ -198,8 +189,8 @@ std::string camera_details(const v1::Camera& camera) {
   add("User", camera.user());
   add("Password", camera.password_set() ? "set" : "");
   const auto lasted = camera.has_state_time() ? " for " + age(camera.state_time()) : "";
-  add("State",
-      {with_reason(state_text(camera.state()) + lasted, camera.state_reason()), tone_of(camera.state())});
+  add("State", {with_reason(v1::Camera::State_Name(camera.state()) + lasted, camera.state_reason()),
+                tone_of(camera.state())});
   add("Worker", camera.worker());
   add("Nodes", selector_text(camera));
   add("Device", camera.active_device());
@@ -212,8 +203,9 @@ std::string camera_details(const v1::Camera& camera) {
                               rate(camera.stream().bits_per_second(), "b/s"),
                               size_text(camera.stream().analysis_size())));
   }
-  const auto choice =
-      camera.decoder() == v1::Camera::DECODER_UNSPECIFIED ? "auto" : decoder_text(camera.decoder());
+  const auto choice = camera.decoder() == v1::Camera::DECODER_UNSPECIFIED
+                          ? "auto"
+                          : lower_case(v1::Camera::Decoder_Name(camera.decoder()));
   const auto active = route_text(camera);
   add("Decoder", active.empty() || active == choice
                      ? choice

@@ -212,7 +212,7 @@ void Command::add_access() const {
 }
 
 int parse_and_run(int argc, const char* const* argv, const DeviceOpener& open_device,
-                  const std::function<void(const Command& program)>& add_commands) {
+                  std::initializer_list<void (*)(const Command& program)> add_commands) {
   Client client;
   CLI::App app{"Ocelli watches cameras for motion, and says how many more a GPU can take.", "ocelli"};
   app.set_version_flag("--version", std::string("ocelli ") + version());
@@ -222,7 +222,7 @@ int parse_and_run(int argc, const char* const* argv, const DeviceOpener& open_de
   program.add_server();
   program.add_access();
   add_client_environment(app, client);
-  add_commands(program);
+  for (const auto add : add_commands) add(program);
   try {
     app.parse(argc, argv);
     if (!app.get_subcommands().empty()) return 0;

@@ -129,9 +129,9 @@ class Command {
   const DeviceOpener* open_device_;
 };
 
-// Parses the arguments of the program that `add_commands` describes, and runs the command that they name.
+// Parses the arguments of the program that `add_commands` describe, and runs the command that they name.
 // Returns the exit code: 0 done, 1 failed, 2 wrong usage. A failure is one message on standard error.
 int parse_and_run(int argc, const char* const* argv, const DeviceOpener& open_device,
-                  const std::function<void(const Command& program)>& add_commands);
+                  std::initializer_list<void (*)(const Command& program)> add_commands);
 
 }  // namespace ocelli::cli

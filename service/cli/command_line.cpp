@@ -1,10 +1,7 @@
 #include "service/cli/command_line.h"
 
 #include "service/cli/command.h"
-#include "service/cli/output.h"
 #include "service/cli/process.h"
-#include "service/cli/reference.h"
-#include "service/fleet/camera_definition.h"
 
 namespace ocelli {
 namespace cli {
@@ -23,36 +20,20 @@ void add_backup(const Command& program);
 void add_analyze(const Command& program);
 void add_simulate(const Command& program);
 void add_discover(const Command& program);
+void add_reference(const Command& program);
 void add_doctor(const Command& program);
 void add_health(const Command& program);
 
-namespace {
-
-void add_reference(const Command& program) {
-  const auto add = [&](const char* name, const char* help, const std::function<std::string()>& text) {
-    program.add_command(name, help).on_run([text] { print(text()); });
-  };
-  add("crd", "Print the definitions of a fleet's resources, for 'kubectl apply -f -'",
-      fleet::camera_definition);
-  add("manual", "Print the manual page, for 'man -l -'", [program] { return manual_page(program.parser()); });
-  add("completion", "Print the completion for bash", [program] { return bash_completion(program.parser()); });
-}
-
-// In the order of the help.
-void add_commands(const Command& program) {
-  for (const auto add : {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events,
-                         add_snapshot, add_evidence, add_probe, add_backup, add_analyze, add_simulate,
-                         add_discover, add_reference, add_doctor, add_health}) {
-    add(program);
-  }
-}
-
-}  // namespace
 }  // namespace cli
 
 int run_command_line(int argc, const char* const* argv, const DeviceOpener& open_device) {
-  cli::prepare_process();
-  return cli::parse_and_run(argc, argv, open_device, cli::add_commands);
+  using namespace cli;
+  prepare_process();
+  // In the order of the help.
+  return parse_and_run(argc, argv, open_device,
+                       {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events,
+                        add_snapshot, add_evidence, add_probe, add_backup, add_analyze, add_simulate,
+                        add_discover, add_reference, add_doctor, add_health});
 }
 
 }  // namespace ocelli

@@ -1,5 +1,3 @@
-#include "service/cli/reference.h"
-
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
@@ -7,26 +5,31 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "service/cli/command.h"
+#include "service/cli/output.h"
+#include "service/fleet/camera_definition.h"
 #include "service/model/text.h"
 #include "service/model/version.h"
 
+// The manual and the completion are written from the tree of commands that parses the command line, so they
+// cannot go stale.
 namespace ocelli::cli {
 namespace {
 
-struct Command {
+struct NamedCommand {
   std::string path;  // "ocelli cameras add"
   const CLI::App* app;
 };
 
-void gather(const Command& command, std::vector<Command>& all) {
+void gather(const NamedCommand& command, std::vector<NamedCommand>& all) {
   all.push_back(command);
   for (const auto* inner : command.app->get_subcommands({})) {
     gather({command.path + " " + inner->get_name(), inner}, all);
   }
 }
 
-std::vector<Command> commands_of(const CLI::App& program) {
-  std::vector<Command> all;
+std::vector<NamedCommand> commands_of(const CLI::App& program) {
+  std::vector<NamedCommand> all;
   gather({program.get_name(), &program}, all);
   return all;
 }
@@ -55,7 +58,7 @@ bool repeats(const CLI::Option& option, const CLI::App& program) {
   return first != nullptr && first != &option && first->get_description() == option.get_description();
 }
 
-std::string manual_section(const Command& command, const CLI::App& program) {
+std::string manual_section(const NamedCommand& command, const CLI::App& program) {
   std::string usage = command.path;
   std::string options;
   for (const auto* option : command.app->get_options()) {
@@ -82,8 +85,6 @@ std::string value_completion(const std::string& value) {
   if (value == "DIR") return "-d";
   return value.starts_with("FILE") ? "-f" : "-W ''";
 }
-
-}  // namespace
 
 std::string manual_page(const CLI::App& program) {
   auto page = fmt::format(R"(.TH OCELLI 1 "" "Ocelli {}" "User Commands"
@@ -154,6 +155,18 @@ _ocelli() {{
 complete -F _ocelli ocelli
 )sh",
                      join(paths, " | "), words, values);
+}
+
+}  // namespace
+
+void add_reference(const Command& program) {
+  const auto add = [&](const char* name, const char* help, const std::function<std::string()>& text) {
+    program.add_command(name, help).on_run([text] { print(text()); });
+  };
+  add("crd", "Print the definitions of a fleet's resources, for 'kubectl apply -f -'",
+      fleet::camera_definition);
+  add("manual", "Print the manual page, for 'man -l -'", [program] { return manual_page(program.parser()); });
+  add("completion", "Print the completion for bash", [program] { return bash_completion(program.parser()); });
 }
 
 }  // namespace ocelli::cli

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <google/protobuf/timestamp.pb.h>
-
 #include <optional>
 #include <string>
 
+#include "ocelli/v1/camera.pb.h"
 #include "vision/time.h"
 
 // Times as people type and read them: in their own zone.
@@ -31,5 +30,10 @@ TimeRange parse_time_range(const std::string& since, const std::string& until);
 std::string time_text(const google::protobuf::Timestamp& time);
 // The local zone, by its name or else its abbreviation.
 std::string zone_text();
+
+// A schedule's period, such as "mon-fri,sun 18:00-08:00". Without days it is every day, and without times the
+// whole day. Throws UsageError.
+v1::Schedule::Period parse_period(const std::string& text);
+std::string period_text(const v1::Schedule::Period& period);
 
 }  // namespace ocelli::cli

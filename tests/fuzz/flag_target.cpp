@@ -1,7 +1,6 @@
 // Values of flags, most of which are also settings.
 #include "pipeline/media/profile.h"
 #include "service/cli/command.h"
-#include "service/cli/period_text.h"
 #include "service/cli/time_flag.h"
 #include "service/model/convert.h"
 #include "service/model/device_list.h"
