@@ -64,6 +64,11 @@ class PlanningTest(CameraTest):
             self.assertIn("Saved capacity-report.json", self.measure(uri, "--sample", "1", *trust).stderr)
         self.refuse(["capacity", "measure", "walk.mp4", "--ca", "own.pem"], "not a clip", code=2)
 
+    def test_no_report_replaces_the_clip_under_another_name(self):
+        (self.folder / "report.json").hardlink_to(self.folder / self.write("own.mp4", "footage"))
+        for name in "own.mp4", "report.json":
+            self.assertIn("a report would replace the clip", self.measure("own.mp4", "--report", name).stderr)
+
     def test_leaves_a_device_with_live_cameras_alone(self):
         service = Service(self)
         service.text("cameras", "add", "door", self.simulated())

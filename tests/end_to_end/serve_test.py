@@ -6,7 +6,7 @@ import struct
 import subprocess
 import unittest
 
-from program import ANY_PORT, Background, ProgramTest, Service, eventually, needs
+from program import ANY_PORT, BUILD, PATIENCE, Background, ProgramTest, Service, eventually, needs
 
 
 class ServeTest(ProgramTest):
@@ -63,6 +63,16 @@ class ServeTest(ProgramTest):
         self.assertNotIn("door", service.page("/metrics"))
         self.assertEqual(simulator.stop(), 0)
         self.assertGreater(int(simulator.next(lambda report: report["stopped"])["sent_frames"]), 0)
+
+    def test_a_follower_that_cannot_print_gives_up(self):
+        service = Service(self, "--media-root", ".")
+        service.text("cameras", "add", "a", self.clip())
+        command = [BUILD / "ocelli", "events", "--follow", "--limit", "0", "--server", service.grpc]
+        with open("/dev/full", "w") as full:
+            result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True,
+                                    env=self.environment, timeout=PATIENCE)
+        self.assertEqual(result.returncode, 1, result.stderr)
+        self.assertIn("cannot write the output", result.stderr)
 
     def test_an_acknowledged_change_survives_a_kill(self):
         service = Service(self, "--media-root", ".")
