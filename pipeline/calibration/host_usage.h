@@ -1,11 +1,9 @@
 #pragma once
 
-#include "vision/time.h"
+#include "pipeline/base/cpu_time.h"
 
 namespace ocelli {
 
-// Of all this process's threads, since it started.
-Seconds process_cpu_time();
 // Resident, after handing freed memory back to the system, so that two readings differ by what is really
 // held.
 double held_bytes();

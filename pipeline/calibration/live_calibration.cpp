@@ -7,10 +7,10 @@
 
 #include "pipeline/calibration/host_usage.h"
 #include "pipeline/calibration/measurements.h"
-#include "pipeline/calibration/metered_simulator.h"
 #include "pipeline/calibration/samples.h"
 #include "pipeline/engine/engine.h"
 #include "pipeline/resources/cost_model.h"
+#include "pipeline/simulator/simulator.h"
 #include "pipeline/simulator/simulator_clip.h"
 #include "vision/host.h"
 
@@ -36,7 +36,7 @@ struct FrameSeconds {
   double rest = 0;  // of the process
 };
 
-FrameSeconds meter(const MeteredSimulator& simulator, const std::atomic<int>& frames) {
+FrameSeconds meter(const Simulator& simulator, const std::atomic<int>& frames) {
   std::this_thread::sleep_for(settling);
   const int first = frames;
   const Seconds all = process_cpu_time();
@@ -81,7 +81,7 @@ CaptureRun run_capture(Size size) {
   const int cameras = std::clamp(4 * host_threads(), 8, 64);
   const auto sample = calibration_sample(Codec::h264, size);
   const StreamInfo profile = profile_of(sample);
-  const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
+  const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
   Arrivals arrivals;
   std::deque<CaptureCounter> counters;
   CaptureSupervisor supervisor;
@@ -89,7 +89,7 @@ CaptureRun run_capture(Size size) {
   const double descriptors = host_usage().descriptors;
   std::vector<std::unique_ptr<Capture>> captures;
   for (int i = 1; i <= cameras; ++i) {
-    captures.push_back(supervisor.open({simulator->uri(i)}, counters.emplace_back(arrivals)));
+    captures.push_back(supervisor.open({simulator.uri(i)}, counters.emplace_back(arrivals)));
   }
   wait_until([&] { return arrivals.cameras == cameras; });
   // One descriptor of each camera is the simulator's.
@@ -123,10 +123,10 @@ double engine_seconds(Device& device, const Calibration& calibration) {
   const int cameras = std::min(2 * host_threads(), 32);
   const auto sample = calibration_sample(Codec::h264, small_sample);
   const Workload workload{profile_of(sample)};
-  const MeteredSimulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
+  const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
   FrameCounter counter;
   Engine engine(device, counter, {.shedding = false});
-  for (int i = 1; i <= cameras; ++i) engine.add({fmt::format("calibration-{}", i), {simulator->uri(i)}});
+  for (int i = 1; i <= cameras; ++i) engine.add({fmt::format("calibration-{}", i), {simulator.uri(i)}});
   wait_until([&] {
     return std::ranges::all_of(engine.cameras(),
                                [](const auto& camera) { return camera.frames.analysed > 2; });

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "pipeline/calibration/host_usage.h"
-#include "pipeline/calibration/metered_simulator.h"
+#include "pipeline/simulator/simulator.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -78,12 +78,12 @@ int analysing(const std::vector<CameraStatus>& cameras) {
 
 RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, int cameras,
                   const RampOptions& options) {
-  const MeteredSimulator simulator(clip, {cameras, "127.0.0.1:0", options.window});
+  const Simulator simulator(clip, {cameras, "127.0.0.1:0", options.window});
   FailureListener listener;
   Engine engine(device, listener,
                 {.latency_budget = options.latency_budget, .window = options.window, .shedding = false});
   for (int i = 1; i <= cameras; ++i) {
-    engine.add({fmt::format("cam{}", i), {simulator->uri(i)}, options.decoder, options.analysis});
+    engine.add({fmt::format("cam{}", i), {simulator.uri(i)}, options.decoder, options.analysis});
   }
 
   // A phase lasts for `time`, unless `done` reaches 1 first.
@@ -110,7 +110,7 @@ RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, int camer
   const Reading end = read();
 
   RampStep step = step_between(start, end);
-  step.simulator_lateness = simulator->status().lateness_p99;
+  step.simulator_lateness = simulator.status().lateness_p99;
   judge_step(step, std::min(analysing(start.cameras), analysing(end.cameras)));
   return step;
 }

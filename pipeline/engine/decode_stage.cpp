@@ -1,6 +1,6 @@
 #include "pipeline/engine/decode_stage.h"
 
-#include <ctime>
+#include "pipeline/base/cpu_time.h"
 
 namespace ocelli {
 
@@ -98,9 +98,7 @@ RoutedDecoder::PictureHandler DecodeStage::copy_and_deliver() {
 // In software it stands still while the thread waits for a core.
 Seconds DecodeStage::clock() const {
   if (in_hardware_) return Instant::clock::now().time_since_epoch();
-  timespec time{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+  return cpu_time_of(CLOCK_THREAD_CPUTIME_ID);
 }
 
 }  // namespace ocelli

@@ -16,6 +16,7 @@ class Pacer {
   // From now on only the pacer calls the feed, until it ends or is destroyed.
   void add(const std::shared_ptr<SimulatedFeed>& feed);
   int feeds() const;
+  pthread_t thread() { return thread_.native_handle(); }
 
  private:
   void run(const std::stop_token& stop);

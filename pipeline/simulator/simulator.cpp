@@ -1,7 +1,9 @@
 #include "pipeline/simulator/simulator.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
 
+#include "pipeline/base/cpu_time.h"
 #include "pipeline/simulator/listener.h"
 #include "pipeline/simulator/rtsp_session.h"
 #include "vision/error.h"
@@ -10,6 +12,12 @@ namespace ocelli {
 namespace {
 
 constexpr int cameras_per_pacer = 128;  // under half a core at 1080p
+
+Seconds thread_cpu_time(pthread_t thread) {
+  clockid_t clock{};
+  pthread_getcpuclockid(thread, &clock);
+  return cpu_time_of(clock);
+}
 
 }  // namespace
 
@@ -34,6 +42,12 @@ class Simulator::Impl {
     SimulatorStatus status = cameras_.lateness.status(std::chrono::steady_clock::now());
     for (const Pacer& pacer : pacers_) status.playing += pacer.feeds();
     return status;
+  }
+
+  Seconds cpu_time() {
+    Seconds sum = thread_cpu_time(thread_.native_handle());
+    for (Pacer& pacer : pacers_) sum += thread_cpu_time(pacer.thread());
+    return sum;
   }
 
  private:
@@ -98,6 +112,10 @@ std::string Simulator::uri(int camera) const {
 
 SimulatorStatus Simulator::status() const {
   return impl_->status();
+}
+
+Seconds Simulator::cpu_time() const {
+  return impl_->cpu_time();
 }
 
 }  // namespace ocelli

@@ -41,6 +41,8 @@ class Simulator {
   int port() const;
   std::string uri(int camera) const;  // counted from 1
   SimulatorStatus status() const;
+  // Of its threads, by which it can be told from the rest of the process.
+  Seconds cpu_time() const;
 
  private:
   class Impl;
