@@ -20,16 +20,11 @@ constexpr int streams_per_engine = 4;
 
 Clip encoded_footage(Session& session, Codec codec) {
   constexpr int frames = 50;  // one keyframe interval
-  Encoder encoder({.profile = {.size = full_hd, .fps = camera_fps, .codec = codec}});
   const std::span<const Image> footage = session.footage().at(full_hd);
-  Clip clip;
-  for (int i = 0; i < frames; ++i) {
-    const FrameView frame = footage[swing(i, static_cast<int>(footage.size()))].view();
-    std::ranges::move(encoder.encode(frame, std::chrono::round<MediaTime>(Seconds(i / camera_fps))),
-                      std::back_inserter(clip));
-  }
-  std::ranges::move(encoder.finish(), std::back_inserter(clip));
-  return clip;
+  return encode_frames({.profile = {.size = full_hd, .fps = camera_fps, .codec = codec}}, frames, [&](int i) {
+    return TimedFrame{footage[swing(i, static_cast<int>(footage.size()))],
+                      std::chrono::round<MediaTime>(Seconds(i / camera_fps))};
+  });
 }
 
 Clip load_clip(Session& session, Codec codec) {

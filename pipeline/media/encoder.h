@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <vector>
 
 #include "pipeline/media/profile.h"
@@ -16,23 +16,16 @@ struct EncoderOptions {
   int reference_frames = 1;
 };
 
-// Encodes frames into access units in memory, the same every time up to 640x480. H.264 and H.265 cannot hold
-// an odd side, so they repeat the last row or column. One thread at a time.
-class Encoder {
- public:
-  // Throws `unsupported`, naming the missing GStreamer element.
-  explicit Encoder(const EncoderOptions& options);
-  ~Encoder();
-
-  // Takes a gray or NV12 host frame, scaled if it is not of the profile's size. Returns the access units that
-  // are ready, in decoding order.
-  std::vector<AccessUnit> encode(FrameView frame, MediaTime time);
-  // Returns the rest. Nothing may follow.
-  std::vector<AccessUnit> finish();
-
- private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+// A gray or NV12 host frame, which is scaled if it is not of the profile's size.
+struct TimedFrame {
+  Image image;
+  MediaTime time{};
 };
+
+// Encodes `count` frames into access units in decoding order, the same every time up to 640x480. H.264 and
+// H.265 cannot hold an odd side, so they repeat the last row or column. Throws `unsupported`, naming the
+// missing GStreamer element.
+std::vector<AccessUnit> encode_frames(const EncoderOptions& options, int count,
+                                      const std::function<TimedFrame(int)>& frame_at);
 
 }  // namespace ocelli

@@ -16,7 +16,7 @@ class VideoWriter {
   // Completes the file if finish() was not called, and keeps quiet about failure.
   ~VideoWriter();
 
-  // Takes what Encoder::encode() does. The file starts at the first frame's time; a time that does not
+  // Takes what encode_frames() does. The file starts at the first frame's time; a time that does not
   // advance is moved just past the one before.
   void write(FrameView frame, MediaTime time);
   // Completes the file. Nothing may follow.

@@ -38,52 +38,38 @@ std::string describe(const GstCaps* rtp) {
          text.get();
 }
 
-class Packetizer {
- public:
-  explicit Packetizer(Codec codec) : payloader_(graph_.add(payloader_for(codec))), inlet_(payloader_) {
-    outlet_.attach(gst::source_pad(payloader_).get());
-    graph_.start();
-  }
-  ~Packetizer() { graph_.stop(); }
-
-  void replace_bytes(AccessUnit& unit) {
-    if (std::exchange(format_, unit.format) != unit.format) {
-      inlet_.set_caps(gst::Owner<GstCaps>(gst_caps_from_string(format_->description.c_str())).get());
-    }
-    packets_.clear();
-    if (inlet_.push(gst::buffer_of(unit)) != GST_FLOW_OK || packets_.empty()) {
-      throw Error(ErrorCode::unsupported, "the clip has a frame that RTP cannot carry");
-    }
-    if (description_.empty()) description_ = describe(caps_.get());
-    const auto kept = std::make_shared<const Bytes>(packets_);
-    unit.bytes = *kept;
-    unit.owner = kept;
-  }
-
-  const std::string& description() const { return description_; }
-
- private:
-  gst::Graph graph_;
-  GstElement* const payloader_;
-  gst::Inlet inlet_;
-  gst::Outlet outlet_{"application/x-rtp",
-                      {[this](GstCaps* caps) { caps_.reset(gst_caps_ref(caps)); },
-                       [this](gst::Owner<GstBuffer> packet) {
-                         append_packet(packets_, packet.get());
-                         return GST_FLOW_OK;
-                       }}};
-  std::shared_ptr<const StreamFormat> format_;
-  gst::Owner<GstCaps> caps_;
-  Bytes packets_;
-  std::string description_;
-};
-
 }  // namespace
 
 RtpClip packetize(std::vector<AccessUnit> units) {
-  Packetizer packetizer(Timeline(units).unit(0).format->codec);
-  for (AccessUnit& unit : units) packetizer.replace_bytes(unit);
-  return {Timeline(std::move(units)), packetizer.description()};
+  gst::Owner<GstCaps> rtp_caps;
+  Bytes packets;
+  gst::Outlet outlet("application/x-rtp", {[&](GstCaps* caps) { rtp_caps.reset(gst_caps_ref(caps)); },
+                                           [&](gst::Owner<GstBuffer> packet) {
+                                             append_packet(packets, packet.get());
+                                             return GST_FLOW_OK;
+                                           }});
+  gst::Graph graph;  // after the outlet, so that it stops first
+  GstElement* payloader = graph.add(payloader_for(Timeline(units).unit(0).format->codec));
+  gst::Inlet inlet(payloader);
+  outlet.attach(gst::source_pad(payloader).get());
+  graph.start();
+
+  std::shared_ptr<const StreamFormat> format;
+  std::string description;
+  for (AccessUnit& unit : units) {
+    if (std::exchange(format, unit.format) != unit.format) {
+      inlet.set_caps(gst::Owner<GstCaps>(gst_caps_from_string(format->description.c_str())).get());
+    }
+    packets.clear();
+    if (inlet.push(gst::buffer_of(unit)) != GST_FLOW_OK || packets.empty()) {
+      throw Error(ErrorCode::unsupported, "the clip has a frame that RTP cannot carry");
+    }
+    if (description.empty()) description = describe(rtp_caps.get());
+    const auto kept = std::make_shared<const Bytes>(packets);
+    unit.bytes = *kept;
+    unit.owner = kept;
+  }
+  return {Timeline(std::move(units)), description};
 }
 
 }  // namespace ocelli

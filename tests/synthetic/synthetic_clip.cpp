@@ -14,14 +14,7 @@ EncoderOptions encoding_of(const SyntheticScene& scene, Codec codec) {
 }
 
 std::vector<AccessUnit> encode_scene(const SyntheticScene& scene, int frames, const EncoderOptions& options) {
-  Encoder encoder(options);
-  std::vector<AccessUnit> units;
-  const auto keep = [&](const std::vector<AccessUnit>& more) {
-    units.insert(units.end(), more.begin(), more.end());
-  };
-  for (int i = 0; i < frames; ++i) keep(encoder.encode(scene.frame(i).view(), scene.time(i)));
-  keep(encoder.finish());
-  return units;
+  return encode_frames(options, frames, [&](int i) { return TimedFrame{scene.frame(i), scene.time(i)}; });
 }
 
 void write_scene(const std::filesystem::path& path, const SyntheticScene& scene, int frames,
