@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/resources/fleet/reasons.h"
 #include "pipeline/resources/no_room.h"
 
 namespace ocelli {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -13,7 +14,9 @@ namespace ocelli {
 
 inline constexpr int no_worker = -1;
 
-bool matches(const NodeLabels& selector, const NodeLabels& labels);
+inline bool matches(const NodeLabels& selector, const NodeLabels& labels) {
+  return std::ranges::includes(labels, selector);
+}
 
 struct FleetWorker {
   enum class State {
@@ -35,9 +38,15 @@ struct FleetWorker {
   const CameraCost* cost_of(const CameraClass& camera) const { return costs ? costs->of(camera) : nullptr; }
   bool decodes(const CameraClass& camera) const { return cost_of(camera) != nullptr; }
   // Beside what `pool` holds. It does not look at the selector.
-  bool fits(const CameraClass& camera, const ResourcePool& pool) const;
+  bool fits(const CameraClass& camera, const ResourcePool& pool) const {
+    const CameraCost* const cost = cost_of(camera);
+    return cost != nullptr && pool.fits(*cost);
+  }
   // For a camera that it decodes, and that does not fit.
-  Shortfall shortfall(const CameraClass& camera, const ResourcePool& pool) const;
+  Shortfall shortfall(const CameraClass& camera, const ResourcePool& pool) const {
+    const CameraCost& cost = *cost_of(camera);
+    return pool.shortfall(cost, pool.next(cost).route).value();
+  }
 };
 
 // A worker has parked a camera, so the camera does not go back until that worker runs fewer than it did then.

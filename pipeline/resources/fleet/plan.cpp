@@ -5,8 +5,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "pipeline/resources/fleet/reasons.h"
-
 namespace ocelli {
 namespace {
 

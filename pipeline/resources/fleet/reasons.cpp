@@ -1,23 +1,16 @@
-#include "pipeline/resources/fleet/reasons.h"
-
+#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "pipeline/media/profile.h"
+#include "pipeline/resources/fleet/fleet_pools.h"
 
 namespace ocelli {
 namespace {
 
 // Enough to find the commonest lack, without pricing every class on every worker once more.
 constexpr int asked_workers = 16;
-
-std::string to_string(const NodeLabels& selector) {
-  std::string text;
-  for (const auto& [key, value] : selector)
-    text += fmt::format("{}{}={}", text.empty() ? "" : ",", key, value);
-  return text;
-}
 
 std::vector<std::string> lack_of_room(const CameraClass& camera, const std::string& where,
                                       const PerResource<int>& short_of) {
@@ -54,7 +47,8 @@ std::vector<std::string> reasons_against(const CameraClass& camera, const FleetP
     if (pools.fits(i, camera)) return {};
     ++short_of[worker.shortfall(camera, pools.pool(i)).resource];
   }
-  const std::string where = camera.selector.empty() ? "" : " on a node with " + to_string(camera.selector);
+  const std::string labels = absl::StrJoin(camera.selector, ",", absl::PairFormatter("="));
+  const std::string where = labels.empty() ? "" : " on a node with " + labels;
   if (decoding > 0) return lack_of_room(camera, where, short_of);
   if (lasting > 0) {
     const StreamInfo& stream = camera.workload.stream;
