@@ -48,26 +48,19 @@ FrameSeconds meter(const Simulator& simulator, const std::atomic<int>& frames) {
   return {sent, std::max(0.0, (process_cpu_time() - all).count() / count - sent)};
 }
 
-// Counts the frames of all cameras, and the cameras that have had one.
-struct Arrivals {
-  std::atomic<int> frames = 0;
-  std::atomic<int> cameras = 0;
-};
-
-class CaptureCounter : public CaptureListener {
- public:
-  explicit CaptureCounter(Arrivals& arrivals) : arrivals_(arrivals) {}
+// Of one camera, whose frames it adds to those of all.
+struct CaptureCounter : CaptureListener {
+  explicit CaptureCounter(std::atomic<int>& all) : frames(all) {}
 
   void on_state(CameraState, const std::string&) override {}
   void on_damaged_access_unit() override {}
   void on_access_unit(AccessUnit) override {
-    ++arrivals_.frames;
-    if (!std::exchange(heard_, true)) ++arrivals_.cameras;
+    ++frames;
+    heard = true;
   }
 
- private:
-  Arrivals& arrivals_;
-  bool heard_ = false;
+  std::atomic<int>& frames;
+  std::atomic<bool> heard = false;
 };
 
 struct CaptureRun {
@@ -82,18 +75,18 @@ CaptureRun run_capture(Size size) {
   const auto sample = calibration_sample(Codec::h264, size);
   const StreamInfo profile = profile_of(sample);
   const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
-  Arrivals arrivals;
+  std::atomic<int> frames = 0;
   std::deque<CaptureCounter> counters;
   CaptureSupervisor supervisor;
   const double bytes = held_bytes();
   const double descriptors = host_usage().descriptors;
   std::vector<std::unique_ptr<Capture>> captures;
   for (int i = 1; i <= cameras; ++i) {
-    captures.push_back(supervisor.open({simulator.uri(i)}, counters.emplace_back(arrivals)));
+    captures.push_back(supervisor.open({simulator.uri(i)}, counters.emplace_back(frames)));
   }
-  wait_until([&] { return arrivals.cameras == cameras; });
+  wait_until([&] { return std::ranges::all_of(counters, &CaptureCounter::heard); });
   // One descriptor of each camera is the simulator's.
-  return {meter(simulator, arrivals.frames), static_cast<double>(profile.bits_per_second) / profile.fps,
+  return {meter(simulator, frames), static_cast<double>(profile.bits_per_second) / profile.fps,
           std::max(0.0, held_bytes() - bytes) / cameras,
           std::max(1.0, std::round((host_usage().descriptors - descriptors) / cameras) - 1)};
 }

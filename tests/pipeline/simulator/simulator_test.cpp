@@ -5,6 +5,7 @@
 
 #include <list>
 
+#include "pipeline/base/cpu_time.h"
 #include "tests/pipeline/capture/capture_fixture.h"
 #include "vision/error.h"
 
@@ -98,6 +99,21 @@ TEST_F(SimulatorTest, AClientThatStopsReadingMakesItLate) {
   }));
   close(client);
   EXPECT_TRUE(testing::eventually([&] { return simulator.status().playing == 0; }));
+}
+
+TEST_F(SimulatorTest, CountsItsOwnCpuTimeAlone) {
+  const auto units = clip();
+  const Seconds start = process_cpu_time();
+  const Simulator simulator(units, {.listen = any_port});
+  const Seconds idle = simulator.cpu_time();
+  open({simulator.uri(1)});
+  recorder.await_units(5);
+  const Seconds work = cpu_time_of(CLOCK_THREAD_CPUTIME_ID) + Seconds(0.1);
+  while (cpu_time_of(CLOCK_THREAD_CPUTIME_ID) < work) continue;
+
+  const Seconds own = simulator.cpu_time();
+  EXPECT_GT(own, idle);
+  EXPECT_LT(own, process_cpu_time() - start - Seconds(0.1));
 }
 
 TEST_F(SimulatorTest, HasNoCameraPastTheLast) {
