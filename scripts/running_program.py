@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -34,6 +35,33 @@ def say(text: str) -> None:
     print(text, flush=True)
 
 
+def missing_tools(*tools: str) -> str:
+    """Which are not installed, and what to do about it. Empty if all are."""
+    missing = ", ".join(tool for tool in tools if not shutil.which(tool))
+    return missing and f"not installed: {missing}; `scripts/install test` fetches them, some with micromamba"
+
+
+def wait_for(what: str, done: Callable[[], object], pause: Callable[[], None],
+             situation: Callable[[], str] = str) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not done():
+        if time.monotonic() > deadline:
+            raise RunError(f"gave up after {PATIENCE} s of waiting for {what}\n{situation()}".rstrip())
+        pause()
+
+
+class Checks:
+    """A long run goes on after a check has failed."""
+
+    def __init__(self) -> None:
+        self.failures: list[str] = []
+
+    def check(self, holds: object, text: str) -> None:
+        say(f"{'ok    ' if holds else 'FAILED'} {text}")
+        if not holds:
+            self.failures.append(text)
+
+
 @contextlib.contextmanager
 def whole_run(logs: Path | None = None) -> Iterator[contextlib.ExitStack]:
     """Cleans up, also after a signal, and makes a failure the script's last words."""
@@ -48,7 +76,7 @@ def whole_run(logs: Path | None = None) -> Iterator[contextlib.ExitStack]:
 
 @dataclass
 class Api:
-    """A service's HTTP port. An answer that is cut off raises OSError or HTTPException."""
+    """An HTTP server that speaks JSON. An answer that is cut off raises OSError or HTTPException."""
 
     address: str
     token: str = ""
@@ -56,20 +84,21 @@ class Api:
     host: str = ""  # under which it is reached, if not its address
 
     @contextlib.contextmanager
-    def open(self, path: str, body: Json | None = None,
-             encoding: str = "identity") -> Iterator[http.client.HTTPResponse]:
-        headers = {"Content-Type": "application/json", "Accept-Encoding": encoding,
-                   "Host": self.host or self.address}
+    def open(self, path: str, body: Json | None = None, encoding: str = "identity",
+             method: str = "") -> Iterator[http.client.HTTPResponse]:
+        """A PATCH is a JSON merge patch."""
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        headers = {"Content-Type": kind, "Accept-Encoding": encoding, "Host": self.host or self.address}
         if self.token:
             headers["Authorization"] = f"Bearer {self.token}"
         with contextlib.closing(http.client.HTTPConnection(self.address, timeout=PATIENCE)) as connection:
             connection.connect()
             connection.sock = self.secure(connection.sock)
-            method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
-            connection.request(method, path, text, headers)
+            usual, text = ("GET", None) if body is None else ("POST", json.dumps(body))
+            connection.request(method or usual, path, text, headers)
             with connection.getresponse() as reply:
-                if reply.status != 200:
-                    raise Refused(f"{path}: {reply.status} {reply.read().decode()}")
+                if reply.status >= 300:
+                    raise Refused(f"{reply.status} for {path}: {reply.read().decode()}")
                 yield reply
 
     def call(self, method: str, **fields: object) -> Json:
@@ -127,13 +156,8 @@ class Program:
 
     def ready(self) -> Json:
         """Waits for its first line."""
-        deadline = time.monotonic() + PATIENCE
-        while not (reports := self.reports()):
-            self.check_alive()
-            if time.monotonic() > deadline:
-                raise RunError(f"ocelli {self.name} did not start within {PATIENCE} s")
-            time.sleep(0.02)
-        return reports[0]
+        wait_for(f"ocelli {self.name} to start", self.reports, lambda: self.check_alive(after=0.02))
+        return self.reports()[0]
 
     def api(self) -> Api:
         return Api(self.ready()["http"])
@@ -141,7 +165,8 @@ class Program:
     def reports(self) -> list[Json]:
         return [json.loads(line) for line in self.output.read_text().split("\n")[:-1]]
 
-    def check_alive(self) -> None:
+    def check_alive(self, after: float = 0) -> None:
+        time.sleep(after)
         if self.process.poll() is not None:
             tail = "\n".join(self.log.read_text(errors="replace").splitlines()[-5:])
             raise RunError(f"ocelli {self.name} ended with status {self.process.returncode}:\n{tail}")

@@ -9,8 +9,8 @@ import time
 from collections.abc import Callable
 
 from hook import Hook
-from running_program import SOURCE, Api, Json, Program, RunError, say
-from local_cluster.cluster import PATIENCE, Cluster
+from running_program import SOURCE, Api, Checks, Json, Program, RunError, say, wait_for
+from local_cluster.cluster import Cluster
 from local_cluster.pod import Node, Pod
 from local_cluster.pod_runner import PodRunner
 from mock_camera.camera import Camera
@@ -23,10 +23,10 @@ API = "/apis/ocelli.io/v1"
 PROFILE = "160x96@4:h264"
 
 
-class Fleet:
+class Fleet(Checks):
     def __init__(self, options: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
+        super().__init__()
         self.options, self.cleanup = options, cleanup
-        self.failures: list[str] = []
         self.began = time.monotonic()
         self.names = [f"cam-{number:02}" for number in range(options.cameras)]
         self.video = self.mock()
@@ -137,12 +137,9 @@ class Fleet:
                   lambda: all(status.get("realTime") for status in self.statuses().values()))
 
     def wait(self, what: str, done: Callable[[], object]) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while not done():
-            if time.monotonic() > deadline:
-                table = self.cluster.kubectl("get", "cameras", "-o", "wide") if self.cluster.api_is_up else ""
-                raise RunError(f"gave up after {PATIENCE} s of waiting for {what}\n{table}")
-            self.sleep(0.25)
+        def table() -> str:
+            return self.cluster.kubectl("get", "cameras", "-o", "wide") if self.cluster.api_is_up else ""
+        wait_for(what, done, lambda: self.sleep(0.25), table)
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
@@ -151,11 +148,6 @@ class Fleet:
 
     def begin(self, title: str) -> None:
         say(f"\n{title} (at {time.monotonic() - self.began:.0f} s)")
-
-    def check(self, holds: object, text: str) -> None:
-        say(f"{'ok    ' if holds else 'FAILED'} {text}")
-        if not holds:
-            self.failures.append(text)
 
     def check_time(self, seconds: float, limit: float, text: str) -> None:
         limit *= self.options.slack

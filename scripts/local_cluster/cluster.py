@@ -1,7 +1,6 @@
 """A real etcd and kube-apiserver on loopback, with RBAC, service-account tokens and pod security."""
 
 import base64
-import http.client
 import json
 import os
 import secrets
@@ -13,16 +12,9 @@ import time
 from pathlib import Path
 
 from certificates import issue
-from running_program import Json, Refused
+from running_program import PATIENCE, Api, Json, Refused
 
-PATIENCE = 120  # seconds; it only ends a run that has failed
 TOOLS = ("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm")
-
-
-def missing_tools() -> str:
-    """Why there can be no cluster here. Empty if there can."""
-    missing = ", ".join(tool for tool in TOOLS if not shutil.which(tool))
-    return missing and f"not installed: {missing}; `scripts/install test` fetches them with micromamba"
 
 
 def free_ports(count: int) -> list[int]:
@@ -135,19 +127,11 @@ class Cluster:
             self._kill(program)
 
     def text(self, method: str, path: str, body: Json | None = None, token: str = "") -> str:
-        """It costs no process, as kubectl does. A PATCH is a JSON merge patch."""
-        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
-        connection = http.client.HTTPSConnection("127.0.0.1", self.port, context=self.trust, timeout=PATIENCE)
-        try:
-            connection.request(method, path, None if body is None else json.dumps(body),
-                               {"Authorization": f"Bearer {token or self.token}", "Content-Type": kind})
-            reply = connection.getresponse()
-            text = reply.read().decode()
-        finally:
-            connection.close()
-        if reply.status >= 300:
-            raise Refused(f"{reply.status} {text}")
-        return text
+        """It costs no process, as kubectl does."""
+        api = Api(f"127.0.0.1:{self.port}", token or self.token,
+                  lambda plain: self.trust.wrap_socket(plain, server_hostname="127.0.0.1"))
+        with api.open(path, body, method=method) as reply:
+            return reply.read().decode()
 
     def request(self, method: str, path: str, body: Json | None = None, token: str = "") -> Json:
         reply: Json = json.loads(self.text(method, path, body, token))

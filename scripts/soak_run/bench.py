@@ -8,18 +8,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from running_program import PATIENCE, Json, Program, RunError, say
+from running_program import Checks, Json, Program, say, wait_for
 from mock_camera.camera import Camera
 from mock_camera.clips import Clip, clip, split_frames
 
 CODECS = ("h264", "h265", "mjpeg")
 
 
-class Bench:
+class Bench(Checks):
     def __init__(self, options: argparse.Namespace, cleanup: contextlib.ExitStack) -> None:
+        super().__init__()
         self.options, self.cleanup = options, cleanup
         self.programs: list[Program] = []
-        self.failures: list[str] = []
 
     def clip_file(self, codec: str, size: str = "") -> Path:
         """Two seconds of a still scene. FFmpeg is needed only if --clips lacks it."""
@@ -79,21 +79,12 @@ class Bench:
                   pause=0.1 + len(names) / 500)
 
     def wait(self, what: str, done: Callable[[], bool], pause: float = 0.1) -> None:
-        deadline = time.monotonic() + PATIENCE
-        while not done():
-            if time.monotonic() > deadline:
-                raise RunError(f"gave up after {PATIENCE} s of waiting for {what}")
-            self.sleep(pause)
+        wait_for(what, done, lambda: self.sleep(pause))
 
     def sleep(self, seconds: float) -> None:
         time.sleep(seconds)
         for program in self.programs:
             program.check_alive()
-
-    def check(self, holds: bool, text: str) -> None:
-        say(f"{'ok    ' if holds else 'FAILED'} {text}")
-        if not holds:
-            self.failures.append(text)
 
     def finish(self) -> None:
         self.service.stop()

@@ -4,7 +4,6 @@ import json
 import os
 import queue
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,6 +21,7 @@ ANY_PORT = "127.0.0.1:0"
 
 sys.path.insert(0, str(SOURCE / "scripts"))
 import certificates  # noqa: E402
+from running_program import missing_tools  # noqa: E402
 
 
 def eventually(read):
@@ -36,11 +36,10 @@ def eventually(read):
 
 def needs(*tools):
     """Skips a test or class where a tool is missing. With OCELLI_REQUIRE_TOOLS, as in CI, it fails."""
-    missing = ", ".join(tool for tool in tools if not shutil.which(tool))
-    reason = f"not installed: {missing}; `scripts/install test` fetches them, some with micromamba"
+    missing = missing_tools(*tools)
     if missing and "OCELLI_REQUIRE_TOOLS" in os.environ:
-        raise AssertionError(reason)
-    return unittest.skipIf(missing, reason)
+        raise AssertionError(missing)
+    return unittest.skipIf(missing, missing)
 
 
 def polygon(*corners):
