@@ -36,21 +36,21 @@ struct FrameSeconds {
   double rest = 0;  // of the process
 };
 
-FrameSeconds meter(const Simulator& simulator, const std::atomic<int>& frames) {
+FrameSeconds meter(const Simulator& simulator, const std::function<std::uint64_t()>& frames) {
   std::this_thread::sleep_for(settling);
-  const int first = frames;
+  const std::uint64_t first = frames();
   const Seconds all = process_cpu_time();
   const Seconds sending = simulator.cpu_time();
   std::this_thread::sleep_for(metering);
-  wait_until([&] { return frames > first; });
-  const double count = frames - first;
+  wait_until([&] { return frames() > first; });
+  const auto count = static_cast<double>(frames() - first);
   const double sent = (simulator.cpu_time() - sending).count() / count;
   return {sent, std::max(0.0, (process_cpu_time() - all).count() / count - sent)};
 }
 
 // Of one camera, whose frames it adds to those of all.
 struct CaptureCounter : CaptureListener {
-  explicit CaptureCounter(std::atomic<int>& all) : frames(all) {}
+  explicit CaptureCounter(std::atomic<std::uint64_t>& all) : frames(all) {}
 
   void on_state(CameraState, const std::string&) override {}
   void on_damaged_access_unit() override {}
@@ -59,7 +59,7 @@ struct CaptureCounter : CaptureListener {
     heard = true;
   }
 
-  std::atomic<int>& frames;
+  std::atomic<std::uint64_t>& frames;
   std::atomic<bool> heard = false;
 };
 
@@ -75,7 +75,7 @@ CaptureRun run_capture(Size size) {
   const auto sample = calibration_sample(Codec::h264, size);
   const StreamInfo profile = profile_of(sample);
   const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
-  std::atomic<int> frames = 0;
+  std::atomic<std::uint64_t> frames = 0;
   std::deque<CaptureCounter> counters;
   CaptureSupervisor supervisor;
   const double bytes = held_bytes();
@@ -86,7 +86,8 @@ CaptureRun run_capture(Size size) {
   }
   wait_until([&] { return std::ranges::all_of(counters, &CaptureCounter::heard); });
   // One descriptor of each camera is the simulator's.
-  return {meter(simulator, frames), static_cast<double>(profile.bits_per_second) / profile.fps,
+  return {meter(simulator, [&] { return frames.load(); }),
+          static_cast<double>(profile.bits_per_second) / profile.fps,
           std::max(0.0, held_bytes() - bytes) / cameras,
           std::max(1.0, std::round((host_usage().descriptors - descriptors) / cameras) - 1)};
 }
@@ -99,15 +100,6 @@ StreamCost cost_through(const CaptureRun& few, const CaptureRun& many, double Fr
   return {std::max(0.0, seconds - per_bit * many.frame_bits), per_bit};
 }
 
-struct FrameCounter : EngineListener {
-  void on_event(const Event&) override {}
-  void on_frame(const std::string&, const FrameReport&) override { ++frames; }
-  void on_batch(int, const BatchTimings&) override {}
-  void on_failure(const Error&) override {}
-
-  std::atomic<int> frames = 0;
-};
-
 // What a frame costs in an engine beyond the parts that `calibration` has, which include capture.
 double engine_seconds(Device& device, const Calibration& calibration) {
   // The few hardware decoders that open in time would measure the waking of idle threads. Under load,
@@ -117,14 +109,15 @@ double engine_seconds(Device& device, const Calibration& calibration) {
   const auto sample = calibration_sample(Codec::h264, small_sample);
   const Workload workload{profile_of(sample)};
   const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
-  FrameCounter counter;
-  Engine engine(device, counter, {.shedding = false});
+  FailureListener listener;
+  Engine engine(device, listener, {.shedding = false});
   for (int i = 1; i <= cameras; ++i) engine.add({fmt::format("calibration-{}", i), {simulator.uri(i)}});
   wait_until([&] {
+    listener.wait({});
     return std::ranges::all_of(engine.cameras(),
                                [](const auto& camera) { return camera.frames.analysed > 2; });
   });
-  const double whole = meter(simulator, counter.frames).rest;
+  const double whole = meter(simulator, [&] { return engine.status().frames; }).rest;
   const double parts =
       CostModel{.calibration = calibration}.cost(workload, DecodeRoute::software)[Resource::host_cpu] /
       workload.stream.fps;

@@ -1,13 +1,33 @@
 #pragma once
 
+#include <future>
 #include <vector>
 
+#include "pipeline/engine/engine_options.h"
 #include "pipeline/resources/costs.h"
 #include "vision/decoder_caps.h"
 #include "vision/device.h"
 
 // The three measurements of a calibration. Nothing else may be running in the process during any of them.
 namespace ocelli {
+
+// For an engine that is only measured. The engine's reporting thread writes it, and any may read.
+class FailureListener : public EngineListener {
+ public:
+  void on_event(const Event&) override {}
+  void on_frame(const std::string&, const FrameReport&) override {}
+  void on_batch(int, const BatchTimings&) override {}
+  void on_failure(const Error& error) override { failure_.set_exception(std::make_exception_ptr(error)); }
+
+  // Throws as soon as the device has failed.
+  void wait(Seconds time) const {
+    if (failed_.wait_for(time) == std::future_status::ready) failed_.get();
+  }
+
+ private:
+  std::promise<void> failure_;
+  std::shared_future<void> failed_ = failure_.get_future();
+};
 
 struct AnalysisMeasurement {
   AnalysisCosts costs;
@@ -31,7 +51,7 @@ DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
 
 // Runs simulated RTSP cameras on loopback: through capture alone at two bit rates, and then through an
 // engine. `calibration` has the costs of decoding and analysis, which are taken off. Throws `unavailable` if
-// the cameras do not stream.
+// the cameras do not stream, and what the device fails with.
 LiveCosts measure_live(Device& device, const Calibration& calibration);
 
 }  // namespace ocelli

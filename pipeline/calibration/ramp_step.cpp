@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "pipeline/calibration/host_usage.h"
+#include "pipeline/calibration/measurements.h"
 #include "pipeline/simulator/simulator.h"
 #include "vision/host.h"
 
@@ -18,24 +19,6 @@ constexpr Seconds max_lateness{0.05};
 constexpr Seconds warm_up{3};
 constexpr Seconds connecting{30};
 constexpr Seconds connecting_each{0.1};  // the driver opens one decoder at a time
-
-// The engine's reporting thread writes it, and any may read.
-class FailureListener : public EngineListener {
- public:
-  void on_event(const Event&) override {}
-  void on_frame(const std::string&, const FrameReport&) override {}
-  void on_batch(int, const BatchTimings&) override {}
-  void on_failure(const Error& error) override { failure_.set_exception(std::make_exception_ptr(error)); }
-
-  // Throws as soon as the device has failed.
-  void wait(Seconds time) const {
-    if (failed_.wait_for(time) == std::future_status::ready) failed_.get();
-  }
-
- private:
-  std::promise<void> failure_;
-  std::shared_future<void> failed_ = failure_.get_future();
-};
 
 struct Reading {
   Instant time = Clock::now();

@@ -1,7 +1,8 @@
 #include "pipeline/calibration/calibration.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
+#include "pipeline/calibration/measurements.h"
 #include "tests/pipeline/calibration/pretend_gpu.h"
 
 namespace ocelli {
@@ -44,6 +45,18 @@ TEST(Calibration, IsIncompleteWhileOthersHoldTheDecoders) {
   EXPECT_FALSE(complete);
   EXPECT_FALSE(costs_of(calibration.hardware, Codec::h264));
   EXPECT_EQ(gpu.open_decoders(), 0);
+}
+
+TEST(Calibration, SaysSoWhenTheDeviceFailsUnderLiveCameras) {
+  struct LostGpu : PretendGpu {
+    using PretendGpu::PretendGpu;
+    void submit(std::span<const FrameJob>, Scope) override {
+      throw Error(ErrorCode::device_failed, "fell off the bus");
+    }
+  };
+  LostGpu gpu(30);
+  EXPECT_THAT([&] { measure_live(gpu, {}); },
+              ::testing::ThrowsMessage<Error>(::testing::HasSubstr("fell off the bus")));
 }
 
 }  // namespace
