@@ -81,7 +81,6 @@ std::optional<Event> MotionDetector::interrupt(const std::string& reason) {
 Event MotionDetector::event(EventType type) const {
   Event event = latest_;
   event.type = type;
-  event.camera = camera_;
   event.duration = episode_->last - episode_->first;
   return event;
 }

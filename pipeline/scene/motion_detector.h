@@ -12,7 +12,7 @@ namespace ocelli {
 // Debounces one camera's blobs into motion events, on media time. One thread at a time.
 class MotionDetector {
  public:
-  explicit MotionDetector(std::string camera) : camera_(std::move(camera)) {}
+  explicit MotionDetector(std::string camera) : latest_{.camera = std::move(camera)} {}
 
   // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
   std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed);
@@ -34,7 +34,6 @@ class MotionDetector {
 
   Event event(EventType type) const;
 
-  std::string camera_;
   std::optional<Episode> episode_;
   MediaTime young_until_{};
   Event latest_;  // where and when the latest frame was

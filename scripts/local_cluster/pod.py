@@ -29,10 +29,8 @@ class Pod:
     def __init__(self, cluster: Cluster, pod: Json, node: Node, address: str, program: Path) -> None:
         self.cluster, self.spec, self.node, self.address = cluster, pod["spec"], node, address
         self.name: str = pod["metadata"]["name"]
-        self.uid: str = pod["metadata"]["uid"]
-        self.labels: dict[str, str] = pod["metadata"]["labels"]
         [self.container] = self.spec["containers"]
-        self.folder = cluster.folder / "pods" / f"{self.name}-{self.uid[:8]}"
+        self.folder = cluster.folder / "pods" / f"{self.name}-{pod['metadata']['uid'][:8]}"
         self.log = cluster.folder / f"{self.name}.log"
         self.ready = self.started = self.overstayed = self.unhealthy = False
         self._probed: dict[str, float] = {}
