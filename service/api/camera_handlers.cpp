@@ -6,7 +6,6 @@
 #include "service/api/requests.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
-#include "service/outputs/thumbnail_cache.h"
 
 namespace ocelli {
 namespace {
@@ -55,7 +54,7 @@ v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
   }
 
   const auto id = camera_id(request.name());
-  const auto report = backend_.snapshot(id, wanted);
+  const auto report = node_.snapshot(id, wanted);
   const Pictures& pictures = *report.result.pictures;
   v1::Snapshot snapshot;
   encode(pictures, request.kind(), request.format(), request.max_side(), snapshot);
@@ -76,7 +75,7 @@ v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
 v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) {
   const auto ids = cameras_of(request);
   v1::BatchGetThumbnailsResponse response;
-  for (Thumbnail& thumbnail : backend_.thumbnails().get(ids)) {
+  for (Thumbnail& thumbnail : node_.thumbnails().get(ids)) {
     auto& message = *response.add_thumbnails();
     message.set_camera(thumbnail.camera);
     message.set_jpeg(std::move(thumbnail.jpeg));
@@ -86,7 +85,7 @@ v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGet
 }
 
 v1::Activity Handlers::get_activity(const v1::GetActivityRequest& request) {
-  const Activity activity = backend_.activity(camera_id(request.name()));
+  const Activity activity = node_.activity(camera_id(request.name()));
   v1::Activity reply;
   *reply.mutable_size() = to_message(activity.size);
   reply.mutable_cells()->Add(activity.cells.begin(), activity.cells.end());
@@ -96,13 +95,13 @@ v1::Activity Handlers::get_activity(const v1::GetActivityRequest& request) {
 }
 
 v1::Camera Handlers::accept_view(const v1::AcceptViewRequest& request) {
-  backend_.accept_view(camera_id(request.name()));
+  node_.accept_view(camera_id(request.name()));
   return camera_named(request.name());
 }
 
 v1::FindDuplicateCamerasResponse Handlers::find_duplicate_cameras(
     const v1::FindDuplicateCamerasRequest& request) {
-  return backend_.duplicates(min_correlation_of(request));
+  return node_.duplicates(min_correlation_of(request));
 }
 
 }  // namespace ocelli

@@ -9,10 +9,6 @@
 #include "service/model/event_kinds.h"
 #include "service/model/names.h"
 #include "service/outputs/evidence/privacy.h"
-#include "service/outputs/evidence/recorder.h"
-#include "service/outputs/frame_feed.h"
-#include "service/store/camera_store.h"
-#include "service/store/event_log.h"
 
 namespace ocelli {
 namespace {
@@ -76,7 +72,7 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
 
   ListThrottle::Turn turn(lists_, cancelled);
   query.pause = [&] { turn.pause(); };
-  auto page = backend_.events().read(query);
+  auto page = node_.events().read(query);
   v1::ListEventsResponse response;
   if (std::ssize(page.events) > size) {
     page.events.pop_back();
@@ -89,7 +85,7 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
 
 void Handlers::stream_events(const v1::StreamEventsRequest& request,
                              const ReplyStream<v1::StreamEventsResponse>& subscriber) {
-  EventLog& log = backend_.events();
+  EventLog& log = node_.events();
   auto query = query_of(request);
   query.limit = events_per_read;
   query.after = start_of(request, log);
@@ -123,9 +119,9 @@ void Handlers::stream_events(const v1::StreamEventsRequest& request,
 void Handlers::stream_frames(const v1::StreamFramesRequest& request,
                              const ReplyStream<v1::StreamFramesResponse>& subscriber) {
   const auto ids = cameras_of(request);
-  for (const auto& id : ids) backend_.camera(id);
+  for (const auto& id : ids) node_.camera(id);
   const StreamSlot slot = subscriber_slot();
-  FrameFeed::Subscription subscription(backend_.frames(), {ids.begin(), ids.end()});
+  FrameFeed::Subscription subscription(node_.frames(), {ids.begin(), ids.end()});
   subscriber.subscribed();
 
   while (!ending()) {
@@ -143,7 +139,7 @@ void Handlers::stream_frames(const v1::StreamFramesRequest& request,
 
 v1::Event Handlers::logged_event(const std::string& id) {
   const auto sequence = event_sequence(id);
-  auto page = backend_.events().read({.after = sequence - 1, .before = sequence + 1});
+  auto page = node_.events().read({.after = sequence - 1, .before = sequence + 1});
   if (page.events.empty()) throw Error(ErrorCode::not_found, "the log holds no event " + id);
   return std::move(page.events.front());
 }
@@ -152,10 +148,10 @@ void Handlers::list_evidence(v1::ListEventsResponse& page) {
   std::map<std::string, std::vector<PastPrivacy>> privacy;  // by camera
   for (v1::Event& event : *page.mutable_events()) {
     const EvidenceKey key = evidence_key(event);
-    for (const auto format : backend_.evidence().formats(key)) {
+    for (const auto format : node_.evidence().formats(key)) {
       event.add_evidence(kind_of(format));
       if (format == EvidenceFormat::jpeg) continue;
-      if (!privacy.contains(event.camera())) privacy[event.camera()] = backend_.privacy(event.camera());
+      if (!privacy.contains(event.camera())) privacy[event.camera()] = node_.privacy(event.camera());
       for (const PastPrivacy& areas : privacy[event.camera()]) {
         if (key.sequence <= areas.through) apply_privacy(areas.analysis, event);
       }
@@ -168,14 +164,14 @@ v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
   const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
   const v1::Event event = logged_event(request.event_id());
   const EvidenceKey key = evidence_key(event);
-  for (const EvidenceFormat format : backend_.evidence().formats(key)) {
-    auto bytes = kind_of(format) == kind ? backend_.evidence().read(key, format) : std::nullopt;
+  for (const EvidenceFormat format : node_.evidence().formats(key)) {
+    auto bytes = kind_of(format) == kind ? node_.evidence().read(key, format) : std::nullopt;
     if (!bytes) continue;
     v1::Evidence evidence;
     evidence.set_mime_type(mime_type_of(format));
     evidence.set_data(std::move(*bytes));
     v1::Analysis covering;
-    for (const PastPrivacy& areas : backend_.privacy(event.camera())) {
+    for (const PastPrivacy& areas : node_.privacy(event.camera())) {
       if (key.sequence <= areas.through) covering.mutable_privacy()->MergeFrom(areas.analysis.privacy());
     }
     apply_privacy(covering, evidence);
@@ -190,7 +186,7 @@ v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
 
 v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceRequest& request) {
   auto query = query_of(request);
-  EvidenceStore& store = backend_.evidence();
+  EvidenceStore& store = node_.evidence();
   v1::DeleteEvidenceResponse response;
   const auto erase = [&](const v1::Event& event) {
     const EvidenceKey key = evidence_key(event);
@@ -206,9 +202,9 @@ v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceReq
     return response;
   }
   query.types = types_with_evidence();
-  query.before = backend_.events().newest() + 1;
+  query.before = node_.events().newest() + 1;
   while (query.after + 1 < query.before) {
-    const auto page = backend_.events().read(query);
+    const auto page = node_.events().read(query);
     for (const v1::Event& event : page.events) erase(event);
     query.after = page.reached;
   }

@@ -2,7 +2,7 @@
 
 #include "service/api/common_handlers.h"
 #include "service/api/list_throttle.h"
-#include "service/model/backend.h"
+#include "service/node/node.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -13,11 +13,11 @@ struct HandlerOptions {
   std::function<void(v1::System&)> describe_system;  // adds storage and sinks, on any thread
 };
 
-// Answers the API of one machine from its backend, for every transport.
+// Answers the API of one machine, for every transport.
 class Handlers final : public CommonHandlers {
  public:
-  Handlers(Backend& backend, const HandlerOptions& options)
-      : CommonHandlers(backend, options.max_subscribers), backend_(backend), options_(options) {
+  Handlers(Node& node, const HandlerOptions& options)
+      : CommonHandlers(node.editor(), options.max_subscribers), node_(node), options_(options) {
     add_camera_handlers();
     add_event_handlers();
     add_device_handlers();
@@ -52,7 +52,7 @@ class Handlers final : public CommonHandlers {
   void list_evidence(v1::ListEventsResponse& page);
   v1::Event logged_event(const std::string& id);
 
-  Backend& backend_;
+  Node& node_;
   HandlerOptions options_;
   ListThrottle lists_{std::max(1, host_threads() / 4)};
 };

@@ -229,8 +229,8 @@ v1::Camera CameraEditor::create(const v1::Camera& camera, Change change) {
   return manager_.camera(id);
 }
 
-v1::Camera CameraEditor::update(const std::string& id, const std::string& etag,
-                                const CameraBackend::CameraEdit& edit, Change change) {
+v1::Camera CameraEditor::update(const std::string& id, const std::string& etag, const CameraEdit& edit,
+                                Change change) {
   const auto changing = begin_api_change();
   const PreparedCamera before = existing(id, etag);
   const v1::Camera& was = before.stored.camera;
@@ -277,22 +277,22 @@ void CameraEditor::remove(const std::string& id, const std::string& etag, Change
   spdlog::info("camera {} removed", id);
 }
 
-v1::DrainDeviceResponse CameraEditor::drain(const std::string& device) {
+v1::DrainDeviceResponse CameraEditor::drain(int device) {
   const auto changing = begin_api_change();
-  const int index = find_device(devices_, device);
-  store_.set_drained(devices_[index].id(), true);
-  auto drained = manager_.drain(index);
-  spdlog::info("{} is draining; cameras moved: {}, remaining: {}", device, drained.moved_cameras_size(),
+  const std::string& id = devices_.at(device).id();
+  store_.set_drained(id, true);
+  auto drained = manager_.drain(device);
+  spdlog::info("{} is draining; cameras moved: {}, remaining: {}", id, drained.moved_cameras_size(),
                drained.remaining_cameras_size());
   return drained;
 }
 
-void CameraEditor::undrain(const std::string& device) {
+void CameraEditor::undrain(int device) {
   const auto changing = begin_api_change();
-  const int index = find_device(devices_, device);
-  store_.set_drained(devices_[index].id(), false);
-  manager_.undrain(index);
-  spdlog::info("{} takes cameras", device);
+  const std::string& id = devices_.at(device).id();
+  store_.set_drained(id, false);
+  manager_.undrain(device);
+  spdlog::info("{} takes cameras", id);
 }
 
 void CameraEditor::assign(const v1::Camera& camera, const std::string& identity) {

@@ -17,7 +17,7 @@ namespace ocelli {
 // Every way in which a machine's cameras are changed: through the API, by the configuration file, or by a
 // fleet. It checks a change, stores it and hands it to the manager, one change at a time and on the caller's
 // thread. It keeps no camera itself. Any thread may call it.
-class CameraEditor {
+class CameraEditor final : public CameraBackend {
  public:
   // A `worker` refuses changes through the API.
   CameraEditor(CameraManager& manager, const DeviceContexts& devices, CameraStore& store, ViewStore& views,
@@ -33,14 +33,16 @@ class CameraEditor {
   // save_pending().
   void reload(const ConfiguredCameras& listed);
 
-  // As Backend's. A change is on disk before it takes effect.
-  v1::Camera create(const v1::Camera& camera, Change change);
-  v1::Camera update(const std::string& id, const std::string& etag, const CameraBackend::CameraEdit& edit,
-                    Change change);
-  v1::Camera move(const std::string& id, const std::string& device, Change change);
-  void remove(const std::string& id, const std::string& etag, Change change);
-  v1::DrainDeviceResponse drain(const std::string& device);
-  void undrain(const std::string& device);
+  v1::Camera camera(const std::string& id) override { return manager_.camera(id); }
+  CameraPage cameras(const std::string& after, int limit) override { return manager_.cameras(after, limit); }
+  // A change is on disk before it takes effect.
+  v1::Camera create(const v1::Camera& camera, Change change) override;
+  v1::Camera update(const std::string& id, const std::string& etag, const CameraEdit& edit,
+                    Change change) override;
+  v1::Camera move(const std::string& id, const std::string& device, Change change) override;
+  void remove(const std::string& id, const std::string& etag, Change change) override;
+  v1::DrainDeviceResponse drain(int device);
+  void undrain(int device);
 
   // Adds or changes a camera that a fleet has placed here, and parks it if it does not fit. A new one brings
   // its learned profile, and gets back the view that the same `identity` left here.

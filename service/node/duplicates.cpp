@@ -1,9 +1,8 @@
-#include "service/node/duplicates.h"
-
 #include <algorithm>
 #include <map>
 
 #include "service/model/names.h"
+#include "service/node/node.h"
 
 namespace ocelli {
 namespace {
@@ -34,14 +33,13 @@ std::map<std::string, std::future<FrameReport>> request_thumbnails(CameraReader&
 
 }  // namespace
 
-v1::FindDuplicateCamerasResponse find_duplicates(CameraReader& cameras, Device& device,
-                                                 double min_correlation, std::chrono::seconds patience) {
+v1::FindDuplicateCamerasResponse Node::duplicates(double min_correlation) {
   constexpr std::size_t max_pairs = 10'000;
-  const auto deadline = std::chrono::steady_clock::now() + patience;
+  const auto deadline = std::chrono::steady_clock::now() + picture_patience;
   v1::FindDuplicateCamerasResponse response;
   std::vector<std::string> ids;
   std::vector<std::uint8_t> thumbnails;
-  for (auto& [id, future] : request_thumbnails(cameras)) {
+  for (auto& [id, future] : request_thumbnails(manager_)) {
     if (const auto pictures = await_pictures(future, deadline)) {
       const std::uint8_t* const pixels = pictures->thumbnail.view().data;
       thumbnails.insert(thumbnails.end(), pixels, pixels + thumbnail_layout.bytes());
@@ -53,7 +51,8 @@ v1::FindDuplicateCamerasResponse find_duplicates(CameraReader& cameras, Device& 
   response.set_compared_cameras(static_cast<int>(ids.size()));
   if (ids.size() < 2) return response;
 
-  auto pairs = device.analyzer().correlate(thumbnails, static_cast<float>(min_correlation));
+  auto pairs =
+      devices_.front().device().analyzer().correlate(thumbnails, static_cast<float>(min_correlation));
   response.set_total_size(std::ssize(pairs));
   std::stable_sort(pairs.begin(), pairs.end(),
                    [](const auto& a, const auto& b) { return a.correlation > b.correlation; });

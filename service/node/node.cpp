@@ -7,14 +7,13 @@
 #include "pipeline/calibration/shared_host.h"
 #include "pipeline/scene/view/view_memory.h"
 #include "service/model/convert.h"
-#include "service/node/duplicates.h"
+#include "service/outputs/metrics/exposition.h"
 
 namespace ocelli {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto picture_patience = 15s;
 constexpr auto acceptance_patience = 5s;
 constexpr auto control_interval = 1s;
 
@@ -85,33 +84,8 @@ void Node::save() {
   editor_.save_pending();
 }
 
-Machine Node::machine() {
-  return devices_.front().estimator().machine();
-}
-
 void Node::add_histograms(Scrape& scrape) const {
   for (const DeviceContext& device : devices_) device.histograms().add_to(scrape, device.id());
-}
-
-CameraPage Node::cameras(const std::string& after_id, int limit) {
-  return manager_.cameras(after_id, limit);
-}
-
-v1::Camera Node::create(const v1::Camera& camera, Change change) {
-  return editor_.create(camera, change);
-}
-
-v1::Camera Node::update(const std::string& id, const std::string& etag, const CameraEdit& edit,
-                        Change change) {
-  return editor_.update(id, etag, edit, change);
-}
-
-v1::Camera Node::move(const std::string& id, const std::string& device, Change change) {
-  return editor_.move(id, device, change);
-}
-
-void Node::remove(const std::string& id, const std::string& etag, Change change) {
-  editor_.remove(id, etag, change);
 }
 
 FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
@@ -139,10 +113,6 @@ void Node::accept_view(const std::string& id) {
   }
 }
 
-v1::FindDuplicateCamerasResponse Node::duplicates(double min_correlation) {
-  return find_duplicates(manager_, devices_.front().device(), min_correlation, picture_patience);
-}
-
 std::vector<v1::Device> Node::devices() {
   std::vector<v1::Device> messages;
   for (int index = 0; index < std::ssize(devices_); ++index) {
@@ -154,15 +124,10 @@ std::vector<v1::Device> Node::devices() {
   return messages;
 }
 
-v1::Capacity Node::capacity(const std::string& device_id, const Workload& wanted) {
-  const int index = find_device(devices_, device_id);
-  auto capacity = to_message(devices_[index].estimator().report(manager_.running(index), wanted));
+v1::Capacity Node::capacity(int device, const Workload& wanted) {
+  auto capacity = to_message(devices_.at(device).estimator().report(manager_.running(device), wanted));
   capacity.set_profile(to_string(wanted.stream));
   return capacity;
-}
-
-std::string Node::resolve_device(const std::string& device) {
-  return devices_[find_device(devices_, device)].id();
 }
 
 std::vector<PastPrivacy> Node::privacy(const std::string& id) {
@@ -171,6 +136,16 @@ std::vector<PastPrivacy> Node::privacy(const std::string& id) {
   PastPrivacy& present = all.emplace_back(PastPrivacy{.through = std::numeric_limits<std::int64_t>::max()});
   if (camera) *present.analysis.mutable_privacy() = camera->stored.camera.analysis().privacy();
   return all;
+}
+
+void add_backend_metrics(Scrape& scrape, Node& node, std::span<const StreamInfo> profiles) {
+  add_storage_metrics(scrape, node.events(), node.evidence().status());
+  scrape.add("ocelli_subscriber_missed_frames_total", {}, node.frames().missed());
+  const auto devices = node.devices();
+  for (int index = 0; index < std::ssize(devices); ++index) {
+    add_device_metrics(scrape, devices[index], profiles, std::bind_front(&Node::capacity, &node, index));
+  }
+  for (const auto& camera : node.reader().all_cameras()) add_camera_metrics(scrape, camera);
 }
 
 }  // namespace ocelli

@@ -4,7 +4,6 @@
 #include <span>
 
 #include "pipeline/base/periodic_task.h"
-#include "service/model/backend.h"
 #include "service/node/camera_editor.h"
 #include "service/node/heap.h"
 #include "service/node/node_options.h"
@@ -17,14 +16,14 @@ namespace ocelli {
 
 class Scrape;
 
-// The backend of one process: its devices, its cameras, and what keeps both up to date. Any thread may call
+// One machine: its devices, its cameras, and what keeps both up to date. Any thread may call
 // it, but only its owner stop().
-class Node final : public Backend {
+class Node {
  public:
   // Calibrates the devices, which takes seconds unless that is cached, and starts the cameras. All that it is
   // given must outlive it.
   Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log, const NodeOptions& options);
-  ~Node() override { stop(); }
+  ~Node() { stop(); }
 
   // Stops the cameras, and logs the ends of their open events. From then on, calls throw `unavailable`, but
   // the event log can still be read.
@@ -33,33 +32,34 @@ class Node final : public Backend {
   CameraReader& reader() { return manager_; }
   CameraEditor& editor() { return editor_; }
   ViewStore& views() { return views_; }
+  EventLog& events() { return log_; }
+  FrameFeed& frames() { return feed_; }
+  ThumbnailCache& thumbnails() { return thumbnails_; }
+  EvidenceStore& evidence() { return evidence_; }
+
+  // With its status, and with its secrets.
+  v1::Camera camera(const std::string& id) const { return manager_.camera(id); }
+  FrameReport snapshot(const std::string& id, PictureRequest pictures);
+  Activity activity(const std::string& id);
+  // What the camera shows next becomes its proper view, which ends an open tamper event.
+  void accept_view(const std::string& id);
+  // Correlates every camera's thumbnail with every other's. One that gives none in time is skipped.
+  v1::FindDuplicateCamerasResponse duplicates(double min_correlation);
+  // The privacy areas that cover a camera's evidence: those that it has, and those with which it has left.
+  std::vector<PastPrivacy> privacy(const std::string& id);
+
+  // Without their capacity.
+  std::vector<v1::Device> devices();
+  // The place among those of the one with this id or alias. Throws `not_found`.
+  int device_index(const std::string& device) const { return find_device(devices_, device); }
+  v1::Capacity capacity(int device, const Workload& wanted);
   // Of its first device.
-  Machine machine();
+  Machine machine() { return devices_.front().estimator().machine(); }
   void add_histograms(Scrape& scrape) const;
 
-  v1::Camera camera(const std::string& id) override { return manager_.camera(id); }
-  CameraPage cameras(const std::string& after_id, int limit) override;
-  v1::Camera create(const v1::Camera& camera, Change change) override;
-  v1::Camera update(const std::string& id, const std::string& etag, const CameraEdit& edit,
-                    Change change) override;
-  v1::Camera move(const std::string& id, const std::string& device, Change change) override;
-  void remove(const std::string& id, const std::string& etag, Change change) override;
-  FrameReport snapshot(const std::string& id, PictureRequest pictures) override;
-  Activity activity(const std::string& id) override;
-  void accept_view(const std::string& id) override;
-  v1::FindDuplicateCamerasResponse duplicates(double min_correlation) override;
-  std::vector<v1::Device> devices() override;
-  v1::Capacity capacity(const std::string& device_id, const Workload& wanted) override;
-  std::string resolve_device(const std::string& device) override;
-  v1::DrainDeviceResponse drain(const std::string& device_id) override { return editor_.drain(device_id); }
-  void undrain(const std::string& device_id) override { editor_.undrain(device_id); }
-  std::vector<PastPrivacy> privacy(const std::string& id) override;
-  EventLog& events() override { return log_; }
-  FrameFeed& frames() override { return feed_; }
-  ThumbnailCache& thumbnails() override { return thumbnails_; }
-  EvidenceStore& evidence() override { return evidence_; }
-
  private:
+  static constexpr std::chrono::seconds picture_patience{15};
+
   void control();
   void save();
 
@@ -80,5 +80,9 @@ class Node final : public Backend {
   std::optional<PeriodicTask> control_;
   std::optional<PeriodicTask> saving_;
 };
+
+// The metrics of its storage, devices and cameras, with the capacity for each profile. They are read now, so
+// a camera's series go with it.
+void add_backend_metrics(Scrape& scrape, Node& node, std::span<const StreamInfo> profiles);
 
 }  // namespace ocelli

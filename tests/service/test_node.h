@@ -12,7 +12,7 @@
 
 namespace ocelli::testing {
 
-// The real backend and handlers on the CPU device, with media/walk.mp4 to make cameras of.
+// The real node and handlers on the CPU device, with media/walk.mp4 to make cameras of.
 struct TestNode {
   static constexpr Size clip_size{208, 112};
 

@@ -1,12 +1,7 @@
 #include "service/outputs/metrics/exposition.h"
 
-#include <limits>
-
 #include "service/model/names.h"
 #include "service/model/text.h"
-#include "service/outputs/evidence/store.h"
-#include "service/outputs/frame_feed.h"
-#include "service/store/event_log.h"
 
 namespace ocelli {
 namespace {
@@ -24,7 +19,35 @@ void add_crossings(Scrape& scrape, const std::string& id, const v1::Camera& came
   if (!lines.empty()) scrape.add("ocelli_line_crossings_total", {id, join(lines, ",")}, total);
 }
 
-void add_camera(Scrape& scrape, const v1::Camera& camera) {
+void add_capacity(Scrape& scrape, const std::string& id, std::span<const StreamInfo> profiles,
+                  const std::function<v1::Capacity(const Workload&)>& capacity_for) {
+  v1::Capacity capacity;
+  for (const auto& wanted : profiles) {
+    try {
+      capacity = capacity_for({.stream = wanted});
+    } catch (const Error& error) {
+      // One profile that this installation cannot decode must not cost the whole scrape.
+      if (error.code() != ErrorCode::unsupported) throw;
+      continue;
+    }
+    const auto& profile = capacity.profile();
+    const auto& fit = capacity.with_headroom();
+    const auto basis = lower_case(v1::Capacity::Basis_Name(capacity.basis()));
+    scrape.add("ocelli_capacity_cameras", {id, profile}, fit.total_cameras());
+    scrape.add("ocelli_capacity_additional_cameras", {id, profile}, fit.additional_cameras());
+    scrape.add("ocelli_capacity_limit_cameras", {id, profile}, capacity.at_limit().total_cameras());
+    scrape.add("ocelli_capacity_info", {id, profile, fit.bottleneck(), basis}, 1);
+  }
+  // What is in use does not depend on the profile asked about.
+  for (const auto& each : capacity.resources()) {
+    if (each.has_utilization_ratio())
+      scrape.add("ocelli_resource_utilization_ratio", {id, each.resource()}, each.utilization_ratio());
+  }
+}
+
+}  // namespace
+
+void add_camera_metrics(Scrape& scrape, const v1::Camera& camera) {
   const std::string id = camera_id(camera.name());
   scrape.add("ocelli_camera_up", {id}, camera.state() == v1::Camera::STREAMING);
   scrape.add("ocelli_camera_state", {id, lower_case(v1::Camera::State_Name(camera.state()))}, 1);
@@ -54,7 +77,10 @@ void add_camera(Scrape& scrape, const v1::Camera& camera) {
   }
 }
 
-void add_device(Scrape& scrape, const std::string& id, const v1::Device& device) {
+void add_device_metrics(Scrape& scrape, const v1::Device& device, std::span<const StreamInfo> profiles,
+                        const std::function<v1::Capacity(const Workload&)>& capacity_for) {
+  const std::string id = device_id(device.name());
+  add_capacity(scrape, id, profiles, capacity_for);
   const auto kind = lower_case(v1::Device::Kind_Name(device.kind()));
   scrape.add("ocelli_device_info", {id, kind, device.display_name(), device.driver_version()}, 1);
   scrape.add("ocelli_device_cameras", {id}, device.cameras());
@@ -84,33 +110,7 @@ void add_device(Scrape& scrape, const std::string& id, const v1::Device& device)
   scrape.add("ocelli_device_shared_decoder_streams", {id}, decoders.shared_streams());
 }
 
-void add_capacity(Scrape& scrape, const std::string& id, Backend& backend,
-                  std::span<const StreamInfo> profiles) {
-  v1::Capacity capacity;
-  for (const auto& wanted : profiles) {
-    try {
-      capacity = backend.capacity(id, {.stream = wanted});
-    } catch (const Error& error) {
-      // One profile that this installation cannot decode must not cost the whole scrape.
-      if (error.code() != ErrorCode::unsupported) throw;
-      continue;
-    }
-    const auto& profile = capacity.profile();
-    const auto& fit = capacity.with_headroom();
-    const auto basis = lower_case(v1::Capacity::Basis_Name(capacity.basis()));
-    scrape.add("ocelli_capacity_cameras", {id, profile}, fit.total_cameras());
-    scrape.add("ocelli_capacity_additional_cameras", {id, profile}, fit.additional_cameras());
-    scrape.add("ocelli_capacity_limit_cameras", {id, profile}, capacity.at_limit().total_cameras());
-    scrape.add("ocelli_capacity_info", {id, profile, fit.bottleneck(), basis}, 1);
-  }
-  // What is in use does not depend on the profile asked about.
-  for (const auto& each : capacity.resources()) {
-    if (each.has_utilization_ratio())
-      scrape.add("ocelli_resource_utilization_ratio", {id, each.resource()}, each.utilization_ratio());
-  }
-}
-
-void add_storage(Scrape& scrape, const EventLog& events, const EvidenceStatus& evidence) {
+void add_storage_metrics(Scrape& scrape, const EventLog& events, const EvidenceStatus& evidence) {
   const auto log = events.status();
   scrape.add("ocelli_events_stored_total", {}, log.written);
   scrape.add("ocelli_events_lost_total", {}, log.lost);
@@ -124,19 +124,6 @@ void add_storage(Scrape& scrape, const EventLog& events, const EvidenceStatus& e
   scrape.add("ocelli_event_log_cut_short", {}, !log.cut_short_by.empty());
   scrape.add("ocelli_evidence_bytes", {}, evidence.bytes);
   scrape.add("ocelli_evidence_lost_total", {}, evidence.lost);
-}
-
-}  // namespace
-
-void add_backend_metrics(Scrape& scrape, Backend& backend, std::span<const StreamInfo> profiles) {
-  add_storage(scrape, backend.events(), backend.evidence().status());
-  scrape.add("ocelli_subscriber_missed_frames_total", {}, backend.frames().missed());
-  for (const auto& device : backend.devices()) {
-    add_device(scrape, device_id(device.name()), device);
-    add_capacity(scrape, device_id(device.name()), backend, profiles);
-  }
-  const auto page = backend.cameras({}, std::numeric_limits<int>::max());
-  for (const auto& camera : page.cameras) add_camera(scrape, camera);
 }
 
 }  // namespace ocelli

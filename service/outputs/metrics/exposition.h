@@ -1,14 +1,20 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
-#include "service/model/backend.h"
+#include "ocelli/v1/camera.pb.h"
+#include "ocelli/v1/device.pb.h"
+#include "pipeline/resources/cost_model.h"
+#include "service/outputs/evidence/store.h"
 #include "service/outputs/metrics/scrape.h"
+#include "service/store/event_log.h"
 
 namespace ocelli {
 
-// The metrics of its storage, devices and cameras, with the capacity for each profile. They are read now, so
-// a camera's series go with it.
-void add_backend_metrics(Scrape& scrape, Backend& backend, std::span<const StreamInfo> profiles);
+void add_storage_metrics(Scrape& scrape, const EventLog& events, const EvidenceStatus& evidence);
+void add_device_metrics(Scrape& scrape, const v1::Device& device, std::span<const StreamInfo> profiles,
+                        const std::function<v1::Capacity(const Workload&)>& capacity_for);
+void add_camera_metrics(Scrape& scrape, const v1::Camera& camera);
 
 }  // namespace ocelli

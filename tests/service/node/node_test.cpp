@@ -71,7 +71,8 @@ TEST(Node, DecodersOpenAndCamerasAreReadWhileAChangeWaitsForTheDisk) {
       camera.set_priority(1);
       rename(away, clip);
     };
-    updated = std::async(std::launch::async, [&, edit] { return test.node->update("edited", {}, edit, {}); });
+    updated = std::async(std::launch::async,
+                         [&, edit] { return test.node->editor().update("edited", {}, edit, {}); });
     EXPECT_TRUE(eventually([&] { return test.get("late").frames().analyzed() > 0; }));
     EXPECT_EQ(test.api->list_cameras({}).cameras(0).priority(), 0);
   }
