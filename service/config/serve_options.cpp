@@ -19,7 +19,6 @@
 #include "service/model/text.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/store/state_folder.h"
-#include "service/transport/access/access_config.h"
 
 namespace ocelli {
 namespace {

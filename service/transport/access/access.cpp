@@ -3,16 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <optional>
 
-#include "pipeline/base/periodic_task.h"
 #include "service/model/address.h"
 #include "service/model/text.h"
 #include "service/transport/access/admin_token.h"
 #include "service/transport/access/call_audit.h"
 #include "service/transport/access/hosts.h"
-#include "service/transport/access/reloaded.h"
-#include "service/transport/access/users.h"
 
 namespace ocelli {
 namespace {
@@ -62,63 +58,49 @@ std::string_view bearer_token(std::string_view authorization) {
 
 }  // namespace
 
-struct Access::Impl {
-  void refresh() {
-    if (users) users->refresh();
-    if (tls) tls->refresh();
-  }
-
-  Caller identify_without_users(const Credentials& credentials) const {
-    if (!credentials.authorization.empty() && admin) {
-      if (auto caller = admin->with_token(bearer_token(credentials.authorization))) return *caller;
-    }
-    const auto owner = credentials.owner ? credentials.owner() : std::nullopt;
-    if (owner == 0 || owner == geteuid()) return {"anonymous", Role::admin};
-    refuse(credentials.authorization.empty() ? "the service needs a token" + token_place
-                                             : "the token is not the admin's" + token_place);
-  }
-
-  void open_token(const AccessOptions& options) {
-    const auto file = absolute(options.admin_token).string();
-    try {
-      admin.emplace("admin admin " + open_admin_token(file), file);
-      token_place = ", which its administrator finds in " + file;
-      spdlog::info("the admin's token is in {}", file);
-    } catch (const Error& error) {
-      // A full disk must not leave the cameras unwatched.
-      spdlog::error("no token is accepted in this run: {}", error.what());
-    }
-  }
-
-  std::optional<Users> admin;
-  std::string token_place;
-  std::optional<Reloaded<Users>> users;
-  std::optional<Reloaded<ServerTls>> tls;
-  std::optional<PeriodicTask> reloader;
-};
-
-Access::Access(AccessOptions options) : options_(std::move(options)), impl_(std::make_unique<Impl>()) {
+Access::Access(AccessOptions options) : options_(std::move(options)) {
   if (!options_.certificate.empty()) {
-    impl_->tls.emplace(std::vector{options_.certificate, options_.key, options_.client_authority}, load_tls);
+    tls_.emplace(std::vector{options_.certificate, options_.key, options_.client_authority}, load_tls);
   }
   if (has_users()) {
     // Deleting the file must revoke its tokens, too.
-    impl_->users.emplace(std::vector{options_.users}, load_users, std::make_shared<const Users>("", ""));
+    users_.emplace(std::vector{options_.users}, load_users, std::make_shared<const Users>("", ""));
   } else if (!options_.open && !options_.admin_token.empty()) {
-    impl_->open_token(options_);
+    open_token();
   }
-  if (impl_->users || impl_->tls) {
-    impl_->reloader.emplace("the files of users and certificates cannot be read again", refresh_interval,
-                            [&impl = *impl_](const std::stop_token& /*stop*/) { impl.refresh(); });
+  if (!users_ && !tls_) return;
+  reloader_.emplace("the files of users and certificates cannot be read again", refresh_interval,
+                    [this](const std::stop_token& /*stop*/) {
+                      if (users_) users_->refresh();
+                      if (tls_) tls_->refresh();
+                    });
+}
+
+void Access::open_token() {
+  const auto file = absolute(options_.admin_token).string();
+  try {
+    admin_.emplace("admin admin " + open_admin_token(file), file);
+    token_place_ = ", which its administrator finds in " + file;
+    spdlog::info("the admin's token is in {}", file);
+  } catch (const Error& error) {
+    // A full disk must not leave the cameras unwatched.
+    spdlog::error("no token is accepted in this run: {}", error.what());
   }
 }
 
-Access::~Access() = default;
+Caller Access::identify_without_users(const Credentials& credentials) const {
+  if (!credentials.authorization.empty() && admin_) {
+    if (auto caller = admin_->with_token(bearer_token(credentials.authorization))) return *caller;
+  }
+  const auto owner = credentials.owner ? credentials.owner() : std::nullopt;
+  if (owner == 0 || owner == geteuid()) return {"anonymous", Role::admin};
+  refuse(credentials.authorization.empty() ? "the service needs a token" + token_place_
+                                           : "the token is not the admin's" + token_place_);
+}
 
 Caller Access::identify(const Credentials& credentials) const {
-  if (!impl_->users)
-    return options_.open ? Caller{"anonymous", Role::admin} : impl_->identify_without_users(credentials);
-  const auto users = impl_->users->get();
+  if (!users_) return options_.open ? Caller{"anonymous", Role::admin} : identify_without_users(credentials);
+  const auto users = users_->get();
   if (!credentials.authorization.empty()) {
     if (auto caller = users->with_token(bearer_token(credentials.authorization))) return *caller;
     refuse("the token is not in the service's users file");
@@ -147,10 +129,6 @@ Caller Access::admit(const Credentials& credentials, Role needed, std::string_vi
   audit_call(call, caller, credentials, "PERMISSION_DENIED", "");
   throw Error(ErrorCode::permission_denied,
               fmt::format("{} needs the admin role, and {} is a viewer", call, quote(caller.name)));
-}
-
-std::shared_ptr<const ServerTls> Access::tls() const {
-  return impl_->tls ? impl_->tls->get() : nullptr;
 }
 
 bool Access::is_own_host(std::string_view header) const {

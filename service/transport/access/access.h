@@ -1,14 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
+#include "pipeline/base/periodic_task.h"
 #include "service/transport/access/access_options.h"
 #include "service/transport/access/caller.h"
+#include "service/transport/access/reloaded.h"
+#include "service/transport/access/users.h"
 
 namespace ocelli {
-
-class ServerTls;
 
 // Who may call the service, and under which names. It follows changes to its files within two seconds. Any
 // thread may call it.
@@ -16,7 +18,6 @@ class Access {
  public:
   // Throws, naming the file, if one cannot be used.
   explicit Access(AccessOptions options);
-  ~Access();
 
   // A token counts before a certificate. Throws `unauthenticated`.
   Caller identify(const Credentials& credentials) const;
@@ -25,14 +26,20 @@ class Access {
   // Without them, metrics and reflection need no credentials.
   bool has_users() const { return !options_.users.empty(); }
   // Null without TLS.
-  std::shared_ptr<const ServerTls> tls() const;
+  std::shared_ptr<const ServerTls> tls() const { return tls_ ? tls_->get() : nullptr; }
   // Whether a Host header names this service, rather than a site whose name was pointed at its address.
   bool is_own_host(std::string_view header) const;
 
  private:
-  struct Impl;
+  Caller identify_without_users(const Credentials& credentials) const;
+  void open_token();
+
   AccessOptions options_;
-  std::unique_ptr<Impl> impl_;
+  std::optional<Users> admin_;
+  std::string token_place_;
+  std::optional<Reloaded<Users>> users_;
+  std::optional<Reloaded<ServerTls>> tls_;
+  std::optional<PeriodicTask> reloader_;
 };
 
 }  // namespace ocelli

@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "ocelli/v1/config.pb.h"
+#include "service/model/address.h"
+
 namespace ocelli {
 
 // An empty path was not given.
@@ -18,5 +21,9 @@ struct AccessOptions {
   std::vector<std::string> hosts;  // as host_of() gives them
   bool any_address = false;        // whether any numeric address is a host of ours, or only loopback's
 };
+
+// Checks that the settings fit together, that their files can be used, and that neither address is open to a
+// network without `insecure`. Throws InvalidSetting.
+AccessOptions to_access_options(const v1::Config& config, const Address& grpc, const Address& http);
 
 }  // namespace ocelli

@@ -1,4 +1,4 @@
-#include "service/transport/access/access_config.h"
+#include "service/transport/access/access_options.h"
 
 #include <fmt/core.h>
 
