@@ -73,15 +73,7 @@ v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
 }
 
 v1::BatchGetThumbnailsResponse Handlers::batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request) {
-  const auto ids = cameras_of(request);
-  v1::BatchGetThumbnailsResponse response;
-  for (Thumbnail& thumbnail : node_.thumbnails().get(ids)) {
-    auto& message = *response.add_thumbnails();
-    message.set_camera(thumbnail.camera);
-    message.set_jpeg(std::move(thumbnail.jpeg));
-    *message.mutable_time() = to_message(thumbnail.time);
-  }
-  return response;
+  return node_.thumbnails().get(cameras_of(request));
 }
 
 v1::Activity Handlers::get_activity(const v1::GetActivityRequest& request) {

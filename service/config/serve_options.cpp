@@ -188,7 +188,6 @@ ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
   const auto whole = with_defaults(config);
   check_settings(whole);
   ServeOptions options;
-  options.insecure = whole.insecure();
   options.grpc = Address::parse(whole.grpc(), "grpc");
   options.http = Address::parse(whole.http(), "http");
   options.access = to_access_options(whole, options.grpc, options.http);

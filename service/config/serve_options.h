@@ -20,7 +20,6 @@ namespace ocelli {
 struct ServeOptions : NodeOptions {
   Address grpc;
   Address http;
-  bool insecure = false;
   AccessOptions access;
   std::filesystem::path state;
   std::vector<DeviceChoice> devices;  // never empty

@@ -67,7 +67,7 @@ ThumbnailCache::ThumbnailCache(CameraReader& cameras)
       rounds_("thumbnails were not fetched", kept_for, [this](const std::stop_token& stop) { serve(stop); }) {
 }
 
-std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
+v1::BatchGetThumbnailsResponse ThumbnailCache::get(const std::set<std::string>& ids) {
   auto looks = looks_of(cameras_, ids);
   const auto usable = [this](const std::string& id, const Look& look, Seconds max_age) -> const Cached* {
     const auto found = cache_.find(id);
@@ -101,12 +101,16 @@ std::vector<Thumbnail> ThumbnailCache::get(const std::set<std::string>& ids) {
     lock.lock();
   }
 
-  std::vector<Thumbnail> thumbnails;
+  v1::BatchGetThumbnailsResponse response;
   for (const auto& [id, look] : looks) {
-    if (const Cached* cached = usable(id, look, kept_for))
-      thumbnails.push_back({id, cached->jpeg, cached->time});
+    const Cached* const cached = usable(id, look, kept_for);
+    if (cached == nullptr) continue;
+    auto& thumbnail = *response.add_thumbnails();
+    thumbnail.set_camera(id);
+    thumbnail.set_jpeg(cached->jpeg);
+    *thumbnail.mutable_time() = to_message(cached->time);
   }
-  return thumbnails;
+  return response;
 }
 
 void ThumbnailCache::serve(const std::stop_token& stop) {

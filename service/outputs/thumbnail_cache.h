@@ -8,18 +8,13 @@
 #include <string>
 #include <vector>
 
+#include "ocelli/v1/services.pb.h"
 #include "pipeline/base/periodic_task.h"
 #include "pipeline/scene/frame_report.h"
 
 namespace ocelli {
 
 class CameraReader;
-
-struct Thumbnail {
-  std::string camera;
-  std::string jpeg;
-  UtcTime time;
-};
 
 // Small recent pictures of cameras. A picture makes a GPU's scheduler wait for its batch, so one thread
 // fetches all that are due together, at most once a second, however many callers there are. Any thread may
@@ -29,7 +24,7 @@ class ThumbnailCache {
   explicit ThumbnailCache(CameraReader& cameras);
 
   // Waits up to two seconds for those that are due. A camera with no picture is left out.
-  std::vector<Thumbnail> get(const std::set<std::string>& ids);
+  v1::BatchGetThumbnailsResponse get(const std::set<std::string>& ids);
 
  private:
   struct Order {

@@ -20,11 +20,10 @@ constexpr auto restart_interval = 10s;
 
 void Store::write(const Work& work) {
   const std::lock_guard lock(write_mutex_);
-  if (!migrated_ && writer_.version() < schema_version) {
+  if (writer_.version() < schema_version) {
     writer_.transaction([&] { migrate(writer_); });
     spdlog::info("{} was migrated to format {}", path_.string(), schema_version);
   }
-  migrated_ = true;
   writer_.transaction([&] { work(writer_); });
   if (const auto now = Instant::clock::now(); now >= restart_due_ && log_bytes(path_) > long_log_bytes) {
     writer_.restart_log(restart_patience);

@@ -29,9 +29,8 @@ class Store {
  private:
   const std::filesystem::path path_;
 
-  std::mutex write_mutex_;  // guards the next three, and is never held together with `idle_mutex_`
+  std::mutex write_mutex_;  // guards the next two, and is never held together with `idle_mutex_`
   Database writer_;
-  bool migrated_ = false;
   Instant restart_due_;
 
   std::mutex idle_mutex_;

@@ -130,7 +130,7 @@ void EvidenceStore::erase(EvidenceKey key) {
   while (!erased_.empty() && erased_.begin()->second < now) erased_.erase(erased_.begin());
   const UtcTime happened{std::chrono::microseconds(key.time_us)};
   if (happened > std::chrono::system_clock::now() - longest_making) erased_[key] = now + longest_making;
-  for (const auto format : formats(key)) {
+  for (const auto [format, size] : formats(key)) {
     if (std::error_code error; !fs::remove(path_of({key, format}), error) && error) {
       throw Error(ErrorCode::unavailable, fmt::format("cannot delete the evidence of event {}: {}",
                                                       event_id(key.sequence), error.message()));
@@ -139,17 +139,11 @@ void EvidenceStore::erase(EvidenceKey key) {
   }
 }
 
-std::uintmax_t EvidenceStore::bytes(EvidenceKey key, EvidenceFormat format) const {
+std::map<EvidenceFormat, std::uintmax_t> EvidenceStore::formats(EvidenceKey key) const {
   const std::lock_guard lock(mutex_);
-  const auto file = sizes_.find({key, format});
-  return file != sizes_.end() ? file->second : 0;
-}
-
-std::vector<EvidenceFormat> EvidenceStore::formats(EvidenceKey key) const {
-  const std::lock_guard lock(mutex_);
-  std::vector<EvidenceFormat> found;
+  std::map<EvidenceFormat, std::uintmax_t> found;
   for (auto file = sizes_.lower_bound({key, {}}); file != sizes_.end() && file->first.first == key; ++file) {
-    found.push_back(file->first.second);
+    found[file->first.second] = file->second;
   }
   return found;
 }

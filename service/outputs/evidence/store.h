@@ -10,7 +10,6 @@
 #include <mutex>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace ocelli {
 
@@ -55,8 +54,8 @@ class EvidenceStore {
   // Removes an event's files, and keeps none that is still being made. Throws if one cannot be removed.
   void erase(EvidenceKey key);
 
-  std::vector<EvidenceFormat> formats(EvidenceKey key) const;
-  std::uintmax_t bytes(EvidenceKey key, EvidenceFormat format) const;
+  // The bytes of each file that the event has.
+  std::map<EvidenceFormat, std::uintmax_t> formats(EvidenceKey key) const;
   std::optional<std::string> read(EvidenceKey key, EvidenceFormat format) const;
   EvidenceStatus status() const;
 

@@ -5,7 +5,7 @@
 
 #include "ocelli/v1/camera.pb.h"
 #include "ocelli/v1/device.pb.h"
-#include "pipeline/resources/cost_model.h"
+#include "pipeline/resources/workload.h"
 #include "service/outputs/evidence/store.h"
 #include "service/outputs/metrics/scrape.h"
 #include "service/store/event_log.h"

@@ -119,8 +119,7 @@ class Mqtt final : public Receiver {
 
   bool connect(const std::stop_token& stop) {
     if (!connection_) connection_.emplace(options_, status_message(options_, false));
-    if (!connection_->reach(stop)) return false;
-    connection_->log_in(stop);
+    if (!connection_->log_in(stop)) return false;
     // The broker may have lost all that it retained.
     shown_.clear();
     refused_.clear();

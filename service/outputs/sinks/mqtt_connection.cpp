@@ -137,15 +137,12 @@ MqttConnection::MqttConnection(const MqttOptions& options, const MqttMessage& wi
   }).detach();
 }
 
-bool MqttConnection::reach(const std::stop_token& stop) {
+bool MqttConnection::log_in(const std::stop_token& stop) {
   std::unique_lock lock(client_->mutex);
   if (!client_->changed.wait_for(lock, stop, timeout_, [&] { return client_->dialled; })) return false;
   if (!client_->failure.empty()) throw Error(ErrorCode::unavailable, client_->failure);
-  return true;
-}
-
-void MqttConnection::log_in(const std::stop_token& stop) {
   await_acknowledgements(stop);
+  return true;
 }
 
 std::vector<RefusedNotice> MqttConnection::publish(std::span<const MqttMessage> messages,

@@ -32,11 +32,9 @@ class MqttConnection {
   // Starts to connect.
   MqttConnection(const MqttOptions& options, const MqttMessage& will);
 
-  // Whether the broker was reached in time. If not, the attempt goes on, and this may be called again.
-  bool reach(const std::stop_token& stop);
-  // Once it is reached, and before the calls below.
-  void log_in(const std::stop_token& stop);
-
+  // Logs in, once the broker is reached, which comes before the calls below. False if that took too long: the
+  // attempt then goes on, and this may be called again.
+  bool log_in(const std::stop_token& stop);
   // Returns when the broker has acknowledged or refused each.
   std::vector<RefusedNotice> publish(std::span<const MqttMessage> messages, const std::stop_token& stop);
   // Answers and sends pings, without waiting.

@@ -6,7 +6,7 @@ declare namespace Api {
   interface Box extends Point, Size {}
   interface Track { id: string; box: Box }
   interface Area { polygon: Point[] }
-  interface Zone extends Area { id: string; min_size?: number; min_duration_seconds?: number; gap_seconds?: number }
+  interface Zone extends Area { id: string; min_duration_seconds?: number; gap_seconds?: number }
   interface Line { id: string; start: Point; end: Point; direction?: string }
   interface Analysis { ignore?: Area[]; privacy?: Area[]; zones?: Zone[]; lines?: Line[] }
   interface Period { days: string[]; start: string; end: string }
@@ -36,7 +36,6 @@ declare namespace Api {
     motion: boolean;
     frames?: { analyzed: string; dropped: string; shed: string };
     real_time?: RealTime;
-    shedding?: { reason: string };
     armed: boolean;
     tampering: string;
     crossings: Record<string, Crossings>;
@@ -61,7 +60,7 @@ declare namespace Api {
     type: string;
     time: string;
     motion?: { boxes: Box[]; duration_seconds: number; reason: string };
-    state_change?: { state: string; previous_state: string; reason: string };
+    state_change?: { state: string; reason: string };
     visit?: { zone: string; track?: Track; duration_seconds: number; reason: string };
     crossing?: { line: string; direction: string; track?: Track };
     scene_change?: { reason: string };
@@ -102,7 +101,6 @@ declare namespace Api {
     memory_bytes: string;
     cameras: number;
     streaming_cameras: number;
-    real_time_cameras: number;
     parked_cameras: number;
     shed_cameras: number;
     exhausted_resource: string;
@@ -129,7 +127,7 @@ declare namespace Api {
     AcceptView: Camera;
     BatchGetThumbnails: { thumbnails: { camera: string; jpeg: string }[] };
     CreateCamera: Camera;
-    DeleteEvidence: { deleted_files: string };
+    DeleteEvidence: object;
     DeleteCamera: object;
     GetActivity: Activity;
     GetCamera: Camera;
