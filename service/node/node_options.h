@@ -17,10 +17,10 @@ struct NodeOptions {
   AdmissionOptions admission;
   EvidenceOptions evidence;
   ConfiguredCameras cameras;
-  std::filesystem::path media_root;  // empty allows no file as a camera
-  std::filesystem::path secrets;     // empty allows an API caller no password file
-  std::filesystem::path views;       // a folder; without one, views are learned afresh at every start
-  bool worker = false;               // only a fleet changes its cameras
+  std::filesystem::path media_root;              // empty allows no file as a camera
+  std::filesystem::path secrets;                 // empty allows an API caller no password file
+  std::filesystem::path views;                   // a folder
+  bool worker = false;                           // only a fleet changes its cameras
   std::function<void(const Error&)> on_failure;  // of a device; called once for each, on its engine's thread
 };
 

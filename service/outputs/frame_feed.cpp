@@ -4,8 +4,8 @@
 
 namespace ocelli {
 
-FrameFeed::Subscription::Subscription(FrameFeed& feed, std::set<std::string> cameras, std::size_t depth)
-    : feed_(feed), cameras_(std::move(cameras)), depth_(depth) {
+FrameFeed::Subscription::Subscription(FrameFeed& feed, std::set<std::string> cameras)
+    : feed_(feed), cameras_(std::move(cameras)) {
   const std::lock_guard lock(feed_.mutex_);
   feed_.subscriptions_.push_back(this);
 }
@@ -29,7 +29,7 @@ void FrameFeed::publish(const std::string& camera, const FrameReport& report) {
   for (Subscription* subscription : subscriptions_) {
     if (!subscription->cameras_.empty() && !subscription->cameras_.contains(camera)) continue;
     auto& queue = subscription->queue_;
-    if (queue.size() >= subscription->depth_) {
+    if (queue.size() >= depth) {
       queue.pop_front();
       ++subscription->missed_;
       ++missed_;

@@ -24,13 +24,13 @@ struct FedFrame {
 // Any thread may call it.
 class FrameFeed {
  public:
-  static constexpr std::size_t default_depth = 4096;
+  static constexpr std::size_t depth = 4096;  // of each queue
 
   // Must not outlive its feed.
   class Subscription {
    public:
     // No cameras means all of them.
-    Subscription(FrameFeed& feed, std::set<std::string> cameras, std::size_t depth = default_depth);
+    Subscription(FrameFeed& feed, std::set<std::string> cameras);
     ~Subscription();
     Subscription(const Subscription&) = delete;
     Subscription& operator=(const Subscription&) = delete;
@@ -43,7 +43,6 @@ class FrameFeed {
 
     FrameFeed& feed_;
     std::set<std::string> cameras_;
-    std::size_t depth_;
     // Under the feed's mutex.
     std::condition_variable arrived_;
     std::deque<FedFrame> queue_;

@@ -42,7 +42,6 @@ void ViewStore::erase(const std::string& camera) {
 
 void ViewStore::forget(const std::string& camera) {
   std::erase_if(open_, [&](const auto& view) { return view.first.first == camera; });
-  if (folder_.empty()) return;
   std::error_code ignored;
   std::filesystem::remove(file_of(camera), ignored);
   std::filesystem::remove(identity_of(camera), ignored);
@@ -51,7 +50,6 @@ void ViewStore::forget(const std::string& camera) {
 void ViewStore::arrive(const std::string& camera, const std::string& identity) {
   const std::lock_guard lock(mutex_);
   in_fleet_ = true;
-  if (folder_.empty()) return forget(camera);
   if (Instant::clock::now() >= sweep_due_) sweep();
   std::string known;
   std::ifstream(identity_of(camera)) >> known;
@@ -109,7 +107,6 @@ void ViewStore::save_all() {
 }
 
 void ViewStore::load(const Key& key, ViewMemory& memory) const {
-  if (folder_.empty()) return;
   const auto& [camera, heading] = key;
   std::ifstream file(file_of(camera), std::ios::binary);
   if (!file) return;
@@ -125,7 +122,6 @@ void ViewStore::load(const Key& key, ViewMemory& memory) const {
 
 // The file is replaced whole, so that a crash leaves the old one.
 void ViewStore::save(const Key& key, const ViewMemory& memory) {
-  if (folder_.empty()) return;
   const std::string bytes = memory.save();
   if (bytes.empty()) return;
   const auto draft = folder_ / ".draft";

@@ -16,7 +16,6 @@ class ViewMemory;
 // written costs a warning, as the view can be learned again. Any thread may call it.
 class ViewStore {
  public:
-  // With an empty path, nothing is stored.
   explicit ViewStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // The same memory for as long as anybody holds it. A camera with another URI has another view.

@@ -21,6 +21,7 @@ struct TestNode {
     const SyntheticScene scene({.size = clip_size, .fps = 10});
     write_scene(folder / "media/walk.mp4", scene, 40, encoding_of(scene));
     options.media_root = folder / "media";
+    options.views = folder / "views";
     options.capacity.cache_folder = OCELLI_CALIBRATION_DIR;
     // How many cameras fit depends on how busy the machine is.
     options.admission.enforce = false;
