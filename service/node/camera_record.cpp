@@ -150,8 +150,9 @@ std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, cons
     }
   } else if (camera.analysis().privacy().empty() && !entry.cleared.contains("analysis.privacy") &&
              !camera.evidence().clip()) {
-    // It may have left the list by mistake, as when the file was cut short.
-    if (const auto past = store.past_privacy(id); !past.empty()) {
+    // It may have left the list by mistake, as when the file was cut short. Its record is still there if the
+    // disk has refused the removal.
+    if (const auto past = store.past_privacy(id, true); !past.empty()) {
       *camera.mutable_analysis()->mutable_privacy() = past.back().analysis.privacy();
       spdlog::info("camera {} returns with the privacy areas that it had", id);
     }

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
+#include <google/protobuf/util/time_util.h>
 
 #include <limits>
 
@@ -19,9 +20,9 @@ Message parsed(const std::string& id, const std::string& bytes) {
   throw Error(ErrorCode::failed_precondition, "the database's record of camera " + quote(id) + " is damaged");
 }
 
-v1::Analysis recorded_analysis(Database& database, const std::string& id) {
+v1::Camera recorded_camera(Database& database, const std::string& id) {
   auto row = database.prepare("SELECT message FROM cameras WHERE id = ?");
-  return row.bind(id).step() ? parsed<v1::Camera>(id, row.bytes(0)).analysis() : v1::Analysis();
+  return row.bind(id).step() ? parsed<v1::Camera>(id, row.bytes(0)) : v1::Camera();
 }
 
 void add_past_privacy(Database& database, const std::string& id, const v1::Analysis& analysis) {
@@ -35,6 +36,9 @@ void add_past_privacy(Database& database, const std::string& id, const v1::Analy
 }
 
 void put(Database& database, const std::string& id, const StoredCamera& stored) {
+  // It may take the place of another camera, whose removal the disk has refused.
+  if (const auto before = recorded_camera(database, id); before.create_time() != stored.camera.create_time())
+    add_past_privacy(database, id, before.analysis());
   auto row = database.prepare("REPLACE INTO cameras (id, message, listed_as) VALUES (?, ?, ?)");
   row.bind(id).bind(Bytes{stored.camera.SerializeAsString()}).bind(Bytes{stored.listed_as}).step();
   if (!stored.cleared) return;
@@ -45,7 +49,7 @@ void put(Database& database, const std::string& id, const StoredCamera& stored) 
 }
 
 void erase(Database& database, const std::string& id) {
-  add_past_privacy(database, id, recorded_analysis(database, id));
+  add_past_privacy(database, id, recorded_camera(database, id).analysis());
   database.prepare("DELETE FROM cameras WHERE id = ?").bind(id).step();
   database.prepare("DELETE FROM cleared_settings WHERE camera = ?").bind(id).step();
 }
@@ -96,7 +100,8 @@ std::vector<PastPrivacy> CameraStore::past_privacy(const std::string& id, bool r
       for (rows.bind(id); rows.step();)
         past.push_back({rows.integer(0), parsed<v1::Analysis>(id, rows.bytes(1))});
     }
-    if (recorded) past.push_back({std::numeric_limits<std::int64_t>::max(), recorded_analysis(database, id)});
+    const auto analysis = recorded ? recorded_camera(database, id).analysis() : v1::Analysis();
+    if (!analysis.privacy().empty()) past.push_back({std::numeric_limits<std::int64_t>::max(), analysis});
   });
   return past;
 }

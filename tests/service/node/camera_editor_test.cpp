@@ -124,6 +124,34 @@ TEST(CameraEditor, WhatTheFirstFormatStoredKeepsItsShapesAndItsScheduleInUtc) {
   EXPECT_EQ(test.get("a").schedule().time_zone(), "UTC");
 }
 
+// A listed camera, with a privacy area drawn through the API, leaves the list while the disk refuses that.
+void remove_unsaved(TestNode& test) {
+  test.node->editor().reload({{listed("a")}});
+  test.api->update_camera(
+      Text{"camera { name: 'cameras/a' analysis { privacy { "
+           "polygon { x: 0 y: 0 } polygon { x: 1 y: 0 } polygon { x: 1 y: 1 } } } }"});
+  test.database.write([](Database& database) {
+    database.execute("CREATE TRIGGER refuse BEFORE DELETE ON cameras BEGIN SELECT RAISE(FAIL, 'full'); END");
+  });
+  test.node->editor().reload(std::vector<ConfiguredCamera>());
+  EXPECT_THAT([&] { test.get("a"); }, fails_with(ErrorCode::not_found));
+  EXPECT_EQ(test.store.load().size(), 1U);
+}
+
+TEST(CameraEditor, ACameraReturnsWithItsPrivacyAreasThoughTheDiskRefusedItsRemoval) {
+  TestNode test;
+  remove_unsaved(test);
+  test.node->editor().reload({{listed("a")}});
+  EXPECT_EQ(test.get("a").analysis().privacy_size(), 1);
+}
+
+TEST(CameraEditor, ANewCameraDoesNotUncoverTheEvidenceOfOneWhoseRemovalTheDiskRefused) {
+  TestNode test;
+  remove_unsaved(test);
+  test.add("a");
+  EXPECT_EQ(test.node->privacy("a").front().analysis.privacy_size(), 1);
+}
+
 TEST(CameraEditor, ADrainOutlivesARestartAndLeavesNoCameraUnwatched) {
   TestNode test;
   test.add_device();
