@@ -1,5 +1,7 @@
 #include "service/api/list_throttle.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <thread>
 
@@ -26,6 +28,11 @@ ListThrottle::Turn::Turn(ListThrottle& throttle, Cancelled cancelled)
       look_due_(Instant::clock::now() + look_interval) {
   std::unique_lock lock(throttle.mutex_);
   const auto ticket = *throttle.waiting_.insert(++throttle.tickets_).first;
+  // Also if asking about the caller throws, or every later list would wait behind this ticket.
+  const absl::Cleanup leave_queue = [&] {
+    throttle.waiting_.erase(ticket);
+    throttle.changed_.notify_all();
+  };
   while (!caller_has_gone()) {
     Instant& slot = *std::ranges::min_element(throttle.free_at_);
     const bool next = ticket == *throttle.waiting_.begin();
@@ -36,8 +43,6 @@ ListThrottle::Turn::Turn(ListThrottle& throttle, Cancelled cancelled)
     }
     throttle.changed_.wait_until(lock, next ? std::min(slot, look_due_) : look_due_);
   }
-  throttle.waiting_.erase(ticket);
-  throttle.changed_.notify_all();
   if (slot_ == nullptr) throw cancellation();
 }
 

@@ -23,5 +23,16 @@ TEST(ListThrottle, ACallerWaitsForAFreeSlotUnlessItHasGone) {
   EXPECT_NO_THROW(patient.get());
 }
 
+TEST(ListThrottle, ACallerThatFailsWhileItWaitsHoldsUpNobody) {
+  ListThrottle throttle(1);
+  std::optional<ListThrottle::Turn> first(std::in_place, throttle, Cancelled());
+  const auto revoked = []() -> bool { throw Error(ErrorCode::unauthenticated, "revoked"); };
+  EXPECT_THAT([&] { const ListThrottle::Turn second(throttle, revoked); },
+              fails_with(ErrorCode::unauthenticated));
+  first.reset();
+  const auto give_up = Instant::clock::now() + std::chrono::seconds(10);
+  EXPECT_NO_THROW(ListThrottle::Turn(throttle, [&] { return Instant::clock::now() > give_up; }));
+}
+
 }  // namespace
 }  // namespace ocelli::testing
