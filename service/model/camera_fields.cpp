@@ -235,6 +235,10 @@ std::string comparable(const v1::Camera& camera) {
   return bytes;
 }
 
+bool same_recipient(const v1::Camera& a, const v1::Camera& b) {
+  return origin_of(a.uri()) == origin_of(b.uri()) && MessageDifferencer::Equals(a.tls(), b.tls());
+}
+
 v1::Camera shown(v1::Camera camera) {
   camera.set_uri(redact_uri(camera.uri()));
   camera.set_password_set(camera.has_password() || !camera.password_file().empty());

@@ -27,6 +27,9 @@ std::string privacy_loss(const v1::Camera& before, const v1::Camera& after);
 // Equal for equal cameras, which SerializeAsString() is not where there are labels.
 std::string comparable(const v1::Camera& camera);
 
+// Whether a password for one may be sent to the other: the host and the trust in it are the same.
+bool same_recipient(const v1::Camera& a, const v1::Camera& b);
+
 // Without secrets.
 v1::Camera shown(v1::Camera camera);
 

@@ -5,6 +5,7 @@
 #include "pipeline/base/confined_file.h"
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/origin.h"
+#include "service/model/camera_fields.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 
@@ -78,11 +79,7 @@ void SourceRules::complete(const v1::Camera& camera, Source& source) const {
 
 void SourceRules::check_password_file(const v1::Camera& camera, const v1::Camera& before) const {
   if (camera.password_file().empty()) return;
-  if (camera.password_file() == before.password_file() &&
-      origin_of(camera.uri()) == origin_of(before.uri()) && camera.tls().ca() == before.tls().ca() &&
-      camera.tls().fingerprint() == before.tls().fingerprint()) {
-    return;
-  }
+  if (camera.password_file() == before.password_file() && same_recipient(camera, before)) return;
   const fs::path file = secret_file(secrets, camera.password_file());
   // Naming a file proves no knowledge of what it holds.
   if (!networks) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <random>
 
-#include "pipeline/capture/origin.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"
@@ -68,10 +67,6 @@ void merge_shapes(const Shapes<Shape>& before, const Shapes<Shape>& after, Shape
     const auto ours = find(shapes, shape);
     (ours != shapes.end() ? *ours : *shapes.Add()) = shape;
   }
-}
-
-bool same_recipient(const v1::Camera& a, const v1::Camera& b) {
-  return origin_of(a.uri()) == origin_of(b.uri()) && MessageDifferencer::Equals(a.tls(), b.tls());
 }
 
 // A password goes only to the host that it was given for, whether the file gave it or a call.

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "ocelli/v1/services.pb.h"
+#include "ocelli/v1/camera.pb.h"
 #include "pipeline/base/periodic_task.h"
 #include "pipeline/scene/frame_report.h"
 
