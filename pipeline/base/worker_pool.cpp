@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <atomic>
 #include <latch>
 #include <memory>
 #include <utility>
@@ -40,6 +39,7 @@ void WorkerPool::post(std::function<void()> task, std::int64_t rank) {
 }
 
 void WorkerPool::post_steps(Steps task, std::int64_t rank) {
+  ++unfinished_;
   {
     const std::lock_guard lock(mutex_);
     tasks_.push_back({rank, posts_++, std::move(task)});
@@ -77,7 +77,7 @@ void WorkerPool::work() {
       all_wait = all_wait && step == Step::waiting;
       if (step == Step::last) task = nullptr;
     }
-    std::erase(under_way, nullptr);
+    unfinished_ -= std::erase(under_way, nullptr);
     take_tasks(under_way, all_wait);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
@@ -30,6 +31,8 @@ class WorkerPool {
   // Calls `work` for each index under `count`, in runs of at least `grain`, on this thread, which is not the
   // pool's, and on those of the pool that are free in time. Returns when all are done. `work` must not throw.
   void share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work);
+  // Whether a task waits or is under way.
+  bool busy() const { return unfinished_ > 0; }
 
  private:
   struct Task {
@@ -46,6 +49,7 @@ class WorkerPool {
   void take_tasks(std::vector<Steps>& under_way, bool all_wait);
 
   const std::size_t depth_;
+  std::atomic<std::size_t> unfinished_ = 0;
   std::mutex mutex_;  // taken last: tasks run without it
   std::condition_variable posted_;
   std::vector<Task> tasks_;  // a heap

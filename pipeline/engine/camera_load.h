@@ -35,6 +35,7 @@ struct DeviceLoad {
   double occupied = 0;  // the scheduler had work
   double busy = 0;      // the device analysed
   double uploading = 0;
+  bool opening = false;  // at its end, decoders were being opened or closed
 };
 
 }  // namespace ocelli

@@ -52,6 +52,7 @@ void CameraStatistics::shed() {
 void CameraStatistics::dropped(DropReason reason) {
   ++frames_.dropped.at(static_cast<std::size_t>(reason));
   window_.dropped(Instant::clock::now());
+  if (reason == DropReason::decode_queue) ++load_.decode.dropped;
   if (reason == DropReason::frame_ring || reason == DropReason::analysis_queue) ++load_.analysis.dropped;
   // Analysing less frees no memory, so such a frame is no sign of overload.
   if (reason == DropReason::device_memory) --load_.analysis.offered;

@@ -52,6 +52,7 @@ void LoadShedder::Waiting::add(int of_priority, const StageLoad& stage) {
   priority = std::max(priority.value_or(of_priority), of_priority);
   frames.offered += stage.offered;
   frames.served += stage.served;
+  frames.dropped += stage.dropped;
 }
 
 bool LoadShedder::Waiting::lasting() const {
@@ -176,7 +177,11 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   const std::optional<int> highest_shed = within_allowance(budgeted);
 
   const Waiting waiting = waiting_for(resource, device, cameras);
-  limit.short_intervals = waiting.lasting() ? limit.short_intervals + 1 : 0;
+  // The driver holds up every hardware decoder while it opens one, and a start of all cameras opens them for
+  // many seconds. What piles up is worked off afterwards, so meanwhile only lost frames show a shortage.
+  const bool held_up =
+      resource == Resource::decoder_throughput && device.opening && waiting.frames.dropped == 0;
+  limit.short_intervals = waiting.lasting() ? limit.short_intervals + (held_up ? 0 : 1) : 0;
   const bool starting = starting_intervals_ > 0 && resource == Resource::host_cpu;
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());

@@ -67,7 +67,8 @@ DeviceLoad PipelineContext::take_load(Instant now) {
   return {.interval = interval,
           .occupied = 1 - (after.idle - before.idle) / interval,
           .busy = (after.timings.busy - before.timings.busy) / interval,
-          .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval};
+          .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval,
+          .opening = opener_.busy()};
 }
 
 void PipelineContext::report(BatchScheduler::Finished finished) {

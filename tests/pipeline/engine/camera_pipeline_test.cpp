@@ -199,6 +199,22 @@ TEST_F(CameraPipelineTest, FramesThatArriveWhileADecoderOpensAreNotDrops) {
   EXPECT_THAT(camera.frames().dropped, Each(0U));
 }
 
+TEST_F(CameraPipelineTest, TheShedderHearsOfDecodersBeingOpenedAndOfFullQueues) {
+  const auto opening = [&] { return context->take_load(Instant::clock::now()).opening; };
+  opening_or_closing.set(true);
+  FedCamera& camera = add();
+  EXPECT_FALSE(opening());
+  camera.send(1);
+  EXPECT_TRUE(opening());
+  opening_or_closing.set(false);
+  ASSERT_TRUE(eventually([&] { return !opening(); }));
+
+  decoding.set(true);
+  camera.send(AccessUnitQueue::max_units + 5);
+  EXPECT_GT(camera->take_load(CostModel::typical(DeviceKind::cuda)).value().decode.dropped, 0);
+  decoding.set(false);
+}
+
 TEST_F(CameraPipelineTest, FramesThatArriveWhileTheOldSourcesDecoderClosesAreNotDrops) {
   FedCamera& camera = add();
   ASSERT_TRUE(camera.analyses(1));

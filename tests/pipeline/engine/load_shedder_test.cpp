@@ -177,6 +177,32 @@ TEST(LoadShedderTest, ACameraThatIsTooHeavyItselfOrJustOpeningShedsNobody) {
   EXPECT_EQ(shed_for_slow_decoder(Seconds(0.1), true), 0);
 }
 
+// Ten cameras' frames are all late for 20 s, in every `period`th interval of which no decoder is opened.
+int shed_while_opening(int period, int dropped, DecodeRoute route = DecodeRoute::hardware) {
+  LoadShedder shedder({.kind = DeviceKind::cuda, .decode_engines = 2});
+  Plant plant;
+  std::vector<CameraLoad> loads;
+  for (int i = 0; i < 10; ++i) {
+    loads.push_back(plant.add(0, route).load);
+    loads.back().decode = {.offered = 12, .served = 11, .dropped = dropped};
+  }
+  std::vector<FrameBudget> budgets;
+  for (int step = 1; step <= 40; ++step) {
+    const DeviceLoad device{.interval = LoadShedder::interval, .opening = step % period != 0};
+    budgets = shedder.decide(Instant(step * LoadShedder::interval), device, loads);
+  }
+  return static_cast<int>(std::ranges::count_if(budgets, &FrameBudget::keyframes_only));
+}
+
+TEST(LoadShedderTest, DecodersThatAreHeldUpByOthersOpeningAreShortOnlyIfFramesAreLost) {
+  constexpr int never = 1000;
+  EXPECT_EQ(shed_while_opening(never, 0), 0);
+  EXPECT_GT(shed_while_opening(never, 1), 0);
+  EXPECT_GT(shed_while_opening(never, 0, DecodeRoute::software), 0);
+  // Cameras that keep reconnecting do not hide an overload.
+  EXPECT_GT(shed_while_opening(4, 0), 0);
+}
+
 TEST(LoadShedderTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
   Plant plant = plant_of(10, 1);
   plant.hardware_capacity = 1.005 * plant.demand(&Stream::decode_cost);
