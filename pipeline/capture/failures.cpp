@@ -17,6 +17,10 @@ Failure of_status(unsigned status, bool has_credentials) {
   if (status == 404) {
     return {CameraState::offline, "the camera has no stream at this path (404)", Cause::wrong_path};
   }
+  // As MediaMTX, among others, answers for a path that it does not have.
+  if (status == 400) {
+    return {CameraState::offline, "the camera answered with status 400, which often means a wrong path"};
+  }
   if (status == 461) return {CameraState::offline, "the camera does not support this transport (461)"};
   return {CameraState::offline, fmt::format("the camera answered with status {}", status)};
 }

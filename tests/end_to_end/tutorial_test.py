@@ -1,7 +1,6 @@
 """Follows docs/tutorial.md, command by command, with a camera on loopback in place of the reader's."""
 
 import re
-import shlex
 import subprocess
 import unittest
 
@@ -24,7 +23,8 @@ class Tutorial(CameraTest):
     def setUp(self):
         super().setUp()
         self.environment["HOME"] = str(self.folder)
-        self.environment.pop("OCELLI_SERVER", None)
+        for variable in ("OCELLI_SERVER", "XDG_CACHE_HOME"):
+            self.environment.pop(variable, None)
         (self.folder / "build").symlink_to(BUILD)
         self.write("terminal", "")
         self.uri = self.alarm = None
@@ -37,7 +37,9 @@ class Tutorial(CameraTest):
         self.assertEqual(result.returncode, 0, commands + result.stderr)
 
     def arguments(self, command):
-        return shlex.split(command.replace("~", str(self.folder)))[1:]
+        """As the shell expands them."""
+        words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"], env=self.environment, text=True)
+        return words.splitlines()[1:]
 
     def await_alarm(self, command):
         events = Background(self, *self.arguments(command))
@@ -59,7 +61,7 @@ class Tutorial(CameraTest):
         elif step.startswith("ocelli events --follow"):
             self.await_alarm(step)
         else:
-            step = re.sub(r"rtsp://\S+", lambda _: self.uri, step)
+            step = re.sub(r"rtsp://[^']+", lambda _: self.uri, step)
             self.enter(step.replace(SAMPLE_ID, self.alarm["id"]) if self.alarm else step)
 
     def check_it_leads_to_an_alarm(self, skipping):
