@@ -7,8 +7,9 @@ import threading
 import unittest
 
 from program import BUILD, PATIENCE, ProgramTest, Refused, Service, eventually, polygon
+from receivers import closed_address
 
-URI = "rtsp://127.0.0.1:1/a"  # nothing listens there
+URI = f"rtsp://{closed_address()}/a"
 WINDOW, GARDEN = polygon((0.1, 0.1), (0.5, 0.1), (0.5, 0.5)), polygon((0.6, 0.6), (0.9, 0.6), (0.9, 0.9))
 NIGHT = {"time_zone": "Europe/Paris", "periods": [{"days": [], "start": "18:00", "end": "08:00"}]}
 
@@ -104,7 +105,7 @@ class ConfigurationTest(EditTest):
     def test_a_password_stays_with_the_host_that_it_was_given_for(self):
         self.configure()
         self.restart()
-        self.change("uri,password", uri="rtsp://127.0.0.1:2/elsewhere", password="mine")
+        self.change("uri,password", uri=f"rtsp://{closed_address(1)}/elsewhere", password="mine")
         self.configure("second")
         self.restart()
         self.assertEqual(self.door()["uri"], URI)
@@ -112,7 +113,7 @@ class ConfigurationTest(EditTest):
         self.configure("")
         self.restart()
         self.change("password", password="mine")
-        self.configure("", uri="rtsp://127.0.0.1:3/a")
+        self.configure("", uri=f"rtsp://{closed_address(2)}/a")
         self.restart()
         self.assertFalse(self.door()["password_set"])
 

@@ -11,9 +11,9 @@ import unittest
 import cluster_rig
 from controller_rig import SMALL, WORKER_TOKEN, Controller, ControllerTest, Stream
 from program import PATIENCE, SOURCE, Refused, eventually
-from receivers import Broker, HookServer, unused_port
+from receivers import Broker, HookServer, closed_address, unused_port
 
-CLOSED = "rtsp://127.0.0.1:1/"
+CLOSED = f"rtsp://{closed_address()}/"
 HUGE = "7680x4320@240:h265"
 
 
@@ -83,7 +83,7 @@ class FleetApiTest(ControllerTest):
                                    update_mask=mask)
 
         made = controller.call("CreateCamera", camera_id="door", force=True,
-                               camera={"uri": "rtsp://me:hush@127.0.0.1:1/"})
+                               camera={"uri": f"rtsp://me:hush@{closed_address()}/"})
         self.refused(controller, "ALREADY_EXISTS", "CreateCamera", camera_id="door", camera={"uri": CLOSED})
         self.assertTrue(made["password_set"])
         self.assertNotIn("hush", str([made, controller.call("ListCameras"), self.resource("door")]))
@@ -96,8 +96,8 @@ class FleetApiTest(ControllerTest):
         eventually(lambda: self.resource("door")["status"]["state"] == "OFFLINE")
         self.assertEqual(update("password", password="hush", etag=made["etag"])["etag"], made["etag"])
         with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
-            update("uri", uri="rtsp://127.0.0.1:2/")
-        update("uri,password", uri="rtsp://127.0.0.1:2/", password="other")
+            update("uri", uri=f"rtsp://{closed_address(1)}/")
+        update("uri,password", uri=f"rtsp://{closed_address(1)}/", password="other")
         self.assertEqual([self.cluster.secret(name) for name in self.secrets()], [{"password": "other"}])
         self.refused(controller, "ABORTED", "DeleteCamera", name="cameras/door", etag=made["etag"])
         controller.call("DeleteCamera", name="cameras/door")
@@ -111,8 +111,8 @@ class FleetApiTest(ControllerTest):
             "spec": {"uri": CLOSED, "user": "me", "passwordSecretRef": {"name": "own"}}})
         self.assertTrue(update("priority", priority=3)["password_set"])
         with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
-            update("*", uri="rtsp://127.0.0.1:2/")
-        update("uri,password", uri="rtsp://127.0.0.1:2/", password="mine")
+            update("*", uri=f"rtsp://{closed_address(1)}/")
+        update("uri,password", uri=f"rtsp://{closed_address(1)}/", password="mine")
         self.assertNotEqual(self.resource("door")["spec"]["passwordSecretRef"]["name"], "own")
         controller.call("DeleteCamera", name="cameras/door")
         self.assertEqual(list(self.secrets()), ["own"])

@@ -7,8 +7,9 @@ import random
 import unittest
 
 from program import ProgramTest, Service
+from receivers import closed_address
 
-URI = "rtsp://127.0.0.1:1"  # nothing listens there
+URI = f"rtsp://{closed_address()}"
 SHEET = f"""id,uri,user,password,priority,analysis.fps,paused,labels.site
 cam10,{URI}/a,viewer,hunter2,-5,2.5,true,"Hall, north"
 cam2,{URI}/b?token=hunter2,,,,,true,Zürich
@@ -141,7 +142,7 @@ class InventoryTest(ProgramTest):
         listed = SHARED + f"""cameras:
   - {{id: a, uri: "{URI}"}}
   - {{id: b, uri: "{URI}", group: outdoor}}
-  - {{id: c, uri: "rtsp://own:secret@127.0.0.1:1", group: outdoor, analysis: {{fps: 1, ignore: []}}}}
+  - {{id: c, uri: "rtsp://own:secret@{closed_address()}", group: outdoor, analysis: {{fps: 1, ignore: []}}}}
 """
         config = self.write("ocelli.yaml", listed)
         self.assertNotIn("hunter2", self.succeed("serve", "--config", config, "--check", "--json"))
@@ -154,7 +155,7 @@ class InventoryTest(ProgramTest):
             ("own", 3, {"site": "a", "kind": "outdoor"}, 1, 0)])
         self.assertIn("3 unchanged", self.load(listed, "--replace", name="in.yaml"))
         sheet = (f"id,uri,group,fps,ignore\na,{URI}\nb,{URI},outdoor\n"
-                 "c,rtsp://own:secret@127.0.0.1:1,outdoor,1,[]\n")
+                 f"c,rtsp://own:secret@{closed_address()},outdoor,1,[]\n")
         self.assertIn("3 unchanged",
                       self.load(sheet, "--replace", "--defaults", self.write("shared.yaml", SHARED)))
         self.refuse(["serve", "--check", "--config",

@@ -11,6 +11,7 @@ import sys
 import unittest
 
 from program import BUILD, PATIENCE, SOURCE, ProgramTest, Refused, Service, eventually
+from receivers import closed_address
 
 STRANGER, SERVICE, MEMBER = 61001, 61002, 61003
 LIST = "/api/v1/ListCameras", "{}"
@@ -83,7 +84,7 @@ class LocalAccountsTest(ProgramTest):
     def test_a_socket_that_was_closed_does_not_pass_for_roots(self):
         service = Service(self)
         for number, reset in enumerate([False, True] * 10):
-            body = json.dumps({"camera_id": f"c{number}", "camera": {"uri": "rtsp://127.0.0.1:1/"}})
+            body = json.dumps({"camera_id": f"c{number}", "camera": {"uri": f"rtsp://{closed_address()}/"}})
             with socket_of(STRANGER) as client:
                 client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", reset, 0))
                 client.connect(endpoint(service.http))

@@ -8,17 +8,18 @@ import urllib.parse
 import urllib.request
 
 from program import ANY_PORT, PATIENCE, SOURCE, ProgramTest, Service, eventually, needs
+from receivers import closed_address
 
 RULES = SOURCE / "deploy/prometheus/alerts.yml"
 OF_A_SERVICE = r"ocelli_(?!fleet_)\w+"  # fleet_api_test.py checks a controller's metrics
 CONFIG = """
 media_root: .
 engine: {window_seconds: 1}
-webhooks: [{id: hook, url: "http://127.0.0.1:1/", secret_file: secret}]
+webhooks: [{id: hook, url: "http://CLOSED/", secret_file: secret}]
 cameras:
   - {id: door, uri: walk.mp4, analysis: {lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]}}
-  - {id: gone, uri: "rtsp://127.0.0.1:1/"}
-"""
+  - {id: gone, uri: "rtsp://CLOSED/"}
+""".replace("CLOSED", closed_address())
 
 
 class Prometheus:

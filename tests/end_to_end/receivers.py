@@ -1,5 +1,7 @@
 """What events are sent to, on loopback: a webhook's receiver and a real Mosquitto."""
 
+import atexit
+import functools
 import getpass
 import http.server
 import json
@@ -19,6 +21,15 @@ def unused_port(test):
     holder.bind(("127.0.0.1", 0))
     test.addCleanup(holder.close)
     return holder.getsockname()[1]
+
+
+@functools.cache
+def closed_address(number=0):
+    """HOST:PORT that refuses connections for as long as this process runs. Each number gives another."""
+    holder = socket.socket()
+    holder.bind(("127.0.0.1", 0))
+    atexit.register(holder.close)
+    return f"127.0.0.1:{holder.getsockname()[1]}"
 
 
 def silent_port(test):

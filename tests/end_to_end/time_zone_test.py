@@ -6,8 +6,9 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from program import ProgramTest, Service, eventually
+from receivers import closed_address
 
-URI = "rtsp://127.0.0.1:1/a"  # nothing listens there
+URI = f"rtsp://{closed_address()}/a"
 PERIODS = [{"start": "18:00", "end": "08:00"}]
 
 
