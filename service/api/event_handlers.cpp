@@ -177,11 +177,14 @@ v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
     apply_privacy(covering, evidence);
     return evidence;
   }
-  throw Error(
-      ErrorCode::not_found,
-      fmt::format("event {} has no {}: camera {} kept none of it, or it is not finished yet, or the quota "
-                  "or an admin has removed it",
-                  event.id(), kind == v1::Evidence::CLIP ? "clip" : "picture", event.camera()));
+  const std::string why = kind_of(event.type()).evidence()
+                              ? fmt::format(
+                                    "camera {} kept none of it, or it is not finished yet, or the quota or "
+                                    "an admin has removed it",
+                                    event.camera())
+                              : "none is kept for the type " + v1::Event::Type_Name(event.type());
+  throw Error(ErrorCode::not_found, fmt::format("event {} has no {}: {}", event.id(),
+                                                kind == v1::Evidence::CLIP ? "clip" : "picture", why));
 }
 
 v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceRequest& request) {

@@ -151,6 +151,19 @@ void follow_events(const Client& client, v1::StreamEventsRequest request, EventP
   } while (!wait_for_stop(retry_interval));
 }
 
+// A mistyped id would look like a quiet camera. It is no error, since a removed camera's events stay.
+void remark_on_absent_cameras(Api& api, const EventFlags& flags) {
+  for (const auto& camera : flags.cameras) {
+    v1::GetCameraRequest request;
+    request.set_name(camera_name(camera_id_of_either(camera)));
+    try {
+      api.call<v1::Camera>(request);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found) remark("There is no camera " + quote(camera) + " now.");
+    }
+  }
+}
+
 void show_events(const EventFlags& flags, const Client& client) {
   if (flags.limit.value_or(0) < 0) throw UsageError("--limit must not be negative");
   auto api = connect(client);
@@ -160,6 +173,7 @@ void show_events(const EventFlags& flags, const Client& client) {
   }
 
   auto request = filtered<v1::StreamEventsRequest>(flags);
+  remark_on_absent_cameras(*api, flags);
   EventPrinter printer(client);
   if (!flags.after.empty()) request.set_after_event_id(printable(flags.after));
   if (flags.limit || !flags.since.empty()) request.set_from_oldest(true);

@@ -108,9 +108,9 @@ void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
   const auto origin = origin_of(after.uri());
   if (!origin) return;  // a file or a device is sent no password
   if (origin != origin_of(before.uri())) {
-    throw Error(
-        ErrorCode::failed_precondition,
-        "the stored password is not sent to another host: give it again with the new URI, or clear it");
+    throw Error(ErrorCode::failed_precondition,
+                "the stored password is not sent to another host or port: give it again with the new URI, or "
+                "clear it");
   }
   if (after.tls().SerializeAsString() != before.tls().SerializeAsString()) {
     throw Error(

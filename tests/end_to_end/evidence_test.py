@@ -74,7 +74,8 @@ class EvidenceTest(PictureTest):
                                  event["id"] + ".jpg")
                 self.assertEqual(size.split(), [b"mjpeg,320"])
         self.assertGreater(int(service.call("GetSystem")["storage"]["evidence_bytes"]), 0)
-        self.refuse(["evidence", "000000000001", "--server", service.grpc], "has no picture")
+        self.refuse(["evidence", "000000000001", "--server", service.grpc], "has no picture",
+                    "none is kept for the type CAMERA_STATE_CHANGED")
         self.refuse(["evidence", "0000000fffff", "--server", service.grpc], "no event")
 
     def test_a_full_disk_costs_only_the_evidence_that_it_refuses(self):

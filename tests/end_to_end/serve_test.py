@@ -64,6 +64,15 @@ class ServeTest(ProgramTest):
         self.assertEqual(simulator.stop(), 0)
         self.assertGreater(int(simulator.next(lambda report: report["stopped"])["sent_frames"]), 0)
 
+    def test_a_follower_hears_of_a_camera_that_is_not_there(self):
+        service = Service(self, "--media-root", ".")
+        service.text("cameras", "add", "door", self.clip())
+        follower = Background(self, "events", "--follow", "--limit", "0", "--camera", "door,dor",
+                              "--server", service.grpc)
+        self.assertEqual(follower.next()["camera"], "door")
+        self.assertEqual(follower.log(), "There is no camera 'dor' now.\n")
+        self.assertIn("no receiver of events is configured", service.log())
+
     def test_a_follower_that_cannot_print_gives_up(self):
         service = Service(self, "--media-root", ".")
         service.text("cameras", "add", "a", self.clip())

@@ -36,6 +36,7 @@ class WebhookTest(ProgramTest):
                  {"id": "none", "url": f"http://127.0.0.1:{port}/none", "types": ["motion_started"]}]
         service = self.serve(hooks)
         events = self.cause_events(service, "a", "b")
+        self.assertIn("events are sent to webhook some", service.log())
         self.assertIn("Connection refused", service.sink_problem("all"))
         metrics = service.metrics()
         owed = [metrics[f'ocelli_sink_undelivered_events{{sink="{hook["id"]}"}}'] for hook in hooks]

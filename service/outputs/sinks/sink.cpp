@@ -48,7 +48,9 @@ Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& option
       newest_sent_(backlog_.cursor().sequence),
       overtaken_retry_(first_retry),
       round_wait_(options.first_round),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+      thread_([this](const std::stop_token& stop) { run(stop); }) {
+  spdlog::info("events are sent to {}", name_);
+}
 
 void Sink::finish() {
   const std::lock_guard lock(mutex_);

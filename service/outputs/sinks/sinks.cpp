@@ -1,5 +1,7 @@
 #include "service/outputs/sinks/sinks.h"
 
+#include <spdlog/spdlog.h>
+
 #include "service/outputs/metrics/scrape.h"
 #include "service/outputs/sinks/sink.h"
 
@@ -7,6 +9,7 @@ namespace ocelli {
 
 Sinks::Sinks(std::span<const SinkOptions> options, EventLog& log, CameraReader& cameras,
              const SinkFleet& fleet) {
+  if (options.empty()) spdlog::info("no receiver of events is configured");
   for (const auto& [kind, delivery, open] : options)
     sinks_.push_back(
         std::make_unique<Sink>(log, kind, delivery, open({cameras, log.store(), fleet}), fleet.amend));

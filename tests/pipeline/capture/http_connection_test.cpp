@@ -45,5 +45,10 @@ TEST_F(HttpConnectionTest, SaysThatThePathIsWrong) {
   expect_failure(offline, "no stream at this path");
 }
 
+TEST_F(HttpConnectionTest, SuspectsThePathOfABadRequest) {
+  connect({400, "", "no"});
+  expect_failure(offline, "status 400, which often means a wrong path");
+}
+
 }  // namespace
 }  // namespace ocelli
