@@ -1,7 +1,5 @@
 #include "pipeline/calibration/predicted_load.h"
 
-#include <cmath>
-
 namespace ocelli {
 namespace {
 
@@ -18,10 +16,8 @@ Amounts cost_of(const CostModel& model, const Workload& workload, DecodeRoute ro
 PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras, bool sharing) {
   PredictedLoad load;
   for (const auto& [status, analysis, decoder, history] : cameras) {
-    const auto& seen = status.stream;
-    if (!seen || seen->size.pixels() <= 0 || status.state == CameraState::parked) continue;
-    const StreamInfo stream{seen->size, seen->fps, seen->codec, std::llround(seen->bits_per_second),
-                            seen->reference_frames};
+    if (!status.stream || status.stream->size.pixels() <= 0 || status.state == CameraState::parked) continue;
+    const StreamInfo& stream = *status.stream;
     const Amounts cost = cost_of(model, {stream, analysis, decoder, history}, status.route, sharing);
     load.committed += cost;
     if (!delivers_frames(status.state) || status.route == DecodeRoute::none) continue;

@@ -184,8 +184,7 @@ bool CameraPipeline::choose_decoder(const AccessUnit& keyframe) {
     return !to_close_;
   };
   std::unique_lock lock(mutex_);
-  const StreamRequest request{id_, with_analysis_size(statistics_.stream_of(keyframe)), decoder_choice_,
-                              current};
+  const StreamRequest request{id_, statistics_.stream_of(keyframe), decoder_choice_, current};
   lock.unlock();
   const StreamGate& gate = context_.options().gate;
   decoding_.decoder().choose(gate ? gate(request) : request.decoder);
@@ -346,16 +345,12 @@ std::future<FrameReport> CameraPipeline::snapshot(PictureRequest pictures) {
   return snapshots_.add(pictures);
 }
 
-StreamStatus CameraPipeline::with_analysis_size(StreamStatus stream) const {
-  stream.analysis_size = ModelShape::of(stream.size, *settings_).analysis();
-  return stream;
-}
-
 CameraStatus CameraPipeline::status() const {
   std::unique_lock lock(mutex_);
   CameraStatus status = status_;
   status.frames = statistics_.frames();
-  if (const auto& stream = statistics_.stream()) status.stream = with_analysis_size(*stream);
+  status.stream = statistics_.stream();
+  if (status.stream) status.analysis_size = ModelShape::of(status.stream->size, *settings_).analysis();
   if (status.state == CameraState::streaming) {
     status.real_time = judge_camera(statistics_.window(), context_.options().latency_budget);
     status.shed = policy_.shed_status();
@@ -387,7 +382,7 @@ std::int64_t CameraPipeline::decoded_pictures() const {
 std::optional<CameraLoad> CameraPipeline::take_load(const CostModel& costs) {
   const std::lock_guard lock(mutex_);
   CameraLoad load = statistics_.take_load();
-  const std::optional<StreamStatus>& stream = statistics_.stream();
+  const std::optional<StreamInfo>& stream = statistics_.stream();
   if (status_.state != CameraState::streaming || status_.route == DecodeRoute::none || !stream) {
     return std::nullopt;
   }
@@ -395,12 +390,7 @@ std::optional<CameraLoad> CameraPipeline::take_load(const CostModel& costs) {
   load.priority = priority_;
   load.route = status_.route;
   load.wanted_fps = settings_->fps;
-  load.cost = costs.frame_cost({.size = stream->size,
-                                .fps = stream->fps,
-                                .codec = stream->codec,
-                                .bits_per_second = static_cast<std::int64_t>(stream->bits_per_second),
-                                .reference_frames = stream->reference_frames},
-                               *settings_, status_.route);
+  load.cost = costs.frame_cost(*stream, *settings_, status_.route);
   load.opening = policy_.catching_up();
   return load;
 }

@@ -117,7 +117,6 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void post_closing();
   void note_route();
   void recover(const Error& error);
-  StreamStatus with_analysis_size(StreamStatus stream) const;
 
   const std::string id_;
   PipelineContext& context_;

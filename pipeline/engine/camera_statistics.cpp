@@ -1,5 +1,6 @@
 #include "pipeline/engine/camera_statistics.h"
 
+#include <cmath>
 #include <utility>
 
 #include "pipeline/media/bitstream.h"
@@ -58,18 +59,16 @@ void CameraStatistics::dropped(DropReason reason) {
   if (reason == DropReason::device_memory) --load_.analysis.offered;
 }
 
-StreamStatus CameraStatistics::stream_of(const AccessUnit& keyframe) const {
-  const StreamInfo declared = stream_info(keyframe);
-  ReceivedRates rates = window_.rates(Instant::clock::now());
-  if (rates.fps == 0) {
-    const bool same = stream_ && stream_->codec == declared.codec && stream_->size == declared.size;
-    rates = same ? ReceivedRates{stream_->fps, stream_->bits_per_second} : ReceivedRates{declared.fps};
+StreamInfo CameraStatistics::stream_of(const AccessUnit& keyframe) const {
+  StreamInfo stream = stream_info(keyframe);
+  if (const ReceivedRates rates = window_.rates(Instant::clock::now()); rates.fps > 0) {
+    stream.fps = rates.fps;
+    stream.bits_per_second = std::llround(rates.bits_per_second);
+  } else if (stream_ && stream_->codec == stream.codec && stream_->size == stream.size) {
+    stream.fps = stream_->fps;
+    stream.bits_per_second = stream_->bits_per_second;
   }
-  return {.codec = declared.codec,
-          .size = declared.size,
-          .fps = rates.fps,
-          .bits_per_second = rates.bits_per_second,
-          .reference_frames = declared.reference_frames};
+  return stream;
 }
 
 WindowSummary CameraStatistics::window() const {

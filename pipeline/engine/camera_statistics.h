@@ -28,9 +28,9 @@ class CameraStatistics {
   void dropped(DropReason reason);
 
   const FrameCounters& frames() const { return frames_; }
-  // As of the latest keyframe. It leaves `analysis_size` to the caller, as does stream_of().
-  const std::optional<StreamStatus>& stream() const { return stream_; }
-  StreamStatus stream_of(const AccessUnit& keyframe) const;
+  // As of the latest keyframe.
+  const std::optional<StreamInfo>& stream() const { return stream_; }
+  StreamInfo stream_of(const AccessUnit& keyframe) const;
   double stream_fps() const { return stream_ ? stream_->fps : 0; }
   Seconds keyframe_interval() const { return keyframe_interval_; }
   WindowSummary window() const;
@@ -42,7 +42,7 @@ class CameraStatistics {
   FrameCounters frames_;
   RealTimeWindow window_;
   CameraLoad load_;
-  std::optional<StreamStatus> stream_;
+  std::optional<StreamInfo> stream_;
   std::optional<MediaTime> keyframe_time_;
   Seconds keyframe_interval_{};
 };

@@ -29,7 +29,7 @@ class EngineListener {
 // A stream for which a decoder is about to be opened.
 struct StreamRequest {
   std::string camera;
-  StreamStatus stream;  // of a first connection, `fps` is as declared, or 0, and `bits_per_second` is 0
+  StreamInfo stream;  // of a first connection, `fps` is as declared, or 0, and `bits_per_second` is 0
   DecoderChoice decoder = DecoderChoice::automatic;  // as in the camera's spec
   // False once the camera has been removed, parked or given another source or decoder: the answer is then
   // ignored. Any thread may call it until the gate returns.

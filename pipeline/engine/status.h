@@ -12,6 +12,7 @@
 #include "vision/decoder.h"
 #include "vision/decoder_caps.h"
 #include "vision/device.h"
+#include "vision/stream_info.h"
 
 namespace ocelli {
 
@@ -43,15 +44,6 @@ struct RealTimeStatus {
   Seconds lag_growth{};  // behind the stream's own timestamps; for a device, its worst camera's
 };
 
-struct StreamStatus {
-  Codec codec = Codec::other;
-  Size size;
-  Size analysis_size;
-  double fps = 0;  // measured; the declared rate until there is a measurement
-  double bits_per_second = 0;
-  int reference_frames = 0;  // as an H.264 stream declares; 0 when unknown
-};
-
 // `reduced_rate` still decodes every frame. `keyframes_only` saves decoding too.
 enum class ShedLevel { none, reduced_rate, keyframes_only };
 
@@ -67,7 +59,9 @@ struct CameraStatus {
   CameraState state = CameraState::connecting;
   std::string reason;
   UtcTime since;
-  std::optional<StreamStatus> stream;  // the latest seen, also while offline
+  // The latest seen, also while offline. Its frame rate is as declared until the rates have been measured.
+  std::optional<StreamInfo> stream;
+  Size analysis_size;  // of that stream
   DecodeRoute route = DecodeRoute::none;
   std::string route_reason;  // why software, where hardware was wanted
   bool motion = false;

@@ -149,9 +149,9 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
     auto& stream = *camera.mutable_stream();
     stream.set_codec(std::string(to_string(status.stream->codec)));
     *stream.mutable_size() = to_message(status.stream->size);
-    *stream.mutable_analysis_size() = to_message(status.stream->analysis_size);
+    *stream.mutable_analysis_size() = to_message(status.analysis_size);
     stream.set_fps(status.stream->fps);
-    stream.set_bits_per_second(status.stream->bits_per_second);
+    stream.set_bits_per_second(static_cast<double>(status.stream->bits_per_second));
   }
   camera.set_active_decoder(to_message(status.route));
   camera.set_active_decoder_reason(printable(status.route_reason));

@@ -88,11 +88,7 @@ std::vector<RunningCamera> CameraManager::running(int device) const {
     CameraStatus& live = next->live;
     if (const auto& profile = next->status.stream.profile;
         profile && (!live.stream || live.stream->fps <= 0)) {
-      live.stream = StreamStatus{.codec = profile->codec,
-                                 .size = profile->size,
-                                 .fps = profile->fps,
-                                 .bits_per_second = static_cast<double>(profile->bits_per_second),
-                                 .reference_frames = profile->reference_frames};
+      live.stream = profile;
     }
     const CameraSpec& spec = next->spec->pipeline;
     running.push_back({std::move(live), spec.analysis,

@@ -12,7 +12,7 @@ constexpr double fps_jitter = 0.05;
 constexpr double bit_rate_jitter = 0.25;
 constexpr double max_credible_fps = 240;  // some cameras declare their clock's rate
 
-bool same_format(const std::optional<StreamInfo>& profile, const StreamStatus& stream) {
+bool same_format(const std::optional<StreamInfo>& profile, const StreamInfo& stream) {
   return profile && profile->size == stream.size && profile->codec == stream.codec;
 }
 
@@ -42,7 +42,7 @@ std::string KnownStream::learned() const {
   return seen && profile ? to_string(*profile) : "";
 }
 
-bool KnownStream::connect(const StreamStatus& stream) {
+bool KnownStream::connect(const StreamInfo& stream) {
   const bool credible = stream.fps > 0 && stream.fps <= max_credible_fps;
   const bool expected =
       same_format(profile, stream) && (seen || !credible || stream.fps <= profile->fps * (1 + fps_jitter));
@@ -65,13 +65,14 @@ bool KnownStream::measure(const CameraStatus& status) {
                                                status.real_time.verdict == Verdict::real_time);
   };
   const StreamInfo before = *profile;
-  const StreamStatus& stream = *status.stream;
+  const StreamInfo& stream = *status.stream;
   if (differs(stream.fps, before.fps, fps_jitter)) {
     profile->fps = std::clamp(std::round(stream.fps * 10) / 10, 0.1, max_credible_fps);
   }
-  if (differs(stream.bits_per_second, static_cast<double>(before.bits_per_second), bit_rate_jitter)) {
+  const auto bit_rate = static_cast<double>(stream.bits_per_second);
+  if (differs(bit_rate, static_cast<double>(before.bits_per_second), bit_rate_jitter)) {
     profile->bits_per_second =
-        std::clamp(std::llround(stream.bits_per_second / 1e4), 1LL, 100'000LL) * 10'000;
+        std::clamp(std::llround(bit_rate / 1e4), 1LL, 100'000LL) * 10'000;
   }
   // A bit rate follows the scene all day long, so only its first measurement is worth a write.
   return profile->fps != before.fps || (before.bits_per_second == 0 && profile->bits_per_second > 0);

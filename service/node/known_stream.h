@@ -20,7 +20,7 @@ struct KnownStream {
   std::string learned() const;
 
   // Takes in what a stream says as it connects. Returns whether the camera must be admitted anew.
-  bool connect(const StreamStatus& stream);
+  bool connect(const StreamInfo& stream);
   // Takes in measured rates, but neither their jitter nor their fall while the camera is behind. Returns
   // whether the change is worth storing.
   bool measure(const CameraStatus& status);

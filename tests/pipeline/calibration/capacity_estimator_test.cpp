@@ -58,8 +58,7 @@ class CachedGpu : public ::testing::Test {
   }
 
   static RunningCamera camera(CameraState state, DecodeRoute route) {
-    return {
-        {.state = state, .stream = StreamStatus{Codec::h264, {64, 64}, {64, 64}, 25, 1e4}, .route = route}};
+    return {{.state = state, .stream = StreamInfo{{64, 64}, 25, Codec::h264, 10'000}, .route = route}};
   }
 
   testing::TempDir folder;

@@ -54,7 +54,8 @@ TEST_F(EngineTest, ACameraStreamsReportsMotionAndGivesSnapshots) {
   EXPECT_EQ(recorder.events().front().state, CameraState::streaming);
   const CameraStatus status = engine->camera("cam1");
   EXPECT_EQ(status.route, DecodeRoute::software);
-  EXPECT_EQ(status.stream.value_or(StreamStatus{}).size, (Size{160, 120}));
+  EXPECT_EQ(status.stream.value_or(StreamInfo{}).size, (Size{160, 120}));
+  EXPECT_EQ(status.analysis_size, (Size{160, 120}));
 
   auto picture = engine->snapshot("cam1", {.source = true});
   auto edges = engine->snapshot("cam1", {.edges = true});
@@ -165,7 +166,7 @@ TEST_F(EngineTest, AFailedDeviceIsReportedOnce) {
 }
 
 TEST_F(GpuLikeEngineTest, TheGateSeesTheStreamAndChoosesItsDecoder) {
-  std::promise<StreamStatus> seen;
+  std::promise<StreamInfo> seen;
   options.gate = [&](const StreamRequest& request) {
     seen.set_value(request.stream);
     return DecoderChoice::software;
@@ -174,8 +175,8 @@ TEST_F(GpuLikeEngineTest, TheGateSeesTheStreamAndChoosesItsDecoder) {
   engine->add(spec(1));
   ASSERT_TRUE(analyses_more("cam1"));
   EXPECT_EQ(engine->camera("cam1").route_reason, "");
-  const StreamStatus stream = seen.get_future().get();
-  EXPECT_EQ(stream.analysis_size, (Size{160, 120}));
+  const StreamInfo stream = seen.get_future().get();
+  EXPECT_EQ(stream.size, (Size{160, 120}));
   EXPECT_GT(stream.reference_frames, 0);
 }
 

@@ -5,8 +5,8 @@
 namespace ocelli::testing {
 namespace {
 
-StreamStatus stream(double fps, Size size = {640, 360}) {
-  return {.codec = Codec::h264, .size = size, .fps = fps};
+StreamInfo stream(double fps, Size size = {640, 360}) {
+  return {.size = size, .fps = fps, .codec = Codec::h264};
 }
 
 TEST(KnownStream, IsAdmittedAnewOnlyWhenItIsNotWhatWasExpected) {
@@ -23,7 +23,7 @@ TEST(KnownStream, IsAdmittedAnewOnlyWhenItIsNotWhatWasExpected) {
 
 TEST(KnownStream, ReadsBackWhatItLearned) {
   KnownStream known;
-  known.connect({.codec = Codec::other, .size = {640, 360}, .fps = 12.5});
+  known.connect({.size = {640, 360}, .fps = 12.5, .codec = Codec::other});
   EXPECT_EQ(KnownStream::of("", known.learned()).profile, known.profile);
   EXPECT_FALSE(KnownStream::of("", "unreadable").profile);
 }
