@@ -73,12 +73,6 @@ bool same_demand(const v1::Camera& a, const v1::Camera& b) {
   return comparable(demand_of(a)) == comparable(demand_of(b));
 }
 
-// Whether a password for the one would go to the same host as for the other, under the same trust.
-bool same_recipient(const v1::Camera& a, const v1::Camera& b) {
-  return origin_of(a.uri()) == origin_of(b.uri()) &&
-         a.tls().SerializeAsString() == b.tls().SerializeAsString();
-}
-
 Error no_camera(const std::string& id) {
   return {ErrorCode::not_found, "there is no camera " + quote(id)};
 }
