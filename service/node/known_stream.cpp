@@ -71,8 +71,7 @@ bool KnownStream::measure(const CameraStatus& status) {
   }
   const auto bit_rate = static_cast<double>(stream.bits_per_second);
   if (differs(bit_rate, static_cast<double>(before.bits_per_second), bit_rate_jitter)) {
-    profile->bits_per_second =
-        std::clamp(std::llround(bit_rate / 1e4), 1LL, 100'000LL) * 10'000;
+    profile->bits_per_second = std::clamp(std::llround(bit_rate / 1e4), 1LL, 100'000LL) * 10'000;
   }
   // A bit rate follows the scene all day long, so only its first measurement is worth a write.
   return profile->fps != before.fps || (before.bits_per_second == 0 && profile->bits_per_second > 0);

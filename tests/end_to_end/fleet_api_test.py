@@ -53,6 +53,16 @@ class FleetApiTest(ControllerTest):
             self.cluster.request("DELETE", f"{hooks}/absent")
             eventually(lambda: not fails())
 
+    def check_every_call_is_known(self, controller):
+        calls = re.findall(r"rpc (\w+)\(\w+\)\s+returns \(\w+\)",
+                           (SOURCE / "proto/ocelli/v1/services.proto").read_text())
+        self.assertIn("GetSystem", calls)
+        for call in calls:
+            try:
+                controller.call(call)
+            except Refused as refusal:
+                self.assertNotIn("this service does not answer", str(refusal))
+
     def check_failed_creates(self, controller):
         for plural in "cameras", "secrets":
             with self.failing(plural):
@@ -157,6 +167,7 @@ class FleetApiTest(ControllerTest):
 
     def test_cameras_are_written_to_kubernetes_and_read_from_their_workers(self):
         controller, north, _ = self.fleet("--allow-network", "127.0.0.1/32")
+        self.check_every_call_is_known(controller)
         self.check_refusals(controller)
         self.check_failed_creates(controller)
         self.check_passwords(controller)

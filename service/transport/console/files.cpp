@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/media/codec_traits.h"
+#include "pipeline/resources/resource.h"
 #include "service/model/event_kinds.h"
 #include "service/model/json.h"
 #include "service/model/setting_options.h"
@@ -46,13 +47,18 @@ std::string schema_module() {
   for (const Codec codec : known_codecs) {
     codecs += fmt::format("{}: '{}', ", to_string(codec), traits_of(codec)->title);
   }
+  std::string host_resources;
+  for (const ResourceTraits& resource : resource_table) {
+    if (resource.of_host) host_resources += fmt::format("'{}', ", resource.name);
+  }
   return fmt::format(
       "export const SETTINGS = {{{}}};\n"
       "export const EVENT_KINDS = {{{}}};\n"
       "export const EVENT_FAMILIES = [{}];\n"
-      "export const CODECS = {{{}}};\n",
+      "export const CODECS = {{{}}};\n"
+      "export const HOST_RESOURCES = [{}];\n",
       settings_in(*v1::Camera::descriptor(), ""), kinds, value_names(v1::EventKind::Family_descriptor()),
-      codecs);
+      codecs, host_resources);
 }
 
 }  // namespace

@@ -99,6 +99,25 @@ TEST(Settings, EveryFieldOfTheMessageReachesItsOwnMember) {
   }
 }
 
+TEST(Settings, EveryNumberOfAZoneAndALineReachesItsOwnMember) {
+  const v1::Analysis defaults = to_message(to_settings(Text{R"(
+      zones {id: "a" polygon {x: 0 y: 0} polygon {x: 1 y: 0} polygon {x: 1 y: 1}}
+      lines {id: "b" start {x: 0 y: 0} end {x: 1 y: 1}})"}));
+  for (const auto* shapes :
+       {field_at(*v1::Analysis::descriptor(), "zones"), field_at(*v1::Analysis::descriptor(), "lines")}) {
+    for (const auto* field : fields_of(*shapes->message_type())) {
+      if (setting_of(*field).default_().empty()) continue;
+      v1::Analysis given = defaults;
+      Message& shape = *v1::Analysis::GetReflection()->MutableRepeatedMessage(&given, shapes, 0);
+      const auto usual = get_number(shape, field->name());
+      ASSERT_TRUE(usual) << field->full_name();
+      set_number(shape, field->name(), other_value(*field, usual.value()));
+      EXPECT_NE(given.DebugString(), defaults.DebugString()) << field->full_name();
+      EXPECT_EQ(to_message(to_settings(given)).DebugString(), given.DebugString()) << field->full_name();
+    }
+  }
+}
+
 TEST(Settings, ARefusalNamesTheSettingAndItsLimits) {
   const std::string triangle = "polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 1}]";
   for (const auto& [yaml, words] : std::vector<std::pair<std::string, std::string>>{

@@ -31,3 +31,5 @@ export const EVENT_KINDS: Record<string, {details: string; family: string; sever
 export const EVENT_FAMILIES: string[];
 /** Their titles, by their names in a profile. */
 export const CODECS: Record<string, string>;
+/** Those that all the devices of a process share. */
+export const HOST_RESOURCES: string[];

@@ -1,4 +1,5 @@
 import {bytes, count, percent, rate, rounded, words} from '../core/format.js';
+import {HOST_RESOURCES} from '../schema.js';
 
 /** @type {Record<string, string>} */
 const NAMES = {
@@ -8,7 +9,6 @@ const NAMES = {
   host_cpu: 'Host CPU',
   descriptors: 'File descriptors',
 };
-const OF_HOST = ['host_cpu', 'host_memory', 'descriptors'];
 
 /** @param {string} resource */
 export const resourceName = (resource) => NAMES[resource] ?? words(resource);
@@ -37,7 +37,7 @@ export function roomOf(devices) {
     const taken = takenOf[`worker ${device.worker}`] ??= {};
     let cameras = fit.additional_cameras;
     room.bottleneck = fit.bottleneck;
-    const shared = resources.filter(({resource, per_camera: each}) => OF_HOST.includes(resource) && each > 0);
+    const shared = resources.filter((each) => HOST_RESOURCES.includes(each.resource) && each.per_camera > 0);
     for (const {resource, used, limit, per_camera: each} of shared) {
       if (!taken[resource] || limit <= 0) continue;
       const left = Math.max(0, Math.floor((limit * (1 - headroom) - used - taken[resource]) / each));
@@ -55,7 +55,7 @@ export function roomOf(devices) {
  * @param {ReturnType<typeof roomOf>} room @param {number} added @param {Api.Device} device @param {string} resource
  */
 export function camerasOn(room, added, device, resource) {
-  if (OF_HOST.includes(resource) && !device.worker) return added;
+  if (HOST_RESOURCES.includes(resource) && !device.worker) return added;
   const share = room.shares.get(device);
   if (share === undefined) return 0;
   return room.total > 0 ? added * share / room.total : added / room.shares.size;
