@@ -93,8 +93,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   const auto metrics = [&] {
     Scrape scrape;
     scrape.add_process(handlers.subscribers());
-    add_backend_metrics(scrape, node, options.profiles);
-    node.add_histograms(scrape);
+    node.add_metrics(scrape, options.profiles);
     sinks.add_metrics(scrape);
     return std::move(scrape).text();
   };

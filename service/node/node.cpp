@@ -84,10 +84,6 @@ void Node::save() {
   editor_.save_pending();
 }
 
-void Node::add_histograms(Scrape& scrape) const {
-  for (const DeviceContext& device : devices_) device.histograms().add_to(scrape, device.id());
-}
-
 FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
   auto future = manager_.next_frame(id, pictures);
   if (future.wait_for(picture_patience) != std::future_status::ready) {
@@ -138,14 +134,15 @@ std::vector<PastPrivacy> Node::privacy(const std::string& id) {
   return all;
 }
 
-void add_backend_metrics(Scrape& scrape, Node& node, std::span<const StreamInfo> profiles) {
-  add_storage_metrics(scrape, node.events(), node.evidence().status());
-  scrape.add("ocelli_subscriber_missed_frames_total", {}, node.frames().missed());
-  const auto devices = node.devices();
-  for (int index = 0; index < std::ssize(devices); ++index) {
-    add_device_metrics(scrape, devices[index], profiles, std::bind_front(&Node::capacity, &node, index));
+void Node::add_metrics(Scrape& scrape, std::span<const StreamInfo> profiles) {
+  add_storage_metrics(scrape, log_, evidence_.status());
+  scrape.add("ocelli_subscriber_missed_frames_total", {}, feed_.missed());
+  const auto messages = devices();
+  for (int index = 0; index < std::ssize(messages); ++index) {
+    add_device_metrics(scrape, messages[index], profiles, std::bind_front(&Node::capacity, this, index));
   }
-  for (const auto& camera : node.reader().all_cameras()) add_camera_metrics(scrape, camera);
+  for (const auto& camera : manager_.all_cameras()) add_camera_metrics(scrape, camera);
+  for (const DeviceContext& device : devices_) device.histograms().add_to(scrape, device.id());
 }
 
 }  // namespace ocelli

@@ -16,8 +16,8 @@ namespace ocelli {
 
 class Scrape;
 
-// One machine: its devices, its cameras, and what keeps both up to date. Any thread may call
-// it, but only its owner stop().
+// One machine: its devices, its cameras, and what keeps both up to date. Any thread may call it, but
+// only its owner stop().
 class Node {
  public:
   // Calibrates the devices, which takes seconds unless that is cached, and starts the cameras. All that it is
@@ -55,7 +55,9 @@ class Node {
   v1::Capacity capacity(int device, const Workload& wanted);
   // Of its first device.
   Machine machine() { return devices_.front().estimator().machine(); }
-  void add_histograms(Scrape& scrape) const;
+  // Those of its storage, devices and cameras, with the capacity for each profile. They are read now, so a
+  // camera's series go with it.
+  void add_metrics(Scrape& scrape, std::span<const StreamInfo> profiles);
 
  private:
   static constexpr std::chrono::seconds picture_patience{15};
@@ -80,9 +82,5 @@ class Node {
   std::optional<PeriodicTask> control_;
   std::optional<PeriodicTask> saving_;
 };
-
-// The metrics of its storage, devices and cameras, with the capacity for each profile. They are read now, so
-// a camera's series go with it.
-void add_backend_metrics(Scrape& scrape, Node& node, std::span<const StreamInfo> profiles);
 
 }  // namespace ocelli

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "pipeline/capture/origin.h"
 #include "pipeline/capture/source.h"
 #include "pipeline/media/profile.h"
 #include "service/fleet/api/camera_status.h"
