@@ -148,7 +148,7 @@ void Handlers::list_evidence(v1::ListEventsResponse& page) {
   std::map<std::string, std::vector<PastPrivacy>> privacy;  // by camera
   for (v1::Event& event : *page.mutable_events()) {
     const EvidenceKey key = evidence_key(event);
-    for (const auto [format, size] : node_.evidence().formats(key)) {
+    for (const auto& [format, size] : node_.evidence().formats(key)) {
       event.add_evidence(kind_of(format));
       if (format == EvidenceFormat::jpeg) continue;
       if (!privacy.contains(event.camera())) privacy[event.camera()] = node_.privacy(event.camera());
@@ -164,7 +164,7 @@ v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
   const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
   const v1::Event event = logged_event(request.event_id());
   const EvidenceKey key = evidence_key(event);
-  for (const auto [format, size] : node_.evidence().formats(key)) {
+  for (const auto& [format, size] : node_.evidence().formats(key)) {
     auto bytes = kind_of(format) == kind ? node_.evidence().read(key, format) : std::nullopt;
     if (!bytes) continue;
     v1::Evidence evidence;
@@ -193,7 +193,7 @@ v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceReq
   v1::DeleteEvidenceResponse response;
   const auto erase = [&](const v1::Event& event) {
     const EvidenceKey key = evidence_key(event);
-    for (const auto [format, size] : store.formats(key)) {
+    for (const auto& [format, size] : store.formats(key)) {
       response.set_deleted_files(response.deleted_files() + 1);
       response.set_deleted_bytes(response.deleted_bytes() + static_cast<std::int64_t>(size));
     }

@@ -28,7 +28,7 @@ void inspect_file(PreparedCamera& camera) {
     const ClipReader clip(source_path(source.uri));
     const StreamFormat& format = clip.format();
     if (camera.stream.profile) return;
-    camera.stream.connect({.codec = format.codec, .size = format.size, .fps = format.declared_fps});
+    camera.stream.connect({.size = format.size, .fps = format.declared_fps, .codec = format.codec});
     camera.stream.seen = false;
   } catch (const Error& error) {
     throw Error(ErrorCode::invalid_argument, error.what());

@@ -130,7 +130,7 @@ void EvidenceStore::erase(EvidenceKey key) {
   while (!erased_.empty() && erased_.begin()->second < now) erased_.erase(erased_.begin());
   const UtcTime happened{std::chrono::microseconds(key.time_us)};
   if (happened > std::chrono::system_clock::now() - longest_making) erased_[key] = now + longest_making;
-  for (const auto [format, size] : formats(key)) {
+  for (const auto& [format, size] : formats(key)) {
     if (std::error_code error; !fs::remove(path_of({key, format}), error) && error) {
       throw Error(ErrorCode::unavailable, fmt::format("cannot delete the evidence of event {}: {}",
                                                       event_id(key.sequence), error.message()));
