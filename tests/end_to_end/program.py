@@ -169,12 +169,13 @@ class ProgramTest(unittest.TestCase):
         """Puts the wall clock this far ahead, for what starts from now on or runs under it already."""
         library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))
         (self.folder / self.write("clock.draft", f"{seconds:+}\n")).rename(self.folder / "clock")
-        # ASan's allocator reads the clock for its release timer, which crashes libfaketime as it starts.
-        sanitizer = ":verify_asan_link_order=0:allocator_release_to_os_interval_ms=-1"
+        # A sanitizer's allocator reads the clock for its release timer, which stops libfaketime as it starts.
+        no_timer = ":allocator_release_to_os_interval_ms=-1"
         self.environment |= {"LD_PRELOAD": str(library),
                              "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
                              "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-                             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + sanitizer}
+                             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + no_timer + ":verify_asan_link_order=0",
+                             "TSAN_OPTIONS": os.environ.get("TSAN_OPTIONS", "") + no_timer}
 
     def issue(self, file, name, issuer=None, hosts="IP:127.0.0.1"):
         """The paths of a new certificate and its key. The issuer is another one's file."""
