@@ -14,6 +14,10 @@ namespace {
 // Tracks and tampering take 20 to 50 us a frame, so one thread would limit a GPU to about as many small
 // cameras as its decoders do. A large batch is shared out.
 constexpr std::size_t frames_per_reporter = 24;
+// So is a small one that has waited for this share of the latency budget. Batches do not grow while results
+// queue up, so a reporter that had fallen behind would otherwise get no help.
+constexpr double behind_share_of_budget = 0.1;
+constexpr std::size_t frames_per_reporter_when_behind = 4;
 constexpr int max_report_helpers = 3;
 
 void add_to(BatchTimings& total, const BatchTimings& batch) {
@@ -82,9 +86,12 @@ void PipelineContext::report(BatchScheduler::Finished finished) {
   // A task must be copyable, and a frame's pixels are not.
   const auto batch = std::make_shared<BatchScheduler::Finished>(std::move(finished));
   reporter_.post([this, batch, since = Instant::clock::now()] {
-    warn_if_kept_waiting(since);
+    const Seconds waited = Instant::clock::now() - since;
+    warn_if_kept_waiting(waited);
+    const bool behind = waited > behind_share_of_budget * options_.latency_budget;
     // A batch has one frame of a camera at most, so each camera's reports stay in order.
-    report_helpers_.share(batch->frames.size(), frames_per_reporter,
+    report_helpers_.share(batch->frames.size(),
+                          behind ? frames_per_reporter_when_behind : frames_per_reporter,
                           [&](std::size_t i) { batch->deliver(i); });
     listener_.on_batch(static_cast<int>(batch->frames.size()), batch->timings);
     report_room_.release();
@@ -92,9 +99,8 @@ void PipelineContext::report(BatchScheduler::Finished finished) {
 }
 
 // No resource accounts for this wait, so nothing else would say why frames are late.
-void PipelineContext::warn_if_kept_waiting(Instant since) {
+void PipelineContext::warn_if_kept_waiting(Seconds waited) {
   const Instant now = Instant::clock::now();
-  const Seconds waited = now - since;
   if (waited < options_.latency_budget / 2 || now < next_warning_) return;
   next_warning_ = now + std::chrono::seconds(10);
   spdlog::warn("results of {} have waited {:.0f} ms to be tracked and reported", device_.info().id,

@@ -53,7 +53,7 @@ class PipelineContext {
   };
 
   void report(BatchScheduler::Finished finished);
-  void warn_if_kept_waiting(Instant since);
+  void warn_if_kept_waiting(Seconds waited);
 
   Device& device_;
   EngineListener& listener_;

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <deque>
+#include <thread>
 
 #include "pipeline/engine/load_shedder.h"
 #include "tests/pipeline/engine/hold.h"
@@ -10,6 +11,7 @@
 #include "tests/pipeline/engine/watched_device.h"
 #include "tests/support/eventually.h"
 #include "tests/support/pretend_decoder_caps.h"
+#include "vision/host.h"
 
 namespace ocelli {
 namespace {
@@ -213,6 +215,22 @@ TEST_F(CameraPipelineTest, TheShedderHearsOfDecodersBeingOpenedAndOfFullQueues) 
   camera.send(AccessUnitQueue::max_units + 5);
   EXPECT_GT(camera->take_load(CostModel::typical(DeviceKind::cuda)).value().decode.dropped, 0);
   decoding.set(false);
+}
+
+TEST_F(CameraPipelineTest, AReporterThatIsBehindGetsHelpWithASmallBatch) {
+  if (host_threads() < 2) GTEST_SKIP() << "one core has no helper";
+  // The batch waits for every camera.
+  const EngineOptions options{.batch_wait = 1h, .software_decode_threads = 1};
+  context.emplace(device, listener, options);
+  for (int i = 0; i < 8; ++i) add();
+  context->reporter().post([&] {
+    EXPECT_TRUE(eventually([&] { return context->totals().batches == 1; }));
+    std::this_thread::sleep_for(options.latency_budget);
+  });
+  listener.hearing_frames.set(true);
+  for (FedCamera& camera : cameras) camera.send(1);
+  EXPECT_TRUE(eventually([&] { return listener.hearing_frames.held() == 2; }));
+  listener.hearing_frames.set(false);
 }
 
 TEST_F(CameraPipelineTest, FramesThatArriveWhileTheOldSourcesDecoderClosesAreNotDrops) {

@@ -19,10 +19,11 @@ class Hold {
     changed_.wait(lock, [this] { return !on_; });
     --inside_;
   }
-  bool holds_one() {
+  int held() {
     const std::lock_guard lock(mutex_);
-    return inside_ > 0;
+    return inside_;
   }
+  bool holds_one() { return held() > 0; }
 
  private:
   std::mutex mutex_;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pipeline/engine/engine_options.h"
+#include "tests/pipeline/engine/hold.h"
 
 namespace ocelli::testing {
 
@@ -16,7 +17,7 @@ class RecordingListener : public EngineListener {
     const std::lock_guard lock(mutex_);
     events_.push_back(event);
   }
-  void on_frame(const std::string&, const FrameReport&) override {}
+  void on_frame(const std::string&, const FrameReport&) override { hearing_frames.pass(); }
   void on_batch(int, const BatchTimings&) override {}
   void on_failure(const Error&) override { ++failures; }
 
@@ -31,6 +32,7 @@ class RecordingListener : public EngineListener {
   }
 
   std::atomic<int> failures = 0;
+  Hold hearing_frames;
 
  private:
   mutable std::mutex mutex_;
