@@ -171,10 +171,11 @@ class ProgramTest(unittest.TestCase):
         (self.folder / self.write("clock.draft", f"{seconds:+}\n")).rename(self.folder / "clock")
         # A sanitizer's allocator reads the clock for its release timer, which stops libfaketime as it starts.
         no_timer = ":allocator_release_to_os_interval_ms=-1"
+        any_order = ":verify_asan_link_order=0"
         self.environment |= {"LD_PRELOAD": str(library),
                              "FAKETIME_TIMESTAMP_FILE": str(self.folder / "clock"),
                              "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-                             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + no_timer + ":verify_asan_link_order=0",
+                             "ASAN_OPTIONS": os.environ.get("ASAN_OPTIONS", "") + no_timer + any_order,
                              "TSAN_OPTIONS": os.environ.get("TSAN_OPTIONS", "") + no_timer}
 
     def issue(self, file, name, issuer=None, hosts="IP:127.0.0.1"):

@@ -38,7 +38,8 @@ class Tutorial(CameraTest):
 
     def arguments(self, command):
         """As the shell expands them."""
-        words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"], env=self.environment, text=True)
+        script = f"printf '%s\\n' {command}"
+        words = subprocess.check_output(["bash", "-c", script], env=self.environment, text=True)
         return words.splitlines()[1:]
 
     def await_alarm(self, command):
