@@ -14,7 +14,6 @@
 #include "service/model/text.h"
 #include "service/model/version.h"
 #include "service/outputs/evidence/privacy.h"
-#include "service/outputs/metrics/scrape.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -88,29 +87,6 @@ Error left_to_kubernetes() {
       ErrorCode::unsupported,
       "in a fleet, a worker gives up its cameras when its pod is told to stop, and takes cameras once it has "
       "started: use 'kubectl drain NODE' and 'kubectl uncordon NODE', or 'kubectl delete pod WORKER'"};
-}
-
-const char* state_of(const SeenWorker& worker) {
-  if (worker.record->stopped) return "stopped";
-  if (!worker.alive) return "dead";
-  return worker.record->draining ? "draining" : "ready";
-}
-
-void add_fleet(Scrape& scrape, const ControllerParts& parts) {
-  std::map<std::string, int> workers = {{"ready", 0}, {"draining", 0}, {"dead", 0}, {"stopped", 0}};
-  for (const auto& worker : parts.view.workers()) ++workers[state_of(worker)];
-  for (const auto& [state, count] : workers) {
-    scrape.add("ocelli_fleet_workers", {state}, count);
-  }
-  scrape.add("ocelli_fleet_workers_needed", {}, parts.placer.status().needed_workers);
-
-  std::map<int, int> cameras;
-  int quarantined = 0;
-  for (const auto& camera : parts.view.cameras())
-    ++(camera->quarantine ? quarantined : cameras[camera->status.state]);
-  for (int state = v1::Camera::CONNECTING; state <= v1::Camera::State_MAX; ++state)
-    scrape.add("ocelli_fleet_cameras", {lower_case(v1::Camera::State_Name(state))}, cameras[state]);
-  scrape.add("ocelli_fleet_cameras", {"quarantined"}, quarantined);
 }
 
 }  // namespace
@@ -350,19 +326,6 @@ v1::System FleetApi::get_system(const v1::GetSystemRequest& request) {
   }
   for (auto& entry : sinks) *system.add_sinks() = std::move(entry.second);
   return system;
-}
-
-std::string FleetApi::metrics() const {
-  Scrape scrape;
-  scrape.add_process(subscribers());
-  const bool filled = parts_.view.filled();
-  scrape.add("ocelli_fleet_leader", {}, parts_.election.leading());
-  scrape.add("ocelli_fleet_kubernetes_up", {}, filled && parts_.view.problem().empty());
-  scrape.add("ocelli_fleet_assignments_total", {}, parts_.placer.status().assignments);
-  scrape.add("ocelli_fleet_worker_crashes_total", {}, parts_.placer.status().worker_crashes);
-  // Or an autoscaler would take a controller that has just started for a fleet without cameras.
-  if (filled) add_fleet(scrape, parts_);
-  return std::move(scrape).text();
 }
 
 }  // namespace ocelli::fleet
