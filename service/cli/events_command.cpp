@@ -159,7 +159,8 @@ void remark_on_absent_cameras(Api& api, const EventFlags& flags) {
     try {
       api.call<v1::Camera>(request);
     } catch (const Error& error) {
-      if (error.code() == ErrorCode::not_found) remark("There is no camera " + quote(camera) + " now.");
+      if (error.code() != ErrorCode::not_found) return;  // the stream meets the same failure, and reports it
+      remark("There is no camera " + quote(camera) + " now.");
     }
   }
 }
