@@ -103,7 +103,7 @@ class NvdecFactory final : public DecoderFactory {
   }
 
  private:
-  std::unique_ptr<Decoder> make(const StreamFormat& format) override {
+  std::unique_ptr<Decoder> make(const StreamFormat& format, bool /*shared*/) override {
     return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
   }
 

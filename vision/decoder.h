@@ -8,6 +8,7 @@
 
 #include "vision/codec.h"
 #include "vision/frame.h"
+#include "vision/stream_info.h"
 #include "vision/time.h"
 
 namespace ocelli {
@@ -18,6 +19,11 @@ struct StreamFormat {
   Size size;                // as displayed
   double declared_fps = 0;  // 0 when the stream does not say; cameras often say wrong
   std::string description;  // GStreamer's caps, from which a software decoder is built
+  // The rest is as the sequence parameter set declares.
+  int reference_frames = 0;  // the most that are kept beside the one being decoded; 0 when unknown
+  Chroma chroma = Chroma::yuv420;
+  int bit_depth = 8;
+  bool interlaced = false;
 
   bool operator==(const StreamFormat&) const = default;
 };
@@ -30,7 +36,15 @@ struct AccessUnit {
   std::shared_ptr<const StreamFormat> format;  // never null; it changes only at a keyframe
   MediaTime time{};                            // of presentation, as the stream has it: it may jump
   Instant arrival;
-  bool keyframe = false;
+  bool keyframe = false;  // a decoder can start here
+  // Of a keyframe that refreshes the picture gradually: for a decoder that starts here, so many access units,
+  // this one included, give pictures that are not yet whole.
+  int recovery_frames = 0;
+  // It follows a keyframe of an open group of pictures and is shown before it, so a decoder that started at
+  // that keyframe cannot decode it.
+  bool leading = false;
+  bool disposable = false;  // no other picture refers to it
+  bool b_frame = false;
 };
 
 // A picture that is still the decoder's, valid only during the call that offers it.

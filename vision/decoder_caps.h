@@ -54,6 +54,12 @@ int streams_per_shared_decoder(const StreamInfo& stream);
 // What the operator asks for. `automatic` takes the device's hardware where it can, and software otherwise.
 enum class DecoderChoice { automatic, hardware, software };
 
+// How a stream's next decoder is to be opened.
+struct DecoderPlan {
+  DecoderChoice choice = DecoderChoice::automatic;
+  bool shared = false;  // in hardware, it takes turns on a decoder with others
+};
+
 // Where a stream is decoded. `hardware` is a decoder of its own, and `shared` one that it takes turns on.
 enum class DecodeRoute { none, hardware, shared, software };
 

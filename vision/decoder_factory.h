@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <stop_token>
+#include <vector>
 
 #include "vision/decoder.h"
 #include "vision/device_info.h"
@@ -30,10 +31,11 @@ class DecoderFactory {
   virtual ~DecoderFactory() = default;
 
   // Throws `unsupported`, with the reason, where the device's caps do not take this format. It is not
-  // virtual, so that a test double obeys its caps as a GPU does.
-  std::unique_ptr<Decoder> open(const StreamFormat& format) {
+  // virtual, so that a test double obeys its caps as a GPU does. With `shared`, it takes turns on a decoder
+  // with other streams if its format allows.
+  std::unique_ptr<Decoder> open(const StreamFormat& format, bool shared = false) {
     info_.decoder_caps.require({.size = format.size, .codec = format.codec});
-    return make(format);
+    return make(format, shared);
   }
 
   virtual DecoderUse use() const { return {}; }
@@ -44,6 +46,10 @@ class DecoderFactory {
   // exactly the pictures of a private one for `sample`, an H.264 clip of one group of pictures. Takes about
   // half a second. Throws `unsupported`, with the reason, and leaves sharing off otherwise.
   virtual void share_from(int /*watermark*/, std::span<const AccessUnit> /*sample*/) { throw none(); }
+  // Fills a shared decoder with these clips, which are of one codec and size and each one group of pictures,
+  // and compares every picture with a private decoder's. Takes about half a second. Throws `unsupported`,
+  // with the reason, unless all are the same.
+  virtual void check_sharing(std::span<const std::vector<AccessUnit>> /*clips*/) { throw none(); }
   // Finds DecoderUse::limit by opening tiny decoders until the driver refuses one, which takes tens of
   // seconds. A stream that needs a decoder meanwhile gets one of the probe's. Returns 0 if it was stopped
   // first. Opening or closing one holds up every stream, so after each it calls `rest` with the time taken.
@@ -51,7 +57,7 @@ class DecoderFactory {
 
  private:
   static Error none() { return {ErrorCode::unsupported, "this device has no hardware decoders"}; }
-  virtual std::unique_ptr<Decoder> make(const StreamFormat& /*format*/) { throw none(); }
+  virtual std::unique_ptr<Decoder> make(const StreamFormat& /*format*/, bool /*shared*/) { throw none(); }
 
   const DeviceInfo& info_;
 };

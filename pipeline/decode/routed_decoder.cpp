@@ -73,7 +73,7 @@ void RoutedDecoder::open(const AccessUnit& unit, const PictureHandler& handler) 
 // the device whether the stream shares one.
 bool RoutedDecoder::open_in_hardware(const AccessUnit& unit, const PictureHandler& handler) {
   try {
-    decoder_ = device_.decoders().open(format_);
+    decoder_ = device_.decoders().open(format_, shared_);
     decoder_->decode(unit, with_ring(handler));
     return true;
   } catch (const Error& error) {

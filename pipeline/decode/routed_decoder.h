@@ -19,7 +19,10 @@ class RoutedDecoder {
   static void check(const Device& device, DecoderChoice choice);
 
   // For the decoders opened from now on.
-  void choose(DecoderChoice choice) { choice_ = choice; }
+  void choose(DecoderPlan plan) {
+    choice_ = plan.choice;
+    shared_ = plan.shared;
+  }
   // Whether decode() would have to open a decoder for this format, which is slow.
   bool must_open(const StreamFormat& format) const;
   // Throws `damaged` for an access unit that cannot be decoded. After any other error there is no decoder.
@@ -47,6 +50,7 @@ class RoutedDecoder {
 
   Device& device_;
   DecoderChoice choice_;
+  bool shared_ = false;
   std::unique_ptr<Decoder> decoder_;
   bool unfinished_ = false;
   StreamFormat format_;

@@ -9,12 +9,12 @@
 #include <vector>
 
 #include "pipeline/decode/nv12_copier.h"
-#include "pipeline/decode/picture_times.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "pipeline/media/picture_limit.h"
 #include "vision/error.h"
+#include "vision/picture_times.h"
 
 namespace ocelli {
 namespace {

@@ -187,7 +187,7 @@ bool CameraPipeline::choose_decoder(const AccessUnit& keyframe) {
   const StreamRequest request{id_, statistics_.stream_of(keyframe), decoder_choice_, current};
   lock.unlock();
   const StreamGate& gate = context_.options().gate;
-  decoding_.decoder().choose(gate ? gate(request) : request.decoder);
+  decoding_.decoder().choose(gate ? gate(request) : DecoderPlan{request.decoder});
   return current();
 }
 

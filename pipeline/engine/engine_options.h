@@ -43,7 +43,7 @@ struct StreamRequest {
 // It runs on the engine's one opening thread, with none of the engine's locks held, and may call any engine.
 // No call of an engine but its destructor waits for that thread, so the gate may take a mutex under which
 // others call the engine. What it throws makes the camera offline, with that reason, until a retry.
-using StreamGate = std::function<DecoderChoice(const StreamRequest&)>;
+using StreamGate = std::function<DecoderPlan(const StreamRequest&)>;
 
 struct EngineOptions {
   Seconds latency_budget{0.2};      // for the 99th percentile, in the definition of real time

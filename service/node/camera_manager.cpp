@@ -16,7 +16,7 @@ namespace ocelli {
 CameraManager::CameraManager(DeviceContexts& devices, EngineOptions engine, const AdmissionOptions& admission)
     : devices_(devices), admission_(static_cast<int>(devices.size()), admission) {
   read_estimators();
-  engine.gate = [this](const StreamRequest& request) { return admit_stream(request); };
+  engine.gate = [this](const StreamRequest& request) { return DecoderPlan{admit_stream(request)}; };
   for (DeviceContext& device : devices_) device.start(engine);
 }
 

@@ -34,7 +34,7 @@ class PretendGpu::Session : public Decoder, DecodedPicture {
   MediaTime time_{};
 };
 
-std::unique_ptr<Decoder> PretendGpu::make(const StreamFormat& /*format*/) {
+std::unique_ptr<Decoder> PretendGpu::make(const StreamFormat& /*format*/, bool /*shared*/) {
   return std::make_unique<Session>(*this);
 }
 

@@ -39,7 +39,7 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   FrameRing& ring(Memory memory) override { return memory == Memory::host ? host_ring_ : device_ring_; }
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
-  std::unique_ptr<Decoder> make(const StreamFormat& format) override;
+  std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override;
   DecoderUse use() const override {
     return {.decoders = open_decoders_, .limit = refused_at_, .watermark = watermark_};
   }

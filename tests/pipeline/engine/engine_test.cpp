@@ -169,7 +169,7 @@ TEST_F(GpuLikeEngineTest, TheGateSeesTheStreamAndChoosesItsDecoder) {
   std::promise<StreamInfo> seen;
   options.gate = [&](const StreamRequest& request) {
     seen.set_value(request.stream);
-    return DecoderChoice::software;
+    return DecoderPlan{DecoderChoice::software};
   };
   start();
   engine->add(spec(1));
@@ -184,7 +184,7 @@ TEST_F(EngineTest, ACameraThatTheGateParksHoldsNothingUntilItIsResumed) {
   options.gate = [this, asked = 0](const StreamRequest& request) mutable {
     if (++asked == 1) engine->park(request.camera, "no room");
     EXPECT_EQ(request.current(), asked > 1);
-    return request.decoder;
+    return DecoderPlan{request.decoder};
   };
   start();
   engine->add(spec(1));

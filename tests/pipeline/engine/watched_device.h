@@ -27,7 +27,9 @@ class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
   FrameRing& ring(Memory) override { return real->ring(Memory::host); }
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
-  std::unique_ptr<Decoder> make(const StreamFormat& format) override { return hardware_decoder(format); }
+  std::unique_ptr<Decoder> make(const StreamFormat& format, bool /*shared*/) override {
+    return hardware_decoder(format);
+  }
   void check(const AnalysisSettings& settings) const override { real->analyzer().check(settings); }
   std::size_t model_bytes(const ModelShape& shape) const override {
     return real->analyzer().model_bytes(shape);

@@ -1,4 +1,4 @@
-#include "pipeline/decode/picture_times.h"
+#include "vision/picture_times.h"
 
 #include <utility>
 
