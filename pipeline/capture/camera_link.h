@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -29,6 +30,8 @@ class CameraLink final : public ConnectionListener {
   void perform(Chore chore);
   // The listener is not called after this.
   void close();
+  // It takes no lock.
+  void request_keyframe() { keyframe_requested_ = true; }
 
   // Whether it takes up one of the handshakes that may be under way. A slow camera soon stops doing so.
   bool in_handshake(Instant now) const;
@@ -68,6 +71,7 @@ class CameraLink final : public ConnectionListener {
   const CaptureOptions options_;
   LoginLimiter& logins_;
   std::unique_ptr<Connection> connection_;  // of whoever performs a chore
+  std::atomic<bool> keyframe_requested_ = false;
 
   mutable std::mutex mutex_;  // held while the listener is called; never while a connection is
   CaptureListener* listener_;

@@ -22,6 +22,8 @@ class LinkHandle final : public Capture {
   explicit LinkHandle(std::shared_ptr<CameraLink> link) : link_(std::move(link)) {}
   ~LinkHandle() override { link_->close(); }
 
+  void request_keyframe() override { link_->request_keyframe(); }
+
  private:
   const std::shared_ptr<CameraLink> link_;
 };

@@ -9,7 +9,7 @@
 
 namespace ocelli {
 
-// Hears one camera. Calls come from capture threads, one at a time, and must not block.
+// Hears one camera. Calls come one at a time, from threads that hundreds of cameras share, and must not block.
 class CaptureListener {
  public:
   virtual ~CaptureListener() = default;
@@ -28,23 +28,28 @@ class CaptureListener {
 class Capture {
  public:
   virtual ~Capture() = default;
+
+  // For a listener that cannot go on without a keyframe. The camera is asked for one, and reconnected if that
+  // is the quicker way to one. It takes no lock, so the listener may call it.
+  virtual void request_keyframe() = 0;
 };
 
 class NetworkPolicy;
 
 struct CaptureOptions {
-  Seconds stall_timeout{6};      // without video, before a connection is given up
-  Seconds keyframe_timeout{60};  // with video, but none that can be decoded
-  Seconds keep_alive{5};         // between RTSP requests that keep the session open
-  Seconds first_retry{1};        // doubles with each failure in a row, with jitter
+  Seconds stall_timeout{6};       // without video, before a connection is given up
+  Seconds keyframe_timeout{600};  // the same, with video but none that can be decoded
+  Seconds keyframe_patience{4};   // a longer wait for a keyframe is a stall, though the connection is kept
+  Seconds keep_alive{5};          // between RTSP requests that keep the session open
+  Seconds first_retry{1};         // doubles with each failure in a row, with jitter
   Seconds max_retry{15};
   Seconds login_retry{900};                       // cameras lock out after a few failed logins
   int handshakes = 64;                            // under way at once; other cameras wait their turn
   std::shared_ptr<const NetworkPolicy> networks;  // where cameras may be; null allows any
 };
 
-// Starts, watches and tears down every camera's GStreamer pipeline on its own few threads. Any thread may
-// call it. It outlives its captures.
+// Starts, watches and tears down every camera's connection on its own few threads. Any thread may call it. It
+// outlives its captures.
 class CaptureSupervisor {
  public:
   explicit CaptureSupervisor(CaptureOptions options = {});

@@ -5,7 +5,8 @@
 
 namespace ocelli {
 
-enum class RtspTransport { tcp, udp };
+// `any` is TCP, or UDP for a camera that gives no video over TCP.
+enum class RtspTransport { tcp, udp, any };
 
 // Where a camera's video comes from: rtsp://, http:// or https:// (MJPEG), v4l2:///dev/videoN, or a file, as
 // file:// or a plain path. A file plays at its own pace, in a loop.
@@ -13,7 +14,7 @@ struct Source {
   std::string uri;
   std::string user;
   std::string password;
-  RtspTransport transport = RtspTransport::tcp;
+  RtspTransport transport = RtspTransport::any;
   std::string password_file;  // a path, in place of `password`; it is read again when it changes
   // A certificate is verified by its SHA-256 fingerprint, or else these authorities, or else the system's.
   std::string fingerprint;

@@ -31,7 +31,7 @@ struct CameraLinkTest : ::testing::Test {
 
   testing::Recorder recorder;
   LoginLimiter logins;
-  CameraLink link{{"clip.mp4"}, {}, logins, recorder};
+  CameraLink link{{"clip.mp4"}, {.keyframe_timeout = 60s}, logins, recorder};
   Instant now = std::chrono::steady_clock::now();
 };
 
