@@ -3,19 +3,23 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
 #include <system_error>
 
-#include "pipeline/capture/clip_reader.h"
+#include "pipeline/simulator/simulator_clip.h"
 #include "vision/error.h"
 
 namespace ocelli {
 
-std::vector<AccessUnit> calibration_sample(Codec codec, Size size) {
-  const std::string_view bytes =
-      sample_file(fmt::format("{}_{}", to_string(codec), size == small_sample ? "small" : "large"));
+std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleKind kind) {
+  constexpr std::array suffixes{"", "_rich", "_reordered", "_deep"};
+  const std::string name = fmt::format("{}_{}{}", to_string(codec), size == small_sample ? "small" : "large",
+                                       suffixes.at(static_cast<std::size_t>(kind)));
+  const std::string_view bytes = sample_file(name);
+  if (bytes.empty()) throw Error(ErrorCode::unsupported, "there is no calibration sample " + name);
 
   // Read as any clip is, so that the access units and their format are what a decoder gets from capture. The
   // file lives in memory, as there may be no folder to write to.
@@ -25,10 +29,7 @@ std::vector<AccessUnit> calibration_sample(Codec codec, Size size) {
     throw Error(ErrorCode::unavailable,
                 "cannot unpack a calibration sample: " + std::generic_category().message(errno));
   }
-  ClipReader clip(fmt::format("/proc/self/fd/{}", fileno(file.get())));
-  std::vector<AccessUnit> units;
-  while (auto unit = clip.next()) units.push_back(std::move(*unit));
-  return units;
+  return read_clip(fmt::format("/proc/self/fd/{}", fileno(file.get())));
 }
 
 }  // namespace ocelli

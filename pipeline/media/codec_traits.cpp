@@ -7,15 +7,12 @@
 #include <algorithm>
 #include <array>
 
+#include "pipeline/media/encoder_properties.h"
+
 namespace ocelli {
 namespace {
 
 using Bytes = CodecTraits::Bytes;
-using Properties = CodecTraits::Properties;
-
-int lookahead(const EncoderTargets& targets) {
-  return targets.b_frames + 5;
-}
 
 // H.264
 
@@ -40,18 +37,6 @@ int h264_reference_frames(Bytes keyframe) {
   const unsigned frames = sps.num_ref_frames;
   gst_h264_sps_clear(&sps);
   return frames > most ? 0 : static_cast<int>(frames);
-}
-
-Properties x264_properties(const EncoderTargets& targets) {
-  return {{"speed-preset", "veryfast"},
-          {"bitrate", std::to_string(targets.kilobits_per_second)},
-          {"key-int-max", std::to_string(targets.keyframe_interval)},
-          {"bframes", std::to_string(targets.b_frames)},
-          {"b-adapt", "false"},
-          {"ref", std::to_string(targets.reference_frames)},
-          {"rc-lookahead", std::to_string(lookahead(targets))},
-          {"threads", std::to_string(targets.threads)},
-          {"option-string", "scenecut=0"}};
 }
 
 CodecTraits h264() {
@@ -85,16 +70,6 @@ bool has_h265_sps(Bytes bytes) {
   return false;
 }
 
-Properties x265_properties(const EncoderTargets& targets) {
-  return {{"speed-preset", "ultrafast"},
-          {"bitrate", std::to_string(targets.kilobits_per_second)},
-          {"key-int-max", std::to_string(targets.keyframe_interval)},
-          {"option-string",
-           fmt::format("bframes={}:b-adapt=0:ref={}:rc-lookahead={}:pools={}:frame-threads=1:scenecut=0:"
-                       "open-gop=0:info=0",
-                       targets.b_frames, targets.reference_frames, lookahead(targets), targets.threads)}};
-}
-
 CodecTraits h265() {
   return {.codec = Codec::h265,
           .title = "H.265",
@@ -126,7 +101,8 @@ CodecTraits mjpeg() {
           .depayloader = {"rtpjpegdepay", packages::good},
           .payloader = {"rtpjpegpay", packages::good},
           .decoder = {"jpegdec", packages::good},
-          .encoder = {"jpegenc", packages::good}};
+          .encoder = {"jpegenc", packages::good},
+          .encoder_properties = jpeg_properties};
 }
 
 template <typename Predicate>

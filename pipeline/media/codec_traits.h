@@ -25,14 +25,7 @@ struct PackagedElement {
   const char* package = nullptr;
 };
 
-// What an encoder is asked for, with no default left open.
-struct EncoderTargets {
-  std::int64_t kilobits_per_second = 0;
-  int keyframe_interval = 0;  // in frames
-  int b_frames = 0;
-  int reference_frames = 0;
-  int threads = 0;
-};
+struct EncoderOptions;
 
 // All that capture, decoding, clips and the simulator know about one codec.
 struct CodecTraits {
@@ -56,7 +49,7 @@ struct CodecTraits {
   PackagedElement encoder;
 
   // Each of these is null where the codec has no such thing.
-  Properties (*encoder_properties)(const EncoderTargets&) = nullptr;
+  Properties (*encoder_properties)(const EncoderOptions&) = nullptr;
   // Whether a decoder can start at an intra picture, as it has its sequence parameter set before it.
   bool (*has_parameter_sets)(Bytes access_unit) = nullptr;
   // As that set declares; 0 if it is missing or damaged.

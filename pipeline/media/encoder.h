@@ -8,12 +8,22 @@
 
 namespace ocelli {
 
-// The defaults make a stream like a camera's.
+enum class RateControl {
+  best_picture,  // for about the bit rate; MJPEG has a fixed quality, whatever that is
+  steady,        // as a camera spends its bits
+  bursts,        // the same, but keyframes take several times their usual share
+};
+
+// The defaults make a stream that is laid out like a camera's.
 struct EncoderOptions {
-  StreamInfo profile;         // MJPEG has a fixed quality, whatever the bit rate
+  StreamInfo profile;         // its references and B-frames are not looked at
   int keyframe_interval = 0;  // in frames; 0 makes it two seconds
   int b_frames = 0;
   int reference_frames = 1;
+  int slices = 1;
+  bool reorder_hint = false;  // whether H.264 says how far it reorders pictures, as few cameras do
+  RateControl rate_control = RateControl::best_picture;
+  double noise = 0;  // the standard deviation of what is added to every picture, in gray levels
 };
 
 // A gray or NV12 host frame, which is scaled if it is not of the profile's size.

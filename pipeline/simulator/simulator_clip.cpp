@@ -9,6 +9,7 @@
 
 #include "pipeline/capture/clip_reader.h"
 #include "pipeline/decode/software_decoder.h"
+#include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/video_writer.h"
 #include "pipeline/simulator/timeline.h"
@@ -18,20 +19,15 @@ namespace ocelli {
 namespace {
 
 constexpr std::size_t max_clip_bytes = std::size_t{2} << 30;
-constexpr int encoding_version = 1;  // raise it when the same clip and profile would be encoded differently
+constexpr int encoding_version = 2;  // raise it when the same clip and profile would be encoded differently
+constexpr int usual_b_frames = 2;    // in a row
+constexpr double rate_tolerance = 0.03;
+constexpr int max_attempts = 4;
 
 [[noreturn]] void refuse_size(const std::filesystem::path& path) {
   throw Error(ErrorCode::resource_exhausted,
               fmt::format("{} is too long to simulate: a clip is held in memory, up to {} GiB", path.string(),
                           max_clip_bytes >> 30));
-}
-
-std::vector<AccessUnit> read_all(const std::filesystem::path& path) {
-  ClipReader reader(path);
-  if (std::filesystem::file_size(path) > max_clip_bytes) refuse_size(path);
-  std::vector<AccessUnit> units;
-  while (auto unit = reader.next()) units.push_back(std::move(*unit));
-  return units;
 }
 
 std::string cache_name(const std::filesystem::path& path, const std::string& recipe) {
@@ -51,27 +47,30 @@ std::string cache_name(const std::filesystem::path& path, const std::string& rec
 
 // A slower profile leaves pictures out. A faster one speeds the clip up: repeated pictures would cost a
 // decoder almost nothing, and flatter any capacity measured with them.
-void transcode(ClipReader& reader, const std::filesystem::path& to, const StreamInfo& profile,
-               const std::function<void(double)>& on_progress) {
-  VideoWriter writer(to, {.profile = profile, .reference_frames = std::max(profile.reference_frames, 1)});
-  const Seconds step(1 / profile.fps);
+void transcode(const std::filesystem::path& from, const std::filesystem::path& to,
+               const EncoderOptions& options, const ClipPreparation& preparation) {
+  ClipReader reader(from);
+  VideoWriter writer(to, options);
+  const Seconds step(1 / options.profile.fps);
+  const Seconds length = preparation.encoding.length;
+  const double most = length > Seconds{} ? std::max(1.0, std::round(length / step)) : HUGE_VAL;
   std::optional<MediaTime> first;
   int written = 0;
   Image image;
   const auto write = [&](const DecodedPicture& picture) {
     if (!first) first = picture.time();
     const Seconds offset = picture.time() - *first;
-    if (offset < step * (written - 0.25)) return;
+    if (offset < step * (written - 0.25) || written >= most) return;
     if (image.layout() != picture.layout()) image = Image(picture.layout());
     picture.copy_to(image.view());
     writer.write(image.view(), std::chrono::round<MediaTime>(step * written++));
-    if (on_progress) on_progress(reader.duration() ? std::clamp(offset / *reader.duration(), 0.0, 1.0) : 0);
+    const double read = reader.duration() ? offset / *reader.duration() : 0;
+    if (preparation.on_progress) preparation.on_progress(std::clamp(read, written / most, 1.0));
   };
   const auto decoder = open_software_decoder(reader.format());
-  while (const auto unit = reader.next()) decoder->decode(*unit, write);
+  for (auto unit = reader.next(); unit && written < most; unit = reader.next()) decoder->decode(*unit, write);
   decoder->flush(write);
   writer.finish();
-  if (on_progress) on_progress(1);
 }
 
 // Gone with its owner, unless it was renamed.
@@ -83,31 +82,81 @@ struct PartialFile {
   std::filesystem::path path;
 };
 
-StreamInfo own_profile(const StreamFormat& format) {
+// With its bit rate.
+StreamInfo wanted_profile(const StreamFormat& format, const ClipPreparation& preparation) {
   StreamInfo profile{format.size};
   if (format.declared_fps > 0) profile.fps = format.declared_fps;
+  profile = preparation.profile.value_or(profile);
+  profile.bits_per_second = bit_rate(profile);
   return profile;
+}
+
+EncoderOptions encoder_options(const StreamInfo& profile, const CameraEncoding& encoding) {
+  const auto frames = static_cast<int>(std::lround(encoding.keyframe_interval.count() * profile.fps));
+  return {.profile = profile,
+          .keyframe_interval = std::max(frames, 1),
+          .b_frames = profile.b_frames ? usual_b_frames : 0,
+          .reference_frames = std::max(profile.reference_frames, 1),
+          .slices = encoding.slices,
+          .reorder_hint = encoding.reorder_hint,
+          .rate_control = encoding.bursts ? RateControl::bursts : RateControl::steady,
+          .noise = encoding.noise};
+}
+
+std::string recipe(const StreamInfo& profile, const CameraEncoding& encoding) {
+  const auto& [keyframe_interval, slices, bursts, reorder_hint, noise, length] = encoding;
+  return fmt::format("{} {} {} {} {} {} {}", to_string(profile), keyframe_interval.count(), slices, bursts,
+                     reorder_hint, noise, length.count());
 }
 
 }  // namespace
 
-std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const ClipPreparation& preparation) {
+std::vector<AccessUnit> read_clip(const std::filesystem::path& path) {
   ClipReader reader(path);
-  const CodecTraits* codec = traits_of(reader.format().codec);
-  if (!preparation.profile && codec && !codec->intra_only) return read_all(path);
+  if (std::filesystem::file_size(path) > max_clip_bytes) refuse_size(path);
+  std::vector<AccessUnit> units;
+  while (auto unit = reader.next()) units.push_back(std::move(*unit));
+  return units;
+}
 
-  StreamInfo profile = preparation.profile.value_or(own_profile(reader.format()));
-  profile.bits_per_second = bit_rate(profile);
-  const double bytes_per_second = static_cast<double>(profile.bits_per_second) / 8;
-  if (Seconds(reader.duration().value_or(MediaTime{})).count() * bytes_per_second > max_clip_bytes)
-    refuse_size(path);
+void encode_clip(const std::filesystem::path& from, const std::filesystem::path& to,
+                 const ClipPreparation& preparation) {
+  if (std::error_code missing; std::filesystem::equivalent(from, to, missing)) {
+    throw Error(ErrorCode::invalid_argument, fmt::format("{} would be written over itself", from.string()));
+  }
+  const ClipReader reader(from);
+  EncoderOptions options =
+      encoder_options(wanted_profile(reader.format(), preparation), preparation.encoding);
+  std::int64_t& aim = options.profile.bits_per_second;
+  const auto wanted = static_cast<double>(aim);
+  Seconds length = reader.duration().value_or(MediaTime{});
+  if (preparation.encoding.length > Seconds{}) length = std::min(length, preparation.encoding.length);
+  if (length.count() * wanted / 8 > max_clip_bytes) refuse_size(from);
+
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    transcode(from, to, options, preparation);
+    const double excess = static_cast<double>(profile_of(read_clip(to)).bits_per_second) / wanted;
+    // So far off, the pictures cannot be coded in so many bits, or in so few.
+    const double next = static_cast<double>(aim) / excess;
+    if (std::abs(excess - 1) <= rate_tolerance || next < wanted / 4 || next > wanted * 4) break;
+    aim = std::max<std::int64_t>(std::llround(next), 1000);
+  }
+  if (preparation.on_progress) preparation.on_progress(1);
+}
+
+std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const ClipPreparation& preparation) {
+  const StreamFormat format = ClipReader(path).format();
+  const CodecTraits* codec = traits_of(format.codec);
+  const bool asked = preparation.profile || preparation.encoding != CameraEncoding{};
+  if (!asked && codec && !codec->intra_only) return read_clip(path);
 
   const std::filesystem::path folder = preparation.cache.empty()
                                            ? std::filesystem::path(g_get_user_cache_dir()) / "ocelli/clips"
                                            : preparation.cache;
-  const std::filesystem::path cached = folder / cache_name(path, to_string(profile));
+  const std::filesystem::path cached =
+      folder / cache_name(path, recipe(wanted_profile(format, preparation), preparation.encoding));
   try {
-    return read_all(cached);
+    return read_clip(cached);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::resource_exhausted) throw;  // whatever else is wrong, encoding mends it
   }
@@ -117,7 +166,7 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const Cl
   if (!error) {
     // Renamed once whole, so that simulators that start together never read each other's half.
     const PartialFile partial{folder / fmt::format("partial-{:08x}.mkv", g_random_int())};
-    transcode(reader, partial.path, profile, preparation.on_progress);
+    encode_clip(path, partial.path, preparation);
     std::filesystem::rename(partial.path, cached, error);
   }
   if (error) {
@@ -125,16 +174,19 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const Cl
                 fmt::format("cannot write the cache {}: {}; set XDG_CACHE_HOME to move it", folder.string(),
                             error.message()));
   }
-  return read_all(cached);
+  return read_clip(cached);
 }
 
 StreamInfo profile_of(const std::vector<AccessUnit>& units) {
   const double seconds = Seconds(Timeline(units).length()).count();
   double bits = 0;
   for (const AccessUnit& unit : units) bits += 8 * static_cast<double>(unit.bytes.size());
-  const StreamFormat& format = *units.front().format;
-  return {format.size, std::round(100 * static_cast<double>(units.size()) / seconds) / 100, format.codec,
-          std::llround(bits / seconds / 1000) * 1000};
+  StreamInfo profile = stream_info(units.front());
+  profile.fps = std::round(100 * static_cast<double>(units.size()) / seconds) / 100;
+  profile.bits_per_second = std::llround(bits / seconds / 1000) * 1000;
+  profile.b_frames = std::ranges::any_of(units, &AccessUnit::b_frame) ||
+                     !std::ranges::is_sorted(units, {}, &AccessUnit::time);
+  return profile;
 }
 
 }  // namespace ocelli

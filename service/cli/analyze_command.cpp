@@ -86,7 +86,7 @@ class ClipOutputs {
       make_folder(folder);
     }
     if (!flags.video.empty()) {
-      EncoderOptions options{.profile = {.size = format.size}};
+      EncoderOptions options{.profile = {.size = format.size}, .reorder_hint = true};
       if (format.declared_fps > 0) options.profile.fps = format.declared_fps;
       video_.emplace(flags.video, options);
     }

@@ -21,21 +21,34 @@ struct SimulateFlags {
   std::string profile;
   std::string listen = "127.0.0.1:8554";
   double report_seconds = 10;
+  CameraEncoding encoding;
+  double keyframe_seconds = encoding.keyframe_interval.count();
+  std::optional<double> length_seconds;
+  std::string save;
 };
 
-std::vector<AccessUnit> load_clip(const SimulateFlags& flags) {
-  ClipPreparation preparation;
+// `progress` appears once there is something to encode.
+ClipPreparation preparation_of(const SimulateFlags& flags, std::optional<ProgressBar>& progress) {
+  ClipPreparation preparation{.encoding = flags.encoding};
+  preparation.encoding.keyframe_interval = Seconds(flags.keyframe_seconds);
+  preparation.encoding.length = Seconds(flags.length_seconds.value_or(0));
   if (!flags.profile.empty()) preparation.profile = parse_profile(flags.profile);
-  std::optional<ProgressBar> progress;
   preparation.on_progress = [&](double done) {
     if (stop_requested()) throw Error(ErrorCode::unavailable, "interrupted while encoding the clip");
     if (!progress) {
-      remark("Encoding the clip once; later runs find it in the cache.");
+      if (flags.save.empty()) remark("Encoding the clip once; later runs find it in the cache.");
       progress.emplace("Encoding");
     }
     progress->update(done);
   };
-  return prepare_clip(flags.clip, preparation);
+  return preparation;
+}
+
+std::vector<AccessUnit> load_clip(const SimulateFlags& flags) {
+  std::optional<ProgressBar> progress;
+  if (flags.save.empty()) return prepare_clip(flags.clip, preparation_of(flags, progress));
+  encode_clip(flags.clip, flags.save, preparation_of(flags, progress));
+  return read_clip(flags.save);
 }
 
 std::string status_text(const v1::SimulatorReport& report) {
@@ -52,6 +65,10 @@ void simulate(const SimulateFlags& flags, const Output& output) {
   auto clip = load_clip(flags);
   v1::SimulatorReport report;
   report.set_profile(to_string(profile_of(clip)));
+  if (!flags.save.empty()) {
+    return print(output.json ? to_json(report, JsonLayout::one_line)
+                             : fmt::format("Saved {} as {}\n", report.profile(), flags.save));
+  }
   report.set_cameras(flags.cameras);
   const Simulator simulator(std::move(clip), {.cameras = flags.cameras, .listen = flags.listen});
   const Presence presence(Presence::simulator);  // a service on this host then counts what sending takes
@@ -93,6 +110,22 @@ void add_simulate(const Command& program) {
       .number("--report-every", flags.report_seconds, "The time between reports of how late its frames were",
               "SECONDS")
       .range(0.1, 86400.0);
+  command
+      .number("--keyframe-every", flags.keyframe_seconds,
+              "Encode with this time between keyframes, up to the clip's length", "SECONDS")
+      .range(0.01, 3600.0);
+  command.toggle("--bursts", flags.encoding.bursts, "Encode keyframes several times as large as usual");
+  command.number("--slices", flags.encoding.slices, "Encode each picture in so many slices").range(1, 16);
+  command
+      .number("--noise", flags.encoding.noise, "Encode with this standard deviation of sensor noise",
+              "GRAY_LEVELS")
+      .range(0.0, 30.0);
+  command.toggle("--reorder-hint", flags.encoding.reorder_hint,
+                 "Encode H.264 that says how far it reorders pictures, as few cameras do");
+  command.number("--length", flags.length_seconds, "Encode no more than this", "SECONDS")
+      .range(0.01, 86400.0);
+  command.text("--save", flags.save, "FILE", "Encode into this MP4, MKV or TS file, and serve nothing")
+      .excludes({"--cameras", "--listen", "--report-every"});
   command.add_json();
 }
 

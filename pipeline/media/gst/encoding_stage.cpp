@@ -4,41 +4,70 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <opencv2/imgproc.hpp>
 
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/frame_mats.h"
+#include "pipeline/media/reorder_hint.h"
+#include "pipeline/media/sensor_noise.h"
 #include "vision/error.h"
-#include "vision/host.h"
 
 namespace ocelli::gst {
 namespace {
 
 constexpr int jpeg_block = 16;  // jpegenc reads whole blocks, past the end of the last row too
+constexpr int no_colour = 128;
 
 GstElement* add_encoder(Graph& graph, const EncoderOptions& options) {
   const StreamInfo& profile = options.profile;
   const CodecTraits* codec = traits_of(profile.codec);
-  if (!codec || profile.size.width < 1 || profile.size.height < 1 || !(profile.fps > 0)) {
+  if (!codec || profile.size.width < 1 || profile.size.height < 1 || !(profile.fps > 0) ||
+      (profile.interlaced && profile.codec != Codec::h264)) {
     throw Error(ErrorCode::invalid_argument, fmt::format("cannot encode {}", to_string(profile)));
   }
   GstElement* encoder = graph.add(codec->encoder.name);
   if (!codec->encoder_properties) return encoder;
-
-  const EncoderTargets targets{
-      .kilobits_per_second = std::min<std::int64_t>(bit_rate(profile) / 1000, 100'000),
-      .keyframe_interval = options.keyframe_interval > 0
-                               ? options.keyframe_interval
-                               : std::max(1, static_cast<int>(std::lround(2 * profile.fps))),
-      .b_frames = options.b_frames,
-      .reference_frames = options.reference_frames,
-      // Rate control over several threads is not repeatable, and small pictures gain little from them.
-      .threads = profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads()};
-  for (const auto& [name, value] : codec->encoder_properties(targets)) {
+  for (const auto& [name, value] : codec->encoder_properties(options)) {
     gst_util_set_object_arg(G_OBJECT(encoder), name, value.c_str());
   }
   return encoder;
+}
+
+GstPadProbeReturn drop_reorder_hint(GstPad*, GstPadProbeInfo* probe, gpointer) {
+  if (GST_BUFFER_FLAG_IS_SET(probe->data, GST_BUFFER_FLAG_DELTA_UNIT)) return GST_PAD_PROBE_OK;
+  GstBuffer* keyframe = gst_buffer_make_writable(GST_BUFFER(probe->data));
+  GstMapInfo map;
+  gst_buffer_map(keyframe, &map, GST_MAP_READ);
+  const auto bytes = without_reorder_hint({map.data, map.size});
+  gst_buffer_unmap(keyframe, &map);
+  gst_buffer_replace_all_memory(keyframe, gst_allocator_alloc(nullptr, bytes.size(), nullptr));
+  gst_buffer_fill(keyframe, 0, bytes.data(), bytes.size());
+  probe->data = keyframe;
+  return GST_PAD_PROBE_OK;
+}
+
+// Returns the last element.
+GstElement* add_rewriting(Graph& graph, GstElement* encoder, const EncoderOptions& options) {
+  if (options.profile.codec != Codec::h264 || options.reorder_hint) return encoder;
+  // In any other form, the parameter sets would travel in the caps.
+  GstElement* annex_b = graph.add("capsfilter");
+  gst_util_set_object_arg(G_OBJECT(annex_b), "caps", "video/x-h264,stream-format=byte-stream");
+  link(encoder, annex_b);
+  gst_pad_add_probe(source_pad(annex_b).get(), GST_PAD_PROBE_TYPE_BUFFER, drop_reorder_hint, nullptr,
+                    nullptr);
+  return annex_b;
+}
+
+// Every encoder takes planes.
+GstVideoFormat planar_format(const StreamInfo& profile) {
+  std::string name = profile.chroma == Chroma::yuv444 ? "Y444" : "I420";
+  if (profile.chroma == Chroma::yuv422) name = profile.bit_depth > 8 ? "I422" : "Y42B";
+  if (profile.bit_depth > 8) name += fmt::format("_{}LE", profile.bit_depth);
+  const GstVideoFormat format = gst_video_format_from_string(name.c_str());
+  if (format == GST_VIDEO_FORMAT_UNKNOWN) {
+    throw Error(ErrorCode::unsupported, fmt::format("cannot encode {}", to_string(profile)));
+  }
+  return format;
 }
 
 // Scales `from` to `size`, and repeats its last row and column to fill `to`.
@@ -53,12 +82,19 @@ void fit(cv::Mat from, Size size, cv::Mat& to) {
 }  // namespace
 
 EncodingStage::EncodingStage(Graph& graph, const EncoderOptions& options)
-    : profile_(options.profile), encoder_(add_encoder(graph, options)), inlet_(encoder_) {
+    : profile_(options.profile),
+      encoder_(add_encoder(graph, options)),
+      last_(add_rewriting(graph, encoder_, options)),
+      inlet_(encoder_) {
   const int multiple = profile_.codec == Codec::mjpeg ? 1 : 2;
-  gst_video_info_set_format(&info_, GST_VIDEO_FORMAT_I420, round_up(profile_.size.width, multiple),
+  gst_video_info_set_format(&info_, planar_format(profile_), round_up(profile_.size.width, multiple),
                             round_up(profile_.size.height, multiple));
   gst_util_double_to_fraction(profile_.fps, &info_.fps_n, &info_.fps_d);
+  if (options.noise > 0)
+    noise_ = std::make_unique<SensorNoise>(Size{info_.width, info_.height}, options.noise);
 }
+
+EncodingStage::~EncodingStage() = default;
 
 bool EncodingStage::push(FrameView frame, MediaTime time) {
   if (!has_caps_) has_caps_ = inlet_.set_caps(Owner<GstCaps>(gst_video_info_to_caps(&info_)).get());
@@ -70,24 +106,26 @@ bool EncodingStage::push(FrameView frame, MediaTime time) {
   return inlet_.push(std::move(buffer)) == GST_FLOW_OK;
 }
 
-// I420 is the one layout that every encoder takes.
-Owner<GstBuffer> EncodingStage::planar_copy(FrameView frame) const {
+Owner<GstBuffer> EncodingStage::planar_copy(FrameView frame) {
+  const auto size_of = [&](int i) {
+    return cv::Size(GST_VIDEO_INFO_COMP_WIDTH(&info_, i), GST_VIDEO_INFO_COMP_HEIGHT(&info_, i));
+  };
+  std::array<cv::Mat, 3> planes{cv::Mat(size_of(0), CV_8UC1)};
+  fit(luma_mat(frame), profile_.size, planes[0]);
+  if (noise_) noise_->add_to(planes[0]);
+  cv::Mat colours(size_of(1), CV_8UC2, cv::Scalar::all(no_colour));
+  if (frame.layout.format == PixelFormat::nv12) fit(chroma_mat(frame), {colours.cols, colours.rows}, colours);
+  cv::split(colours, &planes[1]);
+
   GstAllocationParams padded{.flags = GST_MEMORY_FLAG_ZERO_PADDED, .padding = jpeg_block};
   Owner<GstBuffer> buffer(gst_buffer_new_allocate(nullptr, info_.size, &padded));
   GstMapInfo map;
   gst_buffer_map(buffer.get(), &map, GST_MAP_WRITE);
-  std::fill_n(map.data, map.size, 128);  // no colour
-  const auto plane = [&](int i) {
-    return cv::Mat(GST_VIDEO_INFO_COMP_HEIGHT(&info_, i), GST_VIDEO_INFO_COMP_WIDTH(&info_, i), CV_8UC1,
-                   map.data + info_.offset[i], info_.stride[i]);
-  };
-  cv::Mat luma = plane(0);
-  fit(luma_mat(frame), profile_.size, luma);
-  if (frame.layout.format == PixelFormat::nv12) {
-    std::array<cv::Mat, 2> colours{plane(1), plane(2)};
-    cv::Mat interleaved(colours[0].size(), CV_8UC2);
-    fit(chroma_mat(frame), {interleaved.cols, interleaved.rows}, interleaved);
-    cv::split(interleaved, colours.data());
+  std::fill_n(map.data, map.size, no_colour);  // between the rows
+  const int type = profile_.bit_depth > 8 ? CV_16UC1 : CV_8UC1;
+  for (int i = 0; i < std::ssize(planes); ++i) {
+    planes[i].convertTo(cv::Mat(size_of(i), type, map.data + info_.offset[i], info_.stride[i]), type,
+                        1 << (profile_.bit_depth - 8));
   }
   gst_buffer_unmap(buffer.get(), &map);
   return buffer;

@@ -10,7 +10,6 @@
 #include "pipeline/calibration/capacity_estimator.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/decode/routed_decoder.h"
-#include "pipeline/media/bitstream.h"
 #include "pipeline/simulator/simulator_clip.h"
 #include "service/model/convert.h"
 #include "service/model/machine_report.h"
@@ -147,7 +146,6 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   const Presence presence(Presence::live_cameras(device.info()));
 
   Workload workload{profile_of(clip), options.ramp.analysis, options.ramp.decoder};
-  workload.stream.reference_frames = stream_info(clip.front()).reference_frames;
   machine.costs.simulated = true;
   const CameraCost cost = machine.costs.require_costs(workload);
   const Room estimate = ResourcePool(machine.limits.with_headroom(0)).room_for(cost);
