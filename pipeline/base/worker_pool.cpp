@@ -39,13 +39,19 @@ void WorkerPool::post(std::function<void()> task, std::int64_t rank) {
 }
 
 void WorkerPool::post_steps(Steps task, std::int64_t rank) {
-  ++unfinished_;
-  {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back({rank, posts_++, std::move(task)});
-    std::push_heap(tasks_.begin(), tasks_.end());
-  }
+  std::unique_lock lock(mutex_);
+  tasks_.push_back({rank, posts_++, std::move(task)});
+  std::push_heap(tasks_.begin(), tasks_.end());
+  has_tasks_.store(true, std::memory_order_relaxed);
+  // Waking a thread costs two system calls, and one that pauses is about to come anyway.
+  if (tasks_.size() <= promised_room_) return;
+  lock.unlock();
   posted_.notify_one();
+}
+
+bool WorkerPool::busy() const {
+  const std::lock_guard lock(mutex_);
+  return working_ > 0 || !tasks_.empty();
 }
 
 void WorkerPool::share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work) {
@@ -70,36 +76,51 @@ void WorkerPool::share(std::size_t count, std::size_t grain, const std::function
 
 void WorkerPool::work() {
   std::vector<Steps> under_way;
-  for (take_tasks(under_way, false); !under_way.empty();) {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    posted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
+    if (tasks_.empty()) return;
+    ++working_;
+    for (take_tasks(under_way); !under_way.empty(); take_tasks(under_way)) {
+      lock.unlock();
+      const bool all_wait = take_steps(under_way);
+      lock.lock();
+      if (all_wait && (tasks_.empty() || under_way.size() == depth_)) pause(lock, depth_ - under_way.size());
+    }
+    --working_;
+  }
+}
+
+// Until it has cause to look for more tasks. Returns whether that is because all of these wait.
+bool WorkerPool::take_steps(std::vector<Steps>& under_way) const {
+  while (true) {
     bool all_wait = true;
     for (Steps& task : under_way) {
       const Step step = task();
       all_wait = all_wait && step == Step::waiting;
       if (step == Step::last) task = nullptr;
     }
-    unfinished_ -= std::erase(under_way, nullptr);
-    take_tasks(under_way, all_wait);
+    std::erase(under_way, nullptr);
+    const bool takes_more = under_way.size() < depth_ && has_tasks_.load(std::memory_order_relaxed);
+    if (all_wait || under_way.empty() || takes_more) return all_wait;
   }
 }
 
-// It leaves none under way only when the pool ends.
-void WorkerPool::take_tasks(std::vector<Steps>& under_way, bool all_wait) {
+void WorkerPool::pause(std::unique_lock<std::mutex>& lock, std::size_t room) {
+  promised_room_ += room;
+  lock.unlock();
   // About what a hardware decoder takes for a small picture.
-  constexpr std::chrono::microseconds pause{300};
-  if (under_way.size() == depth_) {
-    if (all_wait) std::this_thread::sleep_for(pause);
-    return;
-  }
-  std::unique_lock lock(mutex_);
-  if (under_way.empty()) {
-    posted_.wait(lock, [this] { return stopping_ || !tasks_.empty(); });
-  } else if (all_wait) {
-    posted_.wait_for(lock, pause, [this] { return !tasks_.empty(); });
-  }
+  std::this_thread::sleep_for(std::chrono::microseconds(300));
+  lock.lock();
+  promised_room_ -= room;
+}
+
+void WorkerPool::take_tasks(std::vector<Steps>& under_way) {
   for (; !tasks_.empty() && under_way.size() < depth_; tasks_.pop_back()) {
     std::pop_heap(tasks_.begin(), tasks_.end());
     under_way.push_back(std::move(tasks_.back().step));
   }
+  has_tasks_.store(!tasks_.empty(), std::memory_order_relaxed);
 }
 
 }  // namespace ocelli

@@ -32,7 +32,7 @@ class WorkerPool {
   // pool's, and on those of the pool that are free in time. Returns when all are done. `work` must not throw.
   void share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work);
   // Whether a task waits or is under way.
-  bool busy() const { return unfinished_ > 0; }
+  bool busy() const;
 
  private:
   struct Task {
@@ -46,14 +46,19 @@ class WorkerPool {
   };
 
   void work();
-  void take_tasks(std::vector<Steps>& under_way, bool all_wait);
+  bool take_steps(std::vector<Steps>& under_way) const;
+  // These expect the mutex to be held.
+  void pause(std::unique_lock<std::mutex>& lock, std::size_t room);
+  void take_tasks(std::vector<Steps>& under_way);
 
   const std::size_t depth_;
-  std::atomic<std::size_t> unfinished_ = 0;
-  std::mutex mutex_;  // taken last: tasks run without it
+  mutable std::mutex mutex_;  // taken last: tasks run without it
   std::condition_variable posted_;
-  std::vector<Task> tasks_;  // a heap
+  std::vector<Task> tasks_;              // a heap
+  std::atomic<bool> has_tasks_ = false;  // a hint, which is read without the mutex
   std::uint64_t posts_ = 0;
+  std::size_t working_ = 0;        // threads with a task under way
+  std::size_t promised_room_ = 0;  // of threads that pause, and look for tasks after that
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

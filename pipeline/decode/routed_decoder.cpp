@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "pipeline/decode/software_decoder.h"
 #include "pipeline/media/bitstream.h"
 #include "vision/error.h"
 
@@ -16,8 +15,14 @@ void RoutedDecoder::check(const Device& device, DecoderChoice choice) {
                   (info.kind == DeviceKind::cpu ? "the device is the CPU" : info.no_hardware_decoding));
 }
 
+void RoutedDecoder::replace(DecoderPlan plan, Reordering reordering) {
+  plan_ = plan;
+  reordering_ = reordering;
+  format_ = nullptr;
+}
+
 bool RoutedDecoder::must_open(const StreamFormat& format) const {
-  return !decoder_ || format != format_;
+  return !decoder_ || !format_ || (&format != format_.get() && format != *format_);
 }
 
 template <typename Call>
@@ -53,19 +58,24 @@ void RoutedDecoder::open(const AccessUnit& unit, const PictureHandler& handler) 
   if (!unit.keyframe) throw Error(ErrorCode::damaged, "the stream does not start with a keyframe");
 
   flush(handler);
-  close();
-  format_ = *unit.format;
-  fallback_reason_.clear();
   const DecoderCaps& caps = device_.info().decoder_caps;
   const StreamInfo stream = stream_info(unit);
-  const DecodeRoute route = choose_route(caps, stream, choice_);
+  const DecodeRoute route = choose_route(caps, stream, plan_.choice);
+  if (closer_ && route == DecodeRoute::software && memory() == Memory::device) {
+    await_copies();
+    closer_(release());
+  }
+  close();
+  format_ = unit.format;
+  fallback_reason_.clear();
+  provisional_ = false;
   if (route == DecodeRoute::none) throw Error(ErrorCode::unsupported, caps.refusal(stream));
   if (in_hardware(route)) {
     if (open_in_hardware(unit, handler)) return;
-  } else if (choice_ == DecoderChoice::automatic && device_.info().kind == DeviceKind::cuda) {
+  } else if (plan_.choice == DecoderChoice::automatic && device_.info().kind == DeviceKind::cuda) {
     fallback_reason_ = caps.refusal(stream);
   }
-  decoder_ = open_software_decoder(format_);
+  decoder_ = open_software_decoder(*format_, reordering_);
   closing_on_failure([&] { decoder_->decode(unit, with_ring(handler)); });
 }
 
@@ -73,23 +83,20 @@ void RoutedDecoder::open(const AccessUnit& unit, const PictureHandler& handler) 
 // the device whether the stream shares one.
 bool RoutedDecoder::open_in_hardware(const AccessUnit& unit, const PictureHandler& handler) {
   try {
-    decoder_ = device_.decoders().open(format_, shared_);
+    decoder_ = device_.decoders().open(*format_, plan_.shared);
     decoder_->decode(unit, with_ring(handler));
     return true;
   } catch (const Error& error) {
     close();
-    if (choice_ == DecoderChoice::hardware || error.code() == ErrorCode::device_failed) throw;
+    if (plan_.choice == DecoderChoice::hardware || error.code() == ErrorCode::device_failed) throw;
     fallback_reason_ = error.what();
+    provisional_ = error.code() == ErrorCode::damaged;
     return false;
   }
 }
 
 void RoutedDecoder::flush(const PictureHandler& handler) {
   if (decoder_) decoder_->flush(with_ring(handler));
-}
-
-void RoutedDecoder::close() {
-  decoder_ = nullptr;
 }
 
 DecodeRoute RoutedDecoder::route() const {

@@ -60,13 +60,17 @@ std::string decoder_for(const GstCaps* caps) {
       fmt::format("no software decoder takes this {} stream: is gstreamer1.0-libav installed?", type));
 }
 
-GstElement* add_decoder(gst::Graph& graph, const StreamFormat& format) {
+GstElement* add_decoder(gst::Graph& graph, const StreamFormat& format, Reordering reordering) {
   require_supported_size(format.size);
   GstElement* decoder = graph.add(decoder_for(caps_of(format).get()).c_str());
   // Threads would each hold a picture back. Cameras are decoded side by side instead. An element has one of
   // these properties, or neither.
   for (const char* threads : {"max-threads", "threads"})
     gst_util_set_object_arg(G_OBJECT(decoder), threads, "1");
+  // libav would otherwise withhold the pictures of a gradual refresh, by a count of its own.
+  gst_util_set_object_arg(G_OBJECT(decoder), "output-corrupt", "true");
+  gst_util_set_object_arg(G_OBJECT(decoder), "std-compliance",
+                          reordering == Reordering::as_seen ? "normal" : "strict");
   if (GST_IS_VIDEO_DECODER(decoder)) gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(decoder), 0);
   return decoder;
 }
@@ -88,8 +92,8 @@ class HostPicture final : public DecodedPicture {
 
 class SoftwareDecoder final : public Decoder {
  public:
-  explicit SoftwareDecoder(const StreamFormat& format)
-      : element_(add_decoder(graph_, format)), inlet_(element_) {
+  SoftwareDecoder(const StreamFormat& format, Reordering reordering)
+      : element_(add_decoder(graph_, format, reordering)), inlet_(element_) {
     if (!outlet_.attach(gst::source_pad(element_).get()) || !graph_.start()) {
       throw Error(ErrorCode::unsupported, "the software decoder does not start");
     }
@@ -188,8 +192,8 @@ class SoftwareDecoder final : public Decoder {
 
 }  // namespace
 
-std::unique_ptr<Decoder> open_software_decoder(const StreamFormat& format) {
-  return std::make_unique<SoftwareDecoder>(format);
+std::unique_ptr<Decoder> open_software_decoder(const StreamFormat& format, Reordering reordering) {
+  return std::make_unique<SoftwareDecoder>(format, reordering);
 }
 
 }  // namespace ocelli

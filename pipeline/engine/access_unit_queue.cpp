@@ -1,11 +1,13 @@
 #include "pipeline/engine/access_unit_queue.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ocelli {
 
 std::size_t AccessUnitQueue::push(QueuedAccessUnit unit, bool opening) {
   const bool full = units_.size() >= (opening ? max_units_while_opening : max_units);
+  const bool gap = std::exchange(gap_, false) || broken_;
   broken_ = !unit.unit.keyframe && (broken_ || full);
   if (broken_) return 1;
 
@@ -14,6 +16,7 @@ std::size_t AccessUnitQueue::push(QueuedAccessUnit unit, bool opening) {
     discarded = units_.size();
     units_.clear();
   }
+  unit.after_gap = unit.unit.keyframe && (gap || discarded > 0);
   units_.push_back(std::move(unit));
   return discarded;
 }
@@ -24,6 +27,7 @@ std::size_t AccessUnitQueue::skip_to_keyframe() {
   const std::size_t discarded = keyframe - units_.begin();
   broken_ = broken_ || keyframe == units_.end();
   units_.erase(units_.begin(), keyframe);
+  if (!units_.empty()) units_.front().after_gap = true;
   return discarded;
 }
 

@@ -10,8 +10,9 @@ namespace ocelli {
 struct QueuedAccessUnit {
   AccessUnit unit;
   std::uint64_t connection = 0;
-  bool alone = false;  // a keyframe whose followers are shed
-  bool stale = false;  // it is decoded only to catch up
+  bool alone = false;      // its followers are shed
+  bool stale = false;      // it is decoded only to catch up
+  bool after_gap = false;  // a keyframe at which the decoder must start afresh
 };
 
 // Access units waiting for their decoder. What it holds can always be decoded: once one is discarded, so
@@ -28,15 +29,19 @@ class AccessUnitQueue {
   std::size_t push(QueuedAccessUnit unit, bool opening);
   std::size_t skip_to_keyframe();
   std::size_t clear();
+  // Access units are missing before the next, which matters if that is a keyframe.
+  void mark_gap() { gap_ = true; }
 
   QueuedAccessUnit pop();
   const QueuedAccessUnit& front() const { return units_.front(); }
+  bool broken() const { return broken_; }
   bool empty() const { return units_.empty(); }
   std::size_t size() const { return units_.size(); }
 
  private:
   std::deque<QueuedAccessUnit> units_;
   bool broken_ = true;  // the next must be a keyframe
+  bool gap_ = false;
 };
 
 }  // namespace ocelli

@@ -22,8 +22,12 @@ struct CameraLoad {
   DecodeRoute route = DecodeRoute::none;
   double fps = 0;
   double wanted_fps = 0;  // by its settings; 0 wants every frame
+  double disposable_share = 0;
+  bool gradual = false;  // its keyframes refresh the picture over many frames
   FrameCost cost;
   bool opening = false;  // its decoder is being opened, or is catching up after that
+  int received = 0;
+  Seconds stream_time{};  // that those span, by their timestamps
   StageLoad decode;
   StageLoad analysis;
   Seconds decoding{};  // in software on a core, in hardware inside its decoder

@@ -7,6 +7,40 @@
 #include <utility>
 
 namespace ocelli {
+namespace {
+
+// A camera that sends this much more than it has booked is served last.
+constexpr double overbooked_ratio = 1.5;
+
+std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack) {
+  using Lack = AnalysisWatch::Lack;
+  const auto stalled = [](std::string_view why) {
+    return std::pair(CameraState::stalled, fmt::format("nothing is analysed: {}", why));
+  };
+  switch (lack) {
+    case Lack::decoder:
+      return {CameraState::connecting, "waiting for a decoder"};
+    case Lack::whole_video:
+      return stalled("its video is damaged");
+    case Lack::keyframe:
+      return stalled("waiting for a keyframe");
+    case Lack::refresh:
+      return stalled("waiting for its gradual refresh to give a whole picture");
+    case Lack::pictures:
+      return stalled("its decoder gives no pictures");
+    case Lack::memory:
+      return stalled("the device has no memory for its background model");
+    case Lack::results:
+      break;
+  }
+  return stalled("the device does not get to its frames");
+}
+
+std::string ending_for(CameraState state, std::string_view reason) {
+  return fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason);
+}
+
+}  // namespace
 
 void CameraPipeline::check(Device& device, const CameraSpec& spec) {
   validate(spec.analysis);
@@ -18,11 +52,12 @@ void CameraPipeline::check(Device& device, const CameraSpec& spec) {
 CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)
     : id_(spec.id),
       context_(context),
-      decoding_(context.device(), spec.decoder, *this),
+      decoding_(context.device(), spec.decoder, *this, std::bind_front(&CameraPipeline::close_later, this)),
       scene_(spec.id),
       status_{.id = spec.id, .since = UtcTime::clock::now()},
       statistics_(context.options().window, context.options().latency_budget),
-      policy_(statistics_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
+      watch_(context.options().longest_gap),
+      policy_(statistics_, watch_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
   configure(spec);
 }
 
@@ -77,15 +112,28 @@ void CameraPipeline::end_source(Closing closing) {
   const std::lock_guard lock(mutex_);
   lane_ = nullptr;
   captured_ = false;
+  wants_keyframe_ = false;
   policy_.end_source();
+  planner_ = {};
+  watch_ = AnalysisWatch(context_.options().longest_gap);
   status_.route = DecodeRoute::none;
   status_.route_reason.clear();
+  status_.route_provisional = false;
   to_close_ = {closing, context_.decoder_token()};
   if (!posted_) post_next();
 }
 
 // Every change of state ends the connection before it: its frames still on their way make no events.
 void CameraPipeline::set_state(CameraState state, const std::string& reason) {
+  reason_ = reason;
+  if (std::exchange(state_, state) != state) end_connection(ending_for(state, reason));
+  show_state();
+}
+
+// What the watch finds outlasts a reconnection, so that a camera does not look well after each.
+void CameraPipeline::show_state() {
+  const auto lack = state_ == CameraState::streaming ? watch_.lack() : std::nullopt;
+  const auto [state, reason] = lack ? state_for(*lack) : std::pair(state_, reason_);
   status_.reason = reason;
   if (state == status_.state) return;
   status_.since = UtcTime::clock::now();
@@ -97,9 +145,8 @@ void CameraPipeline::set_state(CameraState state, const std::string& reason) {
                      .state = state,
                      .previous_state = std::exchange(status_.state, state),
                      .reason = reason};
-  const std::string ending =
-      fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason);
-  end_connection(ending);
+  const std::string ending = ending_for(state, reason);
+  snapshots_.fail(ending);
   context_.reporter().post([self = shared_from_this(), change, ending] {
     self->announce(self->scene_.change_state(change, ending));
   });
@@ -120,8 +167,13 @@ void CameraPipeline::on_state(CameraState state, const std::string& reason) {
 
 void CameraPipeline::on_access_unit(AccessUnit unit) {
   const std::lock_guard lock(mutex_);
-  policy_.offer(std::move(unit));
+  if (unit.keyframe) wants_keyframe_ = false;
+  if (!policy_.offer(std::move(unit))) want_keyframe();
   if (!posted_) post_next();
+}
+
+void CameraPipeline::want_keyframe() {
+  if (!std::exchange(wants_keyframe_, true)) source_.request_keyframe();
 }
 
 void CameraPipeline::on_damaged_access_unit() {
@@ -129,86 +181,145 @@ void CameraPipeline::on_damaged_access_unit() {
   policy_.lost_to_damage();
 }
 
+int CameraPipeline::rank() const {
+  return overbooked_ ? std::numeric_limits<int>::min() : priority_;
+}
+
+void CameraPipeline::ask_gate(const StreamInfo& stream, std::shared_ptr<const StreamFormat> format) {
+  context_.gatekeeper().post(
+      [self = shared_from_this(), request = StreamRequest{id_, stream, decoder_choice_},
+       of = std::move(format), lane = lane_,
+       held = context_.decoder_token()] { self->plan_route(request, of, lane); },
+      rank());
+}
+
+// Each source has a lane of its own.
+void CameraPipeline::plan_route(StreamRequest request, const std::shared_ptr<const StreamFormat>& format,
+                                const Lane& lane) {
+  request.current = [&] {
+    const std::lock_guard lock(mutex_);
+    return lane_ == lane;
+  };
+  if (!request.current()) return;
+  std::optional<RoutePlan> answer;
+  std::optional<Error> failure;
+  try {
+    const StreamGate& gate = context_.options().gate;
+    const DecoderPlan plan = gate ? gate(request) : DecoderPlan{request.decoder};
+    const DecodeRoute route =
+        choose_route(context_.device().info().decoder_caps, request.stream, plan.choice);
+    answer = {plan, in_hardware(route) && plan.shared ? DecodeRoute::shared : route, format};
+  } catch (const std::exception& error) {
+    failure = Error(ErrorCode::internal, error.what());
+  }
+  const std::lock_guard lock(mutex_);
+  if (lane_ != lane) return;
+  const Instant now = Instant::clock::now();
+  if (planner_.answer(std::move(answer), now)) ask_gate(statistics_.stream().value(), statistics_.format());
+  if (failure) recover(*failure);
+  if (!posted_) post_next();
+}
+
 void CameraPipeline::post_next() {
-  const AccessUnit* const next = policy_.next();
-  posted_ = to_close_ || next;
+  posted_ = to_close_.has_value();
   if (to_close_) return post_closing();
+  const AccessUnit* const next = policy_.next();
   if (!next) return;
-  const bool opens = decoding_.decoder().must_open(*next->format);
-  if (opens) policy_.decoder_opens();
-  WorkerPool& pool = opens ? context_.opener() : context_.decoding_pool(decoding_.decoder().route());
+  if (decoding_.decoder().must_open(*next->format)) {
+    policy_.decoder_opens();
+    if (const RoutePlan* plan = planner_.plan_for(*next->format)) return post_decoding(plan->route);
+    if (planner_.ask()) ask_gate(statistics_.stream_of(*next), next->format);
+    return;
+  }
+  if (!next->keyframe) return post_decoding({});
+  // The decoder that it has is better than a place in the queue for another.
+  const RoutePlan* const move =
+      planner_.move_for(*next->format, decoding_.decoder().route(), Instant::clock::now());
+  if (!move || (in_hardware(move->route) && context_.opening_pool(move->route).busy()))
+    return post_decoding({});
+  policy_.decoder_opens();
+  post_decoding(move->route);
+}
+
+void CameraPipeline::post_decoding(std::optional<DecodeRoute> opens) {
+  posted_ = true;
+  WorkerPool& pool =
+      opens ? context_.opening_pool(*opens) : context_.decoding_pool(decoding_.decoder().route());
   pool.post_steps(
       [self = shared_from_this(), opens, started = false]() mutable {
         using Step = WorkerPool::Step;
         if (!std::exchange(started, true)) return self->start_decoding(opens) ? Step::more : Step::last;
         const Step step = self->decoding_.advance();
-        if (step == Step::last) self->finish_decoding(opens);
+        if (step == Step::last) self->finish_decoding(opens.has_value());
         return step;
       },
-      priority_);
+      rank());
 }
 
 // Ahead of every other task, as one of those may need what this decoder holds.
 void CameraPipeline::post_closing() {
   auto [closing, token] = *std::exchange(to_close_, std::nullopt);
-  WorkerPool& pool =
-      closing == Closing::alone ? context_.opener() : context_.decoding_pool(decoding_.decoder().route());
+  const DecodeRoute route = decoding_.decoder().route();
+  WorkerPool& pool = closing == Closing::alone && in_hardware(route)
+                         ? context_.opening_pool(DecodeRoute::hardware)
+                         : context_.decoding_pool(route);
   pool.post(
       [self = shared_from_this(), held = std::move(token)] {
-        self->decoding_.decoder().close();
+        self->context_.dispose(self->decoding_.decoder().release());
         const std::lock_guard lock(self->mutex_);
         self->post_next();
       },
       std::numeric_limits<std::int64_t>::max());
 }
 
+void CameraPipeline::close_later(std::unique_ptr<Decoder> decoder) {
+  // A task must be copyable.
+  const auto kept = std::make_shared<std::unique_ptr<Decoder>>(std::move(decoder));
+  context_.opening_pool(DecodeRoute::hardware)
+      .post([&context = context_, kept] { context.dispose(std::move(*kept)); },
+            std::numeric_limits<std::int64_t>::max());
+}
+
 // False if there is nothing to start after all.
-bool CameraPipeline::start_decoding(bool opens) {
+bool CameraPipeline::start_decoding(std::optional<DecodeRoute> opens) {
   std::unique_lock lock(mutex_);
-  // The source may have ended since this was posted, or a keyframe replaced what the queue held.
+  // Since this was posted, the source may have ended, a keyframe replaced what the queue held, or the gate
+  // changed its answer.
   const AccessUnit* const next = to_close_ ? nullptr : policy_.next();
-  if (!next || (!opens && decoding_.decoder().must_open(*next->format))) {
+  const RoutePlan* const plan = next && opens && next->keyframe ? planner_.plan_for(*next->format) : nullptr;
+  if (!next || (opens ? !plan || plan->route != *opens : decoding_.decoder().must_open(*next->format))) {
     post_next();
     return false;
   }
-  QueuedAccessUnit input = policy_.take();
+  if (opens) decoding_.decoder().replace(planner_.take().plan, Reordering::as_seen);
+  QueuedAccessUnit input = policy_.take(opens.has_value());
   lock.unlock();
-  decoding_.start(std::move(input), [&](const AccessUnit& unit) { return !opens || choose_decoder(unit); });
+  decoding_.start(std::move(input));
   return true;
-}
-
-// False if the source ended while the gate was asked.
-bool CameraPipeline::choose_decoder(const AccessUnit& keyframe) {
-  const auto current = [this] {
-    const std::lock_guard lock(mutex_);
-    return !to_close_;
-  };
-  std::unique_lock lock(mutex_);
-  const StreamRequest request{id_, statistics_.stream_of(keyframe), decoder_choice_, current};
-  lock.unlock();
-  const StreamGate& gate = context_.options().gate;
-  decoding_.decoder().choose(gate ? gate(request) : DecoderPlan{request.decoder});
-  return current();
 }
 
 void CameraPipeline::finish_decoding(bool opened) {
   const auto [waited, took, failure] = decoding_.take_outcome();
+  const Instant now = Instant::clock::now();
   const std::lock_guard lock(mutex_);
   if (to_close_) return post_next();
-  statistics_.decoded(waited, opened ? Seconds{} : took);
-  if (opened || failure) note_route();
+  const DecodeRoute route = decoding_.decoder().route();
+  statistics_.decoded(waited, took, opened ? DecodeRoute::none : route);
+  if (opened || route != status_.route) note_route();
+  if (opened && decoding_.decoder().provisional()) planner_.try_again(now);
   if (failure) {
     recover(*failure);
   } else if (policy_.cancel_retry() && captured_) {
     set_state(CameraState::streaming, "");
   }
-  policy_.decoder_finished(Instant::clock::now());
+  policy_.decoder_finished(now);
   post_next();
 }
 
 void CameraPipeline::note_route() {
   status_.route = decoding_.decoder().route();
   status_.route_reason = decoding_.decoder().fallback_reason();
+  status_.route_provisional = decoding_.decoder().provisional();
 }
 
 void CameraPipeline::recover(const Error& error) {
@@ -225,15 +336,22 @@ void CameraPipeline::start_playback(Playback playback) {
 
 bool CameraPipeline::play(AccessUnit unit) {
   std::unique_lock lock(mutex_);
-  policy_.offer(std::move(unit));
-  if (!policy_.next()) return false;
-  QueuedAccessUnit input = policy_.take();
+  const bool usable = policy_.offer(std::move(unit));
+  const AccessUnit* const next = policy_.next();
+  if (!next) return usable;
+  QueuedAccessUnit input = policy_.take(decoding_.decoder().must_open(*next->format));
   lock.unlock();
-  return survives_damage([&] { decoding_.decode(std::move(input)); });
+  const bool survived = survives_damage([&] { decoding_.decode(std::move(input)); });
+  lock.lock();
+  policy_.decoder_finished({});
+  return survived;
 }
 
 bool CameraPipeline::finish_playback() {
-  return survives_damage([&] { decoding_.flush(); });
+  const bool survived = survives_damage([&] { decoding_.flush(); });
+  const std::lock_guard lock(mutex_);
+  policy_.decoder_flushed();
+  return survived;
 }
 
 bool CameraPipeline::survives_damage(const std::function<void()>& decode) {
@@ -293,6 +411,7 @@ CameraPipeline::Lane CameraPipeline::lane_for(const FrameInfo& frame) const {
 void CameraPipeline::dropped(DropReason reason) {
   const std::lock_guard lock(mutex_);
   statistics_.dropped(reason);
+  if (reason == DropReason::device_memory) watch_.lacks_memory();
 }
 
 void CameraPipeline::lacks_model(const Error& error) {
@@ -306,6 +425,7 @@ void CameraPipeline::report(AnalysedFrame frame) {
   const bool current = info.connection == policy_.connection();
   statistics_.analysed(info, current);
   if (!current) return;
+  watch_.got_result();
   lock.unlock();
 
   const auto latency = Instant::clock::now() - info.arrival;
@@ -350,6 +470,8 @@ CameraStatus CameraPipeline::status() const {
   CameraStatus status = status_;
   status.frames = statistics_.frames();
   status.stream = statistics_.stream();
+  status.disposable_share = statistics_.disposable_share();
+  status.flooding = policy_.budget().flooding;
   if (status.stream) status.analysis_size = ModelShape::of(status.stream->size, *settings_).analysis();
   if (status.state == CameraState::streaming) {
     status.real_time = judge_camera(statistics_.window(), context_.options().latency_budget);
@@ -370,7 +492,7 @@ CameraStatus CameraPipeline::status() const {
 
 CameraPipeline::Summary CameraPipeline::summary() const {
   const std::lock_guard lock(mutex_);
-  if (status_.state != CameraState::streaming) return {status_.state};
+  if (state_ != CameraState::streaming || policy_.budget().flooding) return {status_.state};
   return {status_.state, policy_.budget().cause, statistics_.window()};
 }
 
@@ -382,12 +504,13 @@ std::int64_t CameraPipeline::decoded_pictures() const {
 std::optional<CameraLoad> CameraPipeline::take_load(const CostModel& costs) {
   const std::lock_guard lock(mutex_);
   CameraLoad load = statistics_.take_load();
-  const std::optional<StreamInfo>& stream = statistics_.stream();
-  if (status_.state != CameraState::streaming || status_.route == DecodeRoute::none || !stream) {
+  const std::optional<StreamInfo> stream = statistics_.stream();
+  if (state_ != CameraState::streaming || status_.route == DecodeRoute::none || !stream) {
     return std::nullopt;
   }
   load.id = id_;
-  load.priority = priority_;
+  overbooked_ = booked_fps_ > 0 && load.fps > overbooked_ratio * booked_fps_;
+  load.priority = rank();
   load.route = status_.route;
   load.wanted_fps = settings_->fps;
   load.cost = costs.frame_cost(*stream, *settings_, status_.route);
@@ -398,6 +521,25 @@ std::optional<CameraLoad> CameraPipeline::take_load(const CostModel& costs) {
 void CameraPipeline::set_budget(const FrameBudget& budget) {
   const std::lock_guard lock(mutex_);
   if (lane_) policy_.set_budget(budget);
+}
+
+void CameraPipeline::watch(Seconds interval) {
+  const std::lock_guard lock(mutex_);
+  if (!lane_ || state_ != CameraState::streaming) return;
+  if (planner_.tires_of_waiting(Instant::clock::now(), status_.route)) want_keyframe();
+  watch_.check(interval, policy_.awaited());
+  show_state();
+}
+
+void CameraPipeline::reroute() {
+  const std::lock_guard lock(mutex_);
+  const std::optional<StreamInfo> stream = statistics_.stream();
+  if (lane_ && captured_ && stream && planner_.ask_again()) ask_gate(*stream, statistics_.format());
+}
+
+void CameraPipeline::book(double fps) {
+  const std::lock_guard lock(mutex_);
+  booked_fps_ = fps;
 }
 
 }  // namespace ocelli

@@ -11,6 +11,7 @@
 #include "pipeline/engine/decode_stage.h"
 #include "pipeline/engine/frame_policy.h"
 #include "pipeline/engine/pipeline_context.h"
+#include "pipeline/engine/route_planner.h"
 #include "pipeline/engine/scene_stage.h"
 #include "pipeline/engine/snapshot_requests.h"
 #include "pipeline/engine/source_stage.h"
@@ -44,7 +45,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   struct Summary {
     CameraState state = CameraState::connecting;
     std::optional<Resource> shed_for;
-    WindowSummary window;  // while it is streaming
+    std::optional<WindowSummary> window;  // while it sends video, and does not flood
   };
 
   // Throws, naming the fault, unless the device can run the spec's settings, schedule and decoder.
@@ -77,6 +78,11 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   // Since the last call. Empty unless it streams and has a decoder.
   std::optional<CameraLoad> take_load(const CostModel& costs);
   void set_budget(const FrameBudget& budget);
+  // Call it at this interval. It notices if nothing is analysed, and if that is over.
+  void watch(Seconds interval);
+  // As the engine's.
+  void reroute();
+  void book(double fps);
 
  private:
   struct DecoderToClose {
@@ -94,10 +100,13 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void on_access_unit(AccessUnit unit) override;
   void on_damaged_access_unit() override;
 
-  // On the thread that decodes.
-  bool start_decoding(bool opens);
-  bool choose_decoder(const AccessUnit& keyframe);
+  // On the gate's thread.
+  void plan_route(StreamRequest request, const std::shared_ptr<const StreamFormat>& format, const Lane& lane);
+
+  // On the thread that decodes. `opens` is the route of a decoder that is to be opened first.
+  bool start_decoding(std::optional<DecodeRoute> opens);
   void finish_decoding(bool opened);
+  void close_later(std::unique_ptr<Decoder> decoder);
   bool survives_damage(const std::function<void()>& decode);
   std::optional<DecodedFrame> reserve(const QueuedAccessUnit& from, const DecodedPicture& picture,
                                       FrameRing& ring) override;
@@ -112,10 +121,15 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
 
   // These expect the mutex to be held.
   void set_state(CameraState state, const std::string& reason);
+  void show_state();
   void end_connection(const std::string& reason);
+  int rank() const;
+  void ask_gate(const StreamInfo& stream, std::shared_ptr<const StreamFormat> format);
   void post_next();
+  void post_decoding(std::optional<DecodeRoute> opens);
   void post_closing();
   void note_route();
+  void want_keyframe();
   void recover(const Error& error);
 
   const std::string id_;
@@ -131,12 +145,20 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   std::shared_ptr<const AnalysisSettings> settings_;
   DecoderChoice decoder_choice_ = DecoderChoice::automatic;
   int priority_ = 0;
+  double booked_fps_ = 0;
+  bool overbooked_ = false;
+  // Of its source and decoder. While they stream, the status shows whether anything is analysed.
+  CameraState state_ = CameraState::connecting;
+  std::string reason_;
   CameraStatus status_;  // its state and route; the stages have the rest
   CameraStatistics statistics_;
+  AnalysisWatch watch_;
   FramePolicy policy_;
+  RoutePlanner planner_;
   SnapshotRequests snapshots_;
   Lane lane_;              // null while it has no source
   bool captured_ = false;  // the source streams, whatever the decoder does
+  bool wants_keyframe_ = false;
   bool posted_ = false;
   std::optional<DecoderToClose> to_close_;  // that of a source that has ended
   bool closed_ = false;

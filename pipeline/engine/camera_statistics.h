@@ -18,8 +18,9 @@ class CameraStatistics {
 
   void received(const AccessUnit& unit);
   void offered_for_decoding() { ++load_.decode.offered; }
-  // It `waited` for its decoder, which then `took` this long.
-  void decoded(Seconds waited, Seconds took);
+  void spared_decoding() { --load_.decode.offered; }
+  // It `waited` for its decoder, which then `took` this long. The route is `none` if it opened the decoder.
+  void decoded(Seconds waited, Seconds took, DecodeRoute route);
   void offered_for_analysis() { ++load_.analysis.offered; }
   // A frame that is not `current` belongs to an earlier connection, and so not to the window.
   void analysed(const FrameInfo& frame, bool current);
@@ -28,9 +29,12 @@ class CameraStatistics {
   void dropped(DropReason reason);
 
   const FrameCounters& frames() const { return frames_; }
-  // As of the latest keyframe.
-  const std::optional<StreamInfo>& stream() const { return stream_; }
+  // Of the latest keyframe, with what has been measured up to now.
+  std::optional<StreamInfo> stream() const;
   StreamInfo stream_of(const AccessUnit& keyframe) const;
+  const std::shared_ptr<const StreamFormat>& format() const { return format_; }
+  bool seen_b_frames() const { return structure_.b_frames; }
+  double disposable_share() const { return structure_.disposable_share; }
   double stream_fps() const { return stream_ ? stream_->fps : 0; }
   Seconds keyframe_interval() const { return keyframe_interval_; }
   WindowSummary window() const;
@@ -38,11 +42,24 @@ class CameraStatistics {
   CameraLoad take_load();
 
  private:
+  // What the stream has shown in its present format.
+  struct Structure {
+    int units = 0;  // up to a limit
+    bool b_frames = false;
+    double disposable_share = 0;
+    bool gradual = false;
+  };
+
+  StreamInfo as_measured(StreamInfo stream) const;
+
   const Seconds longest_prompt_wait_;
   FrameCounters frames_;
   RealTimeWindow window_;
   CameraLoad load_;
-  std::optional<StreamInfo> stream_;
+  std::optional<StreamInfo> stream_;  // as of the latest keyframe
+  std::shared_ptr<const StreamFormat> format_;
+  Structure structure_;
+  MediaTime latest_time_{};
   std::optional<MediaTime> keyframe_time_;
   Seconds keyframe_interval_{};
 };

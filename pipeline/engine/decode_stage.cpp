@@ -15,15 +15,14 @@ void DecodeStage::attempt(const Work& work) {
   }
 }
 
-void DecodeStage::start(QueuedAccessUnit input, const std::function<bool(const AccessUnit&)>& allowed) {
+void DecodeStage::start(QueuedAccessUnit input) {
   outcome_.waited = Instant::clock::now() - input.unit.arrival;
   in_hardware_ = in_hardware(decoder_.route());
+  input_ = std::move(input);
   began_ = clock();
   attempt([&] {
-    if (!allowed(input.unit)) return;
-    // Pictures that a decoder held back when its connection broke belong to that connection.
-    if (input.connection != input_.connection && input.unit.keyframe) decoder_.flush(start_copy());
-    input_ = std::move(input);
+    // What the decoder holds from before the gap would be taken for references, and muddle the order.
+    if (input_.after_gap) decoder_.flush(start_copy());
     decoder_.start(input_.unit, start_copy());
   });
 }
@@ -65,11 +64,12 @@ void DecodeStage::deliver_copies() {
   });
   copies_.clear();
   copying_ = false;
-  input_ = {.connection = input_.connection};
+  input_ = {};
 }
 
 void DecodeStage::decode(QueuedAccessUnit input) {
   input_ = std::move(input);
+  if (input_.after_gap) flush();
   decoder_.decode(input_.unit, copy_and_deliver());
 }
 

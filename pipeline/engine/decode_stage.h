@@ -32,14 +32,14 @@ class DecodeStage {
     std::optional<Error> failure;
   };
 
-  DecodeStage(Device& device, DecoderChoice choice, Outlet& outlet)
-      : decoder_(device, choice), outlet_(outlet) {}
+  DecodeStage(Device& device, DecoderChoice choice, Outlet& outlet, RoutedDecoder::Closer closer)
+      : decoder_(device, choice, std::move(closer)), outlet_(outlet) {}
 
   RoutedDecoder& decoder() { return decoder_; }
 
   // For a pool's thread: in steps, between which the hardware works while the thread serves other cameras.
-  // None throws. `allowed` is asked first, and may throw.
-  void start(QueuedAccessUnit input, const std::function<bool(const AccessUnit&)>& allowed);
+  // None throws.
+  void start(QueuedAccessUnit input);
   // After the last, the pictures have been delivered.
   WorkerPool::Step advance();
   Outcome take_outcome() { return std::exchange(outcome_, {}); }
@@ -62,7 +62,7 @@ class DecodeStage {
   Outlet& outlet_;
 
   // Of the access unit under way.
-  QueuedAccessUnit input_;  // its connection stays until the next
+  QueuedAccessUnit input_;
   bool copying_ = false;
   bool in_hardware_ = false;
   Seconds began_{};

@@ -24,8 +24,10 @@ struct Engine::Impl {
         captures(options.capture),
         costs(options.costs ? *options.costs : CostModel::typical(device.info().kind)),
         shedder(device.info()) {
-    if (options.shedding)
-      shedding.emplace("cannot shed load", LoadShedder::interval, [this](const auto&) { shed_load(); });
+    supervising.emplace("cannot watch cameras or shed load", LoadShedder::interval, [this](const auto&) {
+      for (const auto& each : pipelines()) each->watch(LoadShedder::interval);
+      if (context.options().shedding) shed_load();
+    });
   }
 
   // These three expect the mutex to be held.
@@ -87,14 +89,15 @@ struct Engine::Impl {
   CaptureSupervisor captures;
   const CostModel costs;
   LoadShedder shedder;
-  std::optional<PeriodicTask> shedding;
+  std::optional<PeriodicTask> supervising;
 };
 
 Engine::Engine(Device& device, EngineListener& listener, const EngineOptions& options)
     : impl_(std::make_unique<Impl>(device, listener, options)) {}
 
 Engine::~Engine() {
-  impl_->shedding.reset();
+  impl_->supervising.reset();
+  impl_->context.begin_ending();
   {
     const std::lock_guard lock(impl_->mutex);
     impl_->stopping = true;
@@ -155,6 +158,14 @@ void Engine::resume(const std::string& id) {
   if (std::exchange(camera.parked, false)) impl_->restart(camera);
 }
 
+void Engine::reroute(const std::string& id) {
+  impl_->pipeline(id)->reroute();
+}
+
+void Engine::book(const std::string& id, double fps) {
+  impl_->pipeline(id)->book(fps);
+}
+
 CameraStatus Engine::camera(const std::string& id) const {
   return impl_->pipeline(id)->status();
 }
@@ -174,13 +185,14 @@ EngineStatus Engine::status() const {
     const CameraPipeline::Summary camera = pipeline->summary();
     ++status.cameras;
     if (camera.state == CameraState::parked) ++status.parked;
-    if (camera.state != CameraState::streaming) continue;
-    windows.push_back(camera.window);
-    ++status.streaming;
+    if (camera.state == CameraState::streaming) ++status.streaming;
+    if (!camera.window) continue;
+    windows.push_back(*camera.window);
     if (camera.shed_for) {
       ++status.shed_cameras;
       ++shed_for[*camera.shed_for];
-    } else if (judge_camera(camera.window, latency_budget).verdict == Verdict::real_time) {
+    } else if (camera.state == CameraState::streaming &&
+               judge_camera(*camera.window, latency_budget).verdict == Verdict::real_time) {
       ++status.real_time_cameras;
     }
   }
@@ -190,7 +202,7 @@ EngineStatus Engine::status() const {
     status.exhausted = worst;
     status.real_time.verdict = Verdict::behind;
     status.real_time.reason = fmt::format("{} is exhausted: {} of {} cameras are shed", to_string(worst),
-                                          status.shed_cameras, status.streaming);
+                                          status.shed_cameras, windows.size());
   }
   return status;
 }

@@ -34,6 +34,12 @@ class Engine {
   void park(const std::string& id, const std::string& reason);
   // Connects a parked camera; any other is left as it is.
   void resume(const std::string& id);
+  // Asks the gate again. If that chooses another route, the decoder is replaced at a keyframe, and the
+  // connection, the background and the tracks are kept.
+  void reroute(const std::string& id);
+  // The frame rate for which it has been given room. In an overload, a camera that sends much more is shed
+  // before all others.
+  void book(const std::string& id, double fps);
 
   CameraStatus camera(const std::string& id) const;
   std::vector<CameraStatus> cameras() const;  // ordered by id

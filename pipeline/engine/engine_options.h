@@ -37,24 +37,29 @@ struct StreamRequest {
 };
 
 // Says with which decoder a stream is to run. To refuse the stream, call Engine::park() or remove() before
-// returning. It is asked before every opening: for a camera's first keyframe, for a new format, and for each
-// retry after a decoder failed, but not for a reconnection in the same format.
+// returning. It is asked before every opening: for a camera's first keyframe, for a new format, for each
+// retry after a decoder failed and after Engine::reroute(), but not for a reconnection in the same format.
 //
-// It runs on the engine's one opening thread, with none of the engine's locks held, and may call any engine.
-// No call of an engine but its destructor waits for that thread, so the gate may take a mutex under which
-// others call the engine. What it throws makes the camera offline, with that reason, until a retry.
+// It runs on one thread, ahead of those that open decoders, with none of the engine's locks held, and may
+// call any engine. No call of an engine but its destructor waits for that thread, so the gate may take a
+// mutex under which others call the engine. What it throws makes the camera offline, with that reason, until
+// a retry.
 using StreamGate = std::function<DecoderPlan(const StreamRequest&)>;
 
 struct EngineOptions {
   Seconds latency_budget{0.2};      // for the 99th percentile, in the definition of real time
   Seconds batch_wait{0.004};        // how long a frame waits for others to share its batch
   std::chrono::seconds window{20};  // over which real time is judged
+  Seconds longest_gap{8};           // a camera of which nothing is analysed for longer is stalled
   int software_decode_threads = 0;  // 0 shares a thread for each core with the process's other engines
   CaptureOptions capture;
   bool shedding = true;  // without it an overload drops frames, which is how a ramp finds the limit
   std::optional<CostModel>
       costs;        // by which cameras are shed; without one, those typical of the device's kind
   StreamGate gate;  // without one, every stream runs as its spec says
+  // For a process that exits after the engine. Closing hundreds of hardware decoders takes many seconds, so
+  // those still open are never closed, and the device must not be destroyed.
+  bool leave_decoders_at_end = false;
 };
 
 }  // namespace ocelli

@@ -1,15 +1,20 @@
 #include "pipeline/engine/frame_budget.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace ocelli {
 namespace {
 
 // Rates go down in steps of one in this many.
 constexpr int share_steps = 64;
+// With fewer disposable pictures, slowing every camera saves so little decoding that it is better to take a
+// few to keyframes.
+constexpr double disposable_share_worth_slowing = 0.4;
 
 CameraDemand slowed(CameraDemand demand, double share) {
-  if (demand.per_analysed > 0 && demand.wanted_fps > least_fps && !demand.budget.keyframes_only) {
+  const bool saves = demand.per_analysed > 0 || demand.disposable_share >= disposable_share_worth_slowing;
+  if (saves && demand.wanted_fps > least_fps && !demand.budget.keyframes_only) {
     demand.budget.share = std::min(demand.budget.share, std::max(share, least_fps / demand.wanted_fps));
   }
   return demand;
@@ -34,8 +39,12 @@ double share_that_saves(std::span<const CameraDemand> equals, double excess) {
 }  // namespace
 
 double CameraDemand::cost() const {
-  if (!budget.keyframes_only) return per_decoded * fps + per_analysed * wanted_fps * budget.share;
-  return per_decoded * std::min(fps, least_fps) + per_analysed * std::min(wanted_fps, least_fps);
+  if (budget.keyframes_only) {
+    const double decoded = std::max(std::min(fps, least_fps), gradual ? refreshing_share * fps : 0);
+    return per_decoded * decoded + per_analysed * std::min(wanted_fps, least_fps);
+  }
+  const double analysed = wanted_fps * budget.share;
+  return per_decoded * std::lerp(fps, analysed, disposable_share) + per_analysed * analysed;
 }
 
 double total_cost(std::span<const CameraDemand> demands) {

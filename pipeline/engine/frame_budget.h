@@ -9,12 +9,15 @@ namespace ocelli {
 
 // No camera is slowed to less than this, and of keyframes no more than this are decoded.
 inline constexpr double least_fps = 1;
+// At keyframes only, a stream that refreshes its picture gradually has at most this share of it decoded.
+inline constexpr double refreshing_share = 0.25;
 
 // How many of its frames a camera may have decoded and analysed. The default is all.
 struct FrameBudget {
   double share = 1;  // of the frames that its settings ask for
   bool keyframes_only = false;
   std::optional<Resource> cause;  // set if it is shed
+  bool flooding = false;          // it is shed for its own rate, and not for a shortage
 
   bool operator==(const FrameBudget&) const = default;
 };
@@ -27,6 +30,8 @@ struct CameraDemand {
   double per_decoded = 0;
   double per_analysed = 0;
   FrameBudget budget;
+  double disposable_share = 0;
+  bool gradual = false;
 
   // For a second, under its budget.
   double cost() const;

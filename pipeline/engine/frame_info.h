@@ -16,7 +16,8 @@ namespace ocelli {
 struct FrameInfo {
   std::int64_t number = 0;
   MediaTime offset{};
-  Instant arrival;
+  Instant arrival;   // of its own access unit
+  Instant released;  // of the one that brought it out of the decoder, which is a later one if that reorders
   Instant decoded;
   std::uint64_t connection = 0;  // a new connection starts a new background
   int background = 0;            // and so does another number here

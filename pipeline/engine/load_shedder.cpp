@@ -20,6 +20,12 @@ constexpr double gaining_ratio = 1.02;
 // A camera that is being decoded for more of the time than this waits for nobody: it is too heavy itself.
 constexpr double own_limit_share = 0.75;
 constexpr double saturated_share = 0.9;
+// A camera floods if it sends faster than any profile allows, or much faster than its own timestamps. Those
+// may be wrong, so usual rates never count. The burst after a stalled network is over sooner than this.
+constexpr double highest_fps = 300;
+constexpr double highest_usual_fps = 75;
+constexpr double flooding_speed = 2;
+constexpr int intervals_to_flood = 6;
 
 bool active(const StageLoad& stage) {
   return stage.offered > 0 || stage.served > 0;
@@ -75,10 +81,15 @@ std::vector<FrameBudget> LoadShedder::decide(Instant now, const DeviceLoad& devi
   std::vector<CameraDemand> demands;
   demands.reserve(cameras.size());
   for (const auto& [load, history] : cameras) {
+    watch_rate(*load, device.interval, *history);
     demands.push_back(
         {.priority = load->priority,
          .fps = history->fps,
-         .wanted_fps = load->wanted_fps > 0 ? std::min(load->wanted_fps, history->fps) : history->fps});
+         .wanted_fps = load->wanted_fps > 0 ? std::min(load->wanted_fps, history->fps) : history->fps,
+         .disposable_share = load->disposable_share,
+         .gradual = load->gradual});
+    if (history->held)
+      demands.back().budget = {.keyframes_only = true, .cause = Resource::host_cpu, .flooding = true};
   }
   for (Limit& limit : limits_) apply(limit, now, device, cameras, demands);
   take_turns(now, cameras, demands);
@@ -87,6 +98,14 @@ std::vector<FrameBudget> LoadShedder::decide(Instant now, const DeviceLoad& devi
   for (std::size_t i = 0; i < cameras.size(); ++i)
     budgets[cameras[i].load - loads.data()] = demands[i].budget;
   return budgets;
+}
+
+void LoadShedder::watch_rate(const CameraLoad& load, Seconds elapsed, History& history) {
+  const double fps = load.received / elapsed.count();
+  const bool floods =
+      fps > highest_fps || (fps > highest_usual_fps && load.stream_time > flooding_speed * elapsed);
+  history.flooding = std::clamp(history.flooding + (floods ? 1 : -1), 0, intervals_to_flood);
+  history.held = history.flooding > (history.held ? 0 : intervals_to_flood - 1);
 }
 
 // It also forgets the cameras that are gone.

@@ -15,7 +15,8 @@ namespace ocelli {
 
 // Gives each camera of a device its frame budget in an overload. It finds the resource for which frames wait,
 // limits it to about what it was seen to serve, and shares that out by the cameras' costs and priorities. So
-// costs need only be in proportion. It reads no clock and touches no camera. One thread at a time.
+// costs need only be in proportion. A camera that floods is held to keyframes, overload or not. It reads no
+// clock and touches no camera. One thread at a time.
 class LoadShedder {
  public:
   static constexpr std::chrono::milliseconds interval{500};
@@ -42,6 +43,8 @@ class LoadShedder {
     // Intervals in a row for which it was behind.
     int decode_behind = 0;
     int analysis_behind = 0;
+    int flooding = 0;   // intervals in which it did, less those in which it did not
+    bool held = false;  // to keyframes for that
   };
   struct Camera {
     const CameraLoad* load = nullptr;
@@ -56,6 +59,7 @@ class LoadShedder {
     bool lasting() const;
   };
 
+  static void watch_rate(const CameraLoad& load, Seconds elapsed, History& history);
   std::vector<Camera> in_shedding_order(std::span<const CameraLoad> loads);
   Waiting waiting_for(Resource resource, const DeviceLoad& device, std::span<const Camera> cameras) const;
   double use_of(Resource resource, const DeviceLoad& device, std::span<const Camera> cameras) const;

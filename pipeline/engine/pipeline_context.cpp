@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "pipeline/engine/decoding_pools.h"
@@ -19,6 +20,8 @@ constexpr std::size_t frames_per_reporter = 24;
 constexpr double behind_share_of_budget = 0.1;
 constexpr std::size_t frames_per_reporter_when_behind = 4;
 constexpr int max_report_helpers = 3;
+// Joining a shared decoder is quick, but its first picture waits for the driver while that opens another.
+constexpr int joining_threads = 4;
 
 void add_to(BatchTimings& total, const BatchTimings& batch) {
   for (std::size_t i = 0; i < total.stages.size(); ++i) total.stages.at(i) += batch.stages.at(i);
@@ -37,6 +40,7 @@ PipelineContext::PipelineContext(Device& device, EngineListener& listener, Engin
       scheduler_(device, options_.batch_wait,
                  {.finished = [this](BatchScheduler::Finished batch) { report(std::move(batch)); },
                   .failed = [this](const Error& error) { fail(error); }}),
+      joiners_("join-decoders", device.info().decode_engines > 0 ? joining_threads : 0),
       hardware_(hardware_decoding_pool(device.info())),
       software_(software_decoding_pool(device.info(), options_.software_decode_threads)) {
   const auto closed = std::make_shared<std::promise<void>>();
@@ -53,6 +57,15 @@ PipelineContext::~PipelineContext() {
 void PipelineContext::await_decoders() {
   decoder_token_ = nullptr;
   decoders_closed_.wait();
+}
+
+WorkerPool& PipelineContext::opening_pool(DecodeRoute route) {
+  if (route == DecodeRoute::software) return *software_;
+  return route == DecodeRoute::shared && device_.info().decode_engines > 0 ? joiners_ : opener_;
+}
+
+void PipelineContext::dispose(std::unique_ptr<Decoder> decoder) const {
+  if (leaving_decoders_) std::ignore = decoder.release();
 }
 
 void PipelineContext::fail(const Error& error) {
@@ -72,7 +85,7 @@ DeviceLoad PipelineContext::take_load(Instant now) {
           .occupied = 1 - (after.idle - before.idle) / interval,
           .busy = (after.timings.busy - before.timings.busy) / interval,
           .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval,
-          .opening = opener_.busy()};
+          .opening = gatekeeper_.busy() || opener_.busy() || joiners_.busy()};
 }
 
 void PipelineContext::report(BatchScheduler::Finished finished) {

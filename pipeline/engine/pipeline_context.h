@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -23,8 +24,11 @@ class PipelineContext {
   EngineListener& listener() const { return listener_; }
   const EngineOptions& options() const { return options_; }
 
-  // One thread: opening and closing decoders is slow, and must hold up no running camera.
-  WorkerPool& opener() { return opener_; }
+  // One thread, on which the gate is asked.
+  WorkerPool& gatekeeper() { return gatekeeper_; }
+  // Opening and closing a hardware decoder is slow, and must hold up no running camera. Nor must it hold up a
+  // stream that only joins a shared decoder, or goes to software.
+  WorkerPool& opening_pool(DecodeRoute route);
   WorkerPool& decoding_pool(DecodeRoute route) { return in_hardware(route) ? hardware_ : *software_; }
   BatchScheduler& scheduler() { return scheduler_; }
   // One thread, on which a task runs between two batches' reports.
@@ -34,6 +38,10 @@ class PipelineContext {
   // there are no more.
   std::shared_ptr<void> decoder_token() const { return decoder_token_; }
   void await_decoders();
+  // The cameras are about to be closed for good.
+  void begin_ending() { leaving_decoders_ = options_.leave_decoders_at_end; }
+  // Closes it, which may be slow, unless it is left to the end of the process.
+  void dispose(std::unique_ptr<Decoder> decoder) const;
 
   // Tells the listener, the first time.
   void fail(const Error& error);
@@ -59,6 +67,7 @@ class PipelineContext {
   EngineListener& listener_;
   const EngineOptions options_;
   std::once_flag failed_;
+  std::atomic<bool> leaving_decoders_ = false;
   Instant next_warning_;  // the reporter's
   Reading latest_reading_;
   std::counting_semaphore<> report_room_{max_unreported_batches};
@@ -72,6 +81,8 @@ class PipelineContext {
   WorkerPool reporter_{"report", 1};
   BatchScheduler scheduler_;
   WorkerPool opener_{"open-decoders", 1};
+  WorkerPool joiners_;
+  WorkerPool gatekeeper_{"gate", 1};
   WorkerPool hardware_;
   const std::shared_ptr<WorkerPool> software_;
 };

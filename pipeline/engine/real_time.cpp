@@ -124,10 +124,10 @@ void RealTimeWindow::shed(Instant now) {
   ++tally_at(now).shed;
 }
 
-void RealTimeWindow::analysed(Instant now, Seconds latency, Seconds lag) {
+void RealTimeWindow::analysed(Instant now, Seconds latency, Seconds lag, Seconds reordering) {
   Tally& tally = tally_at(now);
   ++tally.analysed;
-  tally.late += latency > latency_budget_ ? 1 : 0;
+  tally.late += latency - reordering > latency_budget_ ? 1 : 0;
   tally.latencies.add(latency);
   at(now).least_lag = std::min(at(now).least_lag.value_or(lag), lag);
 }

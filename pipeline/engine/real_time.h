@@ -57,8 +57,10 @@ class RealTimeWindow {
   void received(Instant now, std::size_t bytes);
   void dropped(Instant now);
   void shed(Instant now);
-  // `lag` is the frame's arrival less its media time, from any fixed origin.
-  void analysed(Instant now, Seconds latency, Seconds lag);
+  // `lag` is the frame's arrival less its media time, from any fixed origin. For the part of its latency that
+  // is `reordering`, it waited for later frames to arrive. No machine could shorten that, so it is never late
+  // for it.
+  void analysed(Instant now, Seconds latency, Seconds lag, Seconds reordering = {});
 
   // Over whole seconds, so without the current one.
   WindowSummary summary(Instant now) const;

@@ -4,6 +4,23 @@
 
 namespace ocelli {
 
+void SourceStage::open(const SourceOpener& opener) {
+  std::unique_ptr<Capture> capture = opener(*this);
+  const std::lock_guard lock(mutex_);
+  capture_.swap(capture);
+}
+
+void SourceStage::close() {
+  std::unique_ptr<Capture> ending;  // after the lock, which a call in progress takes
+  const std::lock_guard lock(mutex_);
+  capture_.swap(ending);
+}
+
+void SourceStage::request_keyframe() {
+  const std::lock_guard lock(mutex_);
+  if (capture_) capture_->request_keyframe();
+}
+
 void SourceStage::keep(Seconds length) {
   const std::lock_guard lock(mutex_);
   history_.set_length(length);

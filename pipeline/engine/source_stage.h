@@ -19,10 +19,11 @@ class SourceStage final : private CaptureListener {
  public:
   explicit SourceStage(CaptureListener& next) : next_(next) {}
 
-  void open(const SourceOpener& opener) { capture_ = opener(*this); }
+  void open(const SourceOpener& opener);
   // Waits for a call of `next` in progress, so hold no lock that it takes.
-  void close() { capture_ = nullptr; }
+  void close();
 
+  void request_keyframe();
   void keep(Seconds length);
   std::vector<AccessUnit> history() const;
 
@@ -32,7 +33,7 @@ class SourceStage final : private CaptureListener {
   void on_damaged_access_unit() override { next_.on_damaged_access_unit(); }
 
   CaptureListener& next_;
-  mutable std::mutex mutex_;  // for the history; taken last
+  mutable std::mutex mutex_;  // for the next two; taken last
   AccessUnitHistory history_;
   std::unique_ptr<Capture> capture_;
 };

@@ -25,10 +25,13 @@ inline constexpr std::array<std::string_view, 5> drop_reason_names = {"damaged",
 struct FrameCounters {
   std::uint64_t received = 0;
   std::uint64_t received_bytes = 0;
-  std::uint64_t skipped = 0;  // to keep to `fps`, or while the decoder was being opened
+  std::uint64_t skipped = 0;  // to keep to `fps`, or until a decoder gave whole pictures
   std::uint64_t analysed = 0;
   std::uint64_t shed = 0;  // asked for by the settings, and given up on purpose in an overload
   std::array<std::uint64_t, drop_reason_names.size()> dropped{};
+  std::uint64_t decoded = 0;  // access units given to a decoder that was open
+  std::uint64_t decoded_in_software = 0;
+  Seconds software_time{};  // on a core for those, with the copy into the ring
 };
 
 // `unknown` until there is a whole window to judge, and while nothing streams.
@@ -44,7 +47,7 @@ struct RealTimeStatus {
   Seconds lag_growth{};  // behind the stream's own timestamps; for a device, its worst camera's
 };
 
-// `reduced_rate` still decodes every frame. `keyframes_only` saves decoding too.
+// `reduced_rate` still decodes every frame that others refer to. `keyframes_only` saves decoding too.
 enum class ShedLevel { none, reduced_rate, keyframes_only };
 
 // What a camera gives up so that an overloaded device keeps up.
@@ -61,9 +64,12 @@ struct CameraStatus {
   UtcTime since;
   // The latest seen, also while offline. Its frame rate is as declared until the rates have been measured.
   std::optional<StreamInfo> stream;
-  Size analysis_size;  // of that stream
+  Size analysis_size;           // of that stream
+  double disposable_share = 0;  // of its latest pictures; these are decoded only if they are analysed
+  bool flooding = false;        // it sends far faster than its timestamps say, and is held to keyframes
   DecodeRoute route = DecodeRoute::none;
-  std::string route_reason;  // why software, where hardware was wanted
+  std::string route_reason;        // why software, where hardware was wanted
+  bool route_provisional = false;  // the reason was a damaged keyframe, and hardware will be tried again
   bool motion = false;
   FrameCounters frames;
   RealTimeStatus real_time;

@@ -21,6 +21,15 @@ using ::testing::Each;
 using testing::eventually;
 using ::testing::HasSubstr;
 
+class CountingCapture : public Capture {
+ public:
+  explicit CountingCapture(std::atomic<int>& requests) : requests_(requests) {}
+  void request_keyframe() override { ++requests_; }
+
+ private:
+  std::atomic<int>& requests_;
+};
+
 // A pipeline whose source is the test: 25 frames a second, of which each tenth is a keyframe. They arrived
 // long ago, so that none passes a deadline however long the test takes.
 class FedCamera {
@@ -37,7 +46,7 @@ class FedCamera {
   void connect() {
     pipeline_->connect([this](CaptureListener& listener) {
       input_ = &listener;
-      return std::make_unique<Capture>();
+      return std::make_unique<CountingCapture>(keyframe_requests);
     });
     input_->on_state(CameraState::streaming, "");
     sent_ = 0;
@@ -67,6 +76,10 @@ class FedCamera {
       return frames().analysed >= before + 2;
     });
   }
+
+  CaptureListener& input() const { return *input_; }
+
+  std::atomic<int> keyframe_requests = 0;
 
  private:
   const std::shared_ptr<const StreamFormat> format_ =

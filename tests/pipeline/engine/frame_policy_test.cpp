@@ -38,7 +38,8 @@ struct PolicyRig {
 
   std::shared_ptr<const StreamFormat> format = std::make_shared<StreamFormat>();
   CameraStatistics statistics{20s, 200ms};
-  FramePolicy policy{statistics};
+  AnalysisWatch watch{8s};
+  FramePolicy policy{statistics, watch};
   int sent = 0;
   std::vector<std::int64_t> analysed;  // counted from 0 among those sent
 };

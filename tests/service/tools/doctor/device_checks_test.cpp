@@ -16,7 +16,7 @@ struct PretendGpu : WatchedDevice {
     claimed_info.kind = DeviceKind::cuda;
     claimed_info.decode_engines = 1;
     claimed_info.decoder_caps = pretend_decoder_caps({Codec::h264, Codec::h265});
-    hardware_decoder = open_software_decoder;
+    hardware_decoder = [](const StreamFormat& format) { return open_software_decoder(format); };
   }
   void collect(BatchResult& result) override {
     WatchedDevice::collect(result);

@@ -1,0 +1,51 @@
+#include "pipeline/engine/analysis_watch.h"
+
+#include <algorithm>
+
+namespace ocelli {
+namespace {
+
+// A decoder may hold some pictures back for reordering, and a single frame may be dropped. At a low rate
+// either takes long, and neither is a fault.
+constexpr int units_without_picture = 4;
+constexpr int frames_without_result = 2;
+// A camera of which only an occasional picture gets through stays at fault, and does not flap.
+constexpr Seconds flowing_to_recover{1};
+
+}  // namespace
+
+void AnalysisWatch::met_damage() {
+  ++pictures_.unanswered;
+  damage_ = true;
+}
+
+void AnalysisWatch::got_picture() {
+  pictures_ = {};
+  damage_ = false;
+}
+
+void AnalysisWatch::got_result() {
+  results_ = {};
+  lacks_memory_ = false;
+}
+
+void AnalysisWatch::check(Seconds elapsed, Lack for_picture) {
+  for (Wait* wait : {&pictures_, &results_}) {
+    if (wait->unanswered > 0) wait->waited += elapsed;
+  }
+  const bool no_picture = pictures_.unanswered >= units_without_picture;
+  const bool no_result = results_.unanswered >= frames_without_result;
+  // The latest few frames of a fast camera are always on their way.
+  const bool flows = !no_picture && (!no_result || results_.waited <= elapsed);
+  flowing_ = flows && lack_ ? flowing_ + elapsed : Seconds{};
+
+  if (no_picture && pictures_.waited >= patience_) {
+    lack_ = damage_ ? std::min(for_picture, Lack::whole_video) : for_picture;
+  } else if (no_result && results_.waited >= patience_) {
+    lack_ = lacks_memory_ ? Lack::memory : Lack::results;
+  } else if (flowing_ >= flowing_to_recover) {
+    lack_.reset();
+  }
+}
+
+}  // namespace ocelli

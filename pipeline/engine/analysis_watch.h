@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "vision/time.h"
+
+namespace ocelli {
+
+// Notices a camera that sends video of which nothing is analysed. Only frames that are asked for make it
+// wait, so a slow camera, a low `fps` and shedding never do. It reads no clock. One thread at a time.
+class AnalysisWatch {
+ public:
+  // All but the last two explain a wait for a picture, from the most specific to the least.
+  enum class Lack { decoder, whole_video, keyframe, refresh, pictures, memory, results };
+
+  explicit AnalysisWatch(Seconds patience) : patience_(patience) {}
+
+  void needs_picture() { ++pictures_.unanswered; }
+  void met_damage();
+  void got_picture();
+  void needs_result() { ++results_.unanswered; }
+  void lacks_memory() { lacks_memory_ = true; }
+  void got_result();
+
+  // Call it regularly while video comes, with what a picture would be waiting for.
+  void check(Seconds elapsed, Lack for_picture);
+  // Set once the patience is used up, and until frames have flowed for a moment.
+  std::optional<Lack> lack() const { return lack_; }
+
+ private:
+  struct Wait {
+    int unanswered = 0;
+    Seconds waited{};
+  };
+
+  Seconds patience_;
+  Wait pictures_;
+  Wait results_;
+  bool damage_ = false;
+  bool lacks_memory_ = false;
+  std::optional<Lack> lack_;
+  Seconds flowing_{};
+};
+
+}  // namespace ocelli
