@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -24,6 +25,9 @@ struct StreamFormat {
   Chroma chroma = Chroma::yuv420;
   int bit_depth = 8;
   bool interlaced = false;
+  // The most pictures that are decoded before one and shown after it; empty when the stream does not say.
+  std::optional<int> reorder_frames;
+  bool allows_b_frames = false;  // by its profile, and by the pictures that it may keep or reorder
 
   bool operator==(const StreamFormat&) const = default;
 };
