@@ -14,7 +14,7 @@ namespace ocelli {
 struct CameraEncoding {
   Seconds keyframe_interval{2};  // every loop of the clip starts with a keyframe too
   int slices = 1;
-  bool bursts = false;        // keyframes take several times their usual share of the bits
+  bool bursts = false;        // keyframes take about twice their usual share of the bits
   bool reorder_hint = false;  // as in EncoderOptions
   double noise = 3;           // the sensor's standard deviation, in gray levels
   Seconds length{};           // the most that is kept; 0 keeps all

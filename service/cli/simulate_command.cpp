@@ -114,7 +114,7 @@ void add_simulate(const Command& program) {
       .number("--keyframe-every", flags.keyframe_seconds,
               "Encode with this time between keyframes, up to the clip's length", "SECONDS")
       .range(0.01, 3600.0);
-  command.toggle("--bursts", flags.encoding.bursts, "Encode keyframes several times as large as usual");
+  command.toggle("--bursts", flags.encoding.bursts, "Encode keyframes about twice as large as usual");
   command.number("--slices", flags.encoding.slices, "Encode each picture in so many slices").range(1, 16);
   command
       .number("--noise", flags.encoding.noise, "Encode with this standard deviation of sensor noise",

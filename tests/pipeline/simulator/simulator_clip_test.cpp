@@ -2,8 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
+#include "pipeline/media/reorder_hint.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
+#include "vision/error.h"
 
 namespace ocelli {
 namespace {
@@ -17,12 +21,13 @@ struct SimulatorClipTest : ::testing::Test {
   bool prepare(const char* profile = nullptr) {
     double done = 0;
     units = prepare_clip(dir / "clip.avi", {profile ? std::optional(parse_profile(profile)) : std::nullopt,
-                                            dir / "cache", [&](double share) { done = share; }});
+                                            dir / "cache", [&](double share) { done = share; }, encoding});
     return done == 1;
   }
 
   testing::TempDir dir;
   SyntheticScene scene = testing::busy_scene();
+  CameraEncoding encoding;
   std::vector<AccessUnit> units;
 };
 
@@ -62,6 +67,76 @@ TEST_F(SimulatorClipTest, AProfileThatLeavesOnePictureKeepsItsRate) {
   EXPECT_EQ(profile_of(units).fps, 1);
   prepare("96x64@0.1:h264");
   EXPECT_EQ(profile_of(units).fps, 0.1);
+}
+
+TEST_F(SimulatorClipTest, EvenAShortClipHasTheBitRateOfItsProfile) {
+  write(25);
+  for (const char* profile :
+       {"160x120@25:h264:80k", "160x120@25:h264:900k", "160x120@25:h265:200k", "160x120@25:mjpeg:1M"}) {
+    prepare(profile);
+    const auto wanted = static_cast<double>(parse_profile(profile).bits_per_second);
+    EXPECT_NEAR(static_cast<double>(profile_of(units).bits_per_second), wanted, 0.05 * wanted) << profile;
+  }
+}
+
+TEST_F(SimulatorClipTest, AStillSceneGetsOtherNoiseOnEveryPicture) {
+  scene = SyntheticScene({.size = {160, 120}, .noise = 0});
+  write(4);
+  const auto change = [&] {
+    prepare("160x120@25:mjpeg:20M");
+    const auto pictures = testing::decode_units(units);
+    return testing::distance(pictures.at(1).image.view(), pictures.at(2).image.view());
+  };
+  // Two normal deviates of 3 differ by 3.39 on average, and a third of the samples are colours, which get
+  // none.
+  EXPECT_NEAR(change(), 2.26, 0.3);
+  encoding.noise = 0;
+  EXPECT_LT(change(), 0.5);
+}
+
+TEST_F(SimulatorClipTest, HasNoReorderHintUnlessAsked) {
+  write(3);
+  const auto hinted = [&] { return without_reorder_hint(units[0].bytes).size() < units[0].bytes.size(); };
+  prepare("96x64");
+  EXPECT_FALSE(hinted());
+  encoding.reorder_hint = true;
+  EXPECT_TRUE(prepare());
+  EXPECT_TRUE(hinted());
+}
+
+TEST_F(SimulatorClipTest, KeyframesSlicesAndLengthAreAsAsked) {
+  write(25);
+  encoding = {.keyframe_interval = Seconds(0.4), .slices = 3, .length = Seconds(0.8)};
+  prepare();
+  ASSERT_EQ(units.size(), 20U);
+  for (int i = 0; i < 20; ++i) EXPECT_EQ(units[i].keyframe, i % 10 == 0);
+
+  int slices = 0;
+  const auto bytes = units[1].bytes;
+  for (std::size_t i = 3; i < bytes.size(); ++i) {
+    if (bytes[i - 3] == 0 && bytes[i - 2] == 0 && bytes[i - 1] == 1 && (bytes[i] & 31) == 1) ++slices;
+  }
+  EXPECT_EQ(slices, 3);
+}
+
+TEST_F(SimulatorClipTest, KeyframesThatBurstAreLargerAtTheSameBitRate) {
+  write(75);
+  encoding.keyframe_interval = Seconds(1);
+  for (const char* profile : {"160x120@25:h264:200k", "160x120@25:h265:200k"}) {
+    encoding.bursts = false;
+    prepare(profile);
+    const auto usual = static_cast<double>(units.at(50).bytes.size());
+    encoding.bursts = true;
+    prepare(profile);
+    EXPECT_GT(static_cast<double>(units.at(50).bytes.size()), 1.5 * usual) << profile;
+    EXPECT_NEAR(static_cast<double>(profile_of(units).bits_per_second), 200e3, 10e3) << profile;
+  }
+}
+
+TEST_F(SimulatorClipTest, IsNeverSavedOverItself) {
+  write(3);
+  EXPECT_THROW(encode_clip(dir / "clip.avi", dir / "." / "clip.avi", {}), Error);
+  EXPECT_EQ(read_clip(dir / "clip.avi").size(), 3U);
 }
 
 TEST_F(SimulatorClipTest, ADamagedCacheIsEncodedAgain) {
