@@ -15,7 +15,7 @@
 namespace ocelli {
 
 std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleKind kind) {
-  constexpr std::array suffixes{"", "_rich", "_reordered", "_deep"};
+  constexpr std::array suffixes{"", "_rich", "_reordered", "_referenced", "_deep"};
   const std::string name = fmt::format("{}_{}{}", to_string(codec), size == small_sample ? "small" : "large",
                                        suffixes.at(static_cast<std::size_t>(kind)));
   const std::string_view bytes = sample_file(name);

@@ -12,10 +12,11 @@ inline constexpr Size large_sample{1920, 1080};
 
 // How a sample differs from a typical camera's stream. MJPEG has only the first.
 enum class SampleKind {
-  plain,      // the typical bit rate, one reference frame and no B-frames
-  rich,       // two and a half times that bit rate, with the same sequence parameter set
-  reordered,  // three reference frames, and two B-frames in a row
-  deep,       // 10 bits a sample; only in the small size
+  plain,       // the typical bit rate, one reference frame and no B-frames
+  rich,        // two and a half times that bit rate, with the same sequence parameter set
+  reordered,   // three reference frames, and two B-frames in a row; H.265 only in the small size
+  referenced,  // three reference frames and no B-frames; only H.264, in the small size
+  deep,        // 10 bits a sample; only in the small size
 };
 
 // A second of noisy synthetic video in one group of pictures, or one MJPEG picture, that decodes at the cost

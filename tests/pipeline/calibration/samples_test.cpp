@@ -28,7 +28,8 @@ void expect_sample(Codec codec, Size size, SampleKind kind) {
   EXPECT_NEAR(static_cast<double>(profile.bits_per_second) / static_cast<double>(bit_rate(typical)), times,
               0.05 * times);
   if (codec != Codec::h264) return;
-  EXPECT_EQ(profile.reference_frames, kind == SampleKind::reordered ? 3 : 1);
+  EXPECT_EQ(profile.reference_frames,
+            kind == SampleKind::reordered || kind == SampleKind::referenced ? 3 : 1);
   EXPECT_EQ(without_reorder_hint(units[0].bytes).size(), units[0].bytes.size());
 }
 
@@ -37,10 +38,11 @@ TEST(CalibrationSamples, AreOfTheirKindAndAtItsBitRate) {
     for (const Codec codec : calibrated_codecs) expect_sample(codec, size, SampleKind::plain);
     for (const Codec codec : {Codec::h264, Codec::h265}) {
       expect_sample(codec, size, SampleKind::rich);
-      expect_sample(codec, size, SampleKind::reordered);
+      if (codec == Codec::h264 || size == small_sample) expect_sample(codec, size, SampleKind::reordered);
       if (size == small_sample) expect_sample(codec, size, SampleKind::deep);
     }
   }
+  expect_sample(Codec::h264, small_sample, SampleKind::referenced);
 }
 
 TEST(CalibrationSamples, ARichOnePlaysOnThePlainOnesDecoder) {
