@@ -90,11 +90,10 @@ class NvdecFactory final : public DecoderFactory {
   DecoderUse use() const override { return sessions_.use(); }
   std::optional<double> load() const override { return decoder_meter_.read(); }
 
-  void share_from(int watermark, std::span<const AccessUnit> sample) override {
+  void check_sharing(std::span<const std::vector<AccessUnit>> clips) override {
     if (info_.decode_engines == 0) throw Error(ErrorCode::unsupported, info_.no_hardware_decoding);
     gpu_.use();
-    check_sharing(sessions_, sample, device_ring_);
-    sessions_.share_from(watermark);
+    cuda::check_sharing(sessions_, clips, device_ring_);
   }
 
   int probe_limit(const std::stop_token& stop, const Rest& rest) override {
@@ -103,8 +102,8 @@ class NvdecFactory final : public DecoderFactory {
   }
 
  private:
-  std::unique_ptr<Decoder> make(const StreamFormat& format, bool /*shared*/) override {
-    return open_nvdec_decoder(sessions_, format.codec, Sharing::past_watermark);
+  std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override {
+    return open_nvdec_decoder(sessions_, format.codec, shared);
   }
 
   const Gpu& gpu_;

@@ -18,11 +18,11 @@ SessionFormat SessionFormat::of(Codec codec, const CUVIDEOFORMAT& format) {
           {static_cast<int>(format.coded_width), static_cast<int>(format.coded_height)},
           {area.left, area.top, area.right - area.left, area.bottom - area.top},
           // The parser takes 1 for "keep your own number".
-          std::max<int>(format.min_num_decode_surfaces, 2),
+          std::clamp<int>(format.min_num_decode_surfaces, 2, max_surfaces),
           format.progressive_sequence != 0};
 }
 
-Session::Session(const SessionFormat& format) : format_(format) {
+Session::Session(const SessionFormat& format, bool shared) : format_(format), shared_(shared) {
   const Box& shown = format.shown;
   const auto side = [](int value) { return static_cast<short>(value); };
   CUVIDDECODECREATEINFO info{};
@@ -47,9 +47,11 @@ Session::~Session() {
   api_.destroy_decoder(decoder_);
 }
 
-void Session::decode(CUVIDPICPARAMS& picture) const {
+void Session::decode(CUVIDPICPARAMS& picture) {
   const std::lock_guard lock(decode_mutex_);
+  if (shared_ && format_.codec == Codec::h265) keep_surfaces(picture, written_);
   check_nvdec(api_.decode_picture(decoder_, &picture), "decode a picture");
+  written_.set(picture.CurrPicIdx);
 }
 
 // Expects the mutex for mapping to be held.
@@ -64,28 +66,26 @@ bool Session::decoding(int surface) const {
   return status_of(surface) == cuvidDecodeStatus_InProgress;
 }
 
-void Session::start_copy(const CUVIDPARSERDISPINFO& picture, MutableFrameView to, const Event& copied) const {
+void Session::start_copy(int surface, MutableFrameView to, const Event& copied) const {
   CUVIDPROCPARAMS parameters{};
-  parameters.progressive_frame = picture.progressive_frame;
-  parameters.top_field_first = picture.top_field_first;
+  parameters.progressive_frame = 1;  // fields stay woven
   parameters.output_stream = stream_.get();
   const std::lock_guard lock(map_mutex_);
   unsigned long long address = 0;
   unsigned pitch_bytes = 0;
-  check_nvdec(api_.map_frame(decoder_, picture.picture_index, &address, &pitch_bytes, &parameters),
-              "show a picture");
+  check_nvdec(api_.map_frame(decoder_, surface, &address, &pitch_bytes, &parameters), "show a picture");
   const auto unmap = [&](const std::uint8_t*) { api_.unmap_frame(decoder_, address); };
-  const std::unique_ptr<const std::uint8_t, decltype(unmap)> surface(
+  const std::unique_ptr<const std::uint8_t, decltype(unmap)> mapped(
       reinterpret_cast<const std::uint8_t*>(address), unmap);
 
   // Both codecs crop to even sides, so the surface's chroma follows its luma as ours does.
   const Size size = to.layout.size;
-  check(cudaMemcpy2DAsync(to.data, to.layout.pitch_bytes(), surface.get(), pitch_bytes, size.width,
+  check(cudaMemcpy2DAsync(to.data, to.layout.pitch_bytes(), mapped.get(), pitch_bytes, size.width,
                           size.height + to.layout.chroma_size().height, cudaMemcpyDeviceToDevice,
                           stream_.get()));
   copied.record(stream_.get());
 
-  const cuvidDecodeStatus status = status_of(picture.picture_index);
+  const cuvidDecodeStatus status = status_of(surface);
   if (status == cuvidDecodeStatus_Error || status == cuvidDecodeStatus_Error_Concealed) {
     copied.wait();
     throw Error(ErrorCode::damaged, "NVDEC found errors in a picture");

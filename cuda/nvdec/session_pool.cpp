@@ -13,8 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int macroblock_side = 16;
-
 // The session that streams of this size share, whatever their own number of surfaces.
 SessionFormat shared_format(SessionFormat format) {
   format.surfaces = shared_decoder_surfaces;
@@ -28,38 +26,28 @@ SessionLease::~SessionLease() {
   pool_.give_back(*this);
 }
 
-int SessionLease::surface(int own_index) const {
-  if (!owns(own_index)) {
-    throw Error(ErrorCode::damaged, "the stream uses more pictures than it declares");
-  }
-  return first_surface_ + own_index;
+int SessionLease::surface(int own_surface) const {
+  if (own_surface < 0 || own_surface >= format_.surfaces)
+    throw Error(ErrorCode::damaged, "a picture lies outside the stream's surfaces");
+  return first_surface_ + own_surface;
 }
 
-void SessionLease::decode(const CUVIDPICPARAMS& picture) {
+void SessionLease::decode(CUVIDPICPARAMS& picture) {
+  const Size size = coded_size(format_.codec, picture);
+  const Box& shown = format_.shown;
+  if (size.width > format_.coded.width || size.height > format_.coded.height ||
+      size.width < shown.x + shown.width || size.height < shown.y + shown.height) {
+    throw Error(ErrorCode::damaged, "a picture is not of the size that the stream declares");
+  }
+  picture.CurrPicIdx = surface(picture.CurrPicIdx);
+  for_each_reference(format_.codec, picture, [this](int& reference) { reference = surface(reference); });
   await_copies();
-  CUVIDPICPARAMS moved = picture;
-  if (shared_) {
-    if (Size{picture.PicWidthInMbs * macroblock_side, picture.FrameHeightInMbs * macroblock_side} !=
-        format_.coded) {
-      throw Error(ErrorCode::damaged, "a picture is not of the size that the stream declares");
-    }
-    moved.CurrPicIdx = surface(picture.CurrPicIdx);
-    for (CUVIDH264DPBENTRY& reference : moved.CodecSpecific.h264.dpb) {
-      if (reference.PicIdx >= 0) reference.PicIdx = surface(reference.PicIdx);
-    }
-  }
-  session_->decode(moved);
+  session_->decode(picture);
 }
 
-bool SessionLease::decoding(const CUVIDPARSERDISPINFO& picture) const {
-  // One outside the range is refused when it is copied.
-  return owns(picture.picture_index) && session_->decoding(surface(picture.picture_index));
-}
-
-void SessionLease::start_copy(CUVIDPARSERDISPINFO picture, MutableFrameView to) {
-  picture.picture_index = surface(picture.picture_index);
+void SessionLease::start_copy(int own_surface, MutableFrameView to) {
   copying_ = true;
-  session_->start_copy(picture, to, copied_);
+  session_->start_copy(surface(own_surface), to, copied_);
 }
 
 void SessionLease::await_copies() {
@@ -68,53 +56,45 @@ void SessionLease::await_copies() {
 
 DecoderUse SessionPool::use() const {
   const std::lock_guard lock(state_mutex_);
-  DecoderUse use{.decoders = static_cast<int>(sessions_.size()), .limit = limit_, .watermark = watermark()};
+  DecoderUse use{.decoders = static_cast<int>(sessions_.size()), .limit = limit_};
   for (const PooledSession& pooled : sessions_) {
     use.streams += static_cast<int>(pooled.leases.size());
-    use.shared_streams += pooled.shared ? static_cast<int>(pooled.leases.size()) : 0;
+    use.shared_streams += pooled.session->shared() ? static_cast<int>(pooled.leases.size()) : 0;
   }
   return use;
 }
 
-void SessionPool::share_from(int watermark) {
-  const std::lock_guard lock(state_mutex_);
-  watermark_ = watermark;
-}
-
-// Running streams are never moved, so sharing must start while half the decoders are still to be had.
-int SessionPool::watermark() const {
-  return limit_ > 0 ? std::min(watermark_, std::max(limit_ / 2, 1)) : watermark_;
+bool SessionPool::can_share(const SessionFormat& format) {
+  return format.progressive && 2 * format.surfaces <= shared_decoder_surfaces &&
+         2 * format.coded.pixels() <= shared_decoder_pixels;
 }
 
 // The limit is left to the driver, as other processes take and give back decoders too.
-bool SessionPool::shares(const SessionFormat& format, Sharing sharing) const {
-  if (sharing == Sharing::never || !format.progressive) return false;
-  const StreamInfo stream{.size = {format.shown.width, format.shown.height},
-                          .codec = format.codec,
-                          .reference_frames = format.surfaces - 1};
-  if (sharing == Sharing::always) return streams_per_shared_decoder(stream) > 1;
-  const DecoderOccupancy occupancy{.decoders = static_cast<double>(sessions_.size()),
-                                   .watermark = watermark()};
-  return choose_route(caps_, stream, DecoderChoice::hardware, occupancy) == DecodeRoute::shared;
-}
-
-std::unique_ptr<SessionLease> SessionPool::take(const SessionFormat& format, Sharing sharing) {
+std::unique_ptr<SessionLease> SessionPool::take(const SessionFormat& format, bool shared) {
   caps_.require({.size = format.coded, .codec = format.codec});
-  std::unique_lock state(state_mutex_);
-  latest_request_ = std::chrono::steady_clock::now();
-  const bool share = shares(format, sharing);
-  for (PooledSession& pooled : sessions_) {
-    if (!share || !pooled.shared || pooled.session->format() != shared_format(format)) continue;
-    if (auto lease = lease_in(pooled, format)) return lease;
+  {
+    const std::lock_guard state(state_mutex_);
+    latest_request_ = std::chrono::steady_clock::now();
   }
-  state.unlock();
-
+  if (auto lease = shared ? join(format) : nullptr) return lease;
   const std::lock_guard driver(driver_mutex_);
-  auto session = open_session(share ? shared_format(format) : format);
-  state.lock();
-  PooledSession& pooled = sessions_.emplace_back(PooledSession{std::move(session), share});
+  // Another stream may have opened one meanwhile.
+  if (auto lease = shared ? join(format) : nullptr) return lease;
+  auto session = open_session(shared ? shared_format(format) : format, shared);
+  const std::lock_guard state(state_mutex_);
+  PooledSession& pooled = sessions_.emplace_back(PooledSession{std::move(session)});
   if (limit_ > 0) limit_ = std::max(limit_, static_cast<int>(sessions_.size()));
   return lease_in(pooled, format);
+}
+
+// Null if no shared session has room.
+std::unique_ptr<SessionLease> SessionPool::join(const SessionFormat& format) {
+  const std::lock_guard state(state_mutex_);
+  for (PooledSession& pooled : sessions_) {
+    if (!pooled.session->shared() || pooled.session->format() != shared_format(format)) continue;
+    if (auto lease = lease_in(pooled, format)) return lease;
+  }
+  return nullptr;
 }
 
 // Null if the session has no room.
@@ -127,7 +107,7 @@ std::unique_ptr<SessionLease> SessionPool::lease_in(PooledSession& pooled, const
     first = (*next)->first_surface_ + (*next)->format_.surfaces;
   }
   if (first + format.surfaces > pooled.session->format().surfaces) return nullptr;
-  std::unique_ptr<SessionLease> lease(new SessionLease(*this, pooled.session, format, first, pooled.shared));
+  std::unique_ptr<SessionLease> lease(new SessionLease(*this, pooled.session, format, first));
   pooled.leases.insert(next, lease.get());
   return lease;
 }
@@ -140,10 +120,10 @@ void SessionPool::give_back(const SessionLease& lease) {
   if (pooled->leases.empty()) sessions_.erase(pooled);
 }
 
-std::shared_ptr<Session> SessionPool::open_session(const SessionFormat& format) {
+std::shared_ptr<Session> SessionPool::open_session(const SessionFormat& format, bool shared) {
   for (bool refused = false;; probes_.pop_back()) {
     try {
-      return std::make_shared<Session>(format);
+      return std::make_shared<Session>(format, shared);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::resource_exhausted) throw;
       if (!std::exchange(refused, true)) note_refusal();

@@ -12,10 +12,8 @@ namespace ocelli::cuda {
 
 class SessionPool;
 
-enum class Sharing { never, past_watermark, always };
-
-// One stream's place in a session: all of a private one, or a range of a shared one's surfaces. The stream's
-// parser counts surfaces from 0, and never reaches one outside the range. One thread at a time.
+// One stream's place in a session: all of a private one, or a range of a shared one's surfaces. The stream
+// counts surfaces from 0, and never reaches one outside the range. One thread at a time.
 class SessionLease {
  public:
   ~SessionLease();
@@ -24,32 +22,27 @@ class SessionLease {
 
   const SessionFormat& format() const { return format_; }
   FrameLayout layout() const { return session_->layout(); }
-  bool shared() const { return shared_; }
+  bool shared() const { return session_->shared(); }
 
-  void decode(const CUVIDPICPARAMS& picture);
-  bool decoding(const CUVIDPARSERDISPINFO& picture) const;
-  void start_copy(CUVIDPARSERDISPINFO picture, MutableFrameView to);
+  // It changes `picture`.
+  void decode(CUVIDPICPARAMS& picture);
+  bool decoding(int own_surface) const { return session_->decoding(surface(own_surface)); }
+  void start_copy(int own_surface, MutableFrameView to);
   bool copying() const { return copying_ && !copied_.reached(); }
   void await_copies();
 
  private:
   friend class SessionPool;
   SessionLease(SessionPool& pool, std::shared_ptr<Session> session, const SessionFormat& format,
-               int first_surface, bool shared)
-      : pool_(pool),
-        session_(std::move(session)),
-        format_(format),
-        first_surface_(first_surface),
-        shared_(shared) {}
+               int first_surface)
+      : pool_(pool), session_(std::move(session)), format_(format), first_surface_(first_surface) {}
 
-  bool owns(int own_index) const { return own_index >= 0 && own_index < format_.surfaces; }
-  int surface(int own_index) const;
+  int surface(int own_surface) const;
 
   SessionPool& pool_;
   std::shared_ptr<Session> session_;
   SessionFormat format_;
   int first_surface_;
-  bool shared_;
   Event copied_{Event::Use::polling};
   bool copying_ = false;  // meanwhile its surfaces are neither decoded into nor given up
 };
@@ -61,11 +54,12 @@ class SessionPool {
 
   int ordinal() const { return ordinal_; }
   DecoderUse use() const;
-  void share_from(int watermark);
 
+  // Whether a session has room for two such streams.
+  static bool can_share(const SessionFormat& format);
   // Throws `unsupported` for a coded size that the caps refuse, and `resource_exhausted` when a new session
   // is needed and the driver refuses it.
-  std::unique_ptr<SessionLease> take(const SessionFormat& format, Sharing sharing);
+  std::unique_ptr<SessionLease> take(const SessionFormat& format, bool shared);
   // As DecoderFactory::probe_limit().
   int probe_limit(const std::stop_token& stop, const DecoderFactory::Rest& rest);
 
@@ -74,17 +68,15 @@ class SessionPool {
 
   struct PooledSession {
     std::shared_ptr<Session> session;
-    bool shared = false;
     std::vector<const SessionLease*> leases;
   };
 
-  // These three expect the state's mutex to be held.
-  int watermark() const;
-  bool shares(const SessionFormat& format, Sharing sharing) const;
+  std::unique_ptr<SessionLease> join(const SessionFormat& format);
+  // Expects the state's mutex to be held.
   std::unique_ptr<SessionLease> lease_in(PooledSession& pooled, const SessionFormat& format);
 
   // These two expect the driver's mutex to be held.
-  std::shared_ptr<Session> open_session(const SessionFormat& format);
+  std::shared_ptr<Session> open_session(const SessionFormat& format, bool shared);
   void note_refusal();
 
   void give_back(const SessionLease& lease);
@@ -101,7 +93,6 @@ class SessionPool {
   mutable std::mutex state_mutex_;
   std::vector<PooledSession> sessions_;
   int limit_ = 0;
-  int watermark_ = 0;
   Instant latest_request_;
 };
 
