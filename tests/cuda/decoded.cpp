@@ -1,8 +1,13 @@
 #include "tests/cuda/decoded.h"
 
+#include <fmt/core.h>
+#include <gst/gst.h>
+
 #include <algorithm>
 
 #include "cuda/runtime/stream.h"
+#include "pipeline/capture/clip_reader.h"
+#include "tests/support/temp_dir.h"
 #include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli::testing {
@@ -45,6 +50,28 @@ std::vector<AccessUnit> scene_clip(Size size, Codec codec, int b_frames, std::ui
   options.b_frames = b_frames;
   options.reference_frames = 1 + b_frames;
   return encode_scene(scene, 24, options);
+}
+
+std::vector<AccessUnit> pattern_clip(Size size, std::string_view encoder, int speed) {
+  const TempDir folder;
+  gst_init(nullptr, nullptr);
+  const std::string description = fmt::format(
+      "videotestsrc num-buffers=24 horizontal-speed={} ! video/x-raw,format=I420,width={},height={} ! {} ! "
+      "{} ! matroskamux ! filesink location={}",
+      speed, size.width, size.height, encoder, encoder.starts_with("x265") ? "h265parse" : "h264parse",
+      (folder / "clip.mkv").string());
+  GstElement* pipeline = gst_parse_launch(description.c_str(), nullptr);
+  gst_element_set_state(pipeline, GST_STATE_PLAYING);
+  const auto ends = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  if (GstMessage* end = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), 30 * GST_SECOND, ends))
+    gst_message_unref(end);
+  gst_element_set_state(pipeline, GST_STATE_NULL);
+  gst_object_unref(pipeline);
+
+  std::vector<AccessUnit> units;
+  ClipReader reader(folder / "clip.mkv");
+  while (auto unit = reader.next()) units.push_back(*unit);
+  return units;
 }
 
 AccessUnit damaged(AccessUnit unit, std::mt19937& random) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <random>
+#include <string_view>
 #include <vector>
 
 #include "vision/decoder.h"
@@ -24,6 +25,9 @@ struct Decoded {
 
 // 24 frames of the synthetic scene with a keyframe every 10. Each B-frame adds a reference frame.
 std::vector<AccessUnit> scene_clip(Size size, Codec codec, int b_frames = 0, std::uint32_t seed = 1);
+
+// 24 frames of a moving test pattern from one of GStreamer's encoders, given with its properties.
+std::vector<AccessUnit> pattern_clip(Size size, std::string_view encoder, int speed = 3);
 
 // A copy whose second half is random bytes.
 AccessUnit damaged(AccessUnit unit, std::mt19937& random);

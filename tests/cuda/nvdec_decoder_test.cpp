@@ -72,6 +72,38 @@ TEST_F(Nvdec, BFramesComeInDisplayOrder) {
   EXPECT_TRUE(std::ranges::is_sorted(expect_as_in_software(scene_clip({320, 240}, Codec::h264, 2)).times));
 }
 
+TEST_F(Nvdec, ReorderingIsRightWithAndWithoutAHint) {
+  for (const Codec codec : {Codec::h264, Codec::h265})
+    expect_as_in_software(calibration_sample(codec, small_sample, SampleKind::reordered));
+  for (const char* encoder :
+       {"x264enc bframes=5 b-pyramid=true ref=4 key-int-max=9 option-string=open-gop=1:direct=temporal",
+        "x264enc bframes=2 ref=2 interlaced=true", "x264enc bframes=0 ref=16 option-string=slices=4",
+        "x265enc option-string=bframes=4:ref=3:keyint=9:open-gop=1"}) {
+    SCOPED_TRACE(encoder);
+    expect_as_in_software(pattern_clip({320, 240}, encoder));
+  }
+}
+
+// Without its B-frames, such a stream is like a camera's: it could reorder, for all that it says, and does
+// not.
+TEST_F(Nvdec, WithoutAHintOnlyAStreamThatReordersIsHeldBack) {
+  auto units = scene_clip({320, 240}, Codec::h264, 1);
+  ASSERT_FALSE(units.front().format->reorder_frames);
+  EXPECT_LE(expect_as_in_software(units).held_back, 1U);
+  ASSERT_GT(std::erase_if(units, [](const AccessUnit& unit) { return unit.b_frame; }), 0U);
+  EXPECT_EQ(expect_as_in_software(units).held_back, 0U);
+}
+
+TEST_F(Nvdec, AStreamThatUsesMoreReferencesThanItDeclaresPlaysFromItsNextKeyframe) {
+  auto units = pattern_clip({320, 240}, "x264enc bframes=0 ref=6");
+  const auto format = std::make_shared<StreamFormat>(*units.front().format);
+  format->reference_frames = 1;
+  for (AccessUnit& unit : units) unit.format = format;
+  RoutedDecoder hardware(*device, DecoderChoice::hardware);
+  EXPECT_THROW(decode(hardware, units), Error);
+  expect_as_in_software(hardware, units);
+}
+
 // AVI has no presentation times: its units are stamped in decoding order.
 TEST_F(Nvdec, TimesInDecodingOrderComeOutRising) {
   auto units = scene_clip({320, 240}, Codec::h264, 2);

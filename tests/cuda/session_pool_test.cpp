@@ -1,17 +1,13 @@
-#include <fmt/core.h>
-#include <gst/gst.h>
+#include <gmock/gmock.h>
 
 #include <future>
 
 #include "pipeline/calibration/samples.h"
-#include "pipeline/capture/clip_reader.h"
 #include "pipeline/decode/routed_decoder.h"
 #include "pipeline/decode/software_decoder.h"
-#include "pipeline/media/bitstream.h"
 #include "tests/cuda/decoded.h"
 #include "tests/cuda/gpu_test.h"
 #include "tests/support/eventually.h"
-#include "tests/support/temp_dir.h"
 #include "vision/error.h"
 
 namespace ocelli::testing {
@@ -23,39 +19,12 @@ constexpr Size size{640, 360};
 
 // From Cisco's encoder, which shares nothing with x264.
 Clip openh264_clip(int speed) {
-  const TempDir folder;
-  gst_init(nullptr, nullptr);
-  const std::string description = fmt::format(
-      "videotestsrc num-buffers=24 horizontal-speed={} ! video/x-raw,format=I420,width={},height={} ! "
-      "openh264enc gop-size=10 bitrate=2000000 enable-frame-skip=false ! h264parse ! matroskamux ! filesink "
-      "location={}",
-      speed, size.width, size.height, (folder / "clip.mkv").string());
-  GstElement* pipeline = gst_parse_launch(description.c_str(), nullptr);
-  gst_element_set_state(pipeline, GST_STATE_PLAYING);
-  const auto ends = static_cast<GstMessageType>(GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  if (GstMessage* end = gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline), 30 * GST_SECOND, ends))
-    gst_message_unref(end);
-  gst_element_set_state(pipeline, GST_STATE_NULL);
-  gst_object_unref(pipeline);
-
-  Clip units;
-  ClipReader reader(folder / "clip.mkv");
-  while (auto unit = reader.next()) units.push_back(*unit);
-  return units;
+  return pattern_clip(size, "openh264enc gop-size=10 bitrate=2000000 enable-frame-skip=false", speed);
 }
 
 struct DecoderSharing : GpuTest {
-  // One private decoder reaches the watermark, so every stream after it shares.
-  void SetUp() override {
-    GpuTest::SetUp();
-    if (IsSkipped()) return;
-    const Clip sample = calibration_sample(Codec::h264, small_sample);
-    device->decoders().share_from(1, sample);
-    first = started(sample);
-  }
-
   std::unique_ptr<Decoder> started(const Clip& clip) {
-    auto decoder = device->decoders().open(*clip.front().format);
+    auto decoder = device->decoders().open(*clip.front().format, true);
     play(*decoder, {clip.front()});
     return decoder;
   }
@@ -86,7 +55,7 @@ struct DecoderSharing : GpuTest {
     std::vector<std::unique_ptr<Decoder>> decoders;
     decoders.reserve(clips.size());
     for (const Clip& clip : clips) decoders.push_back(started(clip));
-    ASSERT_EQ(device->decoders().use().decoders, 2);
+    ASSERT_EQ(device->decoders().use().decoders, 1);
     ASSERT_EQ(device->decoders().use().shared_streams, std::ssize(clips));
 
     std::atomic<bool> done = false;
@@ -110,26 +79,81 @@ struct DecoderSharing : GpuTest {
   std::unique_ptr<Decoder> neighbour(const Clip& clip) {
     auto decoder = started(clip);
     EXPECT_TRUE(decoder->shared());
-    EXPECT_EQ(device->decoders().use().decoders, 2);
+    EXPECT_EQ(device->decoders().use().decoders, 1);
     return decoder;
   }
 
   static std::vector<Clip> mixed_clips() {
-    return {scene_clip(size, Codec::h264), openh264_clip(3), scene_clip(size, Codec::h264, 2, 2)};
+    return {scene_clip(size, Codec::h264), openh264_clip(3),
+            pattern_clip(size, "x264enc bframes=0 ref=3 key-int-max=10 option-string=slices=3")};
   }
 
-  std::unique_ptr<Decoder> first;
+  static std::vector<Clip> mixed_h265_clips() {
+    return {
+        calibration_sample(Codec::h265, small_sample), scene_clip(size, Codec::h265, 2, 2),
+        pattern_clip(size, "x265enc option-string=bframes=0:ref=1:keyint=7:open-gop=0:scaling-list=default")};
+  }
+
+  // Plays `whole` ten times over with pictures cut short, garbled and lost, starting beside the others.
+  void play_damaged(const Clip& whole, std::mt19937& random) {
+    for (int round = 0; round < 10; ++round) {
+      Clip clip;
+      for (AccessUnit unit : whole) {
+        const unsigned fate = random() % 6;
+        if (fate == 0) unit.bytes = unit.bytes.first(unit.bytes.size() / 2);
+        if (fate != 1) clip.push_back(fate == 2 ? damaged(unit, random) : unit);
+      }
+      play(*neighbour(whole), clip);
+    }
+  }
 };
 
-TEST_F(DecoderSharing, StartsAtTheWatermarkAndIsForH264Only) {
-  EXPECT_FALSE(first->shared());
-  EXPECT_FALSE(started(calibration_sample(Codec::h265, small_sample))->shared());
+TEST_F(DecoderSharing, AStreamWithoutAReorderHintTakesTwoSurfaces) {
   std::vector<std::unique_ptr<Decoder>> decoders;
   const Clip clip = scene_clip(size, Codec::h264);
-  while (decoders.size() < 9) decoders.push_back(started(clip));
-  EXPECT_EQ(device->decoders().use().decoders, 3);
+  while (decoders.size() < 8) decoders.push_back(neighbour(clip));
+  decoders.push_back(started(clip));
+  EXPECT_EQ(device->decoders().use().decoders, 2);
   decoders.clear();
-  EXPECT_EQ(device->decoders().use().decoders, 1);
+  EXPECT_EQ(device->decoders().use().decoders, 0);
+}
+
+TEST_F(DecoderSharing, AFullH265DecoderGivesEveryStreamItsOwnPictures) {
+  std::vector<Clip> clips;
+  clips.reserve(5);
+  for (int i = 1; i <= 5; ++i) clips.push_back(scene_clip(size, Codec::h265, 0, i));
+  expect_unharmed(clips, [] {});
+}
+
+TEST_F(DecoderSharing, ADamagedOrRemovedH265StreamAltersNoNeighbour) {
+  expect_unharmed(mixed_h265_clips(), [&] {
+    std::mt19937 random(1);
+    play_damaged(scene_clip(size, Codec::h265, 0, 3), random);
+  });
+}
+
+// With temporal prediction of motion, a shared decoder would give wrong pictures and no error.
+TEST_F(DecoderSharing, H264MovesOutAtItsFirstBFrame) {
+  expect_unharmed({scene_clip(size, Codec::h264)}, [&] {
+    const Clip clip =
+        pattern_clip(size, "x264enc bframes=3 b-adapt=false ref=3 option-string=direct=temporal");
+    const auto decoder = neighbour(clip);
+    const auto ignore = [](const DecodedPicture&) {};
+    decoder->decode(clip.at(0), ignore);
+    decoder->decode(clip.at(1), ignore);
+    EXPECT_THROW(decoder->decode(clip.at(2), ignore), Error);
+    const Decoded wanted = play(*open_software_decoder(*clip.front().format), clip);
+    EXPECT_EQ(play(*decoder, clip).differences_from(wanted), 0U);
+    EXPECT_FALSE(decoder->shared());
+  });
+}
+
+TEST_F(DecoderSharing, AStreamThatStartsWithoutItsReferencesSeesNoNeighbours) {
+  const Clip clip = pattern_clip(size, "x264enc bframes=0 ref=1 intra-refresh=true key-int-max=8");
+  const Clip later(std::ranges::find_if(clip.begin() + 1, clip.end(), &AccessUnit::keyframe), clip.end());
+  ASSERT_FALSE(later.empty());
+  EXPECT_TRUE(started(clip)->shared());
+  EXPECT_FALSE(started(later)->shared());
 }
 
 TEST_F(DecoderSharing, AFullDecoderGivesEveryStreamItsOwnPictures) {
@@ -171,18 +195,8 @@ TEST_F(DecoderSharing, OneThreadKeepsAPictureOfEveryStreamInTheDecoder) {
 TEST_F(DecoderSharing, ADamagedStreamAltersNoNeighbour) {
   expect_unharmed(mixed_clips(), [&] {
     std::mt19937 random(1);
-    for (const Clip& whole : {scene_clip(size, Codec::h264, 2, 3), openh264_clip(5)}) {
-      const auto decoder = neighbour(whole);
-      for (int round = 0; round < 10; ++round) {
-        Clip clip;
-        for (AccessUnit unit : whole) {
-          const unsigned fate = random() % 6;
-          if (fate == 0) unit.bytes = unit.bytes.first(unit.bytes.size() / 2);
-          if (fate != 1) clip.push_back(fate == 2 ? damaged(unit, random) : unit);
-        }
-        play(*decoder, clip);
-      }
-    }
+    for (const Clip& whole : {scene_clip(size, Codec::h264, 0, 3), openh264_clip(5)})
+      play_damaged(whole, random);
   });
 }
 
@@ -219,17 +233,15 @@ TEST_F(DecoderSharing, AResizedStreamMovesOutAndAltersNoNeighbour) {
   });
 }
 
-TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPriced) {
+TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPlanned) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
-    const Clip clip = calibration_sample(codec, small_sample);
-    const DecoderUse use = device->decoders().use();
-    const DecodeRoute priced =
-        choose_route(device->info().decoder_caps, stream_info(clip.front()), DecoderChoice::automatic,
-                     {.decoders = static_cast<double>(use.decoders), .watermark = use.watermark});
-    RoutedDecoder decoder(*device, DecoderChoice::automatic);
-    decoder.decode(clip.front(), [](const DecodedPicture&, FrameRing&) {});
-    EXPECT_EQ(decoder.route(), priced);
-    EXPECT_EQ(priced, codec == Codec::h264 ? DecodeRoute::shared : DecodeRoute::hardware);
+    for (const bool shared : {false, true}) {
+      RoutedDecoder decoder(*device, DecoderChoice::automatic);
+      decoder.choose({.shared = shared});
+      decoder.decode(calibration_sample(codec, small_sample).front(),
+                     [](const DecodedPicture&, FrameRing&) {});
+      EXPECT_EQ(decoder.route(), shared ? DecodeRoute::shared : DecodeRoute::hardware);
+    }
   }
 }
 
@@ -238,16 +250,25 @@ TEST_F(DecoderSharing, TheMeterShowsDecodingOnAnotherDevice) {
   if (!other->decoders().load()) GTEST_SKIP() << "NVML does not meter this GPU's decoders";
   ASSERT_TRUE(eventually([&] { return other->decoders().load() == 0; }));
   const Clip clip = calibration_sample(Codec::h264, large_sample);
+  const auto first = started(clip);
   EXPECT_TRUE(eventually([&] {
     for (const AccessUnit& unit : clip) first->decode(unit, [](const DecodedPicture&) {});
     return other->decoders().load() > 0;
   }));
 }
 
-TEST_F(DecoderSharing, StaysOffWhenTheCheckFails) {
-  const auto other = open_gpu({.ring_bytes = 1 << 20});
-  EXPECT_THROW(other->decoders().share_from(1, {}), Error);
-  EXPECT_EQ(other->decoders().use().watermark, 0);
+TEST_F(DecoderSharing, TheCheckPassesOnlyWhatSharesExactly) {
+  const auto check = [&](Codec codec, SampleKind kind) {
+    const std::vector<Clip> clips{calibration_sample(codec, small_sample),
+                                  calibration_sample(codec, small_sample, kind)};
+    device->decoders().check_sharing(clips);
+  };
+  EXPECT_NO_THROW(check(Codec::h264, SampleKind::rich));
+  EXPECT_NO_THROW(check(Codec::h265, SampleKind::rich));
+  EXPECT_NO_THROW(check(Codec::h265, SampleKind::reordered));
+  EXPECT_THROW(check(Codec::h264, SampleKind::reordered), Error);
+  EXPECT_THROW(device->decoders().check_sharing({}), Error);
+  EXPECT_EQ(device->decoders().use().decoders, 0);
 }
 
 }  // namespace
