@@ -53,7 +53,7 @@ capacity:
     - 1920x1080@25:h265
     - 640x360@25:h264
   headroom: 0.1
-  decoder_sessions: 0 # found out
+  decoder_sessions: 0 # 288 until the limit is seen
   session_probe_seconds: 120
   admission: true
   share_decoders: true

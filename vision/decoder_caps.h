@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <string>
 
 #include "vision/stream_info.h"
@@ -23,8 +22,7 @@ struct CodecCaps {
   bool operator==(const CodecCaps&) const = default;
 };
 
-// What a device's hardware decodes. The driver may still refuse a stream for what only its first keyframe
-// shows, such as 10-bit samples.
+// What a device's hardware decodes, which is only ever 8-bit 4:2:0. The driver may still refuse a stream.
 class DecoderCaps {
  public:
   CodecCaps& operator[](Codec codec) { return codecs_.at(static_cast<std::size_t>(codec)); }
@@ -42,8 +40,8 @@ class DecoderCaps {
   std::array<CodecCaps, codec_names.size()> codecs_;
 };
 
-// The driver allows only so many hardware decoders, so from a watermark on, H.264 streams of one size share
-// them. Past this many surfaces in one decoder, the driver silently gives wrong pictures.
+// The driver allows only so many hardware decoders, so where they would run out, streams of one codec and
+// size share them. Past this many surfaces in one decoder, the driver silently gives wrong pictures.
 inline constexpr int shared_decoder_surfaces = 16;
 // One engine serves a decoder at a time, and must keep up with all its streams.
 inline constexpr std::int64_t shared_decoder_pixels = 12'000'000;
@@ -67,27 +65,8 @@ constexpr bool in_hardware(DecodeRoute route) {
   return route == DecodeRoute::hardware || route == DecodeRoute::shared;
 }
 
-// How many of the driver's decoders are taken. In a plan, a stream on a shared one counts as its part of it.
-struct DecoderOccupancy {
-  double decoders = 0;
-  double limit = std::numeric_limits<double>::infinity();
-  int watermark = 0;  // `decoders` from which streams share them; 0 while sharing is off
-};
-
-// The route of a new stream that the hardware takes. `shared_part` is its part of a shared decoder, or 1 if
-// it cannot share. Past the limit it goes to software if it `may_spill`; otherwise the caller finds it full.
-inline DecodeRoute next_route(const DecoderOccupancy& occupancy, double shared_part, bool may_spill) {
-  constexpr double rounding = 1e-9;  // so that seven sevenths fit into one
-  const bool shares =
-      shared_part < 1 && occupancy.watermark > 0 && occupancy.decoders >= occupancy.watermark - rounding;
-  const bool full = occupancy.decoders + (shares ? shared_part : 1) > occupancy.limit + rounding;
-  if (full && may_spill) return DecodeRoute::software;
-  return shares ? DecodeRoute::shared : DecodeRoute::hardware;
-}
-
-// The route that a new stream takes, for decoding and for pricing alike. It is `none` where the choice is
-// hardware and the caps refuse.
-DecodeRoute choose_route(const DecoderCaps& caps, const StreamInfo& stream, DecoderChoice choice,
-                         const DecoderOccupancy& occupancy = {});
+// `hardware` stands for either kind of hardware decoder. It is `none` where the choice is hardware and the
+// caps refuse.
+DecodeRoute choose_route(const DecoderCaps& caps, const StreamInfo& stream, DecoderChoice choice);
 
 }  // namespace ocelli

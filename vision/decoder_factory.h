@@ -18,7 +18,6 @@ struct DecoderUse {
   int streams = 0;         // on them
   int shared_streams = 0;  // of those, on a decoder that is open to sharing
   int limit = 0;           // `decoders` at the driver's latest refusal, or as probed; 0 while unknown
-  int watermark = 0;       // 0 while sharing is off
 };
 
 // A device's hardware decoders. This class itself stands for a device that has none. Any thread may call it.
@@ -34,7 +33,8 @@ class DecoderFactory {
   // virtual, so that a test double obeys its caps as a GPU does. With `shared`, it takes turns on a decoder
   // with other streams if its format allows.
   std::unique_ptr<Decoder> open(const StreamFormat& format, bool shared = false) {
-    info_.decoder_caps.require({.size = format.size, .codec = format.codec});
+    info_.decoder_caps.require(
+        {.size = format.size, .codec = format.codec, .chroma = format.chroma, .bit_depth = format.bit_depth});
     return make(format, shared);
   }
 
@@ -42,10 +42,6 @@ class DecoderFactory {
   // For what share of a recent moment the decoders were busy, for any process. Empty where nothing meters
   // that.
   virtual std::optional<double> load() const { return std::nullopt; }
-  // Turns sharing on for streams opened once `watermark` decoders are in use, if a shared decoder gives
-  // exactly the pictures of a private one for `sample`, an H.264 clip of one group of pictures. Takes about
-  // half a second. Throws `unsupported`, with the reason, and leaves sharing off otherwise.
-  virtual void share_from(int /*watermark*/, std::span<const AccessUnit> /*sample*/) { throw none(); }
   // Fills a shared decoder with these clips, which are of one codec and size and each one group of pictures,
   // and compares every picture with a private decoder's. Takes about half a second. Throws `unsupported`,
   // with the reason, unless all are the same.

@@ -59,6 +59,11 @@ std::optional<Calibration> CalibrationCache::load() const {
   }
 }
 
+void CalibrationCache::discard() const {
+  std::error_code ignored;
+  fs::remove(path_, ignored);
+}
+
 void CalibrationCache::store(const Calibration& calibration) const {
   const fs::path draft = fmt::format("{}.{}", path_.string(), gettid());
   std::error_code error;

@@ -20,6 +20,8 @@ class CalibrationCache {
   std::optional<Calibration> load() const;
   // Replaces the file at once or not at all. Throws `unavailable`, naming the file and the cause.
   void store(const Calibration& calibration) const;
+  // As far as the file can be removed.
+  void discard() const;
 
  private:
   std::filesystem::path path_;

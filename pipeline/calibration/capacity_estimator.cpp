@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "pipeline/calibration/samples.h"
+#include "pipeline/calibration/calibration_cache.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -31,18 +31,27 @@ bool has_hardware_decoding(const Calibration& calibration) {
   return costs_of(calibration.hardware, Codec::h264).has_value();
 }
 
-// Returns why decoders are not shared, or nothing if they are.
-std::string start_sharing(Device& device, const CapacityOptions& options) {
-  if (!options.share_decoders) return "it is turned off";
-  try {
-    device.decoders().share_from(std::max(options.sharing_watermark, 1),
-                                 calibration_sample(Codec::h264, small_sample));
-    return {};
-  } catch (const Error& error) {
-    if (error.code() == ErrorCode::device_failed) throw;
-    spdlog::warn("streams will not share decoders: {}", error.what());
-    return error.what();
+int watermark_of(const SharingChecks& sharing, const CapacityOptions& options) {
+  return std::ranges::any_of(sharing.passed, &SharedKinds::plain) ? std::max(options.sharing_watermark, 1)
+                                                                  : 0;
+}
+
+// One line for a window: each resource's measured and predicted use, and the scale and fixed use that follow.
+void log_correction(const Observation& seen, const Correction& correction) {
+  if (seen.cameras == 0 || !spdlog::should_log(spdlog::level::debug)) return;
+  std::string text;
+  for (const Resource resource : {Resource::decoder_throughput, Resource::gpu_time, Resource::host_cpu,
+                                  Resource::host_memory, Resource::descriptors}) {
+    if (seen.predicted[resource] <= 0) continue;
+    text +=
+        fmt::format("; {} {:.3g} for {:.3g}: x{:.3f} + {:.3g}", to_string(resource), seen.measured[resource],
+                    seen.predicted[resource], correction.scale[resource], correction.fixed[resource]);
   }
+  spdlog::debug(
+      "corrected for {} cameras, {:.1f}% analysed{}; software {:.3g} of {:.3g} cores at {:.3f} of its cost: "
+      "x{:.3f}",
+      seen.cameras, 100 * seen.analysed_share, text, seen.software_cores, seen.limit[Resource::host_cpu],
+      seen.software_ratio.value_or(0), correction.software_scale);
 }
 
 double gpu_bytes_used(const Device& device) {
@@ -56,18 +65,22 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
     : device_(device),
       options_(checked(options)),
       run_(load_or_calibrate(device, options.cache_folder)),
-      calibrated_{device.info().name, run_.calibration, device.info().decoder_caps},
-      not_sharing_(has_hardware_decoding(run_.calibration) ? start_sharing(device, options) : ""),
+      sharing_(options.share_decoders ? check_sharing(device, run_.calibration) : SharingChecks{}),
+      calibrated_{.device = device.info().name,
+                  .calibration = run_.calibration,
+                  .caps = device.info().decoder_caps,
+                  .sharing = sharing_.passed},
       shared_(options.host ? options.host : std::make_shared<SharedHost>()),
-      window_(device.analyzer().limits().frames),
+      window_(device.analyzer().limits().frames, calibrated_),
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
-                .watermark = device.decoders().use().watermark},
+                .watermark = watermark_of(sharing_, options)},
       sessions_(device,
                 options.decoder_sessions > 0 ? SessionLimit{options.decoder_sessions, true}
                                              : run_.calibration.session_limit,
                 [this](int limit) {
                   CalibrationRun run = run_;
                   run.calibration.session_limit = {limit, true};
+                  run.complete = run.complete && !spoilt_;
                   keep_calibration(run, device_.info(), options_.cache_folder);
                 }) {
   Amounts& idle = capacity_.correction.fixed;
@@ -93,37 +106,65 @@ CapacityEstimator::~CapacityEstimator() {
 }
 
 void CapacityEstimator::observe(const EngineStatus& engine, std::span<const RunningCamera> cameras) {
-  std::call_once(first_observation_, [this] { search_for_decoder_limit(); });
   simulated_ = Presence::of(Presence::simulator);
-  const int watermark = device_.decoders().use().watermark;  // a low limit lowers it
-  const HostLoad own{engine.streaming, predict_load(uncorrected(), cameras, watermark > 0),
-                     sessions_.searching()};
+  const Correction correction = capacity().correction;
+  HostLoad own{engine.streaming, predict_load(uncorrected(), cameras), {}, sessions_.searching()};
+  for (const auto& [cost, route] : bookings_of(corrected(correction), cameras))
+    own.committed += cost.amounts_on(route);
+  const double software_cores = own.predicted.software_cores;
+  own.predicted.software_cores *= correction.software_scale;
   const std::optional<double> decoder_load = device_.decoders().load();
-  sessions_.set_load(
-      std::max(own.predicted.committed[Resource::decoder_throughput], decoder_load.value_or(0)));
+  const double load = std::max(own.committed[Resource::decoder_throughput], decoder_load.value_or(0));
+  sessions_.set_load(load);
   shared_->post(this, own);
   const HostLoad others = shared_->others(this);
   UsageSample sample{std::chrono::steady_clock::now(), host_usage(), gpu_bytes_used(device_), engine,
-                     own.predicted.streaming,          decoder_load};
+                     own.predicted.streaming,          decoder_load, software_cores};
   sample.predicted += others.predicted.streaming;
   sample.engine.streaming += others.streaming_cameras;
   const Amounts idle = shared_->idle();
   const SessionLimit sessions = sessions_.update();
+  const bool worth_searching =
+      !sessions.exact && DecoderLimit::worth_searching(device_.decoders().use().decoders, load);
 
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  if (worth_searching && alone_on_device()) {
+    lock.unlock();
+    sessions_.search(options_.session_probe);
+    lock.lock();
+  }
   if (cameras.empty()) presence_.reset();
   if (!cameras.empty() && !presence_) presence_.emplace(Presence::live_cameras(device_.info()));
-  capacity_.watermark = watermark;
   update_limits(sample.host, sessions);
   // A search takes CPU and memory that no camera does.
-  if (own.probing || others.probing) window_ = UsageWindow(device_.analyzer().limits().frames);
+  if (own.probing || others.probing) window_.restart();
   auto usage = window_.add(sample, cameras);
   if (!usage) return;
   usage->seen.idle = idle;
   // A simulator's use grows with the cameras, so it counts as theirs, and not as a neighbour's.
   usage->seen.measured[Resource::host_cpu] +=
       own.predicted.simulator_cores + others.predicted.simulator_cores;
+  usage->seen.unmetered = own.predicted.unmetered;
+  // Only this device's software decoding is timed here.
+  usage->seen.idle[Resource::host_cpu] += others.predicted.software_cores;
   correct(*usage);
+  capacity_.correction.fixed[Resource::host_cpu] -= others.predicted.software_cores;
+  const bool spoilt = calibration_was_spoilt(capacity_.correction);
+  lock.unlock();
+  if (spoilt && !spoilt_.exchange(true) && !options_.cache_folder.empty()) {
+    spdlog::info("the decoders are faster than calibrated, so the next start will measure them again");
+    CalibrationCache(options_.cache_folder, device_.info()).discard();
+  }
+}
+
+// Another process's cameras would be refused decoders during a search, and those they hold would be missed.
+bool CapacityEstimator::alone_on_device() {
+  const std::string cameras = Presence::live_cameras(device_.info());
+  const bool announced = presence_.has_value();
+  presence_.reset();
+  const bool alone = !Presence::of(cameras);
+  if (announced) presence_.emplace(cameras);
+  return alone;
 }
 
 void CapacityEstimator::update_limits(const HostUsage& host, SessionLimit sessions) {
@@ -140,7 +181,8 @@ void CapacityEstimator::correct(WindowUsage usage) {
     capacity_.limit[Resource::host_cpu] = cores_within_reach(usage.seen, host_.cores, *usage.idle_cores);
   }
   usage.seen.limit = capacity_.limit;
-  capacity_.correction = correction_from(usage.seen);
+  capacity_.correction = correction_from(usage.seen, capacity_.correction);
+  log_correction(usage.seen, capacity_.correction);
   capacity_.headroom = headroom_for(options_.headroom, run_.calibration.gpu, capacity_.correction);
 }
 
@@ -148,11 +190,10 @@ CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
                                          const Workload& wanted) const {
   validate(wanted.analysis);
   device_.analyzer().check(wanted.analysis);
-  const CostModel model = uncorrected();
   const DeviceCapacity now = capacity();
-  Amounts committed = predict_load(model, cameras, now.watermark > 0).committed;
-  committed += shared_->others(this).predicted.committed;
-  CapacityReport report = now.report(committed, model.require_costs(wanted));
+  const CostModel model = corrected(now.correction);
+  CapacityReport report =
+      now.report(bookings_of(model, cameras), model.require_costs(wanted), shared_->others(this).committed);
   add_notes(report.notes, now, model, cameras, wanted.stream);
   return report;
 }
@@ -160,8 +201,8 @@ CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
 void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceCapacity& now,
                                   const CostModel& model, std::span<const RunningCamera> cameras,
                                   const StreamInfo& wanted) const {
-  if (const auto unknown =
-          std::ranges::count_if(cameras, [](const auto& camera) { return !camera.status.stream; })) {
+  if (const auto unknown = std::ranges::count_if(
+          cameras, [](const auto& camera) { return !camera.status.stream && !camera.booked; })) {
     notes.push_back(fmt::format("Cameras that have not streamed yet are not counted: {} of {}.", unknown,
                                 cameras.size()));
   }
@@ -179,8 +220,12 @@ void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceC
         "A simulator runs on this host, so each camera counts the {:.2g} cores that it takes to send.",
         cores));
   }
-  if (!not_sharing_.empty() && wanted.codec == Codec::h264) {
-    notes.push_back(fmt::format("Streams do not share decoders: {}.", not_sharing_));
+  if (const std::string& failure = sharing_.failures.at(cost_index(wanted.codec)); !failure.empty()) {
+    const bool some = sharing_.passed.at(cost_index(wanted.codec)).plain;
+    notes.push_back(fmt::format("Streams{} do not share decoders: {}.",
+                                some ? " with further reference frames" : "", failure));
+  } else if (!options_.share_decoders && costs_of(model.calibration.hardware, wanted.codec)) {
+    notes.emplace_back("Streams do not share decoders: it is turned off.");
   }
   if (calibrated_codecs.at(cost_index(wanted.codec)) != wanted.codec) {
     notes.emplace_back("This codec is costed as H.264.");
@@ -202,28 +247,33 @@ CostModel CapacityEstimator::uncorrected() const {
   return model;
 }
 
+CostModel CapacityEstimator::corrected(const Correction& correction) const {
+  CostModel model = uncorrected();
+  model.scale = correction.scale;
+  model.software_scale = correction.software_scale;
+  return model;
+}
+
 // Its scale and its fixed use come from one observation, as each makes up for the other.
 Machine CapacityEstimator::machine() const {
   const DeviceCapacity now = capacity();
-  Machine machine{device_.info(), uncorrected(), now.limits()};
-  machine.costs.scale = now.correction.scale;
+  Machine machine{device_.info(), corrected(now.correction), now.limits()};
+  machine.costs.calibration.session_limit =
+      now.sessions_at_least ? SessionLimit{}
+                            : SessionLimit{static_cast<int>(now.limit[Resource::decoder_sessions]), true};
   return machine;
 }
 
 void CapacityEstimator::find_decoder_limit() {
-  search_for_decoder_limit();
+  std::unique_lock lock(mutex_);
+  const bool alone = alone_on_device();
+  lock.unlock();
+  if (alone && has_hardware_decoding(run_.calibration)) sessions_.search(options_.session_probe);
   sessions_.wait();
   const SessionLimit sessions = sessions_.update();
   const HostUsage host = host_usage();
-  const std::lock_guard lock(mutex_);
+  lock.lock();
   update_limits(host, sessions);
-}
-
-// Another process's cameras would be refused decoders meanwhile, and those they hold would be missed.
-void CapacityEstimator::search_for_decoder_limit() {
-  if (has_hardware_decoding(run_.calibration) && !Presence::of(Presence::live_cameras(device_.info()))) {
-    sessions_.search(options_.session_probe);
-  }
 }
 
 }  // namespace ocelli

@@ -9,6 +9,7 @@
 #include "pipeline/calibration/calibration.h"
 #include "pipeline/calibration/capacity_options.h"
 #include "pipeline/calibration/decoder_limit.h"
+#include "pipeline/calibration/decoder_sharing.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/calibration/shared_host.h"
 #include "pipeline/calibration/usage_window.h"
@@ -41,30 +42,32 @@ class CapacityEstimator {
   // Corrected by the latest observation.
   Machine machine() const;
 
-  // Searches for the driver's limit on decoders now, unless it is known, and waits for it. Otherwise the
-  // first observe() starts that search in the background.
+  // Searches for the driver's limit on decoders now, unless it is known, and waits for it. That takes every
+  // decoder for a while. Otherwise observe() starts the search in the background once cameras hold most of
+  // them.
   void find_decoder_limit();
 
  private:
   DeviceCapacity capacity() const;
   // As calibrated, with a simulator if one was last seen on the host.
   CostModel uncorrected() const;
+  CostModel corrected(const Correction& correction) const;
   // Whole sentences on what the figures for cameras of `wanted` assume or leave out.
   void add_notes(std::vector<std::string>& notes, const DeviceCapacity& now, const CostModel& model,
                  std::span<const RunningCamera> cameras, const StreamInfo& wanted) const;
-  void search_for_decoder_limit();
-  // These two need `mutex_`.
+  // These three need `mutex_`.
+  bool alone_on_device();
   void update_limits(const HostUsage& host, SessionLimit sessions);
   void correct(WindowUsage usage);
 
   Device& device_;
   const CapacityOptions options_;
   const CalibrationRun run_;
+  const SharingChecks sharing_;
   const CostModel calibrated_;
-  const std::string not_sharing_;  // why streams do not share the device's decoders, if they could
   const HostLimits host_ = host_limits();
   const std::shared_ptr<SharedHost> shared_;
-  std::once_flag first_observation_;
+  std::atomic<bool> spoilt_ = false;  // the calibration, which is then not kept
   std::atomic<bool> simulated_ = Presence::of(Presence::simulator);
 
   mutable std::mutex mutex_;  // guards these three; nothing is locked under it

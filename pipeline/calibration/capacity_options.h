@@ -15,7 +15,7 @@ struct CapacityOptions {
   int decoder_sessions = 0;            // the driver's limit, where the operator knows it; 0 finds out
   Seconds session_probe{120};          // for how long a search for that limit may go on, in the background
   bool share_decoders = true;
-  int sharing_watermark = 128;  // decoders in use from which H.264 streams share them
+  int sharing_watermark = 128;  // cameras in hardware from which those that need to share decoders
   // The same for every device of the process. Empty for a device that is alone.
   std::shared_ptr<SharedHost> host;
 };

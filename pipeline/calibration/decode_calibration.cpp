@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <future>
 #include <thread>
 
 #include "pipeline/calibration/host_usage.h"
 #include "pipeline/calibration/measurements.h"
+#include "pipeline/calibration/samples.h"
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/engine/decoding_pools.h"
 #include "vision/host.h"
@@ -18,8 +20,14 @@ using Clock = std::chrono::steady_clock;
 constexpr int decoders_per_engine = 3;
 constexpr Seconds hardware_time{0.35};
 constexpr Seconds patience{1};  // with a decoder that says it is busy
-constexpr Seconds cpu_time{0.12};
+constexpr Seconds cpu_time{0.15};
 constexpr std::size_t software_warm_up = 4;  // access units, by which a decoder has allocated pictures
+
+// Live streams take turns on a core, and each finds the caches full of the others' pictures. Small ones need
+// more company for that.
+int software_streams_per_core(Size size) {
+  return size.pixels() > small_sample.pixels() ? 2 : 6;
+}
 
 // Runs work(i) on `count` threads, and `meanwhile` on this one. Throws what the first of them threw.
 void in_parallel(int count, const std::function<void(int)>& work,
@@ -39,6 +47,7 @@ class Player {
       : device_(device),
         scratch_(scratch),
         pictures_(pictures),
+        format_(std::make_shared<const StreamFormat>(format)),
         decoder_(route == DecodeRoute::hardware ? device.decoders().open(format)
                                                 : open_software_decoder(format)) {}
 
@@ -60,7 +69,11 @@ class Player {
     pool.post_steps([this, &pool, sample, end, index, number = 0]() mutable {
       try {
         if (decoder_->busy() && Clock::now() < end + patience) return WorkerPool::Step::waiting;
-        if (step(sample[index], number++)) return WorkerPool::Step::more;
+        if (decoder_->memory() == Memory::host) {
+          play(sample.subspan(index, 1));
+        } else if (step(sample[index], number++)) {
+          return WorkerPool::Step::more;
+        }
         const std::size_t next = (index + 1) % sample.size();
         if (next > 0 || Clock::now() < end) {
           post(pool, sample, end, next);
@@ -78,7 +91,10 @@ class Player {
   bool step(AccessUnit unit, int number) {
     const Decoder::PictureHandler keep = [this](const DecodedPicture& picture) { copy(picture); };
     if (number == 0) {
-      unit.time = time_ += std::chrono::milliseconds(40);
+      // Each round of a sample follows the last.
+      if (unit.keyframe) time_ += std::chrono::seconds(2);
+      unit.time += time_;
+      unit.format = format_;
       decoder_->start(unit, keep);
     } else if (number == 1) {
       decoder_->finish(keep);
@@ -107,6 +123,7 @@ class Player {
   Image& scratch_;
   std::atomic<int>& pictures_;
   std::vector<FrameSlot> slots_;  // outlive the decoder, which may be copying into them
+  std::shared_ptr<const StreamFormat> format_;
   std::unique_ptr<Decoder> decoder_;
   MediaTime time_{};
   std::promise<void> done_;
@@ -132,52 +149,75 @@ double engine_seconds(std::span<const std::unique_ptr<Player>> players, std::spa
   return seconds;
 }
 
+double cpu_seconds(WorkerPool& pool, std::span<const std::unique_ptr<Player>> players,
+                   std::span<const AccessUnit> sample, std::atomic<int>& pictures) {
+  pictures = 0;
+  const Seconds before = process_cpu_time();
+  const auto end = Clock::now() + std::chrono::round<Clock::duration>(cpu_time);
+  std::vector<std::future<void>> plays;
+  plays.reserve(players.size());
+  for (const auto& player : players) plays.push_back(player->play_on(pool, sample, end));
+  // None may still be playing when another's failure is thrown.
+  for (auto& play : plays) play.wait();
+  for (auto& play : plays) play.get();
+  return (process_cpu_time() - before).count() / std::max(1, pictures.load());
+}
+
 }  // namespace
 
-DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
-                                     const std::vector<AccessUnit>& sample) {
+std::vector<DecodingMeasurement> measure_decoding(Device& device, DecodeRoute route,
+                                                  std::span<const std::vector<AccessUnit>> samples) {
   const bool hardware = route == DecodeRoute::hardware;
-  const int count = hardware ? decoders_per_engine * device.info().decode_engines : host_threads();
-  const StreamFormat& format = *sample.front().format;
-  const auto warm_up =
-      std::span(sample).first(hardware ? sample.size() : std::min(software_warm_up, sample.size()));
+  const std::span first(samples.front());
+  const StreamFormat& format = *first.front().format;
+  const int threads = hardware ? decoders_per_engine * device.info().decode_engines : host_threads();
+  const int count = hardware ? threads : threads * software_streams_per_core(format.size);
+  const auto warm_up = first.first(hardware ? first.size() : std::min(software_warm_up, first.size()));
   std::vector<Image> scratch(count, hardware ? Image() : Image({format.size}));
   std::atomic<int> pictures = 0;
   std::vector<std::unique_ptr<Player>> players(count);
-  DecodingMeasurement result;
+  const auto for_each_player = [&](const std::function<void(int)>& work) {
+    in_parallel(threads, [&](int thread) {
+      for (int i = thread; i < count; i += threads) work(i);
+    });
+  };
 
   const double host_before = held_bytes();
   const auto device_before = static_cast<double>(device.memory().available_bytes);
-  in_parallel(count, [&](int i) {
+  for_each_player([&](int i) {
     players[i] = std::make_unique<Player>(device, route, format, scratch[i], pictures);
     players[i]->play(warm_up);
   });
-  result.host_bytes = (held_bytes() - host_before) / count;
-  if (hardware) {
-    result.device_bytes = (device_before - static_cast<double>(device.memory().available_bytes)) / count;
-    result.engine_seconds = engine_seconds(players, sample, pictures);
-  }
+  DecodingMeasurement memory{.host_bytes = (held_bytes() - host_before) / count};
+  if (hardware)
+    memory.device_bytes = (device_before - static_cast<double>(device.memory().available_bytes)) / count;
 
-  pictures = 0;
-  const Seconds cpu_before = process_cpu_time();
-  const auto end = Clock::now() + std::chrono::round<Clock::duration>(cpu_time);
-  if (hardware) {
-    WorkerPool pool = hardware_decoding_pool(device.info());
-    std::vector<std::future<void>> plays;
-    plays.reserve(count);
-    for (const auto& player : players) plays.push_back(player->play_on(pool, sample, end));
-    for (auto& play : plays) play.get();
-  } else {
-    in_parallel(count, [&](int i) {
-      do {
-        players[i]->play(sample);
-      } while (Clock::now() < end);
-    });
+  std::vector results(samples.size(), memory);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    if (hardware) results[i].engine_seconds = engine_seconds(players, samples[i], pictures);
+    WorkerPool pool =
+        hardware ? hardware_decoding_pool(device.info()) : WorkerPool("decode-software", threads);
+    results[i].cpu_seconds = cpu_seconds(pool, players, samples[i], pictures);
   }
-  result.cpu_seconds = (process_cpu_time() - cpu_before).count() / std::max(1, pictures.load());
+  for_each_player([&](int i) { players[i].reset(); });
+  return results;
+}
 
-  in_parallel(count, [&](int i) { players[i].reset(); });
-  return result;
+double measure_lone_decoder(Device& device) {
+  constexpr int rounds = 4;
+  const auto sample = calibration_sample(Codec::h264, large_sample);
+  Image unused;
+  std::atomic<int> pictures = 0;
+  Player player(device, DecodeRoute::hardware, *sample.front().format, unused, pictures);
+  player.play(sample);
+  std::array<Seconds, rounds> times{};
+  for (Seconds& time : times) {
+    const auto start = Clock::now();
+    player.play(sample);
+    time = Clock::now() - start;
+  }
+  // One hiccup is no neighbour.
+  return std::ranges::min(times).count() / static_cast<double>(sample.size());
 }
 
 }  // namespace ocelli

@@ -24,6 +24,10 @@ class DecoderLimit {
 
   // Every step of a search holds up all streams, which the decoders make up for only with time to spare.
   static constexpr double most_load_to_search = 0.5;
+  // Only once cameras hold most of the decoders that are assumed, which leaves a search few steps.
+  static bool worth_searching(int decoders, double load) {
+    return 4 * decoders >= 3 * assumed_decoder_limit && load <= most_load_to_search;
+  }
   // How long streams get to catch up after a step that `took` this long, while they keep the decoders this
   // busy.
   static Seconds rest_after(Seconds took, double load);

@@ -102,9 +102,11 @@ StreamCost cost_through(const CaptureRun& few, const CaptureRun& many, double Fr
 
 // What a frame costs in an engine beyond the parts that `calibration` has, which include capture.
 double engine_seconds(Device& device, const Calibration& calibration) {
-  // The few hardware decoders that open in time would measure the waking of idle threads. Under load,
-  // batching and tracking take about a quarter of what capture does.
-  if (costs_of(calibration.hardware, Codec::h264)) return calibration.live.capture.seconds_per_frame / 4;
+  // The few hardware decoders that open in time would measure the waking of idle threads. So the typical
+  // cost stands until cameras correct it, or more on a host whose capture is slow.
+  if (costs_of(calibration.hardware, Codec::h264)) {
+    return std::max(LiveCosts{}.engine_seconds, calibration.live.capture.seconds_per_frame / 4);
+  }
   const int cameras = std::min(2 * host_threads(), 32);
   const auto sample = calibration_sample(Codec::h264, small_sample);
   const Workload workload{profile_of(sample)};
@@ -125,7 +127,9 @@ double engine_seconds(Device& device, const Calibration& calibration) {
                 to_string(workload.stream), whole * 1e6, parts * 1e6);
   // Frames that a busy host dropped, and the noise of large parts, are not the engine's cost. Handing a frame
   // from thread to thread is what capture does too, so that bounds it.
-  return std::clamp(whole - parts, 0.0, 2 * calibration.live.capture.seconds_per_frame);
+  const double handing_over =
+      std::max(calibration.live.capture.seconds_per_frame, LiveCosts{}.capture.seconds_per_frame);
+  return std::clamp(whole - parts, 0.0, 2 * handing_over);
 }
 
 }  // namespace

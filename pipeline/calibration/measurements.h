@@ -1,6 +1,7 @@
 #pragma once
 
 #include <future>
+#include <span>
 #include <vector>
 
 #include "pipeline/engine/engine_options.h"
@@ -8,7 +9,7 @@
 #include "vision/decoder_caps.h"
 #include "vision/device.h"
 
-// The three measurements of a calibration. Nothing else may be running in the process during any of them.
+// The measurements of a calibration. Nothing else may be running in the process during any of them.
 namespace ocelli {
 
 // For an engine that is only measured. The engine's reporting thread writes it, and any may read.
@@ -45,9 +46,12 @@ struct DecodingMeasurement {
   double host_bytes = 0;
 };
 
-// Decodes a sample on as many threads as saturate the route. Throws what opening a decoder and decoding do.
-DecodingMeasurement measure_decoding(Device& device, DecodeRoute route,
-                                     const std::vector<AccessUnit>& sample);
+// Decodes each sample with as many streams as saturate the route. They are all of one format, and take turns
+// on the same decoders, which are slow to open. Throws what opening a decoder and decoding do.
+std::vector<DecodingMeasurement> measure_decoding(Device& device, DecodeRoute route,
+                                                  std::span<const std::vector<AccessUnit>> samples);
+// As Calibration::lone_decoder_seconds. It takes a third of a second, and throws the same.
+double measure_lone_decoder(Device& device);
 
 // Runs simulated RTSP cameras on loopback: through capture alone at two bit rates, and then through an
 // engine. `calibration` has the costs of decoding and analysis, which are taken off. Throws `unavailable` if

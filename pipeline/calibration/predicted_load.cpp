@@ -1,30 +1,74 @@
 #include "pipeline/calibration/predicted_load.h"
 
+#include <algorithm>
+#include <cmath>
+
 namespace ocelli {
 namespace {
 
-Amounts cost_of(const CostModel& model, const Workload& workload, DecodeRoute route, bool sharing) {
-  // One without a decoder will find sessions plentiful, or else share.
-  if (route == DecodeRoute::none && sharing) {
-    if (const auto costs = model.costs(workload)) return costs->amounts_on(DecodeRoute::shared);
-  }
-  return model.cost(workload, route);
+// Under `fps`, pictures that nothing refers to are decoded only where they are analysed.
+double decoded_share(const RunningCamera& camera, double fps) {
+  const double wanted = camera.analysis.fps > 0 ? std::min(1.0, camera.analysis.fps / fps) : 1;
+  return 1 - camera.status.disposable_share * (1 - wanted);
 }
 
 }  // namespace
 
-PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras, bool sharing) {
+std::vector<Booking> bookings_of(const CostModel& model, std::span<const RunningCamera> cameras) {
+  std::vector<Booking> bookings;
+  for (const RunningCamera& camera : cameras) {
+    const std::optional<StreamInfo>& stream = camera.booked ? camera.booked : camera.status.stream;
+    if (!stream || stream->size.pixels() <= 0 || camera.status.state == CameraState::parked) continue;
+    const auto cost =
+        model.costs({*stream, camera.analysis, camera.decoder, camera.history, camera.software_excess});
+    if (cost) bookings.push_back({*cost, camera.booked ? camera.booked_route : camera.status.route});
+  }
+  return bookings;
+}
+
+PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras) {
   PredictedLoad load;
-  for (const auto& [status, analysis, decoder, history] : cameras) {
-    if (!status.stream || status.stream->size.pixels() <= 0 || status.state == CameraState::parked) continue;
-    const StreamInfo& stream = *status.stream;
-    const Amounts cost = cost_of(model, {stream, analysis, decoder, history}, status.route, sharing);
-    load.committed += cost;
-    if (!delivers_frames(status.state) || status.route == DecodeRoute::none) continue;
+  for (const RunningCamera& camera : cameras) {
+    const CameraStatus& status = camera.status;
+    if (!status.stream || !delivers_frames(status.state) || status.route == DecodeRoute::none) continue;
+    const bool measured = status.stream->fps > 0 && status.stream->bits_per_second > 0;
+    const StreamInfo& stream = measured ? *status.stream : camera.booked ? *camera.booked : *status.stream;
+    if (stream.fps <= 0 || stream.size.pixels() <= 0) continue;
+    Amounts cost = model.cost({stream, camera.analysis, camera.decoder, camera.history}, status.route);
+    const double share = decoded_share(camera, stream.fps);
+    cost[Resource::decoder_throughput] *= share;
+    if (status.route == DecodeRoute::software) {
+      const double cores = stream.fps * model.software_seconds(stream);
+      cost[Resource::host_cpu] -= cores;
+      load.software_cores += cores * share;
+    } else if (const auto& hardware = costs_of(model.calibration.hardware, stream.codec)) {
+      load.unmetered += stream.fps * share * hardware->engine_seconds.fixed;
+    }
     load.streaming += cost;
     load.simulator_cores += model.simulator_cores(stream);
   }
   return load;
+}
+
+std::optional<SoftwareUse> software_use(const CostModel& model, const FrameCounters& before,
+                                        const CameraStatus& camera) {
+  const FrameCounters& now = camera.frames;
+  if (!camera.stream || now.received <= before.received ||
+      now.decoded_in_software <= before.decoded_in_software ||
+      camera.shed.level == ShedLevel::keyframes_only) {
+    return std::nullopt;
+  }
+  const auto received = static_cast<double>(now.received - before.received);
+  const auto decoded = static_cast<double>(now.decoded_in_software - before.decoded_in_software);
+  if (decoded < received / 2) return std::nullopt;
+  // Only the bits of a frame matter.
+  StreamInfo stream = *camera.stream;
+  stream.fps = 1;
+  stream.bits_per_second = std::max(
+      1LL, std::llround(8 * static_cast<double>(now.received_bytes - before.received_bytes) / received));
+  const Seconds calibrated(decoded * model.software_seconds(stream));
+  if (calibrated <= Seconds::zero()) return std::nullopt;
+  return SoftwareUse{now.software_time - before.software_time, calibrated};
 }
 
 }  // namespace ocelli

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "pipeline/engine/status.h"
 #include "pipeline/resources/cost_model.h"
+#include "pipeline/resources/device_capacity.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -14,16 +17,33 @@ struct RunningCamera {
   AnalysisSettings analysis;
   DecoderChoice decoder = DecoderChoice::automatic;
   Seconds history{};
+  // What it has room for, which may be more than it sends now. Without these, its status stands for them.
+  std::optional<StreamInfo> booked;
+  DecodeRoute booked_route = DecodeRoute::none;
+  double software_excess = 1;  // as in Workload
 };
 
-// What a cost model says of a device's cameras. One that has never streamed counts for nothing.
+// Of all that are not parked: a camera that is offline keeps its share, and one of unknown stream has none.
+std::vector<Booking> bookings_of(const CostModel& model, std::span<const RunningCamera> cameras);
+
+// What a cost model without scales says of the cameras that deliver frames now, at their present rates.
 struct PredictedLoad {
-  Amounts committed;           // by all that are not parked: a camera that is offline keeps its share
-  Amounts streaming;           // by those that deliver frames now
+  Amounts streaming;           // without decoding in software
+  double software_cores = 0;   // for that
   double simulator_cores = 0;  // the part of `streaming` that another process takes
+  double unmetered = 0;        // as in Observation
 };
 
-// `sharing` is whether the device's streams may share decoders.
-PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras, bool sharing);
+PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras);
+
+// The time that a camera took to decode in software, and what calibration says of the same frames.
+struct SoftwareUse {
+  Seconds measured{};
+  Seconds calibrated{};
+};
+
+// Since its counters were `before`. Empty unless most frames were decoded so, as keyframes alone cost more.
+std::optional<SoftwareUse> software_use(const CostModel& model, const FrameCounters& before,
+                                        const CameraStatus& camera);
 
 }  // namespace ocelli

@@ -18,7 +18,8 @@ HostLoad SharedHost::others(const void* device) const {
   for (const auto& [key, load] : loads_) {
     if (key == device) continue;
     sum.streaming_cameras += load.streaming_cameras;
-    sum.predicted.committed += host_part(load.predicted.committed);
+    sum.committed += host_part(load.committed);
+    sum.predicted.software_cores += load.predicted.software_cores;
     sum.predicted.streaming += host_part(load.predicted.streaming);
     sum.predicted.simulator_cores += load.predicted.simulator_cores;
     sum.probing = sum.probing || load.probing;

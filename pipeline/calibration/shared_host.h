@@ -10,7 +10,8 @@ namespace ocelli {
 // One device's cameras, as they load the host.
 struct HostLoad {
   int streaming_cameras = 0;
-  PredictedLoad predicted;  // as calibrated
+  PredictedLoad predicted;  // as calibrated, but for its `software_cores`
+  Amounts committed;        // as corrected
   bool probing = false;     // for the limit on decoders
 };
 

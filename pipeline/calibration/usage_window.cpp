@@ -1,17 +1,20 @@
 #include "pipeline/calibration/usage_window.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace ocelli {
 namespace {
 
-bool steady(const Amounts& before, const Amounts& now) {
+bool steady(const UsageSample& before, const UsageSample& now) {
   // Descriptors follow the number of cameras. CPU follows their kind, and also their rates, which wander.
-  const auto near = [&](Resource resource, double share) {
-    return std::abs(now[resource] - before[resource]) <= share * before[resource];
+  const auto near = [](double was, double is, double share) { return std::abs(is - was) <= share * was; };
+  const auto cores = [](const UsageSample& of) {
+    return of.predicted[Resource::host_cpu] + of.software_cores;
   };
-  return near(Resource::descriptors, 0.05) && near(Resource::host_cpu, 0.2);
+  return near(before.predicted[Resource::descriptors], now.predicted[Resource::descriptors], 0.05) &&
+         near(cores(before), cores(now), 0.2);
 }
 
 // Shed frames count as dropped. Damaged ones say nothing about load, and are left out.
@@ -41,7 +44,7 @@ struct FrameTally {
 std::optional<WindowUsage> UsageWindow::add(const UsageSample& sample,
                                             std::span<const RunningCamera> cameras) {
   std::optional<WindowUsage> usage;
-  if (start_ && steady(start_->predicted, sample.predicted)) {
+  if (start_ && steady(*start_, sample)) {
     if (sample.decoder_load) decoder_loads_.push_back(*sample.decoder_load);
     if (sample.time - start_->time < length) return std::nullopt;
     usage = usage_until(sample, *start_, cameras);
@@ -73,12 +76,21 @@ WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& 
 
   FrameTally all;
   FrameTally hardware;
+  SoftwareUse software;
   for (const auto& camera : cameras) {
     const auto before = frames_at_start_.find(camera.status.id);
     if (before == frames_at_start_.end()) continue;
     all.add(before->second, camera.status);
     if (in_hardware(camera.status.route)) hardware.add(before->second, camera.status);
+    // Another camera may have taken the id.
+    seen.software_cores +=
+        std::max(0.0, (camera.status.frames.software_time - before->second.software_time) / elapsed);
+    if (const auto use = software_use(model_, before->second, camera.status)) {
+      software.measured += use->measured;
+      software.calibrated += use->calibrated;
+    }
   }
+  if (software.measured > Seconds::zero()) seen.software_ratio = software.measured / software.calibrated;
   seen.analysed_share = all.share_without(all.dropped);
   seen.decoded_share = hardware.share_without(hardware.undecoded);
 

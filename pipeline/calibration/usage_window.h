@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "pipeline/calibration/host_usage.h"
@@ -20,6 +21,7 @@ struct UsageSample {
   EngineStatus engine;
   Amounts predicted;                   // for the streaming cameras
   std::optional<double> decoder_load;  // as DecoderFactory gives it
+  double software_cores = 0;           // predicted, as in PredictedLoad
 };
 
 // What the cameras used over a window. Its `idle` and `limit` are left to the caller.
@@ -33,17 +35,22 @@ class UsageWindow {
  public:
   static constexpr Seconds length{10};
 
-  explicit UsageWindow(int batch_frames) : batch_frames_(batch_frames) {}
+  // `model` is as calibrated.
+  explicit UsageWindow(int batch_frames, CostModel model = {})
+      : batch_frames_(batch_frames), model_(std::move(model)) {}
 
   // Returns the window that this sample completes, if any. A change of load starts the window afresh, as
   // cameras cost more while they connect.
   std::optional<WindowUsage> add(const UsageSample& sample, std::span<const RunningCamera> cameras);
+  // The next sample starts a window afresh.
+  void restart() { start_.reset(); }
 
  private:
   WindowUsage usage_until(const UsageSample& end, const UsageSample& start,
                           std::span<const RunningCamera> cameras) const;
 
   int batch_frames_;
+  CostModel model_;
   std::optional<UsageSample> start_;
   std::map<std::string, FrameCounters> frames_at_start_;
   std::vector<double> decoder_loads_;  // since the start

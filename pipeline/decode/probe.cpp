@@ -33,6 +33,7 @@ class Observer final : public CaptureListener {
     } else if (probe_.watched >= opening_burst) {
       counted_from_ = unit.arrival;
     }
+    probe_.b_frames |= unit.b_frame;
     if (!unit.keyframe) return;
     if (keyframe_ && unit.time > keyframe_->time) probe_.keyframe_interval = unit.time - keyframe_->time;
     probe_.format = *unit.format;

@@ -16,6 +16,7 @@ struct Probe {
   double fps = 0;
   double bits_per_second = 0;
   std::optional<Seconds> keyframe_interval;  // empty unless there were two
+  bool b_frames = false;
   int damaged_units = 0;
   std::optional<Image> picture;
 };

@@ -20,6 +20,7 @@ constexpr double max_fps = 240;
 constexpr double min_bit_rate = 1e4;
 constexpr double max_bit_rate = 1e9;
 constexpr int max_reference_frames = 16;
+constexpr int max_bit_depth = 16;
 
 // Cuts `text` at the first `separator`, and returns what followed it.
 std::optional<std::string_view> cut(std::string_view& text, char separator) {
@@ -47,6 +48,16 @@ std::optional<std::int64_t> bit_rate_of(std::string_view text) {
   return value ? std::optional<std::int64_t>(std::llround(*value * unit)) : std::nullopt;
 }
 
+// Returns whether the word is one of those that stand alone.
+bool take_flag(std::string_view word, StreamInfo& profile) {
+  const bool chroma = word == "420" || word == "422" || word == "444";
+  if (chroma)
+    profile.chroma = word == "420" ? Chroma::yuv420 : word == "422" ? Chroma::yuv422 : Chroma::yuv444;
+  profile.b_frames |= word == "bframes";
+  profile.interlaced |= word == "interlaced";
+  return chroma || word == "bframes" || word == "interlaced";
+}
+
 }  // namespace
 
 StreamInfo parse_profile(std::string_view text) {
@@ -58,13 +69,7 @@ StreamInfo parse_profile(std::string_view text) {
   const std::string lower = absl::AsciiStrToLower(std::string(text));
 
   std::string_view width = lower;
-  std::optional<std::string_view> references;
-  if (const std::size_t at = width.rfind(":ref"); at != std::string_view::npos) {
-    references = width.substr(at + 4);
-    width = width.substr(0, at);
-  }
-  auto codec = cut(width, ':');
-  const auto bits = codec ? cut(*codec, ':') : std::nullopt;
+  auto words = cut(width, ':');
   const auto fps = cut(width, '@');
   const std::string_view height = cut(width, 'x').value_or("");
 
@@ -77,11 +82,26 @@ StreamInfo parse_profile(std::string_view text) {
     profile.fps = need(number(*fps, min_fps, max_fps),
                        fmt::format("the frame rate must be from {} to {}", min_fps, max_fps));
   }
-  if (codec) profile.codec = need(codec_named(*codec), "the codec must be " + codec_choices());
-  if (bits) profile.bits_per_second = need(bit_rate_of(*bits), "the bit rate must be from 10k to 1000M");
-  if (references) {
-    profile.reference_frames =
-        need(number(*references, 1, max_reference_frames), "the reference frames must be from ref1 to ref16");
+  for (bool first = true; words; first = false) {
+    std::string_view word = *words;
+    words = cut(word, ':');
+    if (word.starts_with("ref")) {
+      profile.reference_frames = need(number(word.substr(3), 1, max_reference_frames),
+                                      "the reference frames must be from ref1 to ref16");
+    } else if (word.ends_with("bit")) {
+      profile.bit_depth = need(number(word.substr(0, word.size() - 3), 8, max_bit_depth),
+                               "the depth must be from 8bit to 16bit");
+    } else if (take_flag(word, profile)) {
+      continue;
+    } else if (first) {
+      profile.codec = need(codec_named(word), "the codec must be " + codec_choices());
+    } else {
+      const bool is_rate = word.empty() || !absl::ascii_isalpha(word.front());
+      profile.bits_per_second =
+          need(profile.bits_per_second == 0 ? bit_rate_of(word) : std::nullopt,
+               is_rate ? "the bit rate must be from 10k to 1000M, and be given once"
+                       : "after the codec come a bit rate, refN, bframes, 10bit, 422, 444 or interlaced");
+    }
   }
   return profile;
 }
@@ -92,6 +112,10 @@ std::string to_string(const StreamInfo& profile) {
   const auto bits = static_cast<double>(profile.bits_per_second);
   if (bits > 0) text += bits >= 1e6 ? fmt::format(":{}M", bits / 1e6) : fmt::format(":{}k", bits / 1e3);
   if (profile.reference_frames > 0) text += fmt::format(":ref{}", profile.reference_frames);
+  if (profile.b_frames) text += ":bframes";
+  if (profile.bit_depth > 8) text += fmt::format(":{}bit", profile.bit_depth);
+  if (profile.chroma != Chroma::yuv420) text += profile.chroma == Chroma::yuv422 ? ":422" : ":444";
+  if (profile.interlaced) text += ":interlaced";
   return text;
 }
 

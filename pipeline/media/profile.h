@@ -9,9 +9,9 @@
 
 namespace ocelli {
 
-// A profile is a stream written as 1920x1080@25:h264, or with its bit rate and reference frames as
-// 1920x1080@25:h264:4M:ref1. The rate and the codec may be left out, and are then 25 and h264. Throws
-// invalid_argument, naming the fault.
+// A profile is a stream written as 1920x1080@25:h264. The rate and the codec may be left out, and are then 25
+// and h264. After the codec come, in any order, a bit rate such as 4M, reference frames such as ref3, a depth
+// such as 10bit, and the words bframes, 422, 444 and interlaced. Throws invalid_argument, naming the fault.
 StreamInfo parse_profile(std::string_view text);
 std::string to_string(const StreamInfo& profile);
 

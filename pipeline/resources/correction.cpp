@@ -10,6 +10,8 @@ namespace {
 constexpr double max_scale = 4;
 // A share of frames, loose enough that one hiccup in a window is not taken for a limit.
 constexpr double keeping_up = 0.98;
+// A scale of the decoders' throughput below this is no noise.
+constexpr double spoilt = 0.8;
 
 // 0 up to `low`, 1 from `high`.
 double ramp(double value, double low, double high) {
@@ -25,15 +27,30 @@ void rescale(Correction& correction, Resource resource, double ratio, double tru
 // What a few light cameras use beyond their prediction is mostly the service's own, such as its timers and
 // its pools, and would not grow with more of them. So it counts as fixed until they are many or heavy.
 void correct_host(Correction& correction, const Observation& seen, Resource resource, double predicted) {
-  const double measured = seen.measured[resource] - seen.idle[resource];
+  const double apart = resource == Resource::host_cpu ? seen.software_cores : 0;
+  const double measured = seen.measured[resource] - seen.idle[resource] - apart;
   if (predicted > 0) {
-    const double load = std::max(predicted, measured) / seen.limit[resource];
+    const double load = (std::max(predicted, measured) + apart) / seen.limit[resource];
     // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
     const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
     rescale(correction, resource, std::max(measured / predicted, starved ? 1.0 : 0.0),
             std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
   }
-  correction.fixed[resource] = seen.measured[resource] - correction.scale[resource] * predicted;
+  correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
+}
+
+// Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
+// host than it will be on a full one, and a lower time counts only as the host fills.
+void correct_software(Correction& correction, const Observation& seen) {
+  if (!seen.software_ratio) return;
+  const double ratio = std::clamp(*seen.software_ratio, 1 / max_scale, max_scale);
+  const double limit = seen.limit[Resource::host_cpu];
+  const double trust = ratio > 1 ? ramp(seen.software_cores / limit, 0.02, 0.2)
+                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.4, 0.7);
+  correction.software_scale = std::lerp(1.0, ratio, trust);
+  // What is not charged to the cameras is in use all the same.
+  correction.fixed[Resource::host_cpu] +=
+      seen.software_cores * std::max(0.0, 1 - correction.software_scale / ratio);
 }
 
 // Under light load batches are small and a frame costs far more than it will near the limit. Such a time is
@@ -49,7 +66,7 @@ void correct_gpu_time(Correction& correction, const Observation& seen) {
 
 // What the decoders deliver is a lower bound on their limit, and is the limit itself when frames queue up
 // before them while the host has time to feed them. Their meter shows sooner that they are busier than
-// predicted. It never lowers a cost, as it leaves out the driver's part, which may be the limit.
+// predicted.
 void correct_decoding(Correction& correction, const Observation& seen) {
   constexpr double meter_noise = 0.03;
   const double metered = seen.measured[Resource::decoder_throughput];
@@ -58,6 +75,7 @@ void correct_decoding(Correction& correction, const Observation& seen) {
   const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
   if (saturated || delivered > 1) {
     rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
+    correction.saturated_scale = saturated ? correction.scale[Resource::decoder_throughput] : 0;
   } else if (metered > delivered + meter_noise) {
     // The meter does not say whose the excess is. Beside a few cameras it must be another process's.
     if (delivered > 0) {
@@ -68,6 +86,31 @@ void correct_decoding(Correction& correction, const Observation& seen) {
     correction.basis[Resource::decoder_throughput] = Basis::measured;
   } else if (delivered >= 0.9) {
     correction.basis[Resource::decoder_throughput] = Basis::measured;
+  }
+}
+
+// Once cameras have made way, the decoders keep up, and the limit that they showed must not be forgotten at
+// once. The meter leaves out the driver's part, which may be the limit, so it gives only a bound on the cost:
+// that ends the memory, and lowers the cost where the calibration is far above it.
+void bound_decoding(Correction& correction, const Observation& seen, double remembered) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  constexpr double fading = 0.99;  // in each window
+  constexpr double margin = 1.1;
+  if (correction.saturated_scale > 0) return;
+  const bool metered =
+      seen.measured[decoders] > 0 && seen.predicted[decoders] >= 0.1 && seen.decoded_share >= keeping_up;
+  const double most =
+      metered ? margin * (seen.measured[decoders] + seen.unmetered) / seen.predicted[decoders] : max_scale;
+  if (remembered > 0 && seen.predicted[decoders] * remembered <= 1 + 1e-9) {
+    correction.saturated_scale =
+        std::min({remembered, std::lerp(1.0, remembered, fading), std::max(most, 1.0)});
+    if (correction.saturated_scale > correction.scale[decoders] || correction.saturated_scale < 1) {
+      correction.fixed[decoders] =
+          std::max(0.0, seen.measured[decoders] - correction.saturated_scale * seen.predicted[decoders]);
+      rescale(correction, decoders, correction.saturated_scale, 1);
+    }
+  } else if (most < std::min(spoilt, correction.scale[decoders])) {
+    rescale(correction, decoders, most, 1);
   }
 }
 
@@ -82,20 +125,26 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 
 }  // namespace
 
-Correction correction_from(const Observation& seen) {
-  Correction correction;
+Correction correction_from(const Observation& seen, const Correction& before) {
+  Correction correction{.software_scale = before.software_scale};
   correct_host(correction, seen, Resource::host_cpu,
                seen.predicted[Resource::host_cpu] * seen.analysed_share);
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
+  correct_software(correction, seen);
   correct_gpu_time(correction, seen);
   correct_decoding(correction, seen);
+  bound_decoding(correction, seen, before.saturated_scale);
   if (seen.exhausted) leave_no_room(correction, seen, *seen.exhausted);
   // The sizes of models and decoders are known well, so the rest is the service's or another process's.
   correction.fixed[Resource::gpu_memory] =
       seen.measured[Resource::gpu_memory] - seen.predicted[Resource::gpu_memory];
   if (seen.cameras > 0) correction.basis[Resource::gpu_memory] = Basis::measured;
   return correction;
+}
+
+bool calibration_was_spoilt(const Correction& correction) {
+  return correction.scale[Resource::decoder_throughput] < spoilt;
 }
 
 double cores_within_reach(const Observation& seen, double allowed, double idle) {

@@ -15,10 +15,6 @@ namespace ocelli {
 namespace {
 
 constexpr double nv12_bytes_per_pixel = 1.5;
-// Calibration keeps one software decoder running on each core. Live streams take turns on a core and cost up
-// to a third more, and they slow the other threads as they fill the host. On the CPU device that difference
-// is measured, as part of the engine's cost.
-constexpr double live_software_decoding = 1.4;
 
 // On an idle device. Hardware that could not be calibrated is not counted on.
 bool takes_hardware(const CostModel& model, const StreamInfo& stream, DecoderChoice choice) {
@@ -42,16 +38,30 @@ double analysed_fps(const Workload& workload) {
                                    : workload.stream.fps;
 }
 
-// Each of these three adds what so many frames take. Only the last is the same on every route.
-void add_decoding(Amounts& amounts, double frames, const Calibration& calibration, const StreamInfo& stream,
-                  DecodeRoute route) {
-  const DecodingCosts& decoding = decoding_costs(calibration, stream.codec, route);
-  const double live = calibration.gpu && !in_hardware(route) ? live_software_decoding : 1;
-  amounts[Resource::host_cpu] += frames * live * decoding.cpu_seconds.at(stream.size);
-  if (in_hardware(route))
-    amounts[Resource::decoder_throughput] += frames * decoding.engine_seconds.at(stream.size);
+// A stream that does not say has as many reference frames as the plain sample.
+StreamInfo with_references(StreamInfo stream, const DecodingCosts& costs) {
+  if (stream.reference_frames == 0) stream.reference_frames = costs.sample_references;
+  return stream;
 }
 
+bool may_share(const CostModel& model, const StreamInfo& stream) {
+  const DecodingCosts& costs = decoding_costs(model.calibration, stream.codec, DecodeRoute::shared);
+  const SharedKinds& checked = model.sharing.at(cost_index(stream.codec));
+  return (costs.plain(stream) ? checked.plain : checked.others) &&
+         streams_per_shared_decoder(with_references(stream, costs)) > 1;
+}
+
+// Of one frame, and scaled.
+Amounts decoding_cost(const CostModel& model, const DecodingCosts& costs, const StreamInfo& stream,
+                      DecodeRoute route) {
+  Amounts amounts;
+  amounts[Resource::host_cpu] = costs.cpu_seconds_of(stream);
+  if (!in_hardware(route)) return amounts * model.software_scale;
+  amounts[Resource::decoder_throughput] = costs.engine_seconds_of(stream);
+  return amounts * model.scale;
+}
+
+// Each of these two adds what so many frames take. Only the second is the same on every route.
 void add_upload(Amounts& amounts, double frames, const Calibration& calibration, Size size,
                 DecodeRoute route) {
   if (in_hardware(route)) return;
@@ -88,23 +98,26 @@ Amounts common_cost(const CostModel& model, const Workload& workload) {
 // Adds the route's frames and its open decoder to the common cost, and scales the sum.
 Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute route, Amounts amounts) {
   const StreamInfo& stream = workload.stream;
-  add_decoding(amounts, stream.fps, model.calibration, stream, route);
   add_upload(amounts, analysed_fps(workload), model.calibration, stream.size, route);
 
   const DecodingCosts& decoding = decoding_costs(model.calibration, stream.codec, route);
-  const int streams = route == DecodeRoute::shared ? streams_per_shared_decoder(stream) : 1;
+  const StreamInfo declared = with_references(stream, decoding);
+  const int streams = route == DecodeRoute::shared ? streams_per_shared_decoder(declared) : 1;
   const double part = 1.0 / streams;
   amounts[Resource::host_memory] += part * decoding.host_bytes.at(stream.size);
   if (in_hardware(route)) {
     amounts[Resource::decoder_sessions] += part;
     amounts[Resource::gpu_memory] += part * decoding.device_bytes.at(stream.size);
   }
-  if (streams > 1) {
-    // A shared decoder has more surfaces than the one that was measured.
-    amounts[Resource::gpu_memory] +=
-        stream.surfaces() * nv12_bytes_per_pixel * static_cast<double>(stream.size.pixels());
-  }
-  return amounts * model.scale;
+  // Beyond those of the decoder that was measured.
+  const int surfaces =
+      streams > 1 ? declared.surfaces() : std::max(0, declared.reference_frames - decoding.sample_references);
+  amounts[in_hardware(route) ? Resource::gpu_memory : Resource::host_memory] +=
+      surfaces * nv12_bytes_per_pixel * static_cast<double>(stream.size.pixels());
+  amounts = amounts * model.scale;
+  amounts += decoding_cost(model, decoding, stream, route) *
+             (stream.fps * (in_hardware(route) ? 1 : workload.software_excess));
+  return amounts;
 }
 
 }  // namespace
@@ -131,17 +144,17 @@ CostModel CostModel::typical(DeviceKind kind) {
 FrameCost CostModel::frame_cost(const StreamInfo& stream, const AnalysisSettings& settings,
                                 DecodeRoute route) const {
   if (route == DecodeRoute::none) route = preferred_route(*this, stream, DecoderChoice::automatic);
-  FrameCost frame;
   // A camera can run on a route that calibration missed. At no cost, it would never be shed.
-  const bool measured =
-      costs_of(in_hardware(route) ? calibration.hardware : calibration.software, stream.codec).has_value();
-  add_decoding(
-      frame.decoded, 1,
-      measured ? calibration : typical(calibration.gpu ? DeviceKind::cuda : DeviceKind::cpu).calibration,
-      stream, route);
-  add_upload(frame.analysed, 1, calibration, stream.size, route);
-  add_analysis(frame.analysed, 1, calibration, stream.size, settings);
-  return {frame.decoded * scale, frame.analysed * scale};
+  const auto& measured =
+      costs_of(in_hardware(route) ? calibration.hardware : calibration.software, stream.codec);
+  const DecodingCosts decoding =
+      measured ? *measured
+               : decoding_costs(typical(calibration.gpu ? DeviceKind::cuda : DeviceKind::cpu).calibration,
+                                stream.codec, route);
+  Amounts analysed;
+  add_upload(analysed, 1, calibration, stream.size, route);
+  add_analysis(analysed, 1, calibration, stream.size, settings);
+  return {decoding_cost(*this, decoding, stream, route), analysed * scale};
 }
 
 Amounts CostModel::cost(const Workload& workload, DecodeRoute route) const {
@@ -159,17 +172,23 @@ std::optional<CameraCost> CostModel::costs(const Workload& workload) const {
     return open ? std::optional(cost_on(*this, workload, route, common)) : std::nullopt;
   };
   return CameraCost{on(DecodeRoute::hardware, hardware),
-                    on(DecodeRoute::shared, hardware && streams_per_shared_decoder(workload.stream) > 1),
+                    on(DecodeRoute::shared, hardware && may_share(*this, workload.stream)),
                     on(DecodeRoute::software, software)};
 }
 
 CameraCost CostModel::require_costs(const Workload& workload) const {
   if (const auto routes = costs(workload)) return *routes;
   const StreamInfo& stream = workload.stream;
+  const bool plain_samples = stream.chroma == Chroma::yuv420 && stream.bit_depth <= 8;
   throw Error(ErrorCode::unsupported,
-              fmt::format("{} has no {} decoder for {} at {}x{}", device,
+              fmt::format("{} has no {} decoder for {} at {}x{}{}", device,
                           workload.decoder == DecoderChoice::hardware ? "hardware" : "software",
-                          to_string(stream.codec), stream.size.width, stream.size.height));
+                          to_string(stream.codec), stream.size.width, stream.size.height,
+                          plain_samples ? "" : " with this depth and chroma format"));
+}
+
+double CostModel::software_seconds(const StreamInfo& stream) const {
+  return decoding_costs(calibration, stream.codec, DecodeRoute::software).cpu_seconds_of(stream);
 }
 
 double CostModel::simulator_cores(const StreamInfo& stream) const {

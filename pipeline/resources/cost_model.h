@@ -17,6 +17,14 @@ struct FrameCost {
   Amounts analysed;
 };
 
+// The streams of one codec for which a shared decoder was seen to give exactly a private one's pictures.
+struct SharedKinds {
+  bool plain = false;  // as DecodingCosts::plain() says
+  bool others = false;
+
+  bool operator==(const SharedKinds&) const = default;
+};
+
 // Says what cameras cost on one device, from numbers alone, so also for a device that is not here.
 struct CostModel {
   std::string device;  // its name, for errors
@@ -24,6 +32,8 @@ struct CostModel {
   DecoderCaps caps;
   Amounts scale = Amounts::all(1);  // of every cost, from what real cameras were seen to take
   bool simulated = false;           // a simulator on the same host sends the cameras, and takes CPU too
+  double software_scale = 1;        // of decoding in software, in place of the scale of host_cpu
+  std::array<SharedKinds, calibrated_codecs.size()> sharing{};
 
   // For a device that nobody has calibrated: its frames' costs are roughly in the right proportions.
   static CostModel typical(DeviceKind kind);
@@ -38,6 +48,8 @@ struct CostModel {
   // Throws `unsupported` instead.
   CameraCost require_costs(const Workload& workload) const;
 
+  // Of a core, for one frame in software, before scaling.
+  double software_seconds(const StreamInfo& stream) const;
   // The part of a camera's host_cpu that the simulator takes, before scaling.
   double simulator_cores(const StreamInfo& stream) const;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "pipeline/media/profile.h"
 #include "vision/filter_kernel.h"
 #include "vision/model.h"
 
@@ -34,7 +35,34 @@ double morphology_share(const MorphologySettings& morphology) {
                            (2 * MorphologySettings::max_radius - radii({})));
 }
 
+// Beside 4:2:0.
+double samples_per_pixel(Chroma chroma) {
+  return chroma == Chroma::yuv420 ? 1 : chroma == Chroma::yuv422 ? 4.0 / 3 : 2;
+}
+
+// `most_saved` is the share of `plain` that fewer bits can take off.
+double frame_seconds(const DecodingCosts& costs, double plain, const Surcharge& extra, double most_saved,
+                     const StreamInfo& stream) {
+  // Further references alone cost the fetching of their pixels, but no second prediction.
+  const double reordering = stream.b_frames ? 1 : costs.plain(stream) ? 0 : 0.5;
+  const double shape = (1 + reordering * extra.reordered) * (stream.bit_depth > 8 ? 1 + extra.deep : 1) *
+                       samples_per_pixel(stream.chroma);
+  const double bits =
+      stream.fps > 0 ? static_cast<double>(bit_rate(stream)) / stream.fps - costs.sample_bits.at(stream.size)
+                     : 0;
+  return plain * shape + std::max(bits * extra.per_bit, -most_saved * plain);
+}
+
 }  // namespace
+
+// The hardware reads bits and builds pixels side by side, so with few bits the pixels set its pace.
+double DecodingCosts::engine_seconds_of(const StreamInfo& stream) const {
+  return frame_seconds(*this, engine_seconds.at(stream.size), engine_extra, 0, stream);
+}
+
+double DecodingCosts::cpu_seconds_of(const StreamInfo& stream) const {
+  return frame_seconds(*this, cpu_seconds.at(stream.size), cpu_extra, 0.5, stream);
+}
 
 LinearCost LinearCost::through(Size small, double small_cost, Size large, double large_cost) {
   const auto large_pixels = static_cast<double>(large.pixels());

@@ -20,13 +20,33 @@ struct LinearCost {
   bool operator==(const LinearCost&) const = default;
 };
 
+// What a frame takes beyond one of the plain sample, which is like a typical camera's.
+struct Surcharge {
+  double per_bit = 0;    // seconds
+  double reordered = 0;  // a share, for B-frames with several references
+  double deep = 0;       // a share, for samples of over 8 bits
+
+  bool operator==(const Surcharge&) const = default;
+};
+
 // Of one codec on one route.
 struct DecodingCosts {
   LinearCost engine_seconds;  // a frame, of all the hardware decoders working together
   LinearCost cpu_seconds;     // a frame
   LinearCost device_bytes;    // a decoder
   LinearCost host_bytes;      // a decoder
+  Surcharge engine_extra;
+  Surcharge cpu_extra;
+  LinearCost sample_bits;     // a frame of the plain sample
+  int sample_references = 1;  // that it declares, which is more than it uses in H.265
 
+  // Of one frame.
+  double engine_seconds_of(const StreamInfo& stream) const;
+  double cpu_seconds_of(const StreamInfo& stream) const;
+  // Whether it has no B-frames, and no more references than the plain sample.
+  bool plain(const StreamInfo& stream) const {
+    return !stream.b_frames && stream.reference_frames <= sample_references;
+  }
   bool operator==(const DecodingCosts&) const = default;
 };
 
@@ -85,6 +105,9 @@ struct LiveCosts {
   bool operator==(const LiveCosts&) const = default;
 };
 
+// What NVIDIA's driver allows on Hopper, for all processes together. It stands until the true limit is seen.
+inline constexpr int assumed_decoder_limit = 288;
+
 struct SessionLimit {
   int sessions = 0;
   bool exact = false;  // otherwise at least this many
@@ -109,6 +132,9 @@ struct Calibration {
     sides.fill(max_picture_side);
     return sides;
   }();
+  // Of a frame on one hardware decoder alone, at its slowest during the calibration. That is quick to measure
+  // again, and a much shorter time shows that another process was in the way.
+  double lone_decoder_seconds = 0;
 
   bool operator==(const Calibration&) const = default;
 };

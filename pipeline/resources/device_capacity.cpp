@@ -12,31 +12,35 @@ namespace {
 constexpr Resource sessions = Resource::decoder_sessions;
 constexpr Resource gpu_memory = Resource::gpu_memory;
 
-Amounts use_of(const Correction& correction, const Amounts& committed) {
-  Amounts used = committed * correction.scale;
-  used += correction.fixed;
+Amounts fixed_use(const Correction& correction) {
+  Amounts used = correction.fixed;
   for (double& amount : used.values) amount = std::max(0.0, amount);
   return used;
 }
 
+bool sessions_assumed(const DeviceCapacity& capacity) {
+  return capacity.sessions_at_least && capacity.limit[sessions] <= assumed_decoder_limit;
+}
+
 std::vector<std::string> notes_on_decoders(const DeviceCapacity& capacity, const CameraCost& cost) {
   const Room all = ResourcePool(capacity.limits().with_headroom(0)).room_for(cost);
-  const double limit = capacity.limit[sessions];
+  const double seen = capacity.limit[sessions];
   std::vector<std::string> notes;
-  if (capacity.sessions_at_least && all.taken[sessions] > limit) {
-    notes.push_back(
-        fmt::format("The driver's limit on hardware decoders is not known yet, and may be lower than the "
-                    "{:.0f} that these cameras would take.{}",
-                    all.taken[sessions], limit > 0 ? fmt::format(" It allows at least {:.0f}.", limit) : ""));
+  if (capacity.sessions_at_least && all.taken[sessions] > seen) {
+    const std::string assumption =
+        sessions_assumed(capacity) ? fmt::format(", and is assumed to be {}", assumed_decoder_limit) : "";
+    notes.push_back(fmt::format(
+        "The driver's limit on hardware decoders is not known yet{}. These cameras would take {:.0f}.{}",
+        assumption, all.taken[sessions], seen > 0 ? fmt::format(" It allows at least {:.0f}.", seen) : ""));
   }
   if (all.shared > 0) {
-    notes.push_back(fmt::format("From {} decoders on, {:.0f} such cameras share each further one.",
+    notes.push_back(fmt::format("From {} cameras on, {:.0f} such cameras share each decoder.",
                                 capacity.watermark, 1 / cost.shared.value()[sessions]));
   }
   if (all.spilled > 0) {
-    notes.push_back(fmt::format(
-        "The driver allows {} hardware decoders, so {} of these cameras would be decoded in software.", limit,
-        all.spilled));
+    notes.push_back(
+        fmt::format("The hardware decoders serve {} of these cameras, and {} would be decoded in software.",
+                    all.cameras - all.spilled, all.spilled));
   }
   return notes;
 }
@@ -44,28 +48,31 @@ std::vector<std::string> notes_on_decoders(const DeviceCapacity& capacity, const
 }  // namespace
 
 ResourceLimits DeviceCapacity::limits() const {
-  ResourceLimits limits{limit, use_of(correction, {}), headroom, watermark};
+  ResourceLimits limits{limit, fixed_use(correction), headroom, watermark};
   for (const Resource resource : all_resources) {
     const bool unknown = resource == sessions ? sessions_at_least : limit[resource] <= 0;
     if (unknown) limits.total[resource] = std::numeric_limits<double>::infinity();
   }
+  if (sessions_assumed(*this) && limit[Resource::decoder_throughput] > 0)
+    limits.total[sessions] = assumed_decoder_limit;
   // Headroom is a share of the memory that cameras can have. A tenth of the whole GPU would leave them none
   // beside a process that holds the other nine.
   limits.total[gpu_memory] -= std::exchange(limits.fixed[gpu_memory], 0);
   return limits;
 }
 
-CapacityReport DeviceCapacity::report(const Amounts& committed, CameraCost wanted) const {
-  wanted.for_each_route([&](Amounts& amounts) { amounts = amounts * correction.scale; });
-  const Amounts used = use_of(correction, committed);
+CapacityReport DeviceCapacity::report(std::span<const Booking> running, const CameraCost& wanted,
+                                      const Amounts& neighbours) const {
   const ResourceLimits idle = limits();
-  ResourceLimits busy = idle;
-  busy.fixed = used;
-  busy.fixed[gpu_memory] -= use_of(correction, {})[gpu_memory];  // limits() has taken it off the total
+  ResourcePool busy(idle);
+  busy.count_neighbour(neighbours);
+  for (const auto& [cost, route] : running)
+    busy.reserve(route == DecodeRoute::none ? busy.next(cost) : busy.on(cost, route));
   const auto fit = [&](double left_free) {
-    const Room more = ResourcePool(busy.with_headroom(left_free)).room_for(wanted);
-    return Fit{ResourcePool(idle.with_headroom(left_free)).room_for(wanted).cameras, more.cameras,
-               more.bottleneck};
+    ResourcePool pool = busy;
+    pool.set_limits(idle.with_headroom(left_free));
+    const Room more = pool.room_for(wanted);
+    return Fit{ResourcePool(pool.limits()).room_for(wanted).cameras, more.cameras, more.bottleneck};
   };
 
   const Reservation preferred = wanted.on(DecodeRoute::none);
@@ -75,11 +82,18 @@ CapacityReport DeviceCapacity::report(const Amounts& committed, CameraCost wante
                         .headroom = headroom,
                         .notes = notes_on_decoders(*this, wanted)};
   report.basis = correction.basis[report.at_limit.bottleneck];
-  const Amounts next = ResourcePool(busy).next(wanted).amounts;
+  Amounts used = fixed_use(correction);
+  used += busy.settled().reserved;
+  const Amounts next = busy.next(wanted).amounts;
   for (const Resource resource : all_resources) {
     if (limit[resource] <= 0 && preferred.amounts[resource] <= 0) continue;
-    report.resources.push_back({resource, used[resource], limit[resource], next[resource],
-                                correction.basis[resource], resource == sessions && sessions_at_least});
+    ResourceBudget budget{resource, used[resource], limit[resource], next[resource],
+                          correction.basis[resource]};
+    if (resource == sessions) {
+      budget.limit_is_lower_bound = sessions_at_least && !sessions_assumed(*this);
+      if (sessions_assumed(*this)) budget.limit = assumed_decoder_limit;
+    }
+    report.resources.push_back(budget);
   }
   return report;
 }

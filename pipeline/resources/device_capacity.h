@@ -1,23 +1,34 @@
 #pragma once
 
+#include <span>
+
 #include "pipeline/resources/correction.h"
+#include "pipeline/resources/costs.h"
 #include "pipeline/resources/report.h"
 #include "pipeline/resources/resource_pool.h"
 
 namespace ocelli {
 
+// A running camera's share.
+struct Booking {
+  CameraCost cost;
+  DecodeRoute route = DecodeRoute::none;  // `none` is the one that it would be given
+};
+
 // All that has been measured of a running device's resources at one moment.
 struct DeviceCapacity {
-  Amounts limit;                   // 0 for a resource that the device lacks
-  bool sessions_at_least = false;  // the limit on decoder sessions is only a lower bound
+  Amounts limit;  // 0 for a resource that the device lacks
+  // The limit on decoder sessions is only a lower bound. Below assumed_decoder_limit, that takes its place.
+  bool sessions_at_least = false;
   Correction correction;
   double headroom = 0;
   int watermark = 0;  // as in ResourceLimits
 
   ResourceLimits limits() const;
 
-  // `committed` is the sum of the running cameras' costs. It and `wanted` are as calibrated, not corrected.
-  CapacityReport report(const Amounts& committed, CameraCost wanted) const;
+  // Costs are as corrected. `neighbours` is what the host's other devices have reserved.
+  CapacityReport report(std::span<const Booking> running, const CameraCost& wanted,
+                        const Amounts& neighbours = {}) const;
 };
 
 // The share of every limit to leave free, where the operator asks for `wanted`.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "pipeline/media/profile.h"
 
 namespace ocelli {
@@ -9,8 +11,7 @@ namespace {
 
 constexpr int max_device_cameras = 1'000'000;  // ends the filling, whatever the costs
 
-// Hands out the cameras of a mix so that any stretch has the mix's proportions. The order matters, since the
-// first cameras of a device get private decoders.
+// Hands out the cameras of a mix so that any stretch has the mix's proportions.
 class MixFiller {
  public:
   MixFiller(const Machine& machine, std::span<const CameraGroup> mix, double headroom)
@@ -41,19 +42,15 @@ class MixFiller {
       const CameraCost& cost = costs_[group];
       if (!pool.fits(cost)) {
         fill.bottleneck = pool.room_for(cost).bottleneck;
-        // Where cameras spill, more sessions would help, but what stops the next one is on the host.
-        if (fill.software > 0 && fill.bottleneck == Resource::decoder_sessions && cost.may_spill()) {
-          fill.bottleneck = pool.room_for({.software = cost.software}).bottleneck;
-        }
         break;
       }
-      const Reservation next = pool.next(cost);
-      pool.reserve(next);
+      pool.reserve(pool.next(cost));
       ++placed_[group];
       ++fill.of_group[group];
-      if (next.route == DecodeRoute::software) ++fill.software;
-      if (next.route == DecodeRoute::shared) ++fill.shared;
     }
+    const SettledPool settled = pool.settled();
+    fill.software = settled.software;
+    fill.shared = static_cast<int>(std::lround(settled.shared));
     fill.times = static_cast<double>(fill.cameras) / total_;
     for (const Resource resource : all_resources) fill.used[resource] = pool.used(resource);
     return fill;
@@ -71,6 +68,18 @@ class MixFiller {
 
 MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, double headroom) {
   return MixFiller(machine, mix, headroom).fill(max_device_cameras);
+}
+
+std::vector<DecoderPlan> plan_decoders(const Machine& machine, const Workload& workload, int cameras) {
+  const CameraCost cost = machine.costs.require_costs(workload);
+  ResourcePool pool(machine.limits);
+  for (int i = 0; i < cameras; ++i) pool.reserve(pool.next(cost));
+  const int software = cost.may_spill() ? pool.settled().software : 0;
+  // A service knows of all its cameras before it opens a decoder for one.
+  const bool shared = cost.hardware && pool.settled().shared > 0;
+  std::vector<DecoderPlan> plans(cameras - software, {workload.decoder, shared});
+  plans.resize(cameras, {DecoderChoice::software});
+  return plans;
 }
 
 int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom) {

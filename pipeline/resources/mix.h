@@ -29,6 +29,9 @@ MixFill fill_device(const Machine& machine, std::span<const CameraGroup> mix, do
 // Each device has a host like the machine's. Throws resource_exhausted for a camera that fits no device.
 int devices_needed(const Machine& machine, std::span<const CameraGroup> mix, double headroom);
 
+// How a service that starts with so many like cameras and refuses none would decode each.
+std::vector<DecoderPlan> plan_decoders(const Machine& machine, const Workload& workload, int cameras);
+
 // One change, to every group that it applies to, and what the model says of it.
 struct Suggestion {
   std::string change;

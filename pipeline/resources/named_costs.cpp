@@ -9,11 +9,21 @@
 namespace ocelli {
 namespace {
 
+enum class Need { required, optional };
+
 // These walk a calibration for reading and for writing alike: field(name, value) gets every number.
+// One that is given as field(name, value, Need::optional) is missing from the reports of older programs.
 template <typename Field>
-void visit(const std::string& name, LinearCost& cost, Field& field) {
-  field(name + ".fixed", cost.fixed);
-  field(name + ".per_pixel", cost.per_pixel);
+void visit(const std::string& name, LinearCost& cost, Field& field, Need need = Need::required) {
+  field(name + ".fixed", cost.fixed, need);
+  field(name + ".per_pixel", cost.per_pixel, need);
+}
+
+template <typename Field>
+void visit(const std::string& name, Surcharge& extra, Field& field) {
+  field(name + ".per_bit", extra.per_bit, Need::optional);
+  field(name + ".reordered", extra.reordered, Need::optional);
+  field(name + ".deep", extra.deep, Need::optional);
 }
 
 template <typename Field>
@@ -28,6 +38,10 @@ void visit(const std::string& route, CodecCosts& codecs, Field& field) {
     visit(name + ".cpu_seconds", costs.cpu_seconds, field);
     visit(name + ".device_bytes", costs.device_bytes, field);
     visit(name + ".host_bytes", costs.host_bytes, field);
+    visit(name + ".engine_seconds", costs.engine_extra, field);
+    visit(name + ".cpu_seconds", costs.cpu_extra, field);
+    visit(name + ".sample_bits", costs.sample_bits, field, Need::optional);
+    field(name + ".sample_references", costs.sample_references, Need::optional);
   }
 }
 
@@ -51,6 +65,7 @@ void visit(Calibration& calibration, Field field) {
   }
   field("link.bytes_per_second", calibration.link.bytes_per_second);
   field("link.bytes_per_pixel", calibration.link.bytes_per_pixel);
+  field("lone_decoder_seconds", calibration.lone_decoder_seconds, Need::optional);
   field("session_limit.sessions", calibration.session_limit.sessions);
   field("session_limit.exact", calibration.session_limit.exact);
   LiveCosts& live = calibration.live;  // NOLINT(misc-const-correctness): reading sets it
@@ -70,26 +85,67 @@ void visit(Calibration& calibration, Field field) {
   }
 }
 
-}  // namespace
-
-NamedCosts named_costs(Calibration calibration) {
-  NamedCosts costs;
-  visit(calibration, [&](const std::string& name, auto value) { costs[name] = static_cast<double>(value); });
-  return costs;
+// What a cost model has beside its calibration, but for its scales of each resource.
+template <typename Field>
+void visit_beyond_calibration(CostModel& model, Field field) {
+  field("software_scale", model.software_scale, Need::optional);
+  for (std::size_t i = 0; i < calibrated_codecs.size(); ++i) {
+    const std::string name = fmt::format("sharing.{}", to_string(calibrated_codecs.at(i)));
+    field(name + ".plain", model.sharing.at(i).plain, Need::optional);
+    field(name + ".others", model.sharing.at(i).others, Need::optional);
+  }
 }
 
-Calibration calibration_from(const NamedCosts& costs) {
-  Calibration calibration;
-  visit(calibration, [&]<typename T>(const std::string& name, T& value) {
+auto writer(NamedCosts& costs) {
+  return [&costs](const std::string& name, auto value, Need = Need::required) {
+    costs[name] = static_cast<double>(value);
+  };
+}
+
+auto reader(const NamedCosts& costs) {
+  return [&costs]<typename T>(const std::string& name, T& value, Need need = Need::required) {
     const auto found = costs.find(name);
+    if (found == costs.end() && need == Need::optional) return;
     if (found == costs.end()) throw Error(ErrorCode::damaged, fmt::format("the cost {} is missing", name));
     const double most = std::is_integral_v<T> ? 1e9 : 1e18;
     if (std::isnan(found->second) || found->second < 0 || found->second > most) {
       throw Error(ErrorCode::damaged, fmt::format("the cost {} cannot be {}", name, found->second));
     }
     value = static_cast<T>(found->second);
-  });
+  };
+}
+
+}  // namespace
+
+NamedCosts named_costs(Calibration calibration) {
+  NamedCosts costs;
+  visit(calibration, writer(costs));
+  return costs;
+}
+
+Calibration calibration_from(const NamedCosts& costs) {
+  Calibration calibration;
+  visit(calibration, reader(costs));
   return calibration;
+}
+
+NamedCosts named_model(CostModel model) {
+  NamedCosts costs = named_costs(model.calibration);
+  visit_beyond_calibration(model, writer(costs));
+  return costs;
+}
+
+CostModel model_from(const NamedCosts& costs) {
+  const Calibration calibration = calibration_from(costs);
+  // A program that names neither of these shared only H.264. It calibrated one software decoder on each core,
+  // and beside a GPU live ones cost this much more.
+  constexpr double lone_to_live = 1.4;
+  CostModel model{.calibration = calibration,
+                  .caps = stored_caps(calibration),
+                  .software_scale = calibration.gpu ? lone_to_live : 1};
+  model.sharing.at(cost_index(Codec::h264)) = {true, true};
+  visit_beyond_calibration(model, reader(costs));
+  return model;
 }
 
 }  // namespace ocelli

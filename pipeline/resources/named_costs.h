@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "pipeline/resources/costs.h"
+#include "pipeline/resources/cost_model.h"
 
 namespace ocelli {
 
@@ -13,5 +13,9 @@ using NamedCosts = std::map<std::string, double>;
 NamedCosts named_costs(Calibration calibration);
 // Throws `damaged`, naming a cost that is missing, negative or not a number.
 Calibration calibration_from(const NamedCosts& costs);
+
+// The same with the scale of software decoding, and the kinds of stream that share decoders.
+NamedCosts named_model(CostModel model);
+CostModel model_from(const NamedCosts& costs);
 
 }  // namespace ocelli

@@ -47,16 +47,21 @@ struct Candidate {
 Candidate candidate_on(const ResourcePool& pool, const Amounts& returned, const PlacementOption& option,
                        const PlacementRequest& request) {
   const bool stays = request.running && request.held.value().device == option.device;
-  const Reservation reservation =
-      stays && request.open != DecodeRoute::none ? option.cost->on(request.open) : pool.next(*option.cost);
+  const CameraCost& cost = *option.cost;
+  const auto lack_on = [&](DecodeRoute route) {
+    return request.enforce ? pool.shortfall(cost, route, request.running ? returned : Amounts{})
+                           : std::nullopt;
+  };
+  Reservation reservation = pool.next(cost);
+  if (stays && request.keeps_route && request.held->reservation.route != DecodeRoute::none) {
+    const Reservation same = pool.on(cost, request.held->reservation.route);
+    if (!lack_on(same.route) || lack_on(reservation.route)) reservation = same;
+  }
   Candidate candidate{.placement = {option.device, reservation, request.known},
                       .moves = request.running && !stays,
                       .unknown = request.known ? 0 : pool.unknown_cameras(),
                       .load = pool.load_with(reservation)};
-  if (request.enforce) {
-    candidate.shortfall =
-        pool.shortfall(*option.cost, reservation.route, request.running ? returned : Amounts{});
-  }
+  candidate.shortfall = lack_on(reservation.route);
   if (candidate.shortfall) candidate.shortfall->device = option.device;
   return candidate;
 }

@@ -30,9 +30,8 @@ struct PlacementRequest {
   bool enforce = true;  // without it, everything fits
   // What it has in the pools now, which does not count against it.
   std::optional<Placement> held;
-  bool running = false;  // on `held`, so it stays there if it can, and may always keep what it has
-  // Of the decoder that it has open, which it keeps for as long as it stays on its device.
-  DecodeRoute open = DecodeRoute::none;
+  bool running = false;      // on `held`, so it stays there if it can, and may always keep what it has
+  bool keeps_route = false;  // where it stays, unless only another fits
 };
 
 struct PlacementResult {

@@ -13,6 +13,9 @@ struct Reservation {
   bool spilled = false;  // in software, though the hardware could decode it
   Amounts amounts;
   Amounts discount;  // as in CameraCost
+  // What it could give up of the hardware decoders while it runs. Only a ResourcePool fills these in.
+  std::optional<Amounts> to_software;  // the change in `amounts`
+  double spare_sessions = 0;           // by moving to a shared decoder
 };
 
 // What a camera would take on each route that is open to it. With none, its stream is not known yet, and it
@@ -24,7 +27,7 @@ struct CameraCost {
   // What a guess at its stream is let off. It counts in a pool's load, and not against its limits.
   Amounts discount;
 
-  // Whether it moves to software once the driver refuses further decoders.
+  // Whether it moves to software once the hardware decoders are used up.
   bool may_spill() const { return hardware && software; }
 
   // Each of these takes the preferred route for `none`, and for a route that is not open to the camera.

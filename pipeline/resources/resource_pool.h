@@ -2,6 +2,7 @@
 
 #include <compare>
 #include <optional>
+#include <vector>
 
 #include "pipeline/resources/reservation.h"
 
@@ -14,7 +15,7 @@ struct ResourceLimits {
   Amounts total;        // infinite where no limit is known, and for a resource that the device lacks
   Amounts fixed;        // in use with no camera running
   double headroom = 0;  // the share of every total that stays free
-  int watermark = 0;    // decoders in use from which streams share them; 0 while sharing is off
+  int watermark = 0;    // cameras in hardware from which streams may share decoders; 0 while sharing is off
 
   ResourceLimits with_headroom(double share) const { return {total, fixed, share, watermark}; }
   // What cameras may take together.
@@ -50,8 +51,23 @@ struct PoolLoad {
   auto operator<=>(const PoolLoad&) const = default;
 };
 
+// A pool once its cameras have given up what its decoders lack.
+struct SettledPool {
+  Amounts reserved;
+  double shared = 0;  // cameras on shared decoders
+  int software = 0;   // cameras in software
+};
+
+// How dear it is to move a camera to software: the cores that it takes for each share of the decoders'
+// throughput that it frees, in steps of 15%. It must have `to_software`.
+int spill_grade(const Reservation& reservation);
+
 // The limits of one device and its host, and the sum of what cameras have reserved of them. Every answer to
 // "does it fit?" comes from here.
+//
+// The hardware decoders may be booked past their limits, as far as cameras can make way: those with a decoder
+// of their own by sharing one, and those that are cheapest in software by moving there. The pool counts them
+// as moved. Whoever runs the cameras must then move them.
 class ResourcePool {
  public:
   // `shares_host` is for one of several devices in a process.
@@ -64,7 +80,10 @@ class ResourcePool {
 
   // With what the host's other devices have reserved of the host.
   const Amounts& reserved() const { return reserved_; }
-  double used(Resource resource) const { return limits_.fixed[resource] + reserved_[resource]; }
+  SettledPool settled() const;
+  double used(Resource resource) const { return limits_.fixed[resource] + settled().reserved[resource]; }
+  // With the headroom left free, and before any camera makes way. Negative where it is overdrawn.
+  double unbooked(Resource resource) const { return limits_.available(resource) - reserved_[resource]; }
   int cameras() const { return cameras_; }
   int unknown_cameras() const { return unknown_cameras_; }
 
@@ -74,8 +93,12 @@ class ResourcePool {
   // Takes in a change, up or down, in what another device of the host has reserved.
   void count_neighbour(const Amounts& change);
 
-  // On the route that the engine would give the next camera, whether or not that fits.
-  Reservation next(const CameraCost& cost) const { return cost.on(next_route_of(cost)); }
+  // As CameraCost::on(), with what the camera could give up later.
+  Reservation on(const CameraCost& cost, DecodeRoute route) const;
+  // Whether a camera in hardware would share its decoder.
+  DecodeRoute hardware_route(const CameraCost& cost) const;
+  // On the best route for the next camera, whether or not that fits.
+  Reservation next(const CameraCost& cost) const { return on(cost, next_route_of(cost)); }
   bool fits(const CameraCost& cost) const { return !shortfall(cost, next_route_of(cost)); }
   // Empty if the camera fits on this route. It may always take as much as `kept`. `device` is left at 0.
   std::optional<Shortfall> shortfall(const CameraCost& cost, DecodeRoute route,
@@ -86,9 +109,29 @@ class ResourcePool {
   PoolLoad load_with(const Reservation& more, int more_cameras = 1) const;
 
  private:
-  void count(const Reservation& reservation, bool known, int sign);
+  // The cameras in hardware that have one spill_grade().
+  struct Movable {
+    int grade = 0;
+    int cameras = 0;
+    int shared = 0;
+    Amounts to_software;
+  };
+  struct Spill {
+    Amounts change;
+    int cameras = 0;
+    double shared = 0;         // of them
+    std::optional<int> grade;  // of the dearest
+  };
+
+  void count(const Reservation& reservation, bool known, int cameras);
+  bool needs_sharing(const CameraCost& cost) const;
+  double private_decoders_left(const CameraCost& cost) const;
+  // Moves the cheapest cameras until `left` has no lack of throughput, or no room for another.
+  Spill spill(Amounts left) const;
+  // What is left for a camera that needs so much, once others have made way for it.
+  Amounts left_for(const Amounts& need, Spill* moved = nullptr) const;
   DecodeRoute next_route_of(const CameraCost& cost) const;
-  Amounts left_for(const CameraCost& cost) const;
+  DecodeRoute overflow_route(const CameraCost& cost, DecodeRoute hardware) const;
 
   ResourceLimits limits_;
   bool shares_host_;
@@ -97,6 +140,12 @@ class ResourcePool {
   double neighbours_cores_ = 0;  // of `reserved_`
   int cameras_ = 0;
   int unknown_cameras_ = 0;
+  int private_cameras_ = 0;
+  int shared_cameras_ = 0;
+  int software_cameras_ = 0;
+  int sparing_cameras_ = 0;  // of the private ones, those with spare sessions
+  double spare_sessions_ = 0;
+  std::vector<Movable> movable_;  // the cheapest first
 };
 
 }  // namespace ocelli

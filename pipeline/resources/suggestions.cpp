@@ -19,15 +19,25 @@ struct Change {
   void (*apply)(Workload&);  // leaves alone a workload that has it already
 };
 
-constexpr std::array<Change, 8> changes = {{
+constexpr std::array<Change, 9> changes = {{
     {"Use the cameras' 640x360 substream",
      [](Workload& camera) {
        if (camera.stream.size.pixels() > substream.pixels()) camera.stream.size = substream;
      }},
     {"Encode in H.265", [](Workload& camera) { camera.stream.codec = Codec::h265; }},
-    {"Encode in H.264, whose streams share decoders",
-     [](Workload& camera) { camera.stream.codec = Codec::h264; }},
-    {"Encode with one reference frame", [](Workload& camera) { camera.stream.reference_frames = 1; }},
+    {"Encode in H.264", [](Workload& camera) { camera.stream.codec = Codec::h264; }},
+    {"Encode with one reference frame and no B-frames",
+     [](Workload& camera) {
+       // An encoder of H.265 declares more than it uses, as a stream that does not say is taken to.
+       camera.stream.reference_frames =
+           std::min(camera.stream.reference_frames, camera.stream.codec == Codec::h265 ? 0 : 1);
+       camera.stream.b_frames = false;
+     }},
+    {"Encode with 8 bits and 4:2:0",
+     [](Workload& camera) {
+       camera.stream.bit_depth = 8;
+       camera.stream.chroma = Chroma::yuv420;
+     }},
     {"Have the cameras send 15 frames a second",
      [](Workload& camera) { camera.stream.fps = std::min(camera.stream.fps, 15.0); }},
     {"Analyse 5 frames a second (fps: 5)",

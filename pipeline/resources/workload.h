@@ -12,7 +12,8 @@ struct Workload {
   StreamInfo stream;
   AnalysisSettings analysis;
   DecoderChoice decoder = DecoderChoice::automatic;
-  Seconds history{};  // of its stream, kept for clips
+  Seconds history{};           // of its stream, kept for clips
+  double software_excess = 1;  // how many times dearer than others like it it was seen to be in software
 };
 
 }  // namespace ocelli

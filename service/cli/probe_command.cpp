@@ -4,6 +4,7 @@
 
 #include "ocelli/v1/probe.pb.h"
 #include "pipeline/decode/probe.h"
+#include "pipeline/media/profile.h"
 #include "pipeline/media/still_image.h"
 #include "service/cli/client.h"
 #include "service/cli/command.h"
@@ -42,8 +43,10 @@ Report to_report(const Probe& found) {
   report.set_watched_seconds(found.watched.count());
   report.set_damaged_frames(found.damaged_units);
   if (format.codec != Codec::other && found.fps > 0) {
-    report.set_profile(fmt::format("{}x{}@{}:{}", report.width(), report.height(),
-                                   std::max(1L, std::lround(found.fps)), report.codec()));
+    const std::int64_t bits = std::clamp(std::llround(found.bits_per_second / 1e4), 1LL, 100'000LL) * 10'000;
+    report.set_profile(to_string(StreamInfo{format.size, std::clamp(std::round(found.fps), 1.0, 240.0),
+                                            format.codec, bits, format.reference_frames, found.b_frames,
+                                            format.chroma, format.bit_depth, format.interlaced}));
   }
   return report;
 }

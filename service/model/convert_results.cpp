@@ -125,7 +125,6 @@ void fill(const DecoderUse& use, v1::HardwareDecoders& message) {
   message.set_streams(use.streams);
   message.set_shared_streams(use.shared_streams);
   message.set_limit(use.limit);
-  message.set_sharing_watermark(use.watermark);
 }
 
 void fill(const Fit& fit, v1::Capacity::Fit& message) {

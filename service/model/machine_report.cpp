@@ -81,8 +81,7 @@ v1::MachineReport to_report(const Machine& machine) {
     limit.set_fixed(machine.limits.fixed[resource]);
     limit.set_scale(machine.costs.scale[resource]);
   }
-  for (const auto& [name, cost] : named_costs(machine.costs.calibration))
-    (*report.mutable_costs())[name] = cost;
+  for (const auto& [name, cost] : named_model(machine.costs)) (*report.mutable_costs())[name] = cost;
   return report;
 }
 
@@ -91,10 +90,14 @@ Machine to_machine(const v1::MachineReport& report) {
   if (report.sharing_watermark() < 0) refuse("its sharing_watermark is negative");
   Machine machine;
   machine.device.name = printable(report.device_display_name());
-  const Calibration calibration = calibration_from({report.costs().begin(), report.costs().end()});
-  machine.costs = {machine.device.name, calibration, stored_caps(calibration)};
+  machine.costs = model_from({report.costs().begin(), report.costs().end()});
+  machine.costs.device = machine.device.name;
   machine.limits.watermark = report.sharing_watermark();
   for (const Resource resource : all_resources) read_limit(report, resource, machine);
+  // Without a scale of its own, decoding in software had that of the cores.
+  if (!report.costs().contains("software_scale"))
+    machine.costs.software_scale *= machine.costs.scale[Resource::host_cpu];
+  if (machine.costs.software_scale == 0) refuse("its software_scale cannot be 0");
   return machine;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "pipeline/resources/place.h"
@@ -24,8 +25,10 @@ struct PlacementState {
   bool known = true;         // false while its stream is unknown, and its costs therefore empty
   // One for each device: nothing where it cannot run, or is pinned elsewhere.
   std::vector<std::optional<CameraCost>> costs;
-  // Of the decoder that it has open, which it keeps for as long as it stays on its device.
-  DecodeRoute open = DecodeRoute::none;
+  bool keeps_route = false;  // it has a decoder, or is about to, which is replaced only for a reason
+  // While it is on probation, what it was taken to cost when it started. AdmissionControl sets it then, and
+  // whenever it is placed again with one. Its keeper ends the probation.
+  std::optional<CameraCost> admitted_at;
 
   // Only AdmissionControl changes these.
   std::optional<Placement> held;
@@ -41,8 +44,9 @@ struct Offer {
   std::optional<Shortfall> shortfall;  // on the device that comes closest; with a placement, it was forced
 };
 
-// The rules by which cameras get room in the devices' resource pools, or wait for it. It never takes a
-// running camera's place away. It keeps no camera, reads no clock and starts nothing. One thread at a time.
+// The rules by which cameras get room in the devices' resource pools, or wait for it. It takes a running
+// camera's place away only while that is on probation. It keeps no camera, reads no clock and starts nothing.
+// One thread at a time.
 class AdmissionControl {
  public:
   using Cameras = std::vector<PlacementState*>;
@@ -55,6 +59,8 @@ class AdmissionControl {
   bool draining(int device) const { return draining_.at(device); }
   // Of the device and of the whole host, with the room that is kept for waiting cameras.
   const Amounts& reserved(int device) const { return pools_.at(device).reserved(); }
+  // Whether cameras have taken any of a resource's headroom.
+  bool overdrawn(int device) const;
 
   // Where the camera would go. One that runs stays if it can, and may always keep what it has.
   Offer offer(const PlacementState& camera, Draining draining = Draining::avoided) const;
@@ -66,9 +72,19 @@ class AdmissionControl {
 
   // Takes in what a camera turns out to cost, whether or not that fits. It stays where it is.
   void reprice(PlacementState& camera);
-  // For a camera that was admitted in hardware, before the limit on decoders was known, and has been refused
-  // one: the other device that it must move to, or why it must wait. Empty for any other, and if it may stay.
-  std::optional<Offer> after_refusal(PlacementState& camera);
+  // For a running camera that is about to get its first decoder: it shares one if the cameras that have come
+  // since its admission make that necessary.
+  void choose_decoder(PlacementState& camera);
+  // For a camera that was admitted in hardware and has been refused a decoder: hardware on another device,
+  // software where it is, whatever else fits, or why it must wait.
+  Offer after_refusal(const PlacementState& camera) const;
+
+  // Takes every camera, and changes running ones' routes: as the pools have counted on where decoders are
+  // short, and back to hardware where there is room again.
+  void reroute(const Cameras& cameras);
+  // Where cameras on probation have turned out so much dearer that a resource's headroom is at risk, admits
+  // them again, the least important first. Each that is returned has been assigned its offer.
+  std::vector<std::pair<PlacementState*, Offer>> readmit_outgrown(Cameras cameras);
 
   // These two take every camera, go by priority, and return those that have a new place to run.
   // Keeps room for waiting cameras, and lets those run for which it has lasted.
@@ -78,6 +94,11 @@ class AdmissionControl {
 
  private:
   void hold(PlacementState& camera, const std::optional<Placement>& placement);
+  void set_route(PlacementState& camera, DecodeRoute route);
+  // These take the cameras that run on the device, the least important first.
+  void share_decoders(int device, const Cameras& cameras);
+  void spill(int device, Cameras cameras);
+  void unspill(int device, const Cameras& cameras);
 
   AdmissionOptions options_;
   std::vector<ResourcePool> pools_;

@@ -28,7 +28,13 @@ void inspect_file(PreparedCamera& camera) {
     const ClipReader clip(source_path(source.uri));
     const StreamFormat& format = clip.format();
     if (camera.stream.profile) return;
-    camera.stream.connect({.size = format.size, .fps = format.declared_fps, .codec = format.codec});
+    camera.stream.connect({.size = format.size,
+                           .fps = format.declared_fps,
+                           .codec = format.codec,
+                           .reference_frames = format.reference_frames,
+                           .chroma = format.chroma,
+                           .bit_depth = format.bit_depth,
+                           .interlaced = format.interlaced});
     camera.stream.seen = false;
   } catch (const Error& error) {
     throw Error(ErrorCode::invalid_argument, error.what());

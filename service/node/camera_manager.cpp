@@ -1,6 +1,7 @@
 #include "service/node/camera_manager.h"
 
 #include <fmt/core.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <exception>
@@ -16,7 +17,7 @@ namespace ocelli {
 CameraManager::CameraManager(DeviceContexts& devices, EngineOptions engine, const AdmissionOptions& admission)
     : devices_(devices), admission_(static_cast<int>(devices.size()), admission) {
   read_estimators();
-  engine.gate = [this](const StreamRequest& request) { return DecoderPlan{admit_stream(request)}; };
+  engine.gate = [this](const StreamRequest& request) { return admit_stream(request); };
   for (DeviceContext& device : devices_) device.start(engine);
 }
 
@@ -176,8 +177,8 @@ void CameraManager::undrain(int device) {
 }
 
 // What the engines ask before they open a decoder.
-DecoderChoice CameraManager::admit_stream(const StreamRequest& request) {
-  DecoderChoice choice = request.decoder;
+DecoderPlan CameraManager::admit_stream(const StreamRequest& request) {
+  DecoderPlan plan{request.decoder};
   on_loop([&] {
     if (stopped_ || !request.current()) return;
     Camera& camera = cameras_.at(request.camera);
@@ -186,38 +187,97 @@ DecoderChoice CameraManager::admit_stream(const StreamRequest& request) {
     const bool unexpected = camera.status.stream.connect(request.stream);
     lock.unlock();
     camera.unsaved |= camera.status.stream.learned() != learned;
+    if (unexpected) camera.decoding = {};
+    price(camera);
     if (unexpected) {
       ++camera.unexpected_streams;
-      camera.placement.open = DecodeRoute::none;
-      price(camera);
+      camera.placement.keeps_route = false;
+      camera.placement.admitted_at.emplace();
+      camera.probation_ends.reset();
+      camera.admitted_fps = 0;
+      const std::optional<int> device = camera.placement.device();
       settle(camera, admission_.offer(camera.placement));
+      if (camera.placement.device() != device) return;
+    } else {
+      admission_.reprice(camera.placement);
     }
-    if (camera.status.spilled) choice = DecoderChoice::software;
+    if (!camera.placement.running) return;
+    if (!std::exchange(camera.placement.keeps_route, true)) admission_.choose_decoder(camera.placement);
+    lock.lock();
+    show_route(camera);
+    camera.decoding.plan(camera.status.route);
+    // Where the hardware does not take the stream at all, the decoder says why.
+    if (camera.status.spilled || camera.decoding.hardware_closed()) plan.choice = DecoderChoice::software;
+    plan.shared = camera.status.route == DecodeRoute::shared;
   });
-  return choice;
+  return plan;
 }
 
 void CameraManager::review(Instant now) {
   on_loop([&] {
     read_estimators();
-    for (const DeviceContext& device : devices_) {
-      for (const CameraStatus& live : device.engine().cameras()) {
-        Camera& camera = cameras_.at(live.id);
-        std::unique_lock lock(mutex_);
-        camera.unsaved |= camera.status.stream.measure(live);
-        lock.unlock();
-        camera.placement.open = camera.status.parked ? DecodeRoute::none : live.route;
-        price(camera);
-        if (const auto offer = admission_.after_refusal(camera.placement)) {
-          settle(camera, *offer);
-        } else {
-          admission_.reprice(camera.placement);
-        }
-      }
+    std::vector<CameraStatus> statuses;
+    for (const DeviceContext& device : devices_)
+      std::ranges::move(device.engine().cameras(), std::back_inserter(statuses));
+    for (const CameraStatus& live : statuses) rebook(cameras_.at(live.id), live, now);
+    for (const auto& [placement, offer] : admission_.readmit_outgrown(placements())) {
+      Camera& camera = cameras_.at(placement->id);
+      spdlog::info("camera {} is admitted again, as {} costs more than was booked", placement->id,
+                   camera.status.stream.learned());
+      const std::lock_guard lock(mutex_);
+      placement->running ? run(camera) : park(camera, reason_of(offer));
     }
     follow(admission_.evacuate(placements()));
     follow(admission_.advance(placements(), now));
+    admission_.reroute(placements());
+    for (const CameraStatus& live : statuses) follow_booking(cameras_.at(live.id), live, now);
   });
+}
+
+// Takes in what the camera turns out to send, and to cost.
+void CameraManager::rebook(Camera& camera, const CameraStatus& live, Instant now) {
+  // Long enough for its own rates, and for several corrections of the device's costs.
+  constexpr std::chrono::seconds probation{60};
+  if (!camera.placement.admitted_at || !camera.placement.running) {
+    camera.probation_ends.reset();
+  } else if (live.route != DecodeRoute::none && !camera.probation_ends) {
+    camera.probation_ends = now + probation;
+  }
+  if (camera.probation_ends && now >= *camera.probation_ends) camera.placement.admitted_at.reset();
+
+  const CostModel& model = cost_models_.at(camera.status.device.value());
+  camera.decoding.measure_software(live, model);
+  const bool refused = camera.placement.running && camera.decoding.check_route(live, now);
+  std::unique_lock lock(mutex_);
+  camera.unsaved |= camera.status.stream.measure(live, now);
+  camera.status.software_excess = camera.decoding.software_excess(model);
+  lock.unlock();
+  price(camera);
+  if (refused) {
+    settle(camera, admission_.after_refusal(camera.placement));
+  } else {
+    admission_.reprice(camera.placement);
+  }
+}
+
+// Tells the camera's engine what it has room for.
+void CameraManager::follow_booking(Camera& camera, const CameraStatus& live, Instant now) {
+  const std::optional<int> device = camera.placement.device();
+  if (!device) return;
+  std::unique_lock lock(mutex_);
+  show_route(camera);
+  lock.unlock();
+  Engine& engine = devices_.at(*device).engine();
+  if (const auto& profile = camera.status.stream.profile) {
+    // One that has sped up where there is no room is the first to be shed.
+    if (camera.admitted_fps == 0 || profile->fps < camera.admitted_fps || !admission_.overdrawn(*device))
+      camera.admitted_fps = profile->fps;
+    engine.book(live.id, camera.admitted_fps);
+  }
+  const DecodeRoute planned = camera.decoding.planned();
+  if (planned == DecodeRoute::none || planned == camera.status.route) return;
+  camera.decoding.await_reroute(live, now);
+  engine.reroute(live.id);
 }
 
 std::vector<std::string> CameraManager::take_learned() {
@@ -247,14 +307,26 @@ CameraManager::Camera CameraManager::revised(const Spec& spec) const {
     const Camera& before = found->second;
     next.placement = before.placement;
     next.unexpected_streams = before.unexpected_streams;
+    next.decoding = before.decoding;
+    next.probation_ends = before.probation_ends;
+    next.admitted_fps = before.admitted_fps;
     next.status = before.status;
     KnownStream& stream = next.status.stream;
     const bool reconnects = spec->pipeline.source != before.spec->pipeline.source ||
                             spec->pipeline.decoder != before.spec->pipeline.decoder;
-    if (reconnects) next.placement.open = DecodeRoute::none;
+    if (reconnects) {
+      next.placement.keeps_route = false;
+      next.decoding = {};
+    }
     // No decoder will be opened for a stream that goes on, so a declaration could not be checked against it.
     const bool goes_on = !reconnects && stream.seen && !before.status.parked;
-    if (!goes_on && !same_stream(spec->stored.camera, before.spec->stored.camera)) stream = spec->stream;
+    if (!same_stream(spec->stored.camera, before.spec->stored.camera)) {
+      if (goes_on) {
+        stream.declare_like(spec->stream);
+      } else {
+        stream = spec->stream;
+      }
+    }
     // Until it has connected, a running camera is taken to send what it did, and so keeps its share.
     if (!stream.profile && !before.status.parked) stream.profile = before.status.stream.profile;
     next.unsaved = before.unsaved || stream.learned() != spec->stored.camera.learned_profile();
@@ -273,9 +345,14 @@ void CameraManager::price(Camera& camera) const {
   PlacementState& placement = camera.placement;
   placement.costs.assign(devices_.size(), std::nullopt);
   if (const auto& profile = camera.status.stream.profile) {
-    const Workload workload{*profile, spec.analysis, spec.decoder, spec.history};
-    for (const int device : camera.spec->devices)
-      placement.costs[device] = cost_models_[device].costs(workload);
+    for (const int device : camera.spec->devices) {
+      const bool present = device == camera.status.device;
+      const CostModel& model = cost_models_[device];
+      std::optional<CameraCost>& cost = placement.costs[device];
+      cost = model.costs({*profile, spec.analysis, spec.decoder, spec.history,
+                          present ? camera.decoding.software_excess(model) : 1});
+      if (cost && present) camera.decoding.close_routes(*cost);
+    }
   }
   placement.known = std::ranges::any_of(placement.costs, [](const auto& cost) { return cost.has_value(); });
   if (placement.known) return;
@@ -316,6 +393,13 @@ void CameraManager::follow(const AdmissionControl::Cameras& placed) {
   }
 }
 
+void CameraManager::show_route(Camera& camera) {
+  const Reservation reservation =
+      camera.placement.running ? camera.placement.held.value().reservation : Reservation{};
+  camera.status.route = reservation.route;
+  camera.status.spilled = reservation.spilled;
+}
+
 void CameraManager::run(Camera& camera) {
   const CameraSpec& spec = camera.spec->pipeline;
   const Placement& placement = camera.placement.held.value();
@@ -328,10 +412,11 @@ void CameraManager::run(Camera& camera) {
     if (status.device)
       devices_.at(*status.device).engine().remove(spec.id, "the camera moved to " + target.id());
     target.engine().add(spec);
+    camera.decoding = {};
   }
   status.device = placement.device;
   status.parked = false;
-  status.spilled = placement.reservation.spilled;
+  show_route(camera);
 }
 
 // It stays with an engine that could run it, which keeps its state and reports the changes.
@@ -349,7 +434,9 @@ void CameraManager::park(Camera& camera, const std::string& reason) {
     devices_.at(able.front()).engine().add_parked(spec, reason);
   }
   status.parked = true;
-  status.spilled = false;
+  camera.decoding.plan(DecodeRoute::none);
+  camera.admitted_fps = 0;
+  show_route(camera);
 }
 
 }  // namespace ocelli

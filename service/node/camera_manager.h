@@ -11,6 +11,7 @@
 #include "ocelli/v1/device.pb.h"
 #include "pipeline/base/worker_pool.h"
 #include "service/node/admission_control.h"
+#include "service/node/decoding_record.h"
 #include "service/node/device_context.h"
 #include "service/node/known_stream.h"
 #include "service/outputs/camera_reader.h"
@@ -60,8 +61,8 @@ class CameraManager final : public CameraReader {
 
   v1::DrainDeviceResponse drain(int device);
   void undrain(int device);
-  // Takes in the latest costs and limits, starts parked cameras and moves those of draining devices. Call it
-  // about once a second.
+  // Takes in the latest costs and limits, changes routes, starts parked cameras and moves those of draining
+  // devices. Call it about once a second.
   void review(Instant now);
   // The cameras that have learned a profile since the last call.
   std::vector<std::string> take_learned();
@@ -70,7 +71,7 @@ class CameraManager final : public CameraReader {
   std::optional<PreparedCamera> find(const std::string& id) const;
   std::vector<std::string> ids() const;
   bool draining(int device) const;
-  // Those with a share of the device, each with a stream if one is known.
+  // Those with a share of the device.
   std::vector<RunningCamera> running(int device) const;
 
   v1::Camera camera(const std::string& id) const override;
@@ -83,14 +84,19 @@ class CameraManager final : public CameraReader {
   struct Status {
     std::optional<int> device;  // whose engine has it, also while it is parked
     bool parked = false;
-    bool spilled = false;  // its next decoder is to be in software
+    DecodeRoute route = DecodeRoute::none;  // that it has room for
+    bool spilled = false;                   // as in Reservation
+    double software_excess = 1;             // as in Workload
     KnownStream stream;
   };
   struct Camera {
     Spec spec;
-    PlacementState placement;    // the loop's alone, like the next two
+    PlacementState placement;    // the loop's alone, like all but the last
     bool unsaved = false;        // its learned profile
     int unexpected_streams = 0;  // each had it admitted anew
+    DecodingRecord decoding;
+    std::optional<Instant> probation_ends;
+    double admitted_fps = 0;  // the most that there has been room for
     Status status;
   };
   // A camera as it would be after a change, and where it would then go.
@@ -108,18 +114,21 @@ class CameraManager final : public CameraReader {
 
   void on_loop(const std::function<void()>& command);
   void transact(const std::function<Proposal()>& propose, Change change, const Commit& commit);
-  DecoderChoice admit_stream(const StreamRequest& request);
+  DecoderPlan admit_stream(const StreamRequest& request);
 
   // On the loop.
   void read_estimators();
   Camera revised(const Spec& spec) const;
   void price(Camera& camera) const;
+  void rebook(Camera& camera, const CameraStatus& live, Instant now);
+  void follow_booking(Camera& camera, const CameraStatus& live, Instant now);
   AdmissionControl::Cameras placements();
   std::string reason_of(const Offer& offer) const;
   [[noreturn]] void refuse(const std::string& id, const Offer& offer) const;
   void settle(Camera next, const Offer& offer);
   void follow(const AdmissionControl::Cameras& placed);
   // On the loop, under the mutex.
+  static void show_route(Camera& camera);
   void run(Camera& camera);
   void park(Camera& camera, const std::string& reason);
 

@@ -53,7 +53,7 @@ std::optional<CameraManager::Reading> CameraManager::read_after(const std::strin
 v1::Camera CameraManager::to_message(Reading reading) const {
   auto& [spec, status, live] = reading;
   if (status.spilled && live.route == DecodeRoute::software && live.route_reason.empty())
-    live.route_reason = "the driver had no decoder left for it";
+    live.route_reason = "the hardware decoders have no room for it";
   v1::Camera camera = spec->stored.camera;
   add_status(live, camera);
   if (!status.device) return camera;
@@ -85,14 +85,10 @@ CameraPage CameraManager::cameras(const std::string& after_id, int limit) const 
 std::vector<RunningCamera> CameraManager::running(int device) const {
   std::vector<RunningCamera> running;
   for (auto next = read_after({}, device); next; next = read_after(next->spec->pipeline.id, device)) {
-    CameraStatus& live = next->live;
-    if (const auto& profile = next->status.stream.profile;
-        profile && (!live.stream || live.stream->fps <= 0)) {
-      live.stream = profile;
-    }
     const CameraSpec& spec = next->spec->pipeline;
-    running.push_back({std::move(live), spec.analysis,
-                       next->status.spilled ? DecoderChoice::software : spec.decoder, spec.history});
+    const Status& status = next->status;
+    running.push_back({std::move(next->live), spec.analysis, spec.decoder, spec.history,
+                       status.stream.profile, status.route, status.software_excess});
   }
   return running;
 }

@@ -115,6 +115,9 @@ std::vector<v1::Device> Node::devices() {
     const DeviceContext& device = devices_[index];
     auto& message = messages.emplace_back(to_message(device.id(), device.device(), device.status()));
     message.set_alias(device.alias());
+    if (message.has_decoders())
+      message.mutable_decoders()->set_sharing_watermark(
+          devices_[index].estimator().machine().limits.watermark);
     message.set_draining(manager_.draining(index));
   }
   return messages;

@@ -15,8 +15,8 @@ constexpr StreamInfo h264{.size = {1920, 1080}};
 constexpr StreamInfo h265{.size = {1920, 1080}, .codec = Codec::h265};
 
 struct DecoderCapsTest : ::testing::Test {
-  DecodeRoute route(const StreamInfo& stream, const DecoderOccupancy& occupancy = {}) const {
-    return choose_route(caps, stream, DecoderChoice::automatic, occupancy);
+  DecodeRoute route(const StreamInfo& stream) const {
+    return choose_route(caps, stream, DecoderChoice::automatic);
   }
 
   DecoderCaps caps = testing::pretend_decoder_caps({Codec::h264, Codec::h265});
@@ -49,22 +49,14 @@ TEST_F(DecoderCapsTest, H264WiderThanTheHardwareTakesGoesToSoftware) {
   EXPECT_EQ(choose_route(caps, h264, DecoderChoice::software), DecodeRoute::software);
 }
 
-TEST_F(DecoderCapsTest, StreamsThatCanShareDoSoFromTheWatermark) {
-  EXPECT_EQ(route(h264, {.decoders = 100}), DecodeRoute::hardware);
-  EXPECT_EQ(route(h264, {.decoders = 99, .watermark = 100}), DecodeRoute::hardware);
-  const DecoderOccupancy past{.decoders = 100, .watermark = 100};
-  EXPECT_EQ(route(h264, past), DecodeRoute::shared);
-  EXPECT_EQ(route(h265, past), DecodeRoute::hardware);
-  EXPECT_EQ(route({.size = {3840, 2160}}, past), DecodeRoute::hardware);
-  EXPECT_EQ(route({.reference_frames = 8}, past), DecodeRoute::hardware);
-}
-
-TEST_F(DecoderCapsTest, PastTheDriversLimitOnlyAnAutomaticStreamGoesToSoftware) {
-  const DecoderOccupancy nearly_full{.decoders = 9.8, .limit = 10, .watermark = 5};
-  EXPECT_EQ(route(h264, nearly_full), DecodeRoute::shared);
-  EXPECT_EQ(route(h265, nearly_full), DecodeRoute::software);
-  EXPECT_EQ(choose_route(caps, h265, DecoderChoice::hardware, nearly_full), DecodeRoute::hardware);
-  EXPECT_EQ(route(h264, {.decoders = 10, .limit = 10, .watermark = 5}), DecodeRoute::software);
+TEST_F(DecoderCapsTest, DeepOrFinelySampledColourGoesToSoftware) {
+  EXPECT_EQ(route(h265), DecodeRoute::hardware);
+  for (const StreamInfo& stream :
+       {StreamInfo{.codec = Codec::h265, .bit_depth = 10}, StreamInfo{.chroma = Chroma::yuv422},
+        StreamInfo{.chroma = Chroma::yuv444}}) {
+    EXPECT_EQ(route(stream), DecodeRoute::software);
+    EXPECT_THAT(caps.refusal(stream), HasSubstr("8 bits and 4:2:0"));
+  }
 }
 
 TEST(SharedDecoder, HoldsAsManyStreamsAsItsSurfacesAndItsEngineAllow) {
@@ -72,6 +64,10 @@ TEST(SharedDecoder, HoldsAsManyStreamsAsItsSurfacesAndItsEngineAllow) {
   EXPECT_EQ(streams_per_shared_decoder({.size = {640, 360}, .reference_frames = 3}), 4);
   EXPECT_EQ(streams_per_shared_decoder(h264), 5);
   EXPECT_EQ(streams_per_shared_decoder({.reference_frames = 16}), 1);
+  EXPECT_EQ(streams_per_shared_decoder({.size = {640, 360}, .codec = Codec::h265, .reference_frames = 2}), 5);
+  EXPECT_EQ(streams_per_shared_decoder({.size = {640, 360}, .reference_frames = 2, .b_frames = true}), 1);
+  EXPECT_EQ(streams_per_shared_decoder({.size = {640, 360}, .interlaced = true}), 1);
+  EXPECT_EQ(streams_per_shared_decoder({.size = {640, 360}, .codec = Codec::mjpeg}), 1);
 }
 
 }  // namespace

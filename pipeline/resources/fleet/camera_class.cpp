@@ -29,8 +29,9 @@ auto key_of(const CameraClass& of) {
   const StreamInfo& stream = of.workload.stream;
   const AnalysisSettings& analysis = of.workload.analysis;
   return std::tie(stream.bits_per_second, stream.size.width, stream.size.height, stream.fps, stream.codec,
-                  stream.reference_frames, of.workload.decoder, of.workload.history, of.guessed,
-                  analysis.max_side, analysis.fps, analysis.background.model, analysis.edges.l2_gradient,
+                  stream.reference_frames, stream.b_frames, stream.chroma, stream.bit_depth,
+                  stream.interlaced, of.workload.decoder, of.workload.history, of.guessed, analysis.max_side,
+                  analysis.fps, analysis.background.model, analysis.edges.l2_gradient,
                   analysis.morphology.open_radius, analysis.morphology.close_radius, analysis.filter.kind,
                   analysis.filter.size, analysis.filter.rows, of.selector);
 }

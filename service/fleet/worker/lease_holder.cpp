@@ -39,7 +39,10 @@ bool differs_materially(const Machine& published, const Machine& measured) {
   const ResourceLimits& was = published.limits;
   const ResourceLimits& now = measured.limits;
   return published.costs.calibration != measured.costs.calibration || was.headroom != now.headroom ||
-         was.watermark != now.watermark || std::ranges::any_of(all_resources, [&](Resource each) {
+         was.watermark != now.watermark || published.costs.sharing != measured.costs.sharing ||
+         apart(published.costs.software_scale, measured.costs.software_scale,
+               published.costs.software_scale) ||
+         std::ranges::any_of(all_resources, [&](Resource each) {
            return apart(was.total[each], now.total[each], was.total[each]) ||
                   apart(was.fixed[each], now.fixed[each], was.total[each]) ||
                   apart(published.costs.scale[each], measured.costs.scale[each], published.costs.scale[each]);

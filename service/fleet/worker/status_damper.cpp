@@ -9,7 +9,7 @@ namespace ocelli::fleet {
 namespace {
 
 constexpr double material_fps = 0.1;
-constexpr double material_bit_rate = 0.5;
+constexpr double material_bit_rate = 0.25;
 
 bool trying(v1::Camera::State state) {
   return state == v1::Camera::CONNECTING || state == v1::Camera::OFFLINE ||
@@ -28,8 +28,10 @@ bool alike(const std::string& stored, const std::string& seen) {
   const auto b = KnownStream::of("", seen).profile;
   if (!a || !b) return stored == seen;
   const auto near = [](double was, double now, double share) { return std::abs(now - was) <= share * was; };
-  return a->size == b->size && a->codec == b->codec && a->reference_frames == b->reference_frames &&
-         near(a->fps, b->fps, material_fps) &&
+  StreamInfo but_for_rates = *b;
+  but_for_rates.fps = a->fps;
+  but_for_rates.bits_per_second = a->bits_per_second;
+  return a == but_for_rates && near(a->fps, b->fps, material_fps) &&
          near(static_cast<double>(a->bits_per_second), static_cast<double>(b->bits_per_second),
               material_bit_rate);
 }

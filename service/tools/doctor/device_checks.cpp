@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "pipeline/calibration/samples.h"
 #include "pipeline/decode/routed_decoder.h"
@@ -114,6 +115,23 @@ Check check_hardware_decoding(Device& device) {
   }
 }
 
+// It only reads. Changing these takes a reload of the driver, which is for the machine's owner to decide.
+Check check_driver_settings() {
+  constexpr const char* settings =
+      "RMDebugOverridePerRunlistChannelRam=1;RMIncreaseRsvdMemorySizeMB=1024;RMDisableChIdIsolation=0x1;"
+      "RmGspFirmwareHeapSizeMB=256";
+  std::ifstream file("/proc/driver/nvidia/params");
+  bool given = false;
+  for (std::string line; std::getline(file, line);)
+    given |= line.find("RMDebugOverridePerRunlistChannelRam") != std::string::npos;
+  return {"decoder limit", Verdict::ok,
+          fmt::format(
+              "the driver allows a few hundred decoders for all processes, and {} are assumed; for over 200 "
+              "streams on Ampere, Ada and Hopper, NVIDIA's DeepStream guide loads it with "
+              "NVreg_RegistryDwords=\"{}\"{}",
+              assumed_decoder_limit, settings, given ? ", and it has the first of these" : "")};
+}
+
 std::string lock_limit() {
   rlimit limit{};
   getrlimit(RLIMIT_MEMLOCK, &limit);
@@ -192,6 +210,9 @@ std::vector<Check> check_devices(std::span<const DeviceChoice> choices, bool eve
     checks.push_back(check_kernels(device));
     if (gpu) checks.push_back(check_hardware_decoding(device));
   }
+  if (std::ranges::any_of(devices,
+                          [](const auto& chosen) { return chosen.device->info().decode_engines > 0; }))
+    checks.push_back(check_driver_settings());
   checks.push_back(check_software_decoding(*devices.front().device));
   return checks;
 }

@@ -83,6 +83,11 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
     plan.add_notes(fmt::format(
         "The driver's limit on decoders is not known, and may be under the {:.0f} that a device would need.",
         fill.used[sessions]));
+  } else if (fill.used[sessions] > 0 && !machine.costs.calibration.session_limit.exact &&
+             machine.limits.total[sessions] == assumed_decoder_limit) {
+    plan.add_notes(fmt::format(
+        "The driver's limit on decoders is not known, and is assumed to be {}. A device would need {:.0f}.",
+        assumed_decoder_limit, fill.used[sessions]));
   }
   if (fill.shared > 0)
     plan.add_notes(fmt::format("{} of a device's cameras would share decoders.", count(fill.shared)));
@@ -95,6 +100,10 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
     if (machine.costs.scale[resource] == 1) continue;
     plan.add_notes(fmt::format("Cameras count {:.2f} times their calibrated {}, as was measured.",
                                machine.costs.scale[resource], to_string(resource)));
+  }
+  if (machine.costs.software_scale != 1 && fill.software > 0) {
+    plan.add_notes(fmt::format("Decoding in software counts {:.2f} times its calibrated cost.",
+                               machine.costs.software_scale));
   }
 }
 

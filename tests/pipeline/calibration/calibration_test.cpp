@@ -28,6 +28,9 @@ TEST(Calibration, RecoversTheCostsOfAGpu) {
   EXPECT_EQ(h264->device_bytes.at({1280, 720}), PretendGpu::decoder_bytes);
   EXPECT_FALSE(costs_of(calibration.hardware, Codec::h265));
   for (const auto& software : calibration.software) EXPECT_TRUE(software);
+  EXPECT_NEAR(h264->sample_bits.at({1920, 1080}), 4e6 / 25, 0.2 * 4e6 / 25);
+  EXPECT_GT(costs_of(calibration.software, Codec::h264).value().cpu_extra.per_bit, 0);
+  EXPECT_GT(calibration.lone_decoder_seconds, 0);
   EXPECT_EQ(calibration.hardware_side[0], 4096);
   EXPECT_EQ(calibration.hardware_side[cost_index(Codec::mjpeg)], 0);
   EXPECT_DOUBLE_EQ(calibration.model_bytes[0].at({100, 100}), 40000);

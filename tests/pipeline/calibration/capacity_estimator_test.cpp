@@ -2,7 +2,6 @@
 
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <fstream>
 
 #include "cpu/device.h"
@@ -11,6 +10,7 @@
 #include "pipeline/calibration/presence.h"
 #include "pipeline/media/profile.h"
 #include "tests/pipeline/calibration/pretend_gpu.h"
+#include "tests/support/eventually.h"
 #include "tests/support/temp_dir.h"
 
 namespace ocelli {
@@ -50,10 +50,10 @@ TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
 class CachedGpu : public ::testing::Test {
  protected:
   CachedGpu() {
-    Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
     calibration.hardware[0] = DecodingCosts{.engine_seconds = {4e-4, 0}};
     calibration.live = {.capture = {1e-6, 0}, .simulator = {2e-6, 0}, .engine_seconds = 0, .bytes = 0};
-    calibration.software.fill(DecodingCosts{});
+    // None fits in software.
+    calibration.software.fill(DecodingCosts{.cpu_seconds = {1e3, 0}});
     CalibrationCache(folder.path(), gpu.info()).store(calibration);
   }
 
@@ -61,6 +61,7 @@ class CachedGpu : public ::testing::Test {
     return {{.state = state, .stream = StreamInfo{{64, 64}, 25, Codec::h264, 10'000}, .route = route}};
   }
 
+  Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
   testing::TempDir folder;
   testing::PretendGpu gpu{30};
   CapacityOptions options{.cache_folder = folder.path(), .session_probe = Seconds{}, .share_decoders = false};
@@ -129,27 +130,72 @@ TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
   };
   {
     const Presence other_service(Presence::live_cameras(gpu.info()));
-    EXPECT_EQ(limit(), HUGE_VAL);
+    EXPECT_EQ(limit(), assumed_decoder_limit);
   }
   EXPECT_EQ(limit(), 30);
   EXPECT_EQ(limit(), 30);
   EXPECT_EQ(gpu.probes(), 1);
 }
 
-TEST_F(CachedGpu, TheSearchForTheSessionLimitEndsOnceCamerasTakeHalfOfTheDecodersTime) {
+TEST_F(CachedGpu, SearchesByItselfOnlyWhenCamerasHoldMostDecodersAndLeaveThemTime) {
   options.session_probe = Seconds(60);
-  const auto limit_beside = [&](int cameras) {
-    CapacityEstimator estimator(gpu, options);
-    const RunningCamera each = camera(CameraState::streaming, DecodeRoute::hardware);
-    gpu.hold_search(true);
-    estimator.observe({}, std::vector(cameras, each));
-    gpu.hold_search(false);
-    estimator.observe({}, {});
-    estimator.find_decoder_limit();
-    return estimator.machine().limits.total[Resource::decoder_sessions];
+  testing::PretendGpu large(300);
+  CapacityEstimator estimator(large, options);
+  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  const auto observe = [&](std::size_t open, int cameras) {
+    while (decoders.size() < open)
+      decoders.emplace_back(large.open(*unit.format))->decode(unit, [](const auto&) {});
+    estimator.observe({}, std::vector(cameras, camera(CameraState::streaming, DecodeRoute::hardware)));
   };
-  EXPECT_EQ(limit_beside(55), HUGE_VAL);
-  EXPECT_EQ(limit_beside(45), 30);
+  observe(200, 10);
+  observe(220, 55);
+  observe(220, 55);
+  EXPECT_EQ(large.probes(), 0);
+  observe(220, 45);
+  EXPECT_TRUE(testing::eventually([&] {
+    observe(220, 0);
+    return estimator.machine().limits.total[Resource::decoder_sessions] == 300;
+  }));
+}
+
+TEST(DecoderLimit, TheSearchEndsOnceCamerasTakeHalfOfTheDecodersTime) {
+  const auto limit_beside = [](double load) {
+    testing::PretendGpu gpu(30);
+    DecoderLimit limit(gpu, {}, [](int) {});
+    gpu.hold_search(true);
+    limit.search(Seconds(60));
+    limit.set_load(load);
+    gpu.hold_search(false);
+    limit.set_load(0);
+    limit.wait();
+    return limit.update();
+  };
+  EXPECT_EQ(limit_beside(0.55), SessionLimit{});
+  EXPECT_EQ(limit_beside(0.45), (SessionLimit{30, true}));
+}
+
+TEST_F(CachedGpu, ACalibrationThatAnotherProcessSlowedIsMeasuredAgain) {
+  calibration.lone_decoder_seconds = 1e-4;
+  const CalibrationCache cache(folder.path(), gpu.info());
+  cache.store(calibration);
+  EXPECT_EQ(load_or_calibrate(gpu, folder.path()).calibration, calibration);
+  calibration.lone_decoder_seconds = 1;
+  cache.store(calibration);
+  EXPECT_LT(load_or_calibrate(gpu, folder.path()).calibration.lone_decoder_seconds, 1);
+  EXPECT_NE(cache.load(), calibration);
+}
+
+TEST_F(CachedGpu, ACameraInAQuietSceneCountsAsItWasBooked) {
+  RunningCamera quiet = camera(CameraState::streaming, DecodeRoute::hardware);
+  quiet.booked = quiet.status.stream;
+  quiet.booked_route = DecodeRoute::hardware;
+  quiet.status.stream.value().fps = 5;
+  const CapacityEstimator estimator(gpu, options);
+  EXPECT_EQ(estimator.report(std::vector(10, quiet), wanted).at_limit.additional, 90);
+  EXPECT_NEAR(
+      predict_load(estimator.calibrated(), std::vector(10, quiet)).streaming[Resource::decoder_throughput],
+      0.02, 1e-9);
 }
 
 TEST(DecoderLimit, LearnsTheSessionLimitFromWhatIsOpenAndFromRefusals) {
@@ -169,17 +215,20 @@ TEST(DecoderLimit, StreamsCanWorkOffEachStepOfASearchBeforeTheNext) {
   EXPECT_LT(DecoderLimit::rest_after(step, 1.5), Seconds(3));
 }
 
-TEST_F(CachedGpu, StreamsPastTheWatermarkShareDecodersByTheirReferenceFrames) {
+TEST_F(CachedGpu, StreamsShareDecodersByTheirReferenceFramesIfTheirKindPassedTheCheck) {
   options.share_decoders = true;
-  options.sharing_watermark = 10;
-  options.decoder_sessions = 15;
-  const CapacityEstimator estimator(gpu, options);
-  const auto total = [&](const char* profile) {
-    return estimator.report({}, {parse_profile(profile), {}, DecoderChoice::hardware}).at_limit.total;
+  options.decoder_sessions = 10;
+  const auto report = [&](const char* profile) {
+    return CapacityEstimator(gpu, options).report({}, {parse_profile(profile), {}, DecoderChoice::hardware});
   };
-  EXPECT_EQ(total("64x64@25:h264:10k"), 10 + 5 * 8);
-  EXPECT_EQ(total("64x64@25:h264:10k:ref3"), 10 + 5 * 4);
-  EXPECT_EQ(total("64x64@25:h264:ref16"), 15);
+  EXPECT_EQ(report("64x64@25:h264:10k").at_limit.total, 10 * 8);
+  EXPECT_EQ(report("64x64@25:h264:10k:ref3").at_limit.total, 10 * 4);
+  EXPECT_EQ(report("64x64@25:h264:ref16").at_limit.total, 10);
+  gpu.most_shared_references = 1;
+  EXPECT_EQ(report("64x64@25:h264:10k").at_limit.total, 10 * 8);
+  const CapacityReport failed = report("64x64@25:h264:10k:ref3");
+  EXPECT_EQ(failed.at_limit.total, 10);
+  EXPECT_THAT(failed.notes, Contains(HasSubstr("do not share decoders: its pictures differ")));
 }
 
 TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {

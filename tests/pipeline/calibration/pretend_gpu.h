@@ -23,6 +23,8 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
 
   explicit PretendGpu(int sessions) : DecoderFactory(info_), sessions_(sessions) {}
 
+  int most_shared_references = 16;
+
   int open_decoders() const { return open_decoders_; }
   int probes() const { return probes_; }
   int batches() const { return batches_; }
@@ -40,10 +42,11 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
   std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override;
-  DecoderUse use() const override {
-    return {.decoders = open_decoders_, .limit = refused_at_, .watermark = watermark_};
+  DecoderUse use() const override { return {.decoders = open_decoders_, .limit = refused_at_}; }
+  void check_sharing(std::span<const std::vector<AccessUnit>> clips) override {
+    if (clips.front().front().format->reference_frames > most_shared_references)
+      throw Error(ErrorCode::unsupported, "its pictures differ");
   }
-  void share_from(int watermark, std::span<const AccessUnit>) override { watermark_ = watermark; }
   int probe_limit(const std::stop_token& stop, const Rest& rest) override {
     ++probes_;
     search_held_.wait(true);
@@ -75,7 +78,6 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   std::atomic<int> refused_at_ = 0;
   std::atomic<int> probes_ = 0;
   std::atomic<bool> search_held_ = false;
-  int watermark_ = 0;
   int batches_ = 0;
   std::size_t frames_ = 0;
   BatchTimings timings_;

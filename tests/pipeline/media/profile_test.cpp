@@ -22,6 +22,14 @@ TEST(Profile, PrintsWhatItReads) {
   }
 }
 
+TEST(Profile, TakesItsWordsInAnyOrder) {
+  const std::string text = "1920x1080@25:h265:10.7M:ref3:bframes:10bit:422:interlaced";
+  EXPECT_EQ(parse_profile(text),
+            (StreamInfo{{1920, 1080}, 25, Codec::h265, 10'700'000, 3, true, Chroma::yuv422, 10, true}));
+  EXPECT_EQ(to_string(parse_profile("1920x1080:h265:Interlaced:422:10bit:bframes:ref3:10.7M")), text);
+  EXPECT_EQ(to_string(parse_profile("640x360:ref2:8bit:420")), "640x360@25:h264:ref2");
+}
+
 TEST(Profile, NamesThePartThatIsWrong) {
   for (const auto& [text, part] : {std::pair{"", "size"},
                                    {"1080p", "size"},
@@ -31,6 +39,8 @@ TEST(Profile, NamesThePartThatIsWrong) {
                                    {"640x360@25:vp9", "codec"},
                                    {"640x360@25:h264:ref17", "reference frames"},
                                    {"640x360@25:h264:4", "bit rate"},
+                                   {"640x360@25:h264:7bit", "depth"},
+                                   {"640x360@25:h264:4M:5M", "given once"},
                                    {"640x360@25:h264:4M:x", "bit rate"}}) {
     const std::string_view input = text;
     EXPECT_THAT([&] { parse_profile(input); }, ThrowsMessage<Error>(HasSubstr(part))) << text;

@@ -101,11 +101,49 @@ TEST(Correction, DecodersThatAreBusierThanPredictedLeaveLessRoomBeforeAnyFrameIs
   EXPECT_DOUBLE_EQ(throttled.scale[decoders], 1.5);
   EXPECT_EQ(throttled.basis[decoders], Basis::measured);
 
-  for (const double metered : {0.3, 0.52}) {
+  for (const double metered : {0.4, 0.52}) {
     const Correction unchanged = correction_from(seeing(decoders, 100, 0.5, metered));
     EXPECT_DOUBLE_EQ(unchanged.fixed[decoders], 0);
     EXPECT_DOUBLE_EQ(unchanged.scale[decoders], 1);
   }
+}
+
+TEST(Correction, TheLimitThatDecodersShowedIsRememberedUntilTheMeterDisprovesIt) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  Observation behind = seeing(decoders, 100, 0.9, 0);
+  behind.decoded_share = 0.8;
+  const Correction saturated = correction_from(behind);
+  const Correction relieved = correction_from(seeing(decoders, 70, 0.6, 0), saturated);
+  EXPECT_NEAR(relieved.scale[decoders], saturated.scale[decoders], 0.01);
+  EXPECT_NEAR(correction_from(seeing(decoders, 70, 0.6, 0.55), relieved).scale[decoders], 1, 0.01);
+}
+
+TEST(Correction, DecodersThatAreFarLessBusyThanCalibratedShowASpoiltCalibration) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  Observation seen = seeing(decoders, 100, 0.9, 0.45);
+  const Correction spoilt = correction_from(seen);
+  EXPECT_NEAR(spoilt.scale[decoders], 0.55, 1e-9);
+  EXPECT_TRUE(calibration_was_spoilt(spoilt));
+  // With the room that this gives, calibration predicts more than there is.
+  EXPECT_NEAR(correction_from(seeing(decoders, 180, 1.6, 0.8), spoilt).scale[decoders], 0.55, 1e-9);
+  // Small pictures are mostly the driver's work, which the meter may not see.
+  seen.unmetered = 0.4;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[decoders], 1);
+}
+
+TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
+  const auto corrected = [](double software_cores, double ratio) {
+    Observation seen = seeing(Resource::host_cpu, 200, 2, 2 + software_cores);
+    seen.software_cores = software_cores;
+    seen.software_ratio = ratio;
+    return correction_from(seen);
+  };
+  EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
+  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
+  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, 1);
+  EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
+  EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
+                   1.3);
 }
 
 TEST(Correction, AResourceForWhichCamerasAreShedHasNoRoom) {

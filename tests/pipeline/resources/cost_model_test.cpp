@@ -2,7 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "pipeline/media/profile.h"
+#include "pipeline/resources/named_costs.h"
 #include "tests/pipeline/resources/pretend_machine.h"
 
 namespace ocelli {
@@ -28,8 +31,81 @@ TEST(CostModel, HardwareTakesDecodersAndSoftwareTakesCoresAndTheLink) {
   const Amounts software = gpu().cost(camera, DecodeRoute::software);
   EXPECT_EQ(software[Resource::decoder_sessions], 0);
   EXPECT_EQ(software[Resource::link], 25 * 15000);
-  EXPECT_NEAR(software[Resource::host_cpu] - hardware[Resource::host_cpu], 1.4 * 0.25, 1e-12);
+  EXPECT_NEAR(software[Resource::host_cpu] - hardware[Resource::host_cpu], 0.25, 1e-12);
   EXPECT_EQ(software[Resource::gpu_time], hardware[Resource::gpu_time]);
+}
+
+TEST(CostModel, AFrameFollowsItsBitsItsReferencesAndItsSamples) {
+  const DecodingCosts costs{.engine_seconds = {100, 0},
+                            .cpu_seconds = {100, 0},
+                            .engine_extra = {.per_bit = 1e-4, .reordered = 0.1},
+                            .cpu_extra = {.per_bit = 1e-4, .reordered = 0.2, .deep = 0.5},
+                            .sample_bits = {160'000, 0}};
+  const auto seconds = [&](const std::string& words) {
+    const StreamInfo stream = parse_profile("1920x1080@25:h264:" + words);
+    return std::pair(std::lround(costs.engine_seconds_of(stream)), std::lround(costs.cpu_seconds_of(stream)));
+  };
+  EXPECT_EQ(seconds("4M"), std::pair(100L, 100L));
+  EXPECT_EQ(seconds("9M"), std::pair(120L, 120L));
+  EXPECT_EQ(seconds("1500k"), std::pair(100L, 90L));
+  EXPECT_EQ(seconds("ref3"), std::pair(105L, 110L));
+  EXPECT_EQ(seconds("9M:ref3:bframes"), std::pair(130L, 140L));
+  EXPECT_EQ(seconds("10bit:444").second, 300);
+}
+
+TEST(CostModel, TenBitsAndFinerChromaArePricedInSoftwareAlone) {
+  for (const char* profile : {"1920x1080@25:h265:10bit", "1920x1080@25:h264:422"}) {
+    const CameraCost cost = testing::pretend_machine().costs.require_costs({parse_profile(profile)});
+    EXPECT_FALSE(cost.hardware);
+    EXPECT_GT(cost.software.value()[Resource::host_cpu], 0.5);
+  }
+}
+
+TEST(CostModel, SoftwareDecodingHasAScaleOfItsOwn) {
+  CostModel model = gpu();
+  const double rest = model.cost(camera, DecodeRoute::software)[Resource::host_cpu] - 0.25;
+  model.scale[Resource::host_cpu] = 3;
+  model.software_scale = 1.2;
+  Workload dear = camera;
+  dear.software_excess = 2;
+  EXPECT_NEAR(model.cost(dear, DecodeRoute::software)[Resource::host_cpu], 3 * rest + 2 * 1.2 * 0.25, 1e-12);
+}
+
+TEST(CostModel, OnlyKindsOfStreamThatPassedTheCheckShareDecoders) {
+  CostModel model = testing::pretend_machine().costs;
+  model.calibration.hardware[1].value().sample_references = 2;
+  const auto streams = [&](const std::string& words) {
+    const auto shared = model.require_costs({parse_profile("640x360@25:" + words)}).shared;
+    return shared ? std::lround(1 / (*shared)[Resource::decoder_sessions]) : 1;
+  };
+  EXPECT_EQ(streams("h264:ref3"), 4);
+  EXPECT_EQ(streams("h264:ref3:bframes"), 1);
+  EXPECT_EQ(streams("h264:interlaced"), 1);
+  EXPECT_EQ(streams("h265"), 1);
+  model.sharing[1].plain = true;
+  EXPECT_EQ(streams("h265"), 5);
+  EXPECT_EQ(streams("h265:ref3"), 1);
+  model.sharing[1].others = true;
+  EXPECT_EQ(streams("h265:ref3:bframes"), 4);
+}
+
+TEST(CostModel, IsReadBackFromItsNamedCostsAndFromThoseOfAnOlderProgram) {
+  CostModel model = testing::pretend_machine().costs;
+  model.software_scale = 1.1;
+  model.sharing = {{{}, {.plain = true}}};
+  model.calibration.software[0].value().cpu_extra.per_bit = 1e-8;
+  NamedCosts costs = named_model(model);
+  const CostModel read = model_from(costs);
+  EXPECT_EQ(read.calibration, model.calibration);
+  EXPECT_EQ(std::tie(read.software_scale, read.sharing), std::tie(model.software_scale, model.sharing));
+
+  std::erase_if(costs, [](const auto& cost) {
+    const std::string& name = cost.first;
+    return name == "software_scale" || name.starts_with("sharing.") || name.ends_with(".per_bit");
+  });
+  const CostModel older = model_from(costs);
+  EXPECT_EQ(older.software_scale, 1.4);
+  EXPECT_TRUE(older.sharing[0].plain && !older.sharing[1].plain);
 }
 
 TEST(CostModel, SkippingFramesSavesAnalysisButNoDecoding) {
@@ -67,7 +143,7 @@ TEST(CostModel, TheCpuDeviceAnalysesOnTheHost) {
   const Amounts on_cpu = cpu.cost(camera, DecodeRoute::software);
   const Amounts on_gpu = gpu().cost(camera, DecodeRoute::software);
   EXPECT_EQ(on_cpu[Resource::gpu_time] + on_cpu[Resource::gpu_memory], 0);
-  EXPECT_NEAR(on_cpu[Resource::host_cpu] - on_gpu[Resource::host_cpu], 25e-4 - 0.4 * 0.25, 1e-12);
+  EXPECT_NEAR(on_cpu[Resource::host_cpu] - on_gpu[Resource::host_cpu], 25e-4, 1e-12);
   EXPECT_EQ(on_cpu[Resource::host_memory] - on_gpu[Resource::host_memory], 500);
 }
 
@@ -81,7 +157,7 @@ TEST(CostModel, ASecondCostsItsFramesAndWhatSheddingCannotSave) {
     EXPECT_NEAR(whole[resource] - slowed[resource], 20 * frame.analysed[resource], 1e-9)
         << to_string(resource);
   }
-  EXPECT_DOUBLE_EQ(frame.decoded[Resource::host_cpu], 1.4 * 0.01);
+  EXPECT_DOUBLE_EQ(frame.decoded[Resource::host_cpu], 0.01);
 }
 
 TEST(CostModel, TypicalCostsGrowWithThePictureAndTheBackgroundModel) {

@@ -20,7 +20,7 @@ TEST(DeviceCapacity, HeadroomAndRunningCamerasOnlyEverLowerTheFigure) {
                                   .headroom = any_between(0, 0.9)};
     const CameraCost cost{any_demand()};
     const CapacityReport idle = capacity.report({}, cost);
-    const CapacityReport busy = capacity.report(any_amounts(0, 100), cost);
+    const CapacityReport busy = capacity.report(std::vector{Booking{{any_amounts(0, 100)}}}, cost);
     RC_ASSERT(idle.at_limit.additional == idle.at_limit.total);
     RC_ASSERT(busy.at_limit.total == idle.at_limit.total);
     RC_ASSERT(busy.at_limit.additional <= busy.at_limit.total);
@@ -37,7 +37,7 @@ TEST(DeviceCapacity, HeadroomOfGpuMemoryIsAShareOfWhatANeighbourLeaves) {
   Amounts camera;
   camera[Resource::gpu_memory] = 2;
 
-  const CapacityReport report = capacity.report(camera * 10, {camera});
+  const CapacityReport report = capacity.report(std::vector(10, Booking{{camera}}), {camera});
   EXPECT_EQ(report.at_limit.total, 40);
   EXPECT_EQ(report.with_headroom.total, 36);
   EXPECT_EQ(report.with_headroom.additional, 26);
@@ -45,22 +45,29 @@ TEST(DeviceCapacity, HeadroomOfGpuMemoryIsAShareOfWhatANeighbourLeaves) {
   EXPECT_EQ(report.resources[0].utilization(), 0.94);
 }
 
-TEST(DeviceCapacity, ALowerBoundOnSessionsIsSaidButLimitsNothing) {
+TEST(DeviceCapacity, AnUnknownLimitOnSessionsIsAssumedAndSaid) {
   DeviceCapacity capacity{.sessions_at_least = true};
   capacity.limit[Resource::decoder_sessions] = 40;
   capacity.limit[Resource::decoder_throughput] = 1;
   Amounts camera;
   camera[Resource::decoder_sessions] = 1;
-  camera[Resource::decoder_throughput] = 0.005;
+  camera[Resource::decoder_throughput] = 0.002;
 
+  const CapacityReport assumed = capacity.report({}, {camera});
+  EXPECT_EQ(assumed.at_limit.total, assumed_decoder_limit);
+  EXPECT_THAT(assumed.notes,
+              ElementsAre(::testing::AllOf(HasSubstr("assumed to be 288"), HasSubstr("at least 40"))));
+
+  // Forced cameras have shown that the driver allows more.
+  capacity.limit[Resource::decoder_sessions] = 300;
   const CapacityReport open_ended = capacity.report({}, {camera});
-  EXPECT_EQ(open_ended.at_limit.total, 200);
-  EXPECT_THAT(open_ended.notes, ElementsAre(HasSubstr("at least 40")));
+  EXPECT_EQ(open_ended.at_limit.total, 500);
   ASSERT_EQ(open_ended.resources.size(), 2U);
   EXPECT_EQ(open_ended.resources[1].utilization(), std::nullopt);
 
+  capacity.limit[Resource::decoder_sessions] = 40;
   capacity.sessions_at_least = false;
-  const CapacityReport known = capacity.report(camera * 10, {camera});
+  const CapacityReport known = capacity.report(std::vector(10, Booking{{camera}}), {camera});
   EXPECT_EQ(known.at_limit.total, 40);
   EXPECT_EQ(known.at_limit.additional, 30);
   EXPECT_EQ(known.at_limit.bottleneck, Resource::decoder_sessions);
@@ -75,7 +82,7 @@ TEST(DeviceCapacity, TheBasisIsThatOfTheBottleneck) {
   camera[Resource::gpu_time] = 0.2;
   camera[Resource::host_cpu] = 0.1;
   EXPECT_EQ(capacity.report({}, {camera}).basis, Basis::estimated);
-  capacity.correction.scale[Resource::host_cpu] = 3;
+  camera[Resource::host_cpu] = 0.3;
   EXPECT_EQ(capacity.report({}, {camera}).basis, Basis::measured);
   EXPECT_EQ(capacity.report({}, {camera}).at_limit.total, 3);
 }

@@ -22,19 +22,33 @@ CameraGroup group(int cameras, const char* profile) {
 
 TEST(Mix, FillsADeviceInProportionAndCountsDevices) {
   const std::vector mix{group(500, "1920x1080"), group(1000, "1920x1080@25:h265")};
-  const MixFill fill = fill_device(pretend_machine(), mix, 0);
-  EXPECT_THAT(fill.of_group, ::testing::ElementsAre(100, 200));
-  EXPECT_DOUBLE_EQ(fill.times, 0.2);
-  EXPECT_EQ(fill.bottleneck, Resource::decoder_throughput);
+  Machine machine = pretend_machine();
+  machine.limits.total[Resource::decoder_sessions] = 1000;
+  const MixFill fill = fill_device(machine, mix, 0);
+  // H.264 frees twice the throughput for the same cores, so that is what goes to software.
+  EXPECT_THAT(fill.of_group, ::testing::ElementsAre(112, 225));
+  EXPECT_EQ(fill.software, 25);
+  EXPECT_EQ(fill.bottleneck, Resource::host_cpu);
   EXPECT_EQ(devices_needed(pretend_machine(), mix, 0), 5);
-  EXPECT_EQ(devices_needed(pretend_machine(), mix, 0.1), 6);
+  EXPECT_EQ(devices_needed(pretend_machine(), mix, 0.2), 6);
 }
 
 TEST(Mix, WhatCannotShareSpillsUntilTheHostIsFull) {
   const MixFill fill = fill_device(pretend_machine(), std::vector{group(1, "1920x1080@25:h265")}, 0);
-  EXPECT_EQ(fill.cameras, 300 + 18);
-  EXPECT_EQ(fill.software, 18);
+  EXPECT_EQ(fill.cameras, 300 + 25);
+  EXPECT_EQ(fill.software, 25);
   EXPECT_EQ(fill.bottleneck, Resource::host_cpu);
+}
+
+TEST(Mix, LikeCamerasArePlannedAsAServiceWouldDecodeThem) {
+  const auto count = [](const char* profile, int cameras) {
+    const auto plans = plan_decoders(pretend_machine(), {parse_profile(profile)}, cameras);
+    return std::pair<int, int>(std::ranges::count(plans, true, &DecoderPlan::shared),
+                               std::ranges::count(plans, DecoderChoice::software, &DecoderPlan::choice));
+  };
+  EXPECT_EQ(count("1920x1080", 210), std::pair(0, 10));
+  EXPECT_EQ(count("640x360", 100), std::pair(0, 0));
+  EXPECT_EQ(count("640x360", 500), std::pair(500, 0));
 }
 
 TEST(Mix, OfOneGroupAgreesWithTheEstimateAndNeverOverdraws) {
@@ -67,7 +81,7 @@ TEST(Mix, NamesTheCameraThatFitsNoDevice) {
 TEST(Suggestions, AreThoseThatRelieveTheBottleneck) {
   const auto about = [](const char* words) { return Contains(Field(&Suggestion::change, HasSubstr(words))); };
   const auto decoding = suggest_changes(pretend_machine(), std::vector{group(900, "1920x1080")}, 0);
-  EXPECT_THAT(decoding, ::testing::AllOf(about("H.265"), about("15 frames"), Not(about("cores")),
+  EXPECT_THAT(decoding, ::testing::AllOf(about("H.265"), about("15 frames"), about("32 host cores"),
                                          Not(about("fps: 5"))));
   EXPECT_THAT(decoding.front().change, HasSubstr("substream"));
   EXPECT_EQ(decoding.front().devices, 1);

@@ -73,7 +73,10 @@ TEST_F(Place, PrefersAFullerDeviceToSpillingAndKeepsAnOpenDecoder) {
   const Placement held = put(0, cost);
   put(1, costing(1));
   EXPECT_EQ(ask(cost).best.value().device, 1);
-  const auto kept = ask(cost, {.held = held, .running = true, .open = DecodeRoute::software}).best.value();
+  release(pools, held);
+  const Placement in_software{0, cost.on(DecodeRoute::software)};
+  reserve(pools, in_software);
+  const auto kept = ask(cost, {.held = in_software, .running = true, .keeps_route = true}).best.value();
   EXPECT_EQ(kept.device, 0);
   EXPECT_TRUE(kept.reservation.spilled);
 }

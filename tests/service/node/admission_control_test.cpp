@@ -73,6 +73,16 @@ struct Host {
     return cameras.contains(id) && cameras.at(id).running ? cameras.at(id).held : std::nullopt;
   }
 
+  // A letter for each camera once they have been rerouted: hardware, shared, the CPU, or - while it waits.
+  std::string routes() {
+    admission.reroute(all());
+    std::string letters;
+    for (const auto& [id, state] : cameras) {
+      letters += std::string_view("-hsc").at(
+          state.running ? static_cast<std::size_t>(state.held.value().reservation.route) : 0);
+    }
+    return letters;
+  }
   std::vector<std::string> advance(Instant now) { return ids_of(admission.advance(all(), now)); }
   std::vector<std::string> evacuate() { return ids_of(admission.evacuate(all())); }
   AdmissionControl::Cameras all() {
@@ -173,7 +183,7 @@ TEST(AdmissionControl, SpreadsCamerasOfUnknownCost) {
 }
 
 TEST(AdmissionControl, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAllows) {
-  ResourceLimits given = limits({{engines, 10}, {sessions, 2.125}, {cpu, 2}});
+  ResourceLimits given = limits({{engines, 5}, {sessions, 4}, {cpu, 2}});
   given.watermark = 2;
   Host host(1, given);
   const CameraCost each{.hardware = amounts({{engines, 1}, {sessions, 1}}),
@@ -184,38 +194,85 @@ TEST(AdmissionControl, SharesDecodersFromTheWatermarkAndThenSpillsWhileTheHostAl
     routes.push_back(host.placement(id).value().reservation.route);
   }
   using enum DecodeRoute;
-  EXPECT_THAT(routes, ElementsAre(hardware, hardware, shared, software, software));
+  EXPECT_THAT(routes, ElementsAre(hardware, hardware, shared, shared, shared, software, software));
+}
+
+CameraCost decoded(double throughput, double cores) {
+  return {.hardware = amounts({{engines, throughput}, {sessions, 1}}),
+          .shared = amounts({{engines, throughput}, {sessions, 0.25}}),
+          .software = amounts({{cpu, cores}})};
 }
 
 TEST(AdmissionControl, CamerasThatAreRefusedADecoderAfterAllSpillWhileTheHostAllows) {
   Host host(1, limits({{cpu, 1}}));
-  const CameraCost each{.hardware = amounts({{sessions, 1}}), .software = amounts({{cpu, 1}})};
-  for (const char* id : {"a", "b", "c"}) ASSERT_EQ(host.add(host.camera(id, each)), 0);
-  const auto in_software = [&](const char* id) -> PlacementState& {
-    host.cameras.at(id).open = DecodeRoute::software;
-    return host.cameras.at(id);
-  };
+  for (const char* id : {"a", "b", "c"}) ASSERT_EQ(host.add(host.camera(id, decoded(0, 1))), 0);
   host.allow(limits({{sessions, 1}, {cpu, 1}}));
-  EXPECT_FALSE(host.admission.after_refusal(in_software("b")));
-  host.admission.reprice(in_software("b"));
-  const Offer last = host.admission.after_refusal(in_software("c")).value();
+  host.admission.assign(host.cameras.at("b"), host.admission.after_refusal(host.cameras.at("b")).placement);
+  EXPECT_TRUE(host.placement("b").value().reservation.spilled);
+  const Offer last = host.admission.after_refusal(host.cameras.at("c"));
   EXPECT_FALSE(last.placement);
   EXPECT_EQ(last.shortfall.value().resource, cpu);
-
-  // With decoders to spare, it is the stream that the GPU cannot take. Parked, it would start again and
-  // again.
-  host.allow(limits({{sessions, 3}, {cpu, 1}}));
-  EXPECT_FALSE(host.admission.after_refusal(in_software("c")));
-  host.allow(limits({{sessions, 1}, {cpu, 0.5}}));
-  EXPECT_FALSE(host.admission.after_refusal(in_software("b")));
 }
 
-// Or more cameras would be admitted than the capacity figure gives.
-TEST(AdmissionControl, NothingSpillsWhenTheDecodersThroughputRunsOut) {
-  Host host(1, limits({{engines, 1}, {sessions, 10}, {cpu, 2}}));
-  const CameraCost each{.hardware = amounts({{engines, 1}, {sessions, 1}}), .software = amounts({{cpu, 1}})};
-  EXPECT_EQ(host.add(host.camera("a", each)), 0);
-  EXPECT_EQ(host.add(host.camera("b", each)), -1);
+TEST(AdmissionControl, WhereTheDriversLimitTurnsOutLowerCamerasShareAndNoneIsLost) {
+  ResourceLimits given = limits({{engines, 1}, {sessions, 100}, {cpu, 0}});
+  given.watermark = 50;
+  Host host(1, given);
+  for (const char* id : {"a", "b", "c", "d"}) ASSERT_EQ(host.add(host.camera(id, decoded(0.001, 1))), 0);
+  EXPECT_EQ(host.routes(), "hhhh");
+  given.total[sessions] = 2;
+  host.allow(given);
+  for (PlacementState* const camera : host.all()) host.admission.reprice(*camera);
+  EXPECT_TRUE(host.admission.after_refusal(host.cameras.at("d")).placement);
+  EXPECT_EQ(host.routes(), "hsss");
+}
+
+TEST(AdmissionControl, CamerasOfALargeSiteShareFromTheFirstThatOpens) {
+  ResourceLimits given = limits({{engines, 1}, {sessions, 100}});
+  given.watermark = 2;
+  Host host(1, given);
+  for (const char* id : {"a", "b"}) host.add(host.camera(id, decoded(0.001, 1)));
+  host.admission.choose_decoder(host.cameras.at("b"));
+  host.add(host.camera("c", decoded(0.001, 1)));
+  host.admission.choose_decoder(host.cameras.at("a"));
+  EXPECT_EQ(host.routes(), "shs");
+}
+
+TEST(AdmissionControl, CamerasThatAreCheapInSoftwareMakeWayForADearOneAndComeBackWhenItGoes) {
+  Host host(1, limits({{engines, 4.5}, {cpu, 2}}));
+  for (const char* id : {"a", "b", "c", "d"}) host.add(host.camera(id, decoded(1, 1), id[0] == 'd' ? 1 : 0));
+  EXPECT_EQ(host.add(host.camera("e", decoded(2, 5))), 0);
+  EXPECT_EQ(host.add(host.camera("f", decoded(1, 1))), -1);
+  EXPECT_EQ(host.routes(), "hcchh-");
+  host.remove("f");
+  host.remove("e");
+  EXPECT_EQ(host.routes(), "hhhh");
+}
+
+TEST(AdmissionControl, CamerasThatTurnOutDearerSpillAndThenTheNewestOnProbationWait) {
+  Host host(1, limits({{engines, 6}, {cpu, 2}}));
+  for (const char* id : {"a", "b", "c", "d", "e", "f"}) host.add(host.camera(id, decoded(1, 1)));
+  host.cameras.at("f").admitted_at.reset();
+  const auto parked_at = [&](const CameraCost& cost) {
+    for (PlacementState* const camera : host.all()) {
+      camera->costs = {cost};
+      host.admission.reprice(*camera);
+    }
+    return host.admission.readmit_outgrown(host.all()).size();
+  };
+  EXPECT_EQ(parked_at(decoded(1.2, 1)), 0U);
+  EXPECT_EQ(host.routes(), "hhhhhc");
+  EXPECT_EQ(parked_at(decoded(2, 2)), 2U);
+  EXPECT_EQ(host.routes(), "hhh--c");
+}
+
+TEST(AdmissionControl, ALimitThatFallsParksNoCameraOnProbation) {
+  Host host(1, limits({{gpu, 1}}));
+  for (const char* id : {"a", "b"}) host.add(id, 0.5);
+  host.allow(limits({{gpu, 0.5}}));
+  host.cameras.at("b").costs = {cost({{gpu, 0.505}})};
+  host.admission.reprice(host.cameras.at("b"));
+  EXPECT_THAT(host.admission.readmit_outgrown(host.all()), IsEmpty());
 }
 
 TEST(AdmissionControl, ARunningCameraKeepsItsShareAndMayShrinkButNotGrowOnAFullDevice) {
@@ -299,8 +356,7 @@ void take_any_step(Host& host, Instant& now, bool may_force) {
     host.advance(now += any_below(5) * 1s);
   } else {
     PlacementState camera = host.camera(id, {.hardware = any_cost()}, any_below(3));
-    if (kind == 3)
-      camera.costs.assign(host.devices, CameraCost{.hardware = any_cost(), .software = amounts({{cpu, 2}})});
+    if (kind == 3) camera.costs.assign(host.devices, decoded(2, 2));
     if (kind == 4) camera = pinned(camera, any_below(host.devices));
     camera.forced = may_force && kind == 5;
     host.add(camera);
@@ -313,6 +369,7 @@ RC_GTEST_PROP(AdmissionControl, IsNeverOverdrawnUnlessForced, ()) {
   Instant now;
   for (int step = 0; step < 30; ++step) {
     take_any_step(host, now, false);
+    host.admission.reroute(host.all());
     for (int each = 0; each < host.devices; ++each) {
       Amounts used = given.fixed;
       for (int id = 0; id < 12; ++id) {
@@ -324,8 +381,7 @@ RC_GTEST_PROP(AdmissionControl, IsNeverOverdrawnUnlessForced, ()) {
         }
       }
       const auto within = [&](Resource resource) {
-        const double free = resource == sessions ? 0 : given.headroom;
-        return used[resource] <= given.total[resource] * (1 - free) + 1e-6;
+        return used[resource] <= given.total[resource] * (1 - given.headroom) + 1e-6;
       };
       RC_ASSERT(std::ranges::all_of(all_resources, within));
     }

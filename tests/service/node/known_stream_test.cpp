@@ -28,17 +28,72 @@ TEST(KnownStream, ReadsBackWhatItLearned) {
   EXPECT_FALSE(KnownStream::of("", "unreadable").profile);
 }
 
-TEST(KnownStream, KeepsItsShareWhileOfflineOrBehind) {
-  auto known = KnownStream::of("", "640x360@25:h264");
-  const auto measure = [&](double fps, CameraState state, Verdict verdict) {
-    known.measure({.state = state, .stream = stream(fps), .real_time = {.verdict = verdict}});
-    return known.profile.value().fps;
-  };
-  EXPECT_EQ(measure(1, CameraState::offline, Verdict::real_time), 25);
-  EXPECT_EQ(measure(12, CameraState::streaming, Verdict::behind), 25);
-  EXPECT_EQ(measure(24.5, CameraState::streaming, Verdict::real_time), 25);
-  EXPECT_EQ(measure(12, CameraState::streaming, Verdict::real_time), 12);
-  EXPECT_EQ(measure(30, CameraState::streaming, Verdict::behind), 30);
+TEST(KnownStream, IsAdmittedAnewWhenItsSamplesAreNotThoseDeclared) {
+  auto known = KnownStream::of("640x360@10:h264:1M", "");
+  EXPECT_TRUE(known.connect({.size = {640, 360}, .fps = 10, .reference_frames = 2, .bit_depth = 10}));
+  EXPECT_EQ(known.learned(), "640x360@10:h264:1M:ref2:10bit");
+}
+
+// Streams for a while, and is measured once a second.
+struct SendingCamera {
+  explicit SendingCamera(const std::string& declared = "", const std::string& learned = "",
+                         double says_fps = 25)
+      : known(KnownStream::of(declared, learned)) {
+    known.connect(stream(says_fps));
+  }
+
+  std::string send(int seconds, int fps, int kilobits, Seconds step = Seconds(1)) {
+    for (int i = 0; i < seconds / step.count(); ++i) {
+      status.frames.received += static_cast<std::uint64_t>(fps * step.count());
+      status.frames.received_bytes += static_cast<std::uint64_t>(kilobits * 125 * step.count());
+      known.measure(status, now += std::chrono::round<Instant::duration>(step));
+    }
+    return to_string(known.profile.value());
+  }
+
+  KnownStream known;
+  CameraStatus status{
+      .state = CameraState::streaming, .stream = stream(25), .real_time = {.verdict = Verdict::real_time}};
+  Instant now;
+};
+
+TEST(KnownStream, ADearStreamIsBookedWithinSeconds) {
+  SendingCamera camera("640x360@25:h264");
+  EXPECT_EQ(camera.send(6, 25, 2000), "640x360@25:h264:2M");
+  camera.status.stream.value().b_frames = true;
+  EXPECT_EQ(camera.send(1, 25, 2000), "640x360@25:h264:2M:bframes");
+}
+
+TEST(KnownStream, KeepsTheShareOfABusySceneInAQuietOneAndAcrossARestart) {
+  SendingCamera camera;
+  EXPECT_EQ(camera.send(30, 25, 500), "640x360@25:h264:500k");
+  EXPECT_EQ(camera.send(20, 25, 900), "640x360@25:h264:900k");
+  EXPECT_EQ(camera.send(600, 5, 50), "640x360@25:h264:900k");
+  EXPECT_EQ(SendingCamera("", camera.known.learned()).send(60, 5, 50), "640x360@25:h264:900k");
+  EXPECT_EQ(camera.send(15 * 86'400, 5, 50, std::chrono::hours(1)), "640x360@5:h264:50k");
+}
+
+TEST(KnownStream, ABurstDoesNotRaiseItsShareForGood) {
+  SendingCamera camera;
+  EXPECT_EQ(camera.send(8, 50, 1000), "640x360@50:h264");
+  EXPECT_EQ(camera.known.learned(), "640x360@25:h264");
+  EXPECT_EQ(camera.send(30, 25, 500), "640x360@25:h264:500k");
+  camera.send(3, 0, 0);
+  camera.send(1, 100, 2000);
+  EXPECT_EQ(camera.send(30, 25, 500), "640x360@25:h264:500k");
+
+  SendingCamera parked;
+  parked.send(8, 50, 1000);
+  parked.status.state = CameraState::parked;
+  EXPECT_EQ(parked.send(700, 0, 0), "640x360@25:h264");
+}
+
+TEST(KnownStream, ARateThatTheStreamOnlyClaimsFallsUnlessTheOperatorDeclaredItOrTheHostIsBehind) {
+  EXPECT_EQ(SendingCamera("", "", 60).send(30, 12, 300), "640x360@12:h264:300k");
+  EXPECT_EQ(SendingCamera("640x360@25:h264:1M").send(30, 12, 300), "640x360@25:h264:1M");
+  SendingCamera behind;
+  behind.status.real_time.verdict = Verdict::behind;
+  EXPECT_EQ(behind.send(30, 12, 300), "640x360@25:h264");
 }
 
 }  // namespace

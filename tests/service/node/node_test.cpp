@@ -91,7 +91,7 @@ TEST(Node, AnAdmittedChangeStandsThoughTheRoomGoesAndTheStreamIsMeasuredDuringIt
                           .stream = KnownStream::of(profile, ""),
                           .devices = {0}};
   };
-  PreparedCamera changed = camera("a", "208x112@10");
+  PreparedCamera changed = camera("a", "208x112@10:h264:10k");
   changed.pipeline.analysis.fps = 1;
   manager.put(changed, {}, [] {});
   ASSERT_TRUE(eventually([&] { return manager.camera("a").frames().analyzed() > 0; }));
