@@ -48,6 +48,8 @@ std::optional<FrameSlot> FrameRing::take(FrameLayout layout) {
                 fmt::format("a {}x{} picture does not fit the frame ring of {} MiB", layout.size.width,
                             layout.size.height, block_.size() >> 20));
   }
+  // In an overload every frame finds the ring full, and the search for a gap would pass thousands of slots.
+  if (used_bytes_ + bytes > block_.size()) return std::nullopt;
   // Starting over when idle keeps a lightly loaded ring in the cache, and most of its pages untouched.
   if (taken_.empty()) next_ = 0;
   auto start = find_gap(next_, bytes);
