@@ -16,7 +16,7 @@ SimulatedFeed::SimulatedFeed(const Timeline& timeline, Instant origin, Instant n
       slot_(timeline.slot_after(std::chrono::floor<MediaTime>(now - origin))),
       behind_(slot_ - timeline.keyframe_at_or_before(slot_)) {}
 
-bool SimulatedFeed::advance(Instant now) {
+void SimulatedFeed::advance(Instant now) {
   if (timeline_.unit(slot_).keyframe) behind_ = 0;
   const AccessUnit& unit = timeline_.unit(slot_ - behind_);
   const MediaTime time = timeline_.due(slot_) + timeline_.display_delay(slot_ - behind_);
@@ -25,8 +25,11 @@ bool SimulatedFeed::advance(Instant now) {
 
   const auto late = now - sink_.waiting_since().value_or(was_due);
   dropping_ = late > longest_backlog || (dropping_ && !unit.keyframe);
-  if (dropping_) lateness_.record(now, late, Lateness::Fate::dropped);
-  return dropping_ || sink_.send(unit, time, was_due);
+  if (dropping_) {
+    lateness_.record(now, late, Lateness::Fate::dropped);
+  } else {
+    sink_.send(unit, time, was_due);
+  }
 }
 
 }  // namespace ocelli

@@ -14,8 +14,8 @@ class FeedSink {
 
   // When the oldest access unit that the client has yet to take was due.
   virtual std::optional<Instant> waiting_since() = 0;
-  // `time` is the access unit's time of display. False once the client has gone.
-  virtual bool send(const AccessUnit& unit, MediaTime time, Instant due) = 0;
+  // `time` is the access unit's time of display.
+  virtual void send(const AccessUnit& unit, MediaTime time, Instant due) = 0;
 };
 
 // Decides what one client of a simulated camera is sent, and when.
@@ -28,8 +28,8 @@ class SimulatedFeed {
   SimulatedFeed(const Timeline& timeline, Instant origin, Instant now, FeedSink& sink, Lateness& lateness);
 
   Instant due() const { return origin_ + timeline_.due(slot_); }
-  // Sends or drops the access unit that is due. False once the client has gone.
-  bool advance(Instant now);
+  // Sends or drops the access unit that is due.
+  void advance(Instant now);
 
  private:
   const Timeline& timeline_;

@@ -3,14 +3,24 @@
 #include <fmt/core.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <sys/socket.h>
 
+#include <array>
+#include <cerrno>
 #include <charconv>
 #include <cstring>
+
+#include "vision/error.h"
 
 namespace ocelli {
 namespace {
 
 using RtpTicks = std::chrono::duration<std::int64_t, std::ratio<1, 90000>>;
+
+// A feed stops adding frames long before this, so only a client that asks and never reads gets here.
+constexpr std::size_t max_backlog = 4096;
+constexpr int max_port = 65534;   // RTCP has the next
+constexpr int max_channel = 254;  // likewise
 
 // From rtsp://host/camN and anything below it; 0 for any other.
 std::size_t camera_number(std::string_view uri) {
@@ -24,18 +34,30 @@ std::size_t camera_number(std::string_view uri) {
 }
 
 // Only ever to the client's own address.
-gst::Owner<GSocket> udp_socket_to(GstRTSPConnection* client, int port) {
+gst::Owner<GSocket> udp_socket_to(GSocket* client, int port) {
+  const gst::Owner<GSocketAddress> peer(g_socket_get_remote_address(client, nullptr));
+  if (!peer || !G_IS_INET_SOCKET_ADDRESS(peer.get())) return nullptr;
   const gst::Owner<GSocketAddress> address(
-      g_inet_socket_address_new_from_string(gst_rtsp_connection_get_ip(client), port));
-  if (!address) return nullptr;
+      g_inet_socket_address_new(g_inet_socket_address_get_address(G_INET_SOCKET_ADDRESS(peer.get())), port));
   gst::Owner<GSocket> socket(g_socket_new(g_socket_address_get_family(address.get()), G_SOCKET_TYPE_DATAGRAM,
                                           G_SOCKET_PROTOCOL_UDP, nullptr));
   return socket && g_socket_connect(socket.get(), address.get(), nullptr, nullptr) ? std::move(socket)
                                                                                    : nullptr;
 }
 
-RtspSession& session_of(gpointer data) {
-  return *static_cast<RtspSession*>(data);
+// What the socket has no room for is lost, as on a network.
+void send_datagrams(GSocket* socket, std::span<std::uint8_t> unit) {
+  std::vector<iovec> packets;
+  for_each_packet(unit, [&](std::span<std::uint8_t> framed) {
+    packets.push_back({&framed[interleave_bytes], framed.size() - interleave_bytes});
+  });
+  std::vector<mmsghdr> messages;
+  messages.reserve(packets.size());
+  for (iovec& packet : packets) messages.push_back({.msg_hdr = {.msg_iov = &packet, .msg_iovlen = 1}});
+  for (std::span rest(messages); !rest.empty();) {
+    const int sent = sendmmsg(g_socket_get_fd(socket), rest.data(), rest.size(), MSG_DONTWAIT);
+    rest = rest.subspan(std::max(sent, 1));
+  }
 }
 
 // Packets lie end to end, and GStreamer's macros for this assume an aligned address.
@@ -45,164 +67,137 @@ void put(void* place, auto value) {
 
 }  // namespace
 
-RtspSession::RtspSession(GstRTSPConnection* connection, GMainContext* context, SimulatedCameras& cameras,
-                         Pacer& pacer)
-    : connection_(connection), cameras_(cameras), pacer_(pacer) {
-  g_socket_set_option(gst_rtsp_connection_get_write_socket(connection), IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
-  gst_rtsp_connection_set_content_length_limit(connection, G_MAXUINT16);
-  GstRTSPWatchFuncs events{};
-  events.message_received = [](GstRTSPWatch*, GstRTSPMessage* message, gpointer self) {
-    if (message->type == GST_RTSP_MESSAGE_REQUEST) session_of(self).serve(message);
-    return GST_RTSP_OK;
-  };
-  events.message_sent = [](GstRTSPWatch*, guint id, gpointer self) {
-    session_of(self).note_sent(id);
-    return GST_RTSP_OK;
-  };
-  events.closed = [](GstRTSPWatch*, gpointer self) {
-    session_of(self).over_ = true;
-    return GST_RTSP_OK;
-  };
-  events.error = [](GstRTSPWatch*, GstRTSPResult, gpointer self) {
-    session_of(self).over_ = true;
-    return GST_RTSP_OK;
-  };
-  watch_ = gst_rtsp_watch_new(connection, &events, this, nullptr);
-  gst_rtsp_watch_attach(watch_, context);
+RtspSession::RtspSession(gst::Owner<GSocket> connection, SimulatedCameras& cameras)
+    : connection_(std::move(connection)), descriptor_(g_socket_get_fd(connection_.get())), cameras_(cameras) {
+  g_socket_set_option(connection_.get(), IPPROTO_TCP, TCP_NODELAY, 1, nullptr);
 }
 
-RtspSession::~RtspSession() {
-  close();
-  gst_rtsp_connection_free(connection_);
-}
-
-void RtspSession::close() {
-  const std::lock_guard lock(mutex_);
-  if (!watch_) return;
-  g_source_destroy(reinterpret_cast<GSource*>(watch_));
-  gst_rtsp_watch_unref(watch_);
-  watch_ = nullptr;
-}
-
-void RtspSession::serve(GstRTSPMessage* request) {
-  GstRTSPMessage reply{};
-  gst_rtsp_message_init_response(&reply, GST_RTSP_STS_OK, nullptr, request);
-  const GstRTSPStatusCode status = answer(request, &reply);
-  if (status != GST_RTSP_STS_OK) gst_rtsp_message_init_response(&reply, status, nullptr, request);
-  gst_rtsp_watch_send_message(watch_, &reply, nullptr);
-  gst_rtsp_message_unset(&reply);
-
-  if (request->type_data.request.method == GST_RTSP_PLAY && status == GST_RTSP_STS_OK && !feed_) {
-    feed_.emplace(cameras_.clip.timeline, *origin_, std::chrono::steady_clock::now(), *this,
-                  cameras_.lateness);
-    pacer_.add({shared_from_this(), &*feed_});
+void RtspSession::serve() {
+  std::array<char, 4096> block{};
+  const ssize_t size = recv(descriptor_, block.data(), block.size(), MSG_DONTWAIT);
+  if (size <= 0) {
+    over_ = over_ || size == 0 || (errno != EAGAIN && errno != EINTR);
+    return;
   }
-}
-
-GstRTSPStatusCode RtspSession::answer(GstRTSPMessage* request, GstRTSPMessage* reply) {
-  const std::string_view uri = request->type_data.request.uri;
-  const std::size_t camera = camera_number(uri);
-  const bool known = camera >= 1 && camera <= cameras_.origins.size();
-  switch (request->type_data.request.method) {
-    case GST_RTSP_OPTIONS:
-      gst_rtsp_message_add_header(reply, GST_RTSP_HDR_PUBLIC,
-                                  "OPTIONS, DESCRIBE, SETUP, PLAY, GET_PARAMETER, TEARDOWN");
-      return GST_RTSP_STS_OK;
-    case GST_RTSP_DESCRIBE: {
-      if (!known) return GST_RTSP_STS_NOT_FOUND;
-      const std::string& text = cameras_.clip.description;
-      gst_rtsp_message_add_header(reply, GST_RTSP_HDR_CONTENT_TYPE, "application/sdp");
-      gst_rtsp_message_add_header(reply, GST_RTSP_HDR_CONTENT_BASE, fmt::format("{}/", uri).c_str());
-      gst_rtsp_message_set_body(reply, reinterpret_cast<const guint8*>(text.data()), text.size());
-      return GST_RTSP_STS_OK;
+  std::string_view input = unread_.append(block.data(), size);
+  try {
+    while (const auto request = over_ ? std::nullopt : take_request(input)) {
+      Reply reply = answer(*request);
+      if (origin_) reply.headers += "Session: 00000001;timeout=60\r\n";  // the connection is the session
+      if (!reply.body.empty()) reply.headers += fmt::format("Content-Length: {}\r\n", reply.body.size());
+      write(fmt::format("RTSP/1.0 {}\r\nCSeq: {}\r\n{}\r\n{}", reply.status, request->sequence, reply.headers,
+                        reply.body),
+            std::nullopt);
     }
-    case GST_RTSP_SETUP:
-      if (!known) return GST_RTSP_STS_NOT_FOUND;
-      if (feed_) return GST_RTSP_STS_METHOD_NOT_VALID_IN_THIS_STATE;
-      origin_ = cameras_.origins[camera - 1];
-      return set_up(request, reply);
-    case GST_RTSP_PLAY:
-      return origin_ ? GST_RTSP_STS_OK : GST_RTSP_STS_METHOD_NOT_VALID_IN_THIS_STATE;
-    case GST_RTSP_TEARDOWN:
-      over_ = true;
-      return GST_RTSP_STS_OK;
-    case GST_RTSP_GET_PARAMETER:
-      return GST_RTSP_STS_OK;
-    default:
-      return GST_RTSP_STS_NOT_IMPLEMENTED;
+  } catch (const Error&) {
+    over_ = true;
   }
+  unread_.erase(0, unread_.size() - input.size());
 }
 
-GstRTSPStatusCode RtspSession::set_up(GstRTSPMessage* request, GstRTSPMessage* reply) {
-  char* offers = nullptr;
-  gst_rtsp_message_get_header(request, GST_RTSP_HDR_TRANSPORT, &offers, 0);
-  const std::string_view all = offers ? offers : "";
-  GstRTSPTransport wanted{};
-  const bool read =
-      gst_rtsp_transport_parse(std::string(all.substr(0, all.find(','))).c_str(), &wanted) == GST_RTSP_OK;
+RtspSession::Reply RtspSession::answer(const RtspRequest& request) {
+  constexpr std::string_view not_now = "455 Method Not Valid in This State";
+  const std::string& method = request.method;
+  const std::size_t camera = camera_number(request.uri);
+  if ((method == "DESCRIBE" || method == "SETUP") && (camera < 1 || camera > cameras_.origins.size())) {
+    return {"404 Not Found"};
+  }
+  if (method == "OPTIONS") {
+    return {.headers = "Public: OPTIONS, DESCRIBE, SETUP, PLAY, GET_PARAMETER, SET_PARAMETER, TEARDOWN\r\n"};
+  }
+  if (method == "DESCRIBE") {
+    return {.headers = fmt::format("Content-Type: application/sdp\r\nContent-Base: {}/\r\n", request.uri),
+            .body = cameras_.clip.description};
+  }
+  if (method == "SETUP") {
+    if (feed_) return {not_now};
+    origin_ = cameras_.origins[camera - 1];
+    return set_up(request);
+  }
+  if (method == "PLAY") {
+    if (!origin_) return {not_now};
+    if (!feed_) {
+      feed_.emplace(cameras_.clip.timeline, *origin_, std::chrono::steady_clock::now(), *this,
+                    cameras_.lateness);
+    }
+    return {};
+  }
+  if (method == "TEARDOWN") over_ = true;
+  if (method == "TEARDOWN" || method == "GET_PARAMETER" || method == "SET_PARAMETER") return {};
+  return {"501 Not Implemented"};
+}
 
-  std::string granted;
+RtspSession::Reply RtspSession::set_up(const RtspRequest& request) {
+  const auto offers = [&](std::string_view word) {
+    return request.transport.find(word) != std::string::npos;
+  };
+  const int channel = request.transport_number("interleaved").value_or(0);
+  const int port = request.transport_number("client_port").value_or(0);
   udp_ = nullptr;
-  if (read && wanted.lower_transport == GST_RTSP_LOWER_TRANS_TCP) {
-    channel_ = static_cast<std::uint8_t>(std::max(wanted.interleaved.min, 0));
-    granted = fmt::format("RTP/AVP/TCP;unicast;interleaved={}-{}", channel_, channel_ + 1);
-  } else if (const int port = wanted.client_port.min;
-             read && wanted.lower_transport == GST_RTSP_LOWER_TRANS_UDP && port > 0) {
-    udp_ = udp_socket_to(connection_, port);
-    if (udp_) granted = fmt::format("RTP/AVP;unicast;client_port={}-{}", port, port + 1);
+  if (offers("rtp/avp/tcp") && channel <= max_channel) {
+    channel_ = static_cast<std::uint8_t>(channel);
+    return {.headers =
+                fmt::format("Transport: RTP/AVP/TCP;unicast;interleaved={}-{}\r\n", channel, channel + 1)};
   }
-  gst_rtsp_transport_init(&wanted);  // frees what it holds
-  if (granted.empty()) {
-    origin_.reset();
-    return GST_RTSP_STS_UNSUPPORTED_TRANSPORT;
+  if (offers("rtp/avp") && !offers("multicast") && port > 0 && port <= max_port) {
+    udp_ = udp_socket_to(connection_.get(), port);
   }
-  gst_rtsp_message_add_header(reply, GST_RTSP_HDR_TRANSPORT, granted.c_str());
-  gst_rtsp_message_remove_header(reply, GST_RTSP_HDR_SESSION, -1);
-  gst_rtsp_message_add_header(reply, GST_RTSP_HDR_SESSION, "00000001");  // the connection is the session
-  return GST_RTSP_STS_OK;
+  if (udp_)
+    return {.headers = fmt::format("Transport: RTP/AVP;unicast;client_port={}-{}\r\n", port, port + 1)};
+  origin_.reset();
+  return {"461 Unsupported Transport"};
 }
 
 std::optional<Instant> RtspSession::waiting_since() {
-  const std::lock_guard lock(mutex_);
-  return waiting_.empty() ? std::nullopt : std::optional(waiting_.front().due);
+  for (const Waiting& each : backlog_) {
+    if (each.due) return each.due;
+  }
+  return std::nullopt;
 }
 
-bool RtspSession::send(const AccessUnit& unit, MediaTime time, Instant due) {
-  const std::lock_guard lock(mutex_);
-  if (!watch_ || over_) return false;
-
-  gst::Owner<char> copy(static_cast<char*>(g_memdup2(unit.bytes.data(), unit.bytes.size())));
+void RtspSession::send(const AccessUnit& unit, MediaTime time, Instant due) {
+  thread_local std::vector<std::uint8_t> packets;
+  packets.assign(unit.bytes.begin(), unit.bytes.end());
   const auto timestamp = static_cast<std::uint32_t>(std::chrono::round<RtpTicks>(time).count());
-  for_each_packet({reinterpret_cast<std::uint8_t*>(copy.get()), unit.bytes.size()},
-                  [&](std::span<std::uint8_t> framed) {
-                    framed[1] = channel_;
-                    const std::span packet = framed.subspan(interleave_bytes);
-                    put(&packet[2], g_htons(sequence_));
-                    put(&packet[4], g_htonl(timestamp));
-                    ++sequence_;
-                    if (udp_) ::send(g_socket_get_fd(udp_.get()), packet.data(), packet.size(), MSG_DONTWAIT);
-                  });
-
-  unsigned id = 0;  // stays so if the socket takes it all at once
-  if (!udp_ && gst_rtsp_watch_write_data(watch_, reinterpret_cast<guint8*>(copy.release()), unit.bytes.size(),
-                                         &id) != GST_RTSP_OK) {
-    return false;
-  }
-  if (id != 0) {
-    waiting_.push_back({id, due});
+  for_each_packet(packets, [&](std::span<std::uint8_t> framed) {
+    framed[1] = channel_;
+    put(&framed[interleave_bytes + 2], htons(sequence_++));
+    put(&framed[interleave_bytes + 4], htonl(timestamp));
+  });
+  if (udp_) {
+    send_datagrams(udp_.get(), packets);
+    note_sent(due);
   } else {
-    const Instant now = std::chrono::steady_clock::now();
-    cameras_.lateness.record(now, now - due, Lateness::Fate::sent);
+    write({reinterpret_cast<const char*>(packets.data()), packets.size()}, due);
   }
-  return true;
 }
 
-void RtspSession::note_sent(unsigned id) {
-  const std::lock_guard lock(mutex_);
-  if (waiting_.empty() || waiting_.front().id != id) return;  // a reply
+void RtspSession::write(std::string_view bytes, std::optional<Instant> due) {
+  if (backlog_.empty()) bytes.remove_prefix(offer(bytes));
+  if (bytes.empty()) return note_sent(due);
+  backlog_.push_back({std::string(bytes), due});
+  over_ = over_ || backlog_.size() > max_backlog;
+}
+
+void RtspSession::flush() {
+  while (!backlog_.empty()) {
+    Waiting& oldest = backlog_.front();
+    if (!oldest.bytes.erase(0, offer(oldest.bytes)).empty()) return;
+    note_sent(oldest.due);
+    backlog_.pop_front();
+  }
+}
+
+std::size_t RtspSession::offer(std::string_view bytes) {
+  const ssize_t sent = ::send(descriptor_, bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  over_ = over_ || (sent < 0 && errno != EAGAIN && errno != EINTR);
+  return std::max<ssize_t>(sent, 0);
+}
+
+void RtspSession::note_sent(std::optional<Instant> due) {
+  if (!due) return;
   const Instant now = std::chrono::steady_clock::now();
-  cameras_.lateness.record(now, now - waiting_.front().due, Lateness::Fate::sent);
-  waiting_.pop_front();
+  cameras_.lateness.record(now, now - *due, Lateness::Fate::sent);
 }
 
 }  // namespace ocelli

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <gst/rtsp/rtsp.h>
+#include <gio/gio.h>
 
-#include <atomic>
 #include <deque>
-#include <memory>
-#include <mutex>
+#include <optional>
+#include <string>
 
 #include "pipeline/media/gst/owner.h"
-#include "pipeline/simulator/pacer.h"
+#include "pipeline/simulator/feed.h"
 #include "pipeline/simulator/rtp_clip.h"
+#include "pipeline/simulator/rtsp_request.h"
 
 namespace ocelli {
 
@@ -21,46 +21,55 @@ struct SimulatedCameras {
 };
 
 // One client's RTSP connection, and the one stream that it plays, over that connection or over UDP. A frame
-// costs one copy and, over TCP, one system call. Requests are served on the context's thread, which also
-// calls close(); the pacer's thread calls the FeedSink.
-class RtspSession final : public FeedSink, public std::enable_shared_from_this<RtspSession> {
+// costs one copy and one system call, and nothing waits for the client. One thread at a time.
+class RtspSession final : public FeedSink {
  public:
-  // Takes over the connection.
-  RtspSession(GstRTSPConnection* connection, GMainContext* context, SimulatedCameras& cameras, Pacer& pacer);
-  ~RtspSession() override;
+  RtspSession(gst::Owner<GSocket> connection, SimulatedCameras& cameras);
 
-  // The client has left, or ended its session.
+  int descriptor() const { return descriptor_; }
+  // The client has left, broken the protocol or ended its session.
   bool over() const { return over_; }
-  void close();
+  // Null until the client has asked to play.
+  SimulatedFeed* feed() { return feed_ ? &*feed_ : nullptr; }
+
+  // Reads once, and answers the requests that are then whole.
+  void serve();
+  // Whether something waits for room in the connection, and flush() should follow once there is.
+  bool backlogged() const { return !backlog_.empty(); }
+  void flush();
 
   std::optional<Instant> waiting_since() override;
-  bool send(const AccessUnit& unit, MediaTime time, Instant due) override;
+  void send(const AccessUnit& unit, MediaTime time, Instant due) override;
 
  private:
   struct Waiting {
-    unsigned id = 0;
-    Instant due;
+    std::string bytes;
+    std::optional<Instant> due;  // of a frame
+  };
+  struct Reply {
+    std::string_view status = "200 OK";
+    std::string headers;
+    std::string_view body;
   };
 
-  void serve(GstRTSPMessage* request);
-  GstRTSPStatusCode answer(GstRTSPMessage* request, GstRTSPMessage* reply);
-  GstRTSPStatusCode set_up(GstRTSPMessage* request, GstRTSPMessage* reply);
-  void note_sent(unsigned id);
+  Reply answer(const RtspRequest& request);
+  Reply set_up(const RtspRequest& request);
+  void write(std::string_view bytes, std::optional<Instant> due);
+  // Returns how many bytes the connection took.
+  std::size_t offer(std::string_view bytes);
+  void note_sent(std::optional<Instant> due);
 
-  GstRTSPConnection* const connection_;
+  const gst::Owner<GSocket> connection_;
+  const int descriptor_;
   SimulatedCameras& cameras_;
-  Pacer& pacer_;
-  std::atomic<bool> over_ = false;
+  bool over_ = false;
+  std::string unread_;
+  std::deque<Waiting> backlog_;
 
-  // Set before the feed starts.
-  std::optional<Instant> origin_;
+  std::optional<Instant> origin_;  // once it is set up
   std::uint8_t channel_ = 0;
   gst::Owner<GSocket> udp_;
   std::optional<SimulatedFeed> feed_;
-
-  std::mutex mutex_;  // taken before the watch's and the lateness's
-  GstRTSPWatch* watch_ = nullptr;
-  std::deque<Waiting> waiting_;
   std::uint16_t sequence_ = 0;
 };
 

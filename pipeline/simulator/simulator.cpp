@@ -3,15 +3,29 @@
 #include <fmt/core.h>
 #include <pthread.h>
 
+#include <cmath>
+#include <deque>
+
 #include "pipeline/base/cpu_time.h"
 #include "pipeline/simulator/listener.h"
-#include "pipeline/simulator/rtsp_session.h"
+#include "pipeline/simulator/pacer.h"
 #include "vision/error.h"
+#include "vision/host.h"
 
 namespace ocelli {
 namespace {
 
-constexpr int cameras_per_pacer = 128;  // under half a core at 1080p
+// Every pacer wakes for its own rounds, so there are only as many as keeps each under half a core.
+int pacers_for(const Timeline& clip, int cameras) {
+  constexpr double writes_per_pacer = 8000;  // a second
+  constexpr double bytes_worth_a_write = 16e3;
+  double writes = 0;
+  for (std::int64_t slot = 0; clip.due(slot) < clip.length(); ++slot) {
+    writes += 1 + static_cast<double>(clip.unit(slot).bytes.size()) / bytes_worth_a_write;
+  }
+  const double pacers = std::ceil(cameras * writes / Seconds(clip.length()).count() / writes_per_pacer);
+  return static_cast<int>(std::clamp<double>(pacers, 1, std::min(cameras, host_threads())));
+}
 
 Seconds thread_cpu_time(pthread_t thread) {
   clockid_t clock{};
@@ -27,13 +41,13 @@ class Simulator::Impl {
   Impl(std::vector<AccessUnit> clip, const SimulatorOptions& options)
       : listener_(listen_on(options.listen)),
         address_(local_address(listener_.get())),
-        cameras_{packetize(std::move(clip)), {}, Lateness(options.window)},
-        pacers_(ceil_div(options.cameras, cameras_per_pacer)) {
+        cameras_{packetize(std::move(clip)), {}, Lateness(options.window)} {
     const Instant now = std::chrono::steady_clock::now();
     for (int i = 0; i < options.cameras; ++i) {
       cameras_.origins.push_back(now - cameras_.clip.timeline.start_of_camera(i, options.cameras));
     }
-    thread_ = std::jthread([this](const std::stop_token& stop) { serve(stop); });
+    for (int i = pacers_for(cameras_.clip.timeline, options.cameras); i > 0; --i) pacers_.emplace_back();
+    thread_ = std::jthread([this](const std::stop_token& stop) { accept_clients(stop); });
   }
 
   const LocalAddress& address() const { return address_; }
@@ -51,44 +65,25 @@ class Simulator::Impl {
   }
 
  private:
-  void serve(const std::stop_token& stop) {
-    const auto accept = +[](GSocket*, GIOCondition, Impl* self) -> gboolean {
-      self->accept_clients();
-      return G_SOURCE_CONTINUE;
-    };
-    GSource* arrivals = g_socket_create_source(listener_.get(), G_IO_IN, nullptr);
-    g_source_set_callback(arrivals, G_SOURCE_FUNC(accept), this, nullptr);
-    g_source_attach(arrivals, context_.get());
-    g_source_unref(arrivals);
-
-    const std::stop_callback wake(stop, [this] { g_main_context_wakeup(context_.get()); });
-    while (!stop.stop_requested()) {
-      g_main_context_iteration(context_.get(), TRUE);
-      std::erase_if(sessions_, [](const auto& session) {
-        if (session->over()) session->close();
-        return session->over();
-      });
-      // A round costs time for every client, so requests are left to gather.
-      std::this_thread::sleep_for(std::chrono::microseconds(10) * sessions_.size());
-    }
-  }
-
-  void accept_clients() {
-    GstRTSPConnection* connection = nullptr;
-    while (gst_rtsp_connection_accept(listener_.get(), &connection, nullptr) == GST_RTSP_OK) {
-      Pacer& pacer = pacers_[accepted_++ % pacers_.size()];
-      sessions_.push_back(std::make_shared<RtspSession>(connection, context_.get(), cameras_, pacer));
+  void accept_clients(const std::stop_token& stop) {
+    pthread_setname_np(pthread_self(), "simulator");
+    const gst::Owner<GCancellable> stopping(g_cancellable_new());
+    const std::stop_callback wake(stop, [&] { g_cancellable_cancel(stopping.get()); });
+    for (std::size_t accepted = 0;
+         g_socket_condition_wait(listener_.get(), G_IO_IN, stopping.get(), nullptr);) {
+      if (gst::Owner<GSocket> connection{g_socket_accept(listener_.get(), nullptr, nullptr)}) {
+        pacers_[accepted++ % pacers_.size()].add(
+            std::make_unique<RtspSession>(std::move(connection), cameras_));
+      } else {
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));  // descriptors may have run out
+      }
     }
   }
 
   const gst::Owner<GSocket> listener_;
   const LocalAddress address_;
-  const gst::Owner<GMainContext> context_{g_main_context_new()};
   SimulatedCameras cameras_;
-  std::vector<Pacer> pacers_;
-  // Of the serving thread.
-  std::vector<std::shared_ptr<RtspSession>> sessions_;
-  std::size_t accepted_ = 0;
+  std::deque<Pacer> pacers_;
   std::jthread thread_;
 };
 

@@ -1,4 +1,5 @@
-// What cameras, the simulator's clients and files hold.
+// What cameras and files hold.
+#include <gst/rtsp/rtsp.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -6,7 +7,7 @@
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/media/bitstream.h"
-#include "pipeline/simulator/rtsp_session.h"
+#include "pipeline/media/gst/owner.h"
 #include "tests/fuzz/target.h"
 
 namespace ocelli::fuzz {
@@ -101,26 +102,6 @@ void read_description(const std::string& input) {
 }
 
 const Target rtsp_replies("rtsp_replies", {read_challenges, read_transport, read_description});
-
-Timeline one_packet_clip() {
-  static constexpr std::array<std::uint8_t, 16> packet = {'$', 0, 0, 12, 0x80};
-  const AccessUnit unit{.bytes = packet, .format = std::make_shared<StreamFormat>(), .keyframe = true};
-  return Timeline({unit});
-}
-
-const Target rtsp_requests("rtsp_requests", [](const std::string& input) {
-  constexpr int max_turns = 1000;
-  SimulatedCameras cameras{
-      {one_packet_clip(), "v=0\r\n"}, {std::chrono::steady_clock::now()}, Lateness(std::chrono::seconds(1))};
-  const std::unique_ptr<GMainContext, decltype(&g_main_context_unref)> context(g_main_context_new(),
-                                                                               &g_main_context_unref);
-  const Conversation client(input);
-  Pacer pacer;
-  const auto session = std::make_shared<RtspSession>(client.connection(), context.get(), cameras, pacer);
-  for (int turn = 0; turn < max_turns && !session->over(); ++turn)
-    g_main_context_iteration(context.get(), FALSE);
-  session->close();
-});
 
 }  // namespace
 }  // namespace ocelli::fuzz

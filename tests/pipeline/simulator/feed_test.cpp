@@ -15,10 +15,9 @@ struct FeedTest : ::testing::Test, FeedSink {
   }
 
   std::optional<Instant> waiting_since() override { return stuck_since; }
-  bool send(const AccessUnit& unit, MediaTime time, Instant due) override {
+  void send(const AccessUnit& unit, MediaTime time, Instant due) override {
     frames.push_back(unit.time / 40ms);
     EXPECT_EQ(origin + time, due);
-    return true;
   }
   void advance(int count) {
     while (count-- > 0) feed.advance(feed.due());

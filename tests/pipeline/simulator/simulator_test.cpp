@@ -17,6 +17,18 @@ using ::testing::ThrowsMessage;
 
 constexpr const char* any_port = "127.0.0.1:0";
 
+// Returns the connection, on which the first camera has been asked to play.
+int playing_client(const Simulator& simulator) {
+  const int client = socket(AF_INET, SOCK_STREAM, 0);
+  const sockaddr_in server{AF_INET, htons(simulator.port()), {htonl(INADDR_LOOPBACK)}};
+  EXPECT_EQ(connect(client, reinterpret_cast<const sockaddr*>(&server), sizeof server), 0);
+  const std::string requests = "SETUP " + simulator.uri(1) +
+                               " RTSP/1.0\r\nCSeq: 1\r\nTransport: RTP/AVP/TCP\r\n\r\nPLAY " +
+                               simulator.uri(1) + " RTSP/1.0\r\nCSeq: 2\r\n\r\n";
+  EXPECT_EQ(write(client, requests.data(), requests.size()), std::ssize(requests));
+  return client;
+}
+
 struct SimulatorTest : testing::CaptureFixture {};
 struct SimulatedStreamTest : SimulatorTest, ::testing::WithParamInterface<std::pair<Codec, RtspTransport>> {};
 
@@ -81,13 +93,7 @@ TEST_F(SimulatorTest, AClientThatStopsReadingMakesItLate) {
   // Large frames, to fill the sockets' buffers quickly.
   scene = SyntheticScene({.size = {640, 480}, .fps = 100, .noise = 100});
   const Simulator simulator(clip(2, Codec::mjpeg), {.listen = any_port});
-  const int client = socket(AF_INET, SOCK_STREAM, 0);
-  const sockaddr_in server{AF_INET, htons(simulator.port()), {htonl(INADDR_LOOPBACK)}};
-  ASSERT_EQ(connect(client, reinterpret_cast<const sockaddr*>(&server), sizeof server), 0);
-  const std::string requests = "SETUP " + simulator.uri(1) +
-                               " RTSP/1.0\r\nCSeq: 1\r\nTransport: RTP/AVP/TCP\r\n\r\nPLAY " +
-                               simulator.uri(1) + " RTSP/1.0\r\nCSeq: 2\r\n\r\n";
-  ASSERT_EQ(write(client, requests.data(), requests.size()), std::ssize(requests));
+  const int client = playing_client(simulator);
   EXPECT_TRUE(testing::eventually([&] { return simulator.status().dropped > 0; }));
   EXPECT_GT(simulator.status().lateness_max, Seconds(2));
 
@@ -99,6 +105,26 @@ TEST_F(SimulatorTest, AClientThatStopsReadingMakesItLate) {
   }));
   close(client);
   EXPECT_TRUE(testing::eventually([&] { return simulator.status().playing == 0; }));
+}
+
+TEST_F(SimulatorTest, TakesReportsAndAnswersKeepAlivesWhileItPlays) {
+  using namespace std::string_literals;
+  const Simulator simulator(clip(), {.listen = any_port});
+  const int client = playing_client(simulator);
+  EXPECT_TRUE(testing::eventually([&] { return simulator.status().sent > 0; }));
+  const std::string report = "$\1\0\10\x80\xC9\0\1\0\0\0\1"s;
+  const std::string signs = report + "GET_PARAMETER * RTSP/1.0\r\nCSeq: 3\r\n\r\n" + report +
+                            "OPTIONS * RTSP/1.0\r\nCSeq: 4\r\n\r\nTEARDOWN * RTSP/1.0\r\nCSeq: 5\r\n\r\n";
+  ASSERT_EQ(write(client, signs.data(), signs.size()), std::ssize(signs));
+
+  std::string heard;
+  std::vector<char> block(1 << 16);
+  for (ssize_t size = 0; (size = read(client, block.data(), block.size())) > 0;)
+    heard.append(block.data(), size);
+  close(client);
+  for (const char* number : {"3", "4", "5"}) {
+    EXPECT_THAT(heard, HasSubstr("RTSP/1.0 200 OK\r\nCSeq: "s + number + "\r\n"));
+  }
 }
 
 TEST_F(SimulatorTest, CountsItsOwnCpuTimeAlone) {
