@@ -59,14 +59,20 @@ int analysing(const std::vector<CameraStatus>& cameras) {
 
 }  // namespace
 
-RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, int cameras,
+RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, std::span<const DecoderPlan> plans,
                   const RampOptions& options) {
+  const auto cameras = static_cast<int>(plans.size());
   const Simulator simulator(clip, {cameras, "127.0.0.1:0", options.window});
   FailureListener listener;
-  Engine engine(device, listener,
-                {.latency_budget = options.latency_budget, .window = options.window, .shedding = false});
-  for (int i = 1; i <= cameras; ++i) {
-    engine.add({fmt::format("cam{}", i), {simulator.uri(i)}, options.decoder, options.analysis});
+  // A camera's id is its place among the plans.
+  Engine engine(
+      device, listener,
+      {.latency_budget = options.latency_budget,
+       .window = options.window,
+       .shedding = false,
+       .gate = [plans](const StreamRequest& request) { return plans[std::stoul(request.camera)]; }});
+  for (int i = 0; i < cameras; ++i) {
+    engine.add({std::to_string(i), {simulator.uri(i + 1)}, options.decoder, options.analysis});
   }
 
   // A phase lasts for `time`, unless `done` reaches 1 first.

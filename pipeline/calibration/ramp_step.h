@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -33,9 +34,9 @@ struct RampStep {
   double other_cores = 0;  // that other processes took
 };
 
-// Plays `clip` as RTSP cameras on loopback through an engine of their own, without shedding, for one window
-// after they have all warmed up. Nothing else may be running in the process.
-RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, int cameras,
+// Plays `clip` as RTSP cameras on loopback, one for each of `plans`, through an engine of their own, without
+// shedding, for one window after they have all warmed up. Nothing else may be running in the process.
+RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, std::span<const DecoderPlan> plans,
                   const RampOptions& options);
 
 // Sets the outcome from the engine's verdict, the cameras that streamed to the end, and the simulator's

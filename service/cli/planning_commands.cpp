@@ -89,8 +89,10 @@ Machine machine_for(const PlanFlags& flags, const v1::Mix& mix, const DeviceOpen
   if (!flags.report.empty()) return to_machine(read_report(flags.report));
   if (!flags.save.empty()) require_writable(flags.save);
   const auto device = open_local_device(flags.machine, open_device);
-  for (const CameraGroup& group : to_groups(mix)) device->analyzer().check(group.workload.analysis);
-  Machine machine = local_machine(*device, capacity_options_of(flags.machine), announce_decoder_search);
+  const std::vector<CameraGroup> groups = to_groups(mix);
+  for (const CameraGroup& group : groups) device->analyzer().check(group.workload.analysis);
+  Machine machine =
+      local_machine(*device, capacity_options_of(flags.machine), groups, announce_decoder_search);
   if (!flags.save.empty()) OutputFile(flags.save).write(to_json(to_report(machine), JsonLayout::indented));
   return machine;
 }

@@ -89,15 +89,21 @@ int safe_cameras(const Machine& machine, const CameraCost& cost) {
   return ResourcePool(limits).room_for(cost).cameras;
 }
 
+bool needs_decoder_limit(const Machine& machine, std::span<const CameraGroup> mix) {
+  if (machine.device.decode_engines == 0 || machine.costs.calibration.session_limit.exact) return false;
+  return fill_device(machine, mix, 0).bottleneck == Resource::decoder_sessions;
+}
+
 // Returns false if it was interrupted.
-bool run_search(Device& device, const std::vector<AccessUnit>& clip, RampOptions options, RampSearch& search,
+bool run_search(Device& device, const std::vector<AccessUnit>& clip, const Machine& machine,
+                const Workload& workload, RampOptions options, RampSearch& search,
                 v1::Measurement& measurement, MeasureListener& listener) {
   while (const auto cameras = search.next()) {
     options.on_progress = [&](std::string_view phase, double done) {
       listener.on_progress(fmt::format("{}, {}", counted(*cameras, "camera"), phase), done);
     };
     try {
-      const RampStep step = run_step(device, clip, *cameras, options);
+      const RampStep step = run_step(device, clip, plan_decoders(machine, workload, *cameras), options);
       listener.on_task_ended();
       listener.on_step(*measurement.add_steps() = to_message(step));
       search.record(step.outcome);
@@ -142,10 +148,12 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   require_idle(device.info(), options);
   const auto clip = load_sample(options, listener);
   listener.on_task_ended();
-  Machine machine = local_machine(device, options.capacity, [&] { listener.on_decoder_search(); });
+  const Workload workload{profile_of(clip), options.ramp.analysis, options.ramp.decoder};
+  const CameraGroup group{1, workload};
+  Machine machine =
+      local_machine(device, options.capacity, {&group, 1}, [&] { listener.on_decoder_search(); });
   const Presence presence(Presence::live_cameras(device.info()));
 
-  Workload workload{profile_of(clip), options.ramp.analysis, options.ramp.decoder};
   machine.costs.simulated = true;
   const CameraCost cost = machine.costs.require_costs(workload);
   const Room estimate = ResourcePool(machine.limits.with_headroom(0)).room_for(cost);
@@ -154,7 +162,8 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
 
   const int most = std::clamp(safe_cameras(machine, cost), 1, options.max_cameras);
   RampSearch search(estimate.cameras, most, options.precision);
-  const bool finished = run_search(device, clip, options.ramp, search, measurement, listener);
+  const bool finished =
+      run_search(device, clip, machine, workload, options.ramp, search, measurement, listener);
   if (measurement.steps().empty()) throw Interrupted();
   measurement.set_cameras(search.real_time());
   measurement.set_is_lower_bound(!finished || !search.behind());
@@ -172,7 +181,7 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   return result;
 }
 
-Machine local_machine(Device& device, const CapacityOptions& options,
+Machine local_machine(Device& device, const CapacityOptions& options, std::span<const CameraGroup> mix,
                       const std::function<void()>& before_search) {
   const bool live = Presence::of(Presence::live_cameras(device.info()));
   const auto cached = CalibrationCache(options.cache_folder, device.info()).load();
@@ -184,8 +193,10 @@ Machine local_machine(Device& device, const CapacityOptions& options,
                     device.info().name));
   }
   CapacityEstimator estimator(device, options);
-  if (device.info().decode_engines > 0 && !live && !(cached && cached->session_limit.exact)) before_search();
-  estimator.find_decoder_limit();
+  if (!live && needs_decoder_limit(estimator.machine(), mix)) {
+    before_search();
+    estimator.find_decoder_limit();
+  }
   Machine machine = estimator.machine();
   machine.costs.simulated = false;
   // What the service's cameras hold now is not the device's own.

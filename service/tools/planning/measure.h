@@ -8,15 +8,16 @@
 #include "pipeline/calibration/capacity_options.h"
 #include "pipeline/calibration/ramp_step.h"
 #include "pipeline/capture/source.h"
-#include "pipeline/resources/machine.h"
+#include "pipeline/resources/mix.h"
 #include "service/transport/grpc/client_security.h"
 
 namespace ocelli {
 
-// Calibrates the device and searches for its limit on decoders, unless they are cached, and leaves it sharing
-// decoders as the service would. `before_search` is called if that search, of up to a minute, lies ahead.
-// Throws failed_precondition if calibration would disturb live cameras.
-Machine local_machine(Device& device, const CapacityOptions& options,
+// Calibrates the device, unless that is cached, and checks its shared decoders as the service would. The
+// search for its limit on decoders takes them all for up to a minute, so it is made only if that limit is
+// what holds `mix` back, and `before_search` is called first. Throws failed_precondition if calibration would
+// disturb live cameras.
+Machine local_machine(Device& device, const CapacityOptions& options, std::span<const CameraGroup> mix,
                       const std::function<void()>& before_search);
 
 struct MeasureOptions {

@@ -4,7 +4,11 @@
 
 #include "pipeline/calibration/camera_sample.h"
 #include "pipeline/calibration/samples.h"
+#include "pipeline/decode/software_decoder.h"
 #include "pipeline/simulator/simulator.h"
+#include "tests/pipeline/engine/watched_device.h"
+#include "tests/support/pretend_decoder_caps.h"
+#include "tests/synthetic/synthetic_clip.h"
 
 namespace ocelli {
 namespace {
@@ -21,6 +25,30 @@ TEST(RampStep, IsRealTimeOnlyWithEveryCameraAndAPunctualSimulator) {
   judge_step(step, 5);
   EXPECT_EQ(step.outcome, StepOutcome::invalid);
   EXPECT_THAT(step.real_time.reason, HasSubstr("300 ms late"));
+}
+
+TEST(RampStep, DecodesEachCameraAsPlanned) {
+  struct CountingDevice : testing::WatchedDevice {
+    std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override {
+      ++(shared ? shared_decoders : private_decoders);
+      return open_software_decoder(format);
+    }
+    std::atomic<int> shared_decoders = 0;
+    std::atomic<int> private_decoders = 0;
+  } device;
+  device.claimed_info.decode_engines = 1;
+  device.claimed_info.decoder_caps = testing::pretend_decoder_caps({Codec::h264});
+  const SyntheticScene scene({.size = {64, 48}});
+  const std::vector<DecoderPlan> plans{{}, {.shared = true}, {.shared = true}, {DecoderChoice::software}};
+
+  const auto stop_once_all_stream = [](std::string_view phase, double) {
+    if (phase != "connecting") throw std::range_error("interrupted");
+  };
+  EXPECT_THROW(run_step(device, encode_scene(scene, 5, encoding_of(scene)), plans,
+                        {.on_progress = stop_once_all_stream}),
+               std::range_error);
+  EXPECT_EQ(device.private_decoders, 1);
+  EXPECT_EQ(device.shared_decoders, 2);
 }
 
 TEST(CameraSample, StartsWithAKeyframeOrFailsWithoutSecrets) {
