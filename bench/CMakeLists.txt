@@ -5,7 +5,7 @@ add_library(ocelli_bench_parts STATIC ${sources})
 ocelli_use_headers(ocelli_bench_parts standard_headers)
 ocelli_expose_folder(ocelli_bench_parts bench)
 target_link_libraries(ocelli_bench_parts
-  PUBLIC ocelli_vision PRIVATE ocelli_cpu ocelli_pipeline opencv nlohmann_json::nlohmann_json ocelli_warnings)
+  PUBLIC ocelli_vision PRIVATE ocelli_cpu ocelli_pipeline opencv PkgConfig::gstreamer nlohmann_json::nlohmann_json ocelli_warnings)
 set_source_files_properties(subjects/scalar_adaptive.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -fno-tree-vectorize)
 

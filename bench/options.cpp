@@ -59,6 +59,10 @@ std::variant<Options, int> parse_options(int argc, char** argv) {
   app.add_option("--h264", options.h264, "A 1080p clip for NVDEC; default: the footage, encoded")
       ->check(CLI::ExistingFile);
   app.add_option("--h265", options.h265, "The same in H.265")->check(CLI::ExistingFile);
+  app.add_option("--decode", options.decode, "A clip of any size for the decoders, in place of those two")
+      ->allow_extra_args(false)
+      ->check(CLI::ExistingFile)
+      ->excludes("--h264", "--h265");
   app.add_option("--gpu", options.gpu, "The CUDA device's number")
       ->capture_default_str()
       ->check(CLI::NonNegativeNumber);

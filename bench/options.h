@@ -18,6 +18,7 @@ struct Options {
   std::filesystem::path clip = "/usr/share/doc/opencv-doc/examples/data/vtest.avi";
   std::filesystem::path h264;  // for the decoders; empty encodes the footage
   std::filesystem::path h265;
+  std::vector<std::filesystem::path> decode;  // any clips, in place of those two
   std::filesystem::path json = "bench.json";
   std::vector<std::string> parts;  // empty runs all
   std::vector<std::string> rows;   // the starts of their names; empty runs all

@@ -165,7 +165,8 @@ def ceiling_line(record: Record) -> list[str]:
         return [record.variant.capitalize(), f"{number(values['bytes_per_second'] / 1e9)} GB/s", record.note]
     if record.part == "decoding":
         rate = f"{number(1 / values['seconds'])} frames/s"
-        return [f"NVDEC, {record.variant}", rate, record.note]
+        who = f"NVDEC, {record.variant}" if record.row == "nvdec" else f"GStreamer's {record.row}"
+        return [who, rate, record.note]
     count = f"{values['decoders']:.0f}" if "decoders" in values else f"over {values['decoders_at_least']:.0f}"
     return ["Decoders", count, record.note]
 

@@ -4,44 +4,16 @@
 #include <atomic>
 #include <mutex>
 
+#include "bench/harness/coded_clip.h"
 #include "bench/subjects/subjects.h"
 #include "cpu/share_out.h"
 #include "cuda/device.h"
-#include "pipeline/capture/clip_reader.h"
-#include "pipeline/media/encoder.h"
 
 namespace ocelli::bench {
 namespace {
 
-using Clip = std::vector<AccessUnit>;
-
 // A stream waits for each picture that it copies, so an engine needs several to stay busy.
 constexpr int streams_per_engine = 4;
-
-Clip encoded_footage(Session& session, Codec codec) {
-  constexpr int frames = 50;  // one keyframe interval
-  const std::span<const Image> footage = session.footage().at(full_hd);
-  return encode_frames({.profile = {.size = full_hd, .fps = camera_fps, .codec = codec}}, frames, [&](int i) {
-    return TimedFrame{footage[swing(i, static_cast<int>(footage.size()))],
-                      std::chrono::round<MediaTime>(Seconds(i / camera_fps))};
-  });
-}
-
-Clip load_clip(Session& session, Codec codec) {
-  constexpr std::size_t max_units = 500;
-  const std::filesystem::path& path = codec == Codec::h264 ? session.options().h264 : session.options().h265;
-  if (path.empty()) return encoded_footage(session, codec);
-  ClipReader reader(path);
-  Clip clip;
-  for (auto unit = reader.next(); unit && clip.size() < max_units; unit = reader.next()) {
-    if (unit->keyframe || !clip.empty()) clip.push_back(std::move(*unit));
-  }
-  if (clip.empty() || clip.front().format->codec != codec) {
-    throw Error(ErrorCode::invalid_argument,
-                fmt::format("{} holds no {} keyframe", path.string(), to_string(codec)));
-  }
-  return clip;
-}
 
 // One decoder playing a clip in a loop. One thread at a time.
 class Player {
@@ -136,13 +108,7 @@ class Decoders {
                     record.note.empty() ? "no refusal in the time allowed" : record.note);
   }
 
-  std::string describe() const {
-    double bytes = 0;
-    for (const AccessUnit& unit : clip_) bytes += static_cast<double>(unit.bytes.size());
-    const StreamFormat& format = *clip_.front().format;
-    return fmt::format("{} {}, {:.1f} Mb/s at 25 fps", to_string(format.codec), size_name(format.size),
-                       8e-6 * bytes * camera_fps / static_cast<double>(clip_.size()));
-  }
+  std::string describe() const { return bench::describe(clip_); }
 
  private:
   Device& device_;
@@ -158,12 +124,12 @@ void measure_nvdec(Session& session) {
     throw Error(ErrorCode::unavailable, device->info().no_hardware_decoding);
   session.describe("decode engines", std::to_string(device->info().decode_engines));
 
-  // The last codec that works keeps its decoders, which count towards the limit.
+  // The last clip that works keeps its decoders, which count towards the limit.
   std::unique_ptr<Decoders> decoders;
-  for (const Codec codec : {Codec::h264, Codec::h265}) {
-    const std::string name(to_string(codec));
+  for (const ClipSource& source : clips_to_decode(session)) {
+    const std::string& name = source.name;
     try {
-      decoders = std::make_unique<Decoders>(*device, load_clip(session, codec));
+      decoders = std::make_unique<Decoders>(*device, source.load());
     } catch (const Error& error) {
       session.cell({"decoding", "nvdec", name, "bare"}, [&](Record&) { throw Error(error); });
       continue;

@@ -63,14 +63,18 @@ std::vector<Subject> subjects() {
        measure_cuda},
       {"npp", true, {{"stages", "npp"}, {"filter", "npp"}}, measure_npp},
       {"cublas", true, {{"correlation", "cublas"}}, measure_cublas},
+      {"libav", true, {{"decoding", "libav"}}, measure_libav},
+      {"nvcodec", true, {{"decoding", "nvcodec"}}, measure_nvcodec},
       {"nvdec", false, {{"decoding", "nvdec"}, {"decoder-limit", "nvdec"}}, measure_nvdec},
   };
 }
 
 void describe_machine(Session& session) {
-  const Size size = session.footage().size();
-  session.describe("footage",
-                   fmt::format("{}, {}", session.options().clip.filename().string(), size_name(size)));
+  const Options& options = session.options();
+  if (options.decode.empty() || options.parts != std::vector<std::string>{"decoding"}) {
+    session.describe("footage", fmt::format("{}, {}", options.clip.filename().string(),
+                                            size_name(session.footage().size())));
+  }
   const DeviceInfo info = cpu::open_device()->info();
   session.describe("processor", fmt::format("{}, {} threads, {} GiB", info.name, info.threads,
                                             host_limits().memory_bytes >> 30));

@@ -29,5 +29,7 @@ void measure_cuda(Session& session);
 void measure_npp(Session& session);
 void measure_cublas(Session& session);
 void measure_nvdec(Session& session);
+void measure_nvcodec(Session& session);
+void measure_libav(Session& session);
 
 }  // namespace ocelli::bench
