@@ -8,13 +8,16 @@ namespace ocelli {
 namespace {
 
 bool steady(const UsageSample& before, const UsageSample& now) {
-  // Descriptors follow the number of cameras. CPU follows their kind, and also their rates, which wander.
+  // Descriptors follow the number of cameras. CPU follows their kind, and also their rates, which wander. The
+  // decoders' load changes as cameras move to software.
   const auto near = [](double was, double is, double share) { return std::abs(is - was) <= share * was; };
   const auto cores = [](const UsageSample& of) {
     return of.predicted[Resource::host_cpu] + of.software_cores;
   };
   return near(before.predicted[Resource::descriptors], now.predicted[Resource::descriptors], 0.05) &&
-         near(cores(before), cores(now), 0.2);
+         near(cores(before), cores(now), 0.2) &&
+         std::abs(now.predicted[Resource::decoder_throughput] -
+                  before.predicted[Resource::decoder_throughput]) <= 0.05;
 }
 
 // Shed frames count as dropped. Damaged ones say nothing about load, and are left out.

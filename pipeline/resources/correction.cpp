@@ -75,7 +75,9 @@ void correct_decoding(Correction& correction, const Observation& seen) {
   const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
   if (saturated || delivered > 1) {
     rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
-    correction.saturated_scale = saturated ? correction.scale[Resource::decoder_throughput] : 0;
+    // Shedding leaves about a tenth of what they could deliver unused.
+    const double used = seen.exhausted == Resource::decoder_throughput ? 0.9 : 1;
+    if (saturated) correction.saturated_scale = used * correction.scale[Resource::decoder_throughput];
   } else if (metered > delivered + meter_noise) {
     // The meter does not say whose the excess is. Beside a few cameras it must be another process's.
     if (delivered > 0) {

@@ -80,12 +80,22 @@ bool ResourcePool::needs_sharing(const CameraCost& cost) const {
   return (*cost.shared)[throughput] * decoders < limits_.total[throughput];
 }
 
+double ResourcePool::watermark() const {
+  return std::min<double>(limits_.watermark, std::ceil(limits_.total[sessions] / 2));
+}
+
+bool ResourcePool::shares_throughout(const CameraCost& cost) const {
+  if (!needs_sharing(cost) || private_cameras_ + shared_cameras_ <= watermark()) return false;
+  const Amounts each = cost.amounts_on(DecodeRoute::shared);
+  const double cameras = limits_.available(throughput) / each[throughput];
+  return watermark() + (cameras - watermark()) * each[sessions] > limits_.total[sessions];
+}
+
 // Cameras that have not connected yet count too, so that a large site shares from its first, and starts
 // sooner.
 double ResourcePool::private_decoders_left(const CameraCost& cost) const {
   if (!needs_sharing(cost)) return max_cameras;
-  const double watermark = std::min<double>(limits_.watermark, std::ceil(limits_.total[sessions] / 2));
-  return std::min(watermark - (private_cameras_ + shared_cameras_ + unknown_cameras_),
+  return std::min(watermark() - (private_cameras_ + shared_cameras_ + unknown_cameras_),
                   std::floor(unbooked(sessions) + rounding));
 }
 

@@ -97,6 +97,9 @@ class ResourcePool {
   Reservation on(const CameraCost& cost, DecodeRoute route) const;
   // Whether a camera in hardware would share its decoder.
   DecodeRoute hardware_route(const CameraCost& cost) const;
+  // Whether such cameras should all share by now, even those that came before the watermark: the pool is past
+  // it, and their decoders would be missed. They are moved early, as that is slow while newcomers connect.
+  bool shares_throughout(const CameraCost& cost) const;
   // On the best route for the next camera, whether or not that fits.
   Reservation next(const CameraCost& cost) const { return on(cost, next_route_of(cost)); }
   bool fits(const CameraCost& cost) const { return !shortfall(cost, next_route_of(cost)); }
@@ -125,6 +128,7 @@ class ResourcePool {
 
   void count(const Reservation& reservation, bool known, int cameras);
   bool needs_sharing(const CameraCost& cost) const;
+  double watermark() const;
   double private_decoders_left(const CameraCost& cost) const;
   // Moves the cheapest cameras until `left` has no lack of throughput, or no room for another.
   Spill spill(Amounts left) const;

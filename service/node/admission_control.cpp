@@ -1,6 +1,7 @@
 #include "service/node/admission_control.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace ocelli {
@@ -29,11 +30,10 @@ AdmissionControl::Cameras running_on(int device, AdmissionControl::Cameras camer
   return cameras;
 }
 
-// How much more of the resource a camera on probation takes than it would have, on its present route.
-double growth(const PlacementState& camera, Resource resource) {
-  if (!camera.admitted_at || camera.forced || !camera.running) return 0;
+// Whether a camera on probation takes far more of the resource than it was thought to, on its present route.
+bool has_grown(const PlacementState& camera, Resource resource) {
   const Reservation& now = camera.held.value().reservation;
-  return std::max(0.0, now.amounts[resource] - camera.admitted_at->amounts_on(now.route)[resource]);
+  return now.amounts[resource] > 1.5 * camera.probation.value().cost.amounts_on(now.route)[resource];
 }
 
 // As if it had no place yet.
@@ -73,12 +73,23 @@ void AdmissionControl::hold(PlacementState& camera, const std::optional<Placemen
   if (camera.held) reserve(pools_, *camera.held);
 }
 
+// `before` is what the device had available earlier in the same probation.
+void AdmissionControl::begin_probation(PlacementState& camera, const Amounts& before) const {
+  const int device = camera.held.value().device;
+  Probation terms{camera.costs.at(device).value_or(CameraCost{})};
+  for (const Resource resource : all_resources)
+    terms.available[resource] = std::max(before[resource], pools_.at(device).limits().available(resource));
+  camera.probation = terms;
+}
+
 void AdmissionControl::assign(PlacementState& camera, const std::optional<Placement>& placement) {
-  if (!placement || placement->device != camera.device()) camera.keeps_route = false;
-  if (placement && (!camera.running || camera.admitted_at))
-    camera.admitted_at = camera.costs.at(placement->device);
+  const bool starts = !camera.running;
+  const bool stays = placement && placement->device == camera.device();
+  if (!stays) camera.keeps_route = false;
   hold(camera, placement);
   camera.running = placement.has_value();
+  if (camera.running && (starts || camera.probation))
+    begin_probation(camera, stays ? camera.probation.value().available : Amounts{});
   camera.room_since.reset();
 }
 
@@ -135,11 +146,13 @@ Offer AdmissionControl::after_refusal(const PlacementState& camera) const {
 }
 
 void AdmissionControl::share_decoders(int device, const Cameras& cameras) {
+  const ResourcePool& pool = pools_[device];
   // Those that have no decoder yet need none replaced.
   for (const bool has_decoder : {false, true}) {
     for (PlacementState* const camera : cameras) {
-      if (pools_[device].unbooked(sessions) >= 0) return;
-      if (camera->keeps_route == has_decoder && camera->held.value().reservation.spare_sessions > 0)
+      if (camera->keeps_route != has_decoder || camera->held.value().reservation.spare_sessions <= 0)
+        continue;
+      if (pool.unbooked(sessions) < 0 || pool.shares_throughout(cost_where_held(*camera)))
         set_route(*camera, DecodeRoute::shared);
     }
   }
@@ -203,36 +216,50 @@ void AdmissionControl::reroute(const Cameras& cameras) {
   }
 }
 
-std::vector<std::pair<PlacementState*, Offer>> AdmissionControl::readmit_outgrown(Cameras cameras) {
-  std::vector<std::pair<PlacementState*, Offer>> offers;
+void AdmissionControl::readmit(int device, Resource resource, Cameras cameras,
+                               std::vector<std::pair<PlacementState*, Offer>>& offers) {
+  const ResourcePool& pool = pools_[device];
+  const ResourceLimits& limits = pool.limits();
+  // For the noise of a measurement.
+  const double tolerated = limits.total[resource] * std::max(limits.headroom / 3, 0.02);
+  if (pool.unbooked(resource) >= -tolerated) return;
+
+  // Forced cameras, room that is kept for others, and a limit that has fallen since are not held against one
+  // that was admitted.
+  double excused = promised_ ? promised_->reservation.amounts[resource] : 0;
   std::erase_if(cameras, [&](const PlacementState* camera) {
-    return !options_.enforce || !camera->running || !camera->admitted_at;
+    if (!camera->held || (!of_host(resource) && camera->held->device != device)) return true;
+    const Reservation& has = camera->held->reservation;
+    const bool apart = camera->forced || !camera->running;
+    if (apart) excused += has.amounts[resource];
+    // One in software holds the cores on which another could make way.
+    const bool takes = has.amounts[resource] > 0 || (resource == throughput && has.spilled);
+    return apart || !camera->probation || !takes;
   });
-  sort_by_priority(cameras);
-  std::ranges::reverse(cameras);
+  const auto overdraft = [&](const PlacementState* camera) {
+    return pool.settled().reserved[resource] - excused -
+           std::max(limits.available(resource), camera->probation.value().available[resource]);
+  };
+  if (std::ranges::none_of(cameras,
+                           [&](const PlacementState* camera) { return overdraft(camera) > tolerated; }))
+    return;
+
+  std::ranges::stable_sort(cameras, {}, [&](const PlacementState* camera) {
+    return std::tuple(camera->priority, !has_grown(*camera, resource), -camera->arrival);
+  });
+  for (PlacementState* const camera : cameras) {
+    if (overdraft(camera) <= 0) continue;
+    const Offer next = offer(newcomer(*camera));
+    assign(*camera, next.placement);
+    offers.emplace_back(camera, next);
+  }
+}
+
+std::vector<std::pair<PlacementState*, Offer>> AdmissionControl::readmit_outgrown(const Cameras& cameras) {
+  std::vector<std::pair<PlacementState*, Offer>> offers;
+  if (!options_.enforce) return offers;
   for (int device = 0; device < std::ssize(pools_); ++device) {
-    const ResourcePool& pool = pools_[device];
-    for (const Resource resource : all_resources) {
-      const auto grown = [&](const PlacementState* camera) {
-        return of_host(resource) || camera->device() == device ? growth(*camera, resource) : 0;
-      };
-      // A limit that has fallen is not held against them, and nor is the noise of a measurement.
-      const double overdraft =
-          pool.used(resource) - pool.limits().total[resource] * (1 - pool.limits().headroom);
-      const double tolerated = pool.limits().total[resource] * std::max(pool.limits().headroom / 3, 0.02);
-      if (overdraft <= tolerated) continue;
-      double all_growth = 0;
-      for (const PlacementState* camera : cameras) all_growth += grown(camera);
-      if (all_growth <= tolerated) continue;
-      const double target = pool.used(resource) - std::min(overdraft, all_growth);
-      for (PlacementState* const camera : cameras) {
-        if (pool.used(resource) <= target) break;
-        if (grown(camera) <= 0) continue;
-        const Offer next = offer(newcomer(*camera));
-        assign(*camera, next.placement);
-        offers.emplace_back(camera, next);
-      }
-    }
+    for (const Resource resource : all_resources) readmit(device, resource, cameras, offers);
   }
   return offers;
 }
@@ -247,7 +274,7 @@ AdmissionControl::Cameras AdmissionControl::advance(Cameras cameras, Instant now
     camera->room_since = camera->held ? std::optional(camera->room_since.value_or(now)) : std::nullopt;
     camera->running = camera->room_since && now - *camera->room_since >= options_.settle;
     if (!camera->running) continue;
-    camera->admitted_at = cost_where_held(*camera);
+    begin_probation(*camera);
     started.push_back(camera);
   }
   return started;

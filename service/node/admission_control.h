@@ -16,6 +16,12 @@ struct AdmissionOptions {
   Seconds settle{3};    // for how long room must last before a waiting camera starts
 };
 
+// The terms on which a camera was lately admitted.
+struct Probation {
+  CameraCost cost;
+  Amounts available;  // of its device
+};
+
 // What one camera needs, and what it has been given. Devices are counted from 0.
 struct PlacementState {
   std::string id;
@@ -26,9 +32,9 @@ struct PlacementState {
   // One for each device: nothing where it cannot run, or is pinned elsewhere.
   std::vector<std::optional<CameraCost>> costs;
   bool keeps_route = false;  // it has a decoder, or is about to, which is replaced only for a reason
-  // While it is on probation, what it was taken to cost when it started. AdmissionControl sets it then, and
-  // whenever it is placed again with one. Its keeper ends the probation.
-  std::optional<CameraCost> admitted_at;
+  // AdmissionControl sets it when the camera starts, and whenever it is placed again with one. Its keeper
+  // ends it.
+  std::optional<Probation> probation;
 
   // Only AdmissionControl changes these.
   std::optional<Placement> held;
@@ -82,9 +88,9 @@ class AdmissionControl {
   // Takes every camera, and changes running ones' routes: as the pools have counted on where decoders are
   // short, and back to hardware where there is room again.
   void reroute(const Cameras& cameras);
-  // Where cameras on probation have turned out so much dearer that a resource's headroom is at risk, admits
-  // them again, the least important first. Each that is returned has been assigned its offer.
-  std::vector<std::pair<PlacementState*, Offer>> readmit_outgrown(Cameras cameras);
+  // Where cameras have turned out so much dearer that a resource's headroom is at risk, admits those on
+  // probation again, the least important first. Each that is returned has been assigned its offer.
+  std::vector<std::pair<PlacementState*, Offer>> readmit_outgrown(const Cameras& cameras);
 
   // These two take every camera, go by priority, and return those that have a new place to run.
   // Keeps room for waiting cameras, and lets those run for which it has lasted.
@@ -94,11 +100,14 @@ class AdmissionControl {
 
  private:
   void hold(PlacementState& camera, const std::optional<Placement>& placement);
+  void begin_probation(PlacementState& camera, const Amounts& before = {}) const;
   void set_route(PlacementState& camera, DecodeRoute route);
   // These take the cameras that run on the device, the least important first.
   void share_decoders(int device, const Cameras& cameras);
   void spill(int device, Cameras cameras);
   void unspill(int device, const Cameras& cameras);
+  void readmit(int device, Resource resource, Cameras cameras,
+               std::vector<std::pair<PlacementState*, Offer>>& offers);
 
   AdmissionOptions options_;
   std::vector<ResourcePool> pools_;

@@ -192,7 +192,7 @@ DecoderPlan CameraManager::admit_stream(const StreamRequest& request) {
     if (unexpected) {
       ++camera.unexpected_streams;
       camera.placement.keeps_route = false;
-      camera.placement.admitted_at.emplace();
+      camera.placement.probation.emplace();
       camera.probation_ends.reset();
       camera.admitted_fps = 0;
       const std::optional<int> device = camera.placement.device();
@@ -222,8 +222,7 @@ void CameraManager::review(Instant now) {
     for (const CameraStatus& live : statuses) rebook(cameras_.at(live.id), live, now);
     for (const auto& [placement, offer] : admission_.readmit_outgrown(placements())) {
       Camera& camera = cameras_.at(placement->id);
-      spdlog::info("camera {} is admitted again, as {} costs more than was booked", placement->id,
-                   camera.status.stream.learned());
+      spdlog::info("camera {} is admitted again, as it or others cost more than was booked", placement->id);
       const std::lock_guard lock(mutex_);
       placement->running ? run(camera) : park(camera, reason_of(offer));
     }
@@ -238,12 +237,12 @@ void CameraManager::review(Instant now) {
 void CameraManager::rebook(Camera& camera, const CameraStatus& live, Instant now) {
   // Long enough for its own rates, and for several corrections of the device's costs.
   constexpr std::chrono::seconds probation{60};
-  if (!camera.placement.admitted_at || !camera.placement.running) {
+  if (!camera.placement.probation || !camera.placement.running) {
     camera.probation_ends.reset();
   } else if (live.route != DecodeRoute::none && !camera.probation_ends) {
     camera.probation_ends = now + probation;
   }
-  if (camera.probation_ends && now >= *camera.probation_ends) camera.placement.admitted_at.reset();
+  if (camera.probation_ends && now >= *camera.probation_ends) camera.placement.probation.reset();
 
   const CostModel& model = cost_models_.at(camera.status.device.value());
   camera.decoding.measure_software(live, model);
@@ -255,9 +254,12 @@ void CameraManager::rebook(Camera& camera, const CameraStatus& live, Instant now
   price(camera);
   if (refused) {
     settle(camera, admission_.after_refusal(camera.placement));
-  } else {
-    admission_.reprice(camera.placement);
+    return;
   }
+  admission_.reprice(camera.placement);
+  // While it waits for its first decoder, the plan for that is still free to change.
+  if (camera.placement.running && live.route == DecodeRoute::none)
+    admission_.choose_decoder(camera.placement);
 }
 
 // Tells the camera's engine what it has room for.

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "pipeline/media/bitstream.h"
 #include "tests/support/pretend_decoder_caps.h"
 #include "vision/device.h"
 
@@ -44,7 +45,7 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override;
   DecoderUse use() const override { return {.decoders = open_decoders_, .limit = refused_at_}; }
   void check_sharing(std::span<const std::vector<AccessUnit>> clips) override {
-    if (clips.front().front().format->reference_frames > most_shared_references)
+    if (stream_info(clips.front().front()).reference_frames > most_shared_references)
       throw Error(ErrorCode::unsupported, "its pictures differ");
   }
   int probe_limit(const std::stop_token& stop, const Rest& rest) override {

@@ -224,11 +224,11 @@ TEST(AdmissionControl, WhereTheDriversLimitTurnsOutLowerCamerasShareAndNoneIsLos
   host.allow(given);
   for (PlacementState* const camera : host.all()) host.admission.reprice(*camera);
   EXPECT_TRUE(host.admission.after_refusal(host.cameras.at("d")).placement);
-  EXPECT_EQ(host.routes(), "hsss");
+  EXPECT_EQ(host.routes(), "ssss");
 }
 
 TEST(AdmissionControl, CamerasOfALargeSiteShareFromTheFirstThatOpens) {
-  ResourceLimits given = limits({{engines, 1}, {sessions, 100}});
+  ResourceLimits given = limits({{engines, 0.2}, {sessions, 100}});
   given.watermark = 2;
   Host host(1, given);
   for (const char* id : {"a", "b"}) host.add(host.camera(id, decoded(0.001, 1)));
@@ -252,7 +252,7 @@ TEST(AdmissionControl, CamerasThatAreCheapInSoftwareMakeWayForADearOneAndComeBac
 TEST(AdmissionControl, CamerasThatTurnOutDearerSpillAndThenTheNewestOnProbationWait) {
   Host host(1, limits({{engines, 6}, {cpu, 2}}));
   for (const char* id : {"a", "b", "c", "d", "e", "f"}) host.add(host.camera(id, decoded(1, 1)));
-  host.cameras.at("f").admitted_at.reset();
+  host.cameras.at("f").probation.reset();
   const auto parked_at = [&](const CameraCost& cost) {
     for (PlacementState* const camera : host.all()) {
       camera->costs = {cost};
@@ -264,6 +264,40 @@ TEST(AdmissionControl, CamerasThatTurnOutDearerSpillAndThenTheNewestOnProbationW
   EXPECT_EQ(host.routes(), "hhhhhc");
   EXPECT_EQ(parked_at(decoded(2, 2)), 2U);
   EXPECT_EQ(host.routes(), "hhh--c");
+}
+
+TEST(AdmissionControl, WhereAllCamerasTurnOutDearerTheNewestWaitButOneThatGrewFarMoreGoesFirst) {
+  Host host(1, limits({{gpu, 10}}));
+  for (std::string id = "a"; id <= "j"; ++id[0]) host.add(id, 1);
+  for (std::string id = "a"; id <= "f"; ++id[0]) host.cameras.at(id).probation.reset();
+  for (PlacementState* const camera : host.all()) {
+    camera->costs = {cost({{gpu, camera->id == "g" ? 2 : 1.25}})};
+    host.admission.reprice(*camera);
+  }
+  host.admission.readmit_outgrown(host.all());
+  EXPECT_EQ(host.routes(), "cccccc-cc-");
+}
+
+TEST(AdmissionControl, AForcedCameraParksNoneOnProbation) {
+  Host host(1, limits({{gpu, 1}}));
+  host.add("a", 1);
+  PlacementState forced = host.camera("b", cost({{gpu, 1}}));
+  forced.forced = true;
+  host.add(forced);
+  EXPECT_THAT(host.admission.readmit_outgrown(host.all()), IsEmpty());
+}
+
+TEST(AdmissionControl, CamerasWhoseDecodersWillBeMissedGiveThemUpAsSoonAsTheSiteIsLarge) {
+  const auto routes_of = [](double throughput, int cameras) {
+    ResourceLimits given = limits({{engines, 1}, {sessions, 10}});
+    given.watermark = 3;
+    Host host(1, given);
+    for (int i = 0; i < cameras; ++i) host.add(host.camera(std::to_string(i), decoded(throughput, 1)));
+    return host.routes();
+  };
+  EXPECT_EQ(routes_of(0.01, 3), "hhh");
+  EXPECT_EQ(routes_of(0.01, 4), "ssss");
+  EXPECT_EQ(routes_of(0.05, 4), "hhhs");
 }
 
 TEST(AdmissionControl, ALimitThatFallsParksNoCameraOnProbation) {

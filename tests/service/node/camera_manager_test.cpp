@@ -116,15 +116,13 @@ TEST_F(Routes, CamerasGoOnInSoftwareAsStatedAndReturnWhenTheDecodersHaveRoom) {
   EXPECT_LE(devices.front().state_changes(), changes + 3);
 }
 
-TEST_F(Routes, RunningCamerasShareDecodersOnceNoneIsLeftForANewcomer) {
+TEST_F(Routes, RunningCamerasShareDecodersOnceTheSiteHasGrown) {
   options.decoder_sessions = 2;
   start(100, 0);
   add("a");
   ASSERT_TRUE(become("h")) << seen;
-  for (const char* id : {"b", "c", "d", "e", "f", "g", "h", "i"}) add(id);
-  ASSERT_TRUE(become("hssssssss")) << seen;
-  add("j");
-  EXPECT_TRUE(become("ssssssssss")) << seen;
+  for (const char* id : {"b", "c"}) add(id);
+  EXPECT_TRUE(become("sss")) << seen;
 }
 
 TEST_F(Routes, ACameraThatTheDeviceKeepsFromSharingIsBookedADecoderOfItsOwn) {
