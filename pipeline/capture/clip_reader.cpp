@@ -111,6 +111,7 @@ class ClipReader::Impl {
 
   bool offer(AccessUnit unit) {
     std::unique_lock lock(mutex_);
+    if (unit.bytes.empty()) return true;
     if (units_ == 0 && !unit.keyframe) return true;  // what it refers to is not in the file
     changed_.wait(lock, [&] { return queue_.size() < units_ahead || ended_; });
     if (ended_) return false;

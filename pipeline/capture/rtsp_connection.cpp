@@ -55,10 +55,28 @@ void repair(GstRTSPMessage* reply, const std::string& requested) {
   gst_rtsp_message_set_body(reply, reinterpret_cast<const guint8*>(text.c_str()), text.size() + 1);
 }
 
+TrackDescription track_of(const GstCaps* caps) {
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  TrackDescription track;
+  RtpFormat& format = track.formats.emplace_back();
+  gst_structure_get_int(fields, "payload", &format.payload_type);
+  gst_structure_get_int(fields, "clock-rate", &format.clock_rate);
+  for (int i = 0; i < gst_structure_n_fields(fields); ++i) {
+    const std::string name = gst_structure_nth_field_name(fields, i);
+    const char* value = gst_structure_get_string(fields, name.c_str());
+    if (!value) continue;
+    if (name == "encoding-name") format.encoding = value;
+    format.parameters += name + '=' + value + ';';
+    track.attributes[name.starts_with("a-") ? name.substr(2) : name] = value;
+  }
+  return track;
+}
+
 class RtspConnection final : public Connection {
  public:
   RtspConnection(const Source& source, const CaptureOptions& options, ConnectionListener& listener)
       : listener_(listener),
+        udp_(source.transport == RtspTransport::udp),
         socket_(std::make_shared<RtspSocket>(source, options)),
         login_(source.user, source.password),
         live_(listener, gst::AccessUnitOutlet::Timing::presentation,
@@ -177,8 +195,10 @@ class RtspConnection final : public Connection {
 
   bool select_track(const GstCaps* description) {
     described_ = true;
-    if (has_video_ || !RtpTrack::takes(description)) return false;
-    description_.reset(gst_caps_copy(description));
+    if (has_video_ || !RtpTrack::takes(track_of(description))) return false;
+    const std::lock_guard lock(track_mutex_);
+    track_.emplace(track_of(description), udp_ ? RtpTrack::Delivery::lossy : RtpTrack::Delivery::reliable,
+                   listener_);
     has_video_ = true;
     return true;
   }
@@ -211,15 +231,22 @@ class RtspConnection final : public Connection {
   }
 
   void take(gst::Owner<GstBuffer> packet) {
-    try {
-      if (!playing_.exchange(true)) track_.emplace(live_, description_.get());
-    } catch (const Error& error) {
-      listener_.on_failure({CameraState::offline, error.what()});
+    playing_ = true;
+    GstMapInfo map{};
+    gst_buffer_map(packet.get(), &map, GST_MAP_READ);
+    const std::lock_guard lock(track_mutex_);
+    heard_ = Instant::clock::now();
+    track_->push({map.data, map.size}, heard_);
+    gst_buffer_unmap(packet.get(), &map);
+  }
+
+  void time_silence(const std::stop_token& stop) {
+    constexpr std::chrono::milliseconds silence{250};
+    std::unique_lock lock(track_mutex_);
+    std::condition_variable_any sleep;
+    while (!sleep.wait_for(lock, stop, silence, [&] { return stop.stop_requested(); })) {
+      if (track_ && Instant::clock::now() - heard_ >= silence) track_->quiet();
     }
-    // Until parameter sets arrive with a keyframe, only the packets show that the camera is alive.
-    if (!live_.has_delivered()) listener_.on_progress();
-    if (!live_.has_room_for(gst_buffer_get_size(packet.get()))) return;
-    if (track_ && !track_->push(std::move(packet))) listener_.on_failure(unusable);
   }
 
   Failure explain(const gst::Fault& fault) const {
@@ -238,6 +265,7 @@ class RtspConnection final : public Connection {
   }
 
   ConnectionListener& listener_;
+  const bool udp_;
   const std::shared_ptr<RtspSocket> socket_;
   // Of rtspsrc's thread.
   RtspLogin login_;
@@ -245,8 +273,11 @@ class RtspConnection final : public Connection {
   bool abandoned_ = false;
   bool encrypted_ = false;
   bool takes_get_parameter_ = false;
-  gst::Owner<GstCaps> description_;
-  std::optional<RtpTrack> track_;  // of the thread that delivers packets
+
+  std::mutex track_mutex_;
+  std::optional<RtpTrack> track_;
+  Instant heard_;
+  std::jthread quiet_timer_{[this](const std::stop_token& stop) { time_silence(stop); }};
 
   std::atomic<bool> connected_ = false;
   std::atomic<unsigned> refusal_ = 0;  // the latest reply's status

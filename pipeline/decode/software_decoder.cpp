@@ -107,9 +107,11 @@ class SoftwareDecoder final : public Decoder {
     if (unit.format != format_) set_format(unit.format);
 
     const std::uint64_t number = times_.add(unit.time);
-    gst::Owner<GstBuffer> buffer = gst::buffer_of(unit);
-    gst_buffer_add_reference_timestamp_meta(buffer.get(), unit_numbering(), number, GST_CLOCK_TIME_NONE);
-    const GstFlowReturn flow = inlet_.push(std::move(buffer));
+    GstFlowReturn flow = push(unit, number);
+    // Where H.264 starts without an IDR picture, libav makes up the reference frames before it, and its
+    // element loses track of the picture after a few of them. Each try gets further.
+    const int tries = unit.keyframe && format_->codec == Codec::h264 ? format_->reference_frames : 0;
+    for (int i = 1; i < tries && flow != GST_FLOW_OK; ++i) flow = push(unit, number);
     deliver(handler);
     if (flow != GST_FLOW_OK || (unit.keyframe && was_ignored(number))) {
       times_.forget(number);
@@ -130,6 +132,12 @@ class SoftwareDecoder final : public Decoder {
     gst::Owner<GstBuffer> buffer;
     gst::Owner<GstCaps> caps;
   };
+
+  GstFlowReturn push(const AccessUnit& unit, std::uint64_t number) {
+    gst::Owner<GstBuffer> buffer = gst::buffer_of(unit);
+    gst_buffer_add_reference_timestamp_meta(buffer.get(), unit_numbering(), number, GST_CLOCK_TIME_NONE);
+    return inlet_.push(std::move(buffer));
+  }
 
   void set_format(const std::shared_ptr<const StreamFormat>& format) {
     require_supported_size(format->size);

@@ -1,6 +1,10 @@
 #include "pipeline/media/bitstream.h"
 
+#include <fmt/core.h>
+#include <gst/gst.h>
+
 #include "pipeline/media/codec_traits.h"
+#include "pipeline/media/nal/syntax.h"
 
 namespace ocelli {
 
@@ -23,18 +27,39 @@ std::optional<Size> jpeg_size(std::span<const std::uint8_t> bytes) {
   return std::nullopt;
 }
 
-bool has_parameter_sets(Codec codec, std::span<const std::uint8_t> bytes) {
-  const CodecTraits* traits = traits_of(codec);
-  return !traits || !traits->has_parameter_sets || traits->has_parameter_sets(bytes);
+std::string description_of(const StreamFormat& format) {
+  const CodecTraits& codec = *traits_of(format.codec);
+  int frames = 0;
+  int seconds = 1;
+  gst_util_double_to_fraction(format.declared_fps, &frames, &seconds);
+  return fmt::format("{},parsed=true,width={},height={},framerate={}/{}{}{}", codec.media_type,
+                     format.size.width, format.size.height, frames, seconds, codec.parser.name ? "," : "",
+                     codec.parsed_form);
+}
+
+bool cropped_only_below(const AccessUnit& keyframe) {
+  constexpr int most_rows = 31;
+  const CodecTraits* codec = traits_of(keyframe.format->codec);
+  if (!codec || !codec->nal_syntax) return false;
+  for (nal::Bytes rest = keyframe.bytes, unit; !(unit = nal::take_unit(rest)).empty();) {
+    if (codec->nal_syntax->kind(unit) != nal::Kind::sps) continue;
+    const std::optional<nal::Sps> sps = codec->nal_syntax->read_sps(unit).sps;
+    return sps && !sps->cropped_above && sps->coded.width == sps->format.size.width &&
+           sps->coded.height - sps->format.size.height <= most_rows;
+  }
+  return false;
 }
 
 StreamInfo stream_info(const AccessUnit& keyframe) {
   const StreamFormat& format = *keyframe.format;
-  const CodecTraits* codec = traits_of(format.codec);
   return {.size = format.size,
           .fps = format.declared_fps,
           .codec = format.codec,
-          .reference_frames = codec && codec->reference_frames ? codec->reference_frames(keyframe.bytes) : 0};
+          .reference_frames = format.reference_frames,
+          .b_frames = format.allows_b_frames,
+          .chroma = format.chroma,
+          .bit_depth = format.bit_depth,
+          .interlaced = format.interlaced};
 }
 
 }  // namespace ocelli

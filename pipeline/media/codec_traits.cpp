@@ -1,43 +1,15 @@
 #include "pipeline/media/codec_traits.h"
 
 #include <fmt/core.h>
-#include <gst/codecparsers/gsth264parser.h>
-#include <gst/codecparsers/gsth265parser.h>
 
 #include <algorithm>
 #include <array>
 
 #include "pipeline/media/encoder_properties.h"
+#include "pipeline/media/nal/syntax.h"
 
 namespace ocelli {
 namespace {
-
-using Bytes = CodecTraits::Bytes;
-
-// H.264
-
-// The sequence parameter set before the first slice. Its size runs on to the end of the access unit.
-std::optional<GstH264NalUnit> find_h264_sps(Bytes bytes) {
-  static GstH264NalParser* const parser =
-      gst_h264_nal_parser_new();  // large, and identifying leaves it alone
-  GstH264NalUnit nal{};
-  while (gst_h264_parser_identify_nalu_unchecked(parser, bytes.data(), nal.offset, bytes.size(), &nal) ==
-             GST_H264_PARSER_OK &&
-         nal.type > GST_H264_NAL_SLICE_IDR) {
-    if (nal.type == GST_H264_NAL_SPS) return nal;
-  }
-  return std::nullopt;
-}
-
-int h264_reference_frames(Bytes keyframe) {
-  constexpr unsigned most = 16;
-  auto nal = find_h264_sps(keyframe);
-  GstH264SPS sps{};
-  if (!nal || gst_h264_parse_sps(&*nal, &sps) != GST_H264_PARSER_OK) return 0;
-  const unsigned frames = sps.num_ref_frames;
-  gst_h264_sps_clear(&sps);
-  return frames > most ? 0 : static_cast<int>(frames);
-}
 
 CodecTraits h264() {
   return {.codec = Codec::h264,
@@ -47,27 +19,11 @@ CodecTraits h264() {
           .media_type = "video/x-h264",
           .parser = {"h264parse", packages::bad},
           .parsed_form = "stream-format=byte-stream,alignment=au",
-          .rtp_encoding = "h264",
-          .depayloader = {"rtph264depay", packages::good},
           .payloader = {"rtph264pay", packages::good},
           .decoder = {"avdec_h264", packages::libav},
           .encoder = {"x264enc", packages::ugly},
           .encoder_properties = x264_properties,
-          .has_parameter_sets = [](Bytes bytes) { return find_h264_sps(bytes).has_value(); },
-          .reference_frames = h264_reference_frames};
-}
-
-// H.265
-
-bool has_h265_sps(Bytes bytes) {
-  static GstH265Parser* const parser = gst_h265_parser_new();  // large, and identifying leaves it alone
-  GstH265NalUnit nal{};
-  while (gst_h265_parser_identify_nalu_unchecked(parser, bytes.data(), nal.offset, bytes.size(), &nal) ==
-             GST_H265_PARSER_OK &&
-         nal.type >= GST_H265_NAL_VPS) {
-    if (nal.type == GST_H265_NAL_SPS) return true;
-  }
-  return false;
+          .nal_syntax = &nal::h264_syntax()};
 }
 
 CodecTraits h265() {
@@ -78,16 +34,12 @@ CodecTraits h265() {
           .media_type = "video/x-h265",
           .parser = {"h265parse", packages::bad},
           .parsed_form = "stream-format=byte-stream,alignment=au",
-          .rtp_encoding = "h265",
-          .depayloader = {"rtph265depay", packages::good},
           .payloader = {"rtph265pay", packages::good},
           .decoder = {"avdec_h265", packages::libav},
           .encoder = {"x265enc", packages::bad},
           .encoder_properties = x265_properties,
-          .has_parameter_sets = has_h265_sps};
+          .nal_syntax = &nal::h265_syntax()};
 }
-
-// MJPEG
 
 CodecTraits mjpeg() {
   return {.codec = Codec::mjpeg,
@@ -97,8 +49,6 @@ CodecTraits mjpeg() {
           .intra_only = true,
           .quicktime = true,
           .media_type = "image/jpeg",
-          .rtp_encoding = "jpeg",
-          .depayloader = {"rtpjpegdepay", packages::good},
           .payloader = {"rtpjpegpay", packages::good},
           .decoder = {"jpegdec", packages::good},
           .encoder = {"jpegenc", packages::good},

@@ -26,10 +26,12 @@ struct PackagedElement {
 };
 
 struct EncoderOptions;
+namespace nal {
+class Syntax;
+}
 
 // All that capture, decoding, clips and the simulator know about one codec.
 struct CodecTraits {
-  using Bytes = std::span<const std::uint8_t>;
   using Properties = std::vector<std::pair<const char*, std::string>>;
 
   Codec codec = Codec::other;
@@ -42,18 +44,13 @@ struct CodecTraits {
   const char* media_type = nullptr;  // GStreamer's
   PackagedElement parser;            // cuts the stream into pictures; no name if they always come whole
   const char* parsed_form = "";      // the fields of the caps that decoders want from the parser
-  std::string_view rtp_encoding;     // as in SDP, in lower case
-  PackagedElement depayloader;
   PackagedElement payloader;
   PackagedElement decoder;
   PackagedElement encoder;
 
   // Each of these is null where the codec has no such thing.
   Properties (*encoder_properties)(const EncoderOptions&) = nullptr;
-  // Whether a decoder can start at an intra picture, as it has its sequence parameter set before it.
-  bool (*has_parameter_sets)(Bytes access_unit) = nullptr;
-  // As that set declares; 0 if it is missing or damaged.
-  int (*reference_frames)(Bytes keyframe) = nullptr;
+  const nal::Syntax* nal_syntax = nullptr;
 };
 
 // A row for each of known_codecs.

@@ -24,11 +24,11 @@ std::vector<Need> needs() {
       {"V4L2 cameras", {{"v4l2src", good}}, false},
       {"writing video", {{"mp4mux", good}}, false},
       {"FLV files", {{"flvdemux", good}}, false},
-      {"TS and MPEG files", {{"tsdemux", bad}, {"mpeg4videoparse", bad}, {"mpegvideoparse", bad}}, false},
+      {"TS and MPEG video", {{"tsdemux", bad}, {"mpeg4videoparse", bad}, {"mpegvideoparse", bad}}, false},
+      {"other codecs over RTSP", {{"rtpmp4vdepay", good}}, false},
   };
   for (const CodecTraits& codec : codec_table()) {
     const std::string title(codec.title);
-    all.push_back({"RTSP cameras", {codec.depayloader}});
     if (codec.parser.name) all.push_back({title, {codec.parser}});
     all.push_back({"software decoding", {codec.decoder}});
     all.push_back({"the simulator", {codec.payloader}, false});

@@ -6,7 +6,6 @@
 #include "pipeline/capture/container.h"
 #include "pipeline/capture/rtsp_login.h"
 #include "pipeline/capture/rtsp_repairs.h"
-#include "pipeline/media/bitstream.h"
 #include "pipeline/media/gst/owner.h"
 #include "tests/fuzz/target.h"
 
@@ -48,18 +47,6 @@ class Conversation {
   int peer_ = -1;
   GstRTSPConnection* connection_ = nullptr;
 };
-
-const Target bitstream("bitstream", [](const std::string& input) {
-  // A string has a byte to spare after its end, which would hide an overrun by one.
-  const std::vector<std::uint8_t> bytes(input.begin(), input.end());
-  jpeg_size(bytes);
-  for (const Codec codec : known_codecs) {
-    has_parameter_sets(codec, bytes);
-    const auto format = std::make_shared<StreamFormat>(StreamFormat{codec});
-    const int frames = stream_info({.bytes = bytes, .format = format}).reference_frames;
-    require(frames >= 0 && frames <= 16);
-  }
-});
 
 const Target container("container", [](const std::string& input) { inspect_container(file_of(input)); });
 

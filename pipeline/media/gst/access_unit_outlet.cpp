@@ -24,6 +24,21 @@ class MappedBuffer {
   GstMapInfo map_{};
 };
 
+// For a codec that has no traits; null if it needs none.
+const char* other_parser(const GstCaps* caps) {
+  const std::string_view type = media_type(caps);
+  if (type.empty()) return nullptr;
+  const GstStructure* fields = gst_caps_get_structure(caps, 0);
+  // A stream with a size comes from a container that keeps pictures apart.
+  if (gst_structure_has_field(fields, "width")) return nullptr;
+  if (type == "video/x-h263") return "h263parse";
+  if (type == "video/x-vp9") return "vp9parse";
+  if (type != "video/mpeg") return nullptr;
+  int version = 0;
+  gst_structure_get_int(fields, "mpegversion", &version);
+  return version == 4 ? "mpeg4videoparse" : "mpegvideoparse";
+}
+
 // Adds what cuts the stream into whole pictures, and returns its last element; null if it comes that way.
 GstElement* add_parser(Graph& graph, GstPad* source) {
   const Owner<GstCaps> caps(gst_pad_query_caps(source, nullptr));
@@ -33,18 +48,11 @@ GstElement* add_parser(Graph& graph, GstPad* source) {
   GstElement* last = nullptr;
   if (codec && codec->parser.name) {
     first = graph.add(codec->parser.name);
-    gst_util_set_object_arg(G_OBJECT(first), "config-interval",
-                            "-1");  // parameter sets before every keyframe
     last = graph.add("capsfilter");
     gst_util_set_object_arg(G_OBJECT(last), "caps", (type + ',' + codec->parsed_form).c_str());
     link(first, last);
-  } else if (type == "video/mpeg") {
-    const GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
-    // A stream with a size comes from a container that keeps pictures apart.
-    if (gst_structure_has_field(fields, "width")) return nullptr;
-    int version = 0;
-    gst_structure_get_int(fields, "mpegversion", &version);
-    first = last = graph.add(version == 4 ? "mpeg4videoparse" : "mpegvideoparse");
+  } else if (const char* parser = other_parser(caps.get())) {
+    first = last = graph.add(parser);
   } else {
     return nullptr;
   }
@@ -61,7 +69,7 @@ AccessUnitOutlet::AccessUnitOutlet(Handlers handlers, Timing timing)
       timing_(timing),
       outlet_("ANY",
               {[this](GstCaps* caps) { set_caps(caps); },
-               [this](Owner<GstBuffer> buffer) { return receive(std::move(buffer)); }, handlers_.on_end}) {}
+               [this](Owner<GstBuffer> buffer) { return receive(std::move(buffer)); }, [this] { end(); }}) {}
 
 void AccessUnitOutlet::attach(Graph& graph, GstPad* source) {
   GstElement* parser = add_parser(graph, source);
@@ -79,6 +87,11 @@ std::optional<MediaTime> AccessUnitOutlet::duration() const {
   return std::chrono::round<MediaTime>(std::chrono::nanoseconds(duration));
 }
 
+void AccessUnitOutlet::end() {
+  if (assembler_) assembler_->flush();
+  if (handlers_.on_end) handlers_.on_end();
+}
+
 void AccessUnitOutlet::set_caps(GstCaps* caps) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   const CodecTraits* codec = traits_of_media_type(media_type(caps));
@@ -92,6 +105,10 @@ void AccessUnitOutlet::set_caps(GstCaps* caps) {
     format.declared_fps = static_cast<double>(frames) / seconds;
   }
   intra_only_ = codec ? codec->intra_only : media_type(caps) == "video/x-raw";
+  if (codec && codec->nal_syntax && !assembler_) {
+    assembler_.emplace(*codec->nal_syntax,
+                       [this](AccessUnit unit, bool after_gap) { pass_on(std::move(unit), after_gap); });
+  }
   caps_.reset(gst_caps_ref(caps));
   if (!announced_ || *announced_ != format) announced_ = std::make_shared<StreamFormat>(std::move(format));
 }
@@ -115,11 +132,23 @@ MediaTime AccessUnitOutlet::time_of(GstBuffer* buffer, Instant arrival) {
   if (timing_ == Timing::presentation) time = outlet_.position(GST_BUFFER_PTS(buffer));
   if (!time) time = outlet_.position(GST_BUFFER_DTS(buffer));
   if (!time && previous_time_) {
-    const double fps = format_->declared_fps > 0 ? format_->declared_fps : assumed_fps;
+    const double fps = announced_->declared_fps > 0 ? announced_->declared_fps : assumed_fps;
     time = *previous_time_ + std::chrono::round<MediaTime>(Seconds(1 / fps));
   }
   previous_time_ = time.value_or(MediaTime{});
   return *previous_time_;
+}
+
+// A container knows the rate better than the stream inside it does.
+void AccessUnitOutlet::pass_on(AccessUnit unit, bool after_gap) {
+  if (unit.keyframe || !format_) {
+    StreamFormat format = *unit.format;
+    format.declared_fps = announced_->declared_fps;
+    if (announced_->size == format.size) format.description = announced_->description;
+    if (!format_ || *format_ != format) format_ = std::make_shared<StreamFormat>(std::move(format));
+  }
+  unit.format = format_;
+  flowing_ = handlers_.on_access_unit(std::move(unit), after_gap);
 }
 
 GstFlowReturn AccessUnitOutlet::receive(Owner<GstBuffer> buffer) {
@@ -128,12 +157,17 @@ GstFlowReturn AccessUnitOutlet::receive(Owner<GstBuffer> buffer) {
   const auto mapped = std::make_shared<const MappedBuffer>(std::move(buffer));
 
   AccessUnit unit{.bytes = mapped->bytes(), .owner = mapped, .arrival = std::chrono::steady_clock::now()};
+  if (assembler_) {
+    if (GST_BUFFER_IS_DISCONT(mapped->get())) assembler_->gap();
+    assembler_->add(unit.bytes, {time_of(mapped->get(), unit.arrival), unit.arrival});
+    assembler_->end_picture();
+    return flowing_ ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+  }
   if (announced_->codec == Codec::mjpeg) follow_jpeg_size(unit.bytes);
   if (announced_->size.pixels() == 0) return GST_FLOW_OK;  // nothing can decode it yet
 
   unit.keyframe = intra_only_ || !GST_BUFFER_FLAG_IS_SET(mapped->get(), GST_BUFFER_FLAG_DELTA_UNIT);
-  // The parsers flag every intra picture, also those at which a decoder cannot start.
-  unit.keyframe = unit.keyframe && has_parameter_sets(announced_->codec, unit.bytes);
+  unit.disposable = intra_only_;
   if (unit.keyframe || !format_) format_ = announced_;
   unit.format = format_;
   unit.time = time_of(mapped->get(), unit.arrival);

@@ -5,17 +5,18 @@
 
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
+#include "pipeline/media/nal/access_unit_assembler.h"
 #include "vision/decoder.h"
 
 namespace ocelli::gst {
 
-// The end of a graph that makes coded video: turns its buffers into access units without copying them.
+// The end of a graph that makes coded video: turns its buffers into access units.
 // Handlers run on the streaming thread and must not throw.
 class AccessUnitOutlet {
  public:
   struct Handlers {
-    // `after_gap` marks the first access unit, and one that data was lost in or before. False stops the
-    // stream.
+    // `after_gap` marks an access unit that data was lost in or before, which may be empty, and may mark the
+    // first. False stops the stream.
     std::function<bool(AccessUnit unit, bool after_gap)> on_access_unit;
     std::function<void()> on_end;
   };
@@ -35,7 +36,9 @@ class AccessUnitOutlet {
 
  private:
   GstFlowReturn receive(Owner<GstBuffer> buffer);
+  void end();
   void set_caps(GstCaps* caps);
+  void pass_on(AccessUnit unit, bool after_gap);
   void follow_jpeg_size(std::span<const std::uint8_t> bytes);
   MediaTime time_of(GstBuffer* buffer, Instant arrival);
 
@@ -46,6 +49,8 @@ class AccessUnitOutlet {
   Owner<GstCaps> caps_;
   std::shared_ptr<const StreamFormat> announced_;  // takes effect at the next keyframe
   std::shared_ptr<const StreamFormat> format_;
+  std::optional<nal::AccessUnitAssembler> assembler_;  // for H.264 and H.265
+  bool flowing_ = true;
   bool intra_only_ = false;
   std::optional<MediaTime> previous_time_;
   std::optional<Instant> first_arrival_;

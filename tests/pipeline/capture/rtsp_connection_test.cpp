@@ -99,7 +99,7 @@ TEST_F(RtspConnectionTest, SetsUpOnlyTheVideoWhenOtherTracksComeFirst) {
 }
 
 TEST_F(RtspConnectionTest, SaysThatThereIsNoUsableVideo) {
-  connect_describing("m=video 0 RTP/AVP 96\r\na=rtpmap:96 VP8/90000\r\na=control:video\r\n");
+  connect_describing("m=video 0 RTP/AVP 96\r\na=rtpmap:96 AV1/90000\r\na=control:video\r\n");
   expect_failure(offline, "no H.264, H.265 or MJPEG");
 }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "pipeline/media/bitstream.h"
+#include "pipeline/media/codec_traits.h"
+#include "pipeline/media/nal/syntax.h"
 #include "tests/pipeline/media/sample_video.h"
 
 namespace ocelli {
@@ -24,7 +26,9 @@ TEST(Encoder, KeyframesComeAtTheIntervalWithTheirParameterSets) {
     for (int i = 0; i < 12; ++i) {
       EXPECT_EQ(units[i].time, scene().time(i));
       EXPECT_EQ(units[i].keyframe, i % 5 == 0);
-      EXPECT_EQ(has_parameter_sets(codec, units[i].bytes), i % 5 == 0);
+      nal::Bytes bytes = units[i].bytes;
+      const nal::Kind first = traits_of(codec)->nal_syntax->kind(nal::take_unit(bytes));
+      EXPECT_EQ(first == nal::Kind::vps || first == nal::Kind::sps, i % 5 == 0);
       EXPECT_EQ(units[i].format->codec, codec);
       EXPECT_EQ(units[i].format->size, scene().options().size);
     }

@@ -1,0 +1,120 @@
+#include "pipeline/media/nal/keyframe_finder.h"
+
+#include <gmock/gmock.h>
+
+#include "tests/pipeline/media/sample_video.h"
+#include "tests/synthetic/odd_streams.h"
+
+namespace ocelli {
+namespace {
+
+using enum nal::Kind;
+
+const SyntheticScene& scene() {
+  static const SyntheticScene scene = testing::busy_scene({256, 64});
+  return scene;
+}
+
+// Decodes what a decoder that starts at the first unit should be given, and compares the pictures that are
+// said to be whole with those of the whole stream.
+void expect_right_pictures(const std::vector<AccessUnit>& stream, std::vector<AccessUnit> joined,
+                           double tolerance = 0) {
+  ASSERT_FALSE(joined.empty());
+  const auto leading_end =
+      std::find_if_not(joined.begin() + 1, joined.end(), std::mem_fn(&AccessUnit::leading));
+  joined.erase(joined.begin() + 1, leading_end);
+  const auto expected = testing::decode_units(stream);
+  const auto pictures = testing::decode_units(joined);
+  const MediaTime whole_from = joined.at(joined[0].recovery_frames).time;
+  std::size_t compared = 0;
+  for (const testing::TimedImage& picture : pictures) {
+    if (picture.time < whole_from) continue;
+    const auto same = std::ranges::find(expected, picture.time, &testing::TimedImage::time);
+    EXPECT_LE(testing::distance(picture.image.view(), same->image.view()), tolerance) << compared;
+    ++compared;
+  }
+  EXPECT_EQ(compared, joined.size() - joined[0].recovery_frames);
+}
+
+TEST(KeyframeFinderTest, AnOpenGopStartsAtItsNextIntraPictureAndItsLeadingPicturesAreKnown) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    const auto stream = encode_odd_stream(scene(), 30, codec, Oddity::open_gop);
+    for (const std::vector<nal::Kind>& withheld :
+         {std::vector<nal::Kind>{}, {vps, sps, pps}, {vps, sps, pps, sei}}) {
+      SCOPED_TRACE(std::string(to_string(codec)) + " withheld " + std::to_string(withheld.size()));
+      const auto joined = joined_at(stream, 3, withheld);
+      ASSERT_FALSE(joined.empty());
+      EXPECT_EQ(joined[0].time, stream[0].time + scene().time(odd_keyframe_interval));
+      EXPECT_EQ(joined[0].recovery_frames, 0);
+      for (int i = 0; i < 6; ++i) EXPECT_EQ(joined.at(i).leading, i == 1 || i == 2) << i;
+      expect_right_pictures(stream, joined);
+    }
+  }
+}
+
+TEST(KeyframeFinderTest, LeavingOutDisposablePicturesChangesNoOther) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    const auto stream = encode_odd_stream(scene(), 20, codec, Oddity::open_gop);
+    for (const AccessUnit& unit : stream)
+      EXPECT_EQ(unit.b_frame, (unit.time - stream[0].time) / scene().time(1) % 3 != 0 &&
+                                  unit.time - stream[0].time < scene().time(19));
+    auto needed = stream;
+    EXPECT_GE(std::erase_if(needed, std::mem_fn(&AccessUnit::disposable)), 6U);
+    expect_right_pictures(stream, needed);
+  }
+}
+
+TEST(KeyframeFinderTest, IntraRefreshStartsAtARecoveryPointAndIsWholeWhenItSays) {
+  const auto stream = encode_odd_stream(scene(), 40, Codec::h264, Oddity::intra_refresh);
+  for (const std::vector<nal::Kind>& withheld : {std::vector<nal::Kind>{}, {sps, pps}}) {
+    const auto joined = joined_at(stream, 3, withheld);
+    ASSERT_FALSE(joined.empty());
+    EXPECT_THAT(joined[0].recovery_frames,
+                ::testing::AllOf(::testing::Gt(1), ::testing::Le(odd_keyframe_interval + 2)));
+    expect_right_pictures(stream, joined, 0.05);
+  }
+}
+
+TEST(KeyframeFinderTest, IntraRefreshWithoutRecoveryPointsStartsWhereItsParameterSetsRepeat) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    SCOPED_TRACE(to_string(codec));
+    const auto stream = encode_odd_stream(scene(), 140, codec, Oddity::intra_refresh);
+    expect_right_pictures(stream, joined_at(stream, 3, {sei}), 0.5);
+  }
+}
+
+// The keyframes among pictures 0 to 399, of which the function gives the signs.
+template <typename SignsOf>
+std::vector<int> keyframes_of(SignsOf signs_of) {
+  nal::KeyframeFinder finder;
+  std::vector<int> keyframes;
+  for (int i = 0; i < 400; ++i) {
+    AccessUnit unit;
+    finder.judge(signs_of(i), unit);
+    if (unit.keyframe) keyframes.push_back(i);
+  }
+  return keyframes;
+}
+
+using Signs = nal::KeyframeFinder::Signs;
+
+TEST(KeyframeFinderTest, RepeatedParameterSetsMeanNothingInAStreamThatHasKeyframes) {
+  EXPECT_THAT(
+      keyframes_of([](int i) { return Signs{.random_access = i % 200 == 0, .after_sps = i % 10 == 0}; }),
+      ::testing::ElementsAre(0, 200));
+}
+
+TEST(KeyframeFinderTest, WhatIsSaidOfEveryPredictedPictureMeansNothing) {
+  EXPECT_THAT(keyframes_of([](int) { return Signs{.after_sps = true, .recovery_count = 0}; }),
+              ::testing::IsEmpty());
+}
+
+TEST(KeyframeFinderTest, AnUnmarkedIntraPictureThatMayBeReachedPastServesOnlyWhereNoneIsMarked) {
+  const auto signs = [](int i) {
+    return Signs{.random_access = i == 0, .intra = i % 150 == 0, .reference_frames = 3};
+  };
+  EXPECT_THAT(keyframes_of(signs), ::testing::ElementsAre(0, 300));
+}
+
+}  // namespace
+}  // namespace ocelli
