@@ -59,7 +59,7 @@ capacity:
   share_decoders: true
   sharing_watermark: 128
 
-# defaults: {transport: tcp, analysis: {fps: 5}}
+# defaults: {transport: any, analysis: {fps: 5}}
 # groups:
 #   outdoor: {labels: {kind: outdoor}, analysis: {max_side: 640}}
 # cameras:

@@ -23,6 +23,9 @@ constexpr int max_redirects = 5;
 constexpr auto longest_handshake = 500ms;
 constexpr auto password_check_interval = 500ms;
 constexpr Seconds longest_wait_to_log_in{2};
+// Joining a stream between two keyframes is usual, so a new camera is given longer before its wait is news.
+constexpr int first_keyframe_patiences = 4;
+constexpr const char* awaiting_keyframe = "waiting for a keyframe";
 
 // Cameras that failed together must not all return at one instant.
 Instant::duration with_jitter(Seconds delay) {
@@ -35,6 +38,13 @@ std::optional<Failure> past_limits(const AccessUnit& unit) {
   if (unit.bytes.size() > max_access_unit_bytes) return failures::too_large;
   if (const auto fault = size_fault(unit.format->size)) return Failure{CameraState::offline, *fault};
   return std::nullopt;
+}
+
+Failure of_both_transports(const Failure& tcp, const Failure& udp) {
+  Failure both = udp.state == CameraState::stalled ? udp : tcp;
+  both.reason = tcp.reason == udp.reason ? tcp.reason + ", over TCP and over UDP"
+                                         : fmt::format("over TCP, {}; over UDP, {}", tcp.reason, udp.reason);
+  return both;
 }
 
 }  // namespace
@@ -54,11 +64,10 @@ CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
   Chore chore = Chore::none;
   if (!attempt_) {
     chore = idle_chore(now, may_connect);
-  } else if (attempt_->over) {
+  } else if (attempt_->over()) {
     chore = Chore::disconnect;
-  } else if (now - attempt_->last_keep_alive >= options_.keep_alive) {
-    attempt_->last_keep_alive = now;
-    chore = Chore::keep_alive;
+  } else if (attempt_->stage == SessionStage::receiving) {
+    chore = seek_keyframe(now);
   }
   busy_ = chore != Chore::none;
   return chore;
@@ -67,7 +76,7 @@ CameraLink::Chore CameraLink::next_chore(Instant now, bool may_connect) {
 CameraLink::Chore CameraLink::idle_chore(Instant now, bool may_connect) {
   if (!listener_) return Chore::forget;
   if (may_connect && now >= retry_at_) {
-    attempt_ = Attempt{now, now, now, now};
+    attempt_ = Attempt{now, now, now};
     return Chore::connect;
   }
   if (state_ != CameraState::auth_failed || source_.password_file.empty() || now < check_password_at_) {
@@ -80,7 +89,7 @@ CameraLink::Chore CameraLink::idle_chore(Instant now, bool may_connect) {
 void CameraLink::perform(Chore chore) {
   try {
     if (chore == Chore::connect) connect();
-    if (chore == Chore::keep_alive) connection_->keep_alive();
+    if (chore == Chore::request_keyframe && connection_) connection_->request_keyframe();
     if (chore == Chore::disconnect) connection_.reset();
   } catch (const std::exception& error) {
     on_failure({CameraState::offline, error.what()});
@@ -97,12 +106,13 @@ void CameraLink::perform(Chore chore) {
 void CameraLink::close() {
   const std::lock_guard lock(mutex_);
   listener_ = nullptr;
-  if (attempt_) attempt_->over = true;
+  if (attempt_) attempt_->end.request_stop();
 }
 
 bool CameraLink::in_handshake(Instant now) const {
   const std::lock_guard lock(mutex_);
-  return attempt_ && !attempt_->streaming && !attempt_->over && now - attempt_->started < longest_handshake;
+  return attempt_ && attempt_->stage == SessionStage::connecting && !attempt_->streaming &&
+         !attempt_->over() && now - attempt_->started < longest_handshake;
 }
 
 std::optional<Failure> CameraLink::failure() const {
@@ -112,7 +122,7 @@ std::optional<Failure> CameraLink::failure() const {
 
 bool CameraLink::may_log_in() {
   std::unique_lock lock(mutex_);
-  if (attempt_->over) return false;
+  if (attempt_->over()) return false;
   const Origin origin = origin_of(target_.uri).value_or(Origin{});
   const auto login = fmt::format("{} {}\n{}\n{}", origin.host, origin.port, target_.user, target_.password);
   lock.unlock();
@@ -126,7 +136,7 @@ bool CameraLink::may_log_in() {
           Cause::wrong_password},
          Instant::clock::now());
   }
-  return !attempt_->over;
+  return !attempt_->over();
 }
 
 void CameraLink::on_progress() {
@@ -137,11 +147,14 @@ void CameraLink::on_progress() {
 void CameraLink::on_access_unit(AccessUnit unit, bool after_gap) {
   const std::lock_guard lock(mutex_);
   Attempt& attempt = *attempt_;
-  if (attempt.over) return;
+  if (attempt.over()) return;
   if (const auto failure = past_limits(unit)) return fail(*failure, unit.arrival);
   heard(unit.arrival);
-  // A stream's first access unit is marked as following a gap. Any later one may itself have lost a packet.
-  const bool whole = !after_gap || !attempt.streaming;
+  // GStreamer marks a stream's first access unit as following a gap.
+  const bool whole = !after_gap || (kind_ != SourceKind::rtsp && !attempt.streaming);
+  if (!whole) keyframes_.lose(unit.arrival);
+  if (unit.keyframe) keyframes_.hear_keyframe(unit.arrival, whole);
+  if (unit.keyframe && whole) keyframe_requested_ = false;
   if (unit.keyframe && whole) attempt.usable = true;
   if (!whole) attempt.usable = false;
   if (!attempt.usable) {
@@ -149,7 +162,8 @@ void CameraLink::on_access_unit(AccessUnit unit, bool after_gap) {
     return;
   }
   attempt.last_usable = unit.arrival;
-  if (!std::exchange(attempt.streaming, true)) report(CameraState::streaming, "");
+  attempt.streaming = true;
+  if (state_ != CameraState::streaming) report(CameraState::streaming, "");
   listener_->on_access_unit(std::move(unit));
 }
 
@@ -158,15 +172,33 @@ void CameraLink::on_failure(const Failure& failure) {
   fail(failure, Instant::clock::now());
 }
 
+void CameraLink::on_stage(SessionStage stage) {
+  const std::lock_guard lock(mutex_);
+  if (attempt_->over() || stage <= attempt_->stage) return;
+  attempt_->stage = stage;
+  if (stage != SessionStage::receiving) return;
+  const Instant now = Instant::clock::now();
+  heard(now);
+  attempt_->last_usable = now;
+  keyframes_.begin(now);
+  transports_.worked();
+  of_other_transport_.reset();
+}
+
+void CameraLink::on_transport_refused(const Failure& failure) {
+  const std::lock_guard lock(mutex_);
+  fail_transport(failure, TransportChoice::Fault::refused, Instant::clock::now());
+}
+
 void CameraLink::on_redirect(const std::string& location) {
   const std::lock_guard lock(mutex_);
-  if (attempt_->over) return;
+  if (attempt_->over()) return;
   if (redirects_ == max_redirects)
     return fail({CameraState::offline, "too many redirects"}, Instant::clock::now());
   try {
     target_ = redirected(target_, location);
     ++redirects_;
-    attempt_->over = true;
+    attempt_->end.request_stop();
   } catch (const Error& error) {
     fail({CameraState::offline, error.what()}, Instant::clock::now());
   }
@@ -187,9 +219,11 @@ void CameraLink::connect() {
     tried_ = source.password;
     target_ = std::move(source);
   }
-  const Source target = target_;
+  Source target = target_;
+  if (chooses_transport()) target.transport = transports_.current();
+  const std::stop_token stop = attempt_->end.get_token();
   lock.unlock();
-  if (kind_ == SourceKind::rtsp) connection_ = connect_rtsp(target, options_, *this);
+  if (kind_ == SourceKind::rtsp) connection_ = connect_rtsp(target, options_, habits_, *this, stop);
   if (kind_ == SourceKind::http) connection_ = connect_http(target, options_, *this);
   if (kind_ == SourceKind::v4l2) connection_ = connect_v4l2(target, *this);
   if (kind_ == SourceKind::file) connection_ = connect_file(target, *this);
@@ -219,20 +253,66 @@ void CameraLink::heard(Instant now) {
 }
 
 void CameraLink::watch(Instant now) {
-  if (attempt_->over) return;
+  if (attempt_->over()) return;
+  const Seconds waited = attempt_->last_heard - attempt_->last_usable;
   if (now - attempt_->last_heard > options_.stall_timeout) {
-    fail({CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count()),
-          Cause::timed_out},
-         now);
+    Failure silence{CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count()),
+                    Cause::timed_out};
+    if (attempt_->stage == SessionStage::playing) {
+      fail_transport(std::move(silence), TransportChoice::Fault::silent, now);
+    } else {
+      fail(std::move(silence), now);
+    }
   } else if (now - attempt_->last_usable > options_.keyframe_timeout) {
     fail({CameraState::stalled,
           fmt::format("no whole keyframe for {:g} s", options_.keyframe_timeout.count())},
          now);
+  } else if (attempt_->usable || (attempt_->stage != SessionStage::receiving && !attempt_->streaming)) {
+    return;
+  } else if (state_ != CameraState::connecting) {
+    if (waited > options_.keyframe_patience) report(CameraState::stalled, awaiting_keyframe);
+  } else if (waited > first_keyframe_patiences * options_.keyframe_patience) {
+    report(CameraState::connecting, awaiting_keyframe);
+  }
+}
+
+CameraLink::Chore CameraLink::seek_keyframe(Instant now) {
+  if (keyframe_requested_.exchange(false) && attempt_->usable) keyframes_.lose(now);
+  const KeyframeWait::Step step = keyframes_.next_step(now);
+  if (step != KeyframeWait::Step::reconnect) {
+    return step == KeyframeWait::Step::ask ? Chore::request_keyframe : Chore::none;
+  }
+  attempt_->end.request_stop();
+  redirects_ = 0;
+  if (state_ != CameraState::connecting) report(CameraState::stalled, awaiting_keyframe);
+  return Chore::disconnect;
+}
+
+// Never beside TLS, where UDP could carry the video in the clear.
+bool CameraLink::chooses_transport() const {
+  return source_.transport == RtspTransport::any && !target_.uri.starts_with("rtsps:");
+}
+
+void CameraLink::fail_transport(Failure failure, TransportChoice::Fault fault, Instant now) {
+  if (attempt_->over()) return;
+  if (chooses_transport() && transports_.turn_to_other(fault)) {
+    attempt_->end.request_stop();
+    if (failure.state == CameraState::stalled && state_ != failure.state)
+      report(failure.state, failure.reason);
+    of_other_transport_ = std::move(failure);
+  } else if (!of_other_transport_) {
+    fail(std::move(failure), now);
+  } else if (transports_.current() == RtspTransport::udp) {
+    fail(of_both_transports(*of_other_transport_, failure), now);
+  } else {
+    fail(of_both_transports(failure, *of_other_transport_), now);
   }
 }
 
 void CameraLink::fail(Failure failure, Instant now) {
-  if (std::exchange(attempt_->over, true)) return;
+  if (!attempt_->end.request_stop()) return;
+  transports_.start_over();
+  of_other_transport_.reset();
   // A camera that drops every connection soon after its start backs off like one that takes none.
   if (attempt_->streaming && now - attempt_->started > options_.max_retry) failures_ = 0;
   const Seconds back_off = std::min(options_.max_retry, options_.first_retry * std::exp2(failures_));

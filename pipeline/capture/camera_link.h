@@ -6,20 +6,22 @@
 #include <optional>
 
 #include "pipeline/capture/connection.h"
+#include "pipeline/capture/keyframe_wait.h"
 #include "pipeline/capture/login_limiter.h"
+#include "pipeline/capture/transport_choice.h"
 
 namespace ocelli {
 
 // One camera's state across its connections. It has no thread: the supervisor asks it what is to be done.
 //
-//   connecting ── first keyframe ──► streaming ── silence ──► stalled
+//   connecting ── first keyframe ──► streaming ── silence, or a long wait for a keyframe ──► stalled
 //   any state ── refused login ──► auth_failed        any state ── other failure ──► offline
 //
 // A failed camera keeps its state while it retries, until it streams or fails in another way. Any thread may
 // call it.
 class CameraLink final : public ConnectionListener {
  public:
-  enum class Chore { none, connect, keep_alive, disconnect, check_password, forget };
+  enum class Chore { none, connect, request_keyframe, disconnect, check_password, forget };
 
   // `logins` outlives it.
   CameraLink(Source source, CaptureOptions options, LoginLimiter& logins, CaptureListener& listener);
@@ -42,6 +44,8 @@ class CameraLink final : public ConnectionListener {
   void on_progress() override;
   void on_access_unit(AccessUnit unit, bool after_gap) override;
   void on_failure(const Failure& failure) override;
+  void on_stage(SessionStage stage) override;
+  void on_transport_refused(const Failure& failure) override;
   void on_redirect(const std::string& location) override;
 
  private:
@@ -50,11 +54,13 @@ class CameraLink final : public ConnectionListener {
     Instant started;
     Instant last_heard;
     Instant last_usable;
-    Instant last_keep_alive;
+    SessionStage stage = SessionStage::connecting;
     Login login = Login::none;
     bool streaming = false;
-    bool usable = false;  // from a whole keyframe up to a loss
-    bool over = false;
+    bool usable = false;   // from a whole keyframe up to a loss
+    std::stop_source end;  // also ends the connection's waits
+
+    bool over() const { return end.stop_requested(); }
   };
 
   Chore idle_chore(Instant now, bool may_connect);
@@ -63,6 +69,9 @@ class CameraLink final : public ConnectionListener {
   void check_password();
   void heard(Instant now);
   void watch(Instant now);
+  Chore seek_keyframe(Instant now);
+  bool chooses_transport() const;
+  void fail_transport(Failure failure, TransportChoice::Fault fault, Instant now);
   void fail(Failure failure, Instant now);
   void report(CameraState state, const std::string& reason);
 
@@ -70,6 +79,7 @@ class CameraLink final : public ConnectionListener {
   const SourceKind kind_;
   const CaptureOptions options_;
   LoginLimiter& logins_;
+  RtspHabits habits_;                       // of the connection
   std::unique_ptr<Connection> connection_;  // of whoever performs a chore
   std::atomic<bool> keyframe_requested_ = false;
 
@@ -82,6 +92,9 @@ class CameraLink final : public ConnectionListener {
   Source target_;      // the source with its password read, or where redirects have led from there
   std::string tried_;  // what the password file held then
   int redirects_ = 0;  // since the last failure
+  TransportChoice transports_;
+  std::optional<Failure> of_other_transport_;  // since the last failure
+  KeyframeWait keyframes_{options_.keyframe_patience};
   bool busy_ = false;
   int failures_ = 0;  // in a row
   Instant retry_at_;

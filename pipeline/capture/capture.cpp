@@ -15,7 +15,7 @@ namespace ocelli {
 namespace {
 
 constexpr std::chrono::milliseconds round_time{50};
-constexpr int connects_per_round = 10;  // 200 a second, so that a crowd does not starve those who stream
+constexpr int connects_per_round = 20;  // 400 a second, so that a crowd does not starve those who stream
 
 class LinkHandle final : public Capture {
  public:

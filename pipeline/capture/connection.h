@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <stop_token>
 #include <string>
 
 #include "pipeline/capture/capture.h"
@@ -29,6 +30,9 @@ struct Failure {
   Cause cause = Cause::other;
 };
 
+// How far an RTSP session has come.
+enum class SessionStage { connecting, playing, receiving };
+
 // Hears one connection. Any thread may call it, and only may_log_in() blocks.
 class ConnectionListener {
  public:
@@ -41,6 +45,10 @@ class ConnectionListener {
   // `after_gap`: data was lost in this access unit or before it.
   virtual void on_access_unit(AccessUnit unit, bool after_gap) = 0;
   virtual void on_failure(const Failure& failure) = 0;
+  // The camera has agreed to play, or has sent its first packet. They may come in either order.
+  virtual void on_stage(SessionStage) {}
+  // A failure that the other transport may not have.
+  virtual void on_transport_refused(const Failure& failure) { on_failure(failure); }
   // A connection follows none itself, so it only ever speaks to the host that it was given.
   virtual void on_redirect(const std::string& location) = 0;
 };
@@ -51,8 +59,15 @@ class Connection {
  public:
   virtual ~Connection() = default;
 
-  // Tells a streaming camera that someone is still watching.
-  virtual void keep_alive() {}
+  // Asks the camera, if there is a way to.
+  virtual void request_keyframe() {}
+};
+
+// What one RTSP session learns of a camera for the next.
+struct RtspHabits {
+  bool hangs_up_on_get_parameter = false;
+  bool hangs_up_on_reports = false;
+  bool needs_every_track = false;  // set up, before it sends any
 };
 
 // For each wait for the network. It is ahead of the watchdog, so that a host that is not there is told from
@@ -62,8 +77,11 @@ inline Seconds network_timeout(const CaptureOptions& options) {
 }
 
 // The URI holds no credentials. These throw `unsupported` for a missing GStreamer element.
+// For RTSP, the transport is UDP or else TCP. It waits until the camera plays or `stop` is requested, and
+// returns null if the listener has heard a failure. Nothing else may use `habits` while the connection lasts.
 std::unique_ptr<Connection> connect_rtsp(const Source& source, const CaptureOptions& options,
-                                         ConnectionListener& listener);
+                                         RtspHabits& habits, ConnectionListener& listener,
+                                         const std::stop_token& stop);
 std::unique_ptr<Connection> connect_http(const Source& source, const CaptureOptions& options,
                                          ConnectionListener& listener);
 std::unique_ptr<Connection> connect_v4l2(const Source& source, ConnectionListener& listener);

@@ -21,7 +21,7 @@ Failure of_status(unsigned status, bool has_credentials) {
   if (status == 400) {
     return {CameraState::offline, "the camera answered with status 400, which often means a wrong path"};
   }
-  if (status == 461) return {CameraState::offline, "the camera does not support this transport (461)"};
+  if (status == 461) return {CameraState::offline, "the camera refuses the transport (461)"};
   return {CameraState::offline, fmt::format("the camera answered with status {}", status)};
 }
 

@@ -1,6 +1,7 @@
 #include "pipeline/capture/source.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -89,18 +90,26 @@ void hide_password(std::string_view uri, std::vector<bool>& hidden) {
   }
 }
 
+// Errs on the side of hiding: any name with one of these in it, such as apikey, unless that is only part of a
+// word that is known to be harmless.
+bool names_a_secret(std::string name) {
+  constexpr std::array secrets = {"pass", "pw", "psw", "secret", "token", "key", "auth", "sig", "credential"};
+  constexpr std::array harmless = {"keyframe", "key_frame", "key-frame",   "keyint",   "key_int", "key-int",
+                                   "keyword",  "keyboard",  "keypad",      "keystone", "hotkey",  "signal",
+                                   "design",   "assign",    "passthrough", "passthru", "bypass",  "passive"};
+  if (name.find("passw") != npos || name.find("signature") != npos) return true;
+  for (const char* word : harmless) absl::StrReplaceAll({{word, " "}}, &name);
+  return std::ranges::any_of(secrets, [&](const char* secret) { return name.find(secret) != npos; });
+}
+
 // Cameras take secrets as parameters in the query, and in the path too.
 void hide_parameters(std::string_view uri, std::vector<bool>& hidden) {
-  constexpr std::array secrets = {"pass", "pw", "psw", "secret", "token", "key", "auth", "sig", "credential"};
   const std::string lower = absl::AsciiStrToLower(std::string(uri));
   std::size_t name_start = 0;
   for (std::size_t at = lower.find_first_of("/?&;="); at != npos; at = lower.find_first_of("/?&;=", at + 1)) {
-    const std::string_view name = std::string_view(lower).substr(name_start, at - name_start);
+    const std::string name = lower.substr(name_start, at - name_start);
     name_start = at + 1;
-    if (lower[at] == '=' &&
-        std::ranges::any_of(secrets, [&](const char* s) { return name.find(s) != npos; })) {
-      hide(hidden, at + 1, lower.find('&', at));
-    }
+    if (lower[at] == '=' && names_a_secret(name)) hide(hidden, at + 1, lower.find('&', at));
   }
 }
 

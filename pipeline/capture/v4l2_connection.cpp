@@ -1,4 +1,6 @@
 #include "pipeline/capture/live_graph.h"
+#include "pipeline/capture/v4l2_mode.h"
+#include "vision/error.h"
 
 namespace ocelli {
 
@@ -9,9 +11,14 @@ std::unique_ptr<Connection> connect_v4l2(const Source& source, ConnectionListene
       [](const gst::Fault& fault) { return Failure{CameraState::offline, fault.message}; });
   GstElement* device = live->graph().add("v4l2src");
   g_object_set(device, "device", source_path(source.uri).c_str(), nullptr);
+  // It knows its modes once it is open. If that fails, the listener has heard why.
+  if (gst_element_set_state(device, GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) return live;
+  const gst::Owner<GstCaps> offered(gst_pad_query_caps(gst::source_pad(device).get(), nullptr));
+  const gst::Owner<GstCaps> mode = choose_v4l2_mode(offered.get());
+  gst_element_set_state(device, GST_STATE_NULL);
+  if (!mode) throw Error(ErrorCode::unsupported, "the device offers neither MJPEG nor raw video");
   GstElement* formats = live->graph().add("capsfilter");
-  // Over USB, only JPEG reaches a camera's full rate at its full size.
-  gst_util_set_object_arg(G_OBJECT(formats), "caps", "image/jpeg; video/x-raw");
+  g_object_set(formats, "caps", mode.get(), nullptr);
   gst::link(device, formats);
   live->deliver(gst::source_pad(formats).get());
   live->start();

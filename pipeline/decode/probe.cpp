@@ -10,6 +10,7 @@ namespace ocelli {
 namespace {
 
 constexpr Seconds shortest_watch{3};
+constexpr Seconds longest_wait_for_keyframe{120};
 constexpr Seconds opening_burst{0.5};  // in which cameras send what they had kept, faster than its rate
 
 class Observer final : public CaptureListener {
@@ -83,7 +84,9 @@ Probe probe_camera(const Source& source, Seconds longest, const CaptureOptions& 
   using Chore = CameraLink::Chore;
   Observer observer;
   LoginLimiter logins;
-  CameraLink link(source, options, logins, observer);
+  CaptureOptions hurried = options;
+  hurried.keyframe_timeout = std::min(options.keyframe_timeout, longest_wait_for_keyframe);
+  CameraLink link(source, hurried, logins, observer);
   for (Chore chore{}; chore != Chore::forget;) {
     link.perform(chore);
     std::this_thread::sleep_for(std::chrono::milliseconds(10));

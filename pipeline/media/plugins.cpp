@@ -18,7 +18,7 @@ std::vector<Need> needs() {
   using packages::bad;
   using packages::good;
   std::vector<Need> all = {
-      {"RTSP cameras", {{"rtspsrc", good}, {"rtpbin", good}, {"udpsrc", good}}},
+      {"SRTP", {{"srtpdec", bad}, {"srtpenc", bad}}, false},
       {"HTTP cameras", {{"multipartdemux", good}}},
       {"files", {{"qtdemux", good}, {"matroskademux", good}, {"avidemux", good}}},
       {"V4L2 cameras", {{"v4l2src", good}}, false},

@@ -46,7 +46,7 @@ DeviceChoice device_of(const std::string& device, int gpu) {
 void add_source_flags(const Command& command, SourceFlags& flags) {
   command.text("--user", flags.user, "NAME", "The user of the camera's login");
   command.text("--password-file", flags.password_file, "FILE", "Holds the password, as one line");
-  command.choice("--transport", flags.transport, {"tcp", "udp"}, "How RTSP carries the video [tcp]");
+  command.choice("--transport", flags.transport, {"any", "tcp", "udp"}, "How RTSP carries the video [any]");
   command.text("--ca", flags.ca, "FILE.pem", "Trust only these authorities with the camera's certificate");
   command.text("--fingerprint", flags.fingerprint, "SHA256", "Trust only this certificate")
       .excludes({"--ca"});
@@ -55,6 +55,7 @@ void add_source_flags(const Command& command, SourceFlags& flags) {
 Source source_of(const SourceFlags& flags) {
   Source source{flags.uri, flags.user.value_or("")};
   if (!flags.password_file.empty()) source.password = read_password_file(flags.password_file);
+  if (flags.transport == "tcp") source.transport = RtspTransport::tcp;
   if (flags.transport == "udp") source.transport = RtspTransport::udp;
   source = split_credentials(std::move(source));
   const auto origin = origin_of(source.uri);

@@ -107,7 +107,7 @@ void plan_capacity(const PlanFlags& flags, const Output& output, const DeviceOpe
 
 struct MeasureFlags {
   MachineFlags machine;
-  SourceFlags input{.transport = "tcp"};  // its URI may be the path of a clip
+  SourceFlags input{.transport = "any"};  // its URI may be the path of a clip
   double sample_seconds = 10;
   std::string profile;
   std::string settings;
@@ -226,7 +226,7 @@ void add_measure(const Command& capacity) {
                "Trust only these authorities with the camera's certificate");
   command.text("--fingerprint", flags.input.fingerprint, "SHA256", "Trust only this certificate")
       .excludes({"--ca"});
-  command.choice("--transport", flags.input.transport, {"tcp", "udp"}, "Of RTSP, for recording");
+  command.choice("--transport", flags.input.transport, {"any", "tcp", "udp"}, "Of RTSP, for recording");
   add_number(command, "--sample", flags.sample_seconds, 1, 600, "Seconds to record of the camera");
   command.text("--profile", flags.profile, "1920x1080@25:h264", "Encode the clip to this first");
   command.text("--settings", flags.settings, "FILE.yaml", "Analysis settings");

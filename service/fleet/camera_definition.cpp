@@ -212,7 +212,7 @@ void describe(Json& fields) {
       {"user", "To log in as."},
       {"passwordSecretRef",
        std::string("A Secret of this namespace, which must have the label ") + password_label + "=true."},
-      {"transport", "Of RTSP. Default tcp."},
+      {"transport", "Of RTSP. Default any."},
       {"decoder", "Default auto: the device's hardware where it can, and software otherwise."},
       {"analysis", "As in a settings file, with names in lowerCamelCase. What is unset takes its default."},
       {"priority", "The highest is placed first, and shed last. Default 0."},

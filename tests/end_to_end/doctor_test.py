@@ -58,7 +58,7 @@ class DoctorTest(ProgramTest):
         self.folder.chmod(0o755)
         self.environment.update(GST_PLUGIN_SYSTEM_PATH_1_0="none", GST_REGISTRY_1_0="registry")
         checks = self.checks("--device", "cpu", "--state", ".", code=1)
-        self.expect(checks["plugins"], "FAILED", "rtspsrc", "apt-get install", "gstreamer1.0-libav")
+        self.expect(checks["plugins"], "FAILED", "multipartdemux", "apt-get install", "gstreamer1.0-libav")
         self.expect(checks["software decoding"], "FAILED")
         self.expect(checks["kernels"], "OK")
         self.expect(checks["state folder"], "WARNING", "chmod 700")

@@ -29,7 +29,7 @@ class PackagingTest(ProgramTest):
         self.write("some cameras.csv", "")
         for line, offered in (("cam", ["cameras"]), ("--server x:1 cameras im", ["import"]),
                               ("cameras import a --d", ["--defaults", "--dry-run"]),
-                              ("cameras add a b --transport ", ["tcp", "udp"]),
+                              ("cameras add a b --transport ", ["any", "tcp", "udp"]),
                               ("cameras import so", ["some cameras.csv"]), ("serve --grpc ", [])):
             words = ["ocelli", *line.split(" ")]
             ask = (f"COMP_WORDS=({shlex.join(words)}) COMP_CWORD={len(words) - 1}; _ocelli;"

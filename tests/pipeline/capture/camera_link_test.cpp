@@ -15,9 +15,9 @@ using Chore = CameraLink::Chore;
 struct CameraLinkTest : ::testing::Test {
   CameraLinkTest() { link.next_chore(now, true); }
 
-  void receive(bool keyframe) {
+  void receive(bool keyframe, bool after_gap = false) {
     link.on_access_unit({.format = std::make_shared<StreamFormat>(), .arrival = now, .keyframe = keyframe},
-                        false);
+                        after_gap);
   }
   void pass(std::chrono::seconds time) { link.next_chore(now += time, false); }
 
@@ -31,7 +31,7 @@ struct CameraLinkTest : ::testing::Test {
 
   testing::Recorder recorder;
   LoginLimiter logins;
-  CameraLink link{{"clip.mp4"}, {.keyframe_timeout = 60s}, logins, recorder};
+  CameraLink link{{"clip.mp4"}, {}, logins, recorder};
   Instant now = std::chrono::steady_clock::now();
 };
 
@@ -44,14 +44,31 @@ TEST_F(CameraLinkTest, SilenceIsAStall) {
   EXPECT_EQ(recorder.record().reason, "no video for 6 s");
 }
 
-TEST_F(CameraLinkTest, WaitingForAKeyframeIsNoStallForAMinute) {
-  for (int i = 0; i < 12; ++i) {
+TEST_F(CameraLinkTest, AKeyframeIsAwaitedForTenMinutes) {
+  link.on_stage(SessionStage::receiving);
+  for (int i = 0; i < 119; ++i) {
     receive(false);
     pass(5s);
   }
-  EXPECT_TRUE(recorder.record().states.empty());
-  pass(1s);
-  EXPECT_EQ(recorder.record().reason, "no whole keyframe for 60 s");
+  EXPECT_EQ(recorder.record().states, std::vector{connecting});
+  EXPECT_EQ(recorder.record().reason, "waiting for a keyframe");
+  receive(false);
+  pass(6s);
+  EXPECT_EQ(link.failure().value().reason, "no whole keyframe for 600 s");
+}
+
+TEST_F(CameraLinkTest, ALongWaitForAKeyframeAfterALossIsAStallThatKeepsTheConnection) {
+  receive(true);
+  receive(false, true);
+  for (int second = 1; second <= 100; ++second) {
+    now += 1s;
+    receive(false);
+    ASSERT_EQ(link.next_chore(now, false), Chore::none);
+    ASSERT_EQ(recorder.record().states.back(), second <= 4 ? streaming : stalled) << second;
+  }
+  EXPECT_EQ(recorder.record().reason, "waiting for a keyframe");
+  receive(true);
+  EXPECT_EQ(recorder.record().states, (std::vector{streaming, stalled, streaming}));
 }
 
 TEST_F(CameraLinkTest, ARefusedLoginIsNotRetriedForAQuarterOfAnHour) {

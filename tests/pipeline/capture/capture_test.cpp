@@ -60,10 +60,18 @@ TEST_F(CaptureTest, CamerasStuckInsideAPacketDelayNoOther) {
     each.send(std::string("$\0\1\0half", 8));
     heard.await_units(1);
   }
-  // Closing each of those takes 50 s, or until its camera goes.
   capture = supervisor->open({camera.emplace().uri()}, recorder);
   EXPECT_TRUE(
       testing::eventually([&] { return !camera->requests("PLAY").empty(); }, std::chrono::seconds(40)));
+}
+
+TEST_F(CaptureTest, ClosingDoesNotWaitForACameraThatDoesNotAnswer) {
+  options.stall_timeout = Seconds(3600);
+  open({camera.emplace([](const Request&) { return Reply{0}; }).uri()});
+  ASSERT_TRUE(camera->await("OPTIONS"));
+  capture.reset();
+  supervisor.reset();
+  EXPECT_EQ(recorder.record().states, States{});
 }
 
 TEST_F(CaptureTest, ClosingEndsTheSession) {
@@ -76,6 +84,7 @@ TEST_F(CaptureTest, ClosingEndsTheSession) {
   supervisor.reset();
   EXPECT_EQ(recorder.record().units.size(), 1U);
   EXPECT_EQ(recorder.record().states, States{streaming});
+  EXPECT_TRUE(camera->await("TEARDOWN"));
 }
 
 TEST_F(CaptureTest, AFileLoopsWithContinuousTimesAndNeverRunsAhead) {

@@ -40,14 +40,16 @@ std::vector<std::string> payloads_of(const AccessUnit& unit) {
   return payloads;
 }
 
-// Takes the next request off the front of `input`, passing over the client's RTCP.
+// Takes the next request off the front of `input`.
 std::optional<MockCamera::Request> take_request(std::string& input) {
-  while (input.starts_with('$')) {
+  if (input.starts_with('$')) {
     if (input.size() < 4) return std::nullopt;
     const std::size_t size =
         4 + (static_cast<std::uint8_t>(input[2]) << 8 | static_cast<std::uint8_t>(input[3]));
     if (input.size() < size) return std::nullopt;
+    MockCamera::Request frame{.method = "$", .head = input.substr(0, size)};
     input.erase(0, size);
+    return frame;
   }
   const std::size_t end = input.find("\r\n\r\n");
   if (end == std::string::npos) return std::nullopt;
@@ -57,15 +59,16 @@ std::optional<MockCamera::Request> take_request(std::string& input) {
   return request;
 }
 
-MockCamera::Reply usual_reply(const MockCamera::Request& request) {
+}  // namespace
+
+MockCamera::Reply MockCamera::usual_reply(const Request& request) {
+  if (request.method == "$" || request.method == "RTSP/1.0") return {0};
   if (request.method == "DESCRIBE") return MockCamera::description(MockCamera::h264_track);
   if (request.method == "OPTIONS") return {200, "Public: DESCRIBE, SETUP, PLAY, TEARDOWN, GET_PARAMETER\r\n"};
   if (request.method == "SETUP")
     return {200, "Session: 1\r\nTransport: RTP/AVP/TCP;unicast;interleaved=0-1\r\n"};
   return {200, "Session: 1\r\n"};
 }
-
-}  // namespace
 
 std::string MockCamera::Request::header(const std::string& name) const {
   const std::size_t at = head.find("\r\n" + name + ": ");
@@ -114,13 +117,26 @@ void MockCamera::send(const std::string& bytes) {
 }
 
 void MockCamera::send(const AccessUnit& unit, int lose) {
-  const std::vector<std::string> payloads = payloads_of(unit);
-  for (int i = 0; i < std::ssize(payloads); ++i) {
-    const int marker = i + 1 == std::ssize(payloads) ? 0x80 : 0;
-    const std::string packet = big_endian(0x8000 | marker | 96, 2) + big_endian(sequence_++, 2) +
-                               big_endian(unit.time.count() * 9 / 100, 4) + big_endian(7, 4) + payloads[i];
-    if (i != lose) send(big_endian('$' << 8, 2) + big_endian(packet.size(), 2) + packet);
+  const std::vector<std::string> packets = packets_of(unit);
+  std::string frames;
+  for (int i = 0; i < std::ssize(packets); ++i) {
+    if (i != lose) frames += frame_of(packets[i]);
   }
+  send(frames);
+}
+
+std::vector<std::string> MockCamera::packets_of(const AccessUnit& unit) {
+  std::vector<std::string> packets = payloads_of(unit);
+  for (std::string& packet : packets) {
+    const int marker = &packet == &packets.back() ? 0x80 : 0;
+    packet.insert(0, big_endian(0x8000 | marker | 96, 2) + big_endian(sequence_++, 2) +
+                         big_endian(unit.time.count() * 9 / 100, 4) + big_endian(7, 4));
+  }
+  return packets;
+}
+
+std::string MockCamera::frame_of(const std::string& packet, int channel) {
+  return '$' + big_endian(channel, 1) + big_endian(packet.size(), 2) + packet;
 }
 
 void MockCamera::hang_up() {
@@ -134,6 +150,7 @@ MockCamera::Reply MockCamera::description(const std::string& media) {
 
 void MockCamera::serve() {
   while ((client_ = accept(listener_, nullptr, nullptr)) >= 0) {
+    ++connections_;
     std::string input;
     std::array<char, 4096> block{};
     for (ssize_t size = 0; (size = read(client_, block.data(), block.size())) > 0;) {
@@ -148,11 +165,14 @@ void MockCamera::answer(const Request& request) {
   const Reply reply = (quirk_ ? quirk_(request) : std::nullopt).value_or(usual_reply(request));
   const std::string length =
       reply.body.empty() ? "" : fmt::format("Content-Length: {}\r\n", reply.body.size());
-  if (reply.status != 0) {
+  if (!reply.raw.empty()) {
+    send(reply.raw);
+  } else if (reply.status != 0) {
     send(fmt::format("{} {} Status\r\nCSeq: {}\r\n{}{}\r\n{}",
                      request.method == "GET" ? "HTTP/1.0" : "RTSP/1.0", reply.status, request.header("CSeq"),
                      reply.headers, length, reply.body));
   }
+  if (reply.hang_up) hang_up();
   const std::lock_guard lock(mutex_);
   requests_.push_back(request);
 }

@@ -19,7 +19,7 @@ class MockCamera {
   struct Request {
     std::string method;
     std::string uri;
-    std::string head;
+    std::string head;  // or, with the method "$", an interleaved frame
 
     std::string header(const std::string& name) const;
   };
@@ -27,6 +27,8 @@ class MockCamera {
     int status = 200;  // 0 says nothing
     std::string headers;
     std::string body;
+    std::string raw;  // sent in place of all those
+    bool hang_up = false;
   };
   // Returning nothing leaves the request to a well-behaved H.264 camera. Called on the camera's thread.
   using Quirk = std::function<std::optional<Reply>(const Request&)>;
@@ -46,6 +48,11 @@ class MockCamera {
   // As RTP over the RTSP connection, less the packet at `lose`.
   void send(const AccessUnit& unit, int lose = -1);
   void hang_up();
+  int connections() const { return connections_; }
+  // The next RTP packets, for a test that sends them in its own way.
+  std::vector<std::string> packets_of(const AccessUnit& unit);
+  static std::string frame_of(const std::string& packet, int channel = 0);
+  static Reply usual_reply(const Request& request);
 
   // A reply to DESCRIBE with these media sections.
   static Reply description(const std::string& media);
@@ -59,6 +66,7 @@ class MockCamera {
   const Quirk quirk_;
   int listener_ = -1;
   std::atomic<int> client_ = -1;
+  std::atomic<int> connections_ = 0;
   std::uint16_t sequence_ = 0;
   mutable std::mutex mutex_;
   std::vector<Request> requests_;

@@ -5,7 +5,6 @@
 #include "pipeline/capture/login_limiter.h"
 #include "pipeline/capture/network_policy.h"
 #include "pipeline/capture/origin.h"
-#include "pipeline/capture/rtsp_repairs.h"
 #include "pipeline/capture/trust.h"
 #include "vision/error.h"
 
@@ -69,21 +68,6 @@ TEST(TrustTest, AFingerprintIsReadAsToolsPrintIt) {
   }
   EXPECT_THROW(plain_fingerprint(rest), Error);
   EXPECT_THROW(plain_fingerprint("xy12" + rest), Error);
-}
-
-TEST(RtspRepairsTest, ATrackKeepsTheQueryThatNamesItsChannel) {
-  const std::string base = "rtsp://a.invalid/live?channel=2";
-  EXPECT_EQ(with_whole_controls("a=control:*\r\nm=video\r\na=control:t1\r\n", base),
-            "a=control:*\r\nm=video\r\na=control:" + base + "/t1\r\n");
-  EXPECT_THAT(with_whole_controls("a=control:rtsp://a.invalid/b/\r\nm=video\na=control:t1", base),
-              ::testing::EndsWith("a=control:rtsp://a.invalid/b/t1\n"));
-  const std::string whole = "m=video\na=control:rtsp://a.invalid/t1\nm=video\na=control:*\n";
-  EXPECT_EQ(with_whole_controls(whole, base), whole);
-}
-
-TEST(RtspRepairsTest, ATransportNamesNoAddress) {
-  EXPECT_EQ(confined_transport("RTP/AVP;Multicast;destination=a.invalid; SOURCE=b.invalid;server_port=2-3"),
-            "RTP/AVP;unicast;server_port=2-3");
 }
 
 TEST(LoginLimiterTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {

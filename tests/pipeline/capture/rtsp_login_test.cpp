@@ -33,14 +33,17 @@ struct RtspLoginTest : testing::CaptureFixture {
       return std::string(gst::Owner<char>(g_compute_checksum_for_string(type, text.c_str(), -1)).get());
     };
     std::string nonces = field(header, "nonce");
+    std::string secret = hash(fmt::format("admin:cam:{}", password));
+    if (challenge.find("-sess") != std::string::npos)
+      secret = hash(fmt::format("{}:{}:{}", secret, nonces, field(header, "cnonce")));
     if (challenge.find("qop") != std::string::npos)
       nonces += fmt::format(":{}:{}:auth", field(header, "nc"), field(header, "cnonce"));
     return field(header, "response") ==
-           hash(fmt::format("{}:{}:{}", hash(fmt::format("admin:cam:{}", password)), nonces,
-                            hash(request.method + ':' + request.uri)));
+           hash(fmt::format("{}:{}:{}", secret, nonces, hash(request.method + ':' + request.uri)));
   }
 
   MaybeReply guard(const Request& request) {
+    if (request.method == "$") return std::nullopt;
     const auto refusal = [&](const std::string& more) {
       return Reply{
           401,
@@ -80,7 +83,9 @@ TEST_P(RtspChallengeTest, APasswordTypedRawInTheUriLogsIn) {
 INSTANTIATE_TEST_SUITE_P(Each, RtspChallengeTest,
                          ::testing::Values("Basic realm=\"cam\"", "Digest realm=\"cam\"",
                                            "Digest realm=\"cam\", qop=\"auth,auth-int\"",
-                                           "Digest realm=\"cam\", algorithm=SHA-256, qop=\"auth\""));
+                                           "Digest realm=\"cam\", algorithm=SHA-256, qop=\"auth\"",
+                                           "Digest realm=\"cam\", algorithm=\"MD5-sess\", qop=auth",
+                                           "Digest  realm = \"cam\" stale=\"FALSE\""));
 
 TEST_F(RtspLoginTest, AWrongPasswordIsTriedOnce) {
   open({"rtsp://" + guarded_camera() + "/live", "admin", "wrong"});
@@ -88,6 +93,45 @@ TEST_F(RtspLoginTest, AWrongPasswordIsTriedOnce) {
   capture.reset();
   supervisor.reset();  // waits for the connection to close; CameraLinkTest shows when the next is made
   EXPECT_EQ(failed_logins, 1);
+}
+
+TEST_F(RtspLoginTest, ACameraThatHangsUpAfterEachChallengeIsCalledAgain) {
+  camera.emplace([this](const Request& request) {
+    MaybeReply refusal = guard(request);
+    if (refusal) refusal->hang_up = true;
+    return refusal;
+  });
+  open({camera->uri(), "admin", password});
+  EXPECT_TRUE(camera->await("PLAY"));
+  EXPECT_EQ(recorder.record().states, States{});
+}
+
+TEST_F(RtspLoginTest, AKeepAliveIsSignedAgainWhenTheNonceHasExpired) {
+  options.keep_alive = Seconds(0.01);
+  std::atomic<bool> renewed = false;
+  camera.emplace([&](const Request& request) -> MaybeReply {
+    if (request.method == "GET_PARAMETER") nonce = "third";
+    MaybeReply refusal = guard(request);
+    if (request.method == "GET_PARAMETER" && !refusal) renewed = true;
+    return refusal;
+  });
+  open({camera->uri(), "admin", password});
+  EXPECT_TRUE(testing::eventually([&] { return renewed.load(); }));
+  camera.reset();
+}
+
+TEST_F(RtspLoginTest, RefusedKeepAlivesNeitherEndTheSessionNorLockTheCamera) {
+  options.keep_alive = Seconds(0.01);
+  camera.emplace([this](const Request& request) {
+    if (request.method == "GET_PARAMETER") {
+      return MaybeReply({401, "WWW-Authenticate: Digest realm=\"cam\", nonce=\"second\"\r\n"});
+    }
+    return guard(request);
+  });
+  open({camera->uri(), "admin", password});
+  ASSERT_TRUE(camera->await("GET_PARAMETER", 5));
+  EXPECT_EQ(camera->requests("GET_PARAMETER")[4].header("Authorization"), "");
+  EXPECT_EQ(recorder.record().states, States{});
 }
 
 TEST_F(RtspLoginTest, NoPasswordIsNoFailedLogin) {

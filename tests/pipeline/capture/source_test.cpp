@@ -81,6 +81,14 @@ TEST(Source, RedactionHidesSecretsAndKeepsTheRest) {
   }
 }
 
+TEST(Source, AWordThatOnlyLooksLikeASecretIsShown) {
+  const std::string harmless = "rtsp://cam/a?videokeyframeinterval=30&KeyInt=2&signal=pal&passthrough=1";
+  EXPECT_EQ(redact_uri(harmless), harmless);
+  for (const std::string name : {"key", "apikey", "stream_key", "keyframekey", "bypassword", "designature"}) {
+    EXPECT_EQ(redact_uri("rtsp://cam/a?" + name + "=x&n=1"), "rtsp://cam/a?" + name + "=***&n=1");
+  }
+}
+
 TEST(Source, NoPasswordSurvivesRedaction) {
   const auto noise = rc::gen::container<std::string>(rc::gen::elementOf(std::string("@:/?#%&=[]. 1a")));
   EXPECT_TRUE(rc::check([&] {
