@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "pipeline/media/encoder.h"
+#include "vision/error.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -56,11 +57,14 @@ Properties x264_properties(const EncoderOptions& options) {
           {"ref", std::to_string(options.reference_frames)},
           {"rc-lookahead", std::to_string(lookahead(options))},
           {"threads", std::to_string(threads(options))},
-          {"interlaced", options.profile.interlaced ? "true" : "false"},
           {"option-string", more}};
 }
 
 Properties x265_properties(const EncoderOptions& options) {
+  if (constexpr int most = 7; options.reference_frames > most) {
+    throw Error(ErrorCode::unsupported,
+                fmt::format("cannot encode H.265 with over {} reference frames", most));
+  }
   const std::int64_t kilobits = kilobits_per_second(options);
   std::string more = fmt::format(
       "bframes={}:b-adapt=0:ref={}:rc-lookahead={}:pools={}:frame-threads=1:scenecut=0:open-gop=0:info=0",

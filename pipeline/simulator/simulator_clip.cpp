@@ -23,6 +23,7 @@ constexpr int encoding_version = 2;  // raise it when the same clip and profile 
 constexpr int usual_b_frames = 2;    // in a row
 constexpr double rate_tolerance = 0.03;
 constexpr int max_attempts = 4;
+constexpr int trial_frames = 100;
 
 [[noreturn]] void refuse_size(const std::filesystem::path& path) {
   throw Error(ErrorCode::resource_exhausted,
@@ -133,13 +134,24 @@ void encode_clip(const std::filesystem::path& from, const std::filesystem::path&
   if (preparation.encoding.length > Seconds{}) length = std::min(length, preparation.encoding.length);
   if (length.count() * wanted / 8 > max_clip_bytes) refuse_size(from);
 
-  for (int attempt = 0; attempt < max_attempts; ++attempt) {
-    transcode(from, to, options, preparation);
+  // Returns false if it is worth another attempt, with the aim that it leaves.
+  const auto attempt = [&](const ClipPreparation& part) {
+    transcode(from, to, options, part);
     const double excess = static_cast<double>(profile_of(read_clip(to)).bits_per_second) / wanted;
-    // So far off, the pictures cannot be coded in so many bits, or in so few.
     const double next = static_cast<double>(aim) / excess;
-    if (std::abs(excess - 1) <= rate_tolerance || next < wanted / 4 || next > wanted * 4) break;
+    if (next < wanted / 4 || next > wanted * 4) return true;  // no aim gives these pictures such a rate
     aim = std::max<std::int64_t>(std::llround(next), 1000);
+    return std::abs(excess - 1) <= rate_tolerance;
+  };
+  // The start of a long clip shows the encoder's bias, and so usually saves a second attempt at all of it.
+  if (const Seconds trial(trial_frames / options.profile.fps); length > 3 * trial) {
+    ClipPreparation start = preparation;
+    start.encoding.length = trial;
+    if (preparation.on_progress) start.on_progress = [&](double) { preparation.on_progress(0); };
+    attempt(start);
+  }
+  for (int made = 0; made < max_attempts; ++made) {
+    if (attempt(preparation)) break;
   }
   if (preparation.on_progress) preparation.on_progress(1);
 }

@@ -89,6 +89,7 @@ EncodingStage::EncodingStage(Graph& graph, const EncoderOptions& options)
   const int multiple = profile_.codec == Codec::mjpeg ? 1 : 2;
   gst_video_info_set_format(&info_, planar_format(profile_), round_up(profile_.size.width, multiple),
                             round_up(profile_.size.height, multiple));
+  if (profile_.interlaced) info_.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
   gst_util_double_to_fraction(profile_.fps, &info_.fps_n, &info_.fps_d);
   if (options.noise > 0)
     noise_ = std::make_unique<SensorNoise>(Size{info_.width, info_.height}, options.noise);

@@ -133,6 +133,21 @@ TEST_F(SimulatorClipTest, KeyframesThatBurstAreLargerAtTheSameBitRate) {
   }
 }
 
+TEST_F(SimulatorClipTest, ItsPicturesAreOfTheProfilesKind) {
+  write(6);
+  for (const char* text :
+       {"96x64@25:h264:ref3:bframes", "96x64@25:h264:ref1:422", "96x64@25:h264:ref1:444:10bit",
+        "96x64@25:h264:ref1:interlaced", "96x64@25:h265:ref2:10bit"}) {
+    prepare(text);
+    StreamInfo profile = profile_of(units);
+    profile.bits_per_second = 0;
+    EXPECT_EQ(to_string(profile), to_string(parse_profile(text)));
+  }
+  EXPECT_THROW(prepare("96x64:h265:interlaced"), Error);
+  EXPECT_THROW(prepare("96x64:h265:ref8"), Error);
+  EXPECT_THROW(prepare("96x64:mjpeg:10bit"), Error);
+}
+
 TEST_F(SimulatorClipTest, IsNeverSavedOverItself) {
   write(3);
   EXPECT_THROW(encode_clip(dir / "clip.avi", dir / "." / "clip.avi", {}), Error);
