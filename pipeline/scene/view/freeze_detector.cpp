@@ -26,9 +26,9 @@ float FreezeDetector::share_repeated(const Sample& a, const Sample& b) {
   int detailed = 0;
   int repeated = 0;
   for (int i = 0; i < sample_count; ++i) {
-    if (a[i].detail < least_detail) continue;
-    ++detailed;
-    repeated += a[i] == b[i] ? 1 : 0;
+    const int counts = a[i].detail >= least_detail ? 1 : 0;
+    detailed += counts;
+    repeated += counts & (a[i].luma == b[i].luma ? 1 : 0) & (a[i].detail == b[i].detail ? 1 : 0);
   }
   return detailed < least_detailed_cells ? 0 : static_cast<float>(repeated) / static_cast<float>(detailed);
 }
@@ -50,9 +50,10 @@ void FreezeDetector::judge_keyframe(const Sample& sample, SampleKind kind, Media
 
 bool FreezeDetector::observe(const BlockStats& block_stats, SampleKind kind, MediaTime time,
                              Seconds patience) {
-  if (share_of_cells([&](int i) { return std::abs(block_stats.cells[i].luma - still_luma_[i]) > movement; }) >
-      0) {
-    std::ranges::transform(block_stats.cells, still_luma_.begin(), &BlockCell::luma);
+  const auto luma = [&](int i) { return PackedCell(block_stats.cells[i]).luma(); };
+  if (share_of_cells([&](int i) { return std::abs(luma(i) - still_luma_[i]) > movement; }) > 0) {
+#pragma GCC ivdep
+    for (int i = 0; i < BlockStats::cell_count; ++i) still_luma_[i] = static_cast<std::uint16_t>(luma(i));
     moved_ = time;
     repeated_ = false;
     novel_ = 0;

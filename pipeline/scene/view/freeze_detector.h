@@ -22,8 +22,6 @@ class FreezeDetector {
   struct Cell {
     std::uint16_t luma = 0;
     std::uint16_t detail = 0;
-
-    bool operator==(const Cell&) const = default;
   };
   using Sample = std::array<Cell, sample_count>;
 

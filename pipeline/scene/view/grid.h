@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <bitset>
+#include <cstddef>
+#include <cstring>
 #include <numeric>
 #include <span>
 
@@ -17,6 +20,30 @@ using CellSet = std::bitset<BlockStats::cell_count>;
 constexpr int cell_at(int column, int row) {
   return row * BlockStats::columns + column;
 }
+
+// A cell read as one word. Compilers use vectors for a loop over these, and not for one over its members.
+class PackedCell {
+ public:
+  explicit PackedCell(const BlockCell& cell) {
+    static_assert(std::endian::native == std::endian::little && sizeof(BlockCell) == 8 &&
+                  offsetof(BlockCell, detail) == 2 && offsetof(BlockCell, edges) == 4 &&
+                  offsetof(BlockCell, foreground) == 5 && offsetof(BlockCell, u) == 6);
+    std::memcpy(&bits_, &cell, sizeof(bits_));
+  }
+
+  int luma() const { return low() & 0xFFFF; }
+  int detail() const { return (low() >> 16) & 0xFFFF; }
+  int edges() const { return high() & 0xFF; }
+  int foreground() const { return (high() >> 8) & 0xFF; }
+  int u() const { return (high() >> 16) & 0xFF; }
+  int v() const { return (high() >> 24) & 0xFF; }
+
+ private:
+  int low() const { return static_cast<int>(bits_); }
+  int high() const { return static_cast<int>(bits_ >> 32); }
+
+  std::uint64_t bits_ = 0;
+};
 
 // The sum of `term(cell)`. Several partial sums let the compiler use vectors without reordering additions.
 template <typename Term>

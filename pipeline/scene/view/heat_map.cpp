@@ -85,14 +85,15 @@ std::optional<Box> clock_around(Box cells, const Grid& detail) {
 bool HeatGauge::observe(const BlockStats& block_stats, Seconds elapsed, HeatMap& map) {
   map.observed += elapsed;
   const auto rate = static_cast<float>(elapsed / std::min(map.observed, busy_memory));
+#pragma GCC ivdep
   for (int i = 0; i < BlockStats::cell_count; ++i) {
-    const BlockCell& cell = block_stats.cells[i];
-    const std::uint8_t held = cell.foreground > 0 ? 1 : 0;
-    map.busy[i] = approached(map.busy[i], held, rate);
+    const PackedCell cell(block_stats.cells[i]);
+    const int held = cell.foreground() > 0 ? 1 : 0;
+    map.busy[i] = approached(map.busy[i], static_cast<float>(held), rate);
     const int step = held != 0 ? foreground_step : background_step;
-    stirred_[i] |= (held ^ held_[i]) | (std::abs(cell.luma - luma_[i]) > step ? 1 : 0);
-    held_[i] = held;
-    luma_[i] = cell.luma;
+    stirred_[i] |= (held ^ held_[i]) | (std::abs(cell.luma() - luma_[i]) > step ? 1 : 0);
+    held_[i] = static_cast<std::uint8_t>(held);
+    luma_[i] = static_cast<std::uint16_t>(cell.luma());
   }
   spell_ += elapsed;
   if (spell_ < spell) return false;

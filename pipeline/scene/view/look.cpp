@@ -1,6 +1,7 @@
 #include "pipeline/scene/view/look.h"
 
 #include <cmath>
+#include <opencv2/core/hal/hal.hpp>
 
 namespace ocelli::view {
 namespace {
@@ -10,14 +11,18 @@ constexpr float least_colour = 1.5;  // compression alone leaves about 0.5
 float colour_of(const BlockStats& block_stats) {
   int u = 0;
   int v = 0;
-  for (const BlockCell& cell : block_stats.cells) {
-    u += cell.u;
-    v += cell.v;
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    const PackedCell cell(block_stats.cells[i]);
+    u += cell.u();
+    v += cell.v();
   }
   u = (u + BlockStats::cell_count / 2) / BlockStats::cell_count;
   v = (v + BlockStats::cell_count / 2) / BlockStats::cell_count;
   int strayed = 0;
-  for (const BlockCell& cell : block_stats.cells) strayed += std::abs(cell.u - u) + std::abs(cell.v - v);
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    const PackedCell cell(block_stats.cells[i]);
+    strayed += std::abs(cell.u() - u) + std::abs(cell.v() - v);
+  }
   return static_cast<float>(strayed) / BlockStats::cell_count;
 }
 
@@ -39,11 +44,12 @@ float share_kept_at(const Structure& known, const Structure& now, int across, in
 
 Look look_of(const BlockStats& block_stats) {
   Look look;
+#pragma GCC ivdep
   for (int i = 0; i < BlockStats::cell_count; ++i) {
-    const BlockCell& cell = block_stats.cells[i];
-    look.luma[i] = static_cast<float>(cell.luma) / BlockCell::luma_unit;
-    look.detail[i] = static_cast<float>(cell.detail) / BlockCell::detail_unit;
-    look.edges[i] = static_cast<float>(cell.edges) * (1.0F / BlockCell::whole_share);
+    const PackedCell cell(block_stats.cells[i]);
+    look.luma[i] = static_cast<float>(cell.luma()) / BlockCell::luma_unit;
+    look.detail[i] = static_cast<float>(cell.detail()) / BlockCell::detail_unit;
+    look.edges[i] = static_cast<float>(cell.edges()) * (1.0F / BlockCell::whole_share);
   }
   look.colour = colour_of(block_stats);
   return look;
@@ -64,7 +70,11 @@ Structure structure_of(const Grid& grid, float noise) {
     slopes.x[cell_at(0, row)] = slopes.x[cell_at(BlockStats::columns - 1, row)] = 0;
   }
   const auto length = [&](int i) { return std::abs(slopes.x[i]) + std::abs(slopes.y[i]); };
-  const float root = mean_cells([&](int i) { return std::sqrt(length(i)); });
+  Grid roots;
+  for (int i = 0; i < BlockStats::cell_count; ++i) roots[i] = length(i);
+  // std::sqrt() may set errno, which keeps a loop from using vectors.
+  cv::hal::sqrt32f(roots.data(), roots.data(), BlockStats::cell_count);
+  const float root = mean(roots);
   slopes.contrast = root * root;
   const float gentle = std::max(slopes.contrast, noise);
   for (int i = 0; i < BlockStats::cell_count; ++i) {
