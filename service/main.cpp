@@ -57,6 +57,6 @@ ChosenDevice open_device(const DeviceChoice& choice) {
 }  // namespace ocelli
 
 int main(int argc, char** argv) {
-  ocelli::limit_arenas();
+  ocelli::tune_heap();
   return ocelli::run_command_line(argc, argv, ocelli::open_device);
 }

@@ -13,9 +13,13 @@
 // raise resident memory for thousands of connections.
 namespace ocelli {
 
-// To one a core, unless the operator has set a number. Call it before any thread starts.
-inline void limit_arenas() {
+// Keeps the arenas to one a core, unless the operator has set a number. Call it before any thread starts.
+inline void tune_heap() {
   // NOLINTBEGIN(concurrency-mt-unsafe): there is one thread
+  // By default the top of an arena goes back to the system from 128 KiB on. The results of one batch are more
+  // than that, so each would be freed with a system call, and the next would fault its pages in again.
+  mallopt(M_TRIM_THRESHOLD, 4 << 20);
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);  // glibc stops raising this one once the other is set
   if (std::getenv("MALLOC_ARENA_MAX") != nullptr) return;
   mallopt(M_ARENA_MAX, std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 8, 64));
   // NOLINTEND(concurrency-mt-unsafe)
