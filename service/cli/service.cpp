@@ -2,8 +2,12 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
 #include <mutex>
+#include <tuple>
 
 #include "service/api/handlers.h"
 #include "service/cli/listener.h"
@@ -19,8 +23,7 @@
 namespace ocelli::cli {
 namespace {
 
-// Container runtimes kill after 10 s. Open events end at once, but hundreds of hardware decoders take longer
-// than that to close, and a lost GPU can hang any call.
+// Container runtimes kill after 10 s, and a lost GPU can hang any call.
 constexpr Seconds shutdown_limit{8};
 
 // Why the device failed, once it has. Any thread may call it.
@@ -41,6 +44,28 @@ class DeviceFailure {
   std::string reason_;
 };
 
+// The driver takes some 25 ms to close each hardware decoder, one after another, while the system takes them
+// all back at once from a process that ends. Declare it before everything that has something to save.
+class QuickExit {
+ public:
+  QuickExit() = default;
+  QuickExit(const QuickExit&) = delete;
+  QuickExit& operator=(const QuickExit&) = delete;
+  ~QuickExit() {
+    if (!leaving_) return;
+    std::fflush(nullptr);
+    std::_Exit(0);
+  }
+
+  void leave(std::span<ChosenDevice> devices) {
+    for (ChosenDevice& chosen : devices) std::ignore = chosen.device.release();
+    leaving_ = true;
+  }
+
+ private:
+  bool leaving_ = false;
+};
+
 void log_devices(std::span<const ChosenDevice> devices) {
   for (const auto& chosen : devices) {
     spdlog::info("ocelli {} {}", version(), chosen.explanation);
@@ -56,6 +81,7 @@ void log_devices(std::span<const ChosenDevice> devices) {
 void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
                  const DeviceOpener& open_device, const Output& output,
                  const std::function<void(CameraEditor&)>& on_hangup) {
+  QuickExit quick_exit;
   // Whatever can fail quickly does so before anything is logged or calibrated.
   options.worker = worker_flags.enabled;
   const auto worker_options =
@@ -68,7 +94,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   Store store(state.database());
   CameraStore records(store, options.worker ? CameraStore::Records::elsewhere : CameraStore::Records::here);
   EventLog log(store, options.retention);
-  const auto devices = open_devices(options.devices, options.every_gpu, open_device);
+  auto devices = open_devices(options.devices, options.every_gpu, open_device);
   if (options.worker) fleet::require_one_device(devices.size());
   if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
   const Access access(options.access);
@@ -78,6 +104,8 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
   DeviceFailure failure;
   options.on_failure = [&](const Error& error) { failure.record(error); };
+  options.engine.leave_decoders_at_end = std::ranges::any_of(
+      devices, [](const ChosenDevice& chosen) { return chosen.device->info().decode_engines > 0; });
   options.capacity.cache_folder = state.calibration();
   options.evidence.folder = state.evidence();
   options.views = state.views();
@@ -124,6 +152,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   node.stop();
   handlers.end_streams();
   if (!reason.empty()) throw Error(ErrorCode::device_failed, "stopped, because the device failed");
+  if (options.engine.leave_decoders_at_end) quick_exit.leave(devices);
 }
 
 }  // namespace ocelli::cli

@@ -36,7 +36,7 @@ int serve_on(const std::function<void(WatchedDevice&, const TempDir&)>& prepare)
   });
 }
 
-// Stands for hundreds of hardware decoders, which the driver closes one after another.
+// Stands for a decoder of a GPU that has been lost.
 class SlowToClose final : public Decoder {
  public:
   explicit SlowToClose(std::filesystem::path folder) : folder_(std::move(folder)) {}
@@ -78,7 +78,7 @@ TEST_F(ServeCommandDeathTest, AMissingHardwareDecoderIsLoggedAndSoftwareTakesOve
   EXPECT_EXIT(std::_Exit(serve_on(lack)), ExitedWithCode(0), "decoded in software: its remedy");
 }
 
-TEST_F(ServeCommandDeathTest, AStopDoesNotWaitForSlowDecoders) {
+TEST_F(ServeCommandDeathTest, AStopDoesNotWaitForACallThatHangs) {
   const auto slow = [](WatchedDevice& device, const TempDir& folder) {
     device.claimed_info.decoder_caps[Codec::h264] = CodecCaps::up_to(4096);
     device.hardware_decoder = [&](const StreamFormat& format) -> std::unique_ptr<Decoder> {
