@@ -69,8 +69,8 @@ GstElement* add_decoder(gst::Graph& graph, const StreamFormat& format, Reorderin
     gst_util_set_object_arg(G_OBJECT(decoder), threads, "1");
   // libav would otherwise withhold the pictures of a gradual refresh, by a count of its own.
   gst_util_set_object_arg(G_OBJECT(decoder), "output-corrupt", "true");
-  gst_util_set_object_arg(G_OBJECT(decoder), "std-compliance",
-                          reordering == Reordering::as_seen ? "normal" : "strict");
+  const bool cautious = reordering == Reordering::as_allowed && !format.reorder_frames;
+  gst_util_set_object_arg(G_OBJECT(decoder), "std-compliance", cautious ? "strict" : "normal");
   if (GST_IS_VIDEO_DECODER(decoder)) gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(decoder), 0);
   return decoder;
 }

@@ -13,7 +13,8 @@ const std::vector<MetricInfo>& metric_catalog() {
   // The formatter would give each field of a long row a line.
   // clang-format off
   static const std::vector<MetricInfo> catalog = {
-      {cameras, "ocelli_camera_up", gauge, {"camera"}, "1 while the camera streams and is not frozen."},
+      {cameras, "ocelli_camera_up", gauge, {"camera"},
+       "1 while the camera streams, is being analysed and is not frozen."},
       {cameras, "ocelli_camera_state", gauge, {"camera", "state"},
        "1, for the camera's state: connecting, streaming, stalled, frozen, auth_failed, offline, parked or "
        "paused."},
@@ -38,7 +39,7 @@ const std::vector<MetricInfo>& metric_catalog() {
       {cameras, "ocelli_received_bytes_total", counter, {"camera"},
        "The coded size of the frames that arrived."},
       {cameras, "ocelli_frames_skipped_total", counter, {"camera"},
-       "Frames left out to keep to fps, or while the decoder opened. These are not drops."},
+       "Frames left out to keep to fps, or until the decoder gave whole pictures. These are not drops."},
       {cameras, "ocelli_frames_analyzed_total", counter, {"camera"}, "Frames analysed."},
       {cameras, "ocelli_frames_shed_total", counter, {"camera"},
        "Frames given up on purpose in an overload."},

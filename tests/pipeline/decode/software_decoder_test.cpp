@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/media/reorder_hint.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
 #include "vision/error.h"
@@ -18,6 +19,17 @@ struct SoftwareDecoderTest : ::testing::Test {
     EncoderOptions options = encoding_of(scene, codec);
     options.b_frames = b_frames;
     return encode_scene(scene, frames, options);
+  }
+
+  // With settings of x264 that our own encoder lacks.
+  static std::vector<AccessUnit> encode_x264(const std::string& settings, Size size = {160, 120}) {
+    const testing::TempDir dir;
+    testing::run_pipeline(
+        fmt::format("videotestsrc num-buffers=30 horizontal-speed=3 ! "
+                    "video/x-raw,format=I420,width={},height={},framerate=25/1 ! "
+                    "x264enc threads=1 option-string={} ! matroskamux ! filesink location={}",
+                    size.width, size.height, settings, (dir / "a.mkv").string()));
+    return testing::read_units(dir / "a.mkv");
   }
 
   SyntheticScene scene = testing::busy_scene({150, 94});
@@ -43,6 +55,82 @@ TEST_F(SoftwareDecoderTest, HoldsNoPictureBackAndKeepsTimesThatJump) {
 TEST_F(SoftwareDecoderTest, BFramesComeInDisplayOrder) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     testing::expect_scene(testing::decode_units(encode(codec, 14, 3)), scene, 14);
+  }
+}
+
+TEST_F(SoftwareDecoderTest, AStreamWithoutAReorderHintThatDoesNotReorderComesOutAtOnce) {
+  // x264 counts pictures in their slices, which is type 0, only where it may use B-frames.
+  for (const char* settings : {"bframes=0", "bframes=1:b-adapt=2:b-bias=-100"}) {
+    const auto units = encode_x264(settings);
+    ASSERT_TRUE(std::ranges::is_sorted(units, {}, &AccessUnit::time)) << settings;
+    const auto decoder = open_software_decoder(*units[0].format, Reordering::as_seen);
+    for (AccessUnit unit : units) {
+      const auto bytes = without_reorder_hint(unit.bytes);
+      unit.bytes = bytes;
+      times.clear();
+      decoder->decode(unit, note_time);
+      EXPECT_EQ(times, std::vector{unit.time}) << settings;
+    }
+  }
+}
+
+TEST_F(SoftwareDecoderTest, AStreamWithoutAReorderHintThatReordersStaysInOrder) {
+  const auto units = encode(Codec::h264, 20, 3);
+  ASSERT_FALSE(units[0].format->reorder_frames);
+  const auto all = testing::decode_units(units);
+  testing::expect_scene(all, scene, 20);
+
+  const auto decoder = open_software_decoder(*units[0].format, Reordering::as_seen);
+  const auto compare = [&](const DecodedPicture& picture) {
+    Image image(picture.layout());
+    picture.copy_to(image.view());
+    const auto same = std::ranges::find(all, picture.time(), &testing::TimedImage::time);
+    EXPECT_TRUE(same != all.end() && same_pixels(image.view(), same->image.view()));
+    note_time(picture);
+  };
+  // It may lose a picture while it learns, but only the first time.
+  for (const std::size_t least : {19, 20}) {
+    times.clear();
+    for (const AccessUnit& unit : units) decoder->decode(unit, compare);
+    decoder->flush(compare);
+    EXPECT_GE(times.size(), least);
+    EXPECT_TRUE(std::ranges::is_sorted(times));
+  }
+}
+
+TEST_F(SoftwareDecoderTest, StartsAtARecoveryPointAndReachesThePicturesOfTheWholeStream) {
+  for (const char* settings :
+       {"keyint=10:bframes=0:ref=1:intra-refresh=1", "keyint=10:bframes=2:b-adapt=0:open-gop=1"}) {
+    const auto units = encode_x264(settings);
+    const auto all = testing::decode_units(units);
+    const auto start = std::ranges::find(units.begin() + 1, units.end(), true, &AccessUnit::keyframe);
+    ASSERT_NE(start, units.end()) << settings;
+    std::vector<AccessUnit> later(start, units.end());
+    const auto second = std::ranges::find(later.begin() + 1, later.end(), true, &AccessUnit::keyframe);
+    later.erase(std::remove_if(later.begin(), second, [](const AccessUnit& unit) { return unit.leading; }),
+                second);
+
+    const auto pictures = testing::decode_units(later);
+    ASSERT_EQ(pictures.size(), later.size()) << settings;
+    ASSERT_LT(start->recovery_frames, std::ssize(pictures));
+    for (auto picture = pictures.begin() + start->recovery_frames; picture != pictures.end(); ++picture) {
+      const auto& whole = *(all.end() - (pictures.end() - picture));
+      EXPECT_TRUE(same_pixels(picture->image.view(), whole.image.view())) << settings;
+    }
+  }
+}
+
+TEST_F(SoftwareDecoderTest, CropsOnEverySide) {
+  const Image whole = testing::decode_units(encode_x264("bframes=0", {160, 128})).back().image;
+  for (const Box shown : {Box{0, 0, 160, 120}, {0, 8, 160, 120}, {0, 0, 160, 64}, {0, 0, 150, 128}}) {
+    const auto settings = fmt::format("\"bframes=0:crop-rect=0,{},{},{}\"", shown.y, 160 - shown.width,
+                                      128 - shown.y - shown.height);
+    const Image cropped = testing::decode_units(encode_x264(settings, {160, 128})).back().image;
+    ASSERT_EQ(cropped.layout().size, (Size{shown.width, shown.height}));
+    for (int y = 0; y < shown.height; ++y) {
+      for (int x = 0; x < shown.width; ++x)
+        ASSERT_NEAR(cropped.view().luma(y)[x], whole.view().luma(y + shown.y)[x], 16) << settings;
+    }
   }
 }
 

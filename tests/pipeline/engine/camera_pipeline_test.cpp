@@ -113,7 +113,7 @@ struct CameraPipelineTest : ::testing::Test {
     }
     void finish(const PictureHandler& handler) override {
       --test_.in_hardware;
-      handler(*this);
+      if (!test_.mute) handler(*this);
       if (test_.damaging && !unit_.keyframe) throw Error(ErrorCode::damaged, "in the next picture");
     }
     void await_copies() override {
@@ -153,7 +153,8 @@ struct CameraPipelineTest : ::testing::Test {
   }
 
   FedCamera& add(CameraSpec spec = {}) {
-    if (!context) context.emplace(device, listener, EngineOptions{.software_decode_threads = 1});
+    if (!context)
+      context.emplace(device, listener, EngineOptions{.software_decode_threads = 1, .gate = gate});
     spec.id = "cam" + std::to_string(cameras.size() + 1);
     return cameras.emplace_back(spec, *context);
   }
@@ -167,6 +168,8 @@ struct CameraPipelineTest : ::testing::Test {
   std::atomic<bool> all_at_once = false;
   std::atomic<bool> damaging = false;
   std::atomic<bool> stuck = false;
+  std::atomic<bool> mute = false;
+  StreamGate gate;
 
   testing::WatchedDevice device;
   testing::RecordingListener listener;
@@ -298,6 +301,109 @@ TEST_F(CameraPipelineTest, ACopyThatPrecedesDamageIsAwaitedToo) {
   EXPECT_TRUE(camera.analyses(1));
   EXPECT_TRUE(camera.analyses_some());
   EXPECT_GT(camera.frames().dropped[static_cast<int>(DropReason::damaged)], 0U);
+}
+
+TEST_F(CameraPipelineTest, AKeyframeIsAskedForOnceAfterDamage) {
+  FedCamera& camera = add();
+  ASSERT_TRUE(camera.analyses(1));
+  damaging = true;
+  ASSERT_TRUE(camera.analyses(1));
+  ASSERT_TRUE(eventually([&] { return camera.frames().dropped[static_cast<int>(DropReason::damaged)] > 0; }));
+  camera.send(5);
+  EXPECT_EQ(camera.keyframe_requests, 1);
+}
+
+TEST_F(CameraPipelineTest, AStreamThatJoinsASharedDecoderDoesNotQueueBehindAnOpening) {
+  gate = [](const StreamRequest& request) { return DecoderPlan{.shared = request.camera == "cam2"}; };
+  device.shared_decoder = [this](const StreamFormat&) { return std::make_unique<SteppedDecoder>(*this); };
+  opening_or_closing.set(true);
+  add().send(1);
+  ASSERT_TRUE(eventually([&] { return opening_or_closing.holds_one(); }));
+  EXPECT_TRUE(add().analyses(3));
+  opening_or_closing.set(false);
+}
+
+TEST_F(CameraPipelineTest, ACameraThatSendsFarMoreThanItBookedIsTheFirstToBeShed) {
+  FedCamera& camera = add({.priority = 7});
+  ASSERT_TRUE(camera.analyses(2));
+  const auto priority = [&] {
+    return camera->take_load(CostModel::typical(DeviceKind::cuda)).value().priority;
+  };
+  EXPECT_EQ(priority(), 7);
+  camera->book(0.1);
+  EXPECT_LT(priority(), -1000);
+  camera->book(1000);
+  EXPECT_EQ(priority(), 7);
+}
+
+struct UnanalysedCameraTest : CameraPipelineTest {
+  // Sends frames, with a second of the test's time between them, until the camera shows this state.
+  static bool becomes(FedCamera& camera, CameraState state) {
+    return eventually([&] {
+      camera.send(1);
+      camera->watch(1s);
+      return camera->status().state == state;
+    });
+  }
+};
+
+TEST_F(UnanalysedCameraTest, ADecoderThatGivesNoPicturesIsAStallThatOutlastsAReconnection) {
+  FedCamera& camera = add();
+  ASSERT_TRUE(camera.analyses(2));
+  mute = true;
+  ASSERT_TRUE(becomes(camera, CameraState::stalled));
+  EXPECT_THAT(camera->status().reason, HasSubstr("its decoder gives no pictures"));
+  EXPECT_THROW(camera->snapshot({}), Error);
+  EXPECT_TRUE(camera->take_load(CostModel::typical(DeviceKind::cuda))) << "the shedder must still hear of it";
+
+  camera.input().on_state(CameraState::offline, "gone");
+  camera.input().on_state(CameraState::streaming, "");
+  EXPECT_EQ(camera->status().state, CameraState::stalled);
+  mute = false;
+  ASSERT_TRUE(becomes(camera, CameraState::streaming));
+
+  const auto states = [&] {
+    std::vector<CameraState> all;
+    for (const Event& event : listener.events()) all.push_back(event.state);
+    return all;
+  };
+  using enum CameraState;
+  EXPECT_TRUE(
+      eventually([&] { return states() == std::vector{streaming, stalled, offline, stalled, streaming}; }));
+}
+
+TEST_F(UnanalysedCameraTest, NoMemoryForItsModelIsAStall) {
+  device.before_create_model = [](const ModelShape&) { throw Error(ErrorCode::resource_exhausted, "full"); };
+  FedCamera& camera = add();
+  camera.send(1);
+  ASSERT_TRUE(
+      eventually([&] { return camera.frames().dropped[static_cast<int>(DropReason::device_memory)] > 0; }));
+  ASSERT_TRUE(becomes(camera, CameraState::stalled));
+  EXPECT_THAT(camera->status().reason, HasSubstr("no memory"));
+}
+
+TEST_F(UnanalysedCameraTest, ALongWaitForADecoderShows) {
+  opening_or_closing.set(true);
+  FedCamera& camera = add();
+  EXPECT_TRUE(becomes(camera, CameraState::connecting));
+  EXPECT_EQ(camera->status().reason, "waiting for a decoder");
+  opening_or_closing.set(false);
+  EXPECT_TRUE(becomes(camera, CameraState::streaming));
+}
+
+TEST_F(UnanalysedCameraTest, ALowRateAndKeyframesOnlyAreNoFault) {
+  FedCamera& slow = add({.analysis = {.fps = 0.001}});
+  FedCamera& shed = add();
+  ASSERT_TRUE(slow.analyses(1) && shed.analyses(1));
+  shed->set_budget({.keyframes_only = true, .cause = Resource::host_cpu});
+  for (int frame = 2; frame < 10; ++frame) {
+    for (FedCamera* camera : {&slow, &shed}) camera->send(1);
+    ASSERT_TRUE(eventually([&] { return slow->decoded_pictures() == frame; }));
+    for (FedCamera* camera : {&slow, &shed}) {
+      (*camera)->watch(5s);
+      EXPECT_EQ((*camera)->status().state, CameraState::streaming);
+    }
+  }
 }
 
 // One camera of priority 1 and three of priority 0, under a load shedder whose time the test keeps.

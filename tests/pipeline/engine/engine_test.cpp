@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/decode/software_decoder.h"
 #include "pipeline/simulator/simulator.h"
 #include "tests/pipeline/engine/hold.h"
 #include "tests/pipeline/engine/recording_listener.h"
@@ -178,6 +179,103 @@ TEST_F(GpuLikeEngineTest, TheGateSeesTheStreamAndChoosesItsDecoder) {
   const StreamInfo stream = seen.get_future().get();
   EXPECT_EQ(stream.size, (Size{160, 120}));
   EXPECT_GT(stream.reference_frames, 0);
+}
+
+// Software that passes for the device's hardware.
+struct HardwareEngineTest : GpuLikeEngineTest {
+  class Hardware : public Decoder {
+   public:
+    Hardware(HardwareEngineTest& test, const StreamFormat& format)
+        : test_(test), real_(open_software_decoder(format, Reordering::as_seen)) {
+      ++test_.opened;
+      test_.latest = this;
+    }
+    ~Hardware() override { ++test_.closed; }
+    Memory memory() const override { return Memory::device; }
+    void decode(const AccessUnit& unit, const PictureHandler& handler) override {
+      if (test_.opened <= test_.damaged_keyframes) throw Error(ErrorCode::damaged, "a damaged keyframe");
+      real_->decode(unit, handler);
+    }
+    void flush(const PictureHandler& handler) override { real_->flush(handler); }
+
+   private:
+    HardwareEngineTest& test_;
+    std::unique_ptr<Decoder> real_;
+  };
+
+  HardwareEngineTest() {
+    device.hardware_decoder = [this](const StreamFormat& format) {
+      return std::make_unique<Hardware>(*this, format);
+    };
+  }
+  ~HardwareEngineTest() override { engine.reset(); }
+
+  bool takes_route(DecodeRoute route) {
+    return eventually([&] { return engine->camera("cam1").route == route; }) && analyses_more("cam1");
+  }
+
+  int damaged_keyframes = 0;
+  std::atomic<int> opened = 0;
+  std::atomic<int> closed = 0;
+  std::atomic<Decoder*> latest = nullptr;
+};
+
+TEST_F(HardwareEngineTest, ADamagedFirstKeyframeSendsACameraToSoftwareOnlyUntilTheNext) {
+  damaged_keyframes = 1;
+  start();
+  engine->add(spec(1));
+  ASSERT_TRUE(takes_route(DecodeRoute::hardware));
+  EXPECT_EQ(opened, 2);
+  EXPECT_EQ(engine->camera("cam1").route_reason, "");
+  EXPECT_FALSE(engine->camera("cam1").route_provisional);
+}
+
+TEST_F(HardwareEngineTest, ARunningCameraIsReroutedWithoutLosingItsConnectionOrBackground) {
+  std::atomic<DecoderChoice> choice = DecoderChoice::automatic;
+  std::atomic<int> asked = 0;
+  options.gate = [&](const StreamRequest&) {
+    const DecoderPlan plan{choice};
+    ++asked;
+    return plan;
+  };
+  start();
+  engine->add(spec(1));
+  ASSERT_TRUE(takes_route(DecodeRoute::hardware));
+  engine->reroute("cam1");
+  for (int i = 0; i < 3; ++i) ASSERT_TRUE(analyses_more("cam1"));
+  EXPECT_EQ(asked, 2);
+  EXPECT_EQ(opened, 1) << "the same answer keeps the decoder";
+  EXPECT_EQ(engine->camera("cam1").frames.decoded_in_software, 0U);
+
+  choice = DecoderChoice::software;
+  engine->reroute("cam1");
+  ASSERT_TRUE(takes_route(DecodeRoute::software));
+  EXPECT_TRUE(eventually([&] { return closed == 1; }));
+  EXPECT_GT(engine->camera("cam1").frames.decoded_in_software, 0U);
+  EXPECT_GT(engine->camera("cam1").frames.software_time, Seconds::zero());
+
+  choice = DecoderChoice::automatic;
+  engine->reroute("cam1");
+  ASSERT_TRUE(takes_route(DecodeRoute::hardware));
+  EXPECT_EQ(device.models_created, 1);
+  EXPECT_EQ(std::ranges::count(recorder.events(), EventType::camera_state_changed, &Event::type), 1);
+  engine.reset();
+}
+
+TEST_F(HardwareEngineTest, AProcessThatExitsEndsItsEventsAndLeavesItsDecoders) {
+  options.leave_decoders_at_end = true;
+  start();
+  engine->add(spec(2));
+  ASSERT_TRUE(analyses_more("cam2"));
+  engine->remove("cam2");
+  ASSERT_TRUE(eventually([&] { return closed == 1; }));
+
+  engine->add(spec(1));
+  ASSERT_TRUE(eventually([&] { return engine->camera("cam1").motion; }));
+  engine.reset();
+  EXPECT_EQ(recorder.events().back().reason, "the service stopped");
+  ASSERT_EQ(closed, 1);
+  delete latest;
 }
 
 TEST_F(EngineTest, ACameraThatTheGateParksHoldsNothingUntilItIsResumed) {

@@ -267,5 +267,48 @@ TEST(LoadShedderTest, RemovingCamerasGivesTheirShareToTheShedAtOnce) {
   EXPECT_EQ(plant.shed(), 0);
 }
 
+// A camera whose frames are so far apart by their timestamps.
+void send(Stream& stream, double fps, Seconds step) {
+  stream.load.fps = fps;
+  stream.load.received = static_cast<int>(fps * Plant::step_seconds);
+  stream.load.stream_time = stream.load.received * step;
+}
+
+TEST(LoadShedderFloodTest, ACameraFarFasterThanItsTimestampsIsHeldToKeyframesUntilItCalms) {
+  for (const auto& [fps, step] : {std::pair{200, 0.04}, {1000, 0.001}}) {
+    Plant plant;
+    plant.add(0);
+    Stream& fast = plant.add(5);
+    send(fast, fps, Seconds(step));
+    plant.run(2);
+    EXPECT_EQ(plant.shed(), 0) << "it may be a burst";
+    plant.run(1);
+    EXPECT_TRUE(fast.budget.keyframes_only && fast.budget.flooding);
+    EXPECT_EQ(plant.shed(), 1);
+    send(fast, 25, Seconds(0.04));
+    plant.run(3);
+    EXPECT_EQ(plant.shed(), 0);
+  }
+}
+
+TEST(LoadShedderFloodTest, AFastCameraAndOneWithAWrongClockAreNoFloods) {
+  Plant plant;
+  send(plant.add(0), 240, Seconds(1.0 / 240));
+  send(plant.add(0), 60, Seconds(0.5));
+  plant.run(10);
+  EXPECT_EQ(plant.shed(), 0);
+}
+
+TEST(FrameBudgetTest, CamerasWithManyDisposablePicturesAreSlowedToSaveDecoding) {
+  for (const double disposable : {0.1, 0.5}) {
+    std::vector<CameraDemand> demands(
+        10, {.fps = 25, .wanted_fps = 25, .per_decoded = 1, .disposable_share = disposable});
+    fit_budgets(demands, 200, 0, Resource::decoder_throughput);
+    EXPECT_LE(total_cost(demands), 200);
+    EXPECT_EQ(demands.front().budget.keyframes_only, disposable < 0.5);
+    EXPECT_EQ(demands.back().budget.share < 1, disposable == 0.5);
+  }
+}
+
 }  // namespace
 }  // namespace ocelli

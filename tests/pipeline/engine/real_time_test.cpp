@@ -46,6 +46,18 @@ TEST(RealTime, RatesLeaveOutTheBurstWithWhichAConnectionBegins) {
   EXPECT_NEAR(window.rates(start + 4s).bits_per_second, 200'000, 1e-3);
 }
 
+TEST(RealTime, WaitingForLaterFramesShowsInTheLatencyButIsNotLate) {
+  const auto judged = [](Seconds reordering) {
+    RealTimeWindow window(20s, budget);
+    const Instant start(1000s);
+    for (int frame = 0; frame < 150; ++frame) window.analysed(start + frame * 200ms, 610ms, {}, reordering);
+    return judge_camera(window.summary(start + 30s), budget);
+  };
+  EXPECT_EQ(judged(600ms).verdict, Verdict::real_time);
+  EXPECT_NEAR(judged(600ms).latency_p99.count(), 0.61, 0.1);
+  EXPECT_EQ(judged(400ms).verdict, Verdict::behind);
+}
+
 TEST(RealTime, ShedFramesCountAgainstIt) {
   const RealTimeStatus status = judge_camera(watch({.shed_every = 2}), budget);
   EXPECT_EQ(status.verdict, Verdict::behind);

@@ -16,6 +16,7 @@ class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
   std::function<void(std::span<const FrameJob>)> before_submit = [](auto) {};
   std::function<void(const ModelShape&)> before_create_model = [](const auto&) {};
   std::function<std::unique_ptr<Decoder>(const StreamFormat&)> hardware_decoder;
+  std::function<std::unique_ptr<Decoder>(const StreamFormat&)> shared_decoder;  // the same, unless it is set
   std::unique_ptr<Device> real = cpu::open_device({.threads = 1});
   DeviceInfo claimed_info = real->info();
   std::atomic<int> models_created = 0;
@@ -27,7 +28,8 @@ class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
   FrameRing& ring(Memory) override { return real->ring(Memory::host); }
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
-  std::unique_ptr<Decoder> make(const StreamFormat& format, bool /*shared*/) override {
+  std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override {
+    if (shared && shared_decoder) return shared_decoder(format);
     return hardware_decoder(format);
   }
   void check(const AnalysisSettings& settings) const override { real->analyzer().check(settings); }
