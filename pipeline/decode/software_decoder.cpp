@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "pipeline/decode/nv12_copier.h"
+#include "pipeline/decode/picture_pool.h"
+#include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
@@ -94,6 +96,10 @@ class SoftwareDecoder final : public Decoder {
  public:
   SoftwareDecoder(const StreamFormat& format, Reordering reordering)
       : element_(add_decoder(graph_, format, reordering)), inlet_(element_) {
+    gst_pad_add_probe(
+        gst::source_pad(element_).get(),
+        static_cast<GstPadProbeType>(GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM | GST_PAD_PROBE_TYPE_PUSH),
+        &SoftwareDecoder::on_query, this, nullptr);
     if (!outlet_.attach(gst::source_pad(element_).get()) || !graph_.start()) {
       throw Error(ErrorCode::unsupported, "the software decoder does not start");
     }
@@ -104,7 +110,11 @@ class SoftwareDecoder final : public Decoder {
 
   void decode(const AccessUnit& unit, const PictureHandler& handler) override {
     if (unit.bytes.empty()) throw Error(ErrorCode::damaged, "an access unit is empty");
-    if (unit.format != format_) set_format(unit.format);
+    if (unit.format != format_) {
+      set_format(unit.format);
+      deliver(handler);  // what that brought out, before it is overwritten
+      decodes_in_place_ = cropped_only_below(unit);
+    }
 
     const std::uint64_t number = times_.add(unit.time);
     GstFlowReturn flow = push(unit, number);
@@ -137,6 +147,14 @@ class SoftwareDecoder final : public Decoder {
     gst::Owner<GstBuffer> buffer = gst::buffer_of(unit);
     gst_buffer_add_reference_timestamp_meta(buffer.get(), unit_numbering(), number, GST_CLOCK_TIME_NONE);
     return inlet_.push(std::move(buffer));
+  }
+
+  static GstPadProbeReturn on_query(GstPad*, GstPadProbeInfo* info, gpointer self) {
+    GstQuery* const query = GST_PAD_PROBE_INFO_QUERY(info);
+    if (GST_QUERY_TYPE(query) == GST_QUERY_ALLOCATION &&
+        static_cast<SoftwareDecoder*>(self)->decodes_in_place_)
+      offer_picture_pool(query);
+    return GST_PAD_PROBE_OK;
   }
 
   void set_format(const std::shared_ptr<const StreamFormat>& format) {
@@ -191,6 +209,7 @@ class SoftwareDecoder final : public Decoder {
                       gst::Outlet::Strides::any};
 
   std::shared_ptr<const StreamFormat> format_;
+  bool decodes_in_place_ = false;
   PictureTimes times_;
   gst::Owner<GstCaps> output_caps_;
   std::vector<Output> outputs_;

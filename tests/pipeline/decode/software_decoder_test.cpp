@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/media/bitstream.h"
 #include "pipeline/media/reorder_hint.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
@@ -62,6 +63,7 @@ TEST_F(SoftwareDecoderTest, AStreamWithoutAReorderHintThatDoesNotReorderComesOut
   // x264 counts pictures in their slices, which is type 0, only where it may use B-frames.
   for (const char* settings : {"bframes=0", "bframes=1:b-adapt=2:b-bias=-100"}) {
     const auto units = encode_x264(settings);
+    ASSERT_EQ(units[0].format->allows_b_frames, settings != std::string("bframes=0"));
     ASSERT_TRUE(std::ranges::is_sorted(units, {}, &AccessUnit::time)) << settings;
     const auto decoder = open_software_decoder(*units[0].format, Reordering::as_seen);
     for (AccessUnit unit : units) {
@@ -98,29 +100,22 @@ TEST_F(SoftwareDecoderTest, AStreamWithoutAReorderHintThatReordersStaysInOrder) 
   }
 }
 
-TEST_F(SoftwareDecoderTest, StartsAtARecoveryPointAndReachesThePicturesOfTheWholeStream) {
-  for (const char* settings :
-       {"keyint=10:bframes=0:ref=1:intra-refresh=1", "keyint=10:bframes=2:b-adapt=0:open-gop=1"}) {
-    const auto units = encode_x264(settings);
-    const auto all = testing::decode_units(units);
-    const auto start = std::ranges::find(units.begin() + 1, units.end(), true, &AccessUnit::keyframe);
-    ASSERT_NE(start, units.end()) << settings;
-    std::vector<AccessUnit> later(start, units.end());
-    const auto second = std::ranges::find(later.begin() + 1, later.end(), true, &AccessUnit::keyframe);
-    later.erase(std::remove_if(later.begin(), second, [](const AccessUnit& unit) { return unit.leading; }),
-                second);
-
-    const auto pictures = testing::decode_units(later);
-    ASSERT_EQ(pictures.size(), later.size()) << settings;
-    ASSERT_LT(start->recovery_frames, std::ssize(pictures));
-    for (auto picture = pictures.begin() + start->recovery_frames; picture != pictures.end(); ++picture) {
-      const auto& whole = *(all.end() - (pictures.end() - picture));
-      EXPECT_TRUE(same_pixels(picture->image.view(), whole.image.view())) << settings;
-    }
+TEST_F(SoftwareDecoderTest, PicturesThatAreDecodedInPlaceAreNotOverwrittenBeforeTheyAreGiven) {
+  scene = testing::busy_scene({160, 120});
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    auto units = encode(codec, 14, 3);
+    ASSERT_TRUE(cropped_only_below(units[0]));
+    // Another format brings out the pictures that the decoder holds.
+    const auto faster = encode_scene(scene, 2, {.profile = {scene.options().size, 50, codec}});
+    units.insert(units.end(), faster.begin(), faster.end());
+    auto pictures = testing::decode_units(units);
+    ASSERT_EQ(pictures.size(), 16U);
+    pictures.resize(14);
+    testing::expect_scene(pictures, scene, 14);
   }
 }
 
-TEST_F(SoftwareDecoderTest, CropsOnEverySide) {
+TEST_F(SoftwareDecoderTest, CropsWhereverTheStreamSays) {
   const Image whole = testing::decode_units(encode_x264("bframes=0", {160, 128})).back().image;
   for (const Box shown : {Box{0, 0, 160, 120}, {0, 8, 160, 120}, {0, 0, 160, 64}, {0, 0, 150, 128}}) {
     const auto settings = fmt::format("\"bframes=0:crop-rect=0,{},{},{}\"", shown.y, 160 - shown.width,

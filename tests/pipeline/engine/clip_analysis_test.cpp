@@ -63,6 +63,15 @@ TEST_F(ClipAnalysisTest, ASecondRunGivesTheSameEvents) {
   EXPECT_EQ(events, first);
 }
 
+TEST_F(ClipAnalysisTest, BFramesThatALowerRateLeavesOutKeepTheirNumbers) {
+  analyze({.fps = 5});
+  ASSERT_EQ(reports.size(), frames / 5U);
+  for (int i = 0; i < frames / 5; ++i) {
+    EXPECT_EQ(reports.at(i).frame, 5 * i + 1);
+    EXPECT_EQ(reports.at(i).offset, i * 200ms);
+  }
+}
+
 TEST_F(ClipAnalysisTest, ALowerRateFindsTheMotionAtTheSameTime) {
   const ClipSummary summary = analyze({.fps = 5});
   EXPECT_EQ(summary.decoded, frames);
