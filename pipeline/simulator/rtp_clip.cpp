@@ -19,14 +19,6 @@ const char* payloader_for(Codec codec) {
   throw Error(ErrorCode::invalid_argument, "a simulated camera sends " + codec_titles("or"));
 }
 
-// GStreamer's parser puts one before every H.264 picture. From a camera it would be a packet more to receive.
-bool is_delimiter(Codec codec, GstBuffer* packet) {
-  constexpr std::size_t header_bytes = 12;
-  constexpr std::uint8_t delimiter = 9;
-  return codec == Codec::h264 && gst_buffer_get_size(packet) == header_bytes + 2 &&
-         gst_buffer_memcmp(packet, header_bytes, &delimiter, 1) == 0;
-}
-
 void append_packet(Bytes& unit, GstBuffer* packet) {
   const std::size_t size = gst_buffer_get_size(packet);
   unit.insert(unit.end(), {'$', 0, static_cast<std::uint8_t>(size >> 8), static_cast<std::uint8_t>(size)});
@@ -49,17 +41,15 @@ std::string describe(const GstCaps* rtp) {
 }  // namespace
 
 RtpClip packetize(std::vector<AccessUnit> units) {
-  const Codec codec = Timeline(units).unit(0).format->codec;
   gst::Owner<GstCaps> rtp_caps;
   Bytes packets;
   gst::Outlet outlet("application/x-rtp", {[&](GstCaps* caps) { rtp_caps.reset(gst_caps_ref(caps)); },
                                            [&](gst::Owner<GstBuffer> packet) {
-                                             if (!is_delimiter(codec, packet.get()))
-                                               append_packet(packets, packet.get());
+                                             append_packet(packets, packet.get());
                                              return GST_FLOW_OK;
                                            }});
   gst::Graph graph;  // after the outlet, so that it stops first
-  GstElement* payloader = graph.add(payloader_for(codec));
+  GstElement* payloader = graph.add(payloader_for(Timeline(units).unit(0).format->codec));
   gst::Inlet inlet(payloader);
   outlet.attach(gst::source_pad(payloader).get());
   graph.start();
