@@ -37,11 +37,12 @@ bool covers(const Amounts& left, const Amounts& need, Resource resource) {
 
 }  // namespace
 
-int spill_grade(const Reservation& reservation) {
+std::optional<int> spill_grade(const Reservation& reservation, Resource freed) {
   constexpr double step = 1.15;
-  const Amounts& change = reservation.to_software.value();
+  if (!reservation.to_software || (*reservation.to_software)[freed] >= 0) return std::nullopt;
+  const Amounts& change = *reservation.to_software;
   return static_cast<int>(
-      std::floor(std::log(std::clamp(change[cores] / -change[throughput], 1e-3, 1e9)) / std::log(step)));
+      std::floor(std::log(std::clamp(change[cores] / -change[freed], 1e-6, 1e9)) / std::log(step)));
 }
 
 void ResourcePool::count(const Reservation& reservation, bool known, int cameras) {
@@ -58,9 +59,9 @@ void ResourcePool::count(const Reservation& reservation, bool known, int cameras
     spare_sessions_ = sparing_cameras_ > 0 ? spare_sessions_ + reservation.spare_sessions * cameras : 0;
   }
   if (!reservation.to_software) return;
-  const int grade = spill_grade(reservation);
-  auto group = std::ranges::lower_bound(movable_, grade, {}, &Movable::grade);
-  if (group == movable_.end() || group->grade != grade) group = movable_.insert(group, {grade});
+  const Grades grades{spill_grade(reservation, throughput), spill_grade(reservation, sessions)};
+  auto group = std::ranges::lower_bound(movable_, grades, std::less{}, &Movable::grades);
+  if (group == movable_.end() || group->grades != grades) group = movable_.insert(group, {grades});
   group->cameras += cameras;
   group->shared += shared;
   group->to_software += *reservation.to_software * cameras;
@@ -109,8 +110,7 @@ Reservation ResourcePool::on(const CameraCost& cost, DecodeRoute route) const {
     reservation.spare_sessions =
         reservation.amounts[sessions] - cost.amounts_on(DecodeRoute::shared)[sessions];
   }
-  if (in_hardware(reservation.route) && cost.software &&
-      reservation.amounts[throughput] > (*cost.software)[throughput]) {
+  if (in_hardware(reservation.route) && cost.software) {
     Amounts& change = reservation.to_software.emplace(*cost.software);
     change -= reservation.amounts;
     change[sessions] += reservation.spare_sessions;  // which are counted as free already
@@ -120,18 +120,30 @@ Reservation ResourcePool::on(const CameraCost& cost, DecodeRoute route) const {
 
 ResourcePool::Spill ResourcePool::spill(Amounts left) const {
   Spill moved;
-  for (const Movable& group : movable_) {
-    const Amounts each = group.to_software * (1.0 / group.cameras);
-    const double wanted = std::ceil(left[throughput] / each[throughput] - 1e3 * rounding);
-    if (wanted <= 0) break;
-    const double most = std::min<double>(wanted, group.cameras);
-    const int cameras = static_cast<int>(std::clamp(scarcest(left, each).cameras, 0.0, most));
-    if (cameras == 0) continue;
-    left -= each * cameras;
-    moved.change += each * cameras;
-    moved.cameras += cameras;
-    moved.shared += static_cast<double>(group.shared) * cameras / group.cameras;
-    moved.grade = group.grade;
+  // Each group, and how many of it are still in hardware.
+  std::vector<std::pair<const Movable*, int>> groups;
+  groups.reserve(movable_.size());
+  for (const Movable& group : movable_) groups.emplace_back(&group, group.cameras);
+  for (std::size_t i = 0; i < decoder_resources.size(); ++i) {
+    const Resource lacking = decoder_resources.at(i);
+    if (left[lacking] >= 0) continue;
+    std::ranges::sort(groups, std::less{},
+                      [&](const auto& each) { return std::pair(each.first->grades.at(i), each.first); });
+    for (auto& [group, remaining] : groups) {
+      if (!group->grades.at(i)) continue;
+      const Amounts each = group->to_software * (1.0 / group->cameras);
+      const double wanted = std::ceil(left[lacking] / each[lacking] - 1e3 * rounding);
+      if (wanted <= 0) break;
+      const int cameras = static_cast<int>(
+          std::clamp(scarcest(left, each).cameras, 0.0, std::min<double>(wanted, remaining)));
+      if (cameras == 0) continue;
+      remaining -= cameras;
+      left -= each * cameras;
+      moved.change += each * cameras;
+      moved.cameras += cameras;
+      moved.shared += static_cast<double>(group->shared) * cameras / group->cameras;
+      moved.grades.at(i) = group->grades.at(i);
+    }
   }
   return moved;
 }
@@ -140,10 +152,11 @@ Amounts ResourcePool::left_for(const Amounts& need, Spill* moved) const {
   Amounts left;
   for (const Resource resource : all_resources) left[resource] = unbooked(resource);
   left[sessions] += spare_sessions_;
-  if (left[throughput] >= need[throughput]) return left;
+  if (movable_.empty() || (left[throughput] >= need[throughput] && left[sessions] >= need[sessions]))
+    return left;
   // Without a need for the decoders, it comes after those that must leave them.
   Amounts beside = left;
-  if (need[throughput] > 0) beside -= need;
+  if (need[throughput] > 0 || need[sessions] > 0) beside -= need;
   const Spill made = spill(beside);
   if (moved != nullptr) *moved = made;
   return left -= made.change;
@@ -174,10 +187,16 @@ DecodeRoute ResourcePool::next_route_of(const CameraCost& cost) const {
   const bool displaces = scarcest(left_for(need, &moved), need).cameras >= 1;
   if (scarcest(left, *cost.software).cameras < 1)
     return displaces ? hardware : overflow_route(cost, hardware);
-  // Running cameras are not moved for a gain that may be noise.
+  if (!displaces) return DecodeRoute::software;
   const Reservation own = on(cost, hardware);
-  const bool pays = displaces && moved.grade && own.to_software && *moved.grade + 1 < spill_grade(own);
-  return pays ? hardware : DecodeRoute::software;
+  for (std::size_t i = 0; i < decoder_resources.size(); ++i) {
+    const Resource lacking = decoder_resources.at(i);
+    const std::optional<int> theirs = moved.grades.at(i);
+    // Running cameras are not moved for a gain that may be noise.
+    if (!covers(left, need, lacking) && theirs && *theirs + 1 >= spill_grade(own, lacking))
+      return DecodeRoute::software;
+  }
+  return hardware;
 }
 
 // For a camera that fits nowhere, and may be run all the same. It takes from the larger headroom, but never

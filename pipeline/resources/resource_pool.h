@@ -58,9 +58,12 @@ struct SettledPool {
   int software = 0;   // cameras in software
 };
 
-// How dear it is to move a camera to software: the cores that it takes for each share of the decoders'
-// throughput that it frees, in steps of 15%. It must have `to_software`.
-int spill_grade(const Reservation& reservation);
+// The resources that a camera frees by moving to software, in the order in which cameras make way for them.
+inline constexpr std::array decoder_resources = {Resource::decoder_throughput, Resource::decoder_sessions};
+
+// How dear it is to move a camera to software: the cores that it takes for each unit of the resource that it
+// frees, in steps of 15%. Empty if it frees none, or cannot move.
+std::optional<int> spill_grade(const Reservation& reservation, Resource freed);
 
 // The limits of one device and its host, and the sum of what cameras have reserved of them. Every answer to
 // "does it fit?" comes from here.
@@ -112,9 +115,10 @@ class ResourcePool {
   PoolLoad load_with(const Reservation& more, int more_cameras = 1) const;
 
  private:
-  // The cameras in hardware that have one spill_grade().
+  using Grades = std::array<std::optional<int>, decoder_resources.size()>;
+  // The cameras in hardware that have the same spill_grade() for each of decoder_resources.
   struct Movable {
-    int grade = 0;
+    Grades grades;
     int cameras = 0;
     int shared = 0;
     Amounts to_software;
@@ -122,15 +126,15 @@ class ResourcePool {
   struct Spill {
     Amounts change;
     int cameras = 0;
-    double shared = 0;         // of them
-    std::optional<int> grade;  // of the dearest
+    double shared = 0;  // of them
+    Grades grades;      // of the dearest that was moved for each resource
   };
 
   void count(const Reservation& reservation, bool known, int cameras);
   bool needs_sharing(const CameraCost& cost) const;
   double watermark() const;
   double private_decoders_left(const CameraCost& cost) const;
-  // Moves the cheapest cameras until `left` has no lack of throughput, or no room for another.
+  // Moves the cheapest cameras until `left` has no lack of decoders, or no room for another.
   Spill spill(Amounts left) const;
   // What is left for a camera that needs so much, once others have made way for it.
   Amounts left_for(const Amounts& need, Spill* moved = nullptr) const;
@@ -149,7 +153,7 @@ class ResourcePool {
   int software_cameras_ = 0;
   int sparing_cameras_ = 0;  // of the private ones, those with spare sessions
   double spare_sessions_ = 0;
-  std::vector<Movable> movable_;  // the cheapest first
+  std::vector<Movable> movable_;  // in order of their grades
 };
 
 }  // namespace ocelli

@@ -36,6 +36,12 @@ bool has_grown(const PlacementState& camera, Resource resource) {
   return now.amounts[resource] > 1.5 * camera.probation.value().cost.amounts_on(now.route)[resource];
 }
 
+bool has_room(const ResourcePool& pool, const Amounts& change) {
+  return std::ranges::all_of(all_resources, [&](Resource resource) {
+    return change[resource] <= std::max(0.0, pool.unbooked(resource));
+  });
+}
+
 // As if it had no place yet.
 PlacementState newcomer(PlacementState camera) {
   camera.running = false;
@@ -131,18 +137,15 @@ void AdmissionControl::choose_decoder(PlacementState& camera) {
 
 Offer AdmissionControl::after_refusal(const PlacementState& camera) const {
   const int device = camera.held.value().device;
-  PlacementState trial = newcomer(camera);
-  const Offer anywhere = offer(trial);
+  const Offer anywhere = offer(newcomer(camera));
   const bool elsewhere = anywhere.placement && !anywhere.shortfall && anywhere.placement->device != device &&
                          in_hardware(anywhere.placement->reservation.route);
   if (elsewhere || !camera.costs.at(device)) return anywhere;
-  const CameraCost& cost = cost_where_held(camera);
-  trial.costs.assign(pools_.size(), std::nullopt);
-  trial.costs[device] = CameraCost{.software = cost.software};
-  Offer here = offer(trial, Draining::allowed);
-  if (!here.placement) return anywhere;
-  here.placement->reservation = cost.on(DecodeRoute::software);
-  return here;
+  // It is in software already, and so comes before those that the pool would move there.
+  const Placement here{device, cost_where_held(camera).on(DecodeRoute::software), camera.known};
+  Amounts change = here.reservation.amounts;
+  change -= camera.held->reservation.amounts;
+  return camera.forced || !options_.enforce || has_room(pools_[device], change) ? Offer{here} : anywhere;
 }
 
 void AdmissionControl::share_decoders(int device, const Cameras& cameras) {
@@ -158,21 +161,18 @@ void AdmissionControl::share_decoders(int device, const Cameras& cameras) {
   }
 }
 
-void AdmissionControl::spill(int device, Cameras cameras) {
+void AdmissionControl::spill(int device, Resource lacking, Cameras cameras) {
   const ResourcePool& pool = pools_[device];
-  if (pool.unbooked(throughput) >= 0) return;
-  std::erase_if(cameras,
-                [](const PlacementState* camera) { return !camera->held.value().reservation.to_software; });
-  std::ranges::stable_sort(cameras, {}, [](const PlacementState* camera) {
-    return spill_grade(camera->held.value().reservation);
-  });
+  if (pool.unbooked(lacking) >= 0) return;
+  const auto grade = [&](const PlacementState* camera) {
+    return spill_grade(camera->held.value().reservation, lacking);
+  };
+  std::erase_if(cameras, [&](const PlacementState* camera) { return !grade(camera); });
+  std::ranges::stable_sort(cameras, {}, grade);
   for (PlacementState* const camera : cameras) {
-    if (pool.unbooked(throughput) >= 0) return;
+    if (pool.unbooked(lacking) >= 0) return;
     const Amounts& change = camera->held.value().reservation.to_software.value();
-    const auto fits = [&](Resource resource) {
-      return change[resource] <= std::max(0.0, pool.unbooked(resource));
-    };
-    if (std::ranges::all_of(all_resources, fits)) set_route(*camera, DecodeRoute::software);
+    if (has_room(pool, change)) set_route(*camera, DecodeRoute::software);
   }
 }
 
@@ -186,7 +186,7 @@ void AdmissionControl::unspill(int device, const Cameras& cameras) {
   for (PlacementState* const camera : cameras) {
     if (!camera->held.value().reservation.spilled) continue;
     const Reservation back = pool.on(cost_where_held(*camera), DecodeRoute::hardware);
-    spilled.emplace_back(back.to_software ? spill_grade(back) : 0, camera);
+    spilled.emplace_back(spill_grade(back, throughput).value_or(0), camera);
   }
   std::ranges::stable_sort(spilled, {}, &std::pair<int, PlacementState*>::first);
   // The dearest in software first, and of those the most important.
@@ -198,10 +198,7 @@ void AdmissionControl::unspill(int device, const Cameras& cameras) {
     Amounts change = cost.amounts_on(route);
     change -= camera.held.value().reservation.amounts;
     if (pool.unbooked(Resource::host_cpu) >= 0) change[throughput] += margin;
-    const auto fits = [&](Resource resource) {
-      return change[resource] <= std::max(0.0, pool.unbooked(resource));
-    };
-    if (!std::ranges::all_of(all_resources, fits)) continue;
+    if (!has_room(pool, change)) continue;
     set_route(camera, route);
     ++moved;
   }
@@ -210,8 +207,9 @@ void AdmissionControl::unspill(int device, const Cameras& cameras) {
 void AdmissionControl::reroute(const Cameras& cameras) {
   for (int device = 0; device < std::ssize(pools_); ++device) {
     const Cameras own = running_on(device, cameras);
-    spill(device, own);
+    spill(device, throughput, own);
     share_decoders(device, own);
+    spill(device, sessions, own);
     unspill(device, own);
   }
 }

@@ -104,7 +104,7 @@ class AdmissionControl {
   void set_route(PlacementState& camera, DecodeRoute route);
   // These take the cameras that run on the device, the least important first.
   void share_decoders(int device, const Cameras& cameras);
-  void spill(int device, Cameras cameras);
+  void spill(int device, Resource lacking, Cameras cameras);
   void unspill(int device, const Cameras& cameras);
   void readmit(int device, Resource resource, Cameras cameras,
                std::vector<std::pair<PlacementState*, Offer>>& offers);

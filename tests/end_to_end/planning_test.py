@@ -47,15 +47,16 @@ class PlanningTest(CameraTest):
         self.refuse(["capacity", "plan", "5x640x360", "--report", "capacity-report.html"],
                     "not a machine report")
 
-    def test_a_saved_report_of_the_first_format_gives_the_same_plan(self):
+    def test_a_saved_report_of_the_first_format_is_planned_with_its_costs(self):
         # Its GPU is made up.
         report = SOURCE / "tests/end_to_end/machine_report_format_1.json"
         plan = json.loads(self.succeed("capacity", "plan", "500x1920x1080@25:h264", "900x640x360@25:h265",
                                        "20x5120x1440@15:h264", "--report", report, "--json"))
         fill = plan["with_headroom"]
-        self.assertEqual((plan["devices"], plan["at_limit"]["cameras"]), (4, 446))
-        self.assertEqual((fill["group_cameras"], fill["bottleneck"]), ([151, 273, 6], "host_cpu"))
-        self.assertEqual((fill["shared_decoder_cameras"], fill["software_cameras"]), (80, 78))
+        self.assertEqual((plan["devices"], plan["at_limit"]["cameras"]), (4, 528))
+        self.assertEqual((fill["group_cameras"], fill["bottleneck"]), ([165, 296, 7], "host_cpu"))
+        self.assertEqual((fill["shared_decoder_cameras"], fill["software_cameras"]), (0, 209))
+        self.assertIn("Decoding in software counts 1.50 times its calibrated cost.", plan["notes"])
 
     def test_trusts_a_cameras_certificate_only_as_told(self):
         uri = self.camera(tls=self.certificate("own")).uri()

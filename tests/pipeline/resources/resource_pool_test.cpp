@@ -136,6 +136,16 @@ TEST(ResourcePool, ANewcomerThatIsDearInSoftwareDisplacesCamerasThatAreCheapTher
   EXPECT_EQ(pool.settled().software, 0);
 }
 
+TEST(ResourcePool, WhenNoDecoderIsLeftASmallStreamGivesItsOwnToALargeOne) {
+  ResourcePool pool(decoders_and_cores(10, 1));
+  const CameraCost small = camera(0.001, 0.125);
+  const CameraCost large = camera(0.01, 1);
+  for (int i = 0; i < 10; ++i) pool.reserve(pool.next(small));
+  EXPECT_EQ(pool.next(small).route, DecodeRoute::software);
+  EXPECT_EQ(pool.next(large).route, DecodeRoute::hardware);
+  EXPECT_EQ(pool.room_for(large).cameras, 8);
+}
+
 TEST(ResourcePool, AMixIsNeverOverbookedOnceCamerasHaveMadeWay) {
   EXPECT_TRUE(rc::check([] {
     const ResourceLimits limits =

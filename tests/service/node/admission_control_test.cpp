@@ -249,6 +249,13 @@ TEST(AdmissionControl, CamerasThatAreCheapInSoftwareMakeWayForADearOneAndComeBac
   EXPECT_EQ(host.routes(), "hhhh");
 }
 
+TEST(AdmissionControl, ASmallStreamGivesTheLastDecoderToALargeOne) {
+  Host host(1, limits({{engines, 1}, {sessions, 1}, {cpu, 1}}));
+  host.add(host.camera("a", decoded(0.01, 0.1)));
+  host.add(host.camera("b", decoded(0.1, 1)));
+  EXPECT_EQ(host.routes(), "ch");
+}
+
 TEST(AdmissionControl, CamerasThatTurnOutDearerSpillAndThenTheNewestOnProbationWait) {
   Host host(1, limits({{engines, 6}, {cpu, 2}}));
   for (const char* id : {"a", "b", "c", "d", "e", "f"}) host.add(host.camera(id, decoded(1, 1)));
