@@ -128,7 +128,7 @@ struct Calibration {
   std::array<LinearCost, 3> model_bytes;
   // The longest side that the hardware decodes, indexed as calibrated_codecs.
   std::array<int, calibrated_codecs.size()> hardware_side = [] {
-    std::array<int, calibrated_codecs.size()> sides{};
+    std::array<int, calibrated_codecs.size()> sides{};  // NOLINT(misc-const-correctness): it is filled
     sides.fill(max_picture_side);
     return sides;
   }();

@@ -61,6 +61,7 @@ class Routes : public ::testing::Test {
 
   // The decoders serve `in_hardware` cameras and a half, and the cores `in_software` and a half.
   void start(int in_hardware, int in_software, double dearer_for_its_bits = 0) {
+    // NOLINTNEXTLINE(misc-const-correctness): its arrays are filled in below
     Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .live = {.capture = {}, .engine_seconds = 0}};
     const double frame = 0.1 / (in_hardware + 0.5);
     // Bits cost something only beyond the declared 10 kb/s.
