@@ -4,6 +4,7 @@
 #include "pipeline/capture/rtsp/description.h"
 #include "pipeline/capture/rtsp/login.h"
 #include "pipeline/capture/rtsp/message_reader.h"
+#include "pipeline/capture/rtsp/mikey.h"
 #include "pipeline/capture/rtsp/reorder_buffer.h"
 #include "pipeline/capture/rtsp/rtcp.h"
 #include "pipeline/capture/rtsp/srtp_key.h"
@@ -73,7 +74,11 @@ void read_description(const std::string& input) {
   }
 }
 
-const Target rtsp_replies("rtsp_replies", {read_replies, read_packets, read_description});
+void read_key(const std::string& input) {
+  read_mikey(input);
+}
+
+const Target rtsp_replies("rtsp_replies", {read_replies, read_packets, read_description, read_key});
 
 }  // namespace
 }  // namespace ocelli::fuzz

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <utility>
 
 #include "pipeline/capture/failures.h"
 #include "pipeline/capture/rtsp/setback.h"

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "pipeline/capture/failures.h"
 #include "pipeline/capture/reading_threads.h"

@@ -150,5 +150,17 @@ TEST(SrtpTest, DecryptsByAKeyInTheDescriptionAndRefusesAForgery) {
   EXPECT_EQ(srtp.encrypt(report).size(), report.size() + 14);  // its index and its tag
 }
 
+TEST(SrtpTest, ReadsTheKeyThatGStreamerWrites) {
+  const SrtpKey ours = random_key();
+  const auto read = key_from_mikey(key_management(ours, 7, "rtsp://a.invalid/"));
+  ASSERT_TRUE(read);
+  EXPECT_TRUE(gst_caps_is_equal(read->caps.get(), ours.caps.get()));
+  EXPECT_THAT(read->rollovers, ElementsAre(std::pair(7, 0)));
+}
+
+TEST(SrtpTest, AKeyMessageWithAnUnknownPayloadIsRefused) {
+  EXPECT_FALSE(key_from_mikey("mikey AQBjAAAAAAAAAAAAAAAAAA=="));
+}
+
 }  // namespace
 }  // namespace ocelli::rtsp
