@@ -38,11 +38,20 @@ void AccessUnitHistory::add(const AccessUnit& unit) {
   groups_.back().units.push_back(unit);
   groups_.back().bytes += unit.bytes.size() + overhead_bytes;
   bytes_ += unit.bytes.size() + overhead_bytes;
-  while (bytes_ > max_bytes ||
-         (groups_.size() > 1 && unit.arrival - groups_[1].units.front().arrival >= length_)) {
+  while (bytes_ > max_bytes || (groups_.size() > 1 && whole_since(1, unit.arrival))) {
     bytes_ -= groups_.front().bytes;
     groups_.pop_front();
   }
+}
+
+// Whether a decoder that starts at this group has given whole pictures for the length, by `now`.
+bool AccessUnitHistory::whole_since(std::size_t group, Instant now) const {
+  std::size_t first_whole = groups_[group].units.front().recovery_frames;
+  for (; group < groups_.size(); first_whole -= groups_[group++].units.size()) {
+    const std::vector<AccessUnit>& units = groups_[group].units;
+    if (first_whole < units.size()) return now - units[first_whole].arrival >= length_;
+  }
+  return false;
 }
 
 std::vector<AccessUnit> AccessUnitHistory::units() const {

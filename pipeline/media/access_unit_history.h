@@ -15,8 +15,8 @@ class AccessUnitHistory {
   // The most that one of this length holds of a stream with a usual keyframe interval.
   static double expected_bytes(Seconds length, double fps, double bits_per_second);
 
-  // It keeps the fewest groups that reach this far back from the latest access unit's arrival. 0 keeps
-  // nothing.
+  // It keeps the fewest groups whose whole pictures reach this far back from the latest access unit's
+  // arrival. 0 keeps nothing.
   void set_length(Seconds length);
   // What it holds stays until the next access unit, which does not follow on from it.
   void mark_break() { broken_ = true; }
@@ -31,6 +31,7 @@ class AccessUnitHistory {
   };
 
   void clear();
+  bool whole_since(std::size_t group, Instant now) const;
 
   Seconds length_{};
   std::deque<Group> groups_;

@@ -82,6 +82,13 @@ void remux(std::vector<AccessUnit> units, const std::filesystem::path& path) {
   gst::Graph graph;
   gst::Inlet inlet(add_muxer(graph, *codec, path));
   const gst::Owner<GstCaps> caps(gst_caps_from_string(format->description.c_str()));
+  // The parsers make each picture's duration anew from the rate. Without one, the last picture would be cut
+  // off.
+  if (caps && format->declared_fps == 0) {
+    gst_caps_set_simple(caps.get(), "framerate", GST_TYPE_FRACTION, 1000,
+                        static_cast<int>(std::clamp(last_duration, smallest_step, longest_step) / 1ms),
+                        nullptr);
+  }
   bool flowing = graph.start() && caps && inlet.set_caps(caps.get());
   for (std::size_t i = 0; flowing && i < units.size(); ++i) {
     auto buffer = gst::buffer_of(units[i]);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "pipeline/media/remux.h"
 #include "tests/pipeline/capture/rtp_sender.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
@@ -80,6 +81,13 @@ TEST_F(RtpJpegTest, TheStaticPayloadTypeNeedsNoName) {
   EXPECT_EQ(recorder->usable.at(0).format->codec, Codec::mjpeg);
   EXPECT_EQ(recorder->usable.at(0).format->declared_fps, 12.5);
   EXPECT_THAT(recorder->delays, ::testing::ElementsAre(1, 0, 0, 0, 0, 0));
+}
+
+TEST_F(RtpJpegTest, WhatIsReceivedMakesAClip) {
+  expect_pictures(packets());
+  const TempDir dir;
+  remux(recorder->usable, dir / "clip.mov");
+  expect_scene(decode_units(read_units(dir / "clip.mov")), scene, frames);
 }
 
 TEST_F(RtpJpegTest, AQualityInPlaceOfTables) {

@@ -6,8 +6,10 @@
 #include <random>
 
 #include "pipeline/media/codec_traits.h"
+#include "pipeline/media/remux.h"
 #include "tests/pipeline/capture/rtp_sender.h"
 #include "tests/pipeline/media/sample_video.h"
+#include "tests/support/temp_dir.h"
 #include "tests/synthetic/odd_streams.h"
 
 namespace ocelli::testing {
@@ -161,6 +163,9 @@ class RtpNalTest : public ::testing::TestWithParam<Codec> {
 INSTANTIATE_TEST_SUITE_P(Codecs, RtpNalTest, ::testing::Values(Codec::h264, Codec::h265),
                          [](const auto& test) { return std::string(to_string(test.param)); });
 
+using RtpH265Test = RtpNalTest;
+INSTANTIATE_TEST_SUITE_P(Codec, RtpH265Test, ::testing::Values(Codec::h265));
+
 // Markers
 
 TEST_P(RtpNalTest, AnHonestCameraWaitsOnlyForItsFirstTwoPictures) {
@@ -304,8 +309,7 @@ TEST_P(RtpNalTest, PaddingExtensionsAndContributors) {
   }));
 }
 
-TEST_P(RtpNalTest, DecodingOrderNumbers) {
-  if (!h265) return;  // in H.264 they belong to a mode that no camera uses
+TEST_P(RtpH265Test, DecodingOrderNumbers) {
   track.formats[0].parameters = "sprop-max-don-diff=2";
   expect_all(changed([&](DraftPacket& draft) {
     if (!is_fragment(draft)) draft.payload.insert(2, "DN");
@@ -325,6 +329,12 @@ TEST_P(RtpNalTest, APictureWithoutAnEndIsRefused) {
   drafts.erase(middle + 1, drafts.end());
   drafts.resize(300, drafts.back());
   EXPECT_THAT(play(drafts).failure.value().reason, HasSubstr("16 MiB"));
+}
+
+TEST_P(RtpNalTest, WhatIsReceivedMakesAClip) {
+  const TempDir dir;
+  remux(play(packets()).usable, dir / "clip.mp4");
+  EXPECT_EQ(std::ssize(decode_units(read_units(dir / "clip.mp4"))), frames);
 }
 
 // Parameter sets
@@ -348,6 +358,19 @@ TEST_P(RtpNalTest, WrongParameterSetsInTheDescription) {
   describe_sets(encode_scene(scene(), 1, {.profile = {{96, 64}, 25, codec}})[0]);
   expect_all(packets());
   EXPECT_EQ(recorder->usable.at(0).format->size, scene().options().size);
+}
+
+TEST_P(RtpNalTest, AnSpsThatIsCutShortInItsVuiIsMended) {
+  const auto cut = [&](Units& units) {
+    for (Data& unit : units) {
+      if (kind_of(unit) == nal::Kind::sps) unit.resize(unit.size() - 3);
+    }
+  };
+  const TempDir dir;
+  remux(play(packets(cut)).usable, dir / "clip.mp4");
+  const auto pictures = decode_units(read_units(dir / "clip.mp4"));
+  ASSERT_EQ(std::ssize(pictures), frames);
+  EXPECT_EQ(distance(pictures.back().image.view(), decode_units(*clip).back().image.view()), 0);
 }
 
 // Numbers and times

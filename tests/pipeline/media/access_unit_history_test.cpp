@@ -17,7 +17,8 @@ struct AccessUnitHistoryTest : ::testing::Test {
                    .format = format,
                    .time = sent * 100ms,
                    .arrival = Instant(sent * 100ms),
-                   .keyframe = sent % 20 == 0});
+                   .keyframe = sent % 20 == 0,
+                   .recovery_frames = sent % 20 == 0 ? recovery_frames : 0});
     }
   }
 
@@ -25,6 +26,7 @@ struct AccessUnitHistoryTest : ::testing::Test {
   std::vector<std::uint8_t> data = std::vector<std::uint8_t>(AccessUnitHistory::max_bytes / 16);
   std::shared_ptr<const StreamFormat> format = std::make_shared<StreamFormat>();
   int sent = 0;
+  int recovery_frames = 0;
 };
 
 TEST_F(AccessUnitHistoryTest, KeepsTheFewestWholeGroupsThatCoverItsLength) {
@@ -36,6 +38,14 @@ TEST_F(AccessUnitHistoryTest, KeepsTheFewestWholeGroupsThatCoverItsLength) {
   history.set_length({});
   send(20);
   EXPECT_TRUE(history.units().empty());
+}
+
+TEST_F(AccessUnitHistoryTest, ReachesFurtherBackByTheTimeThatAGradualRefreshTakes) {
+  recovery_frames = 25;
+  send(115);
+  EXPECT_EQ(history.units().at(0).time, 4s);
+  send(1);
+  EXPECT_EQ(history.units().at(0).time, 6s);
 }
 
 TEST_F(AccessUnitHistoryTest, HoldsAtItsFullestWhatIsExpectedOfIt) {

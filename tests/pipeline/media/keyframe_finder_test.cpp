@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/media/remux.h"
 #include "tests/pipeline/media/sample_video.h"
+#include "tests/support/temp_dir.h"
 #include "tests/synthetic/odd_streams.h"
 
 namespace ocelli {
@@ -34,6 +36,15 @@ void expect_right_pictures(const std::vector<AccessUnit>& stream, std::vector<Ac
     ++compared;
   }
   EXPECT_EQ(compared, joined.size() - joined[0].recovery_frames);
+}
+
+// As the MP4 file's table of sizes counts them.
+std::int64_t samples_in(const std::filesystem::path& path) {
+  const std::string file = testing::content_of(path);
+  std::int64_t count = 0;
+  for (const char byte : file.substr(file.rfind("stsz") + 12, 4))
+    count = count << 8 | static_cast<std::uint8_t>(byte);
+  return count;
 }
 
 TEST(KeyframeFinderTest, AnOpenGopStartsAtItsNextIntraPictureAndItsLeadingPicturesAreKnown) {
@@ -80,6 +91,18 @@ TEST(KeyframeFinderTest, IntraRefreshWithoutRecoveryPointsStartsWhereItsParamete
     SCOPED_TRACE(to_string(codec));
     const auto stream = encode_odd_stream(scene(), 140, codec, Oddity::intra_refresh);
     expect_right_pictures(stream, joined_at(stream, 3, {sei}), 0.5);
+  }
+}
+
+TEST(KeyframeFinderTest, AClipStartsAtEveryKindOfKeyframe) {
+  const testing::TempDir dir;
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    for (const Oddity oddity : {Oddity::open_gop, Oddity::intra_refresh}) {
+      const auto joined = joined_at(encode_odd_stream(scene(), 40, codec, oddity), 3, {sei});
+      remux(joined, dir / "clip.mp4");
+      const auto kept = static_cast<std::int64_t>(joined.size()) - (oddity == Oddity::open_gop ? 2 : 0);
+      EXPECT_EQ(samples_in(dir / "clip.mp4"), kept) << to_string(codec);
+    }
   }
 }
 
