@@ -20,6 +20,13 @@ KeepAlive::KeepAlive(Seconds period, bool offers_get_parameter, RtspHabits& habi
                  : std::array{report, get_parameter, options}),
       next_at_(now + step_) {}
 
+// A session that ends in any other way may have missed the sign that was withheld.
+KeepAlive::~KeepAlive() {
+  if (!offence_) habits_.hangs_up_on_get_parameter = habits_.hangs_up_on_reports = false;
+  if (offence_ == get_parameter) habits_.hangs_up_on_get_parameter = true;
+  if (offence_ == report) habits_.hangs_up_on_reports = true;
+}
+
 std::optional<KeepAlive::Sign> KeepAlive::due(Instant now) {
   if (now < next_at_) return std::nullopt;
   next_at_ = now + step_;
@@ -45,15 +52,7 @@ void KeepAlive::hear_reply(bool ok) {
 }
 
 void KeepAlive::hear_hang_up(Instant now) {
-  const bool prompt = now - latest_at_ < reaction_time;
-  if (prompt && latest_ == get_parameter) {
-    habits_.hangs_up_on_get_parameter = true;
-  } else if (prompt && latest_ == report) {
-    habits_.hangs_up_on_reports = true;
-  } else {
-    // It may have missed the sign that was withheld.
-    habits_.hangs_up_on_get_parameter = habits_.hangs_up_on_reports = false;
-  }
+  if (now - latest_at_ < reaction_time && latest_ != options) offence_ = latest_;
 }
 
 }  // namespace ocelli::rtsp

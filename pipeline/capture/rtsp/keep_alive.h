@@ -13,8 +13,9 @@ class KeepAlive {
  public:
   enum class Sign { options, get_parameter, report };
 
-  // `habits` outlives it.
+  // `habits` outlives it, and learns from how the session has ended.
   KeepAlive(Seconds period, bool offers_get_parameter, RtspHabits& habits, Instant now);
+  ~KeepAlive();
 
   // What to send now, if anything.
   std::optional<Sign> due(Instant now);
@@ -36,6 +37,7 @@ class KeepAlive {
   std::optional<Instant> unanswered_since_;
   std::optional<Sign> latest_;
   Instant latest_at_;
+  std::optional<Sign> offence_;  // on which the camera hung up
 };
 
 }  // namespace ocelli::rtsp

@@ -48,5 +48,13 @@ TEST_F(KeepAliveTest, WhatACameraHangsUpOnIsWithheldFromItsNextSession) {
   EXPECT_THAT(signs_within(6), ElementsAre(report, get_parameter));
 }
 
+TEST_F(KeepAliveTest, NothingIsWithheldAfterASessionThatFellSilent) {
+  habits.hangs_up_on_reports = true;
+  connect();
+  EXPECT_THAT(signs_within(6), ElementsAre(get_parameter));
+  connect();
+  EXPECT_THAT(signs_within(6), ElementsAre(report, get_parameter));
+}
+
 }  // namespace
 }  // namespace ocelli::rtsp
