@@ -1,5 +1,5 @@
 pkg_check_modules(gstreamer REQUIRED IMPORTED_TARGET GLOBAL
-  gstreamer-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-rtsp-1.0 gstreamer-sdp-1.0 gio-2.0)
+  gstreamer-1.0 gstreamer-base-1.0 gstreamer-video-1.0 gstreamer-sdp-1.0 gio-2.0)
 pkg_check_modules(still_images REQUIRED IMPORTED_TARGET libpng libjpeg)
 pkg_check_modules(http_cameras REQUIRED IMPORTED_TARGET libcurl>=7.84)
 pkg_check_modules(abseil REQUIRED IMPORTED_TARGET absl_strings absl_time)

@@ -29,7 +29,7 @@ class ProbeTest(CameraTest):
         silent.fault = Fault.SILENT
         missing = self.camera(None, lambda request: Reply(404) if request.method != "OPTIONS" else None)
         foreign = self.camera(None, lambda request: {
-            "DESCRIBE": description(video_track("vp8")), "GET": Reply(200, {}, "<html>\n</html>\n")
+            "DESCRIBE": description(video_track("av1")), "GET": Reply(200, {}, "<html>\n</html>\n")
         }.get(request.method))
         outcomes = {"REFUSED": closed, "TIMED_OUT": silent.address, "WRONG_PATH": missing.address,
                     "WRONG_PASSWORD": self.camera(None, Login("right")).address,
