@@ -1,5 +1,7 @@
 #include "pipeline/engine/analysis_watch.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace ocelli {
@@ -46,6 +48,32 @@ void AnalysisWatch::check(Seconds elapsed, Lack for_picture) {
   } else if (flowing_ >= flowing_to_recover) {
     lack_.reset();
   }
+}
+
+std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack) {
+  using Lack = AnalysisWatch::Lack;
+  const auto stalled = [](std::string_view why) {
+    return std::pair(CameraState::stalled, fmt::format("nothing is analysed: {}", why));
+  };
+  switch (lack) {
+    case Lack::decoder:
+      return {CameraState::connecting, "waiting for a decoder"};
+    case Lack::whole_video:
+      return stalled("its video is damaged");
+    case Lack::keyframe:
+      return stalled("waiting for a keyframe");
+    case Lack::decoding_time:
+      return stalled("decoding does not keep up");
+    case Lack::refresh:
+      return stalled("waiting for its gradual refresh to give a whole picture");
+    case Lack::pictures:
+      return stalled("its decoder gives no pictures");
+    case Lack::memory:
+      return stalled("the device has no memory for its background model");
+    case Lack::results:
+      break;
+  }
+  return stalled("the device does not get to its frames");
 }
 
 }  // namespace ocelli

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <utility>
 
+#include "pipeline/capture/camera_state.h"
 #include "vision/time.h"
 
 namespace ocelli {
@@ -11,7 +14,7 @@ namespace ocelli {
 class AnalysisWatch {
  public:
   // All but the last two explain a wait for a picture, from the most specific to the least.
-  enum class Lack { decoder, whole_video, keyframe, refresh, pictures, memory, results };
+  enum class Lack { decoder, whole_video, keyframe, decoding_time, refresh, pictures, memory, results };
 
   explicit AnalysisWatch(Seconds patience) : patience_(patience) {}
 
@@ -41,5 +44,8 @@ class AnalysisWatch {
   std::optional<Lack> lack_;
   Seconds flowing_{};
 };
+
+// The state that a camera shows for it, and the reason.
+std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack);
 
 }  // namespace ocelli

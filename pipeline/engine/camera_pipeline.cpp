@@ -12,30 +12,6 @@ namespace {
 // A camera that sends this much more than it has booked is served last.
 constexpr double overbooked_ratio = 1.5;
 
-std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack) {
-  using Lack = AnalysisWatch::Lack;
-  const auto stalled = [](std::string_view why) {
-    return std::pair(CameraState::stalled, fmt::format("nothing is analysed: {}", why));
-  };
-  switch (lack) {
-    case Lack::decoder:
-      return {CameraState::connecting, "waiting for a decoder"};
-    case Lack::whole_video:
-      return stalled("its video is damaged");
-    case Lack::keyframe:
-      return stalled("waiting for a keyframe");
-    case Lack::refresh:
-      return stalled("waiting for its gradual refresh to give a whole picture");
-    case Lack::pictures:
-      return stalled("its decoder gives no pictures");
-    case Lack::memory:
-      return stalled("the device has no memory for its background model");
-    case Lack::results:
-      break;
-  }
-  return stalled("the device does not get to its frames");
-}
-
 std::string ending_for(CameraState state, std::string_view reason) {
   return fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason);
 }

@@ -268,6 +268,7 @@ AnalysisWatch::Lack FramePolicy::awaited() const {
   using Lack = AnalysisWatch::Lack;
   if (queue_.empty() && (queue_.broken() || (thinned_ && !budget_.keyframes_only))) return Lack::keyframe;
   if (catching_up()) return Lack::decoder;
+  if (queue_.size() > 1) return Lack::decoding_time;
   return recovery_.under_way() ? Lack::refresh : Lack::pictures;
 }
 

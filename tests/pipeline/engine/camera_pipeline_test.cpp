@@ -352,7 +352,10 @@ TEST_F(UnanalysedCameraTest, ADecoderThatGivesNoPicturesIsAStallThatOutlastsARec
   ASSERT_TRUE(camera.analyses(2));
   mute = true;
   ASSERT_TRUE(becomes(camera, CameraState::stalled));
-  EXPECT_THAT(camera->status().reason, HasSubstr("its decoder gives no pictures"));
+  EXPECT_TRUE(eventually([&] {
+    camera->watch(1s);
+    return camera->status().reason.ends_with("its decoder gives no pictures");
+  }));
   EXPECT_THROW(camera->snapshot({}), Error);
   EXPECT_TRUE(camera->take_load(CostModel::typical(DeviceKind::cuda))) << "the shedder must still hear of it";
 

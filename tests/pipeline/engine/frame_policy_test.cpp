@@ -156,6 +156,18 @@ TEST_F(FramePolicyTest, AKeyframeIsWantedOnlyWhileFramesAreLostForWantOfOne) {
   EXPECT_FALSE(offer(false));
 }
 
+TEST_F(FramePolicyTest, ItSaysWhatAPictureWaitsFor) {
+  using Lack = AnalysisWatch::Lack;
+  EXPECT_EQ(policy.awaited(), Lack::keyframe);
+  policy.decoder_opens();
+  send(3);
+  EXPECT_EQ(policy.awaited(), Lack::decoder);
+  decode_all();
+  EXPECT_EQ(policy.awaited(), Lack::pictures);
+  send(3);
+  EXPECT_EQ(policy.awaited(), Lack::decoding_time);
+}
+
 // Frames of 40 ms in any order, through a decoder that holds `depth` pictures back.
 struct StreamRig : PolicyRig {
   // Its number in display order, counted from 0.
