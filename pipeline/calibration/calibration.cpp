@@ -32,7 +32,8 @@ DecodingCosts costs_through(const Measured& small, const Measured& large) {
           .device_bytes = line(&DecodingMeasurement::device_bytes),
           .host_bytes = line(&DecodingMeasurement::host_bytes),
           .sample_bits = LinearCost::through(small_sample, small.bits(), large_sample, large.bits()),
-          .sample_references = std::max({1, small.stream.reference_frames, large.stream.reference_frames})};
+          .sample_references = std::max({1, small.stream.reference_frames, large.stream.reference_frames}),
+          .descriptors = small.descriptors};
 }
 
 // Calls change(surcharge, seconds) for the engines and for the CPU.

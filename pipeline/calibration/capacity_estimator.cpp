@@ -144,6 +144,7 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   // A simulator's use grows with the cameras, so it counts as theirs, and not as a neighbour's.
   usage->seen.measured[Resource::host_cpu] +=
       own.predicted.simulator_cores + others.predicted.simulator_cores;
+  usage->seen.capture_cores = own.predicted.capture_cores + others.predicted.capture_cores;
   usage->seen.unmetered = own.predicted.unmetered;
   // Only this device's software decoding is timed here.
   usage->seen.idle[Resource::host_cpu] += others.predicted.software_cores;

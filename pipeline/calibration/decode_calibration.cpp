@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <future>
 #include <thread>
 
@@ -182,13 +183,16 @@ std::vector<DecodingMeasurement> measure_decoding(Device& device, DecodeRoute ro
     });
   };
 
+  const double descriptors_before = host_usage().descriptors;
   const double host_before = held_bytes();
   const auto device_before = static_cast<double>(device.memory().available_bytes);
   for_each_player([&](int i) {
     players[i] = std::make_unique<Player>(device, route, format, scratch[i], pictures);
     players[i]->play(warm_up);
   });
-  DecodingMeasurement memory{.host_bytes = (held_bytes() - host_before) / count};
+  DecodingMeasurement memory{
+      .host_bytes = (held_bytes() - host_before) / count,
+      .descriptors = std::max(0.0, std::round((host_usage().descriptors - descriptors_before) / count))};
   if (hardware)
     memory.device_bytes = (device_before - static_cast<double>(device.memory().available_bytes)) / count;
 

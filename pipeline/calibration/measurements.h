@@ -44,6 +44,7 @@ struct DecodingMeasurement {
   double cpu_seconds = 0;
   double device_bytes = 0;
   double host_bytes = 0;
+  double descriptors = 0;
 };
 
 // Decodes each sample with as many streams as saturate the route. They are all of one format, and take turns

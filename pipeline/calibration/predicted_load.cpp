@@ -45,6 +45,9 @@ PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera
       load.unmetered += stream.fps * share * hardware->engine_seconds.fixed;
     }
     load.streaming += cost;
+    load.capture_cores +=
+        model.simulator_cores(stream) +
+        model.calibration.live.capture.cores(stream.fps, static_cast<double>(bit_rate(stream)));
     load.simulator_cores += model.simulator_cores(stream);
   }
   return load;

@@ -31,6 +31,7 @@ struct PredictedLoad {
   Amounts streaming;           // without decoding in software
   double software_cores = 0;   // for that
   double simulator_cores = 0;  // the part of `streaming` that another process takes
+  double capture_cores = 0;    // as in Observation, with the simulator's
   double unmetered = 0;        // as in Observation
 };
 

@@ -21,6 +21,7 @@ HostLoad SharedHost::others(const void* device) const {
     sum.committed += host_part(load.committed);
     sum.predicted.software_cores += load.predicted.software_cores;
     sum.predicted.streaming += host_part(load.predicted.streaming);
+    sum.predicted.capture_cores += load.predicted.capture_cores;
     sum.predicted.simulator_cores += load.predicted.simulator_cores;
     sum.probing = sum.probing || load.probing;
   }

@@ -130,7 +130,7 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 Correction correction_from(const Observation& seen, const Correction& before) {
   Correction correction{.software_scale = before.software_scale};
   correct_host(correction, seen, Resource::host_cpu,
-               seen.predicted[Resource::host_cpu] * seen.analysed_share);
+               std::lerp(seen.capture_cores, seen.predicted[Resource::host_cpu], seen.analysed_share));
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);

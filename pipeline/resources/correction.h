@@ -22,6 +22,7 @@ struct Observation {
   double software_cores = 0;
   std::optional<double> software_ratio;  // of its time to the calibrated one
   double unmetered = 0;  // of the predicted throughput, the driver's part, which the decoders' meter may miss
+  double capture_cores = 0;  // of those predicted, the ones that dropping frames does not save
 };
 
 // Use is `fixed` plus `scale` times the cameras' calibrated cost.

@@ -105,6 +105,7 @@ Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute ro
   const int streams = route == DecodeRoute::shared ? streams_per_shared_decoder(declared) : 1;
   const double part = 1.0 / streams;
   amounts[Resource::host_memory] += part * decoding.host_bytes.at(stream.size);
+  amounts[Resource::descriptors] += part * decoding.descriptors;
   if (in_hardware(route)) {
     amounts[Resource::decoder_sessions] += part;
     amounts[Resource::gpu_memory] += part * decoding.device_bytes.at(stream.size);

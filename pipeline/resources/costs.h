@@ -39,6 +39,7 @@ struct DecodingCosts {
   Surcharge cpu_extra;
   LinearCost sample_bits;     // a frame of the plain sample
   int sample_references = 1;  // that it declares, which is more than it uses in H.265
+  double descriptors = 0;     // a decoder
 
   // Of one frame.
   double engine_seconds_of(const StreamInfo& stream) const;

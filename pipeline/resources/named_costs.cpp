@@ -42,6 +42,7 @@ void visit(const std::string& route, CodecCosts& codecs, Field& field) {
     visit(name + ".cpu_seconds", costs.cpu_extra, field);
     visit(name + ".sample_bits", costs.sample_bits, field, Need::optional);
     field(name + ".sample_references", costs.sample_references, Need::optional);
+    field(name + ".descriptors", costs.descriptors, Need::optional);
   }
 }
 

@@ -30,6 +30,7 @@ TEST(Calibration, RecoversTheCostsOfAGpu) {
   for (const auto& software : calibration.software) EXPECT_TRUE(software);
   EXPECT_NEAR(h264->sample_bits.at({1920, 1080}), 4e6 / 25, 0.2 * 4e6 / 25);
   EXPECT_GT(costs_of(calibration.software, Codec::h264).value().cpu_extra.per_bit, 0);
+  EXPECT_EQ(h264->descriptors, 0);
   EXPECT_GT(calibration.lone_decoder_seconds, 0);
   EXPECT_EQ(calibration.hardware_side[0], 4096);
   EXPECT_EQ(calibration.hardware_side[cost_index(Codec::mjpeg)], 0);

@@ -72,6 +72,13 @@ TEST(Correction, DroppedFramesDoNotMakeCamerasLookCheap) {
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
 }
 
+TEST(Correction, CapturingFramesThatAreThenDroppedDoesNotMakeCamerasLookDear) {
+  Observation seen = seeing(Resource::host_cpu, 100, 8, 6);
+  seen.analysed_share = 0.5;
+  seen.capture_cores = 4;
+  EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
+}
+
 TEST(Correction, NeighboursTakeHalfOfTheCoresOrAllThatStarvedCamerasDidNotGet) {
   Observation seen = seeing(Resource::host_cpu, 10, 3, 3);
   EXPECT_EQ(cores_within_reach(seen, 16, 60), 16);  // a quota on a larger machine

@@ -15,7 +15,7 @@ CostModel gpu() {
   Calibration calibration{.gpu = true, .analysis = {.plain = {1e-4, 0}}, .link = {1e9, 1.5}};
   calibration.model_bytes.fill({500, 0});
   calibration.hardware[0] = DecodingCosts{.engine_seconds = {2e-4, 0}, .device_bytes = {3000, 0}};
-  calibration.software[0] = DecodingCosts{.cpu_seconds = {0.01, 0}};
+  calibration.software[0] = DecodingCosts{.cpu_seconds = {0.01, 0}, .descriptors = 4};
   return {.calibration = calibration};
 }
 
@@ -30,6 +30,7 @@ TEST(CostModel, HardwareTakesDecodersAndSoftwareTakesCoresAndTheLink) {
 
   const Amounts software = gpu().cost(camera, DecodeRoute::software);
   EXPECT_EQ(software[Resource::decoder_sessions], 0);
+  EXPECT_EQ(software[Resource::descriptors] - hardware[Resource::descriptors], 4);
   EXPECT_EQ(software[Resource::link], 25 * 15000);
   EXPECT_NEAR(software[Resource::host_cpu] - hardware[Resource::host_cpu], 0.25, 1e-12);
   EXPECT_EQ(software[Resource::gpu_time], hardware[Resource::gpu_time]);
