@@ -9,7 +9,7 @@ namespace ocelli::fleet {
 namespace {
 
 constexpr double material_fps = 0.1;
-constexpr double material_bit_rate = 0.25;
+constexpr double material_bit_rate = 0.5;
 
 bool trying(v1::Camera::State state) {
   return state == v1::Camera::CONNECTING || state == v1::Camera::OFFLINE ||

@@ -21,9 +21,10 @@ v1::Mix mix_of(const std::vector<std::string>& arguments) {
 TEST(Plan, AddsHeadroomAndSpares) {
   const v1::Plan plan =
       make_plan(pretend_machine(), mix_of({"400x1920x1080@25:h264"}), {.headroom = 0.1, .spare = 2});
-  EXPECT_EQ(plan.total_devices(), 3 + 2);
-  EXPECT_DOUBLE_EQ(plan.at_limit().times(), 0.5);
-  EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 80);
+  EXPECT_EQ(plan.total_devices(), 2 + 2);
+  EXPECT_DOUBLE_EQ(plan.at_limit().times(), (200 + 27) / 400.0);
+  EXPECT_EQ(plan.with_headroom().software_cameras(), 24);
+  EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 0);
 }
 
 TEST(MixInput, JoinsFilesAndTextAndFillsInTheSettings) {
