@@ -7,6 +7,7 @@
 #include "tests/cuda/decoded.h"
 #include "tests/cuda/gpu_test.h"
 #include "tests/support/eventually.h"
+#include "tests/synthetic/odd_streams.h"
 #include "vision/error.h"
 
 namespace ocelli::testing {
@@ -102,6 +103,31 @@ TEST_F(Nvdec, AStreamThatUsesMoreReferencesThanItDeclaresPlaysFromItsNextKeyfram
   RoutedDecoder hardware(*device, DecoderChoice::hardware);
   EXPECT_THROW(decode(hardware, units), Error);
   expect_as_in_software(hardware, units);
+}
+
+TEST_F(Nvdec, AStreamJoinedWithoutAnIdrPictureEqualsSoftwareOnceItIsWhole) {
+  const SyntheticScene scene({.size = {320, 240}, .empty_for = {}});
+  for (const auto& [codec, oddity] :
+       {std::pair(Codec::h264, Oddity::open_gop), std::pair(Codec::h265, Oddity::open_gop),
+        std::pair(Codec::h264, Oddity::intra_refresh), std::pair(Codec::h265, Oddity::intra_refresh),
+        std::pair(Codec::h264, Oddity::slices), std::pair(Codec::h265, Oddity::slices)}) {
+    SCOPED_TRACE(::testing::Message() << to_string(codec) << ' ' << static_cast<int>(oddity));
+    auto units = joined_at(encode_odd_stream(scene, 160, codec, oddity), 3);
+    ASSERT_FALSE(units.empty());
+    units.erase(units.begin() + 1,
+                std::find_if_not(units.begin() + 1, units.end(), std::mem_fn(&AccessUnit::leading)));
+    const auto whole = [&](DecoderChoice choice) {
+      RoutedDecoder decoder(*device, choice);
+      Decoded decoded = decode(decoder, units);
+      const auto first = std::ranges::find(decoded.times, units.at(units[0].recovery_frames).time);
+      decoded.pictures.erase(decoded.pictures.begin(),
+                             decoded.pictures.end() - (decoded.times.end() - first));
+      return decoded;
+    };
+    const Decoded got = whole(DecoderChoice::hardware);
+    EXPECT_EQ(std::ssize(got.pictures), std::ssize(units) - units[0].recovery_frames);
+    EXPECT_EQ(got.differences_from(whole(DecoderChoice::software)), 0U);
+  }
 }
 
 // AVI has no presentation times: its units are stamped in decoding order.

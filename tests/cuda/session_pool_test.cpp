@@ -237,7 +237,7 @@ TEST_F(DecoderSharing, AStreamTakesTheRouteThatIsPlanned) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     for (const bool shared : {false, true}) {
       RoutedDecoder decoder(*device, DecoderChoice::automatic);
-      decoder.choose({.shared = shared});
+      decoder.replace({.shared = shared}, Reordering::as_allowed);
       decoder.decode(calibration_sample(codec, small_sample).front(),
                      [](const DecodedPicture&, FrameRing&) {});
       EXPECT_EQ(decoder.route(), shared ? DecodeRoute::shared : DecodeRoute::hardware);
