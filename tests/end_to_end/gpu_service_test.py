@@ -63,8 +63,8 @@ class GpuServiceTest(ProgramTest):
         for number in range(11):
             self.add(f"c{number}")
         self.assertEqual(self.tally("active_device"), {gpu: 12})
-        # Two cameras may each open a decoder of their own at the moment that the watermark is reached.
-        self.assertIn(self.tally("route")["shared_hardware"], (9, 10))
+        # The first two may have their decoders before the others are added.
+        self.assertGreaterEqual(self.tally("route")["shared_hardware"], 10)
         self.assertEqual(self.service.page("/metrics").count(f'\nocelli_device_decoders{{device="{gpu}"'), 1)
 
         self.service.text("devices", "undrain", cpu)
