@@ -8,7 +8,8 @@
 # keeps the full size.
 max_side: 960
 
-# How many frames a second are analysed. 0 analyses all of them. Every frame is still decoded.
+# How many frames a second are analysed. 0 analyses all of them. Frames that others refer to are
+# still decoded.
 fps: 0
 
 # A convolution of the picture's brightness, applied after shrinking and before everything else.

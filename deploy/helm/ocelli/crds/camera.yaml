@@ -299,7 +299,7 @@ spec:
                 profile:
                   description: What the camera sends, such as 1920x1080@25:h264, so that it is placed by its true cost before it has connected.
                   maxLength: 256
-                  pattern: ^([0-9]+[xX][0-9]+(@[0-9.]+)?(:[A-Za-z0-9.+]+){0,3})?$
+                  pattern: ^([0-9]+[xX][0-9]+(@[0-9.]+)?(:[A-Za-z0-9.+]+){0,8})?$
                   type: string
                 schedule:
                   description: When it reports motion, zone and line events. Default always.
@@ -336,8 +336,8 @@ spec:
                     fingerprint: {maxLength: 256, type: string}
                   type: object
                 transport:
-                  description: Of RTSP. Default tcp.
-                  enum: [tcp, Tcp, TCP, udp, Udp, UDP]
+                  description: Of RTSP. Default any.
+                  enum: [tcp, Tcp, TCP, udp, Udp, UDP, any, Any, ANY]
                   type: string
                 uri:
                   description: rtsp:// or rtsps://, http:// or https:// (MJPEG), v4l2:///dev/videoN, or a file under the workers' media root.
