@@ -121,13 +121,27 @@ std::optional<Failure> CameraLink::failure() const {
 }
 
 bool CameraLink::may_log_in() {
+  return queue_to_log_in(
+      [&](const auto& login, Seconds patience) { return logins_.enter(this, login, patience); });
+}
+
+std::vector<DigestHash> CameraLink::hashes_to_try() {
+  std::vector<DigestHash> hashes;
+  const bool allowed = queue_to_log_in([&](const auto& login, Seconds patience) {
+    hashes = logins_.enter_with_choice(this, login, patience);
+    return !hashes.empty();
+  });
+  if (!allowed) hashes.clear();
+  return hashes;
+}
+
+bool CameraLink::queue_to_log_in(const std::function<bool(const std::string&, Seconds)>& enter) {
   std::unique_lock lock(mutex_);
   if (attempt_->over()) return false;
   const Origin origin = origin_of(target_.uri).value_or(Origin{});
   const auto login = fmt::format("{} {}\n{}\n{}", origin.host, origin.port, target_.user, target_.password);
   lock.unlock();
-  const bool entered =
-      logins_.enter(this, login, std::min(longest_wait_to_log_in, options_.stall_timeout / 3));
+  const bool entered = enter(login, std::min(longest_wait_to_log_in, options_.stall_timeout / 3));
   lock.lock();
   attempt_->login = entered ? Login::sent : Login::held_back;
   if (!entered) {
@@ -185,9 +199,9 @@ void CameraLink::on_stage(SessionStage stage) {
   of_other_transport_.reset();
 }
 
-void CameraLink::on_transport_refused(const Failure& failure) {
+void CameraLink::on_transport_failure(const Failure& failure, TransportChoice::Fault fault) {
   const std::lock_guard lock(mutex_);
-  fail_transport(failure, TransportChoice::Fault::refused, Instant::clock::now());
+  fail_transport(failure, fault, Instant::clock::now());
 }
 
 void CameraLink::on_redirect(const std::string& location) {
@@ -259,7 +273,7 @@ void CameraLink::watch(Instant now) {
     Failure silence{CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count()),
                     Cause::timed_out};
     if (attempt_->stage == SessionStage::playing) {
-      fail_transport(std::move(silence), TransportChoice::Fault::silent, now);
+      fail_transport(std::move(silence), TransportChoice::Fault::unclear, now);
     } else {
       fail(std::move(silence), now);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -41,11 +42,13 @@ class CameraLink final : public ConnectionListener {
   std::optional<Failure> failure() const;
 
   bool may_log_in() override;
+  std::vector<DigestHash> hashes_to_try() override;
+  void on_hash_accepted(DigestHash hash) override { logins_.found_hash(this, hash); }
   void on_progress() override;
   void on_access_unit(AccessUnit unit, bool after_gap) override;
   void on_failure(const Failure& failure) override;
   void on_stage(SessionStage stage) override;
-  void on_transport_refused(const Failure& failure) override;
+  void on_transport_failure(const Failure& failure, TransportChoice::Fault fault) override;
   void on_redirect(const std::string& location) override;
 
  private:
@@ -65,6 +68,7 @@ class CameraLink final : public ConnectionListener {
 
   Chore idle_chore(Instant now, bool may_connect);
   void connect();
+  bool queue_to_log_in(const std::function<bool(const std::string& login, Seconds patience)>& enter);
   Source with_password() const;
   void check_password();
   void heard(Instant now);

@@ -4,8 +4,11 @@
 #include <memory>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 #include "pipeline/capture/capture.h"
+#include "pipeline/capture/login_limiter.h"
+#include "pipeline/capture/transport_choice.h"
 
 namespace ocelli {
 
@@ -33,13 +36,16 @@ struct Failure {
 // How far an RTSP session has come.
 enum class SessionStage { connecting, playing, receiving };
 
-// Hears one connection. Any thread may call it, and only may_log_in() blocks.
+// Hears one connection. Any thread may call it, and only asking to log in blocks.
 class ConnectionListener {
  public:
   virtual ~ConnectionListener() = default;
 
   // Asked before the password is first used. After a no, the connection has failed.
   virtual bool may_log_in() = 0;
+  // Asked in its place where the camera offers Digest with both hashes. None is a no.
+  virtual std::vector<DigestHash> hashes_to_try() { return {}; }
+  virtual void on_hash_accepted(DigestHash) {}
   // The camera is alive and has refused no login, though it has yet to send a usable access unit.
   virtual void on_progress() = 0;
   // `after_gap`: data was lost in this access unit or before it.
@@ -48,7 +54,7 @@ class ConnectionListener {
   // The camera has agreed to play, or has sent its first packet. They may come in either order.
   virtual void on_stage(SessionStage) {}
   // A failure that the other transport may not have.
-  virtual void on_transport_refused(const Failure& failure) { on_failure(failure); }
+  virtual void on_transport_failure(const Failure& failure, TransportChoice::Fault) { on_failure(failure); }
   // A connection follows none itself, so it only ever speaks to the host that it was given.
   virtual void on_redirect(const std::string& location) = 0;
 };
@@ -65,6 +71,7 @@ class Connection {
 
 // What one RTSP session learns of a camera for the next.
 struct RtspHabits {
+  bool hangs_up_on_options = false;  // or stops sending, as with the next two
   bool hangs_up_on_get_parameter = false;
   bool hangs_up_on_reports = false;
   bool needs_every_track = false;  // set up, before it sends any

@@ -1,7 +1,5 @@
 #include "pipeline/capture/login_limiter.h"
 
-#include <algorithm>
-
 namespace ocelli {
 namespace {
 
@@ -12,38 +10,67 @@ constexpr std::chrono::seconds good_for{2};
 
 bool LoginLimiter::enter(Camera camera, const std::string& login, Seconds patience) {
   std::unique_lock lock(mutex_);
-  const bool room = changed_.wait_for(lock, patience, [&] {
-    const auto expired = [time = Instant::clock::now()](const auto& entry) { return entry.second <= time; };
-    std::erase_if(good_until_, expired);
-    std::erase_if(refused_until_, expired);
-    const auto trying =
-        std::ranges::count_if(trying_, [&](const auto& each) { return each.second == login; });
-    return good_until_.contains(login) || trying + refused_until_.count(login) < max_attempts;
-  });
-  if (room) trying_[camera] = login;
+  const bool room = changed_.wait_for(lock, patience, [&] { return attempts_left(login) > 0; });
+  if (room) trying_[camera] = {login};
   return room;
+}
+
+std::vector<DigestHash> LoginLimiter::enter_with_choice(Camera camera, const std::string& login,
+                                                        Seconds patience) {
+  std::unique_lock lock(mutex_);
+  const bool room = changed_.wait_for(lock, patience, [&] {
+    return attempts_left(login) > 0 && (hashes_.contains(login) || attempts_under_way(login) == 0);
+  });
+  if (!room) return {};
+  const bool known = hashes_.contains(login);
+  std::vector hashes{known ? hashes_.at(login) : DigestHash::sha256};
+  if (!known && attempts_left(login) > 1) hashes.push_back(DigestHash::md5);
+  trying_[camera] = {login, static_cast<int>(hashes.size())};
+  return hashes;
+}
+
+void LoginLimiter::found_hash(Camera camera, DigestHash hash) {
+  const std::lock_guard lock(mutex_);
+  if (const auto trial = trying_.find(camera); trial != trying_.end()) hashes_[trial->second.login] = hash;
 }
 
 void LoginLimiter::accepted(Camera camera) {
   const std::lock_guard lock(mutex_);
-  const auto attempt = trying_.extract(camera);
-  if (!attempt) return;
-  good_until_[attempt.mapped()] = Instant::clock::now() + good_for;
-  refused_until_.erase(attempt.mapped());
+  const auto trial = trying_.extract(camera);
+  if (!trial) return;
+  good_until_[trial.mapped().login] = Instant::clock::now() + good_for;
+  refused_until_.erase(trial.mapped().login);
   changed_.notify_all();
 }
 
 void LoginLimiter::refused(Camera camera, Seconds hold) {
   const std::lock_guard lock(mutex_);
-  if (const auto attempt = trying_.extract(camera)) {
-    refused_until_.emplace(attempt.mapped(),
-                           Instant::clock::now() + std::chrono::round<Instant::duration>(hold));
-  }
+  const auto trial = trying_.extract(camera);
+  if (!trial) return;
+  const auto& [login, attempts] = trial.mapped();
+  const Instant until = Instant::clock::now() + std::chrono::round<Instant::duration>(hold);
+  for (int i = 0; i < attempts; ++i) refused_until_.emplace(login, until);
+  hashes_.erase(login);
+  changed_.notify_all();
 }
 
 void LoginLimiter::leave(Camera camera) {
   const std::lock_guard lock(mutex_);
   if (trying_.erase(camera) > 0) changed_.notify_all();
+}
+
+int LoginLimiter::attempts_under_way(const std::string& login) const {
+  int attempts = 0;
+  for (const auto& [camera, trial] : trying_) attempts += trial.login == login ? trial.attempts : 0;
+  return attempts;
+}
+
+int LoginLimiter::attempts_left(const std::string& login) {
+  const auto expired = [time = Instant::clock::now()](const auto& entry) { return entry.second <= time; };
+  std::erase_if(good_until_, expired);
+  std::erase_if(refused_until_, expired);
+  if (good_until_.contains(login)) return max_attempts;
+  return max_attempts - attempts_under_way(login) - static_cast<int>(refused_until_.count(login));
 }
 
 }  // namespace ocelli

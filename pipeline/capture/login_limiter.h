@@ -4,10 +4,13 @@
 #include <map>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "vision/time.h"
 
 namespace ocelli {
+
+enum class DigestHash { md5, sha256 };
 
 // A recorder serves many cameras under one login, and locks after about five failures, whichever camera they
 // came from. So only a few cameras may try one password on one host until it has been accepted. Any thread
@@ -20,6 +23,11 @@ class LoginLimiter {
   // Begins an attempt, waiting for other cameras' logins to be answered. `login` stands for host, user and
   // password.
   bool enter(Camera camera, const std::string& login, Seconds patience);
+  // The same where the host offers both hashes, and may accept only one. Returns those to try in turn, if
+  // any. Each counts as an attempt, so one camera finds out for all.
+  std::vector<DigestHash> enter_with_choice(Camera camera, const std::string& login, Seconds patience);
+  // Before accepted().
+  void found_hash(Camera camera, DigestHash hash);
   // Refusals of its login then count no more.
   void accepted(Camera camera);
   // The attempt counts for this long, whatever becomes of the camera: the host remembers too.
@@ -28,11 +36,20 @@ class LoginLimiter {
   void leave(Camera camera);
 
  private:
+  struct Trial {
+    std::string login;
+    int attempts = 1;
+  };
+
+  int attempts_under_way(const std::string& login) const;
+  int attempts_left(const std::string& login);
+
   std::mutex mutex_;  // taken last
   std::condition_variable changed_;
-  std::map<Camera, std::string> trying_;
+  std::map<Camera, Trial> trying_;
   std::multimap<std::string, Instant> refused_until_;
   std::map<std::string, Instant> good_until_;
+  std::map<std::string, DigestHash> hashes_;  // until the login is refused
 };
 
 }  // namespace ocelli

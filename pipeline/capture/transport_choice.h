@@ -8,7 +8,8 @@ namespace ocelli {
 // worked. One thread at a time.
 class TransportChoice {
  public:
-  enum class Fault { refused, silent };
+  // Silence, a hang-up or a busy camera is unclear: it may have nothing to do with the transport.
+  enum class Fault { refused, unclear };
 
   // TCP or UDP.
   RtspTransport current() const { return current_; }
@@ -24,7 +25,7 @@ class TransportChoice {
   RtspTransport favourite_ = RtspTransport::tcp;
   RtspTransport current_ = favourite_;
   bool tcp_has_worked_ = false;
-  int silences_to_bear_ = 0;
+  int faults_to_bear_ = 0;
 };
 
 }  // namespace ocelli

@@ -13,11 +13,19 @@
 namespace ocelli::rtsp {
 namespace {
 
-// For a challenge and a stale nonce, on a camera that hangs up after each.
-constexpr int max_tries = 6;
+// For a challenge, a refused hash and a stale nonce, on a camera that hangs up after each.
+constexpr int max_tries = 8;
+// Each takes a system call, on a thread that other cameras share.
+constexpr int max_answers_per_read = 8;
 
 const Failure not_rtsp{CameraState::offline, "the reply is not RTSP"};
 const Failure no_answer{CameraState::stalled, "the camera does not answer", Cause::timed_out};
+
+// Of a request that gets no reply.
+std::optional<TransportChoice::Fault> transport_fault(const std::string& method) {
+  return method == "SETUP" || method == "PLAY" ? std::optional(TransportChoice::Fault::unclear)
+                                               : std::nullopt;
+}
 
 }  // namespace
 
@@ -42,21 +50,22 @@ void Dialogue::connect() {
 Message Dialogue::request(const std::string& method, const std::string& uri, const std::string& headers,
                           const std::function<bool()>& granted) {
   for (int tries = 1;; ++tries) {
-    if (login_.challenged() && !std::exchange(logged_in_, true) && !listener_.may_log_in()) {
+    if (login_.challenged() && !std::exchange(logged_in_, true) && !may_log_in()) {
       throw Setback(failures::closed);
     }
     send(method, uri, headers);
-    std::optional<Message> reply = await_reply(granted);
+    std::optional<Message> reply = await_reply(method, granted);
     if (!reply) {
       // Some cameras hang up after a reply, above all after a challenge.
       if (!answered_ && reader_.has_skipped()) throw Setback(not_rtsp);
-      if (!answered_ || tries >= max_tries) throw Setback(failures::closed, method == "SETUP");
+      if (!answered_ || tries >= max_tries) throw Setback(failures::closed, transport_fault(method));
       connect();
       continue;
     }
     answered_ = true;
     if (login_.should_retry(*reply) && tries < max_tries) continue;
-    if (reply->status == 401) throw Setback(refusal(*reply));
+    if (reply->status == 401 || login_.refused()) throw Setback(refusal(*reply));
+    if (const auto hash = login_.hash(); hash && reply->ok()) listener_.on_hash_accepted(*hash);
     listener_.on_progress();
     if (const std::string location(reply->header("location"));
         reply->status / 100 == 3 && !location.empty()) {
@@ -68,11 +77,18 @@ Message Dialogue::request(const std::string& method, const std::string& uri, con
   }
 }
 
+bool Dialogue::may_log_in() {
+  if (!login_.has_choice()) return listener_.may_log_in();
+  login_.choose(listener_.hashes_to_try());
+  return login_.hash().has_value();
+}
+
 Failure Dialogue::refusal(const Message& reply) const {
   return failures::of_status(reply.status, login_.has_credentials());
 }
 
-std::optional<Message> Dialogue::await_reply(const std::function<bool()>& granted) {
+std::optional<Message> Dialogue::await_reply(const std::string& method,
+                                             const std::function<bool()>& granted) {
   const Instant deadline =
       Instant::clock::now() + std::chrono::round<Instant::duration>(network_timeout(options_));
   const auto scratch = std::make_unique_for_overwrite<char[]>(scratch_bytes);  // NOLINT(*-avoid-c-arrays)
@@ -86,7 +102,7 @@ std::optional<Message> Dialogue::await_reply(const std::function<bool()>& grante
     if (reply || !open) return reply;
     if (granted && granted()) return Message{.status = 200};
   }
-  throw Setback(!answered_ && reader_.has_skipped() ? not_rtsp : no_answer);
+  throw Setback(!answered_ && reader_.has_skipped() ? not_rtsp : no_answer, transport_fault(method));
 }
 
 // Some cameras name the session before SETUP, and some name another with each reply after it.
@@ -121,14 +137,14 @@ bool Dialogue::receive(std::span<char> scratch, Instant now, const std::function
   const auto size = socket_->read(scratch.first(scratch_bytes).subspan(unread_.size()));
   if (!size) return false;
   std::string_view input(scratch.data(), unread_.size() + *size);
-  while (true) {
+  for (int answers = 0;;) {
     MessageReader::Item item = reader_.next(input);
     if (const auto* frame = std::get_if<InterleavedFrame>(&item)) {
       on_frame_(*frame, now);
     } else if (auto* message = std::get_if<Message>(&item)) {
       if (message->method.empty()) {
         on_reply(std::move(*message));
-      } else {
+      } else if (++answers <= max_answers_per_read) {
         answer(*message);
       }
     } else {

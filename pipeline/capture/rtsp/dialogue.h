@@ -47,8 +47,9 @@ class Dialogue {
 
  private:
   void connect();
+  bool may_log_in();
   // Nothing if the camera hangs up first.
-  std::optional<Message> await_reply(const std::function<bool()>& granted);
+  std::optional<Message> await_reply(const std::string& method, const std::function<bool()>& granted);
   void note_session(const std::string& method, const Message& reply);
   void answer(const Message& request);
 

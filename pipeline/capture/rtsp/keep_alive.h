@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 
 #include "pipeline/capture/connection.h"
@@ -23,6 +24,8 @@ class KeepAlive {
   bool may_report(Instant now) { return may_send(Sign::report, now); }
   void hear_reply(bool ok);
   void hear_hang_up(Instant now);
+  // Of a session that has had video.
+  void hear_end(Instant last_packet, Instant now);
 
  private:
   bool may_send(Sign sign, Instant now);
@@ -35,9 +38,11 @@ class KeepAlive {
   Instant next_at_;
   bool in_doubt_ = false;  // that the usual request keeps the session
   std::optional<Instant> unanswered_since_;
+  bool answered_ = false;  // any request
+  std::map<Sign, Instant> first_at_;
   std::optional<Sign> latest_;
   Instant latest_at_;
-  std::optional<Sign> offence_;  // on which the camera hung up
+  std::optional<Sign> offence_;  // on which the camera hung up, or fell silent
 };
 
 }  // namespace ocelli::rtsp

@@ -13,6 +13,9 @@
 namespace ocelli::rtsp {
 namespace {
 
+// A camera that calls a fresh nonce stale more often than this means that the password is wrong.
+constexpr int max_stale_nonces = 2;
+
 // A scheme, in lower case, and its fields.
 using Offer = std::pair<std::string, std::map<std::string, std::string>>;
 
@@ -55,9 +58,10 @@ std::vector<Offer> offers_in(std::string_view text) {
   return offers;
 }
 
-int strength_of_digest(const std::string& algorithm) {
-  if (algorithm.empty() || algorithm == "md5" || algorithm == "md5-sess") return 2;
-  return algorithm == "sha-256" || algorithm == "sha-256-sess" ? 3 : 0;
+std::optional<DigestHash> hash_named(const std::string& algorithm) {
+  if (algorithm.empty() || algorithm == "md5" || algorithm == "md5-sess") return DigestHash::md5;
+  if (algorithm == "sha-256" || algorithm == "sha-256-sess") return DigestHash::sha256;
+  return std::nullopt;
 }
 
 std::string in_quotes(std::string_view text) {
@@ -71,50 +75,88 @@ std::string in_quotes(std::string_view text) {
 
 }  // namespace
 
-Login::Challenge Login::strongest_challenge(const Message& reply) {
-  Challenge strongest;
+std::vector<Login::Challenge> Login::challenges_in(const Message& reply) {
+  std::vector<Challenge> challenges;
   for (auto& [scheme, fields] : offers_in(reply.list("www-authenticate"))) {
-    Challenge challenge{scheme == "basic" ? 1 : 0, scheme == "digest", std::move(fields)};
-    if (challenge.digest) {
-      challenge.strength = strength_of_digest(absl::AsciiStrToLower(challenge.fields["algorithm"]));
-    }
-    if (challenge.strength > strongest.strength) strongest = std::move(challenge);
+    const auto hash =
+        scheme == "digest" ? hash_named(absl::AsciiStrToLower(fields["algorithm"])) : std::nullopt;
+    if (hash) challenges.push_back({hash == DigestHash::md5 ? 2 : 3, hash, std::move(fields)});
+    if (scheme == "basic") challenges.push_back({.strength = 1});
   }
-  return strongest;
+  return challenges;
+}
+
+Login::Challenge Login::best_challenge() const {
+  const auto best = std::ranges::max_element(offered_, {}, [&](const Challenge& each) {
+    return std::pair(each.hash && each.hash == hash(), each.strength);
+  });
+  return best == offered_.end() ? Challenge{} : *best;
+}
+
+bool Login::has_choice() const {
+  return std::ranges::count(offered_, std::optional(DigestHash::md5), &Challenge::hash) > 0 &&
+         std::ranges::count(offered_, std::optional(DigestHash::sha256), &Challenge::hash) > 0;
+}
+
+void Login::choose(std::vector<DigestHash> hashes) {
+  hashes_ = std::move(hashes);
+  challenge_ = best_challenge();
+}
+
+std::optional<DigestHash> Login::hash() const {
+  return hashes_.empty() ? std::nullopt : std::optional(hashes_.front());
 }
 
 std::string Login::sign(const std::string& method, const std::string& uri) {
-  return challenge_.digest ? digest_answer(method, uri)
-                           : "Basic " + absl::Base64Escape(user_ + ':' + password_);
+  return challenge_.hash ? digest_answer(method, uri)
+                         : "Basic " + absl::Base64Escape(user_ + ':' + password_);
 }
 
 bool Login::should_retry(const Message& reply) {
-  const bool was_signed = challenged();
-  if (reply.status != 401) {
-    accepted_ = was_signed;
-    Fields news = offers_in(reply.header("authentication-info")).front().second;
-    if (!news["nextnonce"].empty() && news["nextnonce"] != challenge_.fields["nonce"]) {
-      challenge_.fields["nonce"] = news["nextnonce"];
-      uses_ = 0;
-    }
-    return false;
+  if (reply.status == 401) return hear_challenge(reply);
+  if (!challenged()) return false;
+  if (reply.status == 403 && !ever_accepted_) {
+    refused_ = true;
+    challenge_ = {};
+  } else {
+    hear_acceptance(reply);
   }
-  Challenge next = strongest_challenge(reply);
+  return false;
+}
+
+void Login::hear_acceptance(const Message& reply) {
+  accepted_ = ever_accepted_ = true;
+  stale_nonces_ = 0;
+  if (reply.ok() && hashes_.size() > 1) hashes_.resize(1);
+  Fields news = offers_in(reply.header("authentication-info")).front().second;
+  if (!news["nextnonce"].empty() && news["nextnonce"] != challenge_.fields["nonce"]) {
+    challenge_.fields["nonce"] = news["nextnonce"];
+    uses_ = 0;
+  }
+}
+
+bool Login::hear_challenge(const Message& reply) {
+  offered_ = challenges_in(reply);
   // Some cameras change their nonce without calling the old one stale.
-  const bool expired =
-      std::exchange(accepted_, false) || absl::AsciiStrToLower(next.fields["stale"]) == "true";
-  refused_ = refused_ || (was_signed && !expired);
-  const bool retry = has_credentials() && next.strength > 0 && !refused_;
-  challenge_ = retry ? std::move(next) : Challenge{};
+  if (challenged() && !std::exchange(accepted_, false)) {
+    if (absl::AsciiStrToLower(best_challenge().fields["stale"]) == "true") {
+      refused_ = ++stale_nonces_ > max_stale_nonces;
+    } else if (hashes_.size() > 1 && has_choice()) {
+      hashes_.erase(hashes_.begin());
+    } else {
+      refused_ = true;
+    }
+  }
+  challenge_ = has_credentials() && !refused_ ? best_challenge() : Challenge{};
   uses_ = 0;
-  return retry;
+  return challenged();
 }
 
 // RFC 7616, section 3.4.
 std::string Login::digest_answer(const std::string& method, const std::string& uri) {
   auto& fields = challenge_.fields;
   const std::string algorithm = absl::AsciiStrToLower(fields["algorithm"]);
-  const GChecksumType type = algorithm.starts_with("sha-256") ? G_CHECKSUM_SHA256 : G_CHECKSUM_MD5;
+  const GChecksumType type = challenge_.hash == DigestHash::sha256 ? G_CHECKSUM_SHA256 : G_CHECKSUM_MD5;
   const auto hash = [&](const std::string& text) {
     return std::string(gst::Owner<char>(g_compute_checksum_for_string(type, text.c_str(), -1)).get());
   };

@@ -13,6 +13,8 @@
 namespace ocelli::rtsp {
 namespace {
 
+using Fault = TransportChoice::Fault;
+
 constexpr int unsupported_transport = 461;
 constexpr std::size_t max_videos_tried = 4;
 
@@ -20,6 +22,12 @@ constexpr std::size_t max_videos_tried = 4;
 bool may_rephrase(const Message& refusal) {
   constexpr std::array final_statuses = {403, 453, unsupported_transport, 503};
   return std::ranges::find(final_statuses, refusal.status) == final_statuses.end();
+}
+
+// Not every camera knows the status for a transport that it lacks.
+Setback setback_of(const Dialogue& dialogue, const Message& refusal) {
+  const bool refused = may_rephrase(refusal) || refusal.status == unsupported_transport;
+  return Setback(dialogue.refusal(refusal), refused ? Fault::refused : Fault::unclear);
 }
 
 std::string attribute(const MediaSection& section, const std::string& name) {
@@ -54,9 +62,11 @@ void adopt_transport(Agreement& agreement, const std::string& granted) {
   const bool tcp = names("/tcp") || names("interleaved");
   const bool udp = !tcp && (names("/udp") || names("_port"));
   if (!tcp && names("multicast") && !names("client_port")) {
-    throw Setback({CameraState::offline, "the camera offers only multicast"}, true);
+    throw Setback({CameraState::offline, "the camera offers only multicast"}, Fault::refused);
   }
-  if (udp && !agreement.udp) throw Setback({CameraState::offline, "the camera grants only UDP"}, true);
+  if (udp && !agreement.udp) {
+    throw Setback({CameraState::offline, "the camera grants only UDP"}, Fault::refused);
+  }
   if (tcp) agreement.udp.reset();
   agreement.channel = numeric_parameter(granted, "interleaved", 255).value_or(0);
   const int port = numeric_parameter(granted, "server_port", 65534).value_or(0);
@@ -126,14 +136,11 @@ Agreement set_up(Dialogue& dialogue, const CaptureOptions& options, std::uint32_
       agreement.track_uri = each;
       const std::optional<Message> refusal = try_set_up(dialogue, agreement, ssrc);
       if (!refusal) return agreement;
-      if (!may_rephrase(*refusal)) {
-        throw Setback(dialogue.refusal(*refusal), refusal->status == unsupported_transport);
-      }
+      if (!may_rephrase(*refusal)) throw setback_of(dialogue, *refusal);
       if (!first_refusal) first_refusal = refusal;
     }
   }
-  // Not every camera knows the status for a transport that it lacks.
-  throw Setback(dialogue.refusal(*first_refusal), true);
+  throw setback_of(dialogue, *first_refusal);
 }
 
 bool set_up_other_tracks(Dialogue& dialogue, const Agreement& agreement) {
@@ -165,7 +172,7 @@ std::string play(Dialogue& dialogue, const Agreement& agreement, const std::func
       return agreement.base_uri;
     }
   }
-  throw Setback(dialogue.refusal(first), may_rephrase(first) || first.status == unsupported_transport);
+  throw setback_of(dialogue, first);
 }
 
 }  // namespace ocelli::rtsp

@@ -37,10 +37,10 @@ class Session final : public Connection, private SocketReader {
 
   // The reply is not awaited: a camera that has stopped would hold up the end.
   ~Session() override {
-    const bool played = reading_.has_value();
     reading_.reset();
-    // After a silent session, the next tries the other way.
-    if (played && !last_packet_ && !agreement_.udp) habits_.needs_every_track = !habits_.needs_every_track;
+    if (keep_alive_ && last_packet_) keep_alive_->hear_end(*last_packet_, Instant::clock::now());
+    // After a session without video, the next tries the other way.
+    if (!last_packet_ && !agreement_.udp) habits_.needs_every_track = !habits_.needs_every_track;
     dialogue_.send("TEARDOWN", uri_);
   }
 
@@ -73,7 +73,7 @@ class Session final : public Connection, private SocketReader {
     if (dialogue_.receive(scratch, now, [this](const Message& reply) { hear_reply(reply); })) return true;
     keep_alive_->hear_hang_up(now);
     parting_since_ = now;
-    if (!agreement_.udp) listener_.on_failure(failures::closed);
+    if (!agreement_.udp) report_end();
     return false;
   }
 
@@ -81,7 +81,7 @@ class Session final : public Connection, private SocketReader {
     reorder_.expire(now);
     if (last_packet_ && now - *last_packet_ > quiet_time && track_->holding()) track_->quiet();
     if (parting_since_ && now - std::max(*parting_since_, last_packet_.value_or(Instant{})) > parting_time) {
-      listener_.on_failure(failures::closed);
+      report_end();
     }
     if (keyframe_requested_.exchange(false) && keep_alive_->may_report(now)) {
       send_rtcp(rtcp_.keyframe_request(now));
@@ -97,6 +97,11 @@ class Session final : public Connection, private SocketReader {
 
   void fail(const std::exception& error) override {
     listener_.on_failure({CameraState::offline, error.what()});
+  }
+
+  void report_end() {
+    if (last_packet_) return listener_.on_failure(failures::closed);
+    listener_.on_transport_failure(failures::closed, TransportChoice::Fault::unclear);
   }
 
   // No reply to a keep-alive ends the session: only the video shows whether it lives.
@@ -193,7 +198,7 @@ std::unique_ptr<Connection> connect_rtsp(const Source& source, const CaptureOpti
   return session;
 } catch (const rtsp::Setback& setback) {
   if (setback.of_transport) {
-    listener.on_transport_refused(setback.failure);
+    listener.on_transport_failure(setback.failure, *setback.of_transport);
   } else {
     listener.on_failure(setback.failure);
   }

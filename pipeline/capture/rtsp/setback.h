@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -9,11 +10,11 @@ namespace ocelli::rtsp {
 
 // Ends the setting up of a session.
 struct Setback : std::runtime_error {
-  explicit Setback(Failure cause, bool transport_at_fault = false)
-      : std::runtime_error(cause.reason), failure(std::move(cause)), of_transport(transport_at_fault) {}
+  explicit Setback(Failure cause, std::optional<TransportChoice::Fault> fault = std::nullopt)
+      : std::runtime_error(cause.reason), failure(std::move(cause)), of_transport(fault) {}
 
   Failure failure;
-  bool of_transport;  // the other one may work
+  std::optional<TransportChoice::Fault> of_transport;  // if the other one may work
 };
 
 }  // namespace ocelli::rtsp

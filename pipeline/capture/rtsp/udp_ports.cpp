@@ -105,7 +105,9 @@ void UdpPorts::receive(int descriptor, std::span<char> scratch,
   const int count = recvmmsg(descriptor, messages.data(), room, MSG_DONTWAIT, nullptr);
   for (int i = 0; i < count; ++i) {
     const Packet packet(static_cast<const std::uint8_t*>(places[i].iov_base), messages[i].msg_len);
-    if (!(is_rtp(packet) || is_rtcp(packet)) || !admits(senders[i])) continue;
+    // A report from the camera's own address says nothing of where its video comes from.
+    const bool own_report = is_rtcp(packet) && same_host(senders[i], camera_);
+    if (!own_report && (!(is_rtp(packet) || is_rtcp(packet)) || !admits(senders[i]))) continue;
     if (rtcp_port_ == 0) rtcp_port_ = ntohs(port_of(senders[i])) + (is_rtp(packet) ? 1 : 0);
     on_packet(packet);
   }

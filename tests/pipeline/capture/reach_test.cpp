@@ -89,6 +89,26 @@ TEST(LoginLimiterTest, RefusalsHoldBackOnlyTheirOwnLoginAndNotForEver) {
   EXPECT_TRUE(limiter.enter(&cameras[5], "old", no_time));
 }
 
+TEST(LoginLimiterTest, OneCameraFindsTheHashForAllUntilItIsRefused) {
+  using enum DigestHash;
+  constexpr Seconds no_time{};
+  LoginLimiter limiter;
+  const std::array<int, 3> cameras{};
+  const auto enter = [&](int camera) {
+    return limiter.enter_with_choice(&cameras.at(camera), "login", no_time);
+  };
+  EXPECT_EQ(enter(0), (std::vector{sha256, md5}));
+  EXPECT_TRUE(enter(1).empty());
+  limiter.found_hash(cameras.data(), md5);
+  limiter.accepted(cameras.data());
+  EXPECT_EQ(enter(1), std::vector{md5});
+  EXPECT_EQ(enter(2), std::vector{md5});
+
+  limiter.leave(&cameras[1]);
+  limiter.refused(&cameras[2], no_time);
+  EXPECT_EQ(enter(0), (std::vector{sha256, md5}));
+}
+
 TEST(Redirect, OneWithNoHostIsRefusedWithoutAComplaintFromGLib) {
   int complaints = 0;
   const auto count = [](const char*, GLogLevelFlags, const char*, gpointer sum) {

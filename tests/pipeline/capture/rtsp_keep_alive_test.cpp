@@ -48,6 +48,35 @@ TEST_F(KeepAliveTest, WhatACameraHangsUpOnIsWithheldFromItsNextSession) {
   EXPECT_THAT(signs_within(6), ElementsAre(report, get_parameter));
 }
 
+TEST_F(KeepAliveTest, AReportIsSuspectedWhenTheCameraHangsUpOnEitherRequestAfterIt) {
+  const auto hangs_up_on_first_request = [&] {
+    connect();
+    auto signs = signs_within(6, false);
+    keep_alive->hear_hang_up(now);
+    return signs;
+  };
+  EXPECT_THAT(hangs_up_on_first_request(), ElementsAre(report, get_parameter));
+  EXPECT_THAT(hangs_up_on_first_request(), ElementsAre(report, options));
+  EXPECT_THAT(hangs_up_on_first_request(), ElementsAre(get_parameter));
+  EXPECT_THAT(hangs_up_on_first_request(), ElementsAre(options));
+  connect();
+  EXPECT_THAT(signs_within(12), ElementsAre(report, report));
+}
+
+TEST_F(KeepAliveTest, AKindOfSignIsWithheldIfVideoStoppedAtTheFirstOfThem) {
+  connect();
+  signs_within(8);
+  keep_alive->hear_end(now, now + 6s);
+  connect();
+  EXPECT_THAT(signs_within(2), ElementsAre(report));
+  keep_alive->hear_end(now, now);  // closed by us
+  connect();
+  EXPECT_THAT(signs_within(2), ElementsAre(report));
+  keep_alive->hear_end(now, now + 6s);
+  connect();
+  EXPECT_THAT(signs_within(6), ElementsAre(get_parameter));
+}
+
 TEST_F(KeepAliveTest, NothingIsWithheldAfterASessionThatFellSilent) {
   habits.hangs_up_on_reports = true;
   connect();

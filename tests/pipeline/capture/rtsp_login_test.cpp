@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <glib.h>
 
+#include "pipeline/capture/login_limiter.h"
 #include "pipeline/media/gst/owner.h"
 #include "tests/pipeline/capture/capture_fixture.h"
 
@@ -45,16 +46,14 @@ struct RtspLoginTest : testing::CaptureFixture {
   MaybeReply guard(const Request& request) {
     if (request.method == "$") return std::nullopt;
     const auto refusal = [&](const std::string& more) {
-      return Reply{
-          401,
-          fmt::format("WWW-Authenticate: Basic realm=\"cam\"\r\nWWW-Authenticate: {}, nonce=\"{}\"{}\r\n",
-                      challenge, nonce, more)};
+      return Reply{401, fmt::format("WWW-Authenticate: {}\r\nWWW-Authenticate: {}, nonce=\"{}\"{}\r\n",
+                                    in_vain, challenge, nonce, more)};
     };
     const std::string header = request.header("Authorization");
     if (header.empty()) return refusal("");
     if (!correct(request)) {
       ++failed_logins;
-      return refusal("");
+      return forbids ? Reply{403} : refusal(to_failure);
     }
     if (request.method == "SETUP") nonce = "second";
     if (header.starts_with("Digest") && field(header, "nonce") != nonce) return refusal(", stale=TRUE");
@@ -65,6 +64,22 @@ struct RtspLoginTest : testing::CaptureFixture {
     return camera.emplace([this](const Request& request) { return guard(request); }).address();
   }
 
+  // The failed logins of so many channels of one recorder, once each has failed in turn.
+  int failed_logins_of_channels(int channels) {
+    const std::string address = guarded_camera();
+    supervisor.emplace(options);
+    for (int i = 0; i < channels; ++i) {
+      testing::Recorder heard;
+      const auto opened = supervisor->open({"rtsp://" + address + "/live", "admin", "wrong"}, heard);
+      EXPECT_EQ(heard.await_states(1).states, States{auth_failed});
+    }
+    supervisor.reset();
+    return failed_logins;
+  }
+
+  std::string in_vain = "Basic realm=\"cam\"";  // offered, and not accepted
+  std::string to_failure;
+  bool forbids = false;  // a wrong password
   std::string challenge = "Digest realm=\"cam\"";
   std::string nonce = "first";
   std::atomic<int> failed_logins = 0;
@@ -93,6 +108,42 @@ TEST_F(RtspLoginTest, AWrongPasswordIsTriedOnce) {
   capture.reset();
   supervisor.reset();  // waits for the connection to close; CameraLinkTest shows when the next is made
   EXPECT_EQ(failed_logins, 1);
+}
+
+constexpr const char* sha256_challenge = "Digest realm=\"cam\", algorithm=SHA-256, nonce=\"first\"";
+
+TEST_F(RtspLoginTest, BothHashesAreOfferedAndTheStrongerIsUsed) {
+  in_vain = challenge + ", nonce=\"first\"";
+  challenge += ", algorithm=SHA-256";
+  open({"rtsp://" + guarded_camera() + "/live", "admin", password});
+  EXPECT_TRUE(camera->await("PLAY"));
+  EXPECT_EQ(failed_logins, 0);
+}
+
+TEST_F(RtspLoginTest, BothHashesAreOfferedButOnlyMd5IsAcceptedWhichCostsOneFailedLogin) {
+  in_vain = sha256_challenge;
+  open({"rtsp://" + guarded_camera() + "/live", "admin", password});
+  ASSERT_TRUE(camera->await("PLAY"));
+  camera->hang_up();
+  ASSERT_TRUE(camera->await("PLAY", 2));
+  EXPECT_EQ(failed_logins, 1);
+}
+
+TEST_F(RtspLoginTest, ARecorderThatOffersBothHashesSeesAWrongPasswordThreeTimes) {
+  options.stall_timeout = Seconds(3);
+  in_vain = sha256_challenge;
+  EXPECT_EQ(failed_logins_of_channels(3), LoginLimiter::max_attempts);
+}
+
+TEST_F(RtspLoginTest, ARecorderThatForbidsAWrongPasswordSeesItThreeTimes) {
+  options.stall_timeout = Seconds(3);
+  forbids = true;
+  EXPECT_EQ(failed_logins_of_channels(4), LoginLimiter::max_attempts);
+}
+
+TEST_F(RtspLoginTest, ACameraThatCallsAWrongPasswordStaleIsNotLocked) {
+  to_failure = ", stale=TRUE";
+  EXPECT_EQ(failed_logins_of_channels(1), 3);
 }
 
 TEST_F(RtspLoginTest, ACameraThatHangsUpAfterEachChallengeIsCalledAgain) {

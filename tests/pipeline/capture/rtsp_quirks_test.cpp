@@ -165,6 +165,21 @@ TEST_F(RtspQuirksTest, NothingIsSentUntilEveryTrackIsSetUp) {
   EXPECT_GT(camera->connections(), 1);
 }
 
+TEST_F(RtspQuirksTest, TheCameraHangsUpOnPlayUntilEveryTrackIsSetUp) {
+  connect([all = std::make_shared<bool>()](const Request& r) {
+    *all = *all || r.uri.ends_with("/audio");
+    if (r.method == "PLAY" && !*all) return Reply{.status = 0, .hang_up = true};
+    if (r.method == "SETUP" && r.header("Transport").find("TCP") == std::string::npos) return Reply{461};
+    return r.method != "DESCRIBE"
+               ? MockCamera::usual_reply(r)
+               : MockCamera::description(MockCamera::h264_track + "m=audio 0 RTP/AVP 8\r\na=control:audio"s);
+  });
+  EXPECT_TRUE(testing::eventually([&] {
+    return std::ranges::any_of(camera->requests("SETUP"),
+                               [](const Request& r) { return r.uri.ends_with("/audio"); });
+  }));
+}
+
 TEST_F(RtspQuirksTest, VideoComesBeforeTheReplyToPlayOrInsteadOfIt) {
   options.keep_alive = Seconds(0.01);
   connect_answering("PLAY", {0});
@@ -188,6 +203,18 @@ TEST_F(RtspQuirksTest, TheCameraAsksWhetherWeAreThere) {
   EXPECT_EQ(answers[0].uri + ' ' + answers[0].header("CSeq"), "200 71");
   EXPECT_EQ(answers[1].uri + ' ' + answers[1].header("CSeq"), "501 72");
   expect_video();
+}
+
+TEST_F(RtspQuirksTest, AFloodOfRequestsIsNotAnsweredOneByOne) {
+  connect();
+  ASSERT_TRUE(camera->await("PLAY"));
+  std::string flood;
+  for (int i = 0; i < 1000; ++i) flood += "OPTIONS \n\n";
+  camera->send(flood);
+  expect_video();
+  capture.reset();
+  ASSERT_TRUE(camera->await("TEARDOWN"));
+  EXPECT_LT(camera->requests("RTSP/1.0").size(), 100U);
 }
 
 TEST_F(RtspQuirksTest, AWebServerIsNotACamera) {

@@ -86,14 +86,15 @@ TEST_P(RefusedTcpTest, UdpIsTriedWithoutAFailure) {
   expect_video();
 }
 
-constexpr std::array ways_to_refuse{"WithItsStatus", "WithAnotherStatus", "ByHangingUp", "ByGrantingUdp"};
+constexpr std::array ways_to_refuse{"WithItsStatus", "WithAnotherStatus", "AsForbidden",
+                                    "AsTooMuch",     "ByHangingUp",       "ByGrantingUdp"};
 
-INSTANTIATE_TEST_SUITE_P(Each, RefusedTcpTest,
-                         ::testing::Values(MockCamera::Reply{461}, MockCamera::Reply{400},
-                                           MockCamera::Reply{.status = 0, .hang_up = true},
-                                           MockCamera::Reply{
-                                               200, "Transport: RTP/AVP;unicast;server_port=2-3\r\n"}),
-                         [](const auto& each) { return ways_to_refuse.at(each.index); });
+INSTANTIATE_TEST_SUITE_P(
+    Each, RefusedTcpTest,
+    ::testing::Values(MockCamera::Reply{461}, MockCamera::Reply{400}, MockCamera::Reply{403},
+                      MockCamera::Reply{453}, MockCamera::Reply{.status = 0, .hang_up = true},
+                      MockCamera::Reply{200, "Transport: RTP/AVP;unicast;server_port=2-3\r\n"}),
+    [](const auto& each) { return ways_to_refuse.at(each.index); });
 
 TEST_F(RtspUdpTest, TcpIsGrantedAndStaysSilent) {
   options.stall_timeout = Seconds(2);
@@ -102,6 +103,31 @@ TEST_F(RtspUdpTest, TcpIsGrantedAndStaysSilent) {
   send_video(sender);
   expect_video({stalled, streaming});
 }
+
+TEST_F(RtspUdpTest, TcpGetsNoAnswer) {
+  options.stall_timeout = Seconds(2);
+  connect(RtspTransport::any, Reply{0});
+  ASSERT_TRUE(camera->await("PLAY"));
+  send_video(sender);
+  expect_video({stalled, streaming});
+}
+
+struct BrokenTcpTest : RtspUdpTest, ::testing::WithParamInterface<int> {};
+
+TEST_P(BrokenTcpTest, TheCameraHangsUpOnPlayAndUdpIsTriedWithoutAFailure) {
+  camera.emplace([status = GetParam(), tcp = std::make_shared<bool>()](const Request& r) -> MaybeReply {
+    if (r.method == "SETUP") *tcp = r.header("Transport").find("TCP") != std::string::npos;
+    if (r.method == "PLAY" && *tcp) return Reply{.status = status, .hang_up = true};
+    return r.method == "SETUP" ? MaybeReply(Reply{200}) : std::nullopt;
+  });
+  open({.uri = camera->uri(), .transport = RtspTransport::any});
+  ASSERT_TRUE(camera->await("SETUP", 2));
+  ASSERT_THAT(camera->requests("SETUP")[1].header("Transport"), ::testing::HasSubstr("client_port"));
+  send_video(sender);
+  expect_video();
+}
+
+INSTANTIATE_TEST_SUITE_P(WithAndWithoutAReply, BrokenTcpTest, ::testing::Values(200, 0));
 
 TEST_F(RtspUdpTest, ATransportThatWasChosenIsTheOnlyOneTried) {
   connect(RtspTransport::tcp, Reply{461});
@@ -148,6 +174,14 @@ TEST_F(RtspUdpTest, PacketsComeFromAnotherAddressOfTheCameraButNotFromTwo) {
   expect_video();
 }
 
+TEST_F(RtspUdpTest, ReportsComeFromTheCamerasOwnAddressAndVideoFromAnother) {
+  connect(RtspTransport::udp, std::nullopt);
+  ASSERT_TRUE(camera->await("PLAY"));
+  sender.send(client_port(), {"\x80\xc9\0\1\0\0\0\7", 8});
+  send_video(UdpSocket(2));
+  expect_video();
+}
+
 TEST_F(RtspUdpTest, TheCameraHangsUpAndGoesOnSending) {
   connect(RtspTransport::udp, std::nullopt);
   ASSERT_TRUE(camera->await("PLAY"));
@@ -160,9 +194,9 @@ TEST(TransportChoiceTest, TcpIsKeptThroughTheSilenceOfACameraThatItHasWorkedFor)
   using enum TransportChoice::Fault;
   TransportChoice choice;
   choice.worked();
-  EXPECT_FALSE(choice.turn_to_other(silent));
-  EXPECT_FALSE(choice.turn_to_other(silent));
-  EXPECT_TRUE(choice.turn_to_other(silent));
+  EXPECT_FALSE(choice.turn_to_other(unclear));
+  EXPECT_FALSE(choice.turn_to_other(unclear));
+  EXPECT_TRUE(choice.turn_to_other(unclear));
   choice.worked();
   choice.start_over();
   EXPECT_EQ(choice.current(), RtspTransport::tcp);
