@@ -25,6 +25,10 @@ constexpr auto password_check_interval = 500ms;
 constexpr Seconds longest_wait_to_log_in{2};
 // Joining a stream between two keyframes is usual, so a new camera is given longer before its wait is news.
 constexpr int first_keyframe_patiences = 4;
+// A server may send nothing until it has woken its camera, or has a keyframe. That is waited out once each
+// transport has been silent with one track and with all.
+constexpr int silent_sessions_before_long_wait = 4;
+constexpr int long_wait_in_stall_timeouts = 4;
 constexpr const char* awaiting_keyframe = "waiting for a keyframe";
 
 // Cameras that failed together must not all return at one instant.
@@ -192,6 +196,7 @@ void CameraLink::on_stage(SessionStage stage) {
   attempt_->stage = stage;
   if (stage != SessionStage::receiving) return;
   const Instant now = Instant::clock::now();
+  if (now - attempt_->last_heard <= options_.stall_timeout) silent_sessions_ = 0;
   heard(now);
   attempt_->last_usable = now;
   keyframes_.begin(now);
@@ -273,7 +278,7 @@ void CameraLink::watch(Instant now) {
     Failure silence{CameraState::stalled, fmt::format("no video for {:g} s", options_.stall_timeout.count()),
                     Cause::timed_out};
     if (attempt_->stage == SessionStage::playing) {
-      fail_transport(std::move(silence), TransportChoice::Fault::unclear, now);
+      bear_silent_session(std::move(silence), now);
     } else {
       fail(std::move(silence), now);
     }
@@ -288,6 +293,18 @@ void CameraLink::watch(Instant now) {
   } else if (waited > first_keyframe_patiences * options_.keyframe_patience) {
     report(CameraState::connecting, awaiting_keyframe);
   }
+}
+
+void CameraLink::bear_silent_session(Failure silence, Instant now) {
+  if (silent_sessions_ < silent_sessions_before_long_wait) {
+    ++silent_sessions_;
+  } else if (now - attempt_->last_heard > long_wait_in_stall_timeouts * options_.stall_timeout) {
+    silent_sessions_ = 0;
+  } else {
+    if (state_ != silence.state) report(silence.state, silence.reason);
+    return;
+  }
+  fail_transport(std::move(silence), TransportChoice::Fault::unclear, now);
 }
 
 CameraLink::Chore CameraLink::seek_keyframe(Instant now) {

@@ -73,6 +73,7 @@ class CameraLink final : public ConnectionListener {
   void check_password();
   void heard(Instant now);
   void watch(Instant now);
+  void bear_silent_session(Failure silence, Instant now);
   Chore seek_keyframe(Instant now);
   bool chooses_transport() const;
   void fail_transport(Failure failure, TransportChoice::Fault fault, Instant now);
@@ -100,7 +101,8 @@ class CameraLink final : public ConnectionListener {
   std::optional<Failure> of_other_transport_;  // since the last failure
   KeyframeWait keyframes_{options_.keyframe_patience};
   bool busy_ = false;
-  int failures_ = 0;  // in a row
+  int silent_sessions_ = 0;  // since one was waited out, or brought video in time
+  int failures_ = 0;         // in a row
   Instant retry_at_;
   Instant check_password_at_;
 };

@@ -74,7 +74,9 @@ struct RtspHabits {
   bool hangs_up_on_options = false;  // or stops sending, as with the next two
   bool hangs_up_on_get_parameter = false;
   bool hangs_up_on_reports = false;
-  bool needs_every_track = false;  // set up, before it sends any
+  // Set up, before it sends any.
+  bool tcp_needs_every_track = false;
+  bool udp_needs_every_track = false;
 };
 
 // For each wait for the network. It is ahead of the watchdog, so that a host that is not there is told from

@@ -41,7 +41,7 @@ Dialogue::Dialogue(Source source, CaptureOptions options, ConnectionListener& li
 }
 
 void Dialogue::connect() {
-  socket_.emplace(source_, options_, cancel_.get());
+  socket_ = std::make_unique<Socket>(source_, options_, cancel_.get());
   reader_ = {};
   unread_.clear();
   answered_ = false;
@@ -64,17 +64,20 @@ Message Dialogue::request(const std::string& method, const std::string& uri, con
     }
     answered_ = true;
     if (login_.should_retry(*reply) && tries < max_tries) continue;
-    if (reply->status == 401 || login_.refused()) throw Setback(refusal(*reply));
-    if (const auto hash = login_.hash(); hash && reply->ok()) listener_.on_hash_accepted(*hash);
-    listener_.on_progress();
-    if (const std::string location(reply->header("location"));
-        reply->status / 100 == 3 && !location.empty()) {
-      listener_.on_redirect(location);
-      throw Setback(failures::closed);  // unheard, as the connection is over
-    }
-    if (reply->ok()) note_session(method, *reply);
+    act_on(method, *reply);
     return std::move(*reply);
   }
+}
+
+void Dialogue::act_on(const std::string& method, const Message& reply) {
+  if (reply.status == 401 || login_.refused()) throw Setback(refusal(reply));
+  if (const auto hash = login_.hash(); hash && reply.ok()) listener_.on_hash_accepted(*hash);
+  listener_.on_progress();
+  if (const std::string location(reply.header("location")); reply.status / 100 == 3 && !location.empty()) {
+    listener_.on_redirect(location);
+    throw Setback(failures::closed);  // unheard, as the connection is over
+  }
+  if (reply.ok()) note_session(method, reply);
 }
 
 bool Dialogue::may_log_in() {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stop_token>
 
@@ -26,6 +27,7 @@ class Dialogue {
 
   const Source& source() const { return source_; }
   GSocket* socket() const { return socket_->get(); }
+  bool has_session() const { return !session_.empty(); }
   // For which the camera keeps a session without hearing from us, if it has said.
   std::optional<Seconds> session_timeout() const { return session_timeout_; }
   void expect_channel(int channel) { reader_.expect_channel(channel); }
@@ -50,6 +52,7 @@ class Dialogue {
   bool may_log_in();
   // Nothing if the camera hangs up first.
   std::optional<Message> await_reply(const std::string& method, const std::function<bool()>& granted);
+  void act_on(const std::string& method, const Message& reply);
   void note_session(const std::string& method, const Message& reply);
   void answer(const Message& request);
 
@@ -59,7 +62,7 @@ class Dialogue {
   const FrameHandler on_frame_;
   const gst::Owner<GCancellable> cancel_{g_cancellable_new()};
   const std::stop_callback<std::function<void()>> on_stop_;
-  std::optional<Socket> socket_;
+  std::unique_ptr<Socket> socket_;  // never null: one that cannot be replaced stays
   MessageReader reader_;
   std::string unread_;
   bool answered_ = false;  // on this socket

@@ -16,7 +16,7 @@ class Login {
  public:
   Login(std::string user, std::string password) : user_(std::move(user)), password_(std::move(password)) {}
 
-  bool has_credentials() const { return !user_.empty(); }
+  bool has_credentials() const { return !user_.empty() || !password_.empty(); }
 
   bool challenged() const { return challenge_.strength > 0; }
   bool refused() const { return refused_; }

@@ -16,7 +16,7 @@ constexpr std::size_t max_headers = 256;
 constexpr int max_body_bytes = 1 << 20;
 
 // A # stands for any digit.
-constexpr std::array<std::string_view, 8> openings = {"RTSP/#.# ",      "OPTIONS ",    "GET_PARAMETER ",
+constexpr std::array<std::string_view, 8> openings = {"RTSP/#",         "OPTIONS ",    "GET_PARAMETER ",
                                                       "SET_PARAMETER ", "ANNOUNCE ",   "REDIRECT ",
                                                       "TEARDOWN ",      "PLAY_NOTIFY "};
 
@@ -51,6 +51,14 @@ MessageReader::Match MessageReader::take_text(std::string_view& input) {
   } else if (part_ == Part::overlong_line) {
     if (input.front() == '\n') part_ = Part::headers;
     skip_byte(input);
+  } else if (const auto frame = frame_in_line(input)) {
+    // What only began like a request is none.
+    if (part_ == Part::start_line && !input.starts_with("RTSP/")) {
+      part_ = Part::none;
+      input.remove_prefix(*frame);
+    } else if (take_line(input, *frame)) {
+      return Match::yes;
+    }
   } else if (const std::size_t end = input.substr(0, max_line_bytes).find('\n'); end != input.npos) {
     if (take_line(input, end + 1)) return Match::yes;
   } else if (input.size() >= max_line_bytes) {
@@ -85,6 +93,15 @@ MessageReader::Match MessageReader::starts_frame(std::string_view input) const {
   if (in_step_ || !ssrc_ || size <= usual_packet_bytes) return Match::yes;
   if (packet.size() < rtp_header_bytes) return Match::perhaps;
   return ssrc_of(packet) == *ssrc_ ? Match::yes : Match::no;
+}
+
+std::optional<std::size_t> MessageReader::frame_in_line(std::string_view input) const {
+  const std::string_view line =
+      input.substr(0, input.substr(0, max_line_bytes).find('\n')).substr(0, max_line_bytes);
+  for (std::size_t at = line.find('$'); at != line.npos; at = line.find('$', at + 1)) {
+    if (starts_frame(input.substr(at)) == Match::yes) return at;
+  }
+  return std::nullopt;
 }
 
 MessageReader::Item MessageReader::take_frame(std::string_view& input) {

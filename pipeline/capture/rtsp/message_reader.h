@@ -38,6 +38,8 @@ class MessageReader {
   static Match starts_message(std::string_view input);
   Match starts_frame(std::string_view input) const;
   Item take_frame(std::string_view& input);
+  // Where a frame cuts the line at the front of `input` short, if one does.
+  std::optional<std::size_t> frame_in_line(std::string_view input) const;
   void skip_byte(std::string_view& input);
   // Each says whether the message is then whole. `perhaps` needs more input.
   Match take_text(std::string_view& input);

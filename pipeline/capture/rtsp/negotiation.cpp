@@ -55,6 +55,11 @@ std::string tcp_transport(std::string_view profile, int channel) {
   return fmt::format("Transport: {}/TCP;unicast;interleaved={}-{}\r\n", profile, channel, channel + 1);
 }
 
+std::string udp_transport(std::string_view profile, const UdpPorts& ports) {
+  const int port = ports.first_port();
+  return fmt::format("Transport: {};unicast;client_port={}-{}\r\n", profile, port, port + 1);
+}
+
 // The reply may leave out any parameter, or grant another transport than was asked for. The addresses that it
 // names are ignored, or a camera could have us send to any host or join any group.
 void adopt_transport(Agreement& agreement, const std::string& granted) {
@@ -78,10 +83,7 @@ std::optional<Message> try_set_up(Dialogue& dialogue, Agreement& agreement, std:
   const MediaSection& section = agreement.description.sections.at(agreement.section);
   const bool secure = absl::StrContains(section.profile, "savp");
   const std::string_view profile = secure ? "RTP/SAVP" : "RTP/AVP";
-  const int port = agreement.udp ? agreement.udp->first_port() : 0;
-  std::string headers =
-      agreement.udp ? fmt::format("Transport: {};unicast;client_port={}-{}\r\n", profile, port, port + 1)
-                    : tcp_transport(profile, 0);
+  std::string headers = agreement.udp ? udp_transport(profile, *agreement.udp) : tcp_transport(profile, 0);
   std::optional<SrtpKey> key = key_from_crypto(attribute(section, "crypto"));
   std::optional<SrtpKey> ours;
   if (secure && !key) {
@@ -107,9 +109,29 @@ std::optional<Message> try_set_up(Dialogue& dialogue, Agreement& agreement, std:
   return std::nullopt;
 }
 
+// Those before `end`, but for the video.
+bool set_up_tracks(Dialogue& dialogue, Agreement& agreement, std::size_t end) {
+  bool any = false;
+  int channel = 0;
+  for (std::size_t i = 0; i < end; ++i) {
+    if (i == agreement.section) continue;
+    do channel += 2;
+    while (channel == agreement.channel);
+    if (agreement.udp && !agreement.unread_udp) {
+      agreement.unread_udp = std::make_unique<UdpPorts>(dialogue.socket(), nullptr);
+    }
+    const std::string transport =
+        agreement.udp ? udp_transport("RTP/AVP", *agreement.unread_udp) : tcp_transport("RTP/AVP", channel);
+    const auto uris =
+        track_uris(dialogue.source().uri, agreement.base_uri, agreement.description.sections[i].control);
+    if (dialogue.request("SETUP", uris.front(), transport).ok()) any = true;
+  }
+  return any;
+}
+
 }  // namespace
 
-Agreement set_up(Dialogue& dialogue, const CaptureOptions& options, std::uint32_t ssrc) {
+Agreement set_up(Dialogue& dialogue, const CaptureOptions& options, std::uint32_t ssrc) try {
   const std::string& uri = dialogue.source().uri;
   Agreement agreement;
   // A camera that refuses this may still play.
@@ -140,25 +162,25 @@ Agreement set_up(Dialogue& dialogue, const CaptureOptions& options, std::uint32_
       if (!first_refusal) first_refusal = refusal;
     }
   }
-  throw setback_of(dialogue, *first_refusal);
-}
-
-bool set_up_other_tracks(Dialogue& dialogue, const Agreement& agreement) {
-  if (agreement.udp) return false;
-  bool any = false;
-  int channel = 0;
-  for (std::size_t i = 0; i < agreement.description.sections.size(); ++i) {
-    if (i == agreement.section) continue;
-    do channel += 2;
-    while (channel == agreement.channel);
-    const auto uris =
-        track_uris(dialogue.source().uri, agreement.base_uri, agreement.description.sections[i].control);
-    if (dialogue.request("SETUP", uris.front(), tcp_transport("RTP/AVP", channel)).ok()) any = true;
+  // Some take tracks only in the order of their description.
+  agreement.section = videos.front();
+  agreement.track_uri =
+      track_uris(uri, agreement.base_uri, agreement.description.sections[agreement.section].control).front();
+  if (set_up_tracks(dialogue, agreement, agreement.section) && !try_set_up(dialogue, agreement, ssrc)) {
+    return agreement;
   }
-  return any;
+  throw setback_of(dialogue, *first_refusal);
+} catch (const Setback&) {
+  // A session over UDP outlives its connection, and a camera has only a few.
+  if (dialogue.has_session()) dialogue.send("TEARDOWN", dialogue.source().uri);
+  throw;
 }
 
-std::string play(Dialogue& dialogue, const Agreement& agreement, const std::function<bool()>& has_video) {
+bool set_up_other_tracks(Dialogue& dialogue, Agreement& agreement) {
+  return set_up_tracks(dialogue, agreement, agreement.description.sections.size());
+}
+
+std::string play(Dialogue& dialogue, Agreement& agreement, const std::function<bool()>& has_video) {
   const std::string from_start = "Range: npt=0.000-\r\n";
   const Message first = dialogue.request("PLAY", agreement.base_uri, from_start, has_video);
   if (first.ok()) return agreement.base_uri;

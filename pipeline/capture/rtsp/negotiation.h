@@ -19,9 +19,10 @@ struct Agreement {
   std::string base_uri;
   std::string track_uri;
   bool offers_get_parameter = false;
-  std::unique_ptr<UdpPorts> udp;  // null over TCP
-  int channel = 0;                // of RTP over TCP
-  std::unique_ptr<Srtp> srtp;     // null if it is not encrypted
+  std::unique_ptr<UdpPorts> udp;         // null over TCP
+  std::unique_ptr<UdpPorts> unread_udp;  // for other tracks, if they must be set up
+  int channel = 0;                       // of RTP over TCP
+  std::unique_ptr<Srtp> srtp;            // null if it is not encrypted
 
   const TrackDescription& track() const { return description.sections.at(section).track; }
 };
@@ -29,10 +30,10 @@ struct Agreement {
 // OPTIONS, DESCRIBE and SETUP, for the first video that we can play. `ssrc` is ours.
 Agreement set_up(Dialogue& dialogue, const CaptureOptions& options, std::uint32_t ssrc);
 
-// For a camera that plays all of its tracks or none, over TCP. False if there was none to set up.
-bool set_up_other_tracks(Dialogue& dialogue, const Agreement& agreement);
+// For a camera that plays all of its tracks or none. False if there was none to set up.
+bool set_up_other_tracks(Dialogue& dialogue, Agreement& agreement);
 
 // Returns the URI by which the camera knows the session. `has_video` ends the wait for a reply.
-std::string play(Dialogue& dialogue, const Agreement& agreement, const std::function<bool()>& has_video);
+std::string play(Dialogue& dialogue, Agreement& agreement, const std::function<bool()>& has_video);
 
 }  // namespace ocelli::rtsp

@@ -40,7 +40,7 @@ class Session final : public Connection, private SocketReader {
     reading_.reset();
     if (keep_alive_ && last_packet_) keep_alive_->hear_end(*last_packet_, Instant::clock::now());
     // After a session without video, the next tries the other way.
-    if (!last_packet_ && !agreement_.udp) habits_.needs_every_track = !habits_.needs_every_track;
+    if (!last_packet_) needs_every_track() = !needs_every_track();
     dialogue_.send("TEARDOWN", uri_);
   }
 
@@ -49,7 +49,7 @@ class Session final : public Connection, private SocketReader {
     track_.emplace(agreement_.track(), udp ? RtpTrack::Delivery::lossy : RtpTrack::Delivery::reliable,
                    listener_);
     if (udp) send_rtcp(rtcp_.report(Instant::clock::now()));  // opens the way for the camera's
-    if (habits_.needs_every_track) set_up_other_tracks(dialogue_, agreement_);
+    if (needs_every_track()) set_up_other_tracks(dialogue_, agreement_);
     uri_ = play(dialogue_, agreement_, [this] { return last_packet_.has_value(); });
     listener_.on_stage(SessionStage::playing);
 
@@ -97,6 +97,10 @@ class Session final : public Connection, private SocketReader {
 
   void fail(const std::exception& error) override {
     listener_.on_failure({CameraState::offline, error.what()});
+  }
+
+  bool& needs_every_track() {
+    return agreement_.udp ? habits_.udp_needs_every_track : habits_.tcp_needs_every_track;
   }
 
   void report_end() {
@@ -173,7 +177,7 @@ class Session final : public Connection, private SocketReader {
   const std::uint32_t ssrc_ = g_random_int();
   std::optional<RtpTrack> track_;  // ahead of the dialogue, which may hear frames at any time
   Dialogue dialogue_;
-  const Agreement agreement_;
+  Agreement agreement_;
   std::string uri_;
   int connection_ = -1;
   std::optional<int> channel_;  // on which the video comes

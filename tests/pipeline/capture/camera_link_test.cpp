@@ -89,5 +89,18 @@ TEST_F(CameraLinkTest, RetriesBackOffToALimitAndReportOnce) {
   EXPECT_NEAR(time_to_retry().count(), 1, 0.27);
 }
 
+TEST_F(CameraLinkTest, EveryFifthSilentSessionIsWaitedOutInCaseTheCameraIsSlowToStart) {
+  std::vector<int> seconds;
+  for (int session = 0; session < 6; ++session) {
+    link.on_stage(SessionStage::playing);
+    link.perform(Chore::none);
+    int waited = 1;
+    while (link.next_chore(now += 1s, false) != Chore::disconnect) ++waited;
+    seconds.push_back(waited);
+    time_to_retry();
+  }
+  EXPECT_EQ(seconds, (std::vector{7, 7, 7, 7, 25, 7}));
+}
+
 }  // namespace
 }  // namespace ocelli

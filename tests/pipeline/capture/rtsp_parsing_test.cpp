@@ -53,6 +53,18 @@ TEST(MessageReaderTest, AFrameComesBetweenTheLinesOfAReply) {
   EXPECT_THAT(items_in("RTSP/1.0 200 OK\r\n" + frame("a") + "Session: s\r\n\r\n"), ElementsAre("a", "200s"));
 }
 
+TEST(MessageReaderTest, AFrameCutsALineShort) {
+  const std::string bytes = "<x>OPTIONS none</x>" + frame("a") + "RTSP/1.0 200 OK\r\nCSeq: 1" + frame("b\n") +
+                            "2\r\nSession: s$\r\n\r\n";
+  for (std::size_t piece = 1; piece <= bytes.size(); ++piece) {
+    EXPECT_THAT(items_in(bytes, piece), ElementsAre("a", "b\n", "200s$")) << piece;
+  }
+}
+
+TEST(MessageReaderTest, AStatusLineHasAShortVersionOrATab) {
+  EXPECT_THAT(items_in("RTSP/1 200 OK\r\n\r\nRTSP/1.0\t404\r\n\r\n"), ElementsAre("200", "404"));
+}
+
 TEST(MessageReaderTest, AReplyLacksItsBlankLineOrItsBody) {
   EXPECT_THAT(items_in("RTSP/1.0 200 OK\r\nRTSP/1.0 400 Bad\r\nContent-Length: 90\r\n\r\n" + frame("a")),
               ElementsAre("200", "400", "a"));
@@ -122,6 +134,12 @@ TEST(LoginTest, TakesTheStrongestOfOneHeadersChallengesAndThenTheNextNonce) {
   EXPECT_THAT(login.sign("PLAY", "*"), HasSubstr(R"(realm="c \"d\"", nonce="first")"));
   login.should_retry({200, "", {{"authentication-info", R"(nextnonce="second")"}}});
   EXPECT_THAT(login.sign("PLAY", "*"), HasSubstr(R"(nonce="second")"));
+}
+
+TEST(LoginTest, APasswordNeedsNoUser) {
+  Login login("", "p");
+  ASSERT_TRUE(login.should_retry({401, "", {{"www-authenticate", "Basic"}}}));
+  EXPECT_EQ(login.sign("PLAY", "*"), "Basic OnA=");
 }
 
 TEST(RtcpTest, AReportCountsWhatWasLostAcrossTheWrap) {

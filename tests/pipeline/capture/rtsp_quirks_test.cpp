@@ -1,5 +1,6 @@
 // What cameras do to RTSP over TCP, in a session's set-up and after it.
 #include <fmt/core.h>
+#include <glib.h>
 
 #include "tests/pipeline/capture/capture_fixture.h"
 
@@ -88,6 +89,29 @@ TEST_F(RtspQuirksTest, TheCameraHangsUpAfterTheDescription) {
   expect_video();
 }
 
+TEST_F(RtspQuirksTest, TheCameraIsGoneBeforeItAnswersPlay) {
+  std::atomic<int> complaints = 0;
+  const auto count = [](const char*, GLogLevelFlags, const char*, gpointer sum) {
+    ++*static_cast<std::atomic<int>*>(sum);
+  };
+  const guint handler = g_log_set_handler("GLib-GIO", G_LOG_LEVEL_CRITICAL, count, &complaints);
+  options.first_retry = options.max_retry = Seconds(3600);
+  connect_answering("PLAY", {0});
+  EXPECT_TRUE(camera->await("PLAY"));
+  camera.reset();
+  expect_failure(offline, "cannot connect");
+  capture.reset();
+  supervisor.reset();
+  g_log_remove_handler("GLib-GIO", handler);
+  EXPECT_EQ(complaints, 0);
+}
+
+TEST_F(RtspQuirksTest, ASessionThatCannotBeUsedIsTornDown) {
+  connect_answering("SETUP", {200, "Session: 5\r\nTransport: RTP/AVP;multicast\r\n"});
+  ASSERT_TRUE(camera->await("TEARDOWN"));
+  EXPECT_EQ(camera->requests("TEARDOWN")[0].header("Session"), "5");
+}
+
 TEST_F(RtspQuirksTest, TheTrackIsBeforeTheQuery) {
   connect_to_track(with_control("t1"), "/live/t1?channel=2", "?channel=2");
   expect_video();
@@ -151,6 +175,17 @@ TEST_F(RtspQuirksTest, PlayIsGrantedOnlyOnceEveryTrackIsSetUp) {
                : MockCamera::description(MockCamera::h264_track + "m=audio 0 RTP/AVP 8\r\na=control:audio"s);
   });
   ASSERT_TRUE(camera->await("PLAY", 5));
+  expect_video();
+}
+
+TEST_F(RtspQuirksTest, TracksMustBeSetUpInTheOrderOfTheDescription) {
+  connect([audio = std::make_shared<bool>()](const Request& r) {
+    *audio = *audio || r.uri.ends_with("/audio");
+    if (r.method == "SETUP" && !*audio) return Reply{455};
+    return r.method != "DESCRIBE" ? MockCamera::usual_reply(r)
+                                  : MockCamera::description("m=audio 0 RTP/AVP 8\r\na=control:audio\r\n"s +
+                                                            MockCamera::h264_track);
+  });
   expect_video();
 }
 

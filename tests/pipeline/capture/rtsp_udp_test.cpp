@@ -149,6 +149,25 @@ TEST_F(RtspUdpTest, TcpIsGrantedWhereUdpWasAskedFor) {
   expect_video();
 }
 
+TEST_F(RtspUdpTest, PlayIsGrantedOnlyOnceEveryTrackIsSetUp) {
+  camera.emplace([all = std::make_shared<bool>()](const Request& r) {
+    *all = *all || r.uri.ends_with("/audio");
+    if (r.method == "DESCRIBE") {
+      return MockCamera::description(MockCamera::h264_track + std::string("m=audio\r\na=control:audio"));
+    }
+    return Reply{r.method == "PLAY" && !*all ? 455 : 200};
+  });
+  open({.uri = camera->uri(), .transport = RtspTransport::udp});
+  ASSERT_TRUE(camera->await("PLAY", 5));
+  const std::string transport = camera->requests("SETUP").front().header("Transport");
+  const int port = std::stoi(transport.substr(transport.find('=') + 1));
+  EXPECT_NE(port, client_port());
+  for (const AccessUnit& unit : units) {
+    for (const auto& packet : camera->packets_of(unit)) sender.send(port, packet);
+  }
+  expect_video();
+}
+
 TEST_F(RtspUdpTest, PacketsComeOutOfOrderAndFromAnotherPortThanWasNamed) {
   const UdpSocket named;
   connect(RtspTransport::udp, std::nullopt, fmt::format("RTP/AVP;server_port={}", named.port()));
