@@ -33,6 +33,7 @@ class WorkerPool {
   void share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work);
   // Whether a task waits or is under way.
   bool busy() const;
+  bool has_waiting() const { return has_tasks_.load(std::memory_order_relaxed); }
 
  private:
   struct Task {

@@ -83,6 +83,7 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
                   run.complete = run.complete && !spoilt_;
                   keep_calibration(run, device_.info(), options_.cache_folder);
                 }) {
+  capacity_.correction.software_scale = unmeasured_software_scale(run_.calibration.gpu);
   Amounts& idle = capacity_.correction.fixed;
   idle[Resource::host_memory] = held_bytes();
   const HostUsage host = host_usage();
@@ -136,8 +137,8 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   if (cameras.empty()) presence_.reset();
   if (!cameras.empty() && !presence_) presence_.emplace(Presence::live_cameras(device_.info()));
   update_limits(sample.host, sessions);
-  // A search takes CPU and memory that no camera does.
-  if (own.probing || others.probing) window_.restart();
+  // A search takes CPU and memory that no camera does, and in a rush cameras wait for their turn.
+  if (own.probing || others.probing || engine.rush) window_.restart();
   auto usage = window_.add(sample, cameras);
   if (!usage) return;
   usage->seen.idle = idle;

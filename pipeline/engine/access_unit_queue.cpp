@@ -12,7 +12,8 @@ std::size_t AccessUnitQueue::push(QueuedAccessUnit unit, bool opening) {
   if (broken_) return 1;
 
   std::size_t discarded = 0;
-  if (unit.unit.keyframe && (full || opening)) {
+  const bool behind = !units_.empty() && unit.unit.arrival - units_.front().unit.arrival > longest_backlog;
+  if (unit.unit.keyframe && (full || opening || behind)) {
     discarded = units_.size();
     units_.clear();
   }

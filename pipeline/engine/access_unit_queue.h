@@ -24,6 +24,9 @@ class AccessUnitQueue {
   // While a decoder is being opened, everything since the latest keyframe waits, so that a camera that sends
   // one every 20 s need not wait for the next.
   static constexpr std::size_t max_units_while_opening = 600;
+  // A keyframe takes the place of a backlog that is older. A full device would need ten times as long to work
+  // that off, and all its frames would be late meanwhile.
+  static constexpr std::chrono::milliseconds longest_backlog{600};
 
   // These return how many they discarded.
   std::size_t push(QueuedAccessUnit unit, bool opening);

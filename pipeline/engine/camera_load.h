@@ -40,6 +40,7 @@ struct DeviceLoad {
   double busy = 0;      // the device analysed
   double uploading = 0;
   bool opening = false;  // at its end, decoders were being opened or closed
+  bool rush = false;     // as OpeningRush::disturbs()
 };
 
 }  // namespace ocelli

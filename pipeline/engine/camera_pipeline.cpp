@@ -89,6 +89,7 @@ void CameraPipeline::end_source(Closing closing) {
   lane_ = nullptr;
   captured_ = false;
   wants_keyframe_ = false;
+  held_until_.reset();
   policy_.end_source();
   planner_ = {};
   watch_ = AnalysisWatch(context_.options().longest_gap);
@@ -196,11 +197,19 @@ void CameraPipeline::plan_route(StreamRequest request, const std::shared_ptr<con
   if (!posted_) post_next();
 }
 
+// Its next access unit asks again.
+bool CameraPipeline::waits_for_rush() {
+  if (!held_until_) return false;
+  const Instant now = Instant::clock::now();
+  if (now >= *held_until_ || !context_.rush().holds(now)) held_until_.reset();
+  return held_until_.has_value();
+}
+
 void CameraPipeline::post_next() {
   posted_ = to_close_.has_value();
   if (to_close_) return post_closing();
   const AccessUnit* const next = policy_.next();
-  if (!next) return;
+  if (!next || waits_for_rush()) return;
   if (decoding_.decoder().must_open(*next->format)) {
     policy_.decoder_opens();
     if (const RoutePlan* plan = planner_.plan_for(*next->format)) return post_decoding(plan->route);
@@ -281,6 +290,7 @@ void CameraPipeline::finish_decoding(bool opened) {
   if (to_close_) return post_next();
   const DecodeRoute route = decoding_.decoder().route();
   statistics_.decoded(waited, took, opened ? DecodeRoute::none : route);
+  const bool first_in_hardware = opened && in_hardware(route) && status_.route == DecodeRoute::none;
   if (opened || route != status_.route) note_route();
   if (opened && decoding_.decoder().provisional()) planner_.try_again(now);
   if (failure) {
@@ -289,6 +299,10 @@ void CameraPipeline::finish_decoding(bool opened) {
     set_state(CameraState::streaming, "");
   }
   policy_.decoder_finished(now);
+  if (first_in_hardware && context_.rush().opened(now, context_.decoders_awaited())) {
+    held_until_ = now + OpeningRush::longest_hold;
+    policy_.decoder_opens();
+  }
   post_next();
 }
 

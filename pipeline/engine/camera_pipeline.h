@@ -125,6 +125,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void end_connection(const std::string& reason);
   int rank() const;
   void ask_gate(const StreamInfo& stream, std::shared_ptr<const StreamFormat> format);
+  bool waits_for_rush();
   void post_next();
   void post_decoding(std::optional<DecodeRoute> opens);
   void post_closing();
@@ -160,6 +161,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   bool captured_ = false;  // the source streams, whatever the decoder does
   bool wants_keyframe_ = false;
   bool posted_ = false;
+  std::optional<Instant> held_until_;       // at the latest, while other cameras get their decoders
   std::optional<DecoderToClose> to_close_;  // that of a source that has ended
   bool closed_ = false;
 };

@@ -200,7 +200,10 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   // many seconds. What piles up is worked off afterwards, so meanwhile only lost frames show a shortage.
   const bool held_up =
       resource == Resource::decoder_throughput && device.opening && waiting.frames.dropped == 0;
-  limit.short_intervals = waiting.lasting() ? limit.short_intervals + (held_up ? 0 : 1) : 0;
+  // In a rush the cores are held up too, and frames may be lost though the device has room for them all.
+  const bool excused =
+      device.rush && (resource == Resource::decoder_throughput || resource == Resource::host_cpu);
+  limit.short_intervals = waiting.lasting() && !excused ? limit.short_intervals + (held_up ? 0 : 1) : 0;
   const bool starting = starting_intervals_ > 0 && resource == Resource::host_cpu;
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());

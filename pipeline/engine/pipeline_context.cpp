@@ -73,8 +73,11 @@ void PipelineContext::fail(const Error& error) {
 }
 
 EngineStatus PipelineContext::totals() const {
+  const bool rush = rush_.disturbs(Instant::clock::now());
   const std::lock_guard lock(totals_mutex_);
-  return totals_;
+  EngineStatus totals = totals_;
+  totals.rush = rush;
+  return totals;
 }
 
 DeviceLoad PipelineContext::take_load(Instant now) {
@@ -85,7 +88,8 @@ DeviceLoad PipelineContext::take_load(Instant now) {
           .occupied = 1 - (after.idle - before.idle) / interval,
           .busy = (after.timings.busy - before.timings.busy) / interval,
           .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval,
-          .opening = gatekeeper_.busy() || opener_.busy() || joiners_.busy()};
+          .opening = gatekeeper_.busy() || opener_.busy() || joiners_.busy(),
+          .rush = rush_.disturbs(now)};
 }
 
 void PipelineContext::report(BatchScheduler::Finished finished) {

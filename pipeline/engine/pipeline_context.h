@@ -10,6 +10,7 @@
 #include "pipeline/engine/batch_scheduler.h"
 #include "pipeline/engine/camera_load.h"
 #include "pipeline/engine/engine_options.h"
+#include "pipeline/engine/opening_rush.h"
 
 namespace ocelli {
 
@@ -30,6 +31,9 @@ class PipelineContext {
   // stream that only joins a shared decoder, or goes to software.
   WorkerPool& opening_pool(DecodeRoute route);
   WorkerPool& decoding_pool(DecodeRoute route) { return in_hardware(route) ? hardware_ : *software_; }
+  // Whether a camera waits for a hardware decoder, beside those that are getting theirs.
+  bool decoders_awaited() const { return opener_.has_waiting() || joiners_.has_waiting(); }
+  OpeningRush& rush() { return rush_; }
   BatchScheduler& scheduler() { return scheduler_; }
   // One thread, on which a task runs between two batches' reports.
   WorkerPool& reporter() { return reporter_; }
@@ -45,7 +49,7 @@ class PipelineContext {
 
   // Tells the listener, the first time.
   void fail(const Error& error);
-  // Only the totals since the start: batches, frames and timings.
+  // Only the totals since the start: batches, frames and timings. And whether there is a rush.
   EngineStatus totals() const;
   // Since the last call. One thread at a time.
   DeviceLoad take_load(Instant now);
@@ -70,6 +74,7 @@ class PipelineContext {
   std::atomic<bool> leaving_decoders_ = false;
   Instant next_warning_;  // the reporter's
   Reading latest_reading_;
+  OpeningRush rush_;
   std::counting_semaphore<> report_room_{max_unreported_batches};
   mutable std::mutex totals_mutex_;  // taken last
   EngineStatus totals_;

@@ -89,6 +89,7 @@ struct EngineStatus {
   std::uint64_t batches = 0;
   std::uint64_t frames = 0;
   BatchTimings timings;
+  bool rush = false;  // many decoders are being opened, or just were
 };
 
 }  // namespace ocelli

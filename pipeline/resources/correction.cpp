@@ -47,7 +47,8 @@ void correct_software(Correction& correction, const Observation& seen) {
   const double limit = seen.limit[Resource::host_cpu];
   const double trust = ratio > 1 ? ramp(seen.software_cores / limit, 0.02, 0.2)
                                  : ramp(seen.measured[Resource::host_cpu] / limit, 0.4, 0.7);
-  correction.software_scale = std::lerp(1.0, ratio, trust);
+  correction.software_scale =
+      std::lerp(unmeasured_software_scale(seen.limit[Resource::gpu_time] > 0), ratio, trust);
   // What is not charged to the cameras is in use all the same.
   correction.fixed[Resource::host_cpu] +=
       seen.software_cores * std::max(0.0, 1 - correction.software_scale / ratio);
@@ -126,6 +127,12 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 }
 
 }  // namespace
+
+// At the same bit rate, one scene may take a sixth longer than another. Beside a GPU, software decoding gets
+// most of the cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
+double unmeasured_software_scale(bool gpu) {
+  return gpu ? 1.1 : 1;
+}
 
 Correction correction_from(const Observation& seen, const Correction& before) {
   Correction correction{.software_scale = before.software_scale};

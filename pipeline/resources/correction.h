@@ -34,6 +34,9 @@ struct Correction {
   double saturated_scale = 0;  // of the decoders' throughput, as remembered from when they fell behind
 };
 
+// Correction::software_scale until cameras have shown it.
+double unmeasured_software_scale(bool gpu);
+
 // `before` is the previous one, of which it keeps what this observation cannot show.
 Correction correction_from(const Observation& seen, const Correction& before = {});
 // Whether the decoders are so much faster than calibrated that another process must have been in the way.

@@ -214,17 +214,18 @@ void AdmissionControl::reroute(const Cameras& cameras) {
   }
 }
 
-void AdmissionControl::readmit(int device, Resource resource, Cameras cameras,
+void AdmissionControl::readmit(int device, Resource resource, const Cameras& all,
                                std::vector<std::pair<PlacementState*, Offer>>& offers) {
   const ResourcePool& pool = pools_[device];
   const ResourceLimits& limits = pool.limits();
   // For the noise of a measurement.
-  const double tolerated = limits.total[resource] * std::max(limits.headroom / 3, 0.02);
+  const double tolerated = limits.total[resource] * std::max(limits.headroom / 2, 0.02);
   if (pool.unbooked(resource) >= -tolerated) return;
 
   // Forced cameras, room that is kept for others, and a limit that has fallen since are not held against one
   // that was admitted.
   double excused = promised_ ? promised_->reservation.amounts[resource] : 0;
+  Cameras cameras = all;
   std::erase_if(cameras, [&](const PlacementState* camera) {
     if (!camera->held || (!of_host(resource) && camera->held->device != device)) return true;
     const Reservation& has = camera->held->reservation;
@@ -243,13 +244,17 @@ void AdmissionControl::readmit(int device, Resource resource, Cameras cameras,
     return;
 
   std::ranges::stable_sort(cameras, {}, [&](const PlacementState* camera) {
-    return std::tuple(camera->priority, !has_grown(*camera, resource), -camera->arrival);
+    // One that went on in software frees as many cores as dozens in hardware.
+    const bool frees_most = resource == Resource::host_cpu && camera->held.value().reservation.spilled;
+    return std::tuple(camera->priority, !has_grown(*camera, resource), !frees_most, -camera->arrival);
   });
   for (PlacementState* const camera : cameras) {
     if (overdraft(camera) <= 0) continue;
     const Offer next = offer(newcomer(*camera));
     assign(*camera, next.placement);
     offers.emplace_back(camera, next);
+    // Its place in hardware is worth far more cores than it took itself.
+    if (resource == Resource::host_cpu && !next.placement) unspill(device, running_on(device, all));
   }
 }
 

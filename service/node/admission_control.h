@@ -106,7 +106,7 @@ class AdmissionControl {
   void share_decoders(int device, const Cameras& cameras);
   void spill(int device, Resource lacking, Cameras cameras);
   void unspill(int device, const Cameras& cameras);
-  void readmit(int device, Resource resource, Cameras cameras,
+  void readmit(int device, Resource resource, const Cameras& all,
                std::vector<std::pair<PlacementState*, Offer>>& offers);
 
   AdmissionOptions options_;

@@ -22,6 +22,21 @@ TEST(AccessUnitQueue, AFullQueueDropsToTheNextKeyframe) {
   EXPECT_EQ(queue.push(unit(number, true), false), AccessUnitQueue::max_units);
 }
 
+TEST(AccessUnitQueue, AKeyframeReplacesAnOldBacklogButNotABurst) {
+  const auto discarded = [](std::chrono::milliseconds apart) {
+    AccessUnitQueue queue;
+    std::size_t count = 0;
+    for (int i = 0; i <= 25; ++i) {
+      QueuedAccessUnit next = unit(i, i % 25 == 0);
+      next.unit.arrival += i * apart;
+      count += queue.push(next, false);
+    }
+    return count;
+  };
+  EXPECT_EQ(discarded(std::chrono::milliseconds(40)), 25U);
+  EXPECT_EQ(discarded(std::chrono::milliseconds(1)), 0U);
+}
+
 TEST(AccessUnitQueue, WhileOpeningOnlyTheLatestGroupWaits) {
   AccessUnitQueue queue;
   for (int i = 0; i < 500; ++i) queue.push(unit(i, i % 300 == 0), true);

@@ -178,7 +178,8 @@ TEST(LoadShedderTest, ACameraThatIsTooHeavyItselfOrJustOpeningShedsNobody) {
 }
 
 // Ten cameras' frames are all late for 20 s, in every `period`th interval of which no decoder is opened.
-int shed_while_opening(int period, int dropped, DecodeRoute route = DecodeRoute::hardware) {
+int shed_while_opening(int period, int dropped, DecodeRoute route = DecodeRoute::hardware,
+                       bool rush = false) {
   LoadShedder shedder({.kind = DeviceKind::cuda, .decode_engines = 2});
   Plant plant;
   std::vector<CameraLoad> loads;
@@ -188,7 +189,7 @@ int shed_while_opening(int period, int dropped, DecodeRoute route = DecodeRoute:
   }
   std::vector<FrameBudget> budgets;
   for (int step = 1; step <= 40; ++step) {
-    const DeviceLoad device{.interval = LoadShedder::interval, .opening = step % period != 0};
+    const DeviceLoad device{.interval = LoadShedder::interval, .opening = step % period != 0, .rush = rush};
     budgets = shedder.decide(Instant(step * LoadShedder::interval), device, loads);
   }
   return static_cast<int>(std::ranges::count_if(budgets, &FrameBudget::keyframes_only));
@@ -201,6 +202,11 @@ TEST(LoadShedderTest, DecodersThatAreHeldUpByOthersOpeningAreShortOnlyIfFramesAr
   EXPECT_GT(shed_while_opening(never, 0, DecodeRoute::software), 0);
   // Cameras that keep reconnecting do not hide an overload.
   EXPECT_GT(shed_while_opening(4, 0), 0);
+}
+
+TEST(LoadShedderTest, NobodyIsShedForARushOfOpenings) {
+  EXPECT_EQ(shed_while_opening(1000, 1, DecodeRoute::hardware, true), 0);
+  EXPECT_EQ(shed_while_opening(1000, 1, DecodeRoute::software, true), 0);
 }
 
 TEST(LoadShedderTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {

@@ -285,6 +285,27 @@ TEST(AdmissionControl, WhereAllCamerasTurnOutDearerTheNewestWaitButOneThatGrewFa
   EXPECT_EQ(host.routes(), "cccccc-cc-");
 }
 
+TEST(AdmissionControl, ALackOfCoresParksACameraInSoftwareAndNotDozensInHardware) {
+  const auto parked = [](int priority_in_software) {
+    Host host(1, limits({{engines, 20}, {cpu, 2.25}}));
+    const auto costs = [](double software) {
+      return CameraCost{.hardware = amounts({{engines, 1}, {cpu, 0.01}}),
+                        .software = amounts({{cpu, software}})};
+    };
+    for (int i = 0; i < 22; ++i) host.add(host.camera(std::to_string(i), costs(1)));
+    for (PlacementState* const camera : host.all()) {
+      const bool spilled = camera->held.value().reservation.spilled;
+      camera->priority = spilled ? priority_in_software : 0;
+      camera->arrival = spilled ? 0 : camera->arrival;
+      camera->costs = {costs(1.2)};
+      host.admission.reprice(*camera);
+    }
+    return host.admission.readmit_outgrown(host.all()).size();
+  };
+  EXPECT_EQ(parked(0), 1U);
+  EXPECT_EQ(parked(1), 1U);
+}
+
 TEST(AdmissionControl, AForcedCameraParksNoneOnProbation) {
   Host host(1, limits({{gpu, 1}}));
   host.add("a", 1);

@@ -38,7 +38,7 @@ class HardwareDevice : public WatchedDevice {
 
  private:
   struct Disguised : Decoder {
-    Disguised(std::unique_ptr<Decoder> decoder, bool shares) : real(std::move(decoder)), shares(shares) {}
+    Disguised(std::unique_ptr<Decoder> decoder, bool shared) : real(std::move(decoder)), shares(shared) {}
 
     Memory memory() const override { return Memory::device; }
     bool shared() const override { return shares; }
