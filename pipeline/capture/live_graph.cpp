@@ -14,7 +14,7 @@ LiveGraph::LiveGraph(ConnectionListener& listener, gst::AccessUnitOutlet::Timing
                  return true;
                },
                [this] { listener_.on_failure(failures::closed); }},
-              timing),
+              timing, nal::Pace::live),
       graph_([this, explain = std::move(explain)](const gst::Fault& fault) {
         listener_.on_failure(explain(fault));
       }) {}

@@ -22,6 +22,8 @@ class LiveGraph : public Connection {
   // Counts what is about to be pushed in, which elements would gather without limit. After a no, the
   // connection has failed.
   bool has_room_for(std::size_t bytes);
+  // As the outlet's.
+  void expect_gap(int packets) { outlet_.expect_gap(packets); }
   bool has_delivered() const { return has_delivered_; }
 
  private:

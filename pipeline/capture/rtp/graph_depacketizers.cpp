@@ -1,6 +1,7 @@
 // The rarer encodings, which are left to GStreamer's elements. Those run on the caller's thread.
 #include <absl/strings/ascii.h>
 
+#include <cstdlib>
 #include <utility>
 
 #include "pipeline/capture/live_graph.h"
@@ -80,7 +81,7 @@ class Depayloader final : public GraphDepacketizer {
   std::uint16_t sequence_ = 0;
 };
 
-// RFC 2250. A transport stream has its own times, and its own counters that show a loss.
+// RFC 2250. A transport stream has its own times, and its own counters that show what a gap took.
 class TransportStream final : public GraphDepacketizer {
  public:
   explicit TransportStream(const Setting& setting) : GraphDepacketizer("tsdemux", setting.listener) {
@@ -105,18 +106,45 @@ class TransportStream final : public GraphDepacketizer {
   ~TransportStream() override { g_signal_handlers_disconnect_by_data(element(), this); }
 
   void push(const Packet& packet) override {
+    constexpr int usual_pieces = 7;  // to a packet, of which each may be a picture
+    if (packet.missing > 0 || packet.restarted) {
+      after_gap_ = true;
+      live().expect_gap(usual_pieces * packet.missing);
+    }
+    for (Bytes rest = packet.payload; rest.size() >= piece_bytes; rest = rest.subspan(piece_bytes))
+      follow_counter(rest, packet);
     if (!packet.payload.empty()) feed({}, packet);
   }
 
  private:
+  static constexpr std::size_t piece_bytes = 188;
+
+  // The demuxer passes on a picture that has lost its end. It drops one that goes on with a wrong counter.
+  void follow_counter(Bytes piece, const Packet& packet) {
+    const bool has_payload = piece[0] == 0x47 && (piece[3] & 0x10) != 0;
+    if (!has_payload || (number_in(piece.subspan(1, 2)) & 0x1FFF) != video_id_) return;
+    const int expected = std::exchange(next_counter_, (piece[3] + 1) & 0xF);
+    if (!std::exchange(after_gap_, false) || (piece[3] & 0xF) == expected) return;
+    const std::array<std::uint8_t, piece_bytes> wrong{0x47, static_cast<std::uint8_t>(piece[1] & 0x1F),
+                                                      piece[2],
+                                                      static_cast<std::uint8_t>(0x10 | (expected ^ 8))};
+    feed(wrong, {.time = packet.time});
+    live().expect_gap(0);
+  }
+
   void take_if_video(GstPad* pad) {
     const gst::Owner<GstCaps> caps(gst_pad_query_caps(pad, nullptr));
     if (!gst::media_type(caps.get()).starts_with("video/") || video_) return;
     video_ = pad;
+    const std::string name = GST_PAD_NAME(pad);  // it ends with the PID
+    video_id_ = std::strtoul(name.c_str() + name.rfind('_') + 1, nullptr, 16);
     live().deliver(pad);
   }
 
   const GstPad* video_ = nullptr;
+  std::optional<std::uint32_t> video_id_;
+  int next_counter_ = 0;
+  bool after_gap_ = false;  // since the video's latest piece
 };
 
 }  // namespace

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t largest_kept_buffer = 256 << 10;  // a larger one is freed after its keyframe
 constexpr std::size_t order_number_bytes = 2;           // H.265's DONL
+constexpr int most_missing = 0xFFFF;
+// Numbers that jump after such a silence have not merely started anew.
+constexpr std::chrono::milliseconds shortest_outage{300};
 
 // Part of a NAL unit.
 struct Fragment {
@@ -39,9 +42,10 @@ class NalDepacketizer final : public Depacketizer {
         order_bytes_(h265_ && has_order_numbers(setting.format) ? order_number_bytes : 0),
         delivery_(setting.delivery),
         listener_(setting.listener),
-        assembler_(syntax_, [this](AccessUnit unit, bool after_gap) {
-          listener_.on_access_unit(std::move(unit), after_gap);
-        }) {
+        assembler_(
+            syntax_,
+            [this](AccessUnit unit, bool after_gap) { listener_.on_access_unit(std::move(unit), after_gap); },
+            nal::Pace::live) {
     assembler_.describe(setting.format.parameter_sets());
   }
 
@@ -49,7 +53,8 @@ class NalDepacketizer final : public Depacketizer {
     if (unit_.size() + assembler_.held_bytes() > max_access_unit_bytes) {
       return listener_.on_failure(failures::too_large);
     }
-    missing_ = std::min(missing_ + packet.missing, 0xFFFF);
+    const bool outage = packet.restarted && packet.arrival - stamp_.arrival >= shortest_outage;
+    missing_ = outage ? most_missing : std::min(missing_ + packet.missing, most_missing);
     restarted_ = restarted_ || packet.restarted;
     if (packet.payload.size() >= header_bytes_ && !is_aside(packet.payload)) {
       take(packet);

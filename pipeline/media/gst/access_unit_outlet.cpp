@@ -64,9 +64,10 @@ GstElement* add_parser(Graph& graph, GstPad* source) {
 
 }  // namespace
 
-AccessUnitOutlet::AccessUnitOutlet(Handlers handlers, Timing timing)
+AccessUnitOutlet::AccessUnitOutlet(Handlers handlers, Timing timing, nal::Pace pace)
     : handlers_(std::move(handlers)),
       timing_(timing),
+      pace_(pace),
       outlet_("ANY",
               {[this](GstCaps* caps) { set_caps(caps); },
                [this](Owner<GstBuffer> buffer) { return receive(std::move(buffer)); }, [this] { end(); }}) {}
@@ -77,6 +78,12 @@ void AccessUnitOutlet::attach(Graph& graph, GstPad* source) {
   if (!linked || !gst_pad_is_linked(source)) {
     throw Error(ErrorCode::unsupported, "the video is in a form that GStreamer cannot parse");
   }
+}
+
+void AccessUnitOutlet::expect_gap(int packets) {
+  constexpr int held_upstream = 3;  // by the demuxer and the parser
+  lost_packets_ = doubtful_buffers_ > 0 ? std::max(lost_packets_, packets) : packets;
+  doubtful_buffers_ = held_upstream + 1;
 }
 
 std::optional<MediaTime> AccessUnitOutlet::duration() const {
@@ -106,8 +113,9 @@ void AccessUnitOutlet::set_caps(GstCaps* caps) {
   }
   intra_only_ = codec ? codec->intra_only : media_type(caps) == "video/x-raw";
   if (codec && codec->nal_syntax && !assembler_) {
-    assembler_.emplace(*codec->nal_syntax,
-                       [this](AccessUnit unit, bool after_gap) { pass_on(std::move(unit), after_gap); });
+    assembler_.emplace(
+        *codec->nal_syntax, [this](AccessUnit unit, bool after_gap) { pass_on(std::move(unit), after_gap); },
+        pace_);
   }
   caps_.reset(gst_caps_ref(caps));
   if (!announced_ || *announced_ != format) announced_ = std::make_shared<StreamFormat>(std::move(format));
@@ -159,6 +167,10 @@ GstFlowReturn AccessUnitOutlet::receive(Owner<GstBuffer> buffer) {
   AccessUnit unit{.bytes = mapped->bytes(), .owner = mapped, .arrival = std::chrono::steady_clock::now()};
   if (assembler_) {
     if (GST_BUFFER_IS_DISCONT(mapped->get())) assembler_->gap();
+    if (doubtful_buffers_ > 0) {
+      --doubtful_buffers_;
+      assembler_->gap(lost_packets_);
+    }
     assembler_->add(unit.bytes, {time_of(mapped->get(), unit.arrival), unit.arrival});
     assembler_->end_picture();
     return flowing_ ? GST_FLOW_OK : GST_FLOW_FLUSHING;

@@ -26,11 +26,16 @@ class AccessUnitOutlet {
     arrival,       // for sources with no clock
   };
 
-  explicit AccessUnitOutlet(Handlers handlers, Timing timing = Timing::presentation);
+  explicit AccessUnitOutlet(Handlers handlers, Timing timing = Timing::presentation,
+                            nal::Pace pace = nal::Pace::waiting);
 
   // Takes what `source` makes, through a parser added to `graph` where the format needs one. Throws
   // `unsupported`.
   void attach(Graph& graph, GstPad* source);
+
+  // Up to so many packets of the input are lost, which a demuxer passes over in silence. On the streaming
+  // thread.
+  void expect_gap(int packets);
 
   std::optional<MediaTime> duration() const;
 
@@ -44,12 +49,15 @@ class AccessUnitOutlet {
 
   const Handlers handlers_;
   const Timing timing_;
+  const nal::Pace pace_;
   Outlet outlet_;
 
   Owner<GstCaps> caps_;
   std::shared_ptr<const StreamFormat> announced_;  // takes effect at the next keyframe
   std::shared_ptr<const StreamFormat> format_;
   std::optional<nal::AccessUnitAssembler> assembler_;  // for H.264 and H.265
+  int lost_packets_ = 0;
+  int doubtful_buffers_ = 0;  // before any of which those may be missing
   bool flowing_ = true;
   bool intra_only_ = false;
   std::optional<MediaTime> previous_time_;

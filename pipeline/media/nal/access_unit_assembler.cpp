@@ -10,8 +10,7 @@ namespace {
 using Stream = std::vector<std::uint8_t>;
 
 constexpr std::size_t max_preface_bytes = 64 << 10;  // of parameter sets, and of SEI
-// Pictures' numbers may wrap after so many, which a long gap could hide.
-constexpr int shortest_numbering = 16;
+constexpr int shortest_numbering = ReferenceChain::shortest_numbering;
 constexpr int telling_gaps = 4;  // true loss seldom takes only what is needless so often in a row
 
 void append(Stream& to, const Stream& more) {
@@ -20,8 +19,8 @@ void append(Stream& to, const Stream& more) {
 
 }  // namespace
 
-AccessUnitAssembler::AccessUnitAssembler(const Syntax& syntax, Handler handler)
-    : syntax_(syntax), handler_(std::move(handler)), sets_(syntax) {}
+AccessUnitAssembler::AccessUnitAssembler(const Syntax& syntax, Handler handler, Pace pace)
+    : syntax_(syntax), handler_(std::move(handler)), pace_(pace), sets_(syntax) {}
 
 void AccessUnitAssembler::describe(Bytes units) {
   for (Bytes unit; !(unit = take_unit(units)).empty();) sets_.add(unit);
@@ -43,6 +42,7 @@ void AccessUnitAssembler::add_cut(Bytes units, const Stamp& stamp) {
 void AccessUnitAssembler::gap(int packets) {
   if (!gap_) gap_ = Gap{};
   gap_->packets = std::min(gap_->packets + packets, shortest_numbering);
+  gap_->follows_recovery_point = preface_.recovery_count.has_value();
 }
 
 void AccessUnitAssembler::lose_slice() {
@@ -165,8 +165,17 @@ bool AccessUnitAssembler::is_second_field(const Slice& slice) const {
 void AccessUnitAssembler::open_picture(const Slice& slice, Bytes unit, const Stamp& stamp) {
   const Sps& sps = *sets_.sps(slice.sps_id);
   const bool intra = slice.type == SliceType::intra;
+  if (slice.type == SliceType::bipredicted) reordering_ = std::max(reordering_, time_ - stamp.time);
   const MediaTime step = std::chrono::abs(stamp.time - std::exchange(time_, stamp.time));
+  const bool lacks = latest_ && !slice.idr &&
+                     (gap_ ? lacks_reference(slice, unit, step) : skips_reference(slice, unit, step));
+  if (gap_ && gap_->follows_recovery_point && (lacks || !latest_)) {
+    // It may be that of a lost picture, which held the first part of the refresh.
+    preface_.sei.clear();
+    preface_.recovery_count.reset();
+  }
   Picture& picture = picture_.emplace(Picture{
+      .sps_id = slice.sps_id,
       .unit = {.time = stamp.time,
                .disposable = slice.disposable && !preface_.changes_sets && preface_.end_of_sequence.empty()},
       .signs = {.random_access = slice.random_access,
@@ -180,12 +189,13 @@ void AccessUnitAssembler::open_picture(const Slice& slice, Bytes unit, const Sta
                 .reference_frames = sps.format.reference_frames},
       .awaits_field = slice.field != Field::none,
       .damaged = slice.address != 0,
-      .lacks_reference = gap_ && latest_ && !slice.idr && lacks_reference(slice, unit, step)});
+      .lacks_reference = lacks});
   step_ = latest_ ? step : MediaTime{};
   const std::int64_t order = chain_.add(slice, sps);
   picture.signs.order = sps.order_bits > 0 || !sps.format.allows_b_frames ? order : stamp.time.count();
 
   const bool may_be_keyframe = intra || slice.random_access || preface_.has_sps || preface_.recovery_count;
+  picture.has_sets = may_be_keyframe;
   if (may_be_keyframe) preface_.sets = sets_.units_for(slice.sps_id);
   picture.unit.format = may_be_keyframe || !format_ ? format_of(sps) : format_;
   picture.first_slice_at = preface_.end_of_sequence.size() + preface_.sets.size() + preface_.sei.size();
@@ -195,11 +205,23 @@ void AccessUnitAssembler::open_picture(const Slice& slice, Bytes unit, const Sta
 }
 
 bool AccessUnitAssembler::lacks_reference(const Slice& slice, Bytes unit, MediaTime step) {
-  const bool may_have_wrapped =
-      gap_->packets >= shortest_numbering && step_ > MediaTime{} && step > step_ * (shortest_numbering / 2);
+  const int hidden = chain_.fewest_hidden(slice, *sets_.sps(slice.sps_id));
+  const bool took_long = 2 * step > step_ * std::min(2 * hidden + 1, shortest_numbering) &&
+                         (hidden == shortest_numbering || step > 3 * reordering_);
+  const bool may_have_wrapped = gap_->packets >= hidden && step_ > MediaTime{} && took_long;
   const bool lacks = gap_->lost_slice || may_have_wrapped || !chain_.leads_to(slice, unit, syntax_, sets_);
   harmless_gaps_ = lacks ? 0 : std::min(harmless_gaps_ + 1, telling_gaps);
   return lacks;
+}
+
+// A camera or a relay that is short of bandwidth drops pictures before it numbers the packets. That is
+// believed only where the picture's time and its number both show it, as encoders get either wrong.
+bool AccessUnitAssembler::skips_reference(const Slice& slice, Bytes unit, MediaTime step) {
+  const Sps& sps = *sets_.sps(slice.sps_id);
+  if (numbers_lie_ || step_ == MediaTime{} || !chain_.jumps_to(slice, sps)) return false;
+  if (2 * step > 3 * step_) return !chain_.leads_to(slice, unit, syntax_, sets_);
+  numbers_lie_ = sps.frame_number_bits > 0 && step == step_ && !sps.format.allows_b_frames;
+  return false;
 }
 
 void AccessUnitAssembler::extend_picture(const Slice& slice, Bytes unit, const Stamp& stamp) {
@@ -221,20 +243,18 @@ void AccessUnitAssembler::close_picture() {
   // Most encoders cut every picture alike, which shows whether a gap held a slice.
   const bool usual_layout = picture.layout == std::exchange(layout_, picture.layout);
   steady_slices_ = usual_layout ? picture.slices : 0;
-  const bool damaged = picture.damaged || (picture.has_gap && !usual_layout);
+  const bool whole = !picture.damaged && !picture.has_gap;
+  if (std::exchange(was_whole_, whole) && whole && !usual_layout) layouts_vary_ = true;
+  const bool damaged = picture.damaged || (picture.has_gap && (!usual_layout || layouts_vary_));
 
   AccessUnit& unit = picture.unit;
   keyframes_.judge(picture.signs, unit);
   unit.keyframe = unit.keyframe && !damaged;
+  if (!damaged) try_for_refresh(picture);
+  if (unit.keyframe && !picture.has_sets) unit.format = format_of(*sets_.sps(picture.sps_id));
   if (unit.keyframe || !format_) format_ = unit.format;
   unit.format = format_;
-  if (unit.keyframe && !picture.signs.random_access && !picture.signs.recovery_count &&
-      !syntax_.recovery_point().empty()) {
-    Stream sei;
-    append_unit(sei, syntax_.recovery_point());
-    picture.bytes.insert(picture.bytes.begin() + static_cast<std::ptrdiff_t>(picture.first_slice_at),
-                         sei.begin(), sei.end());
-  }
+  if (unit.keyframe && !picture.signs.random_access) picture.bytes = as_start(picture);
   // A decoder must start afresh at this keyframe, as the pictures after it may refer to what is lost.
   if (unit.keyframe && picture.lacks_reference) {
     handler_({.format = format_, .time = unit.time, .arrival = unit.arrival}, true);
@@ -247,6 +267,30 @@ void AccessUnitAssembler::close_picture() {
   unit.owner = bytes;
   const bool after_gap = damaged || (picture.lacks_reference && !unit.keyframe);
   handler_(std::move(unit), after_gap);
+}
+
+// Its bytes, with what a decoder needs to start at a picture that is not an IDR picture.
+Stream AccessUnitAssembler::as_start(const Picture& picture) const {
+  Stream bytes = picture.has_sets ? Stream{} : sets_.units_for(picture.sps_id);
+  const auto first_slice = picture.bytes.begin() + static_cast<std::ptrdiff_t>(picture.first_slice_at);
+  bytes.insert(bytes.end(), picture.bytes.begin(), first_slice);
+  if (!picture.signs.recovery_count && !syntax_.recovery_point().empty())
+    append_unit(bytes, syntax_.recovery_point());
+  bytes.insert(bytes.end(), first_slice, picture.bytes.end());
+  return bytes;
+}
+
+void AccessUnitAssembler::try_for_refresh(const Picture& picture) {
+  if (!keyframes_.suspects_refresh()) return trial_.reset();
+  if (!trial_) trial_ = RefreshTrial::begin(pace_);
+  if (!trial_) return;
+  const auto bytes = std::make_shared<const Stream>(as_start(picture));
+  trial_->add({.bytes = *bytes,
+               .owner = bytes,
+               .format = format_of(*sets_.sps(picture.sps_id)),
+               .keyframe = true,
+               .disposable = picture.signs.disposable});
+  if (const std::optional<int> pictures = trial_->result()) keyframes_.learn_refresh(*pictures);
 }
 
 // A new format opens a new decoder, which is not worth it for a declared rate alone.

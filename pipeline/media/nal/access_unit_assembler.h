@@ -4,6 +4,7 @@
 
 #include "pipeline/media/nal/keyframe_finder.h"
 #include "pipeline/media/nal/reference_chain.h"
+#include "pipeline/media/nal/refresh_trial.h"
 
 namespace ocelli::nal {
 
@@ -20,7 +21,7 @@ class AccessUnitAssembler {
     Instant arrival;
   };
 
-  AccessUnitAssembler(const Syntax& syntax, Handler handler);
+  AccessUnitAssembler(const Syntax& syntax, Handler handler, Pace pace = Pace::waiting);
 
   // Takes parameter sets from outside the stream.
   void describe(Bytes units);
@@ -62,10 +63,13 @@ class AccessUnitAssembler {
   struct Gap {
     int packets = 0;
     bool lost_slice = false;
+    bool follows_recovery_point = false;
   };
   struct Picture {
     std::vector<std::uint8_t> bytes;
     std::size_t first_slice_at = 0;
+    int sps_id = 0;
+    bool has_sets = false;
     AccessUnit unit;
     KeyframeFinder::Signs signs;
     int slices = 0;
@@ -84,15 +88,20 @@ class AccessUnitAssembler {
   bool is_second_field(const Slice& slice) const;
   void open_picture(const Slice& slice, Bytes unit, const Stamp& stamp);
   bool lacks_reference(const Slice& slice, Bytes unit, MediaTime step);
+  bool skips_reference(const Slice& slice, Bytes unit, MediaTime step);
   void extend_picture(const Slice& slice, Bytes unit, const Stamp& stamp);
   void close_picture();
+  std::vector<std::uint8_t> as_start(const Picture& picture) const;
+  void try_for_refresh(const Picture& picture);
   std::shared_ptr<const StreamFormat> format_of(const Sps& sps);
 
   const Syntax& syntax_;
   const Handler handler_;
+  const Pace pace_;
   ParameterSets sets_;
   ReferenceChain chain_;
   KeyframeFinder keyframes_;
+  std::unique_ptr<RefreshTrial> trial_;
   std::shared_ptr<const StreamFormat> format_;  // since the latest keyframe
 
   Preface preface_;
@@ -100,12 +109,16 @@ class AccessUnitAssembler {
   std::optional<Picture> picture_;
   std::optional<Slice> latest_;  // that is not dependent
   int harmless_gaps_ = 0;
+  bool numbers_lie_ = false;   // they have jumped where no picture was missing
+  bool layouts_vary_ = false;  // among pictures that were whole
 
   // Of the picture before.
   std::uint32_t layout_ = 0;
+  bool was_whole_ = false;
   int steady_slices_ = 0;  // 0 unless the one before it had the same layout
   MediaTime time_{};
   MediaTime step_{};
+  MediaTime reordering_{};  // the longest step back to a B-frame
 
   bool marked_ = false;  // since the latest slice
   bool markers_lie_ = false;

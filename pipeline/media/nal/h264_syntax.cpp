@@ -44,6 +44,7 @@ std::optional<Sps> summary(const GstH264SPS& sps) {
              .coded = {sps.width, sps.height},
              .cropped_above = sps.frame_crop_top_offset > 0,
              .frame_number_bits = sps.log2_max_frame_num_minus4 + 4,
+             .may_skip_numbers = sps.gaps_in_frame_num_value_allowed_flag != 0,
              .order_bits = sps.pic_order_cnt_type == 0 ? sps.log2_max_pic_order_cnt_lsb_minus4 + 4 : 0,
              .separate_planes = sps.separate_colour_plane_flag != 0};
 }

@@ -1,7 +1,6 @@
 #include "pipeline/media/nal/keyframe_finder.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "pipeline/media/nal/bit_reader.h"
 
@@ -9,9 +8,9 @@ namespace ocelli::nal {
 namespace {
 
 // These are in pictures.
-constexpr int usual_interval = 125;  // that few cameras' keyframes exceed
-constexpr int long_interval = 250;   // after which a stream seems to have given up a kind of keyframe
-constexpr int shortest_refresh = 4;
+constexpr int first_wait = 10;        // for a keyframe, before a stream is suspected of having none
+constexpr int long_interval = 250;    // after which a stream seems to have given up a kind of keyframe
+constexpr int shortest_refresh = 12;  // that is counted on
 constexpr int longest_recovery = 1000;
 constexpr int most_b_frames = 16;
 
@@ -34,7 +33,7 @@ void KeyframeFinder::judge(const Signs& signs, AccessUnit& unit) {
     latest_certain_ = picture_;
     certain_keyframes_ = std::min(certain_keyframes_ + 1, 2);
   } else {
-    recovery = guess_refresh(signs);
+    recovery = unmarked_refresh(signs);
   }
   unit.keyframe = recovery.has_value();
   unit.recovery_frames = std::min(recovery.value_or(0), longest_recovery);
@@ -57,18 +56,31 @@ std::optional<int> KeyframeFinder::recovery_frames(const Signs& signs) {
   return std::nullopt;
 }
 
-// An encoder that refreshes gradually, and has no recovery points, still repeats its parameter sets or sends
-// an intra slice where each round starts. So may one that has keyframes, which are therefore given time to
-// come.
-std::optional<int> KeyframeFinder::guess_refresh(const Signs& signs) {
-  if (signs.disposable || !(signs.after_sps || signs.intra_start || signs.recovery_count))
-    return std::nullopt;
-  const std::int64_t round = picture_ - std::exchange(latest_hint_, picture_).value_or(picture_);
-  const std::int64_t waited = picture_ - latest_certain_;
-  const bool has_keyframes = certain_keyframes_ > 1 || (certain_keyframes_ == 1 && waited <= long_interval);
-  if (has_keyframes || round < shortest_refresh || round > longest_recovery / 2) return std::nullopt;
-  // Two rounds hold a whole one, wherever it starts.
-  return static_cast<int>(std::max(2 * round, usual_interval - waited));
+// A decoder can start anywhere in such a stream.
+std::optional<int> KeyframeFinder::unmarked_refresh(const Signs& signs) {
+  if (signs.disposable) return std::nullopt;
+  if (signs.after_sps || signs.intra_start || signs.recovery_count) {
+    hinted_round_ = latest_hint_ > 0 ? picture_ - latest_hint_ : 0;
+    latest_hint_ = picture_;
+  }
+  if (refresh_.value_or(0) == 0 || has_keyframes() || picture_ < next_unmarked_) return std::nullopt;
+  // Two rounds hold a whole one, wherever it starts. What was measured is one to three. Encoders tend to
+  // repeat their parameter sets or send an intra slice once a round.
+  const int measured = std::max(*refresh_, shortest_refresh);
+  const bool hints_fit = hinted_round_ < measured && 3 * hinted_round_ >= measured;
+  next_unmarked_ = picture_ + measured;
+  return measured + (hints_fit ? static_cast<int>(hinted_round_) : measured);
+}
+
+bool KeyframeFinder::has_keyframes() const {
+  return certain_keyframes_ > 1 || (certain_keyframes_ == 1 && picture_ - latest_certain_ <= long_interval);
+}
+
+// A stream that began with a keyframe most likely has a long GOP, and begins with another if it is
+// reconnected. So it is suspect only with a sign of rounds.
+bool KeyframeFinder::suspects_refresh() const {
+  if (refresh_ || has_keyframes()) return false;
+  return certain_keyframes_ == 0 ? picture_ >= first_wait : latest_hint_ > latest_certain_;
 }
 
 std::optional<int> read_recovery_point(std::span<const std::uint8_t> payload) {

@@ -27,15 +27,25 @@ class KeyframeFinder {
   // Takes every picture, and sets the unit's `keyframe`, `recovery_frames` and `leading`.
   void judge(const Signs& signs, AccessUnit& unit);
 
+  // Whether the stream has shown no keyframe for so long that it may rely on intra refresh that it does not
+  // mark. Only decoding can tell.
+  bool suspects_refresh() const;
+  // A decoder's picture became whole after so many pictures, or never if that is 0.
+  void learn_refresh(int pictures) { refresh_ = pictures; }
+
  private:
   std::optional<int> recovery_frames(const Signs& signs);
-  std::optional<int> guess_refresh(const Signs& signs);
+  std::optional<int> unmarked_refresh(const Signs& signs);
+  bool has_keyframes() const;
 
   // These are numbers of pictures.
   std::int64_t picture_ = 0;
   std::optional<std::int64_t> latest_marked_;  // that the stream itself calls a place to start
-  std::optional<std::int64_t> latest_hint_;
+  std::int64_t latest_hint_ = 0;               // that may start a round of refresh
+  std::int64_t hinted_round_ = 0;
   std::int64_t latest_certain_ = 0;
+  std::int64_t next_unmarked_ = 0;
+  std::optional<int> refresh_;
 
   int certain_keyframes_ = 0;
   int disposable_run_ = 0;

@@ -25,9 +25,27 @@ bool ReferenceChain::leads_to(const Slice& slice, Bytes unit, const Syntax& synt
          (slice.type == SliceType::intra || std::ranges::any_of(*references, known));
 }
 
+bool ReferenceChain::jumps_to(const Slice& slice, const Sps& sps) const {
+  if (sps.frame_number_bits == 0) {
+    return !sps.format.allows_b_frames && order_step_ > 0 && order_of(slice, sps) - order_ != order_step_;
+  }
+  return frame_number_ && !sps.may_skip_numbers &&
+         ((slice.frame_number - *frame_number_) & ((1 << sps.frame_number_bits) - 1)) > 1;
+}
+
+int ReferenceChain::fewest_hidden(const Slice& slice, const Sps& sps) const {
+  const bool h264 = sps.frame_number_bits > 0;
+  const int range = 1 << (h264 ? sps.frame_number_bits : sps.order_bits);
+  const int number = h264 ? slice.frame_number : slice.order;
+  const bool has_wrapped = pictures_ >= static_cast<std::size_t>(range);
+  return std::min(has_wrapped && number > 0 ? number : range, shortest_numbering);
+}
+
 std::int64_t ReferenceChain::add(const Slice& slice, const Sps& sps) {
   if (!slice.disposable) frame_number_ = slice.frame_number;
-  order_ = order_of(slice, sps);
+  const std::int64_t order = order_of(slice, sps);
+  if (!slice.idr && pictures_ > 0) order_step_ = order - order_;
+  order_ = order;
   if (slice.idr) pictures_ = 0;
   orders_.at(pictures_++ % orders_.size()) = order_;
   return order_;

@@ -27,8 +27,9 @@ struct Sps {
   StreamFormat format;  // without its description
   Size coded;           // the picture before it is cropped
   bool cropped_above = false;
-  int frame_number_bits = 0;  // H.264
-  int order_bits = 0;         // of a slice's picture order count; 0 if slices have none
+  int frame_number_bits = 0;      // H.264
+  bool may_skip_numbers = false;  // H.264
+  int order_bits = 0;             // of a slice's picture order count; 0 if slices have none
   bool separate_planes = false;
   int address_bits = 0;  // H.265
   int top_layer = 0;     // H.265: the highest temporal layer

@@ -221,6 +221,33 @@ TEST_F(RtpEncodingsTest, ATransportStream) {
   }
 }
 
+TEST_F(RtpEncodingsTest, NoPictureOfATransportStreamComesOutWrongAfterALoss) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    EncoderOptions options = encoding_of(scene, codec);
+    options.b_frames = 2;
+    write_scene(dir / "a.ts", scene, 20, options);
+    const Data stream = content_of(dir / "a.ts");
+    const auto expected = decode_units(read_units(dir / "a.ts"));
+    int gaps = 0;
+    for (std::size_t percent = 50; percent < 90; percent += 5) {
+      Drafts drafts;
+      for (std::size_t at = 0; at < stream.size(); at += 376)
+        drafts.push_back({.payload = stream.substr(at, 376), .type = 33});
+      drafts[drafts.size() * percent / 100].lost = true;
+      TrackRecorder recorder({{{33}}});
+      recorder.send(drafts);
+      gaps += recorder.gaps;
+      for (const TimedImage& picture : decode_units(recorder.usable)) {
+        EXPECT_TRUE(std::ranges::any_of(
+            expected,
+            [&](const TimedImage& each) { return same_pixels(each.image.view(), picture.image.view()); }))
+            << to_string(codec) << ' ' << percent;
+      }
+    }
+    EXPECT_GT(gaps, 0);
+  }
+}
+
 TEST_F(RtpEncodingsTest, Mpeg4) {
   expect_playing({96, "MP4V-ES"}, payloaded("avenc_mpeg4 bitrate=900000 ! rtpmp4vpay config-interval=-1", 96),
                  Codec::other);

@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include <random>
+#include <thread>
 
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/remux.h"
@@ -163,6 +164,8 @@ class RtpNalTest : public ::testing::TestWithParam<Codec> {
 INSTANTIATE_TEST_SUITE_P(Codecs, RtpNalTest, ::testing::Values(Codec::h264, Codec::h265),
                          [](const auto& test) { return std::string(to_string(test.param)); });
 
+using RtpH264Test = RtpNalTest;
+INSTANTIATE_TEST_SUITE_P(Codec, RtpH264Test, ::testing::Values(Codec::h264));
 using RtpH265Test = RtpNalTest;
 INSTANTIATE_TEST_SUITE_P(Codec, RtpH265Test, ::testing::Values(Codec::h265));
 
@@ -335,6 +338,20 @@ TEST_P(RtpNalTest, WhatIsReceivedMakesAClip) {
   const TempDir dir;
   remux(play(packets()).usable, dir / "clip.mp4");
   EXPECT_EQ(std::ssize(decode_units(read_units(dir / "clip.mp4"))), frames);
+}
+
+TEST_P(RtpNalTest, IntraRefreshWithNoSignOfItStarts) {
+  const Clip refreshed = encode_odd_stream(scene(), 100, codec, Oddity::intra_refresh);
+  describe_sets((clip = &refreshed)->front());
+  Drafts drafts = packets([&](Units& units) {
+    std::erase_if(units, [&](const Data& unit) { return kind_of(unit) != nal::Kind::slice; });
+  });
+  std::erase_if(drafts, [](const DraftPacket& draft) { return draft.picture < 3; });
+  // Another thread decodes it, and its finding is taken at a later picture.
+  const auto deadline = Instant::clock::now() + std::chrono::seconds(30);
+  for (play(drafts); recorder->usable.empty() && Instant::clock::now() < deadline; recorder->send(drafts))
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_GE(recorder->usable.at(0).recovery_frames, 2 * interval);
 }
 
 // Parameter sets
@@ -526,6 +543,68 @@ TEST_P(RtpNalTest, AWholePictureIsLost) {
     EXPECT_EQ(pictures_from(changed([&](DraftPacket& draft) { draft.lost = draft.picture == lost; })),
               all_but(lost, round_up(lost + 1, interval)));
   }
+}
+
+TEST_P(RtpNalTest, ASenderThatDropsAPictureBeforeItNumbersThePackets) {
+  for (const int lost : {5, interval}) {
+    Drafts drafts = packets();
+    std::erase_if(drafts, [&](const DraftPacket& draft) { return draft.picture == lost; });
+    EXPECT_EQ(pictures_from(drafts), all_but(lost, round_up(lost + 1, interval)));
+  }
+}
+
+TEST_P(RtpNalTest, APauseInTheTimestampsIsNoLoss) {
+  for (const Clip* each : {clip, &clip_of(codec, Oddity::open_gop)}) {
+    clip = each;
+    expect_all(
+        changed([](DraftPacket& draft) { draft.more_ticks += std::int64_t{draft.picture / 5} * 9000; }));
+  }
+}
+
+// x264 numbers pictures from 0 to 15.
+TEST_P(RtpH264Test, ALostKeyframeAfterWhichTheNumbersHappenToGoOn) {
+  EncoderOptions options = encoding_of(scene(), codec);
+  options.keyframe_interval = 18;
+  const Clip longer = encode_scene(scene(), frames, options);
+  clip = &longer;
+  EXPECT_EQ(pictures_from(changed([](DraftPacket& draft) { draft.lost = draft.picture / 2 == 9; })),
+            all_but(18, frames));
+}
+
+TEST_P(RtpH264Test, AnOutageThatIsTooLongForItsSequenceNumbers) {
+  EncoderOptions options = encoding_of(scene(), codec);
+  options.keyframe_interval = frames;
+  const Clip longer = encode_scene(scene(), frames, options);
+  clip = &longer;
+  Drafts drafts = changed([](DraftPacket& draft) { draft.lost = draft.picture >= 5 && draft.picture < 21; });
+  first_of(drafts, 21).step = 5000;
+  EXPECT_EQ(pictures_from(drafts), all_but(5, frames));
+}
+
+TEST_P(RtpNalTest, TheLastSlicesAreLostOfAPictureThatHasMoreThanTheOneBefore) {
+  Clip varied = *clip;
+  const Clip& sliced = clip_of(codec, Oddity::slices);
+  std::copy_n(sliced.begin(), interval, varied.begin());
+  std::copy(sliced.begin() + 2 * interval, sliced.end(), varied.begin() + 2 * interval);
+  clip = &varied;
+  int slices = 0;
+  EXPECT_EQ(pictures_from(changed([&](DraftPacket& draft) {
+              if (draft.picture != 2 * interval) return;
+              draft.lost = slices > 0;
+              if (ends_unit(draft) && (is_fragment(draft) || kind_of(draft.payload) == nal::Kind::slice))
+                ++slices;
+            })),
+            all_but(2 * interval, frames));
+}
+
+TEST_P(RtpH264Test, TheRecoveryPointOfALostPictureIsNotGivenToTheNext) {
+  clip = &clip_of(codec, Oddity::intra_refresh);
+  ASSERT_TRUE(clip->at(interval).keyframe);
+  EXPECT_EQ(pictures_from(changed([&](DraftPacket& draft) {
+              draft.lost = draft.picture == interval &&
+                           (is_fragment(draft) || kind_of(draft.payload) == nal::Kind::slice);
+            })),
+            all_but(interval, 2 * interval));
 }
 
 TEST_P(RtpNalTest, ALostPictureThatNothingRefersToCostsNoOther) {

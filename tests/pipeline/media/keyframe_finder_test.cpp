@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "pipeline/media/codec_traits.h"
 #include "pipeline/media/remux.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
@@ -86,11 +87,34 @@ TEST(KeyframeFinderTest, IntraRefreshStartsAtARecoveryPointAndIsWholeWhenItSays)
   }
 }
 
-TEST(KeyframeFinderTest, IntraRefreshWithoutRecoveryPointsStartsWhereItsParameterSetsRepeat) {
+TEST(KeyframeFinderTest, IntraRefreshWithoutRecoveryPointsStartsOnceItIsSeenToWork) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
-    SCOPED_TRACE(to_string(codec));
     const auto stream = encode_odd_stream(scene(), 140, codec, Oddity::intra_refresh);
-    expect_right_pictures(stream, joined_at(stream, 3, {sei}), 0.5);
+    for (const std::vector<nal::Kind>& withheld : {std::vector{sei}, {vps, sps, pps, sei}}) {
+      SCOPED_TRACE(std::string(to_string(codec)) + " withheld " + std::to_string(withheld.size()));
+      expect_right_pictures(stream, joined_at(stream, 3, withheld), 0.5);
+    }
+  }
+}
+
+TEST(KeyframeFinderTest, ALongGopThatRepeatsItsParameterSetsIsNotTakenForIntraRefresh) {
+  for (const Codec codec : {Codec::h264, Codec::h265}) {
+    EncoderOptions options = encoding_of(scene(), codec);
+    options.keyframe_interval = 150;
+    auto stream = encode_scene(scene(), 151, options);
+    const nal::Syntax& syntax = *traits_of(codec)->nal_syntax;
+    for (std::size_t i = 10; i < 150; i += 10) {
+      const auto bytes = std::make_shared<std::vector<std::uint8_t>>();
+      for (nal::Bytes rest = stream[0].bytes, unit; !(unit = nal::take_unit(rest)).empty();) {
+        if (syntax.kind(unit) != slice) nal::append_unit(*bytes, unit);
+      }
+      bytes->insert(bytes->end(), stream[i].bytes.begin(), stream[i].bytes.end());
+      stream[i].bytes = *bytes;
+      stream[i].owner = bytes;
+    }
+    const auto joined = joined_at(stream, 3);
+    ASSERT_EQ(joined.size(), 1U) << to_string(codec);
+    EXPECT_EQ(joined[0].time, stream.back().time);
   }
 }
 
@@ -98,7 +122,9 @@ TEST(KeyframeFinderTest, AClipStartsAtEveryKindOfKeyframe) {
   const testing::TempDir dir;
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     for (const Oddity oddity : {Oddity::open_gop, Oddity::intra_refresh}) {
-      const auto joined = joined_at(encode_odd_stream(scene(), 40, codec, oddity), 3, {sei});
+      const auto joined = joined_at(
+          encode_odd_stream(scene(), oddity == Oddity::open_gop ? 40 : 80, codec, oddity), 3, {sei});
+      ASSERT_FALSE(joined.empty());
       remux(joined, dir / "clip.mp4");
       const auto kept = static_cast<std::int64_t>(joined.size()) - (oddity == Oddity::open_gop ? 2 : 0);
       EXPECT_EQ(samples_in(dir / "clip.mp4"), kept) << to_string(codec);
@@ -121,10 +147,21 @@ std::vector<int> keyframes_of(SignsOf signs_of) {
 
 using Signs = nal::KeyframeFinder::Signs;
 
-TEST(KeyframeFinderTest, RepeatedParameterSetsMeanNothingInAStreamThatHasKeyframes) {
-  EXPECT_THAT(
-      keyframes_of([](int i) { return Signs{.random_access = i % 200 == 0, .after_sps = i % 10 == 0}; }),
-      ::testing::ElementsAre(0, 200));
+TEST(KeyframeFinderTest, AStreamThatBeganWithAKeyframeIsSuspectedOfRefreshOnlyWithASignAndNoOtherKeyframe) {
+  const auto suspected = [](int keyframe_interval, bool repeats) {
+    nal::KeyframeFinder finder;
+    bool ever = false;
+    for (int i = 0; i < 400; ++i) {
+      AccessUnit unit;
+      finder.judge({.random_access = i % keyframe_interval == 0, .after_sps = repeats && i % 10 == 0}, unit);
+      EXPECT_EQ(unit.keyframe, i % keyframe_interval == 0);
+      ever = ever || finder.suspects_refresh();
+    }
+    return ever;
+  };
+  EXPECT_FALSE(suspected(200, true));
+  EXPECT_FALSE(suspected(1000, false));
+  EXPECT_TRUE(suspected(1000, true));
 }
 
 TEST(KeyframeFinderTest, WhatIsSaidOfEveryPredictedPictureMeansNothing) {
