@@ -16,6 +16,10 @@ constexpr Seconds flowing_to_recover{1};
 
 }  // namespace
 
+void AnalysisWatch::spares_picture() {
+  if (pictures_.unanswered > 0 && --pictures_.unanswered == 0) pictures_ = {};
+}
+
 void AnalysisWatch::met_damage() {
   ++pictures_.unanswered;
   damage_ = true;

@@ -19,6 +19,8 @@ class AnalysisWatch {
   explicit AnalysisWatch(Seconds patience) : patience_(patience) {}
 
   void needs_picture() { ++pictures_.unanswered; }
+  // One that was needed proves not to be asked for.
+  void spares_picture();
   void met_damage();
   void got_picture();
   void needs_result() { ++results_.unanswered; }

@@ -96,6 +96,7 @@ const AccessUnit* FramePolicy::next() {
     statistics_.spared_decoding();
     picture.left_out = true;
     if (decodable) {
+      if (!catching_up()) watch_.spares_picture();
       pending_.add(picture, passed_);
     } else {
       statistics_.skipped();

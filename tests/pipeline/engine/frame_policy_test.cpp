@@ -68,6 +68,19 @@ TEST_F(FramePolicyTest, KeepsToTheRateAskedFor) {
   EXPECT_NEAR(count_wanted(25, 0.2, 500), 4, 1);
 }
 
+TEST_F(FramePolicyTest, JpegPicturesThatALowRateLeavesOutAreNoStall) {
+  policy.set_fps(0.05);
+  for (; sent < 600; ++sent) {
+    policy.offer(
+        {.format = format, .time = sent * 40ms, .arrival = now(), .keyframe = true, .disposable = true});
+    watch.check(40ms, policy.awaited());
+    decode_all();
+    ASSERT_FALSE(watch.lack()) << sent;
+    watch.got_result();
+  }
+  EXPECT_THAT(analysed, ElementsAre(0, 500));
+}
+
 TEST_F(FramePolicyTest, SkipsNothingAtOrAboveTheSourcesRateDespiteJitter) {
   EXPECT_EQ(count_wanted(25, 25, 500, 5ms), 500);
   EXPECT_EQ(count_wanted(25, 60, 500), 500);
