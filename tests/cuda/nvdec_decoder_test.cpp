@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <opencv2/core.hpp>
 #include <random>
 
 #include "pipeline/calibration/samples.h"
