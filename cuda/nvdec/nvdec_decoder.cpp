@@ -223,7 +223,7 @@ class NvdecDecoder : public Decoder {
   // In place of a missing reference the hardware would read a neighbour's picture. And H.264's B-frames can
   // take motion from an earlier picture, by numbers that the driver deals anew after a neighbour's turn.
   bool can_share(const CUVIDPICPARAMS& picture) const {
-    return !lacks_references(codec_, picture) && !(codec_ == Codec::h264 && unit_.b_frame);
+    return !lacks_references(codec_, picture) && (codec_ != Codec::h264 || !unit_.b_frame);
   }
 
   // At a picture that needs none before it, so that the stream can move.

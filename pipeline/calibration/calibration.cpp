@@ -143,9 +143,9 @@ class Calibrator {
   }
 
   std::vector<Measured> measure(DecodeRoute route, Codec codec, Size size,
-                                std::initializer_list<SampleKind> kinds) {
+                                std::initializer_list<SampleVariant> kinds) {
     std::vector<std::vector<AccessUnit>> samples;
-    for (const SampleKind kind : kinds) samples.push_back(calibration_sample(codec, size, kind));
+    for (const SampleVariant kind : kinds) samples.push_back(calibration_sample(codec, size, kind));
     std::vector<Measured> all;
     for (const DecodingMeasurement& result : measure_decoding(device_, route, samples)) {
       const Measured& each = all.emplace_back(Measured{result, profile_of(samples.at(all.size()))});
@@ -157,7 +157,7 @@ class Calibrator {
   }
 
   DecodingCosts measure_software(Codec codec) {
-    using enum SampleKind;
+    using enum SampleVariant;
     constexpr DecodeRoute route = DecodeRoute::software;
     const Measured large = measure(route, codec, large_sample, {plain}).front();
     if (codec == Codec::mjpeg)
@@ -174,7 +174,7 @@ class Calibrator {
 
   // `h264` is that codec's, once it has been measured.
   DecodingCosts measure_hardware(Codec codec, const std::optional<DecodingCosts>& h264) {
-    using enum SampleKind;
+    using enum SampleVariant;
     constexpr DecodeRoute route = DecodeRoute::hardware;
     if (codec == Codec::mjpeg) {
       const Measured large = measure(route, codec, large_sample, {plain}).front();

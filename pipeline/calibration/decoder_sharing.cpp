@@ -13,7 +13,7 @@ SharingChecks check_sharing(Device& device, const Calibration& calibration) {
   for (const Codec codec : {Codec::h264, Codec::h265}) {
     if (!costs_of(calibration.hardware, codec)) continue;
     // Two different clips, so that a picture that is predicted from the wrong stream's shows.
-    const auto passes = [&](SampleKind beside_plain, const char* streams) {
+    const auto passes = [&](SampleVariant beside_plain, const char* streams) {
       try {
         const std::vector clips{calibration_sample(codec, small_sample, beside_plain),
                                 calibration_sample(codec, small_sample)};
@@ -27,10 +27,10 @@ SharingChecks check_sharing(Device& device, const Calibration& calibration) {
       }
     };
     SharedKinds& passed = checks.passed.at(cost_index(codec));
-    passed.plain = passes(SampleKind::rich, "");
+    passed.plain = passes(SampleVariant::rich, "");
     // H.264 with B-frames never shares.
     passed.others =
-        passed.plain && passes(codec == Codec::h264 ? SampleKind::referenced : SampleKind::reordered,
+        passed.plain && passes(codec == Codec::h264 ? SampleVariant::referenced : SampleVariant::reordered,
                                " with further reference frames");
   }
   return checks;

@@ -14,7 +14,7 @@
 
 namespace ocelli {
 
-std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleKind kind) {
+std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleVariant kind) {
   constexpr std::array suffixes{"", "_rich", "_reordered", "_referenced", "_deep"};
   const std::string name = fmt::format("{}_{}{}", to_string(codec), size == small_sample ? "small" : "large",
                                        suffixes.at(static_cast<std::size_t>(kind)));

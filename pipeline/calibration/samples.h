@@ -11,7 +11,7 @@ inline constexpr Size small_sample{640, 360};
 inline constexpr Size large_sample{1920, 1080};
 
 // How a sample differs from a typical camera's stream. MJPEG has only the first.
-enum class SampleKind {
+enum class SampleVariant {
   plain,       // the typical bit rate, one reference frame and no B-frames
   rich,        // two and a half times that bit rate, with the same sequence parameter set
   reordered,   // three reference frames, and two B-frames in a row; H.265 only in the small size
@@ -22,7 +22,7 @@ enum class SampleKind {
 // A second of noisy synthetic video in one group of pictures, or one MJPEG picture, that decodes at the cost
 // of a camera's. It may be played in a loop. `codec` is one of calibrated_codecs, and `size` one of the two
 // above. Throws `unsupported` if there is no such sample.
-std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleKind kind = SampleKind::plain);
+std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleVariant kind = SampleVariant::plain);
 
 // The bytes of samples/NAME.mkv, which embed.cmake builds into the program. Empty if there is no such file.
 std::string_view sample_file(std::string_view name);

@@ -36,8 +36,7 @@ class UsageWindow {
   static constexpr Seconds length{10};
 
   // `model` is as calibrated.
-  explicit UsageWindow(int batch_frames, CostModel model = {})
-      : batch_frames_(batch_frames), model_(std::move(model)) {}
+  UsageWindow(int batch_frames, CostModel model) : batch_frames_(batch_frames), model_(std::move(model)) {}
 
   // Returns the window that this sample completes, if any. A change of load starts the window afresh, as
   // cameras cost more while they connect.

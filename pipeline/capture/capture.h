@@ -9,7 +9,8 @@
 
 namespace ocelli {
 
-// Hears one camera. Calls come one at a time, from threads that hundreds of cameras share, and must not block.
+// Hears one camera. Calls come one at a time, from threads that hundreds of cameras share, and must not
+// block.
 class CaptureListener {
  public:
   virtual ~CaptureListener() = default;

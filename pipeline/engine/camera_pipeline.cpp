@@ -198,10 +198,10 @@ void CameraPipeline::plan_route(StreamRequest request, const std::shared_ptr<con
 }
 
 // Its next access unit asks again.
-bool CameraPipeline::waits_for_rush() {
+bool CameraPipeline::waits_for_rush(const AccessUnit& next) {
   if (!held_until_) return false;
   const Instant now = Instant::clock::now();
-  if (now >= *held_until_ || !context_.rush().holds(now)) held_until_.reset();
+  if (now >= *held_until_ || !context_.rush().holds(now, now - next.arrival)) held_until_.reset();
   return held_until_.has_value();
 }
 
@@ -209,7 +209,7 @@ void CameraPipeline::post_next() {
   posted_ = to_close_.has_value();
   if (to_close_) return post_closing();
   const AccessUnit* const next = policy_.next();
-  if (!next || waits_for_rush()) return;
+  if (!next || waits_for_rush(*next)) return;
   if (decoding_.decoder().must_open(*next->format)) {
     policy_.decoder_opens();
     if (const RoutePlan* plan = planner_.plan_for(*next->format)) return post_decoding(plan->route);

@@ -125,7 +125,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void end_connection(const std::string& reason);
   int rank() const;
   void ask_gate(const StreamInfo& stream, std::shared_ptr<const StreamFormat> format);
-  bool waits_for_rush();
+  bool waits_for_rush(const AccessUnit& next);
   void post_next();
   void post_decoding(std::optional<DecodeRoute> opens);
   void post_closing();

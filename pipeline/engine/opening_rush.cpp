@@ -12,9 +12,10 @@ bool OpeningRush::opened(Instant now, bool others_wait) {
   return now < holds_until_;
 }
 
-bool OpeningRush::holds(Instant now) const {
+bool OpeningRush::holds(Instant now, Seconds backlog) const {
+  constexpr Seconds fresh{0.1};
   const std::lock_guard lock(mutex_);
-  return now < holds_until_;
+  return now < holds_until_ || (backlog > fresh && now < holds_until_ + keyframe_patience);
 }
 
 bool OpeningRush::disturbs(Instant now) const {

@@ -17,12 +17,15 @@ class OpeningRush {
   static constexpr int exempt = 32;
   static constexpr std::chrono::milliseconds longest_pause{500};  // between the openings of one rush
   static constexpr std::chrono::seconds longest_hold{20};
-  // For the cameras that were held to catch up.
-  static constexpr std::chrono::seconds aftermath{3};
+  // Were all to catch up at once, they would overload the device. So each begins at its next keyframe, if
+  // that comes so soon.
+  static constexpr std::chrono::milliseconds keyframe_patience{2500};
+  static constexpr std::chrono::seconds aftermath{6};  // by when the others have caught up
 
   // A camera has got its first decoder. Returns whether it is to wait with decoding while holds().
   bool opened(Instant now, bool others_wait);
-  bool holds(Instant now) const;
+  // `backlog` is for how long the camera's next access unit has waited.
+  bool holds(Instant now, Seconds backlog) const;
   // Whether one is under way, or just over. What cameras do meanwhile says nothing of the device's capacity.
   bool disturbs(Instant now) const;
 

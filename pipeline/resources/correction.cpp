@@ -128,10 +128,11 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 
 }  // namespace
 
-// At the same bit rate, one scene may take a sixth longer than another. Beside a GPU, software decoding gets
-// most of the cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
+// At the same bit rate, cameras may take a quarter longer than the samples did. Beside a GPU, software
+// decoding gets most of the cores at once, so that is more than their headroom. The CPU device has a wider
+// headroom for it.
 double unmeasured_software_scale(bool gpu) {
-  return gpu ? 1.1 : 1;
+  return gpu ? 1.2 : 1;
 }
 
 Correction correction_from(const Observation& seen, const Correction& before) {

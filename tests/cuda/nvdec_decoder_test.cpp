@@ -77,7 +77,7 @@ TEST_F(Nvdec, BFramesComeInDisplayOrder) {
 
 TEST_F(Nvdec, ReorderingIsRightWithAndWithoutAHint) {
   for (const Codec codec : {Codec::h264, Codec::h265})
-    expect_as_in_software(calibration_sample(codec, small_sample, SampleKind::reordered));
+    expect_as_in_software(calibration_sample(codec, small_sample, SampleVariant::reordered));
   for (const char* encoder :
        {"x264enc bframes=5 b-pyramid=true ref=4 key-int-max=9 option-string=open-gop=1:direct=temporal",
         "x264enc bframes=2 ref=2 interlaced=true", "x264enc bframes=0 ref=16 option-string=slices=4",

@@ -258,15 +258,15 @@ TEST_F(DecoderSharing, TheMeterShowsDecodingOnAnotherDevice) {
 }
 
 TEST_F(DecoderSharing, TheCheckPassesOnlyWhatSharesExactly) {
-  const auto check = [&](Codec codec, SampleKind kind) {
+  const auto check = [&](Codec codec, SampleVariant kind) {
     const std::vector<Clip> clips{calibration_sample(codec, small_sample),
                                   calibration_sample(codec, small_sample, kind)};
     device->decoders().check_sharing(clips);
   };
-  EXPECT_NO_THROW(check(Codec::h264, SampleKind::rich));
-  EXPECT_NO_THROW(check(Codec::h265, SampleKind::rich));
-  EXPECT_NO_THROW(check(Codec::h265, SampleKind::reordered));
-  EXPECT_THROW(check(Codec::h264, SampleKind::reordered), Error);
+  EXPECT_NO_THROW(check(Codec::h264, SampleVariant::rich));
+  EXPECT_NO_THROW(check(Codec::h265, SampleVariant::rich));
+  EXPECT_NO_THROW(check(Codec::h265, SampleVariant::reordered));
+  EXPECT_THROW(check(Codec::h264, SampleVariant::reordered), Error);
   EXPECT_THROW(device->decoders().check_sharing({}), Error);
   EXPECT_EQ(device->decoders().use().decoders, 0);
 }

@@ -17,7 +17,7 @@ UsageSample sample_at(int seconds, int cameras) {
 }
 
 TEST(UsageWindow, TurnsTotalsIntoRates) {
-  UsageWindow window(16);
+  UsageWindow window(16, CostModel{});
   std::vector<RunningCamera> cameras{{{.id = "near", .route = DecodeRoute::hardware}},
                                      {{.id = "far", .route = DecodeRoute::software}}};
   cameras[0].status.frames = {.received = 1000, .analysed = 1000};
@@ -37,7 +37,7 @@ TEST(UsageWindow, TurnsTotalsIntoRates) {
 }
 
 TEST(UsageWindow, ShedFramesAreNotTakenForDelivered) {
-  UsageWindow window(16);
+  UsageWindow window(16, CostModel{});
   std::vector<RunningCamera> cameras{
       {{.id = "slowed", .route = DecodeRoute::hardware, .shed = {ShedLevel::reduced_rate}}},
       {{.id = "thinned", .route = DecodeRoute::hardware, .shed = {ShedLevel::keyframes_only}}}};
@@ -50,7 +50,7 @@ TEST(UsageWindow, ShedFramesAreNotTakenForDelivered) {
 }
 
 TEST(UsageWindow, TakesTheMeanOfTheDecodersMeterOverEachWindow) {
-  UsageWindow window(16);
+  UsageWindow window(16, CostModel{});
   const auto add = [&](int seconds, double load) {
     UsageSample sample = sample_at(seconds, 2);
     sample.decoder_load = load;
@@ -64,7 +64,7 @@ TEST(UsageWindow, TakesTheMeanOfTheDecodersMeterOverEachWindow) {
 }
 
 TEST(UsageWindow, StartsAfreshWhenTheLoadChangesButNotForOneCameraAmongMany) {
-  UsageWindow window(16);
+  UsageWindow window(16, CostModel{});
   EXPECT_FALSE(window.add(sample_at(0, 50), {}));
   EXPECT_FALSE(window.add(sample_at(8, 100), {}));
   EXPECT_FALSE(window.add(sample_at(12, 101), {}));

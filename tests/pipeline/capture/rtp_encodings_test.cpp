@@ -234,7 +234,7 @@ TEST_F(RtpEncodingsTest, NoPictureOfATransportStreamComesOutWrongAfterALoss) {
       for (std::size_t at = 0; at < stream.size(); at += 376)
         drafts.push_back({.payload = stream.substr(at, 376), .type = 33});
       drafts[drafts.size() * percent / 100].lost = true;
-      TrackRecorder recorder({{{33}}});
+      TrackRecorder recorder(TrackDescription{.formats = {RtpFormat{33}}});
       recorder.send(drafts);
       gaps += recorder.gaps;
       for (const TimedImage& picture : decode_units(recorder.usable)) {

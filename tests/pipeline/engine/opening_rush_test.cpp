@@ -23,10 +23,16 @@ TEST_F(OpeningRushTest, AllButTheFirstWaitUntilTheLastHasItsDecoder) {
   EXPECT_EQ(open(OpeningRush::exempt, 40ms), 0);
   EXPECT_FALSE(rush.disturbs(now));
   EXPECT_EQ(open(100, 40ms), 100);
-  EXPECT_TRUE(rush.holds(now + 100ms));
-  EXPECT_FALSE(rush.holds(now + 1s));
+  EXPECT_TRUE(rush.holds(now + 100ms, 0s));
+  EXPECT_FALSE(rush.holds(now + 1s, 0s));
   EXPECT_TRUE(rush.disturbs(now + 1s));
-  EXPECT_FALSE(rush.disturbs(now + 4s));
+  EXPECT_FALSE(rush.disturbs(now + 7s));
+}
+
+TEST_F(OpeningRushTest, ACameraWithABacklogGivesItsNextKeyframeTimeToCome) {
+  open(100, 40ms);
+  EXPECT_TRUE(rush.holds(now + 2s, 1s));
+  EXPECT_FALSE(rush.holds(now + 4s, 3s));
 }
 
 TEST_F(OpeningRushTest, NobodyWaitsWhereNoOtherCameraDoes) {
