@@ -83,7 +83,6 @@ class NvdecDecoder : public Decoder {
 
   bool busy() const override {
     if (!lease_) return false;
-    check(cudaSetDevice(pool_.ordinal()));
     return lease_->copying() || std::ranges::any_of(order_.due(), [this](const auto& due) {
              return lease_->decoding(due.surface);
            });

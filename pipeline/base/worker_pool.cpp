@@ -1,6 +1,7 @@
 #include "pipeline/base/worker_pool.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -9,12 +10,22 @@
 #include <utility>
 
 namespace ocelli {
+namespace {
+
+// On Linux both concern the calling thread alone. A nice thread still runs out its slice while a thread that
+// has just woken waits, and one of the idle class does not. Some sandboxes have only nice values.
+void yield_to_others(int niceness) {
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_IDLE, &none);
+}
+
+}  // namespace
 
 WorkerPool::WorkerPool(const std::string& name, int threads, int depth, int niceness) : depth_(depth) {
   for (int i = 0; i < threads; ++i) {
     std::jthread& thread = threads_.emplace_back([this, niceness] {
-      // On Linux this concerns the calling thread alone.
-      if (niceness > 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+      if (niceness > 0) yield_to_others(niceness);
       work();
     });
     pthread_setname_np(thread.native_handle(), name.c_str());

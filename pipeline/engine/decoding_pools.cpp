@@ -5,10 +5,11 @@
 namespace ocelli {
 
 // A thread that waits in the driver polls, at more cost than all the rest of decoding. So a few threads each
-// keep many pictures in the engines, and ask for those that are ready. More pictures gain no throughput, and
-// a camera of high priority would wait behind them.
+// keep many pictures in the engines, and ask for those that are ready. At 30,000 pictures a second, these
+// last for the several milliseconds that each may take on a full host. With more, a camera of high priority
+// would wait behind them.
 WorkerPool hardware_decoding_pool(const DeviceInfo& device) {
-  constexpr int pictures_per_thread = 16;
+  constexpr int pictures_per_thread = 32;
   return {"decode-hardware", device.decode_engines > 0 ? device.decode_engines + 1 : 0, pictures_per_thread};
 }
 
