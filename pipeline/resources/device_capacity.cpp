@@ -55,9 +55,6 @@ ResourceLimits DeviceCapacity::limits() const {
   }
   if (sessions_assumed(*this) && limit[Resource::decoder_throughput] > 0)
     limits.total[sessions] = assumed_decoder_limit;
-  // Starting and collecting a GPU's batches takes the same time however little they hold. Once the cores are
-  // measured, the cameras' costs include it.
-  constexpr double batching_cores = 0.5;
   if (limit[Resource::gpu_time] > 0 && correction.basis[Resource::host_cpu] != Basis::measured)
     limits.fixed[Resource::host_cpu] = std::max(limits.fixed[Resource::host_cpu], batching_cores);
   // Headroom is a share of the memory that cameras can have. A tenth of the whole GPU would leave them none

@@ -9,6 +9,10 @@
 
 namespace ocelli {
 
+// Starting and collecting a GPU's batches takes about so much however little they hold. It is set aside until
+// the cores are measured, from when the cameras' costs include it.
+inline constexpr double batching_cores = 0.5;
+
 // A running camera's share.
 struct Booking {
   CameraCost cost;

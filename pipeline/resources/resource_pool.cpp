@@ -220,8 +220,22 @@ std::optional<Shortfall> ResourcePool::shortfall(const CameraCost& cost, DecodeR
     if (kept[resource] > 0) left[resource] = std::max(left[resource], kept[resource]);
   }
   const auto [resource, cameras] = scarcest(left, need);
-  if (cameras >= 1) return std::nullopt;
-  return Shortfall{.resource = resource, .need = need[resource], .remaining = std::max(0.0, left[resource])};
+  if (cameras < 1)
+    return Shortfall{
+        .resource = resource, .need = need[resource], .remaining = std::max(0.0, left[resource])};
+  if (movable_.empty() || (unbooked(throughput) >= need[throughput] && unbooked(sessions) >= need[sessions]))
+    return std::nullopt;
+
+  // Once it is among them, other cameras may be the ones that make way, and those may free less.
+  ResourcePool with = *this;
+  with.reserve(on(cost, route));
+  const Amounts after = with.left_for({});
+  for (const Resource each : decoder_resources) {
+    if (need[each] > kept[each] && after[each] < -1e3 * rounding)
+      return Shortfall{
+          .resource = each, .need = need[each], .remaining = std::max(0.0, need[each] + after[each])};
+  }
+  return std::nullopt;
 }
 
 // Fills a copy as next() would camera by camera, but takes at once all those that get the same route.

@@ -106,11 +106,13 @@ class GpuServiceTest(ProgramTest):
         for number in range(6):
             self.add(f"c{number}")
         self.assertEqual(self.tally("route"), {"hardware": 4, "software": 2})
+        # Cameras that can only use hardware take the others' places there, until none is left.
+        for number in range(4):
+            self.add(f"door{number}", decoder="HARDWARE")
         with self.assertRaisesRegex(Refused, "RESOURCE_EXHAUSTED.*decoder_sessions"):
-            self.add("door", decoder="HARDWARE")
-        self.service.text("cameras", "remove", "c0")
-        self.add("door", decoder="HARDWARE")
-        self.assertEqual(self.running()["door"]["route"], "hardware")
+            self.add("gate", decoder="HARDWARE")
+        wanted = {**{f"c{n}": "software" for n in range(6)}, **{f"door{n}": "hardware" for n in range(4)}}
+        eventually(lambda: {name: camera["route"] for name, camera in self.running().items()} == wanted)
         self.assertEqual(self.service.stop(), 0, self.service.log())
 
     def test_h264_wider_than_the_hardware_takes_is_costed_as_software(self):

@@ -147,7 +147,7 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
   };
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
-  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, 1);
+  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, unmeasured_software_scale(true));
   EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
