@@ -109,8 +109,10 @@ StreamInfo parse_profile(std::string_view text) {
 std::string to_string(const StreamInfo& profile) {
   std::string text = fmt::format("{}x{}@{:.5g}:{}", profile.size.width, profile.size.height, profile.fps,
                                  to_string(profile.codec));
-  const auto bits = static_cast<double>(profile.bits_per_second);
-  if (bits > 0) text += bits >= 1e6 ? fmt::format(":{}M", bits / 1e6) : fmt::format(":{}k", bits / 1e3);
+  // A tiny stream of a still scene may send less than a profile can say.
+  const double bits = std::max(static_cast<double>(profile.bits_per_second), min_bit_rate);
+  if (profile.bits_per_second > 0)
+    text += bits >= 1e6 ? fmt::format(":{}M", bits / 1e6) : fmt::format(":{}k", bits / 1e3);
   if (profile.reference_frames > 0) text += fmt::format(":ref{}", profile.reference_frames);
   if (profile.b_frames) text += ":bframes";
   if (profile.bit_depth > 8) text += fmt::format(":{}bit", profile.bit_depth);

@@ -28,6 +28,7 @@ TEST(Profile, TakesItsWordsInAnyOrder) {
             (StreamInfo{{1920, 1080}, 25, Codec::h265, 10'700'000, 3, true, Chroma::yuv422, 10, true}));
   EXPECT_EQ(to_string(parse_profile("1920x1080:h265:Interlaced:422:10bit:bframes:ref3:10.7M")), text);
   EXPECT_EQ(to_string(parse_profile("640x360:ref2:8bit:420")), "640x360@25:h264:ref2");
+  EXPECT_EQ(parse_profile(to_string(StreamInfo{.bits_per_second = 2000})).bits_per_second, 10'000);
 }
 
 TEST(Profile, NamesThePartThatIsWrong) {
