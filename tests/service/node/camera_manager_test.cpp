@@ -75,11 +75,12 @@ class Routes : public ::testing::Test {
     manager.emplace(devices, EngineOptions{.shedding = false}, AdmissionOptions{});
   }
 
-  void add(const std::string& id, int priority = 0) {
-    manager.value().put({.pipeline = {.id = id, .source = {folder / "walk.mp4"}, .priority = priority},
-                         .stream = KnownStream::of("208x112@10:h264:10k", ""),
-                         .devices = {0}},
-                        {}, [] {});
+  void add(const std::string& id, int priority = 0, DecoderChoice decoder = DecoderChoice::automatic) {
+    manager.value().put(
+        {.pipeline = {.id = id, .source = {folder / "walk.mp4"}, .decoder = decoder, .priority = priority},
+         .stream = KnownStream::of("208x112@10:h264:10k", ""),
+         .devices = {0}},
+        {}, [] {});
   }
 
   // A letter for each camera's decoder: hardware, shared, the CPU, or - for none.
@@ -115,6 +116,17 @@ TEST_F(Routes, CamerasGoOnInSoftwareAsStatedAndReturnWhenTheDecodersHaveRoom) {
   manager.value().remove("a", "removed");
   EXPECT_TRUE(become("hh")) << seen;
   EXPECT_LE(devices.front().state_changes(), changes + 3);
+}
+
+TEST_F(Routes, CamerasThatCanOnlyUseHardwareTakeTheOthersDecodersUntilNoneIsLeft) {
+  options.decoder_sessions = 4;
+  options.share_decoders = false;
+  start(100, 100);
+  for (const char* id : {"a", "b", "c", "d", "e", "f"}) add(id);
+  ASSERT_TRUE(become("hhhhcc")) << seen;
+  for (const char* id : {"w", "x", "y", "z"}) add(id, 0, DecoderChoice::hardware);
+  EXPECT_THROW(add("zz", 0, DecoderChoice::hardware), NoRoom);
+  EXPECT_TRUE(become("cccccchhhh")) << seen;
 }
 
 TEST_F(Routes, RunningCamerasShareDecodersOnceTheSiteHasGrown) {
