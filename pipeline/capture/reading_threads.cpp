@@ -38,9 +38,9 @@ Error cannot_watch(int code) {
 }  // namespace
 
 // Only its thread frees it, and between rounds, since an event that has been fetched may point to it.
-struct Reading::Seat {
+struct Reading::Registration {
   struct Watch {
-    Seat* seat;
+    Registration* registration;
     int descriptor;
   };
 
@@ -61,31 +61,33 @@ class Reading::Thread {
     close(poller_);
   }
 
-  void seat(const std::shared_ptr<Seat>& seat, SocketReader& reader, const std::vector<int>& descriptors) {
-    const std::lock_guard seated(seat->mutex);
-    seat->reader = &reader;
+  void add(const std::shared_ptr<Registration>& registration, SocketReader& reader,
+           const std::vector<int>& descriptors) {
+    const std::lock_guard held(registration->mutex);
+    registration->reader = &reader;
     {
       const std::lock_guard lock(mutex_);
-      newcomers_.push_back(seat);
+      newcomers_.push_back(registration);
     }
     for (const int descriptor : descriptors) {
       epoll_event event{.events = EPOLLIN,
-                        .data = {.ptr = &seat->watches.emplace_back(Seat::Watch{seat.get(), descriptor})}};
+                        .data = {.ptr = &registration->watches.emplace_back(
+                                     Registration::Watch{registration.get(), descriptor})}};
       if (epoll_ctl(poller_, EPOLL_CTL_ADD, descriptor, &event) == 0) continue;
       const int code = errno;
-      vacate(*seat);
+      remove(*registration);
       throw cannot_watch(code);
     }
   }
 
-  // Under the seat's mutex.
-  void vacate(Seat& seat) const {
-    if (!std::exchange(seat.reader, nullptr)) return;
-    for (const Seat::Watch& watch : seat.watches) unwatch(watch);
+  // Under the registration's mutex.
+  void remove(Registration& registration) const {
+    if (!std::exchange(registration.reader, nullptr)) return;
+    for (const Registration::Watch& watch : registration.watches) unwatch(watch);
   }
 
  private:
-  void unwatch(const Seat::Watch& watch) const {
+  void unwatch(const Registration::Watch& watch) const {
     epoll_ctl(poller_, EPOLL_CTL_DEL, watch.descriptor, nullptr);
   }
 
@@ -100,8 +102,8 @@ class Reading::Thread {
       const int count = epoll_wait(poller_, events.data(), max_events, tick_time.count());
       const Instant began = Instant::clock::now();
       for (int i = 0; i < count; ++i) {
-        const auto& watch = *static_cast<Seat::Watch*>(events[i].data.ptr);
-        call(*watch.seat, [&](SocketReader& reader) {
+        const auto& watch = *static_cast<Registration::Watch*>(events[i].data.ptr);
+        call(*watch.registration, [&](SocketReader& reader) {
           const std::span room(scratch.get(), SocketReader::scratch_bytes);
           if (!reader.read(watch.descriptor, room, Instant::clock::now())) unwatch(watch);
         });
@@ -120,30 +122,31 @@ class Reading::Thread {
   void tick(Instant now) {
     {
       const std::lock_guard lock(mutex_);
-      seats_.splice(seats_.end(), newcomers_);
+      registrations_.splice(registrations_.end(), newcomers_);
     }
-    seats_.remove_if(
-        [&](const auto& seat) { return !call(*seat, [&](SocketReader& reader) { reader.tick(now); }); });
+    registrations_.remove_if([&](const auto& registration) {
+      return !call(*registration, [&](SocketReader& reader) { reader.tick(now); });
+    });
   }
 
-  // False if the seat is empty.
-  bool call(Seat& seat, const auto& step) const {
-    const std::lock_guard lock(seat.mutex);
-    if (!seat.reader) return false;
+  // False if its reader is gone.
+  bool call(Registration& registration, const auto& step) const {
+    const std::lock_guard lock(registration.mutex);
+    if (!registration.reader) return false;
     try {
-      step(*seat.reader);
+      step(*registration.reader);
     } catch (const std::exception& error) {
-      seat.reader->fail(error);
-      vacate(seat);
+      registration.reader->fail(error);
+      remove(registration);
     }
     return true;
   }
 
   const Pace pace_;
   const int poller_;
-  std::list<std::shared_ptr<Seat>> seats_;  // of the thread
-  std::mutex mutex_;                        // taken last
-  std::list<std::shared_ptr<Seat>> newcomers_;
+  std::list<std::shared_ptr<Registration>> registrations_;  // of the thread
+  std::mutex mutex_;                                        // taken last
+  std::list<std::shared_ptr<Registration>> newcomers_;
   std::jthread thread_;
 };
 
@@ -165,13 +168,13 @@ std::shared_ptr<Reading::Thread> Reading::least_busy(Pace pace) {
 }
 
 Reading::Reading(SocketReader& reader, const std::vector<int>& descriptors, Pace pace)
-    : thread_(least_busy(pace)), seat_(std::make_shared<Seat>()) {
-  thread_->seat(seat_, reader, descriptors);
+    : thread_(least_busy(pace)), registration_(std::make_shared<Registration>()) {
+  thread_->add(registration_, reader, descriptors);
 }
 
 Reading::~Reading() {
-  const std::lock_guard lock(seat_->mutex);
-  thread_->vacate(*seat_);
+  const std::lock_guard lock(registration_->mutex);
+  thread_->remove(*registration_);
 }
 
 }  // namespace ocelli

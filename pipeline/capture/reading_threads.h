@@ -41,12 +41,12 @@ class Reading {
 
  private:
   class Thread;
-  struct Seat;
+  struct Registration;
 
   static std::shared_ptr<Thread> least_busy(Pace pace);
 
   const std::shared_ptr<Thread> thread_;
-  const std::shared_ptr<Seat> seat_;
+  const std::shared_ptr<Registration> registration_;
 };
 
 }  // namespace ocelli

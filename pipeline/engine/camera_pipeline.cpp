@@ -32,8 +32,8 @@ CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)
       scene_(spec.id),
       status_{.id = spec.id, .since = UtcTime::clock::now()},
       statistics_(context.options().window, context.options().latency_budget),
-      watch_(context.options().longest_gap),
-      policy_(statistics_, watch_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
+      stalls_(context.options().longest_gap),
+      policy_(statistics_, stalls_, static_cast<double>(std::hash<std::string>{}(spec.id) % 64) / 64) {
   configure(spec);
 }
 
@@ -92,7 +92,7 @@ void CameraPipeline::end_source(Closing closing) {
   held_until_.reset();
   policy_.end_source();
   planner_ = {};
-  watch_ = AnalysisWatch(context_.options().longest_gap);
+  stalls_ = StallDetector(context_.options().longest_gap);
   status_.route = DecodeRoute::none;
   status_.route_reason.clear();
   status_.route_provisional = false;
@@ -107,9 +107,9 @@ void CameraPipeline::set_state(CameraState state, const std::string& reason) {
   show_state();
 }
 
-// What the watch finds outlasts a reconnection, so that a camera does not look well after each.
+// What the stall detector finds outlasts a reconnection, so that a camera does not look well after each.
 void CameraPipeline::show_state() {
-  const auto lack = state_ == CameraState::streaming ? watch_.lack() : std::nullopt;
+  const auto lack = state_ == CameraState::streaming ? stalls_.lack() : std::nullopt;
   const auto [state, reason] = lack ? state_for(*lack) : std::pair(state_, reason_);
   status_.reason = reason;
   if (state == status_.state) return;
@@ -401,7 +401,7 @@ CameraPipeline::Lane CameraPipeline::lane_for(const FrameInfo& frame) const {
 void CameraPipeline::dropped(DropReason reason) {
   const std::lock_guard lock(mutex_);
   statistics_.dropped(reason);
-  if (reason == DropReason::device_memory) watch_.lacks_memory();
+  if (reason == DropReason::device_memory) stalls_.lacks_memory();
 }
 
 void CameraPipeline::lacks_model(const Error& error) {
@@ -415,7 +415,7 @@ void CameraPipeline::report(AnalysedFrame frame) {
   const bool current = info.connection == policy_.connection();
   statistics_.analysed(info, current);
   if (!current) return;
-  watch_.got_result();
+  stalls_.got_result();
   lock.unlock();
 
   const auto latency = Instant::clock::now() - info.arrival;
@@ -517,7 +517,7 @@ void CameraPipeline::watch(Seconds interval) {
   const std::lock_guard lock(mutex_);
   if (!lane_ || state_ != CameraState::streaming) return;
   if (planner_.tires_of_waiting(Instant::clock::now(), status_.route)) want_keyframe();
-  watch_.check(interval, policy_.awaited());
+  stalls_.check(interval, policy_.awaited());
   show_state();
 }
 

@@ -153,7 +153,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   std::string reason_;
   CameraStatus status_;  // its state and route; the stages have the rest
   CameraStatistics statistics_;
-  AnalysisWatch watch_;
+  StallDetector stalls_;
   FramePolicy policy_;
   RoutePlanner planner_;
   SnapshotRequests snapshots_;

@@ -47,7 +47,7 @@ bool FramePolicy::offer(AccessUnit unit) {
   if (catch_up_by_ && unit.arrival > *catch_up_by_) catch_up_by_.reset();
   const bool fits = fits_budget(unit);
   const bool alone = fits && thinned_ && refresh_left_ == 0;
-  if (alone || !budget_.keyframes_only) watch_.needs_picture();
+  if (alone || !budget_.keyframes_only) stalls_.needs_picture();
   if (!fits) {
     queue_.mark_gap();
     shed_undecoded(1);
@@ -83,7 +83,7 @@ bool FramePolicy::fits_budget(const AccessUnit& unit) {
 void FramePolicy::lost_to_damage() {
   queue_.mark_gap();
   refresh_left_ = 0;
-  if (!budget_.keyframes_only) watch_.met_damage();
+  if (!budget_.keyframes_only) stalls_.met_damage();
   lose(DropReason::damaged);
 }
 
@@ -96,7 +96,7 @@ const AccessUnit* FramePolicy::next() {
     statistics_.spared_decoding();
     picture.left_out = true;
     if (decodable) {
-      if (!catching_up()) watch_.spares_picture();
+      if (!catching_up()) stalls_.spares_picture();
       pending_.add(picture, passed_);
     } else {
       statistics_.skipped();
@@ -154,7 +154,7 @@ void FramePolicy::decoder_finished(Instant now) {
 
 void FramePolicy::decoder_met_damage() {
   pending_.forget(taken_time_);
-  watch_.met_damage();
+  stalls_.met_damage();
   lose(DropReason::damaged);
   discard(queue_.skip_to_keyframe(), DropReason::damaged);
 }
@@ -192,12 +192,12 @@ std::optional<FrameInfo> FramePolicy::select(const QueuedAccessUnit& from, Media
     }
     return std::nullopt;
   }
-  watch_.got_picture();
+  stalls_.got_picture();
   if (const Fate fate = selector_.advance(stream_time, rate()); fate != Fate::analysed) {
     count(fate);
     return std::nullopt;
   }
-  watch_.needs_result();
+  stalls_.needs_result();
   statistics_.offered_for_analysis();
   return FrameInfo{.number = timeline().number(),
                    .offset = timeline().offset(),
@@ -265,8 +265,8 @@ void FramePolicy::shed_undecoded(std::size_t units) {
   }
 }
 
-AnalysisWatch::Lack FramePolicy::awaited() const {
-  using Lack = AnalysisWatch::Lack;
+StallDetector::Lack FramePolicy::awaited() const {
+  using Lack = StallDetector::Lack;
   if (queue_.empty() && (queue_.broken() || (thinned_ && !budget_.keyframes_only))) return Lack::keyframe;
   if (catching_up()) return Lack::decoder;
   if (queue_.size() > 1) return Lack::decoding_time;

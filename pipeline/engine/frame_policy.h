@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "pipeline/engine/access_unit_queue.h"
-#include "pipeline/engine/analysis_watch.h"
 #include "pipeline/engine/camera_statistics.h"
 #include "pipeline/engine/frame_budget.h"
 #include "pipeline/engine/frame_info.h"
 #include "pipeline/engine/frame_selector.h"
 #include "pipeline/engine/pending_pictures.h"
 #include "pipeline/engine/recovery.h"
+#include "pipeline/engine/stall_detector.h"
 
 namespace ocelli {
 
@@ -29,8 +29,8 @@ class FramePolicy {
   static constexpr std::chrono::seconds retry_interval{10};
 
   // `phase` is the FrameSelector's.
-  FramePolicy(CameraStatistics& statistics, AnalysisWatch& watch, double phase = 0)
-      : statistics_(statistics), watch_(watch), selector_(phase) {}
+  FramePolicy(CameraStatistics& statistics, StallDetector& stalls, double phase = 0)
+      : statistics_(statistics), stalls_(stalls), selector_(phase) {}
   FramePolicy(const FramePolicy&) = delete;
   FramePolicy& operator=(const FramePolicy&) = delete;
 
@@ -67,7 +67,7 @@ class FramePolicy {
   const FrameBudget& budget() const { return budget_; }
   bool catching_up() const { return catch_up_by_.has_value(); }
   // Why no picture may be coming.
-  AnalysisWatch::Lack awaited() const;
+  StallDetector::Lack awaited() const;
   ShedStatus shed_status() const;
 
  private:
@@ -86,7 +86,7 @@ class FramePolicy {
   void shed_undecoded(std::size_t units);
 
   CameraStatistics& statistics_;
-  AnalysisWatch& watch_;
+  StallDetector& stalls_;
   double fps_ = 0;
   FrameBudget budget_;
   std::uint64_t connection_ = 0;

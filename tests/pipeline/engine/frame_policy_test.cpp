@@ -40,8 +40,8 @@ struct PolicyRig {
 
   std::shared_ptr<const StreamFormat> format = std::make_shared<StreamFormat>();
   CameraStatistics statistics{20s, 200ms};
-  AnalysisWatch watch{8s};
-  FramePolicy policy{statistics, watch};
+  StallDetector stalls{8s};
+  FramePolicy policy{statistics, stalls};
   int sent = 0;
   std::vector<std::int64_t> analysed;  // counted from 0 among those sent
 };
@@ -73,10 +73,10 @@ TEST_F(FramePolicyTest, JpegPicturesThatALowRateLeavesOutAreNoStall) {
   for (; sent < 600; ++sent) {
     policy.offer(
         {.format = format, .time = sent * 40ms, .arrival = now(), .keyframe = true, .disposable = true});
-    watch.check(40ms, policy.awaited());
+    stalls.check(40ms, policy.awaited());
     decode_all();
-    ASSERT_FALSE(watch.lack()) << sent;
-    watch.got_result();
+    ASSERT_FALSE(stalls.lack()) << sent;
+    stalls.got_result();
   }
   EXPECT_THAT(analysed, ElementsAre(0, 500));
 }
@@ -170,7 +170,7 @@ TEST_F(FramePolicyTest, AKeyframeIsWantedOnlyWhileFramesAreLostForWantOfOne) {
 }
 
 TEST_F(FramePolicyTest, ItSaysWhatAPictureWaitsFor) {
-  using Lack = AnalysisWatch::Lack;
+  using Lack = StallDetector::Lack;
   EXPECT_EQ(policy.awaited(), Lack::keyframe);
   policy.decoder_opens();
   send(3);

@@ -1,4 +1,4 @@
-#include "pipeline/engine/analysis_watch.h"
+#include "pipeline/engine/stall_detector.h"
 
 #include <fmt/core.h>
 
@@ -16,26 +16,26 @@ constexpr Seconds flowing_to_recover{1};
 
 }  // namespace
 
-void AnalysisWatch::spares_picture() {
+void StallDetector::spares_picture() {
   if (pictures_.unanswered > 0 && --pictures_.unanswered == 0) pictures_ = {};
 }
 
-void AnalysisWatch::met_damage() {
+void StallDetector::met_damage() {
   ++pictures_.unanswered;
   damage_ = true;
 }
 
-void AnalysisWatch::got_picture() {
+void StallDetector::got_picture() {
   pictures_ = {};
   damage_ = false;
 }
 
-void AnalysisWatch::got_result() {
+void StallDetector::got_result() {
   results_ = {};
   lacks_memory_ = false;
 }
 
-void AnalysisWatch::check(Seconds elapsed, Lack for_picture) {
+void StallDetector::check(Seconds elapsed, Lack for_picture) {
   for (Wait* wait : {&pictures_, &results_}) {
     if (wait->unanswered > 0) wait->waited += elapsed;
   }
@@ -54,8 +54,8 @@ void AnalysisWatch::check(Seconds elapsed, Lack for_picture) {
   }
 }
 
-std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack) {
-  using Lack = AnalysisWatch::Lack;
+std::pair<CameraState, std::string> state_for(StallDetector::Lack lack) {
+  using Lack = StallDetector::Lack;
   const auto stalled = [](std::string_view why) {
     return std::pair(CameraState::stalled, fmt::format("nothing is analysed: {}", why));
   };

@@ -11,12 +11,12 @@ namespace ocelli {
 
 // Notices a camera that sends video of which nothing is analysed. Only frames that are asked for make it
 // wait, so a slow camera, a low `fps` and shedding never do. It reads no clock. One thread at a time.
-class AnalysisWatch {
+class StallDetector {
  public:
   // All but the last two explain a wait for a picture, from the most specific to the least.
   enum class Lack { decoder, whole_video, keyframe, decoding_time, refresh, pictures, memory, results };
 
-  explicit AnalysisWatch(Seconds patience) : patience_(patience) {}
+  explicit StallDetector(Seconds patience) : patience_(patience) {}
 
   void needs_picture() { ++pictures_.unanswered; }
   // One that was needed proves not to be asked for.
@@ -48,6 +48,6 @@ class AnalysisWatch {
 };
 
 // The state that a camera shows for it, and the reason.
-std::pair<CameraState, std::string> state_for(AnalysisWatch::Lack lack);
+std::pair<CameraState, std::string> state_for(StallDetector::Lack lack);
 
 }  // namespace ocelli
