@@ -75,8 +75,7 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
                 .watermark = watermark_of(sharing_, options)},
       sessions_(device,
-                options.decoder_sessions > 0 ? SessionLimit{options.decoder_sessions, true}
-                                             : run_.calibration.session_limit,
+options.decoder_sessions, run_.calibration.session_limit,
                 [this](int limit) {
                   CalibrationRun run = run_;
                   run.calibration.session_limit = {limit, true};

@@ -12,8 +12,8 @@ SessionLimit learn_session_limit(SessionLimit known, int open, bool refused) {
   return known;
 }
 
-DecoderLimit::DecoderLimit(Device& device, SessionLimit known, std::function<void(int)> found)
-    : device_(device), found_(std::move(found)), whole_(known), now_(known) {}
+DecoderLimit::DecoderLimit(Device& device, int stated, SessionLimit known, std::function<void(int)> found)
+    : device_(device), stated_(stated), found_(std::move(found)), whole_(stated > 0 ? SessionLimit{stated, true} : known), now_(whole_) {}
 
 DecoderLimit::~DecoderLimit() {
   stop_.request_stop();
@@ -71,6 +71,8 @@ SessionLimit DecoderLimit::update() {
   now_ = learn_session_limit(now_, refused ? use.limit : use.decoders, refused);
   // More than at the refusal: whoever held the others has let go of them.
   if (!now_.exact && whole_.exact) now_ = {std::max(now_.sessions, whole_.sessions), true};
+  // More are open for a moment while cameras make way for others, or if they are forced in.
+  if (stated_ > 0) now_.sessions = std::min(now_.sessions, stated_);
   return now_;
 }
 

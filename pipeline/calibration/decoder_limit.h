@@ -18,8 +18,9 @@ SessionLimit learn_session_limit(SessionLimit known, int open, bool refused);
 // What is known of the driver's limit on a device's decoders. Any thread may call it.
 class DecoderLimit {
  public:
-  // `found` gets the result of a search, on the search's own thread.
-  DecoderLimit(Device& device, SessionLimit known, std::function<void(int)> found);
+  // `stated` is the operator's limit, or 0. It replaces the one that is `known`, and is never exceeded. `found`
+  // gets the result of a search, on the search's own thread.
+  DecoderLimit(Device& device, int stated, SessionLimit known, std::function<void(int)> found);
   ~DecoderLimit();
 
   // Every step of a search holds up all streams, which the decoders make up for only with time to spare.
@@ -47,6 +48,7 @@ class DecoderLimit {
   void rest(Seconds took);
 
   Device& device_;
+  const int stated_;
   std::function<void(int)> found_;
   std::stop_source stop_;
 

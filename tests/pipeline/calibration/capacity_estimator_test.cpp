@@ -121,6 +121,17 @@ TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
   EXPECT_EQ(total(), 30);
 }
 
+TEST_F(CachedGpu, AStatedSessionLimitHoldsThoughMoreDecodersAreOpen) {
+  options.decoder_sessions = 4;
+  CapacityEstimator estimator(gpu, options);
+  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
+  std::vector<std::unique_ptr<Decoder>> decoders;
+  while (decoders.size() < 8)
+    decoders.emplace_back(gpu.decoders().open(*unit.format))->decode(unit, [](const auto&) {});
+  estimator.observe({}, {});
+  EXPECT_EQ(estimator.machine().limits.total[Resource::decoder_sessions], 4);
+}
+
 TEST_F(CachedGpu, SearchesForTheSessionLimitOnceAndNotBesideLiveCameras) {
   options.session_probe = Seconds(60);
   const auto limit = [&] {
@@ -162,7 +173,7 @@ TEST_F(CachedGpu, SearchesByItselfOnlyWhenCamerasHoldMostDecodersAndLeaveThemTim
 TEST(DecoderLimit, TheSearchEndsOnceCamerasTakeHalfOfTheDecodersTime) {
   const auto limit_beside = [](double load) {
     testing::PretendGpu gpu(30);
-    DecoderLimit limit(gpu, {}, [](int) {});
+    DecoderLimit limit(gpu, 0, {}, [](int) {});
     gpu.hold_search(true);
     limit.search(Seconds(60));
     limit.set_load(load);
