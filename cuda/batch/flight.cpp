@@ -8,7 +8,9 @@ Flight::Flight(std::size_t table_bytes, std::size_t max_frames)
     : host_tables(table_bytes),
       device_tables(table_bytes),
       device_results(ResultBlock{.frames = max_frames}.bytes()),
-      host_results(device_results.size()) {}
+      host_results(device_results.size()) {
+  stage_ends.at(static_cast<std::size_t>(Stage::download)) = Event(Event::Use::waiting);
+}
 
 void Flight::land(BlockStatsRing& ring) {
   end_of(Stage::download).wait();

@@ -6,8 +6,8 @@ namespace ocelli::cuda {
 
 Event::Event(Use use) {
   cudaEvent_t event = nullptr;
-  check(
-      cudaEventCreateWithFlags(&event, use == Use::timing ? cudaEventBlockingSync : cudaEventDisableTiming));
+  check(cudaEventCreateWithFlags(&event, (use == Use::waiting ? cudaEventBlockingSync : 0) |
+  (use == Use::polling ? cudaEventDisableTiming : 0)));
   event_.reset(event);
 }
 

@@ -10,9 +10,9 @@ namespace ocelli::cuda {
 // A point in a stream.
 class Event {
  public:
-  // Waiting for the first sleeps. The second spares the host an interrupt each time, and waiting for it
-  // spins.
-  enum class Use { timing, polling };
+  // Waiting for the first sleeps. The others spare the host an interrupt each time, and waiting for them
+  // spins. The last has no time.
+  enum class Use { waiting, timing, polling };
 
   Event() : Event(Use::timing) {}
   explicit Event(Use use);
@@ -21,7 +21,7 @@ class Event {
   void record(cudaStream_t stream) const;
   bool reached() const;
   void wait() const;
-  // Negative if `earlier` came later. Both are for timing, and have been reached.
+  // Negative if `earlier` came later. Neither is for polling, and both have been reached.
   Seconds since(const Event& earlier) const;
 
  private:
