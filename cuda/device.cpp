@@ -26,9 +26,11 @@ BatchLimits limits_for(const Gpu& gpu) {
           .in_flight = 3};
 }
 
-// Decoded pictures wait here for a few milliseconds, and for longer only in overload.
-std::size_t device_ring_bytes(const Gpu& gpu) {
-  return std::clamp(gpu.memory_bytes / 32, std::size_t{256} << 20, std::size_t{2} << 30);
+// Decoded pictures wait here for a few milliseconds, and for longer when the host holds up the scheduler. It
+// takes what the engines decode within the latency budget, so that no frame is lost that could be in time.
+std::size_t device_ring_bytes(const Gpu& gpu, int decode_engines) {
+  constexpr std::size_t bytes_per_engine = std::size_t{640} << 20;
+  return std::max(std::min(gpu.memory_bytes / 16, decode_engines * bytes_per_engine), std::size_t{256} << 20);
 }
 
 DeviceInfo describe(const Gpu& gpu) {
@@ -120,7 +122,7 @@ class CudaDevice : public Device {
         info_(describe(gpu_)),
         pool_(gpu_.ordinal),
         host_frames_(options.ring_bytes, tuning.transfer),
-        device_frames_(device_ring_bytes(gpu_)),
+        device_frames_(device_ring_bytes(gpu_, info_.decode_engines)),
         device_ring_(device_frames_.span(), Memory::device),
         decoders_(gpu_, info_, device_ring_),
         analyzer_(gpu_, tuning, pool_, host_frames_) {}
