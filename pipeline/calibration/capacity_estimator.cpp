@@ -74,15 +74,13 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
       window_(device.analyzer().limits().frames, calibrated_),
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
                 .watermark = watermark_of(sharing_, options)},
-      sessions_(device,
-options.decoder_sessions, run_.calibration.session_limit,
-                [this](int limit) {
-                  CalibrationRun run = run_;
-                  run.calibration.session_limit = {limit, true};
-                  run.complete = run.complete && !spoilt_;
-                  keep_calibration(run, device_.info(), options_.cache_folder);
-                }) {
-  capacity_.correction.software_scale = unmeasured_software_scale(run_.calibration.gpu);
+      sessions_(device, options.decoder_sessions, run_.calibration.session_limit, [this](int limit) {
+        CalibrationRun run = run_;
+        run.calibration.session_limit = {limit, true};
+        run.complete = run.complete && !spoilt_;
+        keep_calibration(run, device_.info(), options_.cache_folder);
+      }) {
+  capacity_.correction = unmeasured_correction(run_.calibration.gpu);
   Amounts& idle = capacity_.correction.fixed;
   idle[Resource::host_memory] = held_bytes();
   const HostUsage host = host_usage();

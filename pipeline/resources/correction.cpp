@@ -13,14 +13,23 @@ constexpr double keeping_up = 0.98;
 // A scale of the decoders' throughput below this is no noise.
 constexpr double spoilt = 0.8;
 
+// Beside a GPU, the threads that capture, feed and track take this much longer once software decoding has
+// filled the host: they then share cores and caches with it. Were they booked as measured, cameras would be
+// admitted until that happens, and those in software, which get what is left, could never catch up.
+constexpr double crowding = 1.25;
+
+bool beside_gpu(const Observation& seen) {
+  return seen.limit[Resource::gpu_time] > 0;
+}
+
 // 0 up to `low`, 1 from `high`.
 double ramp(double value, double low, double high) {
   return std::clamp((value - low) / (high - low), 0.0, 1.0);
 }
 
 // Moves a resource's scale towards `ratio` as far as the observation is trusted.
-void rescale(Correction& correction, Resource resource, double ratio, double trust) {
-  correction.scale[resource] = std::lerp(1.0, std::clamp(ratio, 1 / max_scale, max_scale), trust);
+void rescale(Correction& correction, Resource resource, double ratio, double trust, double unmeasured = 1) {
+  correction.scale[resource] = std::lerp(unmeasured, std::clamp(ratio, 1 / max_scale, max_scale), trust);
   correction.basis[resource] = trust >= 0.5 ? Basis::measured : Basis::estimated;
 }
 
@@ -29,14 +38,16 @@ void rescale(Correction& correction, Resource resource, double ratio, double tru
 void correct_host(Correction& correction, const Observation& seen, Resource resource, double predicted) {
   const double apart = resource == Resource::host_cpu ? seen.software_cores : 0;
   const double measured = seen.measured[resource] - seen.idle[resource] - apart;
+  const double margin = resource == Resource::host_cpu && beside_gpu(seen) ? crowding : 1;
   if (predicted > 0) {
     const double load = (std::max(predicted, measured) + apart) / seen.limit[resource];
     // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
     const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
-    rescale(correction, resource, std::max(measured / predicted, starved ? 1.0 : 0.0),
-            std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
+    rescale(correction, resource, margin * std::max(measured / predicted, starved ? 1.0 : 0.0),
+            std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)), correction.scale[resource]);
   }
-  correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
+  correction.fixed[resource] =
+      seen.measured[resource] - apart - correction.scale[resource] / margin * predicted;
 }
 
 // Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
@@ -46,9 +57,8 @@ void correct_software(Correction& correction, const Observation& seen) {
   const double ratio = std::clamp(*seen.software_ratio, 1 / max_scale, max_scale);
   const double limit = seen.limit[Resource::host_cpu];
   const double trust = ratio > 1 ? ramp(seen.software_cores / limit, 0.02, 0.2)
-                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.4, 0.7);
-  correction.software_scale =
-      std::lerp(unmeasured_software_scale(seen.limit[Resource::gpu_time] > 0), ratio, trust);
+                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.5, 0.85);
+  correction.software_scale = std::lerp(unmeasured_correction(beside_gpu(seen)).software_scale, ratio, trust);
   // What is not charged to the cameras is in use all the same.
   correction.fixed[Resource::host_cpu] +=
       seen.software_cores * std::max(0.0, 1 - correction.software_scale / ratio);
@@ -128,15 +138,19 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 
 }  // namespace
 
-// At the same bit rate, cameras may take a quarter longer than the samples did. Beside a GPU, software
-// decoding gets most of the cores at once, so that is more than their headroom. The CPU device has a wider
-// headroom for it.
-double unmeasured_software_scale(bool gpu) {
-  return gpu ? 1.2 : 1;
+// Cameras may take a quarter longer than the samples did. Beside a GPU, software decoding gets most of the
+// cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
+Correction unmeasured_correction(bool gpu) {
+  Correction correction;
+  if (!gpu) return correction;
+  correction.software_scale = 1.2;
+  correction.scale[Resource::host_cpu] = 1.1 * crowding;  // and batching_cores beside that
+  return correction;
 }
 
 Correction correction_from(const Observation& seen, const Correction& before) {
-  Correction correction{.software_scale = before.software_scale};
+  Correction correction = unmeasured_correction(beside_gpu(seen));
+  correction.software_scale = before.software_scale;
   correct_host(correction, seen, Resource::host_cpu,
                std::lerp(seen.capture_cores, seen.predicted[Resource::host_cpu], seen.analysed_share));
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);

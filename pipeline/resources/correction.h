@@ -34,8 +34,8 @@ struct Correction {
   double saturated_scale = 0;  // of the decoders' throughput, as remembered from when they fell behind
 };
 
-// Correction::software_scale until cameras have shown it.
-double unmeasured_software_scale(bool gpu);
+// Until cameras have shown better.
+Correction unmeasured_correction(bool gpu);
 
 // `before` is the previous one, of which it keeps what this observation cannot show.
 Correction correction_from(const Observation& seen, const Correction& before = {});

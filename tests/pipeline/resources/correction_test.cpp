@@ -19,11 +19,16 @@ Observation seeing(Resource resource, int cameras, double predicted, double meas
   return seen;
 }
 
+Observation on_cpu_device(Observation seen) {
+  seen.limit[Resource::gpu_time] = 0;
+  return seen;
+}
+
 TEST(Correction, ReproducesWhatWasMeasured) {
   EXPECT_TRUE(rc::check([] {
     const Observation seen{*rc::gen::inRange(0, 100), any_amounts(0, 10), any_amounts(0, 10),
                            any_amounts(0, 1), any_amounts(10, 100)};
-    const Correction correction = correction_from(seen);
+    const Correction correction = correction_from(on_cpu_device(seen));
     for (const Resource resource :
          {Resource::host_cpu, Resource::host_memory, Resource::descriptors, Resource::gpu_memory}) {
       const double used = correction.fixed[resource] + correction.scale[resource] * seen.predicted[resource];
@@ -43,7 +48,7 @@ TEST(Correction, SmallBatchesUnderLightLoadNeverRaiseGpuTime) {
 }
 
 TEST(Correction, CamerasThatFallBehindNeverSeemCheaper) {
-  Observation seen = seeing(Resource::host_cpu, 400, 60, 15);
+  Observation seen = on_cpu_device(seeing(Resource::host_cpu, 400, 60, 15));
   seen.analysed_share = 0.8;
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
 }
@@ -56,24 +61,35 @@ TEST(Correction, ABusyGpuIsBelieved) {
 }
 
 TEST(Correction, WhatOneLightCameraAddsIsFixedAndWhatManyAddIsTheirs) {
-  const Correction one = correction_from(seeing(Resource::host_cpu, 1, 0.02, 0.06));
+  const Correction one = correction_from(on_cpu_device(seeing(Resource::host_cpu, 1, 0.02, 0.06)));
   EXPECT_DOUBLE_EQ(one.scale[Resource::host_cpu], 1);
   EXPECT_DOUBLE_EQ(one.fixed[Resource::host_cpu], 0.04);
   EXPECT_EQ(one.basis[Resource::host_cpu], Basis::estimated);
 
-  const Correction many = correction_from(seeing(Resource::host_cpu, 100, 2, 3));
+  const Correction many = correction_from(on_cpu_device(seeing(Resource::host_cpu, 100, 2, 3)));
   EXPECT_DOUBLE_EQ(many.scale[Resource::host_cpu], 1.5);
   EXPECT_EQ(many.basis[Resource::host_cpu], Basis::measured);
 }
 
+TEST(Correction, BesideAGpuTheHostsWorkIsBookedAsOnAFullHost) {
+  const Correction many = correction_from(seeing(Resource::host_cpu, 1000, 4, 4.8));
+  EXPECT_DOUBLE_EQ(many.scale[Resource::host_cpu], 1.5);
+  EXPECT_NEAR(many.fixed[Resource::host_cpu], 0, 1e-9);
+  for (const int cameras : {0, 1}) {
+    EXPECT_DOUBLE_EQ(
+        correction_from(seeing(Resource::host_cpu, cameras, 0.02 * cameras, 0.06)).scale[Resource::host_cpu],
+        unmeasured_correction(true).scale[Resource::host_cpu]);
+  }
+}
+
 TEST(Correction, DroppedFramesDoNotMakeCamerasLookCheap) {
-  Observation seen = seeing(Resource::host_cpu, 100, 32, 16);
+  Observation seen = on_cpu_device(seeing(Resource::host_cpu, 100, 32, 16));
   seen.analysed_share = 0.5;
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
 }
 
 TEST(Correction, CapturingFramesThatAreThenDroppedDoesNotMakeCamerasLookDear) {
-  Observation seen = seeing(Resource::host_cpu, 100, 8, 6);
+  Observation seen = on_cpu_device(seeing(Resource::host_cpu, 100, 8, 6));
   seen.analysed_share = 0.5;
   seen.capture_cores = 4;
   EXPECT_DOUBLE_EQ(correction_from(seen).scale[Resource::host_cpu], 1);
@@ -146,9 +162,9 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
     return correction_from(seen);
   };
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
-  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
-  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, unmeasured_software_scale(true));
-  EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
+  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], corrected(0, 1).scale[Resource::host_cpu]);
+  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, unmeasured_correction(true).software_scale);
+  EXPECT_DOUBLE_EQ(corrected(12, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
 }
