@@ -15,7 +15,6 @@
 namespace ocelli {
 namespace {
 
-constexpr int first_dynamic_type = 96;
 constexpr int telling_guesses = 3;  // in a row, that a stream is of another encoding
 // A stream of which fewer than an eighth of so many packets look like H.264 or H.265 is not. Of random bytes,
 // a sixteenth do.
@@ -90,7 +89,7 @@ class RtpTrack::Impl final : private ConnectionListener {
   // Cameras send video under another type than they declare, and other things beside the video.
   bool follow_type(const rtp::Packet& packet, const rtp::Guess& guess) {
     const RtpFormat* declared = first_playable(track_, packet.type);
-    bool follow = declared || guess.encoding || packet.type >= first_dynamic_type;
+    bool follow = declared || guess.encoding || packet.type >= rtp::first_dynamic_type;
     if (flow_) {
       const bool silent = packet.arrival - flow_->heard >= rtp::takeover_silence;
       const bool doubtful = !flow_->declared && !flow_->confirmed;

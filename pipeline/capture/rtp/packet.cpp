@@ -3,8 +3,7 @@
 namespace ocelli::rtp {
 
 std::optional<Packet> read_packet(Bytes bytes, Instant arrival) {
-  if (bytes.size() < header_bytes || bytes[0] >> 6 != 2) return std::nullopt;
-  if (const bool rtcp = bytes[1] >= 192 && bytes[1] <= 223; rtcp) return std::nullopt;
+  if (bytes.size() < header_bytes || !is_version_2(bytes[0]) || is_rtcp_type(bytes[1])) return std::nullopt;
   Packet packet{.type = bytes[1] & 0x7F,
                 .marker = (bytes[1] & 0x80) != 0,
                 .sequence = static_cast<std::uint16_t>(number_in(bytes.subspan(2, 2))),

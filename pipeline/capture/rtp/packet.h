@@ -11,6 +11,19 @@ namespace ocelli::rtp {
 using Bytes = std::span<const std::uint8_t>;
 
 inline constexpr std::size_t header_bytes = 12;
+inline constexpr int first_dynamic_type = 96;
+// In sequence numbers. A longer step is a sender that has started again (RFC 3550, appendix A.1).
+inline constexpr int max_dropout = 3000;
+inline constexpr int max_misorder = 100;
+
+// These two are of a packet's first and second byte. The second tells RTCP from RTP (RFC 5761, section 4).
+constexpr bool is_version_2(std::uint8_t first_byte) {
+  return first_byte >> 6 == 2;
+}
+
+constexpr bool is_rtcp_type(std::uint8_t second_byte) {
+  return second_byte >= 192 && second_byte <= 223;
+}
 
 // A view of an RTP packet.
 struct Packet {

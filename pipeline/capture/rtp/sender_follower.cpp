@@ -9,9 +9,6 @@ namespace {
 constexpr int usual_clock_rate = 90000;
 constexpr int slowest_clock_rate = 1000;
 constexpr std::int64_t most_ticks = std::int64_t{1} << 42;  // times stay within 63 bits
-// In sequence numbers, as in appendix A.1 of RFC 3550. A longer step is a restart.
-constexpr int longest_loss = 3000;
-constexpr int longest_delay = 100;
 
 }  // namespace
 
@@ -61,12 +58,12 @@ bool SenderFollower::follow_numbers(Packet& packet) {
   const int step = static_cast<std::int16_t>(packet.sequence - sequence_);
   counts_by_one_ = counts_by_one_ || step == 1;
   if (delivery_ == Delivery::reliable && !counts_by_one_) return true;  // its numbers mean nothing
-  if (step > 0 && step <= longest_loss) {
+  if (step > 0 && step <= max_dropout) {
     packet.missing = std::max(0, step - 1 - passed_over_);
     return true;
   }
   const bool older = static_cast<std::int32_t>(packet.timestamp - timestamp_) <= 0;
-  if (delivery_ == Delivery::lossy && step < 0 && step >= -longest_delay && older) return false;
+  if (delivery_ == Delivery::lossy && step < 0 && step >= -max_misorder && older) return false;
   packet.restarted = true;
   return true;
 }

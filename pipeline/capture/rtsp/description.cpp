@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "pipeline/capture/rtp/packet.h"
 #include "pipeline/capture/rtsp/message.h"
 
 namespace ocelli::rtsp {
@@ -57,7 +58,6 @@ void read_attribute(MediaSection& section, const std::string& attribute) {
 
 // The m= line, the rtpmap and the fmtp of a track's only format need not agree on its number.
 void share_only_encoding(TrackDescription& track) {
-  constexpr int first_dynamic_type = 96;
   const auto is_named = [](const RtpFormat& format) { return !format.encoding.empty(); };
   if (std::ranges::count_if(track.formats, is_named) != 1) return;
   RtpFormat only = *std::ranges::find_if(track.formats, is_named);
@@ -65,7 +65,7 @@ void share_only_encoding(TrackDescription& track) {
     if (only.parameters.empty()) only.parameters = format.parameters;
   }
   for (RtpFormat& format : track.formats) {
-    if (!is_named(format) && format.payload_type < first_dynamic_type) continue;
+    if (!is_named(format) && format.payload_type < rtp::first_dynamic_type) continue;
     only.payload_type = format.payload_type;
     format = only;
   }

@@ -89,9 +89,9 @@ MessageReader::Match MessageReader::starts_frame(std::string_view input) const {
   const int channel = bytes[1];
   const std::size_t size = read16(bytes, 2);
   const bool expected = channel < usual_channels || channel == channel_ || channel == channel_ + 1;
-  if (!expected || size < rtcp_header_bytes || !is_version_2(packet[0])) return Match::no;
+  if (!expected || size < rtcp_header_bytes || !rtp::is_version_2(packet[0])) return Match::no;
   if (in_step_ || !ssrc_ || size <= usual_packet_bytes) return Match::yes;
-  if (packet.size() < rtp_header_bytes) return Match::perhaps;
+  if (packet.size() < rtp::header_bytes) return Match::perhaps;
   return ssrc_of(packet) == *ssrc_ ? Match::yes : Match::no;
 }
 

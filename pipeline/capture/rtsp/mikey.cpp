@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "pipeline/capture/rtsp/packet.h"
+
 namespace ocelli::rtsp {
 namespace {
 
@@ -22,9 +24,7 @@ std::string_view take(std::string_view& bytes, std::size_t size) {
 }
 
 std::uint32_t take_number(std::string_view& bytes, std::size_t size) {
-  std::uint32_t number = 0;
-  for (const char byte : take(bytes, size)) number = number << 8 | static_cast<std::uint8_t>(byte);
-  return number;
+  return rtp::number_in(as_packet(take(bytes, size)));
 }
 
 std::string_view take_counted(std::string_view& bytes, std::size_t size_of_count) {

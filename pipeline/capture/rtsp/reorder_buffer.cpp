@@ -3,17 +3,10 @@
 #include <algorithm>
 
 namespace ocelli::rtsp {
-namespace {
-
-// A step past these is a sender that has started again (RFC 3550, appendix A.1).
-constexpr int max_dropout = 3000;
-constexpr int max_misorder = 100;
-
-}  // namespace
 
 void ReorderBuffer::push(Packet packet, Instant arrival) {
   int ahead = static_cast<std::int16_t>(sequence_of(packet) - next_);
-  if (ssrc_ != ssrc_of(packet) || ahead > max_dropout || ahead < -max_misorder) {
+  if (ssrc_ != ssrc_of(packet) || ahead > rtp::max_dropout || ahead < -rtp::max_misorder) {
     while (!held_.empty()) release();
     ssrc_ = ssrc_of(packet);
     next_ = sequence_of(packet);

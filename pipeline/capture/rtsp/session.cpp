@@ -151,7 +151,7 @@ class Session final : public Connection, private SocketReader {
 
   void take_rtp(Packet packet, Instant arrival) {
     if (agreement_.srtp) packet = agreement_.srtp->decrypt(packet);
-    if (packet.size() < rtp_header_bytes) return;
+    if (packet.size() < rtp::header_bytes) return;
     if (!std::exchange(last_packet_, arrival)) listener_.on_stage(SessionStage::receiving);
     track_->push(packet, arrival);
     if (track_->ssrc() == ssrc_of(packet)) rtcp_.count(packet);

@@ -75,7 +75,7 @@ std::vector<int> UdpPorts::descriptors() const {
 }
 
 void UdpPorts::open_way_to(int camera_port) {
-  static constexpr std::array<std::uint8_t, rtp_header_bytes> empty_packet = {0x80};
+  static constexpr std::array<std::uint8_t, rtp::header_bytes> empty_packet = {0x80};
   send(sockets_[0].get(), camera_port, empty_packet);
   rtcp_port_ = camera_port + 1;
 }

@@ -30,7 +30,7 @@ Texts items_in(const std::string& bytes, std::size_t piece = 1 << 20) {
     std::string_view input = unread;
     for (auto item = reader.next(input); item.index() != 0; item = reader.next(input)) {
       if (const auto* each = std::get_if<InterleavedFrame>(&item)) {
-        items.emplace_back(each->packet.begin() + rtp_header_bytes, each->packet.end());
+        items.emplace_back(each->packet.begin() + rtp::header_bytes, each->packet.end());
       } else {
         const Message& message = std::get<Message>(item);
         items.push_back(std::to_string(message.status).append(message.header("session")) + message.body);
