@@ -65,8 +65,10 @@ DecoderUse SessionPool::use() const {
 }
 
 bool SessionPool::can_share(const SessionFormat& format) {
-  return format.progressive && 2 * format.surfaces <= shared_decoder_surfaces &&
-         2 * format.coded.pixels() <= shared_decoder_pixels;
+  return streams_per_shared_decoder({.size = format.coded,
+                                     .codec = format.codec,
+                                     .reference_frames = format.surfaces - 1,
+                                     .interlaced = !format.progressive}) > 1;
 }
 
 // The limit is left to the driver, as other processes take and give back decoders too.

@@ -56,7 +56,6 @@ void CameraStatistics::decoded(Seconds waited, Seconds took, DecodeRoute route) 
   if (waited <= longest_prompt_wait_) ++load_.decode.prompt;
   if (route == DecodeRoute::none) return;
   load_.decoding += took;
-  ++frames_.decoded;
   if (route != DecodeRoute::software) return;
   ++frames_.decoded_in_software;
   frames_.software_time += took;

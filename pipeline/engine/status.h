@@ -29,9 +29,8 @@ struct FrameCounters {
   std::uint64_t analysed = 0;
   std::uint64_t shed = 0;  // asked for by the settings, and given up on purpose in an overload
   std::array<std::uint64_t, drop_reason_names.size()> dropped{};
-  std::uint64_t decoded = 0;  // access units given to a decoder that was open
-  std::uint64_t decoded_in_software = 0;
-  Seconds software_time{};  // on a core for those, with the copy into the ring
+  std::uint64_t decoded_in_software = 0;  // access units given to such a decoder that was open
+  Seconds software_time{};                // on a core for those, with the copy into the ring
 };
 
 // `unknown` until there is a whole window to judge, and while nothing streams.

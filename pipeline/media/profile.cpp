@@ -134,4 +134,8 @@ std::int64_t bit_rate(const StreamInfo& profile) {
   return std::llround(std::clamp(bits, min_bit_rate, max_bit_rate) / 1e3) * 1000;
 }
 
+std::int64_t rounded_bit_rate(double bits_per_second) {
+  return std::clamp(std::llround(bits_per_second / 1e4), 1LL, 100'000LL) * 10'000;
+}
+
 }  // namespace ocelli

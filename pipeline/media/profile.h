@@ -17,5 +17,7 @@ std::string to_string(const StreamInfo& profile);
 
 // The stated bit rate, or else what cameras typically send: 4 Mb/s for 1920x1080@25:h264, half for H.265.
 std::int64_t bit_rate(const StreamInfo& profile);
+// A measured one, as a profile can state it.
+std::int64_t rounded_bit_rate(double bits_per_second);
 
 }  // namespace ocelli

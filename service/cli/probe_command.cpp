@@ -43,7 +43,7 @@ Report to_report(const Probe& found) {
   report.set_watched_seconds(found.watched.count());
   report.set_damaged_frames(found.damaged_units);
   if (format.codec != Codec::other && found.fps > 0) {
-    const std::int64_t bits = std::clamp(std::llround(found.bits_per_second / 1e4), 1LL, 100'000LL) * 10'000;
+    const std::int64_t bits = rounded_bit_rate(found.bits_per_second);
     report.set_profile(to_string(StreamInfo{format.size, std::clamp(std::round(found.fps), 1.0, 240.0),
                                             format.codec, bits, format.reference_frames, found.b_frames,
                                             format.chroma, format.bit_depth, format.interlaced}));

@@ -20,10 +20,6 @@ double rounded_fps(double fps) {
   return std::clamp(std::round(fps * 10) / 10, 0.1, max_credible_fps);
 }
 
-std::int64_t rounded_bit_rate(double bits_per_second) {
-  return std::clamp(std::llround(bits_per_second / 1e4), 1LL, 100'000LL) * 10'000;
-}
-
 bool same_format(const std::optional<StreamInfo>& profile, const StreamInfo& stream) {
   return profile && profile->size == stream.size && profile->codec == stream.codec;
 }
