@@ -10,6 +10,7 @@
 #include "tests/cuda/gpu_test.h"
 #include "tests/support/eventually.h"
 #include "tests/synthetic/odd_streams.h"
+#include "tests/synthetic/spelt_streams.h"
 #include "vision/error.h"
 
 namespace ocelli::testing {
@@ -69,6 +70,10 @@ TEST_F(Nvdec, StartingDoesNotWaitForTheEngineAndSaysSo) {
   }
   EXPECT_EQ(pictures, units.size());
   EXPECT_GT(busy, 0);
+}
+
+TEST_F(Nvdec, FieldPicturesEqualSoftwareAndHoldNothingBack) {
+  EXPECT_EQ(expect_as_in_software(field_stream(20).units).held_back, 0U);
 }
 
 TEST_F(Nvdec, BFramesComeInDisplayOrder) {

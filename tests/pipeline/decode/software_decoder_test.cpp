@@ -7,6 +7,7 @@
 #include "pipeline/media/reorder_hint.h"
 #include "tests/pipeline/media/sample_video.h"
 #include "tests/support/temp_dir.h"
+#include "tests/synthetic/spelt_streams.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -50,6 +51,16 @@ TEST_F(SoftwareDecoderTest, HoldsNoPictureBackAndKeepsTimesThatJump) {
       decoder->decode(unit, note_time);
       EXPECT_EQ(times, std::vector{unit.time}) << to_string(codec);
     }
+  }
+}
+
+TEST_F(SoftwareDecoderTest, FieldPicturesAreWovenIntoFrames) {
+  const SpeltStream stream = field_stream(20);
+  const auto decoded = testing::decode_units(stream.units);
+  ASSERT_EQ(decoded.size(), stream.pictures.size());
+  for (std::size_t i = 0; i < decoded.size(); ++i) {
+    EXPECT_TRUE(same_pixels(decoded[i].image.view(), stream.pictures[i].view())) << i;
+    EXPECT_EQ(decoded[i].time, stream.units.at(i).time);
   }
 }
 

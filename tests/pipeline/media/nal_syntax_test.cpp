@@ -5,25 +5,12 @@
 
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/nal/access_unit_assembler.h"
+#include "tests/synthetic/spelt_streams.h"
 
 namespace ocelli::nal {
 namespace {
 
 using Unit = std::vector<std::uint8_t>;
-
-// Goes on from `start` with `bits`, and a stop bit.
-Unit unit_of(Unit start, std::string bits) {
-  std::erase(bits, ' ');
-  bits += '1';
-  bits.resize(round_up<std::size_t>(bits.size(), 8), '0');
-  for (std::size_t at = 0; at < bits.size(); at += 8) {
-    const auto byte = static_cast<std::uint8_t>(std::stoi(bits.substr(at, 8), nullptr, 2));
-    if (byte <= 3 && start.size() > 2 && start.back() == 0 && start[start.size() - 2] == 0)
-      start.push_back(3);
-    start.push_back(byte);
-  }
-  return start;
-}
 
 // An SPS of this profile that goes on with `bits` after the level, as far as its reference frames, and then
 // declares a picture of 32x32.
