@@ -7,7 +7,7 @@ namespace ocelli::cuda {
 Event::Event(Use use) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event, (use == Use::waiting ? cudaEventBlockingSync : 0) |
-  (use == Use::polling ? cudaEventDisableTiming : 0)));
+                                             (use == Use::polling ? cudaEventDisableTiming : 0)));
   event_.reset(event);
 }
 

@@ -13,7 +13,11 @@ SessionLimit learn_session_limit(SessionLimit known, int open, bool refused) {
 }
 
 DecoderLimit::DecoderLimit(Device& device, int stated, SessionLimit known, std::function<void(int)> found)
-    : device_(device), stated_(stated), found_(std::move(found)), whole_(stated > 0 ? SessionLimit{stated, true} : known), now_(whole_) {}
+    : device_(device),
+      stated_(stated),
+      found_(std::move(found)),
+      whole_(stated > 0 ? SessionLimit{stated, true} : known),
+      now_(whole_) {}
 
 DecoderLimit::~DecoderLimit() {
   stop_.request_stop();

@@ -18,8 +18,8 @@ SessionLimit learn_session_limit(SessionLimit known, int open, bool refused);
 // What is known of the driver's limit on a device's decoders. Any thread may call it.
 class DecoderLimit {
  public:
-  // `stated` is the operator's limit, or 0. It replaces the one that is `known`, and is never exceeded. `found`
-  // gets the result of a search, on the search's own thread.
+  // `stated` is the operator's limit, or 0. It replaces the one that is `known`, and is never exceeded.
+  // `found` gets the result of a search, on the search's own thread.
   DecoderLimit(Device& device, int stated, SessionLimit known, std::function<void(int)> found);
   ~DecoderLimit();
 
