@@ -49,6 +49,8 @@ struct AccessUnit {
   bool leading = false;
   bool disposable = false;  // no other picture refers to it
   bool b_frame = false;
+  // Of a frame that is coded as two field pictures: so many of `bytes`, at their end, are the second.
+  std::size_t second_field_bytes = 0;
 };
 
 // A picture that is still the decoder's, valid only during the call that offers it.

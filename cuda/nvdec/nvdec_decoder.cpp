@@ -60,9 +60,14 @@ class NvdecDecoder : public Decoder {
              .reference_frames = unit.format->reference_frames,
              .b_frame = unit.b_frame};
     order_.set_guessing(codec_ == Codec::h264 && !unit.format->reorder_frames);
-    // Without the mark, the parser holds a picture back until the next one starts.
-    parse({.flags = CUVID_PKT_ENDOFPICTURE, .payload_size = unit.bytes.size(), .payload = unit.bytes.data()},
-          handler);
+    // Without the mark, the parser holds a picture back until the next one starts. With it, the parser drops
+    // all that follows a packet's first picture, so each field has its own.
+    for (const auto picture : {unit.bytes.first(unit.bytes.size() - unit.second_field_bytes),
+                               unit.bytes.last(unit.second_field_bytes)}) {
+      if (picture.empty()) continue;
+      parse({.flags = CUVID_PKT_ENDOFPICTURE, .payload_size = picture.size(), .payload = picture.data()},
+            handler);
+    }
     if (!unit_.has_picture) times_.forget(unit_.number);
     if (!lease_) throw Error(ErrorCode::damaged, "NVDEC finds no picture that it knows in the stream");
   }

@@ -133,7 +133,7 @@ void AccessUnitAssembler::add_slice(Bytes unit, const Stamp& stamp) {
 
   if (second_field) {
     picture_->awaits_field = false;
-    picture_->in_second_field = true;
+    picture_->second_field_at = picture_->bytes.size();
     picture_->damaged = picture_->damaged || slice->address != 0;
   }
   if (!extends) {
@@ -234,7 +234,7 @@ void AccessUnitAssembler::extend_picture(const Slice& slice, Bytes unit, const S
   picture.unit.b_frame = picture.unit.b_frame || slice.type == SliceType::bipredicted;
   picture.unit.disposable = picture.unit.disposable && slice.disposable;
   // A keyframe's second field may be predicted from its first.
-  if (!picture.in_second_field && slice.type != SliceType::intra) picture.signs.intra = false;
+  if (picture.second_field_at == 0 && slice.type != SliceType::intra) picture.signs.intra = false;
 }
 
 void AccessUnitAssembler::close_picture() {
@@ -248,6 +248,7 @@ void AccessUnitAssembler::close_picture() {
   const bool damaged = picture.damaged || (picture.has_gap && (!usual_layout || layouts_vary_));
 
   AccessUnit& unit = picture.unit;
+  if (picture.second_field_at > 0) unit.second_field_bytes = picture.bytes.size() - picture.second_field_at;
   keyframes_.judge(picture.signs, unit);
   unit.keyframe = unit.keyframe && !damaged;
   if (!damaged) try_for_refresh(picture);

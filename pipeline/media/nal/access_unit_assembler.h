@@ -75,8 +75,8 @@ class AccessUnitAssembler {
     int slices = 0;
     std::uint32_t layout = 0;  // a hash of the slices' addresses
     bool awaits_field = false;
-    bool in_second_field = false;
-    bool has_gap = false;  // where a slice may have been
+    std::size_t second_field_at = 0;  // 0 until it has one
+    bool has_gap = false;             // where a slice may have been
     bool damaged = false;
     bool lacks_reference = false;
   };
