@@ -118,7 +118,7 @@ TEST_F(SpeltStreamTest, TwoFieldsAreOneAccessUnit) {
   EXPECT_TRUE(units[0].keyframe);
   EXPECT_TRUE(units[0].format->interlaced);
   Bytes second_field = units[0].bytes.last(units[0].second_field_bytes);
-  EXPECT_EQ(take_unit(second_field).front(), 0x41);
+  EXPECT_EQ(take_unit(second_field).front(), 0x61);
   EXPECT_FALSE(units[1].keyframe || units[1].disposable || units[1].b_frame);
   EXPECT_TRUE(units[2].disposable && units[2].b_frame);
   EXPECT_EQ(units[1].bytes.size(), 2 * units[3].bytes.size());
