@@ -36,6 +36,16 @@ TEST(CostModel, HardwareTakesDecodersAndSoftwareTakesCoresAndTheLink) {
   EXPECT_EQ(software[Resource::gpu_time], hardware[Resource::gpu_time]);
 }
 
+TEST(CostModel, OnlyH265TakesLongerOnASharedDecoder) {
+  CostModel model = gpu();
+  model.calibration.hardware[1] = model.calibration.hardware[0];
+  const auto seconds = [&](Codec codec, DecodeRoute route) {
+    return model.cost({{{100, 100}, 25, codec}}, route)[Resource::decoder_throughput];
+  };
+  EXPECT_EQ(seconds(Codec::h264, DecodeRoute::shared), seconds(Codec::h264, DecodeRoute::hardware));
+  EXPECT_GT(seconds(Codec::h265, DecodeRoute::shared), seconds(Codec::h265, DecodeRoute::hardware));
+}
+
 TEST(CostModel, AFrameFollowsItsBitsItsReferencesAndItsSamples) {
   const DecodingCosts costs{.engine_seconds = {100, 0},
                             .cpu_seconds = {100, 0},
