@@ -204,6 +204,8 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   const bool excused =
       device.rush && (resource == Resource::decoder_throughput || resource == Resource::host_cpu);
   limit.short_intervals = waiting.lasting() && !excused ? limit.short_intervals + (held_up ? 0 : 1) : 0;
+  // In one interval it may stand still, or have little to do while the network does.
+  limit.most_served = limit.short_intervals > 0 ? std::max(limit.most_served, reading.served) : 0;
   const bool starting = starting_intervals_ > 0 && resource == Resource::host_cpu;
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());
@@ -211,7 +213,7 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
     const int reach = reach_of_cut(budgeted, *waiting.priority);
     std::vector<CameraDemand> barest = demands;
     fit_budgets(barest, 0, reach, resource);
-    limit.allowance.cut(now, reading, total_cost(budgeted), total_cost(barest));
+    limit.allowance.cut(now, {limit.most_served, reading.use}, total_cost(budgeted), total_cost(barest));
     limit.ceiling = std::max(reach, highest_shed.value_or(reach));
     limit.short_intervals = -1;  // the next interval is partly from before the cut
     // Batches that are slow while the GPU idles are held up by the host's threads.

@@ -35,6 +35,7 @@ class LoadShedder {
     AdaptiveLimit allowance;
     int ceiling = 0;  // no priority above it is shed
     int short_intervals = 0;
+    double most_served = 0;  // in one of those
   };
   struct History {
     std::int64_t place = 0;  // among equals, the lowest goes to keyframes first

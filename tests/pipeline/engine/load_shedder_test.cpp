@@ -204,6 +204,24 @@ TEST(LoadShedderTest, DecodersThatAreHeldUpByOthersOpeningAreShortOnlyIfFramesAr
   EXPECT_GT(shed_while_opening(4, 0), 0);
 }
 
+TEST(LoadShedderTest, OnePoorIntervalDoesNotDeepenTheCut) {
+  const auto shed_after = [](int last_served) {
+    LoadShedder shedder({.kind = DeviceKind::cuda, .decode_engines = 2});
+    Plant plant;
+    std::vector<CameraLoad> loads;
+    loads.reserve(100);
+    for (int i = 0; i < 100; ++i) loads.push_back(plant.add(0).load);
+    std::vector<FrameBudget> budgets;
+    for (int step = 0; const int served : {12, 12, 12, last_served}) {
+      for (CameraLoad& load : loads) load.decode = {.offered = 13, .served = served};
+      budgets = shedder.decide(Instant(++step * LoadShedder::interval), {LoadShedder::interval}, loads);
+    }
+    return std::ranges::count_if(budgets, &FrameBudget::keyframes_only);
+  };
+  EXPECT_GT(shed_after(12), 0);
+  EXPECT_EQ(shed_after(7), shed_after(12));
+}
+
 TEST(LoadShedderTest, NobodyIsShedForARushOfOpenings) {
   EXPECT_EQ(shed_while_opening(1000, 1, DecodeRoute::hardware, true), 0);
   EXPECT_EQ(shed_while_opening(1000, 1, DecodeRoute::software, true), 0);
