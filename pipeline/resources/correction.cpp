@@ -12,6 +12,9 @@ constexpr double max_scale = 4;
 constexpr double keeping_up = 0.98;
 // A scale of the decoders' throughput below this is no noise.
 constexpr double spoilt = 0.8;
+constexpr double meter_margin = 1.1;
+// The shedding that follows a hiccup reaches into so many windows.
+constexpr int windows_of_a_hiccup = 3;
 
 // Beside a GPU, the threads that capture, feed and track take this much longer once software decoding has
 // filled the host: they then share cores and caches with it. Were they booked as measured, cameras would be
@@ -57,7 +60,7 @@ void correct_software(Correction& correction, const Observation& seen) {
   const double ratio = std::clamp(*seen.software_ratio, 1 / max_scale, max_scale);
   const double limit = seen.limit[Resource::host_cpu];
   const double trust = ratio > 1 ? ramp(seen.software_cores / limit, 0.02, 0.2)
-                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.5, 0.85);
+                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.4, 0.7);
   correction.software_scale = std::lerp(unmeasured_correction(beside_gpu(seen)).software_scale, ratio, trust);
   // What is not charged to the cameras is in use all the same.
   correction.fixed[Resource::host_cpu] +=
@@ -75,15 +78,24 @@ void correct_gpu_time(Correction& correction, const Observation& seen) {
   rescale(correction, Resource::gpu_time, busy / predicted, trust);
 }
 
+// Whether the decoders fall behind, though by their meter a frame costs what was predicted.
+bool behind_without_cause(const Observation& seen) {
+  const double metered = seen.measured[Resource::decoder_throughput];
+  const bool behind = seen.decoded_share < keeping_up || seen.exhausted == Resource::decoder_throughput;
+  return behind && metered > 0 &&
+         metered < meter_margin * seen.predicted[Resource::decoder_throughput] * seen.decoded_share;
+}
+
 // What the decoders deliver is a lower bound on their limit, and is the limit itself when frames queue up
 // before them while the host has time to feed them. Their meter shows sooner that they are busier than
 // predicted.
-void correct_decoding(Correction& correction, const Observation& seen) {
+void correct_decoding(Correction& correction, const Observation& seen, bool hiccup) {
   constexpr double meter_noise = 0.03;
   const double metered = seen.measured[Resource::decoder_throughput];
   const double delivered = seen.predicted[Resource::decoder_throughput] * seen.decoded_share;
   const bool host_keeps_up = seen.measured[Resource::host_cpu] < 0.85 * seen.limit[Resource::host_cpu];
-  const bool saturated = seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
+  const bool saturated =
+      !hiccup && seen.decoded_share < keeping_up && host_keeps_up && delivered > 1 / max_scale;
   if (saturated || delivered > 1) {
     rescale(correction, Resource::decoder_throughput, 1 / delivered, 1);
     // Shedding leaves about a tenth of what they could deliver unused.
@@ -108,12 +120,12 @@ void correct_decoding(Correction& correction, const Observation& seen) {
 void bound_decoding(Correction& correction, const Observation& seen, double remembered) {
   constexpr Resource decoders = Resource::decoder_throughput;
   constexpr double fading = 0.99;  // in each window
-  constexpr double margin = 1.1;
   if (correction.saturated_scale > 0) return;
   const bool metered =
       seen.measured[decoders] > 0 && seen.predicted[decoders] >= 0.1 && seen.decoded_share >= keeping_up;
   const double most =
-      metered ? margin * (seen.measured[decoders] + seen.unmetered) / seen.predicted[decoders] : max_scale;
+      metered ? meter_margin * (seen.measured[decoders] + seen.unmetered) / seen.predicted[decoders]
+              : max_scale;
   if (remembered > 0 && seen.predicted[decoders] * remembered <= 1 + 1e-9) {
     correction.saturated_scale =
         std::min({remembered, std::lerp(1.0, remembered, fading), std::max(most, 1.0)});
@@ -157,9 +169,13 @@ Correction correction_from(const Observation& seen, const Correction& before) {
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);
   correct_gpu_time(correction, seen);
-  correct_decoding(correction, seen);
+  correction.unexplained_windows = behind_without_cause(seen) ? before.unexplained_windows + 1 : 0;
+  const bool hiccup =
+      correction.unexplained_windows > 0 && correction.unexplained_windows <= windows_of_a_hiccup;
+  correct_decoding(correction, seen, hiccup);
   bound_decoding(correction, seen, before.saturated_scale);
-  if (seen.exhausted) leave_no_room(correction, seen, *seen.exhausted);
+  if (seen.exhausted && !(hiccup && seen.exhausted == Resource::decoder_throughput))
+    leave_no_room(correction, seen, *seen.exhausted);
   // The sizes of models and decoders are known well, so the rest is the service's or another process's.
   correction.fixed[Resource::gpu_memory] =
       seen.measured[Resource::gpu_memory] - seen.predicted[Resource::gpu_memory];

@@ -30,8 +30,9 @@ struct Correction {
   Amounts fixed;
   Amounts scale = Amounts::all(1);
   PerResource<Basis> basis;
-  double software_scale = 1;   // as in CostModel
-  double saturated_scale = 0;  // of the decoders' throughput, as remembered from when they fell behind
+  double software_scale = 1;    // as in CostModel
+  double saturated_scale = 0;   // of the decoders' throughput, as remembered from when they fell behind
+  int unexplained_windows = 0;  // in a row, in which they fell behind and their meter showed no cause
 };
 
 // Until cameras have shown better.

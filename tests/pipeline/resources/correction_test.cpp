@@ -141,6 +141,24 @@ TEST(Correction, TheLimitThatDecodersShowedIsRememberedUntilTheMeterDisprovesIt)
   EXPECT_NEAR(correction_from(seeing(decoders, 70, 0.6, 0.55), relieved).scale[decoders], 1, 0.01);
 }
 
+TEST(Correction, SheddingThatTheMeterDoesNotExplainLowersTheCapacityOnlyIfItLasts) {
+  constexpr Resource decoders = Resource::decoder_throughput;
+  Observation shed = seeing(decoders, 1000, 0.9, 0.72);
+  shed.decoded_share = 0.8;
+  shed.exhausted = decoders;
+  Correction correction;
+  for (int window = 0; window < 3; ++window) {
+    correction = correction_from(shed, correction);
+    EXPECT_DOUBLE_EQ(correction.scale[decoders], 1);
+  }
+  EXPECT_DOUBLE_EQ(correction_from(shed, correction).scale[decoders], 1 / 0.72);
+  const Correction recovered = correction_from(seeing(decoders, 1000, 0.9, 0.9), correction);
+  EXPECT_DOUBLE_EQ(correction_from(shed, recovered).scale[decoders], 1);
+
+  shed.measured[decoders] = 0.95;
+  EXPECT_DOUBLE_EQ(correction_from(shed).scale[decoders], 1 / 0.72);
+}
+
 TEST(Correction, DecodersThatAreFarLessBusyThanCalibratedShowASpoiltCalibration) {
   constexpr Resource decoders = Resource::decoder_throughput;
   Observation seen = seeing(decoders, 100, 0.9, 0.45);
@@ -164,7 +182,7 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], corrected(0, 1).scale[Resource::host_cpu]);
   EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, unmeasured_correction(true).software_scale);
-  EXPECT_DOUBLE_EQ(corrected(12, 0.7).software_scale, 0.7);
+  EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
 }
