@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -210,11 +211,13 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());
   } else if (limit.short_intervals >= (starting ? intervals_to_shed_while_starting : intervals_to_shed)) {
-    const int reach = reach_of_cut(budgeted, *waiting.priority);
+    // One that is shed already must leave the lower ones the little that their budgets give them.
+    const int reach = std::max(reach_of_cut(budgeted, *waiting.priority),
+                               highest_shed.value_or(std::numeric_limits<int>::min()));
     std::vector<CameraDemand> barest = demands;
     fit_budgets(barest, 0, reach, resource);
     limit.allowance.cut(now, {limit.most_served, reading.use}, total_cost(budgeted), total_cost(barest));
-    limit.ceiling = std::max(reach, highest_shed.value_or(reach));
+    limit.ceiling = reach;
     limit.short_intervals = -1;  // the next interval is partly from before the cut
     // Batches that are slow while the GPU idles are held up by the host's threads.
     if (resource == Resource::gpu_time)
