@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
@@ -54,7 +55,9 @@ void Pacer::add(std::unique_ptr<RtspSession> session) {
 
 void Pacer::run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "simulator");
-  // It asks for no higher priority: at a nice value of -15 on a busy host, Linux 6.18 held it up for 0.4 s.
+  // Real cameras do not slow down when their receiver is overloaded. Without the privilege, nothing changes.
+  constexpr int niceness = -15;
+  setpriority(PRIO_PROCESS, gettid(), niceness);
 
   std::array<epoll_event, 64> events{};
   Instant next_round;
