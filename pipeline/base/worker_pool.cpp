@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <latch>
@@ -9,13 +10,22 @@
 #include <utility>
 
 namespace ocelli {
+namespace {
 
-WorkerPool::WorkerPool(const std::string& name, int threads, int depth, Scheduling scheduling)
-    : depth_(depth) {
+// On Linux both concern the calling thread alone. A nice thread still runs out its slice while a thread that
+// has just woken waits, and one of the idle class does not. Some sandboxes have only nice values.
+void yield_to_others(int niceness) {
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+  const sched_param none{};
+  sched_setscheduler(0, SCHED_IDLE, &none);
+}
+
+}  // namespace
+
+WorkerPool::WorkerPool(const std::string& name, int threads, int depth, int niceness) : depth_(depth) {
   for (int i = 0; i < threads; ++i) {
-    std::jthread& thread = threads_.emplace_back([this, scheduling] {
-      const sched_param none{};
-      if (scheduling == Scheduling::batch) pthread_setschedparam(pthread_self(), SCHED_BATCH, &none);
+    std::jthread& thread = threads_.emplace_back([this, niceness] {
+      if (niceness > 0) yield_to_others(niceness);
       work();
     });
     pthread_setname_np(thread.native_handle(), name.c_str());

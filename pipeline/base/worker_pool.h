@@ -20,12 +20,9 @@ class WorkerPool {
   enum class Step { waiting, more, last };
   using Steps = std::function<Step()>;
 
-  // A thread of the second kind gets its fair share of a core, but when it wakes it interrupts no other.
-  enum class Scheduling { normal, batch };
-
   // `name` shows in top and in debuggers: at most 15 characters. A thread has up to `depth` tasks under way,
-  // and does one step of each in turn.
-  WorkerPool(const std::string& name, int threads, int depth = 1, Scheduling scheduling = Scheduling::normal);
+  // and does one step of each in turn. Its nice value is `niceness` above the process's.
+  WorkerPool(const std::string& name, int threads, int depth = 1, int niceness = 0);
   ~WorkerPool();
 
   // The task must not throw.

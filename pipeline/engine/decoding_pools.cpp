@@ -13,14 +13,13 @@ WorkerPool hardware_decoding_pool(const DeviceInfo& device) {
   return {"decode-hardware", device.decode_engines > 0 ? device.decode_engines + 1 : 0, pictures_per_thread};
 }
 
-// Beside a GPU, a few cameras in software can fill the cores. They do not interrupt the threads that every
-// camera needs. A lower priority would seem better still, but beside nice or idle threads Linux 6.18 left the
-// others runnable for 100 ms at a time.
+// Beside a GPU, a few cameras in software can fill the cores. They yield to the threads that every camera
+// needs, so that it is they who fall behind and are shed.
 std::shared_ptr<WorkerPool> software_decoding_pool(const DeviceInfo& device, int own_threads) {
   const auto make = [&](int threads) {
-    using enum WorkerPool::Scheduling;
+    constexpr int yielding = 10;
     return std::make_shared<WorkerPool>("decode-software", threads, 1,
-                                        device.kind == DeviceKind::cuda ? batch : normal);
+                                        device.kind == DeviceKind::cuda ? yielding : 0);
   };
   if (own_threads > 0) return make(own_threads);
   static std::mutex mutex;

@@ -179,7 +179,7 @@ Seconds LoadShedder::time_decoding(Resource resource, std::span<const Camera> ca
 void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std::span<const Camera> cameras,
                         std::vector<CameraDemand>& demands) {
   const Resource resource = limit.resource;
-  // Beside a GPU it is software decoding that runs short of cores, since it takes most of them.
+  // Beside a GPU it is software decoding that runs short of cores, since it yields to every other thread.
   const bool limits_analysis = on_cpu_ || resource != Resource::host_cpu;
   double served = 0;
   for (std::size_t i = 0; i < cameras.size(); ++i) {

@@ -4,24 +4,27 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-#include <utility>
+#include <algorithm>
 
 namespace ocelli {
 namespace {
 
-std::pair<int, int> policy_and_niceness() {
-  return {sched_getscheduler(0), getpriority(PRIO_PROCESS, 0)};
+int niceness_of_software_decoding(DeviceKind kind) {
+  int niceness = 0;
+  software_decoding_pool({.kind = kind}, 1)->post([&] { niceness = getpriority(PRIO_PROCESS, 0); });
+  return niceness;
 }
 
-std::pair<int, int> of_software_decoding(DeviceKind kind) {
-  std::pair<int, int> found;
-  software_decoding_pool({.kind = kind}, 1)->post([&] { found = policy_and_niceness(); });
-  return found;
+TEST(DecodingPools, SoftwareDecodingYieldsToOtherThreadsOnlyBesideAGpu) {
+  const int own = getpriority(PRIO_PROCESS, 0);
+  EXPECT_EQ(niceness_of_software_decoding(DeviceKind::cuda), std::min(own + 10, PRIO_MAX - 1));
+  EXPECT_EQ(niceness_of_software_decoding(DeviceKind::cpu), own);
 }
 
-TEST(DecodingPools, BesideAGpuSoftwareDecodingInterruptsNoThreadAndIsNoNicer) {
-  EXPECT_EQ(of_software_decoding(DeviceKind::cuda), std::pair(SCHED_BATCH, policy_and_niceness().second));
-  EXPECT_EQ(of_software_decoding(DeviceKind::cpu), policy_and_niceness());
+TEST(DecodingPools, BesideAGpuAThreadThatWakesInterruptsSoftwareDecoding) {
+  int policy = SCHED_OTHER;
+  software_decoding_pool({.kind = DeviceKind::cuda}, 1)->post([&] { policy = sched_getscheduler(0); });
+  EXPECT_EQ(policy, SCHED_IDLE);
 }
 
 }  // namespace
