@@ -36,7 +36,7 @@ TEST(CostModel, HardwareTakesDecodersAndSoftwareTakesCoresAndTheLink) {
   EXPECT_EQ(software[Resource::gpu_time], hardware[Resource::gpu_time]);
 }
 
-TEST(CostModel, OnlyH265TakesLongerOnASharedDecoder) {
+TEST(CostModel, OnlyH265HasAMarginOnASharedDecoder) {
   CostModel model = gpu();
   model.calibration.hardware[1] = model.calibration.hardware[0];
   const auto seconds = [&](Codec codec, DecodeRoute route) {
