@@ -55,6 +55,12 @@ int reach_of_cut(std::vector<CameraDemand> budgeted, int waiting_priority) {
 
 }  // namespace
 
+void LoadShedder::Limit::follow_shortage(bool lasts, bool counts, double served) {
+  short_intervals = lasts ? short_intervals + (counts ? 1 : 0) : 0;
+  // In one interval the resource may stand still, or have little to do while the network does.
+  most_served = short_intervals > 0 ? std::max(most_served, served) : 0;
+}
+
 void LoadShedder::Waiting::add(int of_priority, const StageLoad& stage) {
   priority = std::max(priority.value_or(of_priority), of_priority);
   frames.offered += stage.offered;
@@ -204,9 +210,7 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   // In a rush the cores are held up too, and frames may be lost though the device has room for them all.
   const bool excused =
       device.rush && (resource == Resource::decoder_throughput || resource == Resource::host_cpu);
-  limit.short_intervals = waiting.lasting() && !excused ? limit.short_intervals + (held_up ? 0 : 1) : 0;
-  // In one interval it may stand still, or have little to do while the network does.
-  limit.most_served = limit.short_intervals > 0 ? std::max(limit.most_served, reading.served) : 0;
+  limit.follow_shortage(waiting.lasting() && !excused, !held_up, reading.served);
   const bool starting = starting_intervals_ > 0 && resource == Resource::host_cpu;
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());

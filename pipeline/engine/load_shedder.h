@@ -36,6 +36,8 @@ class LoadShedder {
     int ceiling = 0;  // no priority above it is shed
     int short_intervals = 0;
     double most_served = 0;  // in one of those
+
+    void follow_shortage(bool lasts, bool counts, double served);
   };
   struct History {
     std::int64_t place = 0;  // among equals, the lowest goes to keyframes first
