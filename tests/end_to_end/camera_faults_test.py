@@ -42,7 +42,7 @@ class CameraFaultsTest(CameraTest):
         service = self.serve({f"c{number}": uri for number, uri in enumerate(uris * 2)},
                              {"stall_timeout_seconds": 600})
         eventually(lambda: set(self.states().values()) == {"STREAMING"})
-        simulator.process.send_signal(signal.SIGSTOP)
+        simulator.freeze()
         for camera in mocks:
             camera.fault = Fault.MID_PACKET
         for number in range(len(uris)):

@@ -174,7 +174,7 @@ class FleetApiTest(ControllerTest):
         self.check_inventory(controller)
         self.check_capacity(controller)
 
-        north.process.send_signal(signal.SIGSTOP)
+        north.freeze()
         _, gate, yard = controller.call("ListCameras")["cameras"]
         self.assertIn("worker north does not answer", gate["state_reason"])
         self.assertIn("frames", yard)

@@ -139,7 +139,7 @@ class Placing(ClusterTest):
         versions = self.field("metadata", "resourceVersion")
 
         def suspend():
-            controller.process.send_signal(signal.SIGSTOP)
+            controller.freeze()
             time.sleep(DURATION + 1)
             controller.process.send_signal(signal.SIGCONT)
 

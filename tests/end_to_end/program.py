@@ -4,6 +4,7 @@ import json
 import os
 import queue
 import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -77,6 +78,11 @@ class Background:
 
     def log(self):
         return os.pread(self.errors.fileno(), 1 << 20, 0).decode()
+
+    def freeze(self):
+        """Until SIGCONT. The signal alone would leave some threads running for a moment."""
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitpid(self.process.pid, os.WUNTRACED)
 
     def stop(self):
         self.process.terminate()

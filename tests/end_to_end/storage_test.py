@@ -45,7 +45,7 @@ class StorageTest(ProgramTest):
         add_paused(service, "live")
         seen.append(follower.next())
 
-        follower.process.send_signal(signal.SIGSTOP)
+        follower.freeze()
         service.process.kill()
         service.process.wait()
         service = Service(self, grpc=address)

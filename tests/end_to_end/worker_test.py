@@ -233,7 +233,7 @@ class WorkerTest(ClusterTest, CameraTest):
             self.wait_for(name, "STREAMING")
         eventually(lambda: len(broker.retained()) == 4)
 
-        worker.process.send_signal(signal.SIGSTOP)
+        worker.freeze()
         self.assign("moved", "another")
         self.cluster.request("DELETE", self.cluster.path("leases/worker-w", LEASES))
         for name in "deleted", "reborn":
