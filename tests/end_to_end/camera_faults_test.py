@@ -2,7 +2,6 @@
 
 import dataclasses
 import random
-import signal
 import unittest
 
 from camera_rig import CameraTest, Fault, Login, clip
