@@ -176,7 +176,7 @@ class FleetApiTest(ControllerTest):
 
         north.freeze()
         _, gate, yard = controller.call("ListCameras")["cameras"]
-        self.assertIn("worker north does not answer", gate["state_reason"])
+        self.assertIn("worker north does not answer", gate["state_reason"], (gate, controller.log()))
         self.assertIn("frames", yard)
         self.assertEqual(controller.call("GetCapacity")["fleet"]["unreachable"], ["north"])
         self.assertEqual(controller.call("ListEvents")["unreachable"], ["north"])
