@@ -31,8 +31,9 @@ double ramp(double value, double low, double high) {
 }
 
 // Moves a resource's scale towards `ratio` as far as the observation is trusted.
-void rescale(Correction& correction, Resource resource, double ratio, double trust, double unmeasured = 1) {
-  correction.scale[resource] = std::lerp(unmeasured, std::clamp(ratio, 1 / max_scale, max_scale), trust);
+void rescale(Correction& correction, Resource resource, double ratio, double trust) {
+  double& scale = correction.scale[resource];
+  scale = std::lerp(scale, std::clamp(ratio, 1 / max_scale, max_scale), trust);
   correction.basis[resource] = trust >= 0.5 ? Basis::measured : Basis::estimated;
 }
 
@@ -47,7 +48,7 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
     // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
     const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
     rescale(correction, resource, margin * std::max(measured / predicted, starved ? 1.0 : 0.0),
-            std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)), correction.scale[resource]);
+            std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
   }
   correction.fixed[resource] =
       seen.measured[resource] - apart - correction.scale[resource] / margin * predicted;
