@@ -28,10 +28,13 @@ TEST(Correction, ReproducesWhatWasMeasured) {
   EXPECT_TRUE(rc::check([] {
     const Observation seen{*rc::gen::inRange(0, 100), any_amounts(0, 10), any_amounts(0, 10),
                            any_amounts(0, 1), any_amounts(10, 100)};
-    const Correction correction = correction_from(on_cpu_device(seen));
+    const bool gpu = *rc::gen::arbitrary<bool>();
+    const Correction correction = correction_from(gpu ? seen : on_cpu_device(seen));
     for (const Resource resource :
          {Resource::host_cpu, Resource::host_memory, Resource::descriptors, Resource::gpu_memory}) {
-      const double used = correction.fixed[resource] + correction.scale[resource] * seen.predicted[resource];
+      const double margin = gpu && resource == Resource::host_cpu ? 1.25 : 1;
+      const double used =
+          correction.fixed[resource] + correction.scale[resource] / margin * seen.predicted[resource];
       RC_ASSERT(std::abs(used - seen.measured[resource]) < 1e-9);
     }
     for (const double scale : correction.scale.values) RC_ASSERT(scale >= 0.25 && scale <= 4);
@@ -78,7 +81,7 @@ TEST(Correction, BesideAGpuTheHostsWorkIsBookedAsOnAFullHost) {
   for (const int cameras : {0, 1}) {
     EXPECT_DOUBLE_EQ(
         correction_from(seeing(Resource::host_cpu, cameras, 0.02 * cameras, 0.06)).scale[Resource::host_cpu],
-        unmeasured_correction(true).scale[Resource::host_cpu]);
+        1.375);
   }
 }
 
@@ -180,8 +183,8 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
     return correction_from(seen);
   };
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
-  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], corrected(0, 1).scale[Resource::host_cpu]);
-  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, unmeasured_correction(true).software_scale);
+  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1.25);
+  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, 1.2);
   EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
