@@ -61,6 +61,14 @@ class CachedGpu : public ::testing::Test {
     return {{.state = state, .stream = StreamInfo{{64, 64}, 25, Codec::h264, 10'000}, .route = route}};
   }
 
+  // It counts once it has decoded.
+  static std::unique_ptr<Decoder> open_decoder(Device& device) {
+    const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
+    auto decoder = device.decoders().open(*unit.format);
+    decoder->decode(unit, [](const auto&) {});
+    return decoder;
+  }
+
   Calibration calibration{.gpu = true, .link = {1e15, 1.5}, .session_limit = {20, false}};
   testing::TempDir folder;
   testing::PretendGpu gpu{30};
@@ -108,11 +116,8 @@ TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
     estimator.observe({}, {});
     return estimator.report({}, wanted).at_limit.total;
   };
-  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
   std::vector<std::unique_ptr<Decoder>> decoders;
-  const auto open = [&] {
-    decoders.emplace_back(gpu.decoders().open(*unit.format))->decode(unit, [](const auto&) {});
-  };
+  const auto open = [&] { decoders.push_back(open_decoder(gpu)); };
   for (int i = 0; i < 30; ++i) open();
   EXPECT_EQ(total(), 100);
   EXPECT_THROW(open(), Error);
@@ -124,10 +129,8 @@ TEST_F(CachedGpu, LearnsTheSessionLimitFromARefusalAndKeepsItAsCamerasLeave) {
 TEST_F(CachedGpu, AStatedSessionLimitHoldsThoughMoreDecodersAreOpen) {
   options.decoder_sessions = 4;
   CapacityEstimator estimator(gpu, options);
-  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
   std::vector<std::unique_ptr<Decoder>> decoders;
-  while (decoders.size() < 8)
-    decoders.emplace_back(gpu.decoders().open(*unit.format))->decode(unit, [](const auto&) {});
+  while (decoders.size() < 8) decoders.push_back(open_decoder(gpu));
   estimator.observe({}, {});
   EXPECT_EQ(estimator.machine().limits.total[Resource::decoder_sessions], 4);
 }
@@ -152,11 +155,9 @@ TEST_F(CachedGpu, SearchesByItselfOnlyWhenCamerasHoldMostDecodersAndLeaveThemTim
   options.session_probe = Seconds(60);
   testing::PretendGpu large(300);
   CapacityEstimator estimator(large, options);
-  const AccessUnit unit{.format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, {64, 64}})};
   std::vector<std::unique_ptr<Decoder>> decoders;
   const auto observe = [&](std::size_t open, int cameras) {
-    while (decoders.size() < open)
-      decoders.emplace_back(large.open(*unit.format))->decode(unit, [](const auto&) {});
+    while (decoders.size() < open) decoders.push_back(open_decoder(large));
     estimator.observe({}, std::vector(cameras, camera(CameraState::streaming, DecodeRoute::hardware)));
   };
   observe(200, 10);
