@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cpu/device.h"
+#include "pipeline/base/interrupt_cores.h"
 #include "service/cli/command_line.h"
 #include "service/config/gpu_presence.h"
 #include "service/node/heap.h"
@@ -15,7 +16,9 @@ namespace {
 
 std::unique_ptr<Device> open_gpu([[maybe_unused]] const DeviceChoice& choice) {
 #ifdef OCELLI_CUDA
-  return cuda::open_device(choice.gpu, choice.options);
+  auto gpu = cuda::open_device(choice.gpu, choice.options);
+  leave_cores_to_gpu_interrupts();
+  return gpu;
 #else
   throw Error(ErrorCode::unavailable, "this program was built without CUDA");
 #endif

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/report.pb.h"
+#include "pipeline/base/interrupt_cores.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/simulator/simulator.h"
 #include "pipeline/simulator/simulator_clip.h"
@@ -70,6 +71,7 @@ void simulate(const SimulateFlags& flags, const Output& output) {
                              : fmt::format("Saved {} as {}\n", report.profile(), flags.save));
   }
   report.set_cameras(flags.cameras);
+  leave_cores_to_gpu_interrupts();  // of a service on this host, which would make the cameras late
   const Simulator simulator(std::move(clip), {.cameras = flags.cameras, .listen = flags.listen});
   const Presence presence(Presence::simulator);  // a service on this host then counts what sending takes
   const auto start = std::chrono::steady_clock::now();
