@@ -46,6 +46,17 @@ TEST(CostModel, OnlyH265HasAMarginOnASharedDecoder) {
   EXPECT_GT(seconds(Codec::h265, DecodeRoute::shared), seconds(Codec::h265, DecodeRoute::hardware));
 }
 
+TEST(CostModel, AStreamOnASharedDecoderHasAParserOfItsOwn) {
+  CostModel model = gpu();
+  const Workload eighth{parse_profile("640x360@25:h264:ref1")};
+  const auto bytes = [&](DecodeRoute route) { return model.cost(eighth, route)[Resource::host_memory]; };
+  model.calibration.hardware[0].value().host_bytes = {};
+  const double rest = bytes(DecodeRoute::shared);
+  model.calibration.hardware[0].value().host_bytes = {8000, 0};
+  EXPECT_NEAR(bytes(DecodeRoute::hardware) - rest, 8000, 1e-3);
+  EXPECT_NEAR(bytes(DecodeRoute::shared) - rest, 3200 + 4800.0 / 8, 1e-3);
+}
+
 TEST(CostModel, AFrameFollowsItsBitsItsReferencesAndItsSamples) {
   const DecodingCosts costs{.engine_seconds = {100, 0},
                             .cpu_seconds = {100, 0},
