@@ -16,11 +16,6 @@ constexpr double meter_margin = 1.1;
 // The shedding that follows a hiccup reaches into so many windows.
 constexpr int windows_of_a_hiccup = 3;
 
-// Beside a GPU, the threads that capture, feed and track take this much longer once software decoding has
-// filled the host: they then share cores and caches with it. Were they booked as measured, cameras would be
-// admitted until that happens, and those in software, which get what is left, could never catch up.
-constexpr double crowding = 1.25;
-
 bool beside_gpu(const Observation& seen) {
   return seen.limit[Resource::gpu_time] > 0;
 }
@@ -42,16 +37,14 @@ void rescale(Correction& correction, Resource resource, double ratio, double tru
 void correct_host(Correction& correction, const Observation& seen, Resource resource, double predicted) {
   const double apart = resource == Resource::host_cpu ? seen.software_cores : 0;
   const double measured = seen.measured[resource] - seen.idle[resource] - apart;
-  const double margin = resource == Resource::host_cpu && beside_gpu(seen) ? crowding : 1;
   if (predicted > 0) {
     const double load = (std::max(predicted, measured) + apart) / seen.limit[resource];
     // Cameras that fall behind drop their costliest frames first, and so only seem cheap.
     const bool starved = resource == Resource::host_cpu && seen.analysed_share < keeping_up;
-    rescale(correction, resource, margin * std::max(measured / predicted, starved ? 1.0 : 0.0),
+    rescale(correction, resource, std::max(measured / predicted, starved ? 1.0 : 0.0),
             std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
   }
-  correction.fixed[resource] =
-      seen.measured[resource] - apart - correction.scale[resource] / margin * predicted;
+  correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
 }
 
 // Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
@@ -156,8 +149,7 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 Correction unmeasured_correction(bool gpu) {
   Correction correction;
   if (!gpu) return correction;
-  correction.software_scale = 1.2;
-  correction.scale[Resource::host_cpu] = 1.1 * crowding;  // and batching_cores beside that
+  correction.software_scale = correction.scale[Resource::host_cpu] = 1.2;  // and batching_cores beside that
   return correction;
 }
 

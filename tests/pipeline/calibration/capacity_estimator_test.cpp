@@ -249,7 +249,7 @@ TEST_F(CachedGpu, CountsASimulatorOnTheHostAndAnnouncesItsOwnCameras) {
   const std::vector<RunningCamera> cameras{camera(CameraState::streaming, DecodeRoute::hardware)};
   estimator.observe({}, cameras);
   EXPECT_DOUBLE_EQ(estimator.machine().costs.cost(wanted, DecodeRoute::none)[Resource::host_cpu],
-                   25 * 3e-6 * 1.375);
+                   25 * 3e-6 * 1.2);
   EXPECT_TRUE(Presence::of(Presence::live_cameras(gpu.info())));
   estimator.observe({}, {});
   EXPECT_FALSE(Presence::of(Presence::live_cameras(gpu.info())));

@@ -32,9 +32,7 @@ TEST(Correction, ReproducesWhatWasMeasured) {
     const Correction correction = correction_from(gpu ? seen : on_cpu_device(seen));
     for (const Resource resource :
          {Resource::host_cpu, Resource::host_memory, Resource::descriptors, Resource::gpu_memory}) {
-      const double margin = gpu && resource == Resource::host_cpu ? 1.25 : 1;
-      const double used =
-          correction.fixed[resource] + correction.scale[resource] / margin * seen.predicted[resource];
+      const double used = correction.fixed[resource] + correction.scale[resource] * seen.predicted[resource];
       RC_ASSERT(std::abs(used - seen.measured[resource]) < 1e-9);
     }
     for (const double scale : correction.scale.values) RC_ASSERT(scale >= 0.25 && scale <= 4);
@@ -74,14 +72,14 @@ TEST(Correction, WhatOneLightCameraAddsIsFixedAndWhatManyAddIsTheirs) {
   EXPECT_EQ(many.basis[Resource::host_cpu], Basis::measured);
 }
 
-TEST(Correction, BesideAGpuTheHostsWorkIsBookedAsOnAFullHost) {
-  const Correction many = correction_from(seeing(Resource::host_cpu, 1000, 4, 4.8));
-  EXPECT_DOUBLE_EQ(many.scale[Resource::host_cpu], 1.5);
+TEST(Correction, BesideAGpuTheHostsWorkHasAMarginUntilItIsMeasured) {
+  const Correction many = correction_from(seeing(Resource::host_cpu, 1000, 4, 4.4));
+  EXPECT_DOUBLE_EQ(many.scale[Resource::host_cpu], 1.1);
   EXPECT_NEAR(many.fixed[Resource::host_cpu], 0, 1e-9);
   for (const int cameras : {0, 1}) {
     EXPECT_DOUBLE_EQ(
         correction_from(seeing(Resource::host_cpu, cameras, 0.02 * cameras, 0.06)).scale[Resource::host_cpu],
-        1.375);
+        1.2);
   }
 }
 
@@ -183,7 +181,7 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
     return correction_from(seen);
   };
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
-  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1.25);
+  EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
   EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, 1.2);
   EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
