@@ -16,8 +16,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// On real hardware an interrupt is cheap, and a small host would lose more than it gains.
-constexpr std::size_t cores_for_each_left = 8;
+// A smaller host cannot spare one.
+constexpr std::size_t cores_for_each_left = 4;
 
 // None for a folder that is missing, as these are without a GPU.
 std::vector<fs::path> entries_of(const fs::path& folder) {

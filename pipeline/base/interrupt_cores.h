@@ -16,7 +16,7 @@ class InterruptCores {
  public:
   explicit InterruptCores(std::filesystem::path sysfs = "/sys") : sysfs_(std::move(sysfs)) {}
 
-  // For each GPU, the core that took most of its latest interrupts. They are at most an eighth of `allowed`,
+  // For each GPU, the core that took most of its latest interrupts. They are at most a quarter of `allowed`,
   // those of the busiest GPUs first.
   Cores among(const Cores& allowed);
 

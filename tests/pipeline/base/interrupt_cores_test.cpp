@@ -64,17 +64,17 @@ TEST_F(Interrupts, AreFollowedToAnotherCoreAndRememberedWhileTheGpuRests) {
 
 TEST_F(Interrupts, CostNoCoreOnASmallHostOrOutsideItsOwn) {
   raise("0000:00:06.0", 42, 2, 5000);
-  EXPECT_THAT(cores.among(cores_from(0, 7)), IsEmpty());
-  EXPECT_THAT(cores.among(cores_from(0, 8)), ElementsAre(2));
+  EXPECT_THAT(cores.among(cores_from(0, 3)), IsEmpty());
+  EXPECT_THAT(cores.among(cores_from(0, 4)), ElementsAre(2));
   EXPECT_THAT(cores.among(cores_from(16, 16)), IsEmpty());
 }
 
-TEST_F(Interrupts, OfManyGpusTheBusiestGetAnEighthOfTheCores) {
+TEST_F(Interrupts, OfManyGpusTheBusiestGetAQuarterOfTheCores) {
   raise("0000:01:00.0", 50, 1, 10);
   raise("0000:02:00.0", 60, 2, 3000);
   raise("0000:03:00.0", 70, 3, 2000);
   raise("0000:04:00.0", 80, 20, 9000);
-  EXPECT_THAT(cores.among(sixteen), ElementsAre(2, 3));
+  EXPECT_THAT(cores.among(cores_from(0, 8)), ElementsAre(2, 3));
 }
 
 TEST(Affinity, IsSetForThreadsThatRunAlready) {
