@@ -12,6 +12,7 @@
 #include "pipeline/decode/picture_pool.h"
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
+#include "pipeline/media/gst/decoder_settings.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "pipeline/media/picture_limit.h"
@@ -65,14 +66,7 @@ std::string decoder_for(const GstCaps* caps) {
 GstElement* add_decoder(gst::Graph& graph, const StreamFormat& format, Reordering reordering) {
   require_supported_size(format.size);
   GstElement* decoder = graph.add(decoder_for(caps_of(format).get()).c_str());
-  // Threads would each hold a picture back. Cameras are decoded side by side instead. An element has one of
-  // these properties, or neither.
-  for (const char* threads : {"max-threads", "threads"})
-    gst_util_set_object_arg(G_OBJECT(decoder), threads, "1");
-  // libav would otherwise withhold the pictures of a gradual refresh, by a count of its own.
-  gst_util_set_object_arg(G_OBJECT(decoder), "output-corrupt", "true");
-  const bool cautious = reordering == Reordering::as_allowed && !format.reorder_frames;
-  gst_util_set_object_arg(G_OBJECT(decoder), "std-compliance", cautious ? "strict" : "normal");
+  gst::decode_on_callers_thread(decoder, reordering == Reordering::as_allowed && !format.reorder_frames);
   if (GST_IS_VIDEO_DECODER(decoder)) gst_video_decoder_set_max_errors(GST_VIDEO_DECODER(decoder), 0);
   return decoder;
 }

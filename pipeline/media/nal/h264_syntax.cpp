@@ -25,23 +25,22 @@ std::optional<Sps> summary(const GstH264SPS& sps) {
       std::max(sps.pic_width_in_mbs_minus1, sps.pic_height_in_map_units_minus1) >= most_macroblocks) {
     return std::nullopt;
   }
-  const Size cropped{sps.crop_rect_width, sps.crop_rect_height};
-  const bool fits =
-      cropped.width > 0 && cropped.width <= sps.width && cropped.height > 0 && cropped.height <= sps.height;
+  const Size coded{sps.width, sps.height};
   const GstH264VUIParams& vui = sps.vui_parameters;
-  StreamFormat format{.codec = Codec::h264,
-                      .size = sps.frame_cropping_flag && fits ? cropped : Size{sps.width, sps.height},
-                      .declared_fps = frame_rate(vui.time_scale, 2.0 * vui.num_units_in_tick),
-                      .reference_frames = static_cast<int>(sps.num_ref_frames),
-                      .chroma = chroma_of(sps.chroma_format_idc),
-                      .bit_depth = 8 + sps.bit_depth_luma_minus8,
-                      .interlaced = !sps.frame_mbs_only_flag,
-                      .reorder_frames = reorder_frames(sps)};
+  StreamFormat format{
+      .codec = Codec::h264,
+      .size = shown_size(coded, sps.frame_cropping_flag != 0, {sps.crop_rect_width, sps.crop_rect_height}),
+      .declared_fps = frame_rate(vui.time_scale, 2.0 * vui.num_units_in_tick),
+      .reference_frames = static_cast<int>(sps.num_ref_frames),
+      .chroma = chroma_of(sps.chroma_format_idc),
+      .bit_depth = 8 + sps.bit_depth_luma_minus8,
+      .interlaced = !sps.frame_mbs_only_flag,
+      .reorder_frames = reorder_frames(sps)};
   format.allows_b_frames = sps.profile_idc != GST_H264_PROFILE_BASELINE &&
                            format.reorder_frames.value_or(format.reference_frames - 1) > 0;
   return Sps{.id = sps.id,
              .format = std::move(format),
-             .coded = {sps.width, sps.height},
+             .coded = coded,
              .cropped_above = sps.frame_crop_top_offset > 0,
              .frame_number_bits = sps.log2_max_frame_num_minus4 + 4,
              .may_skip_numbers = sps.gaps_in_frame_num_value_allowed_flag != 0,

@@ -29,9 +29,7 @@ GstH265NalUnit identified(Bytes unit) {
 }
 
 std::optional<Sps> summary(const GstH265SPS& sps) {
-  const Size cropped{sps.crop_rect_width, sps.crop_rect_height};
-  const bool fits =
-      cropped.width > 0 && cropped.width <= sps.width && cropped.height > 0 && cropped.height <= sps.height;
+  const Size coded{sps.width, sps.height};
   const int top = sps.max_sub_layers_minus1;
   const int block =
       8 << (sps.log2_min_luma_coding_block_size_minus3 + sps.log2_diff_max_min_luma_coding_block_size);
@@ -40,7 +38,8 @@ std::optional<Sps> summary(const GstH265SPS& sps) {
   return Sps{
       .id = sps.id,
       .format = {.codec = Codec::h265,
-                 .size = sps.conformance_window_flag && fits ? cropped : Size{sps.width, sps.height},
+                 .size = shown_size(coded, sps.conformance_window_flag != 0,
+                                    {sps.crop_rect_width, sps.crop_rect_height}),
                  .declared_fps = frame_rate(sps.vui_params.time_scale, sps.vui_params.num_units_in_tick),
                  .reference_frames = sps.max_dec_pic_buffering_minus1[top],
                  .chroma = chroma_of(sps.chroma_format_idc),
@@ -48,7 +47,7 @@ std::optional<Sps> summary(const GstH265SPS& sps) {
                  .interlaced = sps.vui_params.field_seq_flag != 0,
                  .reorder_frames = sps.max_num_reorder_pics[top],
                  .allows_b_frames = sps.max_num_reorder_pics[top] > 0},
-      .coded = {sps.width, sps.height},
+      .coded = coded,
       .cropped_above = sps.conf_win_top_offset > 0,
       .order_bits = sps.log2_max_pic_order_cnt_lsb_minus4 + 4,
       .separate_planes = sps.separate_colour_plane_flag != 0,

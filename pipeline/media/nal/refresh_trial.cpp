@@ -11,6 +11,7 @@
 
 #include "pipeline/base/worker_pool.h"
 #include "pipeline/media/codec_traits.h"
+#include "pipeline/media/gst/decoder_settings.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
 #include "pipeline/media/picture_limit.h"
@@ -70,9 +71,7 @@ class Viewer {
   explicit Viewer(const StreamFormat& format)
       : element_(graph_.add(traits_of(format.codec)->decoder.name)), inlet_(element_) {
     require_supported_size(format.size);
-    gst_util_set_object_arg(G_OBJECT(element_), "max-threads", "1");
-    gst_util_set_object_arg(G_OBJECT(element_), "output-corrupt", "true");
-    gst_util_set_object_arg(G_OBJECT(element_), "std-compliance", "normal");
+    gst::decode_on_callers_thread(element_);
     const gst::Owner<GstCaps> caps(gst_caps_from_string(format.description.c_str()));
     if (!outlet_.attach(gst::source_pad(element_).get()) || !graph_.start() || !caps ||
         !inlet_.set_caps(caps.get())) {

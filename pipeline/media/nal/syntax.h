@@ -101,6 +101,13 @@ constexpr Chroma chroma_of(int format) {
   return formats.at(format);
 }
 
+// What is shown of a coded picture. A crop that does not fit it is ignored.
+constexpr Size shown_size(Size coded, bool crops, Size cropped) {
+  const bool fits = cropped.width > 0 && cropped.width <= coded.width && cropped.height > 0 &&
+                    cropped.height <= coded.height;
+  return crops && fits ? cropped : coded;
+}
+
 // Of a parameter set's timing; 0 if no camera has such a rate.
 constexpr double frame_rate(double ticks_per_second, double ticks_per_frame) {
   const double fps = ticks_per_frame > 0 ? ticks_per_second / ticks_per_frame : 0;
