@@ -15,9 +15,12 @@ namespace ocelli {
 namespace {
 
 constexpr double nv12_bytes_per_pixel = 1.5;
-// Of a hardware decoder's host memory, what each stream has to itself on a shared one. The driver's parser
-// takes from 15% for H.264 to 37% for small H.265.
-constexpr double parser_share = 0.4;
+
+// Of a hardware decoder's host memory, what the driver's parser takes. Each stream on a shared one has its
+// own. As measured with small streams and driver 580; for large ones it is less.
+double parser_share(Codec codec) {
+  return codec == Codec::h264 ? 0.16 : 0.4;
+}
 
 // On an idle device. Hardware that could not be calibrated is not counted on.
 bool takes_hardware(const CostModel& model, const StreamInfo& stream, DecoderChoice choice) {
@@ -109,7 +112,8 @@ Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute ro
   const StreamInfo declared = with_references(stream, decoding);
   const int streams = route == DecodeRoute::shared ? streams_per_shared_decoder(declared) : 1;
   const double part = 1.0 / streams;
-  amounts[Resource::host_memory] += std::lerp(part, 1.0, parser_share) * decoding.host_bytes.at(stream.size);
+  amounts[Resource::host_memory] +=
+      std::lerp(part, 1.0, parser_share(stream.codec)) * decoding.host_bytes.at(stream.size);
   amounts[Resource::descriptors] += part * decoding.descriptors;
   if (in_hardware(route)) {
     amounts[Resource::decoder_sessions] += part;

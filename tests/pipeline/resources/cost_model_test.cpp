@@ -54,7 +54,7 @@ TEST(CostModel, AStreamOnASharedDecoderHasAParserOfItsOwn) {
   const double rest = bytes(DecodeRoute::shared);
   model.calibration.hardware[0].value().host_bytes = {8000, 0};
   EXPECT_NEAR(bytes(DecodeRoute::hardware) - rest, 8000, 1e-3);
-  EXPECT_NEAR(bytes(DecodeRoute::shared) - rest, 3200 + 4800.0 / 8, 1e-3);
+  EXPECT_NEAR(bytes(DecodeRoute::shared) - rest, 1280 + 6720.0 / 8, 1e-3);
 }
 
 TEST(CostModel, AFrameFollowsItsBitsItsReferencesAndItsSamples) {
