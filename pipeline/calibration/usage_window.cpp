@@ -32,7 +32,8 @@ struct FrameTally {
     analysed += static_cast<double>(now.analysed - before.analysed);
     const auto shed = static_cast<double>(now.shed - before.shed);
     dropped += shed;
-    if (camera.shed.level == ShedLevel::keyframes_only) undecoded += shed;
+    // At a reduced rate, the pictures that nothing refers to are not decoded either.
+    undecoded += shed * (camera.shed.level == ShedLevel::keyframes_only ? 1 : camera.disposable_share);
     for (std::size_t i = 0; i < now.dropped.size(); ++i) {
       const auto frames = static_cast<double>(now.dropped.at(i)) - static_cast<double>(before.dropped.at(i));
       if (static_cast<DropReason>(i) != DropReason::damaged) dropped += frames;

@@ -49,6 +49,19 @@ TEST(UsageWindow, ShedFramesAreNotTakenForDelivered) {
   EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.6);
 }
 
+TEST(UsageWindow, NorAreTheBFramesThatASlowedCameraLeavesOut) {
+  UsageWindow window(16, CostModel{});
+  std::vector<RunningCamera> cameras{{{.id = "slowed", .route = DecodeRoute::hardware}}};
+  CameraStatus& slowed = cameras[0].status;
+  slowed.shed.level = ShedLevel::reduced_rate;
+  slowed.disposable_share = 0.6;
+  EXPECT_FALSE(window.add(sample_at(0, 1), cameras));
+  slowed.frames = {.received = 100, .analysed = 80, .shed = 20};
+  const auto usage = window.add(sample_at(10, 1), cameras);
+  ASSERT_TRUE(usage);
+  EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.88);
+}
+
 TEST(UsageWindow, TakesTheMeanOfTheDecodersMeterOverEachWindow) {
   UsageWindow window(16, CostModel{});
   const auto add = [&](int seconds, double load) {
