@@ -16,9 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A smaller host cannot spare one.
-constexpr std::size_t cores_for_each_left = 4;
-
 // None for a folder that is missing, as these are without a GPU.
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code missing;
@@ -72,7 +69,7 @@ Cores InterruptCores::among(const Cores& allowed) {
   for (const Gpu& gpu : std::views::values(gpus_)) busiest.emplace(gpu.latest, gpu.core);
   Cores cores;
   for (const int core : std::views::values(busiest)) {
-    if (allowed.contains(core) && cores.size() < allowed.size() / cores_for_each_left) cores.insert(core);
+    if (allowed.contains(core) && cores.size() < allowed.size() / cores_to_spare_one) cores.insert(core);
   }
   return cores;
 }

@@ -11,6 +11,9 @@ namespace ocelli {
 // Cores by Linux's numbers.
 using Cores = std::set<int>;
 
+// Of every so many cores, one may be left to a GPU's interrupts.
+inline constexpr int cores_to_spare_one = 4;
+
 // Follows which cores take the interrupts of the host's NVIDIA GPUs. One thread at a time.
 class InterruptCores {
  public:

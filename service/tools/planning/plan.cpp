@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "pipeline/base/interrupt_cores.h"
 #include "pipeline/media/profile.h"
 #include "pipeline/resources/mix.h"
 #include "service/model/convert.h"
@@ -143,14 +144,17 @@ std::vector<CameraGroup> to_groups(const v1::Mix& mix) {
 
 v1::Plan make_plan(Machine machine, const v1::Mix& mix, const PlanOptions& options) {
   machine.costs.simulated = options.simulated;
-  if (options.cores) machine.limits.total[Resource::host_cpu] = *options.cores;
+  if (options.cores) {
+    const bool interrupts_take_one = machine.costs.calibration.gpu && *options.cores >= cores_to_spare_one;
+    machine.limits.total[Resource::host_cpu] = *options.cores - (interrupts_take_one ? 1 : 0);
+  }
   if (!options.share_decoders) machine.limits.watermark = 0;
   const double headroom = options.headroom;
   const auto groups = to_groups(mix);
   const Amounts& limit = machine.limits.total;
   v1::Plan plan;
   plan.set_device_display_name(printable(machine.device.name));
-  plan.set_host_cores(limit[Resource::host_cpu]);
+  plan.set_host_cores(options.cores.value_or(limit[Resource::host_cpu]));
   *plan.mutable_mix() = mix;
   plan.set_devices(devices_needed(machine, groups, headroom));
   plan.set_spare_devices(options.spare);

@@ -27,6 +27,18 @@ TEST(Plan, AddsHeadroomAndSpares) {
   EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 0);
 }
 
+TEST(MixInput, LeavesOneOfTheGivenCoresToTheGpusInterrupts) {
+  const v1::Mix mix = mix_of({"400x1920x1080@25:mjpeg"});
+  const auto cameras = [&](double of_machine, std::optional<double> given) {
+    Machine machine = pretend_machine();
+    machine.limits.total[Resource::host_cpu] = of_machine;
+    return make_plan(machine, mix, {.cores = given}).at_limit().cameras();
+  };
+  EXPECT_LT(cameras(7, {}), cameras(8, {}));
+  EXPECT_EQ(cameras(64, 8), cameras(7, {}));
+  EXPECT_EQ(cameras(64, 3), cameras(3, {}));
+}
+
 TEST(MixInput, JoinsFilesAndTextAndFillsInTheSettings) {
   const testing::TempDir folder;
   const auto file = folder.write("mix.YML",
