@@ -1,7 +1,6 @@
 #include "pipeline/calibration/host_usage.h"
 
 #include <malloc.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -9,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 #include <string>
+
+#include "pipeline/base/interrupt_cores.h"
 
 namespace ocelli {
 namespace {
@@ -27,8 +28,7 @@ double resident_bytes() {
 }
 
 Seconds idle_cpu_time() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {};
+  const Cores allowed = process_affinity();
   double ticks = 0;
   std::ifstream file("/proc/stat");
   for (std::string line; std::getline(file, line) && line.starts_with("cpu");) {
@@ -40,7 +40,7 @@ Seconds idle_cpu_time() {
     double system = 0;
     double idle = 0;
     double waiting = 0;
-    if (fields >> core >> user >> nice >> system >> idle >> waiting && CPU_ISSET(core, &allowed)) {
+    if (fields >> core >> user >> nice >> system >> idle >> waiting && allowed.contains(core)) {
       ticks += idle + waiting;
     }
   }
