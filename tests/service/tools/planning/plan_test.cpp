@@ -27,7 +27,7 @@ TEST(Plan, AddsHeadroomAndSpares) {
   EXPECT_EQ(plan.with_headroom().shared_decoder_cameras(), 0);
 }
 
-TEST(MixInput, LeavesOneOfTheGivenCoresToTheGpusInterrupts) {
+TEST(Plan, LeavesOneOfTheGivenCoresToTheGpusInterrupts) {
   const v1::Mix mix = mix_of({"400x1920x1080@25:mjpeg"});
   const auto cameras = [&](double of_machine, std::optional<double> given) {
     Machine machine = pretend_machine();
