@@ -14,6 +14,13 @@ enum class RateControl {
   bursts,        // the same, but keyframes take several times their usual share
 };
 
+// How H.264 and H.265 renew the picture after their first keyframe.
+enum class Refresh {
+  idr,
+  open_gop,
+  gradual,  // with no intra picture
+};
+
 // The defaults make a stream that is laid out like a camera's.
 struct EncoderOptions {
   StreamInfo profile;         // its references and B-frames are not looked at
@@ -21,6 +28,7 @@ struct EncoderOptions {
   int b_frames = 0;
   int reference_frames = 1;
   int slices = 1;
+  Refresh refresh = Refresh::idr;
   bool reorder_hint = false;  // whether H.264 says how far it reorders pictures, as few cameras do
   RateControl rate_control = RateControl::best_picture;
   double noise = 0;  // the standard deviation of what is added to every picture, in gray levels

@@ -40,11 +40,18 @@ int threads(const EncoderOptions& options) {
   return options.profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads();
 }
 
+// x264 and x265 spell these options alike.
+std::string layout_of(const EncoderOptions& options) {
+  std::string layout = fmt::format("scenecut=0:open-gop={:d}", options.refresh == Refresh::open_gop);
+  if (options.refresh == Refresh::gradual) layout += ":intra-refresh=1:repeat-headers=1";
+  if (options.slices > 1) layout += fmt::format(":slices={}", options.slices);
+  return layout;
+}
+
 }  // namespace
 
 Properties x264_properties(const EncoderOptions& options) {
-  std::string more = "scenecut=0";
-  if (options.slices > 1) more += fmt::format(":slices={}", options.slices);
+  std::string more = layout_of(options);
   // A camera cannot see ahead which blocks will be referred to, and spreads its bits over all of them.
   if (options.rate_control != RateControl::best_picture) more += ":mbtree=0:weightp=0:b-pyramid=none";
   if (options.rate_control == RateControl::bursts) more += fmt::format(":ipratio={}", burst_ratio);
@@ -67,9 +74,8 @@ Properties x265_properties(const EncoderOptions& options) {
   }
   const std::int64_t kilobits = kilobits_per_second(options);
   std::string more = fmt::format(
-      "bframes={}:b-adapt=0:ref={}:rc-lookahead={}:pools={}:frame-threads=1:scenecut=0:open-gop=0:info=0",
+      "{}:bframes={}:b-adapt=0:ref={}:rc-lookahead={}:pools={}:frame-threads=1:info=0", layout_of(options),
       options.b_frames, options.reference_frames, lookahead(options), threads(options));
-  if (options.slices > 1) more += fmt::format(":slices={}", options.slices);
   if (options.rate_control != RateControl::best_picture) {
     // The fastest preset leaves out small blocks and the second loop filter, which a camera's decoder pays
     // for.
