@@ -182,6 +182,19 @@ Seconds LoadShedder::time_decoding(Resource resource, std::span<const Camera> ca
   return sum;
 }
 
+LoadShedder::Patience LoadShedder::patience_for(Resource resource, const DeviceLoad& device,
+                                                const Waiting& waiting) const {
+  const bool decoders = resource == Resource::decoder_throughput;
+  const bool cores = resource == Resource::host_cpu;
+  return {
+      .intervals = cores && starting_intervals_ > 0 ? intervals_to_shed_while_starting : intervals_to_shed,
+      // The driver holds up every hardware decoder while it opens one, and a start of all cameras opens them
+      // for many seconds. What piles up is worked off afterwards, so only lost frames show a shortage.
+      .held_up = decoders && device.opening && waiting.frames.dropped == 0,
+      // In a rush the cores are held up too, and frames may be lost though the device has room for them all.
+      .excused = device.rush && (decoders || cores)};
+}
+
 void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std::span<const Camera> cameras,
                         std::vector<CameraDemand>& demands) {
   const Resource resource = limit.resource;
@@ -203,18 +216,11 @@ void LoadShedder::apply(Limit& limit, Instant now, const DeviceLoad& device, std
   const std::optional<int> highest_shed = within_allowance(budgeted);
 
   const Waiting waiting = waiting_for(resource, device, cameras);
-  // The driver holds up every hardware decoder while it opens one, and a start of all cameras opens them for
-  // many seconds. What piles up is worked off afterwards, so meanwhile only lost frames show a shortage.
-  const bool held_up =
-      resource == Resource::decoder_throughput && device.opening && waiting.frames.dropped == 0;
-  // In a rush the cores are held up too, and frames may be lost though the device has room for them all.
-  const bool excused =
-      device.rush && (resource == Resource::decoder_throughput || resource == Resource::host_cpu);
-  limit.follow_shortage(waiting.lasting() && !excused, !held_up, reading.served);
-  const bool starting = starting_intervals_ > 0 && resource == Resource::host_cpu;
+  const Patience patience = patience_for(resource, device, waiting);
+  limit.follow_shortage(waiting.lasting() && !patience.excused, !patience.held_up, reading.served);
   if (!waiting.priority) {
     limit.allowance.relax(now, reading, highest_shed.has_value());
-  } else if (limit.short_intervals >= (starting ? intervals_to_shed_while_starting : intervals_to_shed)) {
+  } else if (limit.short_intervals >= patience.intervals) {
     // One that is shed already must leave the lower ones the little that their budgets give them.
     const int reach = std::max(reach_of_cut(budgeted, *waiting.priority),
                                highest_shed.value_or(std::numeric_limits<int>::min()));

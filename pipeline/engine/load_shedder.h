@@ -61,10 +61,17 @@ class LoadShedder {
     void add(int of_priority, const StageLoad& stage);
     bool lasting() const;
   };
+  // How long cameras must wait for a resource before it is cut. Those that start look like a shortage.
+  struct Patience {
+    int intervals = 0;
+    bool held_up = false;  // this interval is not one of them
+    bool excused = false;  // and the count begins again
+  };
 
   static void watch_rate(const CameraLoad& load, Seconds elapsed, History& history);
   std::vector<Camera> in_shedding_order(std::span<const CameraLoad> loads);
   Waiting waiting_for(Resource resource, const DeviceLoad& device, std::span<const Camera> cameras) const;
+  Patience patience_for(Resource resource, const DeviceLoad& device, const Waiting& waiting) const;
   double use_of(Resource resource, const DeviceLoad& device, std::span<const Camera> cameras) const;
   static Seconds time_decoding(Resource resource, std::span<const Camera> cameras);
   void apply(Limit& limit, Instant now, const DeviceLoad& device, std::span<const Camera> cameras,
