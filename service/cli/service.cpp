@@ -44,8 +44,9 @@ class DeviceFailure {
   std::string reason_;
 };
 
-// The driver takes some 25 ms to close each hardware decoder, one after another, while the system takes them
-// all back at once from a process that ends. Declare it before everything that has something to save.
+// The driver takes some 25 ms to close each hardware decoder, one after another, whatever the threads and
+// contexts. Leaving them to the end of the process puts that time after everything has been saved. Declare it
+// before everything that has something to save.
 class QuickExit {
  public:
   QuickExit() = default;
