@@ -250,6 +250,7 @@ CostModel CapacityEstimator::corrected(const Correction& correction) const {
   CostModel model = uncorrected();
   model.scale = correction.scale;
   model.software_scale = correction.software_scale;
+  model.software_margin = correction.software_margin;
   return model;
 }
 

@@ -15,6 +15,9 @@ constexpr double spoilt = 0.8;
 constexpr double meter_margin = 1.1;
 // The shedding that follows a hiccup reaches into so many windows.
 constexpr int windows_of_a_hiccup = 3;
+// Cameras may take a quarter longer than the samples did. Beside a GPU, software decoding gets most of the
+// cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
+constexpr double unmeasured_scale = 1.2;
 
 bool beside_gpu(const Observation& seen) {
   return seen.limit[Resource::gpu_time] > 0;
@@ -45,6 +48,16 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
             std::max(ramp(seen.cameras, 8, 64), ramp(load, 0.1, 0.5)));
   }
   correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
+}
+
+// Where other machines share the cores' caches and units, a frame can take over half as long again for
+// seconds on end, which a window's mean does not show. The margin is at its least for a cost that is a guess,
+// and one that turns out higher first uses up the rest: cameras that were just admitted are not parked for
+// it.
+double software_margin_at(double scale) {
+  constexpr double least = 1.2;
+  constexpr double most = least * unmeasured_scale;
+  return std::clamp(most / scale, least, most);
 }
 
 // Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
@@ -144,12 +157,11 @@ void leave_no_room(Correction& correction, const Observation& seen, Resource exh
 
 }  // namespace
 
-// Cameras may take a quarter longer than the samples did. Beside a GPU, software decoding gets most of the
-// cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
 Correction unmeasured_correction(bool gpu) {
   Correction correction;
   if (!gpu) return correction;
-  correction.software_scale = correction.scale[Resource::host_cpu] = 1.2;  // and batching_cores beside that
+  correction.software_scale = correction.scale[Resource::host_cpu] = unmeasured_scale;
+  correction.software_margin = software_margin_at(correction.software_scale);
   return correction;
 }
 
@@ -161,6 +173,7 @@ Correction correction_from(const Observation& seen, const Correction& before) {
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);
+  if (beside_gpu(seen)) correction.software_margin = software_margin_at(correction.software_scale);
   correct_gpu_time(correction, seen);
   correction.unexplained_windows = behind_without_cause(seen) ? before.unexplained_windows + 1 : 0;
   const bool hiccup =

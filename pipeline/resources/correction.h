@@ -30,7 +30,8 @@ struct Correction {
   Amounts fixed;
   Amounts scale = Amounts::all(1);
   PerResource<Basis> basis;
-  double software_scale = 1;    // as in CostModel
+  double software_scale = 1;  // this and the next as in CostModel
+  double software_margin = 1;
   double saturated_scale = 0;   // of the decoders' throughput, as remembered from when they fell behind
   int unexplained_windows = 0;  // in a row, in which they fell behind and their meter showed no cause
 };

@@ -62,7 +62,7 @@ Amounts decoding_cost(const CostModel& model, const DecodingCosts& costs, const 
                       DecodeRoute route) {
   Amounts amounts;
   amounts[Resource::host_cpu] = costs.cpu_seconds_of(stream);
-  if (!in_hardware(route)) return amounts * model.software_scale;
+  if (!in_hardware(route)) return amounts * (model.software_scale * model.software_margin);
   // A margin: just after a start of many such streams, an H200's meter read 4 to 5% more than it does later.
   const double sharing = route == DecodeRoute::shared && stream.codec == Codec::h265 ? 1.04 : 1;
   amounts[Resource::decoder_throughput] = sharing * costs.engine_seconds_of(stream);

@@ -33,6 +33,7 @@ struct CostModel {
   Amounts scale = Amounts::all(1);  // of every cost, from what real cameras were seen to take
   bool simulated = false;           // a simulator on the same host sends the cameras, and takes CPU too
   double software_scale = 1;        // of decoding in software, in place of the scale of host_cpu
+  double software_margin = 1;  // times which that is booked, for the moments in which the cores are slower
   std::array<SharedKinds, calibrated_codecs.size()> sharing{};
 
   // For a device that nobody has calibrated: its frames' costs are roughly in the right proportions.

@@ -98,6 +98,7 @@ Machine to_machine(const v1::MachineReport& report) {
   if (!report.costs().contains("software_scale"))
     machine.costs.software_scale *= machine.costs.scale[Resource::host_cpu];
   if (machine.costs.software_scale == 0) refuse("its software_scale cannot be 0");
+  if (machine.costs.software_margin < 1) refuse("its software_margin cannot be under 1");
   return machine;
 }
 

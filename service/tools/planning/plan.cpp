@@ -102,10 +102,9 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
     plan.add_notes(fmt::format("Cameras count {:.2f} times their calibrated {}, as was measured.",
                                machine.costs.scale[resource], to_string(resource)));
   }
-  if (machine.costs.software_scale != 1 && fill.software > 0) {
-    plan.add_notes(fmt::format("Decoding in software counts {:.2f} times its calibrated cost.",
-                               machine.costs.software_scale));
-  }
+  const double software = machine.costs.software_scale * machine.costs.software_margin;
+  if (software != 1 && fill.software > 0)
+    plan.add_notes(fmt::format("Decoding in software counts {:.2f} times its calibrated cost.", software));
 }
 
 }  // namespace

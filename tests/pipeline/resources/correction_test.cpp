@@ -188,6 +188,25 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
                    1.3);
 }
 
+TEST(Correction, BesideAGpuSoftwareDecodingKeepsAMarginOnceItIsMeasured) {
+  const auto booked = [](const Correction& each) { return each.software_scale * each.software_margin; };
+  const auto at = [](double ratio) {
+    Observation seen = seeing(Resource::host_cpu, 200, 2, 12);
+    seen.software_cores = 10;
+    seen.software_ratio = ratio;
+    return seen;
+  };
+  const double at_first = booked(unmeasured_correction(true));
+  EXPECT_DOUBLE_EQ(at_first, 1.44);
+  // A cost that is as calibrated admits no more cameras, and one a little above parks none.
+  for (const double ratio : {1.0, 1.1, 1.2}) EXPECT_NEAR(booked(correction_from(at(ratio))), at_first, 1e-9);
+  EXPECT_NEAR(booked(correction_from(at(1.5))), 1.5 * 1.2, 1e-9);
+  EXPECT_NEAR(booked(correction_from(at(0.8))), 0.8 * at_first, 1e-9);
+
+  EXPECT_EQ(booked(unmeasured_correction(false)), 1);
+  EXPECT_DOUBLE_EQ(booked(correction_from(on_cpu_device(at(1.1)))), 1.1);
+}
+
 TEST(Correction, AResourceForWhichCamerasAreShedHasNoRoom) {
   for (const Resource resource : {Resource::gpu_time, Resource::link}) {
     Observation seen = seeing(resource, 150, 0.4, 0.6);

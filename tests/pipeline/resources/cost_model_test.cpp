@@ -91,6 +91,8 @@ TEST(CostModel, SoftwareDecodingHasAScaleOfItsOwn) {
   Workload dear = camera;
   dear.software_excess = 2;
   EXPECT_NEAR(model.cost(dear, DecodeRoute::software)[Resource::host_cpu], 3 * rest + 2 * 1.2 * 0.25, 1e-12);
+  model.software_margin = 1.5;
+  EXPECT_NEAR(model.cost(camera, DecodeRoute::software)[Resource::host_cpu], 3 * rest + 1.8 * 0.25, 1e-12);
 }
 
 TEST(CostModel, OnlyKindsOfStreamThatPassedTheCheckShareDecoders) {
@@ -114,19 +116,21 @@ TEST(CostModel, OnlyKindsOfStreamThatPassedTheCheckShareDecoders) {
 TEST(CostModel, IsReadBackFromItsNamedCostsAndFromThoseOfAnOlderProgram) {
   CostModel model = testing::pretend_machine().costs;
   model.software_scale = 1.1;
+  model.software_margin = 1.3;
   model.sharing = {{{}, {.plain = true}}};
   model.calibration.software[0].value().cpu_extra.per_bit = 1e-8;
   NamedCosts costs = named_model(model);
   const CostModel read = model_from(costs);
   EXPECT_EQ(read.calibration, model.calibration);
-  EXPECT_EQ(std::tie(read.software_scale, read.sharing), std::tie(model.software_scale, model.sharing));
+  EXPECT_EQ(std::tie(read.software_scale, read.software_margin, read.sharing),
+            std::tie(model.software_scale, model.software_margin, model.sharing));
 
   std::erase_if(costs, [](const auto& cost) {
     const std::string& name = cost.first;
-    return name == "software_scale" || name.starts_with("sharing.") || name.ends_with(".per_bit");
+    return name.starts_with("software_") || name.starts_with("sharing.") || name.ends_with(".per_bit");
   });
   const CostModel older = model_from(costs);
-  EXPECT_EQ(older.software_scale, 1.4);
+  EXPECT_EQ(older.software_scale * older.software_margin, 1.4);
   EXPECT_TRUE(older.sharing[0].plain && !older.sharing[1].plain);
 }
 

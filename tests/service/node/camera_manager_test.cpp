@@ -68,7 +68,9 @@ class Routes : public ::testing::Test {
     calibration.hardware[0] = DecodingCosts{.engine_seconds = {frame, 0},
                                             .engine_extra = {dearer_for_its_bits * frame},
                                             .sample_bits = {1000, 0}};
-    const double cores = (host_limits().cores - batching_cores) / unmeasured_correction(true).software_scale;
+    const Correction first = unmeasured_correction(true);
+    const double cores =
+        (host_limits().cores - batching_cores) / (first.software_scale * first.software_margin);
     calibration.software.fill(DecodingCosts{.cpu_seconds = {0.1 * cores / (in_software + 0.5), 0}});
     CalibrationCache(options.cache_folder, gpu->info()).store(calibration);
     devices.emplace_back(chosen, options, DeviceOutputs{log, feed});
