@@ -51,9 +51,8 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
 }
 
 // Where other machines share the cores' caches and units, a frame can take over half as long again for
-// seconds on end, which a window's mean does not show. The margin is at its least for a cost that is a guess,
-// and one that turns out higher first uses up the rest: cameras that were just admitted are not parked for
-// it.
+// seconds on end, which a window's mean does not show. A cost that is above the calibrated one first uses up
+// part of this margin, so that cameras that were just admitted are not parked for it.
 double software_margin_at(double scale) {
   constexpr double least = 1.2;
   constexpr double most = least * unmeasured_scale;
