@@ -18,6 +18,10 @@ constexpr int windows_of_a_hiccup = 3;
 // Cameras may take a quarter longer than the samples did. Beside a GPU, software decoding gets most of the
 // cores at once, so that is more than their headroom. The CPU device has a wider headroom for it.
 constexpr double unmeasured_scale = 1.2;
+// Beside a GPU. Where other machines share the cores' caches and units, a frame in software can take over
+// half as long again for seconds on end, which a window's mean does not show.
+constexpr double least_software_margin = 1.2;
+constexpr double full_software_margin = least_software_margin * unmeasured_scale;
 
 bool beside_gpu(const Observation& seen) {
   return seen.limit[Resource::gpu_time] > 0;
@@ -50,13 +54,10 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
   correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
 }
 
-// Where other machines share the cores' caches and units, a frame can take over half as long again for
-// seconds on end, which a window's mean does not show. A cost that is above the calibrated one first uses up
-// part of this margin, so that cameras that were just admitted are not parked for it.
+// A cost above the calibrated one first uses up part of the margin, so that cameras that were just admitted
+// are not parked for it.
 double software_margin_at(double scale) {
-  constexpr double least = 1.2;
-  constexpr double most = least * unmeasured_scale;
-  return std::clamp(most / scale, least, most);
+  return std::clamp(full_software_margin / scale, least_software_margin, full_software_margin);
 }
 
 // Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
@@ -65,8 +66,10 @@ void correct_software(Correction& correction, const Observation& seen) {
   if (!seen.software_ratio) return;
   const double ratio = std::clamp(*seen.software_ratio, 1 / max_scale, max_scale);
   const double limit = seen.limit[Resource::host_cpu];
+  // The margin is never filled, so without it no host would come near enough to full.
+  const double margin = beside_gpu(seen) ? (full_software_margin - 1) * seen.software_cores : 0;
   const double trust = ratio > 1 ? ramp(seen.software_cores / limit, 0.02, 0.2)
-                                 : ramp(seen.measured[Resource::host_cpu] / limit, 0.4, 0.7);
+                                 : ramp((seen.measured[Resource::host_cpu] + margin) / limit, 0.4, 0.7);
   correction.software_scale = std::lerp(unmeasured_correction(beside_gpu(seen)).software_scale, ratio, trust);
   // What is not charged to the cameras is in use all the same.
   correction.fixed[Resource::host_cpu] +=

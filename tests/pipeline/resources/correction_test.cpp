@@ -182,7 +182,7 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
   };
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
-  EXPECT_DOUBLE_EQ(corrected(4, 0.7).software_scale, 1.2);
+  EXPECT_DOUBLE_EQ(corrected(3, 0.7).software_scale, 1.2);
   EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
@@ -205,6 +205,21 @@ TEST(Correction, BesideAGpuSoftwareDecodingKeepsAMarginOnceItIsMeasured) {
 
   EXPECT_EQ(booked(unmeasured_correction(false)), 1);
   EXPECT_DOUBLE_EQ(booked(correction_from(on_cpu_device(at(1.1)))), 1.1);
+}
+
+TEST(Correction, FillingAHostMendsACalibrationOfSoftwareThatWasTooSlow) {
+  constexpr double ratio = 0.7;
+  constexpr double other_cores = 1.5;
+  Correction correction = unmeasured_correction(true);
+  for (int fill = 0; fill < 3; ++fill) {
+    const double booked = correction.software_scale * correction.software_margin;
+    const double software_cores = (0.9 * 16 - other_cores) * ratio / booked;
+    Observation seen = seeing(Resource::host_cpu, 200, other_cores, other_cores + software_cores);
+    seen.software_cores = software_cores;
+    seen.software_ratio = ratio;
+    correction = correction_from(seen, correction);
+  }
+  EXPECT_NEAR(correction.software_scale, ratio, 0.01);
 }
 
 TEST(Correction, AResourceForWhichCamerasAreShedHasNoRoom) {
