@@ -250,7 +250,7 @@ CostModel CapacityEstimator::corrected(const Correction& correction) const {
   CostModel model = uncorrected();
   model.scale = correction.scale;
   model.software_scale = correction.software_scale;
-  model.software_margin = correction.software_margin;
+  model.software_margin = software_margin_for(model.calibration.gpu, correction);
   return model;
 }
 

@@ -54,12 +54,6 @@ void correct_host(Correction& correction, const Observation& seen, Resource reso
   correction.fixed[resource] = seen.measured[resource] - apart - correction.scale[resource] * predicted;
 }
 
-// A cost above the calibrated one first uses up part of the margin, so that cameras that were just admitted
-// are not parked for it.
-double software_margin_at(double scale) {
-  return std::clamp(full_software_margin / scale, least_software_margin, full_software_margin);
-}
-
 // Calibration has every core at work, where they share caches and units. So a frame is cheaper on a quiet
 // host than it will be on a full one, and a lower time counts only as the host fills.
 void correct_software(Correction& correction, const Observation& seen) {
@@ -163,8 +157,15 @@ Correction unmeasured_correction(bool gpu) {
   Correction correction;
   if (!gpu) return correction;
   correction.software_scale = correction.scale[Resource::host_cpu] = unmeasured_scale;
-  correction.software_margin = software_margin_at(correction.software_scale);
   return correction;
+}
+
+// A cost above the calibrated one first uses up part of the margin, so that cameras that were just admitted
+// are not parked for it.
+double software_margin_for(bool gpu, const Correction& correction) {
+  if (!gpu) return 1;
+  return std::clamp(full_software_margin / correction.software_scale, least_software_margin,
+                    full_software_margin);
 }
 
 Correction correction_from(const Observation& seen, const Correction& before) {
@@ -175,7 +176,6 @@ Correction correction_from(const Observation& seen, const Correction& before) {
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);
-  if (beside_gpu(seen)) correction.software_margin = software_margin_at(correction.software_scale);
   correct_gpu_time(correction, seen);
   correction.unexplained_windows = behind_without_cause(seen) ? before.unexplained_windows + 1 : 0;
   const bool hiccup =

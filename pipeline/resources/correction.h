@@ -30,14 +30,15 @@ struct Correction {
   Amounts fixed;
   Amounts scale = Amounts::all(1);
   PerResource<Basis> basis;
-  double software_scale = 1;  // this and the next as in CostModel
-  double software_margin = 1;
+  double software_scale = 1;    // as in CostModel
   double saturated_scale = 0;   // of the decoders' throughput, as remembered from when they fell behind
   int unexplained_windows = 0;  // in a row, in which they fell behind and their meter showed no cause
 };
 
 // Until cameras have shown better.
 Correction unmeasured_correction(bool gpu);
+// As in CostModel.
+double software_margin_for(bool gpu, const Correction& correction);
 
 // `before` is the previous one, of which it keeps what this observation cannot show.
 Correction correction_from(const Observation& seen, const Correction& before = {});

@@ -24,6 +24,11 @@ Observation on_cpu_device(Observation seen) {
   return seen;
 }
 
+// Times its calibrated cost, for decoding in software.
+double booked(const Correction& correction, bool gpu = true) {
+  return correction.software_scale * software_margin_for(gpu, correction);
+}
+
 TEST(Correction, ReproducesWhatWasMeasured) {
   EXPECT_TRUE(rc::check([] {
     const Observation seen{*rc::gen::inRange(0, 100), any_amounts(0, 10), any_amounts(0, 10),
@@ -183,13 +188,13 @@ TEST(Correction, SoftwareDecodingIsLearnedApartAndSeemsCheaperOnlyOnABusyHost) {
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).software_scale, 1.3);
   EXPECT_DOUBLE_EQ(corrected(4, 1.3).scale[Resource::host_cpu], 1);
   EXPECT_DOUBLE_EQ(corrected(3, 0.7).software_scale, 1.2);
+  EXPECT_NEAR(corrected(4, 0.7).software_scale, 1.0583, 1e-4);  // 48.5% full, with the margin
   EXPECT_DOUBLE_EQ(corrected(11, 0.7).software_scale, 0.7);
   EXPECT_DOUBLE_EQ(correction_from(seeing(Resource::host_cpu, 200, 2, 2), corrected(4, 1.3)).software_scale,
                    1.3);
 }
 
 TEST(Correction, BesideAGpuSoftwareDecodingKeepsAMarginOnceItIsMeasured) {
-  const auto booked = [](const Correction& each) { return each.software_scale * each.software_margin; };
   const auto at = [](double ratio) {
     Observation seen = seeing(Resource::host_cpu, 200, 2, 12);
     seen.software_cores = 10;
@@ -203,8 +208,8 @@ TEST(Correction, BesideAGpuSoftwareDecodingKeepsAMarginOnceItIsMeasured) {
   EXPECT_NEAR(booked(correction_from(at(1.5))), 1.5 * 1.2, 1e-9);
   EXPECT_NEAR(booked(correction_from(at(0.8))), 0.8 * at_first, 1e-9);
 
-  EXPECT_EQ(booked(unmeasured_correction(false)), 1);
-  EXPECT_DOUBLE_EQ(booked(correction_from(on_cpu_device(at(1.1)))), 1.1);
+  EXPECT_EQ(booked(unmeasured_correction(false), false), 1);
+  EXPECT_DOUBLE_EQ(booked(correction_from(on_cpu_device(at(1.1))), false), 1.1);
 }
 
 TEST(Correction, FillingAHostMendsACalibrationOfSoftwareThatWasTooSlow) {
@@ -212,8 +217,7 @@ TEST(Correction, FillingAHostMendsACalibrationOfSoftwareThatWasTooSlow) {
   constexpr double other_cores = 1.5;
   Correction correction = unmeasured_correction(true);
   for (int fill = 0; fill < 3; ++fill) {
-    const double booked = correction.software_scale * correction.software_margin;
-    const double software_cores = (0.9 * 16 - other_cores) * ratio / booked;
+    const double software_cores = (0.9 * 16 - other_cores) * ratio / booked(correction);
     Observation seen = seeing(Resource::host_cpu, 200, other_cores, other_cores + software_cores);
     seen.software_cores = software_cores;
     seen.software_ratio = ratio;

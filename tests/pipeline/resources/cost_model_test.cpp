@@ -130,7 +130,8 @@ TEST(CostModel, IsReadBackFromItsNamedCostsAndFromThoseOfAnOlderProgram) {
     return name.starts_with("software_") || name.starts_with("sharing.") || name.ends_with(".per_bit");
   });
   const CostModel older = model_from(costs);
-  EXPECT_EQ(older.software_scale * older.software_margin, 1.4);
+  EXPECT_EQ(older.software_scale, 1.4);
+  EXPECT_EQ(older.software_margin, 1);
   EXPECT_TRUE(older.sharing[0].plain && !older.sharing[1].plain);
 }
 

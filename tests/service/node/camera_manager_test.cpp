@@ -70,7 +70,7 @@ class Routes : public ::testing::Test {
                                             .sample_bits = {1000, 0}};
     const Correction first = unmeasured_correction(true);
     const double cores =
-        (host_limits().cores - batching_cores) / (first.software_scale * first.software_margin);
+        (host_limits().cores - batching_cores) / (first.software_scale * software_margin_for(true, first));
     calibration.software.fill(DecodingCosts{.cpu_seconds = {0.1 * cores / (in_software + 0.5), 0}});
     CalibrationCache(options.cache_folder, gpu->info()).store(calibration);
     devices.emplace_back(chosen, options, DeviceOutputs{log, feed});
