@@ -119,6 +119,10 @@ motion:
   # How long there must be no motion before the event ends.
   gap_seconds: 2
 
+  # Keeps rain, snow, insects and beams of light from starting motion or tracks. Turn it off to
+  # watch for flames, sparks or torches.
+  ignore_weather_and_light: true
+
 # How objects are followed from frame to frame.
 tracking:
   # How long a track lasts after its object was last seen.

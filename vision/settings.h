@@ -93,6 +93,7 @@ struct MotionSettings {
   double min_size = 0.0005;   // share of the picture's pixels that a blob needs
   Seconds min_duration{0.3};  // of motion, before an event starts
   Seconds gap{2};             // without motion, before it ends
+  bool ignore_weather_and_light = true;
 
   bool operator==(const MotionSettings&) const = default;
 };

@@ -21,9 +21,7 @@ constexpr double max_piece_gap = 0.25;   // in object sizes
 std::optional<double> cost_of(const Target& target, const Region& blob) {
   const Region expected = target.region();
   const double rank = target.id() == 0 ? 1 : 0;
-  const double shared = shared_area(expected, blob);
-  const double either = expected.area() + blob.area() - shared;
-  if (shared >= min_likeness * either) return rank + 1 - shared / either;
+  if (const double alike = likeness(expected, blob); alike >= min_likeness) return rank + 1 - alike;
 
   const double dx = blob.x.middle() - expected.x.middle();
   const double dy = blob.y.middle() - expected.y.middle();

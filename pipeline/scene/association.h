@@ -12,6 +12,8 @@ inline constexpr int no_index = -1;
 // A blob, and what it has been found to show.
 struct Sighting {
   Region blob;
+  double fill = 1;  // the share of its box that is foreground
+  Appearance appearance = Appearance::unknown;
   Region whole = blob;      // with the blobs that are pieces of the same object
   int targets = 0;          // more than one where objects have merged
   int piece_of = no_index;  // the target of which it seems to be a piece
@@ -20,7 +22,7 @@ struct Sighting {
 // Decides which blob of a frame shows which target. It keeps only scratch memory between frames.
 class Association {
  public:
-  // `targets` have been advanced to the frame, and only `blob` is set in `sightings`.
+  // `targets` have been advanced to the frame, and `sightings` are as the frame gave them.
   void match(std::span<const Target> targets, std::span<Sighting> sightings);
   // For each target, the index of its sighting or `no_index`.
   std::span<const int> chosen() const { return chosen_; }

@@ -29,7 +29,7 @@ bool reaches_beyond(Box box, Box known) {
 }  // namespace
 
 std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings,
-                                             bool after_shed) {
+                                             bool after_shed, bool held) {
   const bool unwatched = after_shed && frame.offset - latest_.offset > max_dropout;
   latest_.time = frame.time;
   latest_.frame = frame.frame;
@@ -53,7 +53,8 @@ std::optional<Event> MotionDetector::observe(const FrameReport& frame, const Mot
   episode_->last = frame.offset;
   episode_->in_sight = true;
   episode_->extent = enclosing(episode_->extent, extent);
-  if (episode_->announced || episode_->last - episode_->first < settings.min_duration) return std::nullopt;
+  if (held || episode_->announced || episode_->last - episode_->first < settings.min_duration)
+    return std::nullopt;
   const int sure_pixels = young_size_factor * min_blob_pixels(settings, frame.shape.analysis());
   if (frame.offset < young_until_ && blobs.front().pixels < sure_pixels) return std::nullopt;
 

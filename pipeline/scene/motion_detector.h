@@ -15,7 +15,9 @@ class MotionDetector {
   explicit MotionDetector(std::string camera) : latest_{.camera = std::move(camera)} {}
 
   // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
-  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed);
+  // While `held`, no event starts, though its time runs.
+  std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed,
+                               bool held = false);
   // A model starts with the frame at this offset.
   void restart(MediaTime offset);
   // The frames have stopped: ends an open event with this reason.

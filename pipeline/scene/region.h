@@ -38,6 +38,12 @@ inline double shared_area(const Region& a, const Region& b) {
   return std::max(0.0, overlap(a.x, b.x)) * std::max(0.0, overlap(a.y, b.y));
 }
 
+// Intersection over union.
+inline double likeness(const Region& a, const Region& b) {
+  const double shared = shared_area(a, b);
+  return shared / (a.area() + b.area() - shared);
+}
+
 inline Region enclosing(const Region& a, const Region& b) {
   return {{std::min(a.x.low, b.x.low), std::max(a.x.high, b.x.high)},
           {std::min(a.y.low, b.y.low), std::max(a.y.high, b.y.high)}};

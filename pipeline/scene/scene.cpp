@@ -22,7 +22,12 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   now_.offset = frame.offset;
   now_.source_size = frame.shape.source;
   view_.observe(frame, circumstances.block_stats, circumstances.first_of_model, now_, events);
-  if (!circumstances.first_of_model) observe_objects(frame, circumstances, events);
+  if (view_.movement() == view::PanDetector::State::moving) {
+    frame.result.blobs.clear();
+    forget_objects("the view is moving", events);
+  } else if (!circumstances.first_of_model) {
+    observe_objects(frame, circumstances, events);
+  }
   frame.motion = motion_.open();
   return events;
 }
@@ -30,15 +35,21 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
 void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstances,
                             std::vector<Event>& events) {
   const AnalysisSettings& settings = *frame.settings;
-  add(circumstances.armed ? motion_.observe(frame, settings.motion, circumstances.after_shed)
-                          : motion_.interrupt(std::string(disarmed_reason)),
+  const auto tracks = tracker_.observe(frame, view_.appearances(), settings.tracking);
+  // The rules wait for the doubt to end. They then take up each track where they left it.
+  const bool held = view_.movement() == view::PanDetector::State::doubtful;
+  add(circumstances.armed
+          ? motion_.observe(frame, settings.motion, circumstances.after_shed, held || !tracker_.sees_object())
+          : motion_.interrupt(std::string(disarmed_reason)),
       events);
-  const auto tracks = tracker_.observe(frame, settings.tracking);
-  zones_.observe(now_, tracks, settings.zones, circumstances.armed, events);
-  lines_.observe(now_, tracks, settings.lines, circumstances.armed, events);
+  if (!held) {
+    zones_.observe(now_, tracks, settings.zones, circumstances.armed, events);
+    lines_.observe(now_, tracks, settings.lines, circumstances.armed, events);
+  }
   frame.tracks.reserve(tracks.size());
   for (const Followed& followed : tracks) {
     if (followed.shown) frame.tracks.push_back(followed.track);
+    if (followed.way && !held) view_.note_travel(*followed.way, frame.shape.source);
   }
 }
 

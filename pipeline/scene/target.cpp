@@ -40,8 +40,13 @@ double shift(Span from, Span to, Span picture) {
 
 }  // namespace
 
-Target::Target(const Region& blob, const Region& picture)
-    : x_(blob.x), y_(blob.y), picture_(picture), first_(blob), last_(blob) {}
+Target::Target(const Region& blob, Appearance appearance, const Region& picture, Seconds step)
+    : x_(blob.x),
+      y_(blob.y),
+      picture_(picture),
+      first_(blob),
+      last_(blob),
+      probation_(appearance, blob, step) {}
 
 void Target::advance(Seconds step) {
   x_.advance(step);
@@ -52,12 +57,13 @@ void Target::advance(Seconds step) {
   unproven_ += step;
 }
 
-void Target::follow(const Region& blob, bool piece) {
+void Target::follow(const Region& blob, double fill, Appearance appearance, bool piece) {
   const bool cut_x = cut(blob.x, picture_.x);
   const bool cut_y = cut(blob.y, picture_.y);
   // The piece on one side of a post has not moved there from the other.
   const bool other_piece = (piece || piece_) && shared_area(blob, last_) == 0;
   piece_ = piece;
+  if (id_ == 0) probation_.observe(appearance, region(), blob, fill, unseen_);
   if (alike(blob.x, x_.span()) && alike(blob.y, y_.span()) && !other_piece) {
     steady_ += step_;
     steady_frames_ = std::min(steady_frames_ + 1, confirm_frames);
@@ -103,12 +109,30 @@ bool Target::explains(const Target& other, const Region& blob) const {
          (one_column && other.steady_.count() < young_seconds);
 }
 
+double Target::distance() const {
+  return std::hypot(shift(first_.x, last_.x, picture_.x), shift(first_.y, last_.y, picture_.y));
+}
+
 bool Target::has_travelled() const {
   if (steady_frames_ < confirm_frames) return false;
-  const double whole = std::hypot(shift(first_.x, last_.x, picture_.x), shift(first_.y, last_.y, picture_.y));
   const double foot = std::hypot(last_.x.middle() - first_.x.middle(), last_.y.high - first_.y.high);
-  return (steady_.count() >= confirm_seconds && whole >= confirm_travel * last_.size()) ||
+  return (steady_.count() >= confirm_seconds && distance() >= confirm_travel * last_.size()) ||
          (!piece_ && steady_.count() >= growing_seconds && foot >= growing_travel * last_.size());
+}
+
+Probation::Verdict Target::verdict(const Clutter& clutter) const {
+  return id_ != 0 ? Probation::Verdict::object : probation_.verdict(last_, picture_, clutter);
+}
+
+void Target::add_to(Clutter& clutter, bool ended) {
+  if (id_ == 0 && probation_.take_speck(ended) && is_speck(last_, picture_)) clutter.add(last_);
+}
+
+std::optional<Region> Target::take_way() {
+  if (!in_sight_) return std::nullopt;
+  if (on_its_way_) return last_;
+  on_its_way_ = distance() >= last_.size();
+  return on_its_way_ ? std::optional(enclosing(first_, last_)) : std::nullopt;
 }
 
 bool Target::ended(Seconds max_unseen) const {

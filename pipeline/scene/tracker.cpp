@@ -5,6 +5,9 @@
 namespace ocelli {
 namespace {
 
+using Verdict = Probation::Verdict;
+
+constexpr MediaTime wariness = std::chrono::seconds(3);
 constexpr std::size_t max_targets = std::size_t{2} * max_blobs;
 constexpr double shown_seconds = 0.35;  // for which a track out of sight is shown where it should be
 constexpr double min_beside = 0.5;  // share of the rest's height that a piece needs beside it to split off
@@ -33,22 +36,55 @@ Point foot_of(const Region& region, Size picture) {
 
 }  // namespace
 
-std::span<const Followed> Tracker::observe(const FrameReport& frame, const TrackingSettings& settings) {
+std::span<const Followed> Tracker::observe(FrameReport& frame, std::span<const Appearance> appearances,
+                                           const TrackingSettings& settings) {
   const ModelShape& shape = frame.shape;
   const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
   for (Target& target : targets_) target.advance(step);
   sightings_.clear();
-  for (const Blob& blob : frame.result.blobs) sightings_.push_back({region_of(shape.to_source(blob.box))});
+  for (const Blob& blob : frame.result.blobs) {
+    sightings_.push_back({region_of(shape.to_source(blob.box)),
+                          blob.pixels / (1.0 * blob.box.width * blob.box.height),
+                          appearances[sightings_.size()]});
+  }
   association_.match(targets_, sightings_);
   follow();
+  clutter_.advance(step);
+  for (Target& target : targets_) target.add_to(clutter_, target.ended(settings.max_unseen));
   confirm();
+  judge_sightings();
   std::erase_if(targets_, [&](const Target& target) { return target.ended(settings.max_unseen); });
 
   const Region picture = region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
-  for (const Sighting& sighting : sightings_) {
-    if (sighting.targets == 0 && targets_.size() < max_targets) targets_.emplace_back(sighting.blob, picture);
+  for (std::size_t i = 0; i < sightings_.size(); ++i) {
+    if (sightings_[i].targets > 0) continue;
+    const Target candidate(sightings_[i].blob, sightings_[i].appearance, picture, step);
+    verdicts_[i] = candidate.verdict(clutter_);
+    if (targets_.size() < max_targets) targets_.push_back(candidate);
   }
+  erase_clutter(frame.result.blobs);
   return report(shape.source);
+}
+
+void Tracker::judge_sightings() {
+  verdicts_.assign(sightings_.size(), Verdict::undecided);
+  for (std::size_t i = 0; i < targets_.size(); ++i) {
+    if (const int seen = association_.chosen()[i]; seen != no_index && verdicts_[seen] != Verdict::object) {
+      verdicts_[seen] = targets_[i].verdict(clutter_);
+    }
+  }
+}
+
+// Most frames have no block statistics, so a new blob is taken for what the others before it were.
+void Tracker::erase_clutter(std::vector<Blob>& blobs) {
+  if (std::ranges::count(verdicts_, Verdict::clutter) > 0) wary_until_ = offset_ + wariness;
+  const bool wary = offset_ < wary_until_;
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < blobs.size(); ++i) {
+    if (verdicts_[i] == Verdict::object || (verdicts_[i] == Verdict::undecided && !wary))
+      blobs[kept++] = blobs[i];
+  }
+  blobs.resize(kept);
 }
 
 // Of a target that shares its blob.
@@ -74,7 +110,7 @@ void Tracker::follow() {
     if (chosen[i] == no_index) continue;
     const Sighting& sighting = sightings_[chosen[i]];
     if (sighting.targets == 1) {
-      targets_[i].follow(sighting.whole, sighting.piece_of != no_index);
+      targets_[i].follow(sighting.whole, sighting.fill, sighting.appearance, sighting.piece_of != no_index);
     } else {
       targets_[i].follow_in_group(sighting.whole, companies_[i].group, companies_[i].explained);
     }
@@ -86,6 +122,7 @@ void Tracker::confirm() {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     Target& candidate = targets_[i];
     if (candidate.id() != 0 || !candidate.in_sight() || !candidate.has_travelled()) continue;
+    if (candidate.verdict(clutter_) != Verdict::object) continue;
     const Sighting& own = sightings_[chosen[i]];
     if (own.piece_of != no_index) {
       // Objects stand on the ground: what moves above or below the rest is a limb or a shadow.
@@ -99,11 +136,13 @@ void Tracker::confirm() {
 
 std::span<const Followed> Tracker::report(Size picture) {
   followed_.clear();
-  for (const Target& target : targets_) {
+  for (Target& target : targets_) {
     if (target.id() == 0) continue;
+    const std::optional<Region> way = target.take_way();
     followed_.push_back({.track = {target.id(), box_of(target.region(), picture)},
                          .foot = foot_of(target.last(), picture),
                          .first_foot = foot_of(target.first(), picture),
+                         .way = way ? std::optional(box_of(*way, picture)) : std::nullopt,
                          .in_sight = target.in_sight(),
                          .shown = target.unseen().count() <= shown_seconds});
   }

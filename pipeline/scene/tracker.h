@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Followed {
   // The middle of its box's lower side where it was last seen, and first. Neither is ever a prediction.
   Point foot;
   Point first_foot;
+  // Once it has gone further than leaves sway: what it covers now, and the first time all that it has passed.
+  std::optional<Box> way;
   bool in_sight = true;  // in this frame
   bool shown = true;     // false once it has been out of sight for too long to say where it is
 };
@@ -26,8 +29,12 @@ inline bool holds(std::span<const Followed> tracks, std::int64_t id) {
 // Follows one camera's blobs from frame to frame, on media time. One thread at a time.
 class Tracker {
  public:
-  // Every track that lives on after this frame, valid until the next call.
-  std::span<const Followed> observe(const FrameReport& frame, const TrackingSettings& settings);
+  // Takes an appearance for each of the frame's blobs, and erases those that are clutter. Returns every track
+  // that lives on after this frame, valid until the next call.
+  std::span<const Followed> observe(FrameReport& frame, std::span<const Appearance> appearances,
+                                    const TrackingSettings& settings);
+  // Whether any blob of that frame is known to be no clutter.
+  bool sees_object() const { return std::ranges::count(verdicts_, Probation::Verdict::object) > 0; }
   // Ends every track. Their ids are not used again.
   void clear() { targets_.clear(); }
 
@@ -40,15 +47,20 @@ class Tracker {
   Company company_of(std::size_t member) const;
   void follow();
   void confirm();
+  void judge_sightings();
+  void erase_clutter(std::vector<Blob>& blobs);
   std::span<const Followed> report(Size picture);
 
   std::vector<Target> targets_;  // oldest first
   std::int64_t latest_id_ = 0;
   MediaTime offset_{};
+  Clutter clutter_;
+  MediaTime wary_until_{};  // until then, an undecided candidate is taken for clutter
   // Of the present frame.
   std::vector<Sighting> sightings_;
   Association association_;
-  std::vector<Company> companies_;  // by target
+  std::vector<Probation::Verdict> verdicts_;  // by sighting
+  std::vector<Company> companies_;            // by target
   std::vector<Followed> followed_;
 };
 

@@ -44,6 +44,7 @@ void for_each_setting(Settings& settings, Visit visit) {
   visit("motion.min_size", settings.motion.min_size);
   visit("motion.min_duration_seconds", settings.motion.min_duration);
   visit("motion.gap_seconds", settings.motion.gap);
+  visit("motion.ignore_weather_and_light", settings.motion.ignore_weather_and_light);
   visit("tracking.max_unseen_seconds", settings.tracking.max_unseen);
   visit("tamper.enabled", settings.tamper.enabled);
   visit("tamper.min_duration_seconds", settings.tamper.min_duration);

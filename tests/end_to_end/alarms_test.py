@@ -5,6 +5,11 @@ import unittest
 from scenarios import ScenarioTest
 
 MOTION = ["MOTION_STARTED", "MOTION_ENDED"]
+WALK = ["MOTION_STARTED", "ZONE_ENTERED", "LINE_CROSSED", "ZONE_LEFT", "MOTION_ENDED"]
+SHAPES = """
+zones: [{id: yard, polygon: [{x: 0.35, y: 0.3}, {x: 0.65, y: 0.3}, {x: 0.65, y: 1}, {x: 0.35, y: 1}]}]
+lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]
+"""
 
 
 def names(events):
@@ -36,10 +41,60 @@ class Nuisances(ScenarioTest):
     def test_ten_minutes_of_shaking_by_two_pixels(self):
         self.check_only_the_walker_is_found("noise shake=2")
 
-    def test_a_clock_falls_silent_within_half_a_minute_and_a_walker_is_still_found(self):
-        events = [event for event in self.events(90, "noise clock walker@80") if event[1] > 30]
+    def test_a_clock_is_silent_from_the_start_and_a_walker_is_still_found(self):
+        events = self.events(90, "noise clock walker@80")
         self.assertEqual(names(events), MOTION, events)
         self.assertAlmostEqual(events[0][1], 80.5, delta=0.5)
+
+
+class Night(ScenarioTest):
+    """The walker is brighter than the ground, as the weather is."""
+
+    def night(self, seconds, happenings, settings=""):
+        return self.events(seconds, f"noise light=0.4 infrared {happenings}", settings=SHAPES + settings,
+                           size="480x360", fps=15, codec="h264:1500k")
+
+    def test_what_only_adds_light_is_no_alarm_and_a_walker_after_it_is_one(self):
+        for nuisance in "snow", "streaks", "moth", "moth=0.025", "beam":
+            name, _, amount = nuisance.partition("=")
+            happenings = f"{name}@3+6{'=' + amount if amount else ''} walker@10+5=1"
+            with self.subTest(nuisance):
+                events = self.night(18, happenings)
+                self.assertEqual(names(events), WALK, events)
+                self.assertGreater(events[0][1], 10)
+                unfiltered = self.night(9, happenings, "motion: {ignore_weather_and_light: false}")
+                self.assertIn("MOTION_STARTED", names(unfiltered))
+
+    def test_a_walker_in_the_midst_of_it_crosses_once(self):
+        for nuisance in "snow@2", "streaks@2", "beam@5+9":
+            for bright in 0, 1:
+                with self.subTest(nuisance, bright=bright):
+                    events = self.night(14, f"{nuisance} walker@5+8={bright}")
+                    self.assertEqual([name for name in names(events) if name in WALK[:3]], WALK[:3], events)
+                    # The beam is part of the walker's blob, whose middle is then not the walker's.
+                    if not nuisance.startswith("beam"):
+                        self.assertAlmostEqual(dict(events)["LINE_CROSSED"], 9.2, delta=0.5)
+
+    def test_a_bright_walker_is_found_at_a_frame_a_second(self):
+        self.assertEqual(names(self.night(14, "walker@4+6=1", "fps: 1"))[:1], ["MOTION_STARTED"])
+
+
+class Panning(ScenarioTest):
+    def test_a_movement_is_one_scene_change_and_a_walker_is_found_after_it(self):
+        for movement in "pan@4", "pan@4+1=0.9", "pan@3+6=0.15", "zoom@4", "pan@4+2 pan@7+1":
+            with self.subTest(movement):
+                events = self.events(20, f"noise {movement} walker@12+5", size="320x240", codec="h264:600k",
+                                     settings=SHAPES + "tamper: {enabled: false}")
+                self.assertEqual(names(events)[:2], ["SCENE_CHANGED", "MOTION_STARTED"], events)
+                self.assertEqual(names(events).count("SCENE_CHANGED"), 1, events)
+                # Zoomed in, the picture starts a quarter of the way along the walk.
+                self.assertAlmostEqual(events[1][1], 13.6 if "zoom" in movement else 12.5, delta=0.4)
+
+    def test_a_camera_that_shakes_hard_is_not_silenced(self):
+        events = self.events(16, "noise shake@2=7 walker@8+5", size="320x240", codec="h264:600k", fps=25,
+                             settings=SHAPES)
+        self.assertNotIn("SCENE_CHANGED", names(events))
+        self.assertIn("LINE_CROSSED", names(events))
 
 
 class Light(ScenarioTest):

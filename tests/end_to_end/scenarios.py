@@ -1,4 +1,4 @@
-"""Clips with known truth: see pipeline/media/synthetic_scenario.h for what can happen in them."""
+"""Clips with known truth: see tests/synthetic/synthetic_scenario.h for what can happen in them."""
 
 import json
 import subprocess
@@ -8,8 +8,8 @@ from program import BUILD, ProgramTest
 
 class ScenarioTest(ProgramTest):
     def scenario(self, seconds, happenings, name="scenario.mkv", fps=10, codec="h264:100k",
-                 keyframe_seconds=2):
-        subprocess.run([BUILD / "tests/write_scenario", self.folder / name, f"160x120@{fps}:{codec}",
+                 keyframe_seconds=2, size="160x120"):
+        subprocess.run([BUILD / "tests/write_scenario", self.folder / name, f"{size}@{fps}:{codec}",
                         str(seconds), str(keyframe_seconds), *happenings.split()], check=True)
         return name
 

@@ -90,6 +90,15 @@ class ViewTest(ScenarioTest):
         self.assertEqual(activity()["suggested_ignore"], [])
         self.assertEqual([heat > 0 for heat in heat_of_path()], [False, True])
 
+    def test_a_flag_is_suggested_for_ignoring_and_a_busy_path_is_not(self):
+        walkers = " ".join(f"walker@{1 + 2 * i}" for i in range(12))
+        self.scenario(30, f"noise flag {walkers}", name="door.mkv")
+        self.serve()
+        self.add("door")
+        areas = eventually(lambda: self.service.call("GetActivity", name="cameras/door")["suggested_ignore"])
+        (area,) = areas
+        self.assertTrue(all(point["x"] > 0.65 and point["y"] < 0.35 for point in area["polygon"]), area)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -35,7 +35,12 @@ void read_view(const std::string& input) {
   const std::string bytes = edited(saved, input);
   ViewMemory memory;
   require(memory.load(bytes) == (bytes == saved));
-  require(memory.save() == (bytes == saved ? saved : ""));
+  static const std::string migrated = [] {
+    ViewMemory loaded;
+    require(loaded.load(saved));
+    return loaded.save();
+  }();
+  require(memory.save() == (bytes == saved ? migrated : ""));
 }
 
 // It has no checksum, so most edits make another view, by which a camera is then judged.

@@ -113,11 +113,87 @@ void infrared(Canvas& canvas, Moment moment) {
   fade_colour(canvas, 1 - moment.progress);
 }
 
+void beam(Canvas& canvas, Moment moment) {
+  const cv::Size size = canvas.luma.size();
+  for (int y = 0; y < size.height; ++y) {
+    for (int x = 0; x < size.width; ++x) {
+      const double off = std::hypot((1.0 * x / size.width + 0.4 - 1.8 * moment.progress) / 0.16,
+                                    (1.0 * y / size.height - 0.65) / 0.14);
+      canvas.luma.at<float>(y, x) *= static_cast<float>(std::lerp(1, moment.amount, std::exp(-off * off)));
+    }
+  }
+}
+
+// What is close to the lens is out of focus, and the lamp makes it nearly white.
+void light_up(Canvas& canvas, cv::Mat& cover, double blur) {
+  cv::GaussianBlur(cover, cover, {}, blur * cover.cols);
+  canvas.luma += cover.mul(235 - canvas.luma);
+}
+
+cv::Point place(const cv::Mat& plane, double across, double down) {
+  return {cvRound(across * plane.cols), cvRound(down * plane.rows)};
+}
+
+void snow(Canvas& canvas, Moment moment) {
+  cv::Mat cover = cv::Mat::zeros(canvas.luma.size(), CV_32F);
+  cv::RNG flakes(2);
+  for (int i = 0; i < moment.amount; ++i) {
+    const double nearness = flakes.uniform(0.3, 1.0);
+    const double fallen = flakes.uniform(0.0, 1.0) + 0.9 * nearness * moment.elapsed;
+    const double across = flakes.uniform(0.0, 1.0) + 0.3 * fallen + 0.02 * std::sin(3 * moment.elapsed + i);
+    cv::circle(cover, place(cover, std::fmod(across + 1, 1), std::fmod(fallen, 1)),
+               cvRound(0.013 * nearness * cover.cols), 0.7, cv::FILLED);
+  }
+  light_up(canvas, cover, 0.003);
+}
+
+void streaks(Canvas& canvas, Moment moment) {
+  cv::Mat cover = cv::Mat::zeros(canvas.luma.size(), CV_32F);
+  for (int i = 0; i < moment.amount; ++i) {
+    const cv::Point top = place(cover, canvas.random.uniform(0.0, 1.0), canvas.random.uniform(-0.1, 1.0));
+    const int length = canvas.random.uniform(cover.rows / 10, cover.rows / 5);
+    cv::line(cover, top, top + cv::Point(-length / 4, length), 0.6, canvas.random.uniform(1, 4));
+  }
+  light_up(canvas, cover, 0.003);
+}
+
+void moth(Canvas& canvas, Moment moment) {
+  cv::Mat cover = cv::Mat::zeros(canvas.luma.size(), CV_32F);
+  const auto at = [&](double t) {
+    return place(cover, 0.5 + 0.3 * std::sin(1.9 * t) + 0.12 * std::sin(7.3 * t),
+                 0.55 + 0.25 * std::cos(2.7 * t) + 0.12 * std::sin(8.9 * t));
+  };
+  cv::line(cover, at(moment.elapsed), at(moment.elapsed + 0.03), 0.9,
+           cvRound(5 * moment.amount * cover.cols));
+  light_up(canvas, cover, moment.amount);
+}
+
+void flag(Canvas& canvas, Moment moment) {
+  const cv::Point corner = place(canvas.luma, 0.75, 0.1);
+  const cv::Point size = place(canvas.luma, 0.12, 0.12);
+  for (int x = 0; x < size.x; ++x) {
+    canvas.luma(cv::Rect(corner.x + x, corner.y, 1, size.y)) =
+        120 + 90 * std::sin(4.3 * moment.elapsed + 6.0 * x / size.x);
+  }
+}
+
 void shift(Canvas& canvas, double x, double y, cv::BorderTypes border) {
   for (cv::Mat* plane : {&canvas.luma, &canvas.chroma}) {
     const double scale = plane == &canvas.luma ? 1 : 0.5;
     cv::warpAffine(plane->clone(), *plane, cv::Matx23d(1, 0, x * scale, 0, 1, y * scale), plane->size(),
                    cv::INTER_LINEAR, border);
+  }
+}
+
+void pan(Canvas& canvas, Moment moment) {
+  shift(canvas, -moment.progress * moment.amount * canvas.luma.cols, 0, cv::BORDER_WRAP);
+}
+
+void zoom(Canvas& canvas, Moment moment) {
+  for (cv::Mat* plane : {&canvas.luma, &canvas.chroma}) {
+    const cv::Mat scale =
+        cv::getRotationMatrix2D(place(*plane, 0.5, 0.5), 0, std::pow(moment.amount, moment.progress));
+    cv::warpAffine(plane->clone(), *plane, scale, plane->size());
   }
 }
 
@@ -169,13 +245,20 @@ struct Rule {
 
 constexpr double for_ever = 1e9;
 // In the order of the kinds.
-constexpr std::array<Rule, 14> rules{{{"walker", walker, 4, 0},
+constexpr std::array<Rule, 21> rules{{{"walker", walker, 4, 0},
                                       {"crowd", crowd, for_ever, 30},
                                       {"lorry", lorry, 8, 0},
                                       {"rain", rain, for_ever, 40},
                                       {"light", light, 0, 0.5, true},
                                       {"lamp", lamp, 0, 1.6, true},
                                       {"infrared", infrared, 0, 0, true},
+                                      {"beam", beam, 3, 2.5},
+                                      {"snow", snow, for_ever, 25},
+                                      {"streaks", streaks, for_ever, 20},
+                                      {"moth", moth, for_ever, 0.007},
+                                      {"flag", flag, for_ever, 0},
+                                      {"pan", pan, 2, 0.4, true},
+                                      {"zoom", zoom, 3, 2, true},
                                       {"turn", turn, for_ever, 0.1},
                                       {"shake", shake, for_ever, 2},
                                       {"cover", cover, for_ever, 40},

@@ -19,6 +19,14 @@ struct Happening {
     light,     // multiplies the brightness by the amount; it comes about over the duration, and stays
     lamp,      // the same at the left border, and less and less towards the right
     infrared,  // likewise takes the colour away, and changes the brightness of each surface
+    beam,      // sweeps the ground from left to right in the duration, and multiplies its brightness by the
+               // amount
+    snow,      // of that many flakes, lit by the camera's own lamp, as are the next two
+    streaks,   // of rain, that many a frame
+    moth,      // flutters before the lens, blurred by a Gaussian of that share of the width
+    flag,      // waves in the top right
+    pan,       // by that share of the width over the duration, and stays
+    zoom,      // likewise by that factor
     turn,      // by that share of the width
     shake,     // by that many pixels either way
     cover,     // by something of that brightness

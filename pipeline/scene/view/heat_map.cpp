@@ -8,6 +8,7 @@ namespace ocelli::view {
 namespace {
 
 constexpr Seconds busy_memory{24 * 3600};
+constexpr Seconds travel_memory{30 * 24 * 3600};
 // Long enough for a clock's last digit to have changed in most of its cells.
 constexpr Seconds spell{2.9};
 constexpr std::int64_t spells_remembered = 100;
@@ -103,14 +104,40 @@ bool HeatGauge::observe(const BlockStats& block_stats, Seconds elapsed, HeatMap&
     std::ranges::copy(stirred_, stirred.begin());
     approach(map.restless, stirred, 1.0F / static_cast<float>(std::min(++map.spells, spells_remembered)));
   }
+  const auto faded = static_cast<float>(spell_ / travel_memory);
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    map.travelled[i] = travelled_[i] ? 1 : std::max(map.travelled[i] - faded, 0.0F);
+  }
+  travelled_.reset();
   stirred_ = {};
   spell_ = {};
   return true;
 }
 
+void HeatGauge::note_travel(Box cells) {
+  for_cells(cells, [&](int i) { travelled_.set(i); });
+}
+
+bool knows_restless_areas(const HeatMap& map) {
+  return map.spells >= least_spells;
+}
+
+// Unlike a hedge or a fence, text has much more detail than what lies above and below it.
+bool lies_in_text(Box cells, const Grid& detail) {
+  const std::optional<Box> line = clock_around(cells, detail);
+  if (!line) return false;
+  const auto plain = [&](int row) {
+    return row < 0 || row >= BlockStats::rows ||
+           mean_over(detail, {line->x, row, line->width, 1}) < mean_over(detail, *line) / 2;
+  };
+  // A blob may be only the upper or the lower part of a digit.
+  const int reach = std::max(line->height, 2);
+  return plain(line->y - reach) && plain(line->y + line->height - 1 + reach);
+}
+
 std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail, const CellSet& ignored) {
   std::vector<RestlessArea> areas;
-  if (map.spells < least_spells) return areas;
+  if (!knows_restless_areas(map)) return areas;
   CellSet cells;
   for (int i = 0; i < BlockStats::cell_count; ++i) cells[i] = map.restless[i] >= never_stops && !ignored[i];
   for (int i = 0; i < BlockStats::cell_count; ++i) {
@@ -120,6 +147,21 @@ std::vector<RestlessArea> restless_areas(const HeatMap& map, const Grid& detail,
     const Box area = widened(clock.value_or(group), 1);
     areas.push_back({area, clock.has_value()});
     for_cells(area, [&](int covered) { cells.reset(covered); });
+  }
+  return areas;
+}
+
+std::vector<Box> areas_to_ignore(const HeatMap& map, const Grid& detail, const CellSet& ignored) {
+  // Without the ways and their verges, so that a tree beside one is still an area of its own.
+  CellSet left_out = ignored;
+  for (int i = 0; i < BlockStats::cell_count; ++i) {
+    if (map.travelled[i] <= 0) continue;
+    for_cells(widened({i % BlockStats::columns, i / BlockStats::columns, 1, 1}, 2),
+              [&](int near) { left_out.set(near); });
+  }
+  std::vector<Box> areas;
+  for (const RestlessArea& area : restless_areas(map, detail, left_out)) {
+    if (mean_over(map.travelled, area.cells) <= 0) areas.push_back(area.cells);
   }
   return areas;
 }

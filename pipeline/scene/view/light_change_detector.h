@@ -23,11 +23,6 @@ class LightChangeDetector {
   void restart();
 
  private:
-  struct Glance {
-    Grid luma;
-    float colour = 0;
-    MediaTime time{};
-  };
   struct Change {
     Glance before;
     Glance resting;  // since when the light has been as it is

@@ -12,6 +12,13 @@ struct Look {
   float colour = 0;  // how far the chroma strays from its mean, so that an even tint is no colour
 };
 
+// As much of a look as tells a change of light or a movement.
+struct Glance {
+  Grid luma;
+  float colour = 0;
+  MediaTime time{};
+};
+
 Look look_of(const BlockStats& block_stats);
 
 // Whether `a` has kept no more than `share` of the colour of `b`, which had some to lose.

@@ -52,18 +52,35 @@ void ViewDetector::remember_in(std::shared_ptr<ViewMemory> memory) {
 
 void ViewDetector::observe(FrameReport& frame, SampleKind kind, bool first_of_model, const Event& now,
                            std::vector<Event>& events) {
-  if (first_of_model) light_.restart();
+  if (first_of_model) {
+    light_.restart();
+    afresh_ = true;
+  }
   if (frame.result.block_stats) read_block_stats(frame, kind, now, events);
   const Size size = frame.shape.analysis();
   std::erase_if(frame.result.blobs, [&](const Blob& blob) {
-    return std::ranges::any_of(clocks_,
-                               [&](Box clock) { return within(view::cells_of(blob.box, size), clock); });
+    const Box cells = view::cells_of(blob.box, size);
+    if (!knows_clocks_) return view::lies_in_text(cells, classifier_.detail());
+    return std::ranges::any_of(clocks_, [&](Box clock) { return within(cells, clock); });
   });
   light_.sift(frame.result, size, frame.result.block_stats != nullptr);
   if (frame.result.block_stats && light_.take_stale_background()) ++background_;
+  classify_blobs(frame);
+}
+
+void ViewDetector::classify_blobs(const FrameReport& frame) {
+  const FrameResult& result = frame.result;
+  // Without any block statistics, nothing would ever be told from clutter.
+  const bool judged = frame.settings->motion.ignore_weather_and_light && settings_;
+  appearances_.assign(result.blobs.size(), judged ? Appearance::unknown : Appearance::opaque);
+  if (!judged || !result.block_stats) return;
+  std::ranges::transform(result.blobs, appearances_.begin(), [&](const Blob& blob) {
+    return classifier_.classify(blob, *result.block_stats, frame.shape.analysis());
+  });
 }
 
 void ViewDetector::interrupt() {
+  pan_ = {};
   freeze_ = {};
   frozen_ = false;
 }
@@ -89,9 +106,15 @@ void ViewDetector::read_block_stats(const FrameReport& frame, SampleKind kind, c
     if (heat_.observe(block_stats, elapsed, memory_->kept_.heat)) find_clocks();
   }
   if (tamper_.obscured()) obscured_until_ = frame.offset + uncovering;
-  if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
+  const auto pan = pan_.observe(look, frame.offset);
+  if (pan.began) add(EventType::scene_changed, now, events).reason = "the view moved";
+  if (pan.settled) ++background_;
+  if (pan_.state() == view::PanDetector::State::moving) {
+    light_.restart();
+  } else if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
     add(EventType::scene_changed, now, events).reason = *change;
   }
+  classifier_.learn(block_stats, look, elapsed, std::exchange(afresh_, false));
   report_freeze(freeze_.observe(block_stats, kind, frame.offset, settings_->tamper.frozen), now, events);
 }
 
@@ -134,6 +157,7 @@ void ViewDetector::compare(const view::Look& look, std::uint32_t optics, const E
 
 void ViewDetector::find_clocks() {
   clocks_.clear();
+  knows_clocks_ = view::knows_restless_areas(memory_->kept_.heat);
   for (const auto& area :
        view::restless_areas(memory_->kept_.heat, memory_->kept_.reference.look.detail, {})) {
     if (area.clock) clocks_.push_back(area.cells);

@@ -2,19 +2,22 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "pipeline/scene/event.h"
 #include "pipeline/scene/frame_report.h"
+#include "pipeline/scene/view/appearance.h"
 #include "pipeline/scene/view/freeze_detector.h"
 #include "pipeline/scene/view/light_change_detector.h"
+#include "pipeline/scene/view/pan_detector.h"
 #include "pipeline/scene/view/view_memory.h"
 
 namespace ocelli {
 
 // Detects what happens to one camera's view as a whole, from the block statistics of its frames: changes of
-// light, tampering, a frozen picture and what never stops moving. One thread at a time.
+// light, pans, tampering, a frozen picture and what never stops moving. One thread at a time.
 class ViewDetector {
  public:
   // Another memory means another view, and ends an open tamper event. Until then it has one of its own.
@@ -23,11 +26,16 @@ class ViewDetector {
   // Erases the blobs that are no objects from the frame's result, and adds events like `now`.
   void observe(FrameReport& frame, SampleKind kind, bool first_of_model, const Event& now,
                std::vector<Event>& events);
+  // An object on its way is in this box, of a picture of that size.
+  void note_travel(Box box, Size picture) { heat_.note_travel(view::cells_of(box, picture)); }
   // The frames have stopped. The picture is no longer frozen, but tampering lasts.
   void interrupt();
   // Ends an open tamper event with this reason.
   void end_tampering(const Event& now, const std::string& reason, std::vector<Event>& events);
 
+  // Of each blob that is left in the latest frame.
+  std::span<const Appearance> appearances() const { return appearances_; }
+  view::PanDetector::State movement() const { return pan_.state(); }
   std::optional<TamperKind> tampering() const { return tamper_.tampering(); }
   // Goes up whenever the background is beyond repair, and should be learned afresh.
   int background() const { return background_; }
@@ -35,6 +43,7 @@ class ViewDetector {
  private:
   void read_block_stats(const FrameReport& frame, SampleKind kind, const Event& now,
                         std::vector<Event>& events);
+  void classify_blobs(const FrameReport& frame);
   // These four expect the memory's mutex to be held.
   void take_settings();
   void take_new_view(const Event& now, std::vector<Event>& events);
@@ -52,10 +61,15 @@ class ViewDetector {
   MediaTime uncompared_{};
   MediaTime obscured_until_{};
   view::LightChangeDetector light_;
+  view::PanDetector pan_;
+  view::AppearanceClassifier classifier_;
+  bool afresh_ = true;  // the background is newer than the latest sample
+  std::vector<Appearance> appearances_;
   view::TamperDetector tamper_;
   view::FreezeDetector freeze_;
   view::HeatGauge heat_;
-  std::vector<Box> clocks_;  // in cells
+  std::vector<Box> clocks_;    // in cells
+  bool knows_clocks_ = false;  // until then, any text may be one
   bool frozen_ = false;
   int background_ = 0;
 };

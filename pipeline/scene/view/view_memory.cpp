@@ -1,6 +1,7 @@
 #include "pipeline/scene/view/view_memory.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstring>
 #include <memory>
 
@@ -8,7 +9,9 @@ namespace ocelli {
 namespace {
 
 // It changes with the layout or the meaning of what is kept.
-constexpr std::string_view format = "ocelli view 1\n";
+constexpr std::string_view format = "ocelli view 2\n";
+// Its heat map ends before `travelled`.
+constexpr std::string_view format_1 = "ocelli view 1\n";
 
 // FNV-1a.
 std::string checksum(std::string_view bytes) {
@@ -53,12 +56,11 @@ Activity ViewMemory::activity(const AnalysisSettings& settings) const {
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (hidden[i]) activity.cells[i] = 0;
   }
-  auto areas = view::restless_areas(heat, kept_.reference.look.detail, ignored);
-  std::ranges::stable_sort(areas, std::greater{},
-                           [](const auto& area) { return area.cells.width * area.cells.height; });
-  for (const view::RestlessArea& area : areas) {
+  auto areas = view::areas_to_ignore(heat, kept_.reference.look.detail, ignored);
+  std::ranges::stable_sort(areas, std::greater{}, [](Box area) { return area.width * area.height; });
+  for (const Box area : areas) {
     if (settings.ignore.size() + activity.suggested_ignore.size() >= AnalysisSettings::max_shapes) break;
-    activity.suggested_ignore.push_back(outline(area.cells));
+    activity.suggested_ignore.push_back(outline(area));
   }
   return activity;
 }
@@ -107,7 +109,7 @@ std::string ViewMemory::save() const {
   lock.unlock();
   hide(hidden, kept->reference.look);
   for (int i = 0; i < BlockStats::cell_count; ++i) {
-    if (hidden[i]) kept->heat.busy[i] = kept->heat.restless[i] = 0;
+    if (hidden[i]) kept->heat.busy[i] = kept->heat.restless[i] = kept->heat.travelled[i] = 0;
   }
   std::string body(bytes_of(*kept));
   if (tampering) body += bytes_of(*tampering);
@@ -115,16 +117,19 @@ std::string ViewMemory::save() const {
 }
 
 bool ViewMemory::load(std::string_view bytes) {
-  if (!bytes.starts_with(format) || bytes.size() < format.size() + sizeof(Kept)) return false;
+  static_assert(offsetof(Kept, heat.travelled) + sizeof(view::Grid) == sizeof(Kept));
+  const bool first_format = bytes.starts_with(format_1);
+  const std::size_t kept = first_format ? offsetof(Kept, heat.travelled) : sizeof(Kept);
+  if (!(first_format || bytes.starts_with(format)) || bytes.size() < format.size() + kept) return false;
   bytes.remove_prefix(format.size());
-  constexpr std::size_t with_tampering = sizeof(Kept) + sizeof(view::OpenTampering);
-  const std::string_view body =
-      bytes.substr(0, bytes.size() > with_tampering ? with_tampering : sizeof(Kept));
+  const std::size_t with_tampering = kept + sizeof(view::OpenTampering);
+  const std::string_view body = bytes.substr(0, bytes.size() > with_tampering ? with_tampering : kept);
   if (bytes.substr(body.size()) != checksum(body)) return false;
   const std::lock_guard lock(mutex_);
-  std::memcpy(static_cast<void*>(&kept_), body.data(), sizeof(Kept));
+  kept_.heat.travelled = {};
+  std::memcpy(static_cast<void*>(&kept_), body.data(), kept);
   tampering_.reset();
-  if (const std::string_view rest = body.substr(sizeof(Kept)); !rest.empty())
+  if (const std::string_view rest = body.substr(kept); !rest.empty())
     std::memcpy(static_cast<void*>(&tampering_.emplace()), rest.data(), rest.size());
   return true;
 }

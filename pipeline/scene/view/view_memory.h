@@ -30,7 +30,7 @@ class ViewMemory {
 
   // Without the cells of privacy areas. Empty while no frame has been seen.
   std::string save() const;
-  // False, with nothing changed, unless save() of this version of the program made these bytes.
+  // False, with nothing changed, unless save() of this or an earlier version of the program made these bytes.
   bool load(std::string_view bytes);
   // Counts the changes that should be saved at once: of the proper view, of tampering and of privacy areas.
   int revision() const;

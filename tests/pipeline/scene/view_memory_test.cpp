@@ -54,6 +54,34 @@ TEST(ViewMemory, RefusesBytesThatWereCutOrChanged) {
   EXPECT_EQ(memory.save(), saved);
 }
 
+// Of a strip that never stops changing.
+std::string saved_after(Seconds time, bool travelled) {
+  auto memory = std::make_shared<ViewMemory>();
+  ViewDetector detector;
+  detector.remember_in(memory);
+  std::vector<Event> events;
+  const auto settings = std::make_shared<AnalysisSettings>();
+  for (int i = 0; i * 200ms < time; ++i) {
+    auto block_stats = std::make_shared<BlockStats>();
+    view::for_cells({10, 15, 20, 5}, [&](int cell) { block_stats->cells.at(cell).foreground = i % 2; });
+    FrameReport frame{.offset = i * 200ms,
+                      .shape = {{640, 360}},
+                      .result = {.block_stats = block_stats},
+                      .settings = settings};
+    detector.observe(frame, SampleKind::periodic, i == 0, {}, events);
+    if (travelled && i == 0) detector.note_travel({0, 160, 640, 30}, {640, 360});
+  }
+  return memory->save();
+}
+
+TEST(ViewMemory, OnePasserByKeepsAnAreaFromBeingSuggestedHoursAndARestartLater) {
+  for (const bool travelled : {false, true}) {
+    ViewMemory memory;
+    ASSERT_TRUE(memory.load(saved_after(travelled ? 2h : 1min, travelled)));
+    EXPECT_EQ(memory.activity({}).suggested_ignore.size(), travelled ? 0U : 1U);
+  }
+}
+
 // Shows a memory's camera a scene, as a new process would after each construction.
 class Viewer {
  public:
@@ -98,6 +126,21 @@ TEST(ViewMemory, ABlurIsStillReportedAfterARestartInOtherLight) {
   Viewer viewer(loaded);
   EXPECT_EQ(viewer.show(20s, 0.2, 0.5), TamperKind::defocused);
   EXPECT_EQ(viewer.show(2s), std::nullopt);
+}
+
+TEST(ViewMemory, OpensFormat1WholeWithAndWithoutTampering) {
+  for (const auto& memory : {memory_under({}), memory_of_a_blur()}) {
+    const std::string saved = memory->save();
+    const std::size_t header = saved.find('\n') + 1;
+    std::string body = saved.substr(header, saved.size() - header - sizeof(std::uint64_t));
+    body.erase(sizeof(view::Reference) + offsetof(view::HeatMap, travelled), sizeof(view::Grid));
+    std::uint64_t fnv = 0xCBF29CE484222325U;
+    for (const char byte : body) fnv = (fnv ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3U;
+    ViewMemory loaded;
+    ASSERT_TRUE(
+        loaded.load("ocelli view 1\n" + body + std::string(reinterpret_cast<const char*>(&fnv), sizeof fnv)));
+    EXPECT_EQ(loaded.save(), saved);
+  }
 }
 
 TEST(ViewMemory, TamperingThatEndedMeanwhileIsNotReportedAgain) {

@@ -176,6 +176,7 @@ spec:
                     motion:
                       properties:
                         gapSeconds: {maximum: 86400, minimum: 0, type: number}
+                        ignoreWeatherAndLight: {type: boolean}
                         minDurationSeconds: {maximum: 86400, minimum: 0, type: number}
                         minSize: {maximum: 1, minimum: 0, type: number}
                       type: object

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "pipeline/scene/view/look.h"
+#include "vision/result.h"
+
+namespace ocelli {
+
+// What a blob looks like against the background. Rain, snow, insects and beams only ever add light.
+enum class Appearance {
+  unknown,  // the frame has no block statistics
+  opaque,   // it darkens something, or does not brighten it
+  bright,   // it only brightens, and has an outline or is too small to tell
+  glow      // it only brightens, and has no outline, or is a streak or a faint disc
+};
+
+namespace view {
+
+// Keeps one camera's cells as they are without foreground, and tells each blob's appearance by them. One
+// thread at a time.
+class AppearanceClassifier {
+ public:
+  // For every frame with block statistics. `afresh` says that the background is new.
+  void learn(const BlockStats& block_stats, const Look& look, Seconds elapsed, bool afresh);
+  // Of a blob in the frame that was learned last.
+  Appearance classify(const Blob& blob, const BlockStats& block_stats, Size analysis) const;
+  // Of the background, in gray levels a pixel.
+  const Grid& detail() const { return detail_; }
+
+ private:
+  // To a cell's luma, in gray levels and as a share of the background's.
+  float added(const BlockStats& block_stats, int cell) const;
+  float gained(const BlockStats& block_stats, int cell) const;
+  // The cells of foreground that have more detail than light explains.
+  float count_detailed(const BlockStats& block_stats, Box cells, float outline_pixels) const;
+
+  Grid luma_{};
+  Grid detail_{};
+  Seconds age_{};
+};
+
+}  // namespace view
+}  // namespace ocelli
