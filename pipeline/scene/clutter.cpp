@@ -12,8 +12,11 @@ constexpr double like_area = 4;
 constexpr double largest_speck = 0.01;  // of the picture
 
 // In sizes a second. What comes down the picture towards the camera is foreshortened, and what falls is not.
+// From straight above, though, a walker makes 3. So the lower limit counts only where several specks pass it.
 constexpr double top_speed = 12;
-constexpr double top_falling_speed = 2.5;
+constexpr double top_downward_speed = 6;
+constexpr double falling_speed = 2.5;
+constexpr double weight_of_a_fall = 0.2;
 constexpr double walking_pace = 3;
 constexpr Seconds smoothing{0.15};
 constexpr double least_likeness = 0.4;  // intersection over union
@@ -48,9 +51,9 @@ void Clutter::advance(Seconds step) {
   area_ *= kept;
 }
 
-void Clutter::add(const Region& speck) {
-  ++count_;
-  area_ += speck.area();
+void Clutter::add(const Region& speck, double weight) {
+  count_ += weight;
+  area_ += weight * speck.area();
 }
 
 bool Clutter::present() const {
@@ -68,7 +71,7 @@ bool Clutter::resembles(const Region& blob) const {
 Probation::Probation(Appearance appearance, const Region& blob, Seconds step)
     : appearance_(appearance),
       coarse_(step > longest_step),
-      suspect_(appearance == Appearance::glow),
+      glowed_(appearance == Appearance::glow),
       own_(blob) {}
 
 void Probation::observe(Appearance appearance, const Region& expected, const Region& blob, double fill,
@@ -90,17 +93,21 @@ void Probation::observe(Appearance appearance, const Region& expected, const Reg
   velocity_.x += rate * ((blob.x.middle() - from.x.middle()) * scale - velocity_.x);
   velocity_.y += rate * ((blob.y.middle() - from.y.middle()) * scale - velocity_.y);
   const double speed = std::hypot(velocity_.x, velocity_.y);
-  const bool flies = speed > top_speed || velocity_.y > top_falling_speed;
+  const bool flies = speed > top_speed || velocity_.y > top_downward_speed;
+  const bool falls = velocity_.y > falling_speed;
   const bool glows = appearance_ == Appearance::glow;
-  suspect_ = suspect_ || glows || (flies && followed_ >= first_look);
+  glowed_ = glowed_ || glows;
+  flew_ = flew_ || (flies && followed_ >= first_look);
+  fell_ = fell_ || (falls && followed_ >= first_look);
 
   const bool steady =
       fill >= least_fill && std::max(likeness(from, blob), likeness(expected, blob)) >= least_likeness;
   const auto score = [&](Seconds& total, bool gains) {
     total = glows ? Seconds{} : std::max(gains ? total + step : total - step, Seconds{});
   };
-  score(steady_, steady && !(flies && appearance_ != Appearance::opaque));
-  score(calm_, steady && !flies && speed <= walking_pace);
+  score(steady_, steady);
+  score(grounded_, steady && !flies && !falls);
+  score(calm_, steady && !falls && speed <= walking_pace);
 }
 
 Probation::Verdict Probation::verdict(const Region& blob, const Region& picture,
@@ -113,17 +120,19 @@ Probation::Verdict Probation::verdict(const Region& blob, const Region& picture,
   if (appearance_ == Appearance::opaque)
     return object_if(!clutter.dense() || steady_ >= short_probation, Verdict::clutter);
   const bool speck = is_speck(blob, picture);
-  if (clutter.resembles(blob) || (speck && suspect_))
+  if (clutter.resembles(blob) || (speck && (glowed_ || flew_)))
     return object_if(calm_ >= long_probation, Verdict::clutter);
-  if (clutter.present() || suspect_) return object_if(steady_ >= short_probation, Verdict::clutter);
+  if (clutter.present()) return object_if(grounded_ >= short_probation, Verdict::clutter);
+  if (glowed_) return object_if(steady_ >= short_probation, Verdict::clutter);
   if (!speck) return object_if(followed_ >= first_look, Verdict::undecided);
   const bool whole = followed_ >= entering || !touches_border(blob, picture);
   return object_if(whole && steady_ >= first_look, Verdict::undecided);
 }
 
-bool Probation::take_speck(bool ended) {
-  const bool brightens = appearance_ == Appearance::bright || appearance_ == Appearance::glow;
-  return brightens && (suspect_ || ended) && !std::exchange(taken_, true);
+double Probation::take_weight(bool ended) {
+  if (appearance_ != Appearance::bright && appearance_ != Appearance::glow) return 0;
+  const double weight = glowed_ || flew_ || ended ? 1 : fell_ ? weight_of_a_fall : 0;
+  return weight > taken_ ? weight - std::exchange(taken_, weight) : 0;
 }
 
 }  // namespace ocelli

@@ -13,7 +13,7 @@ bool is_speck(const Region& blob, const Region& picture);
 class Clutter {
  public:
   void advance(Seconds step);
-  void add(const Region& speck);
+  void add(const Region& speck, double weight);
   // Whether there have been several, and many.
   bool present() const;
   bool dense() const;
@@ -37,22 +37,25 @@ class Probation {
   // For each later sighting. `fill` is the share of its box that is foreground.
   void observe(Appearance appearance, const Region& expected, const Region& blob, double fill, Seconds step);
   Verdict verdict(const Region& blob, const Region& picture, const Clutter& clutter) const;
-  // True once, when a candidate that only brightens has done what no object does, or has ended.
-  bool take_speck(bool ended);
+  // What it adds to the clutter since the last call, up to 1 in all: for a candidate that only brightens, and
+  // has done what no object does or has ended.
+  double take_weight(bool ended);
 
  private:
   Appearance appearance_;
-  bool coarse_;   // the frames are too far apart to follow anything
-  bool suspect_;  // it has glowed, or flown
-  bool taken_ = false;
+  bool coarse_;  // the frames are too far apart to follow anything
+  bool glowed_;
+  bool flew_ = false;
+  bool fell_ = false;
+  double taken_ = 0;
   Region own_;          // its latest blob that had merged with nothing
   Seconds merged_{};    // since then
   Point velocity_;      // in sizes a second, smoothed
   Seconds followed_{};  // in all
-  // The time for which it has been where it was expected, less that for which it has not. The second counts
-  // only a walking pace.
+  // The time for which it has been where it was expected, less that for which it has not.
   Seconds steady_{};
-  Seconds calm_{};
+  Seconds grounded_{};  // counting only that in which it neither flew nor fell
+  Seconds calm_{};      // and only a walking pace
 };
 
 }  // namespace ocelli

@@ -125,7 +125,7 @@ Probation::Verdict Target::verdict(const Clutter& clutter) const {
 }
 
 void Target::add_to(Clutter& clutter, bool ended) {
-  if (id_ == 0 && probation_.take_speck(ended) && is_speck(last_, picture_)) clutter.add(last_);
+  if (id_ == 0 && is_speck(last_, picture_)) clutter.add(last_, probation_.take_weight(ended));
 }
 
 std::optional<Region> Target::take_way() {

@@ -75,6 +75,12 @@ class Night(ScenarioTest):
                     if not nuisance.startswith("beam"):
                         self.assertAlmostEqual(dict(events)["LINE_CROSSED"], 9.2, delta=0.5)
 
+    def test_bright_walkers_seen_from_above_are_not_taken_for_snow(self):
+        for walker in "overhead@{}+4=0.05", "overhead@{}+1.5=0.14":
+            with self.subTest(walker):
+                events = self.night(12, " ".join(walker.format(start) for start in (3, 4, 5)))
+                self.assertEqual(names(events).count("ZONE_ENTERED"), 3, events)
+
     def test_a_bright_walker_is_found_at_a_frame_a_second(self):
         self.assertEqual(names(self.night(14, "walker@4+6=1", "fps: 1"))[:1], ["MOTION_STARTED"])
 

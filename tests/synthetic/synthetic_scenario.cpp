@@ -57,6 +57,12 @@ void walker(Canvas& canvas, Moment moment) {
   paint_striped(canvas, moment.progress, canvas.luma.rows / 2, person(canvas), moment.amount > 0);
 }
 
+void overhead(Canvas& canvas, Moment moment) {
+  const int side = cvRound(moment.amount * canvas.luma.cols);
+  const int top = cvRound(moment.progress * (canvas.luma.rows + side)) - side;
+  paint_box(canvas, {canvas.luma.cols / 2, top, side, side * 3 / 4}, 220, {no_colour, no_colour});
+}
+
 void crowd(Canvas& canvas, Moment moment) {
   cv::RNG people(1);
   for (int i = 0; i < moment.amount; ++i) {
@@ -245,7 +251,8 @@ struct Rule {
 
 constexpr double for_ever = 1e9;
 // In the order of the kinds.
-constexpr std::array<Rule, 21> rules{{{"walker", walker, 4, 0},
+constexpr std::array<Rule, 22> rules{{{"walker", walker, 4, 0},
+                                      {"overhead", overhead, 4, 0.05},
                                       {"crowd", crowd, for_ever, 30},
                                       {"lorry", lorry, 8, 0},
                                       {"rain", rain, for_ever, 40},

@@ -13,6 +13,8 @@ namespace ocelli {
 struct Happening {
   enum class Kind {
     walker,    // crosses the picture in the duration, from left to right
+    overhead,  // a bright walker seen from above, who goes down the picture and is that share of its width
+               // across
     crowd,     // of that many people, who walk to and fro
     lorry,     // crosses too; it is longer than the picture is wide, and nearly as high
     rain,      // of that many streaks a frame
