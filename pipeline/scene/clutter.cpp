@@ -34,11 +34,6 @@ constexpr Seconds short_probation{0.45};
 constexpr Seconds long_probation{0.95};
 constexpr Seconds longest_step{0.3};
 
-bool touches_border(const Region& blob, const Region& picture) {
-  return blob.x.low <= picture.x.low || blob.x.high >= picture.x.high || blob.y.low <= picture.y.low ||
-         blob.y.high >= picture.y.high;
-}
-
 }  // namespace
 
 bool is_speck(const Region& blob, const Region& picture) {
@@ -125,7 +120,7 @@ Probation::Verdict Probation::verdict(const Region& blob, const Region& picture,
   if (clutter.present()) return object_if(grounded_ >= short_probation, Verdict::clutter);
   if (glowed_) return object_if(steady_ >= short_probation, Verdict::clutter);
   if (!speck) return object_if(followed_ >= first_look, Verdict::undecided);
-  const bool whole = followed_ >= entering || !touches_border(blob, picture);
+  const bool whole = followed_ >= entering || (!cut(blob.x, picture.x) && !cut(blob.y, picture.y));
   return object_if(whole && steady_ >= first_look, Verdict::undecided);
 }
 

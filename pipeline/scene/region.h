@@ -29,6 +29,11 @@ inline double overlap(Span a, Span b) {
   return std::min(a.high, b.high) - std::max(a.low, b.low);
 }
 
+// Whether the blob reaches the picture's edge, so that there may be more of it.
+inline bool cut(Span blob, Span picture) {
+  return blob.low <= picture.low || blob.high >= picture.high;
+}
+
 // Negative where they overlap.
 inline double gap_between(const Region& a, const Region& b) {
   return -std::min(overlap(a.x, b.x), overlap(a.y, b.y));

@@ -25,10 +25,6 @@ bool alike(Span a, Span b) {
   return std::abs(a.length() - b.length()) <= steady_tolerance * std::max(a.length(), b.length());
 }
 
-bool cut(Span blob, Span picture) {
-  return blob.low <= picture.low || blob.high >= picture.high;
-}
-
 // How far both ends have moved the same way. An end at the picture's edge is not the object's.
 double shift(Span from, Span to, Span picture) {
   const double low = to.low - from.low;

@@ -60,12 +60,10 @@ float outline_width(Box cells, const Rise& rise) {
 
 }  // namespace
 
-void AppearanceClassifier::learn(const BlockStats& block_stats, const Look& look, Seconds elapsed,
-                                 bool afresh) {
-  if (afresh || age_ == Seconds::zero()) {
+void AppearanceClassifier::learn(const BlockStats& block_stats, const Look& look, Seconds elapsed) {
+  if (age_ == Seconds::zero()) {
     luma_ = look.luma;
     detail_ = look.detail;
-    age_ = {};
   }
   age_ += elapsed;
   const auto rate = static_cast<float>(std::min(elapsed / std::min(age_, learning), 1.0));

@@ -19,8 +19,10 @@ namespace view {
 // thread at a time.
 class AppearanceClassifier {
  public:
-  // For every frame with block statistics. `afresh` says that the background is new.
-  void learn(const BlockStats& block_stats, const Look& look, Seconds elapsed, bool afresh);
+  // For every frame with block statistics.
+  void learn(const BlockStats& block_stats, const Look& look, Seconds elapsed);
+  // The background is new.
+  void restart() { age_ = {}; }
   // Of a blob in the frame that was learned last.
   Appearance classify(const Blob& blob, const BlockStats& block_stats, Size analysis) const;
   // Of the background, in gray levels a pixel.

@@ -41,7 +41,7 @@ struct Tiles {
 
 float agreement(const Structure& a, const Structure& b, Box tile, int displacement) {
   float sum = 0;
-  for_cells(tile, [&](int i) { sum += a.x[i] * b.x[i + displacement] + a.y[i] * b.y[i + displacement]; });
+  for_cells(tile, [&](int i) { sum += a.agreement(b, i, displacement); });
   return sum;
 }
 
@@ -92,7 +92,7 @@ Flow flow_between(const Glance& before, const Glance& now) {
   const auto changed = [&](int i) { return std::abs(now.luma[i] - before.luma[i]) > least_change; };
   if (share_of_cells(changed) < least_changed) return {};
   // Infrared may turn dark against bright into the reverse.
-  if (paler(now.colour, before.colour, faded) || paler(before.colour, now.colour, faded)) return {};
+  if (colour_changed(now.colour, before.colour, faded)) return {};
   const Structure old = structure_of(before.luma, noise);
   const Structure seen = structure_of(now.luma, noise);
   if (std::min(old.contrast, seen.contrast) < std::max(least_contrast, covered * old.contrast)) return {};

@@ -52,10 +52,6 @@ float share_different(const Grid& a, const Grid& b, float by) {
   return share_of_cells([&](int i) { return differs(a[i], b[i], by); });
 }
 
-bool colour_changed(float a, float b, float left) {
-  return paler(a, b, left) || paler(b, a, left);
-}
-
 // Above all where the brightness has changed, which is where a lorry would be.
 bool same_structure(const Grid& now, const Structure& structure, const Grid& before, const Structure& old) {
   Grid weights;

@@ -33,8 +33,7 @@ float share_kept_at(const Structure& known, const Structure& now, int across, in
   const Box overlap{std::max(-across, 0), std::max(-down, 0), BlockStats::columns - std::abs(across),
                     BlockStats::rows - std::abs(down)};
   for_cells(overlap, [&](int cell) {
-    const int there = cell + cell_at(across, down);
-    kept += known.x[cell] * now.x[there] + known.y[cell] * now.y[there];
+    kept += known.agreement(now, cell, cell_at(across, down));
     whole += known.agreement(known, cell);
   });
   return whole > 0 ? kept / whole : 0;
@@ -57,6 +56,10 @@ Look look_of(const BlockStats& block_stats) {
 
 bool paler(float a, float b, float share) {
   return b >= least_colour && a <= share * b;
+}
+
+bool colour_changed(float a, float b, float share) {
+  return paler(a, b, share) || paler(b, a, share);
 }
 
 Structure structure_of(const Grid& grid, float noise) {

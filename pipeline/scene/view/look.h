@@ -23,6 +23,8 @@ Look look_of(const BlockStats& block_stats);
 
 // Whether `a` has kept no more than `share` of the colour of `b`, which had some to lose.
 bool paler(float a, float b, float share);
+// Whether either has.
+bool colour_changed(float a, float b, float share);
 
 // Which way a grid rises at each cell. Steep slopes all have a length near 1, so light hardly changes a
 // structure, and a bright intruder spoils no more of it than the cells that it hides.
@@ -31,8 +33,9 @@ struct Structure {
   Grid y;
   float contrast = 0;  // a typical slope, which a few steep ones such as burned-in text barely raise
 
-  float agreement(const Structure& other, int cell) const {
-    return x[cell] * other.x[cell] + y[cell] * other.y[cell];
+  // With the other's cell that is so many further on.
+  float agreement(const Structure& other, int cell, int displacement = 0) const {
+    return x[cell] * other.x[cell + displacement] + y[cell] * other.y[cell + displacement];
   }
 };
 

@@ -71,8 +71,8 @@ struct TamperDetector::Comparison {
           kept, share_kept(structure_of(proper.edges, edge_noise), structure_of(look.edges, edge_noise)));
     }
     const float brightness = (mean(look.luma) + 1) / (mean(proper.luma) + 1);
-    same_light = brightness > 0.75F && brightness < 1.33F && !paler(look.colour, proper.colour, 0.5F) &&
-                 !paler(proper.colour, look.colour, 0.5F);
+    same_light =
+        brightness > 0.75F && brightness < 1.33F && !colour_changed(look.colour, proper.colour, 0.5F);
     // Haze and clouds take coarse and fine contrast alike. In the dark, noise must not pass for detail.
     const float spread = deviation(look.luma) / (deviation(proper.luma) + 0.01F);
     const float gain = std::max(std::min(spread, now.contrast / (known.contrast + 0.01F)), 0.5F);

@@ -54,7 +54,7 @@ void ViewDetector::observe(FrameReport& frame, SampleKind kind, bool first_of_mo
                            std::vector<Event>& events) {
   if (first_of_model) {
     light_.restart();
-    afresh_ = true;
+    classifier_.restart();
   }
   if (frame.result.block_stats) read_block_stats(frame, kind, now, events);
   const Size size = frame.shape.analysis();
@@ -114,7 +114,7 @@ void ViewDetector::read_block_stats(const FrameReport& frame, SampleKind kind, c
   } else if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
     add(EventType::scene_changed, now, events).reason = *change;
   }
-  classifier_.learn(block_stats, look, elapsed, std::exchange(afresh_, false));
+  classifier_.learn(block_stats, look, elapsed);
   report_freeze(freeze_.observe(block_stats, kind, frame.offset, settings_->tamper.frozen), now, events);
 }
 

@@ -63,7 +63,6 @@ class ViewDetector {
   view::LightChangeDetector light_;
   view::PanDetector pan_;
   view::AppearanceClassifier classifier_;
-  bool afresh_ = true;  // the background is newer than the latest sample
   std::vector<Appearance> appearances_;
   view::TamperDetector tamper_;
   view::FreezeDetector freeze_;
