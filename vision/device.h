@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "vision/analyzer.h"
 #include "vision/decoder_factory.h"
+#include "vision/detector.h"
 #include "vision/device_info.h"
 #include "vision/frame_ring.h"
 
@@ -30,11 +32,17 @@ class Device {
 
   virtual Analyzer& analyzer() = 0;
   virtual DecoderFactory& decoders() = 0;
+  // Null unless the device was opened with a network.
+  virtual Detector* detector() { return nullptr; }
 };
+
+struct Network;
 
 struct DeviceOptions {
   std::size_t ring_bytes = std::size_t{512} << 20;  // of host memory, for frames decoded in software
   int threads = 0;                                  // of the CPU device; 0 takes every core available
+  // For its detector. A GPU throws `unsupported`, with the fix, if the libraries that run it are missing.
+  std::shared_ptr<const Network> network;
 };
 
 }  // namespace ocelli

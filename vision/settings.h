@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "vision/error.h"
 #include "vision/geometry.h"
+#include "vision/object_class.h"
 #include "vision/time.h"
 
 // The plain form of analysis.proto, whose comments explain each setting. Enums list its values in their
@@ -104,9 +106,11 @@ using Polygon = std::vector<Point>;
 struct ZoneSettings {
   std::string id;
   Polygon polygon;
-  double min_size = 0;        // share of the picture that a track's box needs
-  Seconds min_duration{0.3};  // inside, before it has entered
-  Seconds gap{1};             // outside, before it has left
+  double min_size = 0;                // share of the picture that a track's box needs
+  Seconds min_duration{0.3};          // inside, before it has entered
+  Seconds gap{1};                     // outside, before it has left
+  std::vector<ObjectClass> classes;   // empty takes every track
+  std::optional<double> sensitivity;  // of the robust model, inside it
 
   bool operator==(const ZoneSettings&) const = default;
 };
@@ -119,6 +123,7 @@ struct LineSettings {
   Point start;
   Point end;
   Direction direction = Direction::both;  // of the crossings that make events
+  std::vector<ObjectClass> classes;       // empty takes every track
 
   bool operator==(const LineSettings&) const = default;
 };
@@ -127,6 +132,14 @@ struct TrackingSettings {
   Seconds max_unseen{2};  // for how long a track outlives the last sight of its object
 
   bool operator==(const TrackingSettings&) const = default;
+};
+
+struct DetectionSettings {
+  bool enabled = true;
+  double fps = 5;               // frames looked at while something moves
+  double min_confidence = 0.4;  // to start a track or give it a class
+
+  bool operator==(const DetectionSettings&) const = default;
 };
 
 struct TamperSettings {
@@ -153,6 +166,7 @@ struct AnalysisSettings {
   std::vector<LineSettings> lines;
   TrackingSettings tracking;
   TamperSettings tamper;
+  DetectionSettings detection;
 
   bool operator==(const AnalysisSettings&) const = default;
 };

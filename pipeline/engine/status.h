@@ -33,6 +33,12 @@ struct FrameCounters {
   Seconds software_time{};                // on a core for those, with the copy into the ring
 };
 
+// A look is one region of one frame.
+struct LookCounters {
+  std::uint64_t made = 0;
+  std::uint64_t missed = 0;  // asked for, and given up for want of time
+};
+
 // `unknown` until there is a whole window to judge, and while nothing streams.
 enum class Verdict { unknown, real_time, behind };
 
@@ -74,6 +80,7 @@ struct CameraStatus {
   RealTimeStatus real_time;
   ShedStatus shed;
   SceneStatus scene;
+  std::optional<LookCounters> looks;  // on a device with a detector
 };
 
 // Totals since the engine started, and the state of its cameras now.
@@ -88,6 +95,9 @@ struct EngineStatus {
   std::uint64_t batches = 0;
   std::uint64_t frames = 0;
   BatchTimings timings;
+  LookCounters looks;
+  Seconds look_time{};  // the detector's busy time
+  TrackCounts tracks;
   bool rush = false;  // many decoders are being opened, or just were
 };
 

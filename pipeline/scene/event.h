@@ -37,6 +37,7 @@ struct Event {
   // Motion. Boxes are in source pixels: what moves at the start, and one box around all that moved at the
   // end.
   std::vector<Box> boxes;
+  std::vector<Track> tracks;  // those in view at the start, and the surest of each class at the end
   Size source_size;
   Seconds duration{};  // of the motion, the visit to a zone or the tampering, so far
 

@@ -13,6 +13,7 @@ namespace ocelli {
 struct Track {
   std::int64_t id = 0;  // counted from 1 for each camera
   Box box;              // in source pixels
+  Classification classification;
 
   bool operator==(const Track&) const = default;
 };
@@ -20,11 +21,20 @@ struct Track {
 struct Crossings {
   std::int64_t forward = 0;
   std::int64_t backward = 0;
+  ByClass<std::int64_t> forward_by_class;
+  ByClass<std::int64_t> backward_by_class;
 
   bool operator==(const Crossings&) const = default;
 };
 
 enum class TamperKind { covered, defocused, moved };
+
+// Of the tracks that have lasted a second while there was a detector, since the camera was added.
+struct TrackCounts {
+  std::uint64_t tracks = 0;
+  std::uint64_t looked_at = 0;   // within that second
+  std::uint64_t classified = 0;  // likewise
+};
 
 // What a camera's scene holds now.
 struct SceneStatus {
@@ -32,6 +42,8 @@ struct SceneStatus {
   std::optional<TamperKind> tampering;
   std::map<std::string, Crossings> crossings;  // by line, since the camera was added
   std::map<std::string, int> occupancy;        // tracks inside, by zone
+  std::map<std::string, ByClass<int>> occupancy_by_class;
+  TrackCounts tracks;
 };
 
 // Where a camera has seen motion.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/scene/findings.h"
+#include "pipeline/scene/look_request.h"
 #include "vision/model.h"
 #include "vision/result.h"
 #include "vision/time.h"
@@ -21,6 +22,7 @@ struct FrameReport {
   FrameResult result;
   bool motion = false;  // a motion event is open
   std::vector<Track> tracks;
+  LookRequest looks;                                 // that the scene wants at this frame
   std::shared_ptr<const AnalysisSettings> settings;  // that it was analysed under
 };
 

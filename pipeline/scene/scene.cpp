@@ -53,6 +53,8 @@ void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstanc
   }
 }
 
+void Scene::answer(LookAnswer /*answer*/) {}
+
 void Scene::forget_objects(const std::string& reason, std::vector<Event>& events) {
   zones_.interrupt(now_, reason, events);
   lines_.interrupt();

@@ -17,6 +17,8 @@ struct Circumstances {
   bool after_shed = false;      // frames before it were shed
   bool armed = true;
   SampleKind block_stats = SampleKind::none;
+  std::optional<Size> detector_input;  // while the camera has a detector
+  bool may_look = false;               // this frame's pixels are at hand, and no request awaits its answer
 };
 
 // Turns the results of one camera's frames, live or from a clip, into tracks and events. Each frame brings
@@ -28,6 +30,8 @@ class Scene {
   // Fills in the report's tracks and motion, erases blobs that are no objects, and returns the frame's
   // events.
   std::vector<Event> observe(FrameReport& frame, const Circumstances& circumstances);
+  // Each request in a report gets one answer, which takes effect with the next frame.
+  void answer(LookAnswer answer);
   // The frames have stopped: ends every track, and every open event but tampering with this reason.
   std::vector<Event> interrupt(const std::string& reason);
   // There will be no more: ends tampering too.

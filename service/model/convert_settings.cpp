@@ -46,6 +46,9 @@ void for_each_setting(Settings& settings, Visit visit) {
   visit("motion.gap_seconds", settings.motion.gap);
   visit("motion.ignore_weather_and_light", settings.motion.ignore_weather_and_light);
   visit("tracking.max_unseen_seconds", settings.tracking.max_unseen);
+  visit("detection.enabled", settings.detection.enabled);
+  visit("detection.fps", settings.detection.fps);
+  visit("detection.min_confidence", settings.detection.min_confidence);
   visit("tamper.enabled", settings.tamper.enabled);
   visit("tamper.min_duration_seconds", settings.tamper.min_duration);
   visit("tamper.frozen_seconds", settings.tamper.frozen);
