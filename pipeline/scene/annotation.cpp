@@ -116,6 +116,15 @@ void draw(MutableFrameView frame, const LineSettings& line) {
   label(frame, line.id, end, line_colour);
 }
 
+void draw(MutableFrameView frame, const Track& track) {
+  std::string text = std::to_string(track.id);
+  if (const Classification& what = track.classification; what.kind != ObjectClass::unknown) {
+    text += fmt::format(" {} {:.0f}%", name_of(what.kind), 100 * what.confidence);
+  }
+  outline(frame, track.box, track_colour);
+  label(frame, text, {track.box.x - stroke_of(frame), track.box.y}, track_colour);
+}
+
 }  // namespace
 
 void annotate(MutableFrameView frame, const FrameReport& report) {
@@ -125,10 +134,7 @@ void annotate(MutableFrameView frame, const FrameReport& report) {
     for (const LineSettings& line : report.settings->lines) draw(frame, line);
   }
   for (const Blob& blob : report.result.blobs) outline(frame, report.shape.to_source(blob.box), blob_colour);
-  for (const auto& [id, box] : report.tracks) {
-    outline(frame, box, track_colour);
-    label(frame, std::to_string(id), {box.x - stroke_of(frame), box.y}, track_colour);
-  }
+  for (const Track& track : report.tracks) draw(frame, track);
   label(frame,
         fmt::format("frame {}  {:.2f} s{}", report.frame, Seconds(report.offset).count(),
                     report.motion ? "  MOTION" : ""),

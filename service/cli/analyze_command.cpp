@@ -67,7 +67,7 @@ void write_plane(const fs::path& folder, std::int64_t frame, const BitPlane& pla
 // MOTChallenge's last four columns are a confidence and a place in the world, of which -1 is unknown.
 std::string track_rows(const FrameReport& frame) {
   std::string rows;
-  for (const auto& [id, box] : frame.tracks) {
+  for (const auto& [id, box, classification] : frame.tracks) {
     rows +=
         fmt::format("{},{},{},{},{},{},1,-1,-1,-1\n", frame.frame, id, box.x, box.y, box.width, box.height);
   }

@@ -1,6 +1,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
@@ -11,9 +12,18 @@
 namespace ocelli {
 namespace {
 
+template <typename Count>
+void fill(const ByClass<Count>& counts, google::protobuf::Map<std::string, Count>& message) {
+  for (const auto& [kind, count] : counts) {
+    if (count > 0) message[std::string(name_of(kind))] = count;
+  }
+}
+
 void fill(const Crossings& crossings, v1::Crossings& message) {
   message.set_forward(crossings.forward);
   message.set_backward(crossings.backward);
+  fill(crossings.forward_by_class, *message.mutable_forward_by_class());
+  fill(crossings.backward_by_class, *message.mutable_backward_by_class());
 }
 
 void fill(const SceneStatus& scene, v1::Camera& camera) {
@@ -21,10 +31,14 @@ void fill(const SceneStatus& scene, v1::Camera& camera) {
   if (scene.tampering) camera.set_tampering(to_proto_enum<v1::Tampering::Kind>(*scene.tampering));
   for (const auto& [line, crossings] : scene.crossings) fill(crossings, (*camera.mutable_crossings())[line]);
   for (const auto& [zone, tracks] : scene.occupancy) (*camera.mutable_occupancy())[zone] = tracks;
+  for (const auto& [zone, tracks] : scene.occupancy_by_class) {
+    fill(tracks, *(*camera.mutable_occupancy_by_class())[zone].mutable_classes());
+  }
 }
 
 void fill(const Event& event, v1::Event::Motion& motion) {
   for (const Box& box : event.boxes) *motion.add_boxes() = to_message(box);
+  for (const Track& track : event.tracks) *motion.add_tracks() = to_message(track);
   *motion.mutable_source_size() = to_message(event.source_size);
   motion.set_duration_seconds(event.duration.count());
   motion.set_reason(printable(event.reason));
@@ -258,6 +272,10 @@ v1::Track to_message(const Track& track) {
   v1::Track message;
   message.set_id(track.id);
   *message.mutable_box() = to_message(track.box);
+  message.set_class_(to_proto_enum<v1::Object::Class>(track.classification.kind));
+  message.set_label(printable(track.classification.label));
+  // Or a float's 0.87 would be shown as 0.87000000476837158.
+  message.set_confidence(std::round(1000.0 * track.classification.confidence) / 1000);
   return message;
 }
 

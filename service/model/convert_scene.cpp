@@ -5,6 +5,7 @@
 #include "service/model/convert.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
@@ -39,6 +40,10 @@ Polygon read_area(const v1::Area& area) {
   return read_polygon(area.polygon());
 }
 
+void write_classes(const std::vector<ObjectClass>& classes, google::protobuf::RepeatedField<int>& numbers) {
+  for (const ObjectClass kind : classes) numbers.Add(to_proto_enum<int>(kind));
+}
+
 template <typename Zone, typename Visit>
 void for_each_threshold(Zone& zone, Visit visit) {
   visit("min_size", zone.min_size);
@@ -50,6 +55,8 @@ ZoneSettings read_zone(const v1::Zone& message) {
   check_id(message.id());
   ZoneSettings zone{message.id(), read_polygon(message.polygon())};
   for_each_threshold(zone, [&](const char* path, auto& member) { read_field(message, path, member); });
+  zone.classes = to_classes(message.classes());
+  zone.sensitivity = get_number(message, "sensitivity");
   return zone;
 }
 
@@ -58,6 +65,7 @@ LineSettings read_line(const v1::Line& message) {
   LineSettings line{
       message.id(), {message.start().x(), message.start().y()}, {message.end().x(), message.end().y()}};
   read_field(message, "direction", line.direction);
+  line.classes = to_classes(message.classes());
   return line;
 }
 
@@ -104,6 +112,8 @@ void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis) {
     *message.mutable_polygon() = to_message(zone.polygon).polygon();
     for_each_threshold(zone,
                        [&](const char* path, const auto& member) { write_field(message, path, member); });
+    write_classes(zone.classes, *message.mutable_classes());
+    if (zone.sensitivity) message.set_sensitivity(*zone.sensitivity);
   }
   for (const LineSettings& line : settings.lines) {
     v1::Line& message = *analysis.add_lines();
@@ -111,6 +121,7 @@ void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis) {
     write_point(line.start, *message.mutable_start());
     write_point(line.end, *message.mutable_end());
     write_field(message, "direction", line.direction);
+    write_classes(line.classes, *message.mutable_classes());
   }
 }
 
