@@ -10,6 +10,7 @@
 #include "cpu/batch_queue.h"
 #include "cpu/camera_model.h"
 #include "cpu/correlation.h"
+#include "cpu/detector/detector.h"
 #include "vision/host.h"
 
 namespace ocelli::cpu {
@@ -73,11 +74,12 @@ class CpuAnalyzer final : public Analyzer {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice(std::size_t ring_bytes, int threads)
+  CpuDevice(const DeviceOptions& options, int threads)
       : info_{.id = "cpu", .name = processor_name(), .threads = threads},
-        block_(reserve_ring(ring_bytes)),
-        ring_({block_.get(), ring_bytes}, Memory::host),
-        analyzer_(threads) {}
+        block_(reserve_ring(options.ring_bytes)),
+        ring_({block_.get(), options.ring_bytes}, Memory::host),
+        analyzer_(threads),
+        detector_(options.network ? open_detector(options.network, threads) : nullptr) {}
 
   const DeviceInfo& info() const override { return info_; }
   DeviceMemory memory() const override { return {}; }
@@ -87,6 +89,7 @@ class CpuDevice final : public Device {
   }
   Analyzer& analyzer() override { return analyzer_; }
   DecoderFactory& decoders() override { return decoders_; }
+  Detector* detector() override { return detector_.get(); }
 
  private:
   DeviceInfo info_;
@@ -94,14 +97,14 @@ class CpuDevice final : public Device {
   FrameRing ring_;
   CpuAnalyzer analyzer_;
   DecoderFactory decoders_{info_};
+  std::unique_ptr<Detector> detector_;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> open_device(const DeviceOptions& options) {
   cv::setNumThreads(1);  // cameras are what runs in parallel; OpenCV's own pool would compete with ours
-  return std::make_unique<CpuDevice>(options.ring_bytes,
-                                     options.threads > 0 ? options.threads : host_threads());
+  return std::make_unique<CpuDevice>(options, options.threads > 0 ? options.threads : host_threads());
 }
 
 }  // namespace ocelli::cpu

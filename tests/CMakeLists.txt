@@ -47,6 +47,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(synthetic)
+add_subdirectory(networks)
 add_subdirectory(vision)
 add_subdirectory(conformance)
 add_subdirectory(cpu)

@@ -6,9 +6,9 @@
 #include "bench/harness/coded_clip.h"
 #include "bench/subjects/subjects.h"
 #include "cpu/share_out.h"
-#include "pipeline/base/cpu_time.h"
 #include "pipeline/media/gst/graph.h"
 #include "pipeline/media/gst/pads.h"
+#include "vision/cpu_time.h"
 #include "vision/host.h"
 
 namespace ocelli::bench {

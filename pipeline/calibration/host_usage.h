@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/base/cpu_time.h"
+#include "vision/cpu_time.h"
 
 namespace ocelli {
 

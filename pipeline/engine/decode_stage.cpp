@@ -1,6 +1,6 @@
 #include "pipeline/engine/decode_stage.h"
 
-#include "pipeline/base/cpu_time.h"
+#include "vision/cpu_time.h"
 
 namespace ocelli {
 

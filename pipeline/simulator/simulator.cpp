@@ -6,9 +6,9 @@
 #include <cmath>
 #include <deque>
 
-#include "pipeline/base/cpu_time.h"
 #include "pipeline/simulator/listener.h"
 #include "pipeline/simulator/pacer.h"
+#include "vision/cpu_time.h"
 #include "vision/error.h"
 #include "vision/host.h"
 

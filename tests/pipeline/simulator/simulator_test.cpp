@@ -5,8 +5,8 @@
 
 #include <list>
 
-#include "pipeline/base/cpu_time.h"
 #include "tests/pipeline/capture/capture_fixture.h"
+#include "vision/cpu_time.h"
 #include "vision/error.h"
 
 namespace ocelli {
