@@ -181,7 +181,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder)
             run(options.ocelli, "analyze", as_clip(frames, work, options.fps).resolve(),
-                "--device", options.device, "--masks", work / "masks", *settings)
+                "--device", options.device, "--model", "none", "--masks", work / "masks", *settings)
             name = video.resolve().name if video == options.folder else str(video.relative_to(options.folder))
             scores.append(score(name, work / "masks", truth, scored, work))
         print_row(scores[-1])

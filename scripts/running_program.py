@@ -22,6 +22,9 @@ PROGRAM = Path(os.environ.get("OCELLI_BUILD", SOURCE / "build")) / "ocelli"
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ocelli"
 PATIENCE = 180  # seconds; it only ends a run that has failed
 
+# A run has a model only if it names one, whatever has been fetched.
+os.environ.setdefault("OCELLI_MODEL", "none")
+
 
 class RunError(Exception):
     pass

@@ -41,6 +41,8 @@ ChosenDevice open_device(const DeviceChoice& choice) {
       const DeviceInfo& info = gpu->info();
       return {std::move(gpu), fmt::format("using cuda: {} ({}), driver {}", info.name, info.id, info.driver)};
     } catch (const Error& error) {
+      if (choice.options.network && error.code() == ErrorCode::unsupported)
+        throw Error(error.code(), fmt::format("the GPU cannot run the model: {}", error.what()));
       // A GPU that is there and fails is not a reason to carry on quietly without it.
       if (choice.kind) throw Error(error.code(), fmt::format("cannot use the cuda device: {}", error.what()));
       if (!gpus_are_hidden() && (error.code() != ErrorCode::unavailable || gpu_in_sight())) {

@@ -2,6 +2,7 @@
 #include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
+#include <map>
 
 #include "ocelli/v1/report.pb.h"
 #include "pipeline/engine/clip_analysis.h"
@@ -14,6 +15,7 @@
 #include "service/cli/views.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
 
@@ -26,6 +28,7 @@ struct AnalyzeFlags {
   std::string input;
   std::string device = "auto";
   int gpu = 0;
+  std::string model;
   std::string decoder = "auto";
   std::string settings;
   std::string start_time;
@@ -33,14 +36,17 @@ struct AnalyzeFlags {
   std::string masks;
   std::string edges;
   std::string tracks;
+  std::string frames;
   std::string video;
 };
 
 void require_distinct(const AnalyzeFlags& flags, const fs::path& input) {
   const std::vector<std::pair<const char*, fs::path>> paths = {
-      {"the input", input},      {"--settings", flags.settings}, {"--events", flags.events},
-      {"--masks", flags.masks},  {"--edges", flags.edges},       {"--video", flags.video},
-      {"--tracks", flags.tracks}};
+      {"the input", input},           {"the model", choose_model(flags.model).file},
+      {"--settings", flags.settings}, {"--events", flags.events},
+      {"--masks", flags.masks},       {"--edges", flags.edges},
+      {"--video", flags.video},       {"--tracks", flags.tracks},
+      {"--frames", flags.frames}};
   for (std::size_t i = 0; i < paths.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       if (!same_place(paths[i].second, paths[j].second)) continue;
@@ -81,8 +87,9 @@ class ClipOutputs {
   ClipOutputs(const AnalyzeFlags& flags, const fs::path& input, const StreamFormat& format)
       : masks_(flags.masks), edges_(flags.edges) {
     require_distinct(flags, input);
-    for (const auto& folder : {masks_, edges_, fs::path(flags.events).parent_path(),
-                               fs::path(flags.video).parent_path(), fs::path(flags.tracks).parent_path()}) {
+    for (const auto& folder :
+         {masks_, edges_, fs::path(flags.events).parent_path(), fs::path(flags.video).parent_path(),
+          fs::path(flags.tracks).parent_path(), fs::path(flags.frames).parent_path()}) {
       make_folder(folder);
     }
     if (!flags.video.empty()) {
@@ -92,6 +99,7 @@ class ClipOutputs {
     }
     if (!flags.events.empty()) events_.emplace(flags.events);
     if (!flags.tracks.empty()) tracks_.emplace(flags.tracks);
+    if (!flags.frames.empty()) frames_.emplace(flags.frames);
   }
 
   // What write() needs in each report.
@@ -99,11 +107,12 @@ class ClipOutputs {
     return {.source = video_.has_value(), .mask = video_ || !masks_.empty(), .edges = !edges_.empty()};
   }
 
-  void write(const FrameReport& frame) {
+  void write(const std::string& camera, const FrameReport& frame) {
     const auto& pictures = frame.result.pictures;
     if (!masks_.empty()) write_plane(masks_, frame.frame, pictures->mask);
     if (!edges_.empty()) write_plane(edges_, frame.frame, pictures->edges);
     if (tracks_) tracks_->write(track_rows(frame));
+    if (frames_) frames_->write(to_json(to_message(camera, frame), JsonLayout::one_line));
     if (video_) {
       Image picture = pictures->source;
       annotate(picture.view(), frame);
@@ -124,6 +133,7 @@ class ClipOutputs {
   fs::path edges_;
   std::optional<OutputFile> events_;
   std::optional<OutputFile> tracks_;
+  std::optional<OutputFile> frames_;
   std::optional<VideoWriter> video_;
 };
 
@@ -150,6 +160,15 @@ std::string summary_text(const v1::ClipReport& report) {
   if (report.damaged_frames() > 0)
     text += counted(report.damaged_frames(), "frame") + " could not be decoded.\n";
   return text;
+}
+
+std::string classes_text(const std::map<std::int64_t, ObjectClass>& by_track) {
+  ByClass<int> tracks;
+  for (const auto& [id, kind] : by_track) ++tracks[kind];
+  std::vector<std::string> counts;
+  for (const auto& [kind, number] : tracks)
+    counts.push_back(fmt::format("{} {}", count(number), name_of(kind)));
+  return fmt::format("Tracks: {}.\n", counts.empty() ? "none" : join(counts, ", "));
 }
 
 // Of the events, so a line that reports one direction shows only that.
@@ -184,21 +203,28 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   }
   const auto path = flags.input.find("://") == std::string::npos ? flags.input : source_path(flags.input);
   ClipReader clip(path);
-  const auto [device, explanation, alias] = open_device(device_of(flags.device, flags.gpu));
+  const auto opened = open_one_device(device_of(flags.device, flags.gpu), flags.model, open_device);
+  const auto& [device, explanation, alias] = opened.devices.front();
+  const bool has_model = device->detector() != nullptr;
   device->analyzer().check(analysis.settings);
   ClipOutputs outputs(flags, path, clip.format());
   if (flags.device == "auto") remark(explanation);
+  remark_on_model(opened);
+  if (const auto warning = unheeded_classes(to_message(analysis.settings), has_model); !warning.empty())
+    remark("ocelli: warning: " + warning);
 
   v1::ClipReport report;
   Table events({">AT", ">FRAME", "TYPE", "DETAILS"});
   std::vector<Event> found;
+  std::map<std::int64_t, ObjectClass> classes;  // the latest of each track
   std::optional<ProgressBar> progress("Analysing");
   const double length = Seconds(clip.duration().value_or(MediaTime())).count();
   analysis.pictures = outputs.pictures();
   analysis.on_frame = [&](const FrameReport& frame) {
     if (stop_requested())
       throw Error(ErrorCode::unavailable, fmt::format("interrupted at frame {}", frame.frame));
-    outputs.write(frame);
+    outputs.write(printable(analysis.camera), frame);
+    for (const Track& track : frame.tracks) classes[track.id] = track.classification.kind;
     *report.mutable_source_size() = to_message(frame.shape.source);
     *report.mutable_analysis_size() = to_message(frame.shape.analysis());
     progress->update(length > 0 ? Seconds(frame.offset).count() / length : -1, "frame " + count(frame.frame));
@@ -228,7 +254,7 @@ void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener
   report.set_damaged_frames(summary.damaged);
   show(output, report,
        events.text() + (found.empty() ? "" : "\n") + summary_text(report) +
-           places_text(analysis.settings, found));
+           (has_model ? classes_text(classes) : "") + places_text(analysis.settings, found));
 }
 
 }  // namespace
@@ -240,6 +266,7 @@ void add_analyze(const Command& program) {
   command.choice("--device", flags.device, {"auto", "cpu", "cuda"},
                  "What analyses; auto takes the GPU if there is one");
   command.number("--gpu", flags.gpu, "Which GPU, counted from 0");
+  add_model(command, flags.model);
   add_decoder(command, flags.decoder);
   add_settings(command, flags.settings);
   command.text("--start-time", flags.start_time, "TIME", "When the clip begins [1970-01-01T00:00:00Z]");
@@ -249,6 +276,8 @@ void add_analyze(const Command& program) {
   command.text("--edges", flags.edges, "DIR", "Write each analysed frame's edges, likewise");
   command.text("--tracks", flags.tracks, "FILE.txt",
                "Write the tracks, as MOTChallenge rows in source pixels");
+  command.text("--frames", flags.frames, "FILE.jsonl",
+               "Write each analysed frame's boxes and tracks, with their classes, one frame a line");
   command.text("--video", flags.video, "FILE.mp4",
                "Write the clip with masks, tracks, zones and lines drawn on it");
   command.add_json();

@@ -4,8 +4,10 @@
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
 #include "pipeline/media/profile.h"
+#include "service/cli/output.h"
 #include "service/config/serve_options.h"
 #include "service/model/device_list.h"
+#include "service/model/text.h"
 
 namespace ocelli::cli {
 
@@ -28,6 +30,11 @@ void add_device_list(const Command& command, std::string& value, const std::stri
   });
 }
 
+void add_model(const Command& command, std::string& value) {
+  command.text("--model", value, "FILE.onnx",
+               "The detector's model, or none [$OCELLI_MODEL, or the fetched one]");
+}
+
 DecoderChoice decoder_of(const std::string& decoder) {
   if (decoder == "auto") return DecoderChoice::automatic;
   return decoder == "hardware" ? DecoderChoice::hardware : DecoderChoice::software;
@@ -41,6 +48,19 @@ DeviceChoice device_of(const std::string& device, int gpu) {
   DeviceChoice choice{.gpu = gpu};
   if (device != "auto") choice.kind = device == "cpu" ? DeviceKind::cpu : DeviceKind::cuda;
   return choice;
+}
+
+OpenedDevices open_one_device(const DeviceChoice& choice, const std::string& model,
+                              const DeviceOpener& open_device) {
+  return open_with_model({&choice, 1}, false, choose_model(model), open_device);
+}
+
+void remark_on_model(const OpenedDevices& opened) {
+  if (const Detector* const detector = opened.devices.front().device->detector()) {
+    remark("using the model " + printable(detector->info().model));
+  } else if (!opened.no_model.empty()) {
+    remark(opened.no_model);
+  }
 }
 
 void add_source_flags(const Command& command, SourceFlags& flags) {

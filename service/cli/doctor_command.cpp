@@ -46,6 +46,7 @@ void add_doctor(const Command& program) {
   auto& flags = command.runs(doctor);
   command.text("--config", flags.config, "FILE.yaml", "Check this file, its devices and its state folder");
   add_device_list(command, flags.device, "The devices to check");
+  add_model(command, flags.model);
   command.text("--state", flags.state, "DIR", "The state folder to check [~/.local/state/ocelli]");
   command.add_json();
 }

@@ -37,6 +37,7 @@ void add_number(const Command& command, const char* name, Number& value, double 
 struct MachineFlags {
   std::string device = "auto";
   int gpu = 0;
+  std::string model;
   std::string state;
   bool share_decoders = true;
 };
@@ -44,15 +45,17 @@ struct MachineFlags {
 void add_machine(const Command& command, MachineFlags& flags) {
   command.choice("--device", flags.device, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
   add_number(command, "--gpu", flags.gpu, 0, max_gpu, "Which GPU, counted from 0");
+  add_model(command, flags.model);
   command.text("--state", flags.state, "DIR", "Where calibration is cached [~/.local/state/ocelli]");
   command.toggle_off("--no-sharing", flags.share_decoders, "Give every stream its own decoder");
 }
 
 // Says which it chose, on standard error.
 std::unique_ptr<Device> open_local_device(const MachineFlags& flags, const DeviceOpener& open_device) {
-  auto chosen = open_device(device_of(flags.device, flags.gpu));
-  remark(chosen.explanation);
-  return std::move(chosen.device);
+  auto opened = open_one_device(device_of(flags.device, flags.gpu), flags.model, open_device);
+  remark(opened.devices.front().explanation);
+  remark_on_model(opened);
+  return std::move(opened.devices.front().device);
 }
 
 CapacityOptions capacity_options_of(const MachineFlags& flags) {
@@ -208,7 +211,7 @@ void add_plan(const Command& capacity) {
   add_machine(command, flags.machine);
   command.text("--save", flags.save, "FILE.json", "Save this machine's report, to plan with elsewhere");
   command.text("--report", flags.report, "FILE.json", "Plan for the machine of this saved report")
-      .excludes({"--device", "--gpu", "--state", "--save"});
+      .excludes({"--device", "--gpu", "--model", "--state", "--save"});
   command.add_json();
 }
 

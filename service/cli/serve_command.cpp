@@ -12,6 +12,7 @@
 #include "service/node/camera_editor.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/tools/figures.h"
+#include "vision/network/onnx.h"
 
 namespace ocelli::cli {
 namespace {
@@ -20,6 +21,7 @@ struct ServeFlags : ListenerFlags {
   std::string config;
   std::string device;
   std::optional<int> gpu;
+  std::string model;
   std::string state;
   std::string admin_token_file;
   std::string media_root;
@@ -34,6 +36,7 @@ v1::Config config_of(const ServeFlags& flags) {
   auto config = listener_config(flags);
   if (!flags.device.empty()) config.add_device(flags.device);
   if (flags.gpu) config.set_gpu(*flags.gpu);
+  if (!flags.model.empty()) config.set_model(flags.model);
   if (!flags.state.empty()) config.set_state(flags.state);
   if (!flags.admin_token_file.empty()) config.set_admin_token_file(flags.admin_token_file);
   if (!flags.media_root.empty()) config.set_media_root(flags.media_root);
@@ -92,7 +95,10 @@ void serve(const ServeFlags& flags, const Output& output, const DeviceOpener& op
   origin.blame([&] {
     if (flags.worker.enabled) fleet::fit_to_worker(config);
     const auto options = to_options(config, origin);
-    if (flags.check) return report_check(config, output);
+    if (flags.check) {
+      if (!options.model.file.empty()) load_network(options.model.file);
+      return report_check(config, output);
+    }
     set_log_level(options);
     run_service(options, flags.worker, open_device, output,
                 [&](CameraEditor& cameras) { reload(flags, config, options, cameras); });
@@ -125,6 +131,7 @@ void add_serve(const Command& program) {
   command.text("--config", flags.config, "FILE.yaml", "The configuration; flags win over it");
   add_device_list(command, flags.device, "What analyses; auto takes every GPU, or the CPU if there is none");
   command.number("--gpu", flags.gpu, "The one GPU that auto and cuda mean, counted from 0");
+  add_model(command, flags.model);
   command.text("--state", flags.state, "DIR", "Where cameras and events are kept [~/.local/state/ocelli]");
   add_listener_flags(command, flags);
   command

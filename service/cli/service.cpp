@@ -12,8 +12,8 @@
 #include "service/api/handlers.h"
 #include "service/cli/listener.h"
 #include "service/cli/process.h"
-#include "service/model/device_list.h"
 #include "service/model/names.h"
+#include "service/model/text.h"
 #include "service/model/version.h"
 #include "service/node/node.h"
 #include "service/outputs/metrics/exposition.h"
@@ -76,6 +76,14 @@ void log_devices(std::span<const ChosenDevice> devices) {
   }
 }
 
+void log_model(const ModelChoice& model, const std::string& no_model) {
+  if (!no_model.empty()) {
+    spdlog::log(model.file.empty() ? spdlog::level::info : spdlog::level::warn, "{}", no_model);
+  } else if (!model.file.empty()) {
+    spdlog::info("using the model {}", printable(model.file.string()));
+  }
+}
+
 }  // namespace
 
 // Each part uses only those before it, and so ends before them.
@@ -95,13 +103,15 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   Store store(state.database());
   CameraStore records(store, options.worker ? CameraStore::Records::elsewhere : CameraStore::Records::here);
   EventLog log(store, options.retention);
-  auto devices = open_devices(options.devices, options.every_gpu, open_device);
+  auto opened = open_with_model(options.devices, options.every_gpu, options.model, open_device);
+  auto& devices = opened.devices;
   if (options.worker) fleet::require_one_device(devices.size());
   if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
   const Access access(options.access);
 
   // The cameras.
   log_devices(devices);
+  log_model(options.model, opened.no_model);
   spdlog::info("state is in {}; calibrating, unless that is cached", options.state.string());
   DeviceFailure failure;
   options.on_failure = [&](const Error& error) { failure.record(error); };

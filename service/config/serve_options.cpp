@@ -149,9 +149,11 @@ YamlOrigin read_config(const std::filesystem::path& path, v1::Config& config) {
   origin.require_content();
   apply_shared(config, origin);
   default_to_packaged_state(path, config);
+  const bool no_model = is_no_model(config.model());
   for_each_file(config, [&](std::string& file) {
     if (!file.empty()) file = (path.parent_path() / file).string();
   });
+  if (no_model) config.set_model("none");  // which is no path
   return origin;
 }
 
@@ -207,6 +209,7 @@ ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
   read_numbers(whole, options);
   options.devices = to_devices(whole, options.device_options);
   options.every_gpu = !options.devices.front().kind && !whole.has_gpu();
+  options.model = choose_model(whole.model());
   options.sinks = to_sink_options(whole, options.engine.capture.networks);
   options.profiles = to_profiles(whole.capacity());
   options.cameras = to_cameras(whole, origin, options);

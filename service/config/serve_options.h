@@ -7,7 +7,7 @@
 #include "ocelli/v1/config.pb.h"
 #include "pipeline/media/profile.h"
 #include "service/model/address.h"
-#include "service/model/device_choice.h"
+#include "service/model/model_choice.h"
 #include "service/model/yaml.h"
 #include "service/node/node_options.h"
 #include "service/outputs/sinks/sink_options.h"
@@ -25,6 +25,7 @@ struct ServeOptions : NodeOptions {
   std::vector<DeviceChoice> devices;  // never empty
   bool every_gpu = false;             // after the first device, if that is one
   DeviceOptions device_options;
+  ModelChoice model;
   v1::Config::LogLevel log_level = v1::Config::INFO;
   int max_subscribers = 64;
   Retention retention;

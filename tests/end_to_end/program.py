@@ -20,6 +20,9 @@ BUILD = Path(os.environ.get("OCELLI_BUILD", SOURCE / "build"))
 PATIENCE = 120  # seconds; it only ends a test that has failed
 ANY_PORT = "127.0.0.1:0"
 
+# No test depends on a model that has been fetched, and none can download one.
+os.environ.update(OCELLI_MODEL="none", OCELLI_MODEL_URL="file:///dev/null")
+
 sys.path.insert(0, str(SOURCE / "scripts"))
 import certificates  # noqa: E402
 from running_program import missing_tools  # noqa: E402

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "service/model/device_choice.h"
+#include "service/model/model_choice.h"
 
 // What `ocelli doctor` looks at. A problem is a result, not an exception.
 namespace ocelli {
@@ -22,6 +22,9 @@ struct Check {
 // The driver, locked memory, kernels and decoders of each device, which it opens as the service would.
 std::vector<Check> check_devices(std::span<const DeviceChoice> choices, bool every_gpu,
                                  const DeviceOpener& open_device);
+// Opens them again with the model, and has each look at a picture.
+Check check_model(std::span<const DeviceChoice> choices, bool every_gpu, const ModelChoice& model,
+                  const DeviceOpener& open_device);
 
 Check check_plugins();
 Check check_descriptors();

@@ -16,6 +16,7 @@ using Verdict = Check::Verdict;
 ServeOptions options_of(const DoctorOptions& given, std::vector<Check>& checks) {
   const auto overridden = [&](v1::Config config) {
     if (!given.state.empty()) config.set_state(given.state);
+    if (!given.model.empty()) config.set_model(given.model);
     if (!given.device.empty()) {
       config.clear_device();
       config.add_device(given.device);
@@ -60,9 +61,11 @@ std::size_t keep_start(char* bytes, std::size_t /*one*/, std::size_t size, void*
 v1::DoctorReport examine_machine(const DoctorOptions& given, const DeviceOpener& open_device) {
   std::vector<Check> checks;
   const auto options = options_of(given, checks);
-  for (auto& check : check_devices(options.devices, options.every_gpu, open_device)) {
-    checks.push_back(std::move(check));
-  }
+  const auto of_devices = check_devices(options.devices, options.every_gpu, open_device);
+  checks.insert(checks.end(), of_devices.begin(), of_devices.end());
+  // Where the devices do not open, that is not the model's fault.
+  if (of_devices.front().verdict != Check::Verdict::failed)
+    checks.push_back(check_model(options.devices, options.every_gpu, options.model, open_device));
   checks.push_back(check_plugins());
   checks.push_back(check_descriptors());
   checks.push_back(check_state_folder(options.state));

@@ -8,10 +8,11 @@
 
 namespace ocelli {
 
-// An empty string was not given. The last two win over the file.
+// An empty string was not given. The others win over the file.
 struct DoctorOptions {
   std::string config;
   std::string device;
+  std::string model;
   std::string state;
 };
 

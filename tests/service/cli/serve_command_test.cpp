@@ -24,7 +24,7 @@ int serve_on(const std::function<void(WatchedDevice&, const TempDir&)>& prepare)
   std::filesystem::create_directories(OCELLI_CALIBRATION_DIR);
   create_directory_symlink(OCELLI_CALIBRATION_DIR, folder / "calibration");
   const auto config = folder.write("ocelli.yaml", R"(
-{grpc: "127.0.0.1:0", http: "127.0.0.1:0", state: ., media_root: .,
+{grpc: "127.0.0.1:0", http: "127.0.0.1:0", state: ., media_root: ., model: none,
  cameras: [{id: a, uri: walk.mp4, force: true}]})");
   const std::array arguments = {"ocelli", "serve", "--config", config.c_str()};
   return run_command_line(arguments.size(), arguments.data(), [&](const DeviceChoice&) {
