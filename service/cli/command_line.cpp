@@ -18,6 +18,7 @@ void add_evidence(const Command& program);
 void add_probe(const Command& program);
 void add_backup(const Command& program);
 void add_analyze(const Command& program);
+void add_model_commands(const Command& program);
 void add_simulate(const Command& program);
 void add_discover(const Command& program);
 void add_reference(const Command& program);
@@ -32,8 +33,8 @@ int run_command_line(int argc, const char* const* argv, const DeviceOpener& open
   // In the order of the help.
   return parse_and_run(argc, argv, open_device,
                        {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events,
-                        add_snapshot, add_evidence, add_probe, add_backup, add_analyze, add_simulate,
-                        add_discover, add_reference, add_doctor, add_health});
+                        add_snapshot, add_evidence, add_probe, add_backup, add_analyze, add_model_commands,
+                        add_simulate, add_discover, add_reference, add_doctor, add_health});
 }
 
 }  // namespace ocelli
