@@ -8,6 +8,7 @@
 #include "pipeline/media/profile.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/setting_path.h"
 
 namespace ocelli {
@@ -32,7 +33,9 @@ EventQuery filter_of(const Request& request) {
       throw InvalidSetting("types", fmt::format("has no value numbered {}", type));
     }
   }
-  return {.cameras = named_cameras(request), .types = {types.begin(), types.end()}};
+  return {.cameras = named_cameras(request),
+          .types = {types.begin(), types.end()},
+          .classes = to_classes(request.classes())};
 }
 
 template <typename Request>

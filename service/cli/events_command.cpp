@@ -20,6 +20,7 @@ namespace {
 struct EventFlags {
   std::vector<std::string> cameras;
   std::vector<std::string> types;
+  std::vector<std::string> classes;
   std::optional<int> limit;
   bool follow = false;
   std::string after;
@@ -40,6 +41,10 @@ Request filtered(const EventFlags& flags) {
   for (const auto& type : flags.types) {
     request.add_types(static_cast<v1::Event::Type>(
         as_usage([&] { return parse_enum(*v1::Event::Type_descriptor(), type, "--type"); })));
+  }
+  for (const auto& kind : flags.classes) {
+    request.add_classes(static_cast<v1::Object::Class>(
+        as_usage([&] { return parse_enum(*v1::Object::Class_descriptor(), kind, "--class"); })));
   }
   return request;
 }
@@ -206,6 +211,9 @@ void add_events(const Command& program) {
                  "Print events as they happen, and wait for a service that goes away");
   command.list("--camera", flags.cameras, "ID", "Only these cameras").with_commas();
   command.list("--type", flags.types, "TYPE", "Only these types").with_commas();
+  command
+      .list("--class", flags.classes, "CLASS", "Only those with a person, vehicle, animal or unknown track")
+      .with_commas();
   command.number("-n,--limit", flags.limit, "How many past events; 0 is all [100; none to follow]");
   command.text("--after", flags.after, "EVENT_ID", "Resume after this event")
       .needs("--follow")

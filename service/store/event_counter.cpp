@@ -14,7 +14,8 @@ std::int64_t EventCounter::count(LogRange range) {
   const auto kept = log_.kept();
   const auto start = std::max(range.after, kept.oldest - 1);
   const auto end = std::min(range.through, kept.newest);
-  if (filter_.cameras.empty() && filter_.types.empty()) return std::max<std::int64_t>(0, end - start);
+  if (filter_.cameras.empty() && filter_.types.empty() && filter_.classes.empty())
+    return std::max<std::int64_t>(0, end - start);
 
   const std::lock_guard lock(mutex_);
   blocks_.erase(blocks_.begin(), blocks_.lower_bound(kept.oldest - 1));

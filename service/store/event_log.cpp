@@ -8,6 +8,7 @@
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/text.h"
 #include "service/store/open_events.h"
 
@@ -222,10 +223,12 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
         .most_pages = most_pages(database)};
     OpenEvents open(database);
     auto insert = database.prepare(
-        "INSERT INTO events (camera, type, time_us, message, age_clock_us) VALUES (?, ?, ?, ?, ?)");
+        "INSERT INTO events (camera, type, time_us, message, age_clock_us, classes) VALUES (?, ?, ?, ?, ?, "
+        "?)");
     const auto add = [&](const v1::Event& event) {
       insert.bind(event.camera()).bind(event.type()).bind(to_microseconds(to_time(event.time())));
-      insert.bind(Bytes{event.SerializeAsString()}).bind(bounds.age_clock_us).step();
+      insert.bind(Bytes{event.SerializeAsString()}).bind(bounds.age_clock_us);
+      insert.bind(set_of(classes_of(event))).step();
       open.note(event);
     };
     if (!recovered_) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "vision/object_class.h"
 #include "vision/time.h"
 
 namespace ocelli {
@@ -14,10 +15,11 @@ namespace ocelli {
 class Database;
 
 struct EventQuery {
-  std::vector<std::string> cameras;  // empty takes all, as with types
+  std::vector<std::string> cameras;  // empty takes all, as with types and classes
   std::vector<int> types;
-  std::optional<UtcTime> start;  // inclusive
-  std::optional<UtcTime> end;    // exclusive
+  std::vector<ObjectClass> classes;  // of which one of its tracks must be
+  std::optional<UtcTime> start;      // inclusive
+  std::optional<UtcTime> end;        // exclusive
   // Sequence numbers, both exclusive. They count from 1 and have no gaps.
   std::int64_t after = 0;
   std::int64_t before = std::numeric_limits<std::int64_t>::max();
@@ -28,8 +30,9 @@ struct EventQuery {
 };
 
 // The sequence numbers of the first events that pass the query, in its order. That costs one seek in an index
-// for each pair of a camera and a type that is asked for, and one for each event found, however long the log
-// is. Times are found to the nearest block of events.
+// for each camera and kind of event that is asked for, and one for each event found, however long the log
+// is. A kind is a type, or with classes a type and a set of classes. Times are found to the nearest block of
+// events.
 std::vector<std::int64_t> find_events(Database& database, const EventQuery& query);
 
 }  // namespace ocelli

@@ -2,8 +2,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <span>
 
 #include "service/store/database.h"
+#include "vision/object_class.h"
 #include "vision/time.h"
 
 // What the readers and the writers of the table of events agree on.
@@ -11,6 +13,16 @@ namespace ocelli {
 
 inline std::int64_t to_microseconds(UtcTime time) {
   return std::chrono::ceil<std::chrono::microseconds>(time.time_since_epoch()).count();
+}
+
+// A bit for each class, in the order of ObjectClass.
+using ClassSet = std::int64_t;
+inline constexpr ClassSet all_classes = (1 << object_class_names.size()) - 1;
+
+inline ClassSet set_of(std::span<const ObjectClass> classes) {
+  ClassSet set = 0;
+  for (const ObjectClass kind : classes) set |= 1 << static_cast<int>(kind);
+  return set;
 }
 
 // Sequence numbers. In an empty log, `oldest` is `newest` + 1.

@@ -53,12 +53,20 @@ constexpr const char* version_2 = R"(
   CREATE TABLE drained_devices (id TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 )";
 
+// `classes` is a ClassSet. No earlier event has a class, so the indexes start empty.
+constexpr const char* version_3 = R"(
+  ALTER TABLE events ADD COLUMN classes INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX events_by_classes ON events (classes, type) WHERE classes > 0;
+  CREATE INDEX events_by_camera_and_classes ON events (camera, classes, type) WHERE classes > 0;
+)";
+
 }  // namespace
 
 void migrate(Database& database) {
   const int version = database.version();
   if (version < 1) database.execute(version_1);
   if (version < 2) database.execute(fmt::format(version_2, events_per_block));
+  if (version < 3) database.execute(version_3);
   database.execute(fmt::format("PRAGMA user_version = {}", schema_version));
 }
 
