@@ -79,7 +79,7 @@ class Mqtt final : public Receiver {
  private:
   // What this connection has published of a camera.
   struct Shown {
-    std::string etag;
+    std::string version;                // of its entities
     std::vector<std::string> entities;  // their topics
     MqttMessage state;
   };
@@ -134,13 +134,14 @@ class Mqtt final : public Receiver {
 
   // New settings may take entities away, which is for a review.
   void add_news(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) {
-    if (camera.etag() == shown.etag) return add_state(camera, shown, messages);
+    if (discovery_version(camera) == shown.version) return add_state(camera, shown, messages);
     review_due_ = {};
   }
 
   void add_camera(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) const {
     add_state(camera, shown, messages);
-    if (std::exchange(shown.etag, camera.etag()) == camera.etag()) return;
+    const auto version = discovery_version(camera);
+    if (std::exchange(shown.version, version) == version) return;
     shown.entities.clear();
     for (auto& entity : discovery_messages(options_, camera)) {
       shown.entities.push_back(entity.topic);

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "service/model/names.h"
@@ -35,7 +36,46 @@ std::string either(const std::string& condition, const char* yes, const char* no
   return fmt::format("{{{{ '{}' if {} else '{}' }}}}", yes, condition, no);
 }
 
-// The entities of one camera, which all read its state topic.
+// The empty entry for a key that the map lacks.
+template <typename Map>
+typename Map::mapped_type entry_of(const Map& map, const std::string& key) {
+  const auto found = map.find(key);
+  return found == map.end() ? typename Map::mapped_type() : found->second;
+}
+
+// With every class, so that a template always finds its own.
+template <typename Counts>
+Json by_class(const Counts& counts) {
+  Json all;
+  for (const auto name : object_class_names) all[name] = entry_of(counts, std::string(name));
+  return all;
+}
+
+// Those that a zone or a line takes, and that the detector recognises.
+std::vector<std::string> recognised(const v1::Camera& camera,
+                                    const google::protobuf::RepeatedField<int>& taken) {
+  std::vector<std::string> names;
+  for (int kind = v1::Object::PERSON; camera.has_looks() && kind <= v1::Object::Class_MAX; ++kind) {
+    if (taken.empty() || std::ranges::count(taken, kind) > 0)
+      names.push_back(lower_case(v1::Object::Class_Name(kind)));
+  }
+  return names;
+}
+
+// Makes an event's JSON into Home Assistant's: its type, and attributes. Motion has those of its surest
+// track.
+constexpr const char* event_template =
+    "{% set about = value_json.get('visit') or value_json.get('crossing') or value_json.get('motion') or {} "
+    "%}"
+    "{% set track = about.get('track') or "
+    "([{'confidence': 0}] + about.get('tracks', [])) | sort(attribute='confidence') | last %}"
+    "{{ {'event_type': value_json.type | lower, 'id': value_json.id, 'late': value_json.get('late', false), "
+    "'zone': about.get('zone'), 'line': about.get('line'), 'direction': about.get('direction', '') | lower "
+    "or none, "
+    "'class': track.get('class', '') | lower or none, 'label': track.get('label') or none, "
+    "'confidence': track.get('confidence', 0)} | tojson }}";
+
+// The entities of one camera.
 class Entities {
  public:
   Entities(const MqttOptions& options, const std::string& camera)
@@ -54,9 +94,23 @@ class Entities {
         true);
   }
 
-  void add_count(const std::string& key, const std::string& name, const std::string& value) {
-    add("sensor", key,
-        {{"name", name}, {"state_class", "total_increasing"}, {"value_template", "{{ " + value + " }}"}},
+  void add_count(const std::string& key, const std::string& name, const std::string& value,
+                 bool enabled = true) {
+    Json entity = {
+        {"name", name}, {"state_class", "total_increasing"}, {"value_template", "{{ " + value + " }}"}};
+    if (!enabled) entity["enabled_by_default"] = false;
+    add("sensor", key, std::move(entity), false);
+  }
+
+  void add_events() {
+    Json types;
+    for (int type = 1; type <= v1::Event::Type_MAX; ++type)
+      types.push_back(lower_case(v1::Event::Type_Name(type)));
+    add("event", "event",
+        {{"name", "Event"},
+         {"state_topic", camera_topic(options_, camera_, "events/+")},
+         {"event_types", types},
+         {"value_template", event_template}},
         false);
   }
 
@@ -68,7 +122,7 @@ class Entities {
     const auto object = escaped(camera_) + "-" + key;
     const auto state_topic = camera_topic(options_, camera_, "state");
     entity["unique_id"] = node_ + "-" + object;
-    entity["state_topic"] = state_topic;
+    entity.emplace("state_topic", state_topic);
     entity["availability_mode"] = "all";
     entity["availability"].push_back({{"topic", status_message(options_, true).topic}});
     if (needs_video) {
@@ -115,14 +169,17 @@ MqttMessage state_message(const MqttOptions& options, const v1::Camera& camera) 
   if (camera.tampering() != v1::Tampering::KIND_UNSPECIFIED)
     state["tampering"] = v1::Tampering::Kind_Name(camera.tampering());
   for (const auto& zone : camera.analysis().zones()) {
-    const auto found = camera.occupancy().find(zone.id());
-    state["zones"][zone.id()] = found == camera.occupancy().end() ? 0 : found->second;
+    state["zones"][zone.id()] = entry_of(camera.occupancy(), zone.id());
+    if (!camera.has_looks()) continue;
+    state["zones_by_class"][zone.id()] = by_class(entry_of(camera.occupancy_by_class(), zone.id()).classes());
   }
   for (const auto& line : camera.analysis().lines()) {
-    const auto found = camera.crossings().find(line.id());
-    const auto& counts =
-        found == camera.crossings().end() ? v1::Crossings::default_instance() : found->second;
-    state["lines"][line.id()] = {{"forward", counts.forward()}, {"backward", counts.backward()}};
+    const auto counts = entry_of(camera.crossings(), line.id());
+    Json& shown =
+        state["lines"][line.id()] = {{"forward", counts.forward()}, {"backward", counts.backward()}};
+    if (!camera.has_looks()) continue;
+    shown["forward_by_class"] = by_class(counts.forward_by_class());
+    shown["backward_by_class"] = by_class(counts.backward_by_class());
   }
   return {camera_topic(options, camera_id(camera.name()), "state"), state.dump()};
 }
@@ -136,19 +193,33 @@ std::vector<MqttMessage> discovery_messages(const MqttOptions& options, const v1
       tamper.has_enabled() ? tamper.enabled() : TamperSettings().enabled) {
     entities.add_flag("tamper", "Tamper", "tamper", "value_json.tampering");
   }
+  if (camera.has_looks()) entities.add_events();
   // A JSON string is also one of Jinja's.
   for (const auto& zone : camera.analysis().zones()) {
-    entities.add_flag("zone-" + escaped(zone.id()), zone.id(), "occupancy",
-                      fmt::format("value_json.zones[{}]", Json(zone.id()).dump()));
+    const auto key = "zone-" + escaped(zone.id());
+    const auto id = Json(zone.id()).dump();
+    entities.add_flag(key, zone.id(), "occupancy", fmt::format("value_json.zones[{}]", id));
+    for (const auto& kind : recognised(camera, zone.classes())) {
+      entities.add_flag(key + "-" + kind, zone.id() + " " + kind, "occupancy",
+                        fmt::format("value_json.zones_by_class[{}].{}", id, kind));
+    }
   }
   for (const auto& line : camera.analysis().lines()) {
     for (const char* direction : {"forward", "backward"}) {
-      entities.add_count(fmt::format("line-{}-{}", escaped(line.id()), direction),
-                         line.id() + " " + direction,
-                         fmt::format("value_json.lines[{}].{}", Json(line.id()).dump(), direction));
+      const auto key = fmt::format("line-{}-{}", escaped(line.id()), direction);
+      const auto name = line.id() + " " + direction;
+      const auto value = fmt::format("value_json.lines[{}].{}", Json(line.id()).dump(), direction);
+      entities.add_count(key, name, value);
+      for (const auto& kind : recognised(camera, line.classes())) {
+        entities.add_count(key + "-" + kind, name + " " + kind, value + "_by_class." + kind, false);
+      }
     }
   }
   return entities.take();
+}
+
+std::string discovery_version(const v1::Camera& camera) {
+  return camera.etag() + (camera.has_looks() ? " with a model" : "");
 }
 
 }  // namespace ocelli

@@ -13,7 +13,9 @@ namespace ocelli {
 MqttMessage status_message(const MqttOptions& options, bool online);
 MqttMessage notice_message(const MqttOptions& options, const Notice& notice);
 MqttMessage state_message(const MqttOptions& options, const v1::Camera& camera);
-// The camera's entities in Home Assistant, if that is asked for. They change only with its etag.
+// The camera's entities in Home Assistant, if that is asked for.
 std::vector<MqttMessage> discovery_messages(const MqttOptions& options, const v1::Camera& camera);
+// They change only when this does.
+std::string discovery_version(const v1::Camera& camera);
 
 }  // namespace ocelli
