@@ -38,6 +38,10 @@ v1::Camera fetch_camera(Api& api, const std::string& id) {
   return api.call<v1::Camera>(request);
 }
 
+void remark_on_warnings(const v1::Camera& camera) {
+  for (const auto& warning : camera.warnings()) remark("ocelli: warning: " + printable(warning));
+}
+
 void add_camera(const CameraFlags& flags, const Client& client) {
   v1::CreateCameraRequest request;
   google::protobuf::FieldMask mask;
@@ -46,6 +50,7 @@ void add_camera(const CameraFlags& flags, const Client& client) {
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
   const auto camera = connect(client)->call<v1::Camera>(request);
+  remark_on_warnings(camera);
   show(client, camera, outcome(flags, "added") + schedule_zone(flags, camera));
 }
 
@@ -59,7 +64,7 @@ void update_camera(const CameraFlags& flags, const Client& client) {
   request.set_validate_only(flags.dry_run);
   request.set_force(flags.force);
   const auto camera = api->call<v1::Camera>(request);
-  for (const auto& warning : camera.warnings()) remark("ocelli: warning: " + printable(warning));
+  remark_on_warnings(camera);
   const bool parked = camera.state() == v1::Camera::PARKED;
   show(client, camera,
        outcome(flags, "updated") + schedule_zone(flags, camera) +

@@ -72,7 +72,8 @@ std::string note_text(const v1::Camera& camera) {
   if (const auto kind = tampering_text(camera); !kind.empty()) return "tampered: " + kind;
   if (camera.has_shedding()) return shedding_text(camera);
   const auto& window = camera.real_time();
-  return window.verdict() == v1::RealTime::BEHIND ? "behind: " + window.reason() : camera.state_reason();
+  if (window.verdict() == v1::RealTime::BEHIND) return "behind: " + window.reason();
+  return camera.warnings().empty() ? camera.state_reason() : camera.warnings(0);
 }
 
 std::string frames_text(const v1::FrameCounts& frames) {
@@ -83,6 +84,18 @@ std::string frames_text(const v1::FrameCounts& frames) {
   return fmt::format("{} received, {} analysed, {} skipped, {} shed, {} dropped{}", count(frames.received()),
                      count(frames.analyzed()), count(frames.skipped()), count(frames.shed()),
                      count(frames.dropped()), reasons.empty() ? "" : " (" + join(reasons, ", ") + ")");
+}
+
+// Empty unless one has been recognised.
+template <typename Counts>
+std::string by_class_text(const Counts& counts) {
+  if (counts.size() == counts.count(std::string(name_of(ObjectClass::unknown)))) return {};
+  std::vector<std::string> parts;
+  for (const auto name : object_class_names) {
+    if (const auto found = counts.find(std::string(name)); found != counts.end())
+      parts.push_back(fmt::format("{} {}", count(found->second), name));
+  }
+  return " (" + join(parts, ", ") + ")";
 }
 
 std::string value_text(const v1::Analysis& analysis, const std::string& path) {
@@ -218,12 +231,19 @@ std::string camera_details(const v1::Camera& camera) {
   add("Schedule", schedule_text(camera));
   for (const auto& [zone, tracks] :
        std::map<std::string, int>(camera.occupancy().begin(), camera.occupancy().end())) {
-    add("Zone", fmt::format("{}: {} inside", zone, counted(tracks, "track")));
+    const auto classes = camera.occupancy_by_class().find(zone);
+    add("Zone",
+        fmt::format(
+            "{}: {} inside{}", zone, counted(tracks, "track"),
+            classes != camera.occupancy_by_class().end() ? by_class_text(classes->second.classes()) : ""));
   }
   for (const auto& [line, counts] :
        std::map<std::string, v1::Crossings>(camera.crossings().begin(), camera.crossings().end())) {
-    add("Line", line + ": " + crossings_text(counts));
+    add("Line", fmt::format("{}: {} forward{}, {} backward{}", line, count(counts.forward()),
+                            by_class_text(counts.forward_by_class()), count(counts.backward()),
+                            by_class_text(counts.backward_by_class())));
   }
+  for (const auto& warning : camera.warnings()) add("Warning", {warning, Tone::warning});
   const auto paths = populated_paths(camera.analysis());
   if (paths.empty()) add("Settings", "the defaults");
   for (const auto& path : paths) {

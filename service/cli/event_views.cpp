@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <map>
+
 #include "service/cli/views.h"
 #include "service/model/event_kinds.h"
 #include "service/model/text.h"
@@ -12,25 +14,53 @@ std::string box_text(const v1::Box& box) {
   return fmt::format("{}x{} at {},{}", box.width(), box.height(), box.x(), box.y());
 }
 
+bool is_recognised(const v1::Track& track) {
+  return track.class_() > v1::Object::UNKNOWN;
+}
+
+// Such as "vehicle (truck, 87%)".
+std::string class_text(const v1::Track& track) {
+  const auto kind = lower_case(v1::Object::Class_Name(track.class_()));
+  const auto label = track.label().empty() || track.label() == kind ? "" : track.label() + ", ";
+  return fmt::format("{} ({}{:.0f}%)", kind, label, 100 * track.confidence());
+}
+
+std::string track_text(const v1::Track& track) {
+  return fmt::format("track {}{}", track.id(), is_recognised(track) ? ", " + class_text(track) : "");
+}
+
+// The surest of each class, as a crowd would not fit the line.
+std::string classes_text(const v1::Event::Motion& motion) {
+  std::map<int, const v1::Track*> surest;
+  for (const v1::Track& track : motion.tracks()) {
+    if (!is_recognised(track)) continue;
+    const v1::Track*& known = surest[track.class_()];
+    if (known == nullptr || track.confidence() > known->confidence()) known = &track;
+  }
+  std::string text;
+  for (const auto& [kind, track] : surest) text += ", " + class_text(*track);
+  return text;
+}
+
 std::string motion_text(const v1::Event::Motion& motion, bool ended) {
   std::string text =
       ended ? "after " + duration(motion.duration_seconds()) : counted(motion.boxes_size(), "region");
   if (!motion.boxes().empty())
     text += (motion.boxes_size() > 1 ? ", largest " : ", ") + box_text(motion.boxes(0));
-  return with_reason(text, motion.reason());
+  return with_reason(text + classes_text(motion), motion.reason());
 }
 
 std::string visit_text(const v1::Event::Visit& visit, bool ended) {
   return with_reason(
-      fmt::format("{}, track {}, {}", visit.zone(), visit.track().id(),
+      fmt::format("{}, {}, {}", visit.zone(), track_text(visit.track()),
                   ended ? "after " + duration(visit.duration_seconds()) : box_text(visit.track().box())),
       visit.reason());
 }
 
 std::string crossing_text(const v1::Event::Crossing& crossing) {
-  return fmt::format("{} {}, track {}; so far {}", crossing.line(),
-                     lower_case(v1::Line::Direction_Name(crossing.direction())), crossing.track().id(),
-                     crossings_text(crossing.counts()));
+  return fmt::format("{} {}, {}; so far {} forward, {} backward", crossing.line(),
+                     lower_case(v1::Line::Direction_Name(crossing.direction())), track_text(crossing.track()),
+                     count(crossing.counts().forward()), count(crossing.counts().backward()));
 }
 
 std::string tampering_text(const v1::Tampering& tampering, bool ended) {
@@ -40,10 +70,6 @@ std::string tampering_text(const v1::Tampering& tampering, bool ended) {
 }
 
 }  // namespace
-
-std::string crossings_text(const v1::Crossings& crossings) {
-  return fmt::format("{} forward, {} backward", count(crossings.forward()), count(crossings.backward()));
-}
 
 Cell event_type(const v1::Event& event) {
   const std::string& name = v1::Event::Type_Name(event.type());

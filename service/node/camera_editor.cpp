@@ -58,6 +58,12 @@ std::vector<int> able_devices(const DeviceContexts& devices, const CameraSpec& s
   return able;
 }
 
+void log_warnings(const v1::Camera& camera, const DeviceContexts& devices) {
+  const auto warned = with_warnings(camera, devices);
+  for (const auto& warning : warned.warnings())
+    spdlog::warn("camera {}: {}", camera_id(camera.name()), warning);
+}
+
 const StoredCamera* record_of(const std::map<std::string, StoredCamera>& records, const std::string& id) {
   const auto found = records.find(id);
   return found != records.end() ? &found->second : nullptr;
@@ -136,6 +142,7 @@ void CameraEditor::start(const ConfiguredCameras& listed) {
   for (const auto& [id, stored] : records) {
     try {
       cameras.push_back(prepare(stored, stored.camera.uri()));
+      log_warnings(stored.camera, devices_);
     } catch (const Error& error) {
       spdlog::error("camera {} cannot start: {}", id, printable(error.what()));
       const CameraStatus failure{id, CameraState::offline, error.what(), std::chrono::system_clock::now()};
@@ -163,6 +170,7 @@ void CameraEditor::reload(const ConfiguredCameras& listed) {
         manager_.set_record(id, *stored);
       } else {
         manager_.put_or_park(prepare(*stored, was != nullptr ? was->camera.uri() : ""));
+        log_warnings(stored->camera, devices_);
       }
       note_applied(id, stored, records);
     } catch (const Error& error) {
@@ -230,8 +238,9 @@ v1::Camera CameraEditor::create(const v1::Camera& camera, Change change) {
   PreparedCamera prepared = prepare(stored, taken ? camera.uri() : "");
   if (taken) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
   manager_.put(std::move(prepared), change, [&] { store_.save({{id, stored}}); });
-  if (change.validate_only) return camera;
+  if (change.validate_only) return with_warnings(camera, devices_);
   spdlog::info("camera {} added: {}", id, redact_uri(camera.uri()));
+  log_warnings(camera, devices_);
   return manager_.camera(id);
 }
 
@@ -254,8 +263,9 @@ v1::Camera CameraEditor::update(const std::string& id, const std::string& etag, 
   stored.camera.set_forced(forced);
   stamp(stored.camera, was);
   manager_.put(prepare(stored, given.uri()), change, [&] { store_.save({{id, stored}}); });
-  if (change.validate_only) return camera;
+  if (change.validate_only) return with_warnings(camera, devices_);
   spdlog::info("camera {} updated", id);
+  log_warnings(camera, devices_);
   return manager_.camera(id);
 }
 
@@ -316,6 +326,7 @@ void CameraEditor::assign(const v1::Camera& camera, const std::string& identity)
   stamp(stored.camera, camera);
   manager_.put_or_park(prepare(stored, was.uri()));
   spdlog::info("camera {} {}: {}", id, known ? "updated" : "added", redact_uri(camera.uri()));
+  log_warnings(camera, devices_);
   audit_privacy(privacy_loss(was, camera));
 }
 

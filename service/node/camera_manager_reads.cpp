@@ -5,6 +5,7 @@
 #include "service/model/convert.h"
 #include "service/model/text.h"
 #include "service/node/camera_manager.h"
+#include "service/node/camera_record.h"
 
 namespace ocelli {
 
@@ -54,7 +55,7 @@ v1::Camera CameraManager::to_message(Reading reading) const {
   auto& [spec, status, live] = reading;
   if (status.spilled && live.route == DecodeRoute::software && live.route_reason.empty())
     live.route_reason = "the hardware decoders have no room for it";
-  v1::Camera camera = spec->stored.camera;
+  v1::Camera camera = with_warnings(spec->stored.camera, devices_);
   add_status(live, camera);
   if (!status.device) return camera;
   camera.set_active_device(status.parked ? "" : devices_.at(*status.device).id());

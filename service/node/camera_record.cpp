@@ -10,6 +10,7 @@
 #include "service/model/convert.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/text.h"
 
 namespace ocelli {
@@ -118,6 +119,13 @@ void stamp(v1::Camera& camera, const v1::Camera& previous) {
 
 bool same_stream(const v1::Camera& a, const v1::Camera& b) {
   return a.uri() == b.uri() && a.profile() == b.profile();
+}
+
+v1::Camera with_warnings(v1::Camera camera, const DeviceContexts& devices) {
+  // They all have a detector, or none has.
+  const auto warning = unheeded_classes(camera.analysis(), devices.front().device().detector() != nullptr);
+  if (!warning.empty()) camera.add_warnings(warning);
+  return camera;
 }
 
 std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, const StoredCamera* record,

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "service/model/configured_camera.h"
+#include "service/node/device_context.h"
 #include "service/store/camera_store.h"
 
 // How a camera's stored record goes from one revision to the next.
@@ -19,5 +20,8 @@ bool same_stream(const v1::Camera& a, const v1::Camera& b);
 // `entry` has been accepted(), and `record` is null for a new camera. Empty if the record stays as it is.
 std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, const StoredCamera* record,
                                              CameraStore& store);
+
+// With what an operator should know of how it runs on these devices.
+v1::Camera with_warnings(v1::Camera camera, const DeviceContexts& devices);
 
 }  // namespace ocelli

@@ -96,7 +96,7 @@ class Planner {
     request.set_camera_id(camera_id(camera.name()));
     request.set_force(wants_force(entry));
     request.set_validate_only(true);
-    auto& change = *plan_.report.add_added() = change_of({}, api_.call<v1::Camera>(request), request.force());
+    auto& change = *plan_.report.add_added() = change_of({}, validated(entry, request), request.force());
     if (camera.has_password()) add_difference(change, "password", "", "***");
     request.set_validate_only(false);
     plan_.additions.push_back({entry.place, std::move(request)});
@@ -131,9 +131,7 @@ class Planner {
     request.mutable_update_mask()->add_paths("name");
     for (const auto& field : fields) request.mutable_update_mask()->add_paths(field);
     request.set_validate_only(true);
-    const auto checked = api_.call<v1::Camera>(request);
-    for (const auto& warning : checked.warnings()) problems_.warnings.push_back(entry.place + warning);
-    auto change = change_of(before, checked, current.forced() || request.force());
+    auto change = change_of(before, validated(entry, request), current.forced() || request.force());
     if (new_uri_secret) add_difference(change, "uri", current.uri(), current.uri());
     if (new_password) add_difference(change, "password", current.password_set() ? "***" : "", "***");
     if (change.differences().empty()) return count_unchanged();
@@ -146,6 +144,12 @@ class Planner {
 
  private:
   static bool wants_force(const CameraEntry& entry) { return text_at(entry.settings, "force") == "true"; }
+
+  v1::Camera validated(const CameraEntry& entry, const Message& request) {
+    auto camera = api_.call<v1::Camera>(request);
+    for (const auto& warning : camera.warnings()) problems_.warnings.push_back(entry.place + warning);
+    return camera;
+  }
 
   // Here, as the service may be in another zone than whoever wrote the file.
   void give_time_zone(const v1::Camera& before, v1::Camera& camera) {
