@@ -4,14 +4,21 @@ declare namespace Api {
   interface Point { x: number; y: number }
   interface Size { width: number; height: number }
   interface Box extends Point, Size {}
-  interface Track { id: string; box: Box }
+  interface Track { id: string; box: Box; class: string; label: string; confidence: number }
   interface Area { polygon: Point[] }
-  interface Zone extends Area { id: string; min_duration_seconds?: number; gap_seconds?: number }
-  interface Line { id: string; start: Point; end: Point; direction?: string }
+  interface Zone extends Area {
+    id: string; min_duration_seconds?: number; gap_seconds?: number; classes?: string[]; sensitivity?: number;
+  }
+  interface Line { id: string; start: Point; end: Point; direction?: string; classes?: string[] }
   interface Analysis { ignore?: Area[]; privacy?: Area[]; zones?: Zone[]; lines?: Line[] }
   interface Period { days: string[]; start: string; end: string }
   interface Schedule { time_zone: string; periods: Period[] }
-  interface Crossings { forward: string; backward: string }
+  interface Crossings {
+    forward: string;
+    backward: string;
+    forward_by_class: Record<string, string>;
+    backward_by_class: Record<string, string>;
+  }
   interface RealTime { verdict: string; reason: string; latency_p99_seconds: number }
 
   interface Camera {
@@ -40,6 +47,9 @@ declare namespace Api {
     tampering: string;
     crossings: Record<string, Crossings>;
     occupancy: Record<string, number>;
+    occupancy_by_class: Record<string, { classes: Record<string, number> }>;
+    looks?: { made: string; missed: string };
+    warnings: string[];
     node_selector: Record<string, string>;
     worker: string;
   }
@@ -59,7 +69,7 @@ declare namespace Api {
     camera: string;
     type: string;
     time: string;
-    motion?: { boxes: Box[]; duration_seconds: number; reason: string };
+    motion?: { boxes: Box[]; tracks: Track[]; duration_seconds: number; reason: string };
     state_change?: { state: string; reason: string };
     visit?: { zone: string; track?: Track; duration_seconds: number; reason: string };
     crossing?: { line: string; direction: string; track?: Track };
@@ -107,6 +117,7 @@ declare namespace Api {
     real_time?: RealTime;
     capacity: Capacity;
     draining: boolean;
+    detector?: { model: string };
     worker: string;
   }
   interface FleetCapacity { at_limit: Fit; with_headroom: Fit; unreachable: string[] }

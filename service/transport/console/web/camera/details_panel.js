@@ -5,7 +5,7 @@ import {scheduleText} from './schedule_field.js';
 
 /** @param {Api.Camera} camera */
 export function detailsPanel(camera) {
-  const {stream, frames, real_time: realTime, evidence, state_time: since} = camera;
+  const {stream, frames, looks, real_time: realTime, evidence, state_time: since} = camera;
   const tags = labelTags(camera.labels);
   const nodes = labelTags(camera.node_selector);
   const kept = [evidence?.picture && 'pictures', evidence?.clip && 'clips'].filter(Boolean).join(' and ');
@@ -35,5 +35,6 @@ export function detailsPanel(camera) {
       ['Shed', frames && count(frames.shed)],
       ['Latency, p99', realTime && realTime.verdict !== 'UNKNOWN' && duration(realTime.latency_p99_seconds)],
     ]),
+    looks && group('Detector', [['Looks', count(looks.made)], ['Missed', count(looks.missed)]]),
   ];
 }

@@ -40,6 +40,7 @@ function warnings(camera) {
     isTampered(camera) && notice('bad', `This camera seems to be ${camera.tampering.toLowerCase()}.`),
     camera.state === 'FROZEN' && notice('warning', sentence(camera.state_reason || 'it repeats one picture')),
     camera.real_time?.verdict === 'BEHIND' && notice('warning', `Not real time: ${camera.real_time.reason}.`),
+    camera.warnings.map((warning) => notice('warning', sentence(warning))),
   ];
 }
 

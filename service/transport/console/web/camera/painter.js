@@ -1,4 +1,5 @@
 import {blobOf} from '../core/api.js';
+import {classText} from '../core/classes.js';
 
 /** @typedef {[number, number, number, number]} Colour Red, green, blue and alpha, from 0 to 255. */
 
@@ -100,13 +101,14 @@ export class Painter {
   }
 
   /** @param {Api.Track} track @param {number} scale */
-  #paintTrack({id, box}, scale) {
+  #paintTrack(track, scale) {
+    const {id, box} = track;
     const context = this.#context;
     this.#outline(box, scale, TRACK_COLOUR);
     context.beginPath();
     for (const {x, y} of this.#trails.get(id) ?? []) context.lineTo(x * scale, y * scale);
     context.stroke();
-    const text = `#${id}`;
+    const text = `#${id} ${classText(track)}`.trim();
     const [x, y] = [box.x * scale - 0.75, Math.max(0, box.y * scale - 17)];
     context.font = `600 11px ${getComputedStyle(this.canvas).fontFamily}`;
     context.fillStyle = TRACK_COLOUR;

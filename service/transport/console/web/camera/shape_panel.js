@@ -1,19 +1,36 @@
 // The list of a camera's shapes, and of the areas that the service suggests ignoring.
+import {byClassText, CLASSES} from '../core/classes.js';
 import {controlOf, h} from '../core/dom.js';
 import {count, counted, duration} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {choicesOf, inputAttributes} from '../core/settings.js';
-import {button, emptyState, field, iconButton, select} from '../core/widgets.js';
+import {button, checkField, emptyState, field, iconButton, select} from '../core/widgets.js';
 import {KINDS} from './shapes.js';
 
 /** @typedef {import('./shapes.js').Shape} Shape */
 /** @typedef {import('./shapes.js').Shapes} Shapes */
 
 /** @param {Shape} shape @param {Api.Camera} camera */
-function status({kind, name}, {occupancy, crossings}) {
-  if (kind === 'zones') return `${count(Number(occupancy[name]) || 0)} inside`;
+function status({kind, name}, {occupancy, occupancy_by_class: byClass, crossings}) {
+  if (kind === 'zones') return `${count(Number(occupancy[name]) || 0)} inside${byClassText(byClass[name]?.classes)}`;
   if (kind !== 'lines') return KINDS[kind].purpose;
-  return `${count(crossings[name]?.forward ?? 0)} forward · ${count(crossings[name]?.backward ?? 0)} backward`;
+  const counts = crossings[name];
+  return `${count(counts?.forward ?? 0)} forward${byClassText(counts?.forward_by_class)} · ` +
+    `${count(counts?.backward ?? 0)} backward${byClassText(counts?.backward_by_class)}`;
+}
+
+/** @param {Shape} shape @param {Shapes} shapes */
+function classChoice(shape, shapes) {
+  const chosen = shape.stored.classes ?? [];
+  /** @param {string} name @param {boolean} wanted */
+  const choose = (name, wanted) =>
+    shapes.change(shape, {classes: [...chosen.filter((other) => other !== name), ...wanted ? [name] : []]});
+  return h('div', {class: 'field', role: 'group', 'aria-label': 'Takes only'}, h('span', {}, 'Takes only'),
+    h('div', {class: 'pairs classes'}, CLASSES.map(([name, label]) => checkField(label, h('input', {
+      type: 'checkbox', checked: chosen.includes(name),
+      onchange: (/** @type {Event} */ event) => choose(name, controlOf(event).checked),
+    })))),
+    h('small', {}, 'With none ticked, it takes every track.'));
 }
 
 /** @param {Shape} shape @param {Shapes} shapes */
@@ -27,17 +44,21 @@ function properties(shape, shapes) {
       if (control.reportValidity()) shapes.change(shape, {[key]: control.value ? parse(control.value) : undefined});
     },
   });
-  /** @param {string} label @param {'min_duration_seconds' | 'gap_seconds'} key */
-  const seconds = (label, key) => field(label, h('input', {
+  /** @param {string} label @param {'min_duration_seconds' | 'gap_seconds' | 'sensitivity'} key */
+  const number = (label, key, hint = '') => field(label, h('input', {
     ...inputAttributes(`analysis.zones.${key}`), value: stored[key], ...saves(key, Number),
-  }));
+  }), hint);
   return stored.id !== undefined && h('div', {class: 'stack'},
     field('Name', h('input', {value: stored.id, required: true, ...saves('id', (text) => text.trim())})),
     kind === 'lines' ?
       field('Reports crossings',
         select(choicesOf('analysis.lines.direction'), stored.direction ?? '', saves('direction', String))) :
-      h('div', {class: 'pairs'}, seconds('Enters after (s)', 'min_duration_seconds'),
-        seconds('Leaves after (s)', 'gap_seconds')));
+      [
+        h('div', {class: 'pairs'}, number('Enters after (s)', 'min_duration_seconds'),
+          number('Leaves after (s)', 'gap_seconds')),
+        number('Sensitivity', 'sensitivity', 'From 0 to 1. If empty, it is the camera’s.'),
+      ],
+    classChoice(shape, shapes));
 }
 
 /** @param {Api.Activity | undefined} activity @param {Shapes} shapes @param {boolean} admin */

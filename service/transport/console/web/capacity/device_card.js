@@ -5,9 +5,11 @@ import {amount, resourceName} from './room.js';
 
 /** @param {Api.Device} device */
 function hardwareOf(device) {
-  if (device.kind === 'CPU') return counted(device.threads, 'thread');
-  return [device.alias, bytes(device.memory_bytes), counted(device.decode_engines, 'decode engine'),
-    `driver ${device.driver_version}`].filter(Boolean).join(' · ');
+  const parts = device.kind === 'CPU' ? [counted(device.threads, 'thread')] : [
+    device.alias, bytes(device.memory_bytes), counted(device.decode_engines, 'decode engine'),
+    `driver ${device.driver_version}`,
+  ];
+  return [...parts, device.detector?.model ?? 'no model'].filter(Boolean).join(' · ');
 }
 
 /** @param {Api.Device} device */

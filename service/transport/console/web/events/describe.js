@@ -1,4 +1,5 @@
 import {stateName, stateTone} from '../core/camera_state.js';
+import {classText, surestText} from '../core/classes.js';
 import {counted, duration, words} from '../core/format.js';
 import {EVENT_FAMILIES, EVENT_KINDS} from '../schema.js';
 
@@ -27,7 +28,7 @@ function described(tone, symbol, title, ...details) {
 const lasted = (ended) => [`after ${duration(ended.duration_seconds)}`, ended.reason];
 
 /** @param {Api.Track | undefined} track */
-const trackText = (track) => track && `track #${track.id}`;
+const trackText = (track) => track && [classText(track), `track #${track.id}`].filter(Boolean).join(' · ');
 
 /**
  * For a kind that has no words of its own below.
@@ -45,9 +46,12 @@ function describeByOptions(event) {
 export function describe(event) {
   const {type, motion, visit, crossing, tampering, state_change: change, scene_change: scene} = event;
   if (motion && type === 'MOTION_STARTED') {
-    return described('accent', 'motion', 'Motion started', counted(motion.boxes.length, 'object'));
+    return described('accent', 'motion', 'Motion started', counted(motion.boxes.length, 'object'),
+      surestText(motion.tracks));
   }
-  if (motion && type === 'MOTION_ENDED') return described('neutral', 'motion', 'Motion ended', ...lasted(motion));
+  if (motion && type === 'MOTION_ENDED') {
+    return described('neutral', 'motion', 'Motion ended', surestText(motion.tracks), ...lasted(motion));
+  }
   const track = trackText((visit ?? crossing)?.track);
   if (visit && type === 'ZONE_ENTERED') return described('good', 'zone', `Entered ${visit.zone}`, track);
   if (visit && type === 'ZONE_LEFT') return described('neutral', 'zone', `Left ${visit.zone}`, track, ...lasted(visit));

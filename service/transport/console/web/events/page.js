@@ -1,10 +1,11 @@
 import {call, hasStatus} from '../core/api.js';
+import {CLASSES} from '../core/classes.js';
 import {h, update} from '../core/dom.js';
 import {day, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {debounced, poll} from '../core/poll.js';
 import {
-  button, emptyState, failure, loading, rememberQuery, staleNotice, toastError, unreachableNotice,
+  button, emptyState, failure, loading, rememberQuery, select, staleNotice, toastError, unreachableNotice,
 } from '../core/widgets.js';
 import {eventChart} from './chart.js';
 import {FAMILIES} from './describe.js';
@@ -19,6 +20,7 @@ class EventsPage {
   #camera = h('input', {type: 'search', placeholder: 'Camera', 'aria-label': 'Camera', spellcheck: 'false'});
   #before = h('input', {type: 'datetime-local', 'aria-label': 'Before', max: '9999-12-31T23:59'});
   #families = h('div', {class: 'segments', role: 'group', 'aria-label': 'Kind'});
+  #class = select([['', 'Any class'], ...CLASSES], '', {'aria-label': 'Class'});
   #actions = h('div');
   #status = h('div', {class: 'stack'}, loading('the events'));
   #chart = h('div');
@@ -48,10 +50,12 @@ class EventsPage {
     this.#camera.value = query.get('camera') ?? '';
     this.#before.value = query.get('before') ?? '';
     this.#family = FAMILIES.find(({key}) => key === query.get('kind'));
+    this.#class.value = CLASSES.find(([name]) => name === query.get('class')?.toUpperCase())?.[0] ?? '';
     this.#wanted = query.get('event');
     this.#previews = new Previews(signal, () => this.#draw());
     this.#viewer = new EventViewer(signal, admin);
     this.#camera.oninput = this.#before.oninput = debounced(300, () => signal.aborted || this.#filter());
+    this.#class.onchange = () => this.#filter();
     this.#list.onkeydown = (event) => this.#move(event);
     this.#body = h('div', {class: 'stack', hidden: true},
       this.#chart, h('div', {class: 'split events'}, this.#list, this.#viewer.element));
@@ -59,7 +63,7 @@ class EventsPage {
       h('header', {class: 'page-head'},
         h('div', {}, h('h1', {}, 'Events'), h('p', {}, 'Newest first, in your time zone.')), this.#actions),
       h('div', {class: 'toolbar', role: 'search'},
-        h('label', {class: 'search'}, icon('camera'), this.#camera), this.#families,
+        h('label', {class: 'search'}, icon('camera'), this.#camera), this.#families, this.#class,
         h('label', {class: 'row end'}, h('small', {}, 'Before'), this.#before)),
       this.#status, this.#body);
     this.#refresh = poll(signal, 2000, () => this.#poll(), (error) => this.#fail(error));
@@ -72,6 +76,7 @@ class EventsPage {
     return call('ListEvents', {
       cameras: camera ? [camera] : [],
       types: this.#family?.types,
+      classes: this.#class.value ? [this.#class.value] : [],
       end_time: this.#before.value ? new Date(this.#before.value).toISOString() : undefined,
       newest_first: true,
       page_size: PAGE_SIZE,
@@ -80,7 +85,10 @@ class EventsPage {
   }
 
   #filter() {
-    rememberQuery({camera: [this.#camera.value], kind: [this.#family?.key ?? ''], before: [this.#before.value]});
+    rememberQuery({
+      camera: [this.#camera.value], kind: [this.#family?.key ?? ''], class: [this.#class.value.toLowerCase()],
+      before: [this.#before.value],
+    });
     this.#question++;
     this.#events = undefined;
     this.#viewer.show(undefined);
@@ -101,7 +109,7 @@ class EventsPage {
     if (!this.#viewer.event) {
       this.#viewer.show(events.find(({id}) => id === this.#wanted) ?? events.find(({evidence}) => evidence.length));
     }
-    const filtered = this.#camera.value || this.#family || this.#before.value;
+    const filtered = this.#camera.value || this.#family || this.#class.value || this.#before.value;
     update(this.#status, unreachableNotice(this.#unreachable, 'events are'), events.length === 0 && (filtered ?
       emptyState('search', 'No event matches', 'A camera is found by its whole name.') :
       emptyState('clock', 'No events yet', 'Motion, crossings and changes of state appear here as they happen.')));
