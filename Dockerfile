@@ -2,8 +2,10 @@
 # docker build -t ocelli:cpu --target cpu .    without CUDA, which is then not downloaded either
 #
 # Large filter kernels on a GPU need cuFFT, which is large itself: --build-arg CUFFT=yes
+# The detector on a GPU needs cuDNN and cuBLAS, which are larger still. To leave them out: --build-arg CUDNN=no
+# Both images hold the detector's model if the build can fetch it. For a mirror: --build-arg OCELLI_MODEL_URL=URL
 
-ARG CUDA_IMAGE=nvidia/cuda:13.0.1-devel-ubuntu24.04
+ARG CUDA_IMAGE=nvidia/cuda:13.0.1-cudnn-devel-ubuntu24.04
 
 FROM debian:12-slim AS toolchain
 WORKDIR /src
@@ -39,10 +41,14 @@ CMD ["serve", "--state", "/var/lib/ocelli", "--grpc", "0.0.0.0:50051", "--http",
 
 FROM runtime AS cpu
 COPY --from=build-cpu /out/ /usr/local/
-RUN ocelli --version
+ARG OCELLI_MODEL_URL=
+RUN ocelli --version && { timeout 120 ocelli model fetch --system || echo "This image has no model."; }
 USER 10001
 
 FROM ${CUDA_IMAGE} AS cuda
+# cuDNN is installed beside the toolkit, in folders that differ with its version and the architecture.
+RUN find /usr/include -name 'cudnn*.h' -exec cp -L {} /usr/local/cuda/include/ ';' \
+    && find /usr/lib -name 'libcudnn*.so.9*' -exec cp -P {} /usr/local/cuda/lib64/ ';'
 
 FROM toolchain AS build-gpu
 COPY --from=cuda /usr/local/cuda/ /usr/local/cuda/
@@ -53,14 +59,23 @@ RUN cmake -S . -B build -G Ninja -DOCELLI_CUDA=ON -DOCELLI_TESTS=OFF -DOCELLI_BE
     && install -D --strip build/ocelli /out/bin/ocelli
 ARG CUFFT=no
 RUN case "$CUFFT" in \
-      yes) mkdir /out/lib && cp -P /usr/local/cuda/lib64/libcufft.so.* /out/lib/ ;; \
+      yes) mkdir -p /out/lib && cp -P /usr/local/cuda/lib64/libcufft.so.* /out/lib/ ;; \
       no) ;; \
       *) echo "CUFFT must be yes or no" >&2 && exit 1 ;; \
+    esac
+# cuDNN compiles some of its kernels with NVRTC.
+ARG CUDNN=yes
+RUN case "$CUDNN" in \
+      yes) mkdir -p /out/lib && cd /usr/local/cuda/lib64 \
+           && cp -P libcudnn*.so.9* libcublas.so.13* libcublasLt.so.13* libnvrtc.so.13* libnvrtc-builtins.so.13* /out/lib/ ;; \
+      no) ;; \
+      *) echo "CUDNN must be yes or no" >&2 && exit 1 ;; \
     esac
 
 FROM runtime AS gpu
 COPY --from=build-gpu /out/ /usr/local/
-RUN ldconfig && ocelli --version
+ARG OCELLI_MODEL_URL=
+RUN ldconfig && ocelli --version && { timeout 120 ocelli model fetch --system || echo "This image has no model."; }
 # Without `video`, the container gets no libnvcuvid and so no hardware decoding.
 ENV NVIDIA_VISIBLE_DEVICES=all NVIDIA_DRIVER_CAPABILITIES=compute,video,utility
 # That is driver 580 or newer. NVIDIA's toolkit refuses to start the container on an older one, and says why.

@@ -30,6 +30,8 @@ services:
     volumes:
       - state:/var/lib/ocelli
       - ./ocelli.yaml:/etc/ocelli/ocelli.yaml:ro
+      # For another model than the image's, with `model: yolox_s.onnx` in ocelli.yaml:
+      # - ./yolox_s.onnx:/etc/ocelli/yolox_s.onnx:ro
     healthcheck:
       test: [CMD, ocelli, health]
       interval: 15s

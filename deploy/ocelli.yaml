@@ -15,6 +15,7 @@ insecure: false # true allows them without
 # allowed_networks: [192.0.2.0/24] # where cameras and webhooks may be
 device: auto # every GPU, or the CPU if there is none; or cpu, cuda, [cuda:0, cuda:1]
 # gpu: 0 # the one GPU that auto and cuda mean
+# model: yolox_s.onnx # or none; by default the one that `ocelli model fetch` has downloaded
 log_level: info # debug, warning, error
 max_subscribers: 64
 

@@ -15,7 +15,7 @@ MONITORING = "/apis/monitoring.coreos.com/v1"
 PROMETHEUS = {"podSelector": {"matchLabels": {"app": "prometheus"}}}
 EVERYTHING = {
     "image": {"name": "registry.example/ocelli:1", "pullSecrets": ["registry"]},
-    "worker": {"replicas": 3, "runtimeClassName": "nvidia", "secrets": ["mqtt.login"],
+    "worker": {"replicas": 3, "runtimeClassName": "nvidia", "secrets": ["mqtt.login"], "modelClaim": "yolox",
                "tolerations": [{"key": "site", "operator": "Exists"}], "podLabels": {"team": "7"}},
     "config": {"events": {"max_count": 5_000_000}, "log_level": "debug", "allowed_networks": ["fd00::/8"]},
     "networkPolicy": {"enabled": True, "monitoring": [PROMETHEUS]},
@@ -64,6 +64,8 @@ class ChartTest(ClusterTest):
                              "1" if container["name"] == "worker" else None)
         worker = self.get("pods/ocelli-worker-0")["spec"]
         self.assertEqual(worker["runtimeClassName"], "nvidia")
+        self.assertIn({"name": "models", "persistentVolumeClaim": {"claimName": "yolox", "readOnly": True}},
+                      worker["volumes"])
         self.assertLessEqual({"site", "nvidia.com/gpu"}, {each["key"] for each in worker["tolerations"]})
 
         def admit():

@@ -11,6 +11,7 @@ image:
 config:
   # Where cameras and webhooks may be, such as [192.0.2.0/24]. Controllers obey it too. Empty allows anywhere.
   allowed_networks: []
+  # model: /etc/ocelli/models/yolox_s.onnx # on worker.modelClaim, or none; by default the image's
   # mqtt: {url: "mqtts://broker.example", user: ocelli, password_file: /etc/ocelli/secrets/mqtt/password}
 
 worker:
@@ -27,6 +28,7 @@ worker:
     size: "" # 32Gi, or in an upgrade what the workers have
     className: "" # the cluster's default
   secrets: [] # names of Secrets for `config`; each key becomes /etc/ocelli/secrets/NAME/KEY
+  modelClaim: "" # a PersistentVolumeClaim that every worker can read; it becomes /etc/ocelli/models
   drainSeconds: 60 # the longest that a stopping worker waits for its cameras to be moved and its events delivered
   startSeconds: 300 # the longest that a start may take, calibration included
   maxUnavailable: 1 # in the disruption budget

@@ -111,11 +111,17 @@ spec:
             - {name: config, mountPath: /etc/ocelli/config, readOnly: true}
             - {name: tls, mountPath: /etc/ocelli/tls, readOnly: true}
             - {name: access, mountPath: /etc/ocelli/access, readOnly: true}
+            {{- if $worker.modelClaim }}
+            - {name: models, mountPath: /etc/ocelli/models, readOnly: true}
+            {{- end }}
             {{- range $index, $secret := $worker.secrets }}
             - {name: secret-{{ $index }}, mountPath: /etc/ocelli/secrets/{{ $secret }}, readOnly: true}
             {{- end }}
       volumes:
         - {name: scratch, emptyDir: {}}
+        {{- with $worker.modelClaim }}
+        - {name: models, persistentVolumeClaim: {claimName: {{ quote . }}, readOnly: true}}
+        {{- end }}
         {{- include "ocelli.secretVolume" (list "config" (printf "%s-config" $name) nil) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "tls" (include "ocelli.tlsSecret" $part) nil) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "access" (include "ocelli.tokenSecret" .) (dict "worker-users" "users")) | nindent 8 }}
