@@ -139,6 +139,18 @@ tamper:
   # How long one picture must repeat before the camera's state is FROZEN. 0 turns that off.
   frozen_seconds: 20
 
+# How the detector looks at what moves. These have no effect unless the service has a model.
+detection:
+  # Gives this camera's tracks their classes.
+  enabled: true
+
+  # How many frames a second are looked at while something moves.
+  fps: 5
+
+  # How sure the detector must be to start a track or to give it a class. Weaker detections only
+  # keep a track going.
+  min_confidence: 0.4
+
 # <!-- end -->
 
 # A custom kernel:

@@ -64,6 +64,12 @@ spec:
                             sensitivity: {maximum: 1, minimum: 0, type: number}
                           type: object
                       type: object
+                    detection:
+                      properties:
+                        enabled: {type: boolean}
+                        fps: {maximum: 30, minimum: 0.5, type: number}
+                        minConfidence: {maximum: 1, minimum: 0.1, type: number}
+                      type: object
                     edges:
                       properties:
                         high: {maximum: 2040, minimum: 0, type: number}
@@ -127,6 +133,13 @@ spec:
                     lines:
                       items:
                         properties:
+                          classes:
+                            items:
+                              enum: [unknown, Unknown, UNKNOWN, person, Person, PERSON, vehicle, Vehicle, VEHICLE, animal, Animal, ANIMAL]
+                              type: string
+                            maxItems: 4
+                            minItems: 0
+                            type: array
                           direction:
                             enum: [both, Both, BOTH, forward, Forward, FORWARD, backward, Backward, BACKWARD]
                             type: string
@@ -218,6 +231,13 @@ spec:
                     zones:
                       items:
                         properties:
+                          classes:
+                            items:
+                              enum: [unknown, Unknown, UNKNOWN, person, Person, PERSON, vehicle, Vehicle, VEHICLE, animal, Animal, ANIMAL]
+                              type: string
+                            maxItems: 4
+                            minItems: 0
+                            type: array
                           gapSeconds: {maximum: 86400, minimum: 0, type: number}
                           id:
                             maxLength: 63
@@ -242,6 +262,7 @@ spec:
                             maxItems: 64
                             minItems: 3
                             type: array
+                          sensitivity: {maximum: 1, minimum: 0, type: number}
                         required: [id, polygon]
                         type: object
                       maxItems: 32
