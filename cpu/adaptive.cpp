@@ -77,11 +77,11 @@ class Adaptive final : public Background {
     if (!state_) throw std::bad_alloc();
   }
 
-  void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age,
+  void learn(FrameView frame, const AnalysisSettings& settings, const ModelAge& age,
              MutableFrameView /*scratch*/, Mask& foreground) override {
     foreground.reshape(frame.layout.size);
-    HWY_DYNAMIC_DISPATCH(learn_frame)(frame, adaptive::step_for(settings.adaptive, age), state_.get(),
-                                      foreground);
+    HWY_DYNAMIC_DISPATCH(learn_frame)(frame, adaptive::step_for(settings.background.adaptive, age),
+                                      state_.get(), foreground);
   }
 
  private:

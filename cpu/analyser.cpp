@@ -64,7 +64,7 @@ void Analyser::analyse(const FrameJob& job, Scope scope, FrameResult& result, Ba
     finished(Stage::filter);
   }
   const MutableFrameView marks = picture_in(marks_, {size, PixelFormat::gray});
-  model.background().learn(picture, settings.background, model.advance(job.time), marks, foreground_);
+  model.background().learn(picture, settings, model.advance(job.time), marks, foreground_);
   finished(Stage::background);
   if (scope == Scope::background_only) return;
 

@@ -15,7 +15,7 @@ class Background {
 
   // Learns a frame and gives its foreground. Only `robust` reads chroma. `scratch` is a gray picture of the
   // frame's size.
-  virtual void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age,
+  virtual void learn(FrameView frame, const AnalysisSettings& settings, const ModelAge& age,
                      MutableFrameView scratch, Mask& foreground) = 0;
 };
 

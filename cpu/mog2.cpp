@@ -10,9 +10,9 @@ constexpr std::size_t modes = 5;
 
 class Mog2 final : public Background {
  public:
-  void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& /*age*/,
+  void learn(FrameView frame, const AnalysisSettings& settings, const ModelAge& /*age*/,
              MutableFrameView scratch, Mask& foreground) override {
-    configure(settings.mog2);
+    configure(settings.background.mog2);
     model_->apply(luma_mat(frame), luma_mat(scratch));
     foreground.pack(scratch);
   }

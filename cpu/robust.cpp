@@ -11,6 +11,7 @@
 #include "vision/robust/decide.h"
 #include "vision/robust/learn.h"
 #include "vision/robust/plan.h"
+#include "vision/robust/zone_limits.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/robust.cpp"
@@ -33,17 +34,25 @@ struct FloatDivide {
   }
 };
 
+constexpr int padded_width(const Grid& grid) {
+  return round_up(grid.sites.width, Grid::row_alignment);
+}
+
 template <typename Visit>
-HWY_INLINE void for_each_site(const Grid& grid, int y, const Visit& visit) {
+HWY_INLINE void for_each_site(const Grid& grid, int y, int begin, int end, const Visit& visit) {
   const Site first = grid.site(0, y);
-  const int count = round_up(grid.sites.width, Grid::row_alignment);
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety)
 #else
 #pragma GCC ivdep
 #endif
-  for (int x = 0; x < count; ++x)
+  for (int x = begin; x < end; ++x)
     visit(x, Site{first.index + x, -1, -2, 1, 2, first.up, first.far_up, first.down, first.far_down});
+}
+
+template <typename Visit>
+HWY_INLINE void for_each_site(const Grid& grid, int y, const Visit& visit) {
+  for_each_site(grid, y, 0, padded_width(grid), visit);
 }
 
 template <typename T>
@@ -111,15 +120,26 @@ HWY_NOINLINE HWY_FLATTEN void sample_sites(const FrameView frame, const State st
   repeat_border(scratch.expected, grid);
 }
 
+// In runs of cells that have the same limits. Without zones, a row is one run.
+HWY_INLINE void judge_row(const State& state, const Scratch& scratch, const Step& step, const Plan& plan,
+                          const Grid& grid, int y) {
+  for (int begin = 0, end = 0; begin < grid.sites.width; begin = end) {
+    const Limits limits = step.limits_in(grid.cell_index(begin, y));
+    end = step.cell_limits != nullptr ? begin : grid.sites.width;
+    while (end < grid.sites.width && step.limits_in(grid.cell_index(end, y)) == limits) end += cell_side;
+    for_each_site(
+        grid, y, begin, end < grid.sites.width ? end : padded_width(grid),
+        [&](int, const Site& site) { judge_site(state, scratch, step, limits, plan, site, FloatDivide{}); });
+  }
+}
+
 HWY_NOINLINE HWY_FLATTEN void judge_sites(const State state, const Scratch scratch, const Step step,
                                           const Plan plan, const Grid grid) {
   std::array<std::array<int, max_row>, 4> columns;
   for (int row = 0; row < grid.cells.height; ++row) {
-    for (auto& sums : columns) std::fill_n(sums.begin(), round_up(grid.sites.width, Grid::row_alignment), 0);
+    for (auto& sums : columns) std::fill_n(sums.begin(), padded_width(grid), 0);
     for (int y = row * cell_side; y < std::min((row + 1) * cell_side, grid.sites.height); ++y) {
-      for_each_site(grid, y, [&](int, const Site& site) {
-        judge_site(state, scratch, step, plan, site, FloatDivide{});
-      });
+      judge_row(state, scratch, step, plan, grid, y);
       for_each_site(grid, y, [&](int x, const Site& site) {
         const EdgeSums sums = edge_sums(state, scratch, site);
         columns[0][x] += sums.energy;
@@ -229,17 +249,22 @@ class Robust final : public Background {
     std::fill_n(block_.get(), robust_bytes(size), std::byte{});
   }
 
-  void learn(FrameView frame, const BackgroundSettings& settings, const ModelAge& age,
-             MutableFrameView scratch, Mask& foreground) override {
+  void learn(FrameView frame, const AnalysisSettings& settings, const ModelAge& age, MutableFrameView scratch,
+             Mask& foreground) override {
+    zone_limits_.update(settings, grid_.picture);
+    const std::span cells = zone_limits_.cells();
+    const robust::Step step =
+        robust::step_for(settings.background.robust, age, cells.empty() ? nullptr : cells.data());
     HWY_DYNAMIC_DISPATCH(learn_robust)(frame, robust::carve<State>(grid_, block_.get()),
                                        robust::carve<Scratch>(grid_, block_.get() + bytes_of<State>(grid_)),
-                                       robust::step_for(settings.robust, age), grid_, scratch);
+                                       step, grid_, scratch);
     foreground.pack(scratch);
   }
 
  private:
   Grid grid_;
   hwy::AlignedFreeUniquePtr<std::byte[]> block_;
+  robust::ZoneLimits zone_limits_;
 };
 
 }  // namespace

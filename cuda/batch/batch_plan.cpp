@@ -169,7 +169,8 @@ void BatchPlan::add_background(const FrameJob& job, FrameView frame) {
   switch (model.shape().background) {
     case BackgroundModel::robust:
       return lists_->robust_models.add(
-          RobustTask::of(frame, model.state(), mask, robust::step_for(settings.robust, age)));
+          RobustTask::of(frame, model.state(), mask,
+                         robust::step_for(settings.robust, age, model.cell_limits(*job.settings))));
     case BackgroundModel::adaptive:
       return lists_->adaptive_models.add(
           {luma, model.state(), mask, adaptive::step_for(settings.adaptive, age)});

@@ -10,9 +10,17 @@ namespace {
 // Room for any kernel, taken with the state, so that a batch never runs out of memory.
 constexpr std::size_t max_weights = std::size_t{64} * (FilterSettings::max_side + 2 * FilterShape::wide_rows);
 
-// Of the weights and the ignored pixels. The state starts on a cache line.
+// Of the weights and the ignored pixels.
+std::size_t words_before_limits(const ModelShape& shape) {
+  return max_weights + Luma{.size = shape.analysis()}.words();
+}
+
+// The state starts on a cache line.
 std::size_t words_before_state(const ModelShape& shape) {
-  return round_up<std::size_t>(max_weights + Luma{.size = shape.analysis()}.words(), 128 / sizeof(float));
+  const std::size_t cells =
+      shape.background == BackgroundModel::robust ? robust::Grid::of(shape.analysis()).cells.pixels() : 0;
+  return round_up<std::size_t>(words_before_limits(shape) + cells * sizeof(robust::Limits) / sizeof(float),
+                               128 / sizeof(float));
 }
 
 std::size_t state_bytes(const ModelShape& shape) {
@@ -63,6 +71,15 @@ const std::uint32_t* GpuModel::ignored(const AnalysisSettings& settings) {
   if (words.empty()) return nullptr;
   if (changed) compute_.copy(plane, words.data(), words.size_bytes());
   return plane;
+}
+
+const robust::Limits* GpuModel::cell_limits(const AnalysisSettings& settings) {
+  auto* limits = reinterpret_cast<robust::Limits*>(memory_.get() + words_before_limits(shape()));
+  const bool changed = zone_limits_.update(settings, shape().analysis());
+  const std::span cells = zone_limits_.cells();
+  if (cells.empty()) return nullptr;
+  if (changed) compute_.copy(limits, cells.data(), cells.size_bytes());
+  return limits;
 }
 
 }  // namespace ocelli::cuda

@@ -92,10 +92,12 @@ __global__ void __launch_bounds__(block_threads, 5) judge_kernel(Work<RobustTask
   if (!spot.inside() || spot.task->step.first) return;
   Window window;
   const auto [state, scratch] = window.load(spot);
+  const Step& step = spot.task->step;
+  const Limits& limits = step.limits_in(spot.cell());
   EdgeSums sums{};
 #pragma unroll
   for (int k = 0; k < Window::sites; ++k) {
-    judge_site(state, scratch, spot.task->step, *state.plan, Window::site(k), QuickDivide{});
+    judge_site(state, scratch, step, limits, *state.plan, Window::site(k), QuickDivide{});
     if (k < spot.left_in_row()) sums += edge_sums(state, scratch, Window::site(k));
   }
   window.store(Made::judgement);

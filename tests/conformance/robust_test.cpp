@@ -123,6 +123,52 @@ TEST_F(RobustConformance, SeesColourAfterShrinkingAndFiltering) {
   expect_conforming(scripts);
 }
 
+const ZoneSettings keen_wedge{.id = "keen", .polygon = {{0.1, 0}, {0.9, 0.4}, {0.2, 1}}, .sensitivity = 1};
+const ZoneSettings dull_half{.id = "dull", .polygon = {{0.4, 0}, {1, 0}, {1, 1}, {0.4, 1}}, .sensitivity = 0};
+
+TEST_F(RobustConformance, ZonesWithTheirOwnSensitivityAtAwkwardSizes) {
+  std::vector<Script> scripts;
+  for (const Size size : awkward_sizes()) {
+    AnalysisSettings settings = with({});
+    if (scripts.size() % 4 != 3) settings.zones = {keen_wedge, dull_half};
+    scripts.push_back(told({size}, settings, MediaTime(500'000), 4));
+  }
+  expect_conforming(scripts);
+}
+
+TEST_F(RobustConformance, ZonesChangeTheirSensitivityBetweenFramesInFlight) {
+  Script changing = told({{262, 134}}, with({}), MediaTime(200'000), scenario.size());
+  for (std::size_t i = 0; i < changing.takes.size(); ++i) {
+    AnalysisSettings& settings = changing.takes[i].settings;
+    settings.max_side = 131;
+    if (i % 5 != 0) settings.zones.push_back(keen_wedge);
+    if (i % 5 == 2) settings.zones.back().sensitivity = 0.1;
+    if (i % 5 == 4) settings.background.robust.sensitivity = 0.9;
+    if (i % 7 > 4) settings.zones.push_back(dull_half);
+  }
+  expect_conforming({changing});
+}
+
+// Unlike the tests above, this one does not take the reference's word for what a zone does.
+TEST_F(RobustConformance, AFaintChangeIsFoundOnlyWhereTheSensitivityIsHigh) {
+  constexpr Size size{256, 128};
+  const auto lit = std::make_shared<Image>(*flat(size, 140));
+  for (int y = 48; y < 80; ++y) std::fill_n(lit->view().luma(y), size.width, 151);
+  AnalysisSettings raised = with({});
+  raised.zones = {{.polygon = dull_half.polygon, .sensitivity = 1}};
+  AnalysisSettings lowered = with({.sensitivity = 1});
+  lowered.zones = {dull_half};
+  std::vector<Script> scripts;
+  for (const AnalysisSettings& settings : {raised, lowered}) {
+    Script& one = scripts.emplace_back(script("faint", {flat(size, 140), lit}, settings, {.mask = true}));
+    one.takes[1].time = MediaTime(1'000'000);  // once the model no longer doubts the light
+  }
+  play(device(), scripts, [&](std::size_t camera, std::size_t take, const FrameResult& result) {
+    EXPECT_EQ(result.pictures->mask.get(60, 64), take == 1 && camera == 1);
+    EXPECT_EQ(result.pictures->mask.get(180, 64), take == 1 && camera == 0);
+  });
+}
+
 TEST_F(RobustConformance, LargeRealFootageWithDefaultSettings) {
   expect_conforming({script("vtest", footage(40, PixelFormat::nv12), {}, {.mask = true})});
 }

@@ -63,7 +63,7 @@ BitPlane Robust::learn(FrameView frame, const Step& step) {
   });
   std::fill_n(scratch.sums, grid.cells.pixels(), EdgeSums{});
   for_each(grid.sites, [&](int x, int y) {
-    judge_site(state, scratch, step, plan, grid.site(x, y));
+    judge_site(state, scratch, step, step.limits_in(grid.cell_index(x, y)), plan, grid.site(x, y));
     scratch.sums[grid.cell_index(x, y)] += edge_sums(state, scratch, grid.site(x, y));
   });
   for_each(grid.cells, [&](int column, int row) { rule_cell(state, scratch, step, grid, column, row); });

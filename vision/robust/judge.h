@@ -38,7 +38,8 @@ constexpr int colour_change(const State& state, const Scratch& scratch, int i, i
 
 template <typename Quotient = Divide>
 [[gnu::always_inline]] constexpr void judge_site(const State& state, const Scratch& scratch, const Step& step,
-                                                 const Plan& plan, const Site& site, Quotient quotient = {}) {
+                                                 const Limits& limits, const Plan& plan, const Site& site,
+                                                 Quotient quotient = {}) {
   const int i = site.index;
   const int seen = scratch.seen[i];
   const int expected = scratch.expected[i];
@@ -51,12 +52,12 @@ template <typename Quotient = Divide>
                    magnitude(scratch.expected[i + site.down] - scratch.expected[i + site.up]);
   const int slack = (edge * plan.edge_slack) >> 8;
   const int luma_limit =
-      lesser(limit_at(step.luma, expected, state.luma_noise[i]) + slack + plan.luma_doubt, white);
+      lesser(limit_at(limits.luma, expected, state.luma_noise[i]) + slack + plan.luma_doubt, white);
   const int shadow_limit = pick(exceeds(expected, seen), (expected * step.shadow_share) >> 8, 0);
   const int texture_limit =
-      limit_at(step.texture, expected, state.texture_noise[i]) + 2 * slack + plan.luma_doubt;
+      limit_at(limits.texture, expected, state.texture_noise[i]) + 2 * slack + plan.luma_doubt;
   const int colour_limit =
-      limit_at(step.colour, expected, state.colour_noise[i]) + (slack >> 2) + plan.colour_doubt;
+      limit_at(limits.colour, expected, state.colour_noise[i]) + (slack >> 2) + plan.colour_doubt;
 
   const auto squared_score = [&](int change, int limit) {
     const int score = lesser(quotient(change * par, limit), 2 * par);

@@ -33,7 +33,13 @@ Limit scaled(Limit limit, double sensitivity) {
 
 }  // namespace
 
-Step step_for(const RobustSettings& settings, const ModelAge& age) {
+Limits limits_for(double sensitivity) {
+  return {.luma = scaled({6 * level, 12, 56}, sensitivity),
+          .texture = scaled({6 * level, 8, 48}, sensitivity),
+          .colour = scaled({5 * level, 6, 48}, sensitivity)};
+}
+
+Step step_for(const RobustSettings& settings, const ModelAge& age, const Limits* cell_limits) {
   const MediaTime elapsed = std::min(age.since_previous, longest_step);
   const auto rate = [&](MediaTime memory) { return rate_of(elapsed.count(), memory.count()); };
   // The first guess at the noise counts as `weight` of frames already seen.
@@ -43,9 +49,8 @@ Step step_for(const RobustSettings& settings, const ModelAge& age) {
   return {.first = age.frames == 1,
           .elapsed_ms = units_elapsed(age, 1000),
           .ticks = units_elapsed(age, ticks_per_second),
-          .luma = scaled({6 * level, 12, 56}, settings.sensitivity),
-          .texture = scaled({6 * level, 8, 48}, settings.sensitivity),
-          .colour = scaled({5 * level, 6, 48}, settings.sensitivity),
+          .limits = limits_for(settings.sensitivity),
+          .cell_limits = cell_limits,
           .shadow_share = settings.detect_shadows ? 72 : 0,
           .absorption_ticks = static_cast<int>(std::lround(settings.absorption.count() * ticks_per_second)),
           // Slow at first, or whoever stands in the first frames would be learned as noise.

@@ -12,6 +12,7 @@
 #include "tests/support/reference/morphology.h"
 #include "tests/support/reference/shrink.h"
 #include "vision/areas.h"
+#include "vision/robust/zone_limits.h"
 
 namespace ocelli::testing {
 namespace {
@@ -162,7 +163,11 @@ BitPlane Oracle::foreground(const Take& take, const Image& analysed) {
   const ModelAge& age = model_->advance(take.time);
   if (settings.model == BackgroundModel::robust) {
     if (!robust_) robust_.emplace(analysed.layout().size);
-    return robust_->learn(analysed.view(), robust::step_for(settings.robust, age));
+    // Worked out afresh, so that a device that keeps stale limits differs.
+    robust::ZoneLimits zones;
+    const bool zoned = zones.update(take.settings, analysed.layout().size);
+    return robust_->learn(analysed.view(),
+                          robust::step_for(settings.robust, age, zoned ? zones.cells().data() : nullptr));
   }
   adaptive_.resize(analysed.layout().size.pixels());
   return reference::adaptive_mask(analysed.view(), adaptive::step_for(settings.adaptive, age), adaptive_);
