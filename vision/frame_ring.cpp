@@ -51,7 +51,9 @@ std::optional<FrameSlot> FrameRing::take(FrameLayout layout) {
   // In an overload every frame finds the ring full, and the search for a gap would pass thousands of slots.
   if (used_bytes_ + bytes > block_.size()) return std::nullopt;
   // Starting over when idle keeps a lightly loaded ring in the cache, and most of its pages untouched.
-  if (taken_.empty()) next_ = 0;
+  // Frames that are kept for a look seldom leave it empty, so it also starts over once it is nearly so.
+  constexpr std::size_t shortest_round = std::size_t{64} << 20;
+  if (taken_.empty() || next_ > std::max(shortest_round, 8 * used_bytes_)) next_ = 0;
   auto start = find_gap(next_, bytes);
   if (!start) start = find_gap(0, bytes);
   if (!start) return std::nullopt;

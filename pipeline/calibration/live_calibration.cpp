@@ -113,7 +113,10 @@ double engine_seconds(Device& device, const Calibration& calibration) {
   const Simulator simulator(sample, {.cameras = cameras, .listen = "127.0.0.1:0"});
   FailureListener listener;
   Engine engine(device, listener, {.shedding = false});
-  for (int i = 1; i <= cameras; ++i) engine.add({fmt::format("calibration-{}", i), {simulator.uri(i)}});
+  // Looks are timed apart, and what is measured here is kept for starts with any model or none.
+  const AnalysisSettings no_looks{.detection = {.enabled = false}};
+  for (int i = 1; i <= cameras; ++i)
+    engine.add({.id = fmt::format("calibration-{}", i), .source = {simulator.uri(i)}, .analysis = no_looks});
   wait_until([&] {
     listener.wait({});
     return std::ranges::all_of(engine.cameras(),

@@ -7,6 +7,9 @@
 
 namespace ocelli {
 
+// A camera that is being decoded for more of the time than this waits for nobody: it is too heavy itself.
+inline constexpr double own_limit_share = 0.75;
+
 // One camera's frames at decoding or at analysis, over an interval. Shed frames never get there.
 struct StageLoad {
   int offered = 0;
@@ -39,8 +42,11 @@ struct DeviceLoad {
   double occupied = 0;  // the scheduler had work
   double busy = 0;      // the device analysed
   double uploading = 0;
-  bool opening = false;  // at its end, decoders were being opened or closed
-  bool rush = false;     // as OpeningRush::disturbs()
+  bool opening = false;         // at its end, decoders were being opened or closed
+  bool rush = false;            // as OpeningRush::disturbs()
+  double looking = 0;           // the detector was busy; on the CPU, in cores
+  double process_cores = 0;     // that all the process's threads took
+  bool looks_give_way = false;  // as LookAllowance::giving_way()
 };
 
 }  // namespace ocelli

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <latch>
 #include <limits>
 #include <utility>
 
@@ -14,6 +15,11 @@ constexpr double overbooked_ratio = 1.5;
 
 std::string ending_for(CameraState state, std::string_view reason) {
   return fmt::format("the camera stopped streaming: {}", reason.empty() ? to_string(state) : reason);
+}
+
+// Whether a look that one of them allows shows nothing that the other would keep from the detector.
+bool same_looks(const AnalysisSettings& a, const AnalysisSettings& b) {
+  return a.detection.enabled == b.detection.enabled && a.privacy == b.privacy && a.ignore == b.ignore;
 }
 
 }  // namespace
@@ -41,11 +47,14 @@ void CameraPipeline::configure(const CameraSpec& spec) {
   source_.keep(spec.history);
   scene_.configure(spec);
   if (lane_) context_.scheduler().set_priority(lane_, spec.priority);
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
+  const bool other_looks = settings_ && !same_looks(*settings_, spec.analysis);
   settings_ = std::make_shared<AnalysisSettings>(spec.analysis);
   decoder_choice_ = spec.decoder;
   priority_ = spec.priority;
   policy_.set_fps(spec.analysis.fps);
+  lock.unlock();
+  if (other_looks) withdraw_look();
 }
 
 void CameraPipeline::connect(const SourceOpener& opener, const std::string& reason) {
@@ -85,6 +94,7 @@ void CameraPipeline::end_source(Closing closing) {
   if (!lane_) return;
   source_.close();
   context_.scheduler().close(lane_);
+  withdraw_look();
   const std::lock_guard lock(mutex_);
   lane_ = nullptr;
   captured_ = false;
@@ -215,6 +225,7 @@ std::optional<DecodedFrame> CameraPipeline::reserve(const QueuedAccessUnit& from
     dropped(DropReason::frame_ring);
     return std::nullopt;
   }
+  frame->keep_pixels = looks_under(*frame->settings) && (playback_ || LookScheduler::may_keep_frame(ring));
   frame->decoded = Instant::clock::now();
   frame->background = scene_.background();
   return DecodedFrame{std::move(*frame), std::move(*room)};
@@ -225,8 +236,10 @@ std::optional<FrameSlot> CameraPipeline::take_room(const FrameInfo& frame, Frame
   if (playback_) return playback_->await_room(layout, ring);
   while (true) {
     if (auto room = ring.try_acquire(layout)) return room;
+    const Memory memory = decoding_.decoder().memory();
+    if (context_.looks() && context_.looks()->make_room(memory)) continue;
     const Lane lane = lane_for(frame);
-    if (!lane || !context_.scheduler().make_room(lane, decoding_.decoder().memory())) return std::nullopt;
+    if (!lane || !context_.scheduler().make_room(lane, memory)) return std::nullopt;
   }
 }
 
@@ -259,6 +272,12 @@ void CameraPipeline::report(AnalysedFrame frame) {
   statistics_.analysed(info, current);
   if (!current) return;
   stalls_.got_result();
+  SceneStage::Sight sight;
+  if (looks_under(*info.settings)) {
+    sight = {context_.looks()->info().input,
+             info.keep_pixels && (info.settings == settings_ || same_looks(*info.settings, *settings_))};
+  }
+  const int priority = rank();
   lock.unlock();
 
   const auto latency = Instant::clock::now() - info.arrival;
@@ -269,7 +288,10 @@ void CameraPipeline::report(AnalysedFrame frame) {
                      .shape = frame.shape,
                      .result = std::move(frame.result),
                      .settings = info.settings};
-  const std::vector<Event> events = scene_.observe(frame, report);
+  const std::vector<Event> events = scene_.observe(frame, report, sight);
+  if (sight.detector_input) context_.count(scene_.take_tracks());
+  if (!report.looks.regions.empty()) look(report, std::move(frame.pixels), priority);
+  frame.pixels = {};  // before the listener, which may be slow
 
   lock.lock();
   // A frame that was on its way when a privacy area was drawn still shows it.
@@ -278,6 +300,30 @@ void CameraPipeline::report(AnalysedFrame frame) {
   lock.unlock();
   announce(events);
   context_.listener().on_frame(id_, report);
+}
+
+bool CameraPipeline::looks_under(const AnalysisSettings& settings) const {
+  return context_.looks() != nullptr && settings.detection.enabled;
+}
+
+void CameraPipeline::look(const FrameReport& report, FrameSlot pixels, int priority) {
+  const auto answered = playback_ ? std::make_shared<std::latch>(1) : nullptr;
+  auto answer = [self = shared_from_this(), frame = report.frame, offset = report.offset,
+                 answered](std::vector<LookAnswer::Region> regions) {
+    self->scene_.answer({frame, offset, std::move(regions)});
+    if (answered) answered->count_down();
+  };
+  context_.looks()->submit(look_lane_, {.request = report.looks,
+                                        .pixels = std::move(pixels),
+                                        .hidden = hidden_.of(*report.settings, report.shape.source),
+                                        .priority = priority,
+                                        .waits = playback_.has_value(),
+                                        .answer = std::move(answer)});
+  if (answered) answered->wait();
+}
+
+void CameraPipeline::withdraw_look() {
+  if (context_.looks()) context_.looks()->withdraw(look_lane_);
 }
 
 void CameraPipeline::announce(const std::vector<Event>& events) const {
@@ -320,6 +366,7 @@ CameraStatus CameraPipeline::status() const {
     status.real_time.reason = status.shed.reason;
   }
   scene_.describe(*settings, status);
+  if (context_.looks()) status.looks = context_.looks()->counters(look_lane_);
   return status;
 }
 

@@ -10,6 +10,7 @@
 #include "pipeline/engine/camera_spec.h"
 #include "pipeline/engine/decode_stage.h"
 #include "pipeline/engine/frame_policy.h"
+#include "pipeline/engine/hidden_pixels.h"
 #include "pipeline/engine/pipeline_context.h"
 #include "pipeline/engine/route_planner.h"
 #include "pipeline/engine/scene_stage.h"
@@ -32,6 +33,8 @@ struct Playback {
 //
 //   source ─► frame policy ─► decoder ─► frame policy ─► batch scheduler ─► scene ─► listener
 //   └─ capture's thread ─┘    └─── a decoding pool ──┘   └─ its thread ─┘   └─ a reporter ─┘
+//
+// With a detector, the scene may then hand the frame to the look scheduler, whose answer goes back to it.
 //
 // It has at most one task in the pools, which decodes one access unit and posts the next, so cameras of a
 // priority take turns. It lives in a shared_ptr, and must be closed. No call but play() waits for the device.
@@ -93,6 +96,8 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
 
   void open_lane();
   void end_source(Closing closing = Closing::alone);
+  bool looks_under(const AnalysisSettings& settings) const;
+  void withdraw_look();
   Lane lane_for(const FrameInfo& frame) const;
 
   // On the capture's thread.
@@ -117,6 +122,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void lacks_model(const Error& error);
   // On a reporting thread.
   void report(AnalysedFrame frame);
+  void look(const FrameReport& report, FrameSlot pixels, int priority);
   void announce(const std::vector<Event>& events) const;
 
   // These expect the mutex to be held.
@@ -139,9 +145,11 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   SourceStage source_{*this};
   DecodeStage decoding_;  // the posted task's
   SceneStage scene_;
+  const LookScheduler::Lane look_lane_ = std::make_shared<LookQueue::Lane>();
+  HiddenPixels hidden_;  // the reporting thread's
 
   // After the engine's, the capture's and the scheduler's. Never held while decoding or tracking, nor while
-  // the scheduler, the gate or the listener is called.
+  // a scheduler, the gate or the listener is called.
   mutable std::mutex mutex_;
   std::shared_ptr<const AnalysisSettings> settings_;
   DecoderChoice decoder_choice_ = DecoderChoice::automatic;

@@ -118,7 +118,8 @@ ClipSummary analyze_clip(Device& device, ClipReader& clip, const ClipAnalysis& a
   ClipSource source(analysis);
   {
     // A clip is never late, however slowly its results are written.
-    PipelineContext context(device, source, {.latency_budget = Seconds::max(), .software_decode_threads = 1});
+    PipelineContext context(device, source, {.latency_budget = Seconds::max(), .software_decode_threads = 1},
+                            PipelineContext::Sources::waiting);
     source.play(clip, *std::make_shared<CameraPipeline>(spec, context));
   }
   return source.summary();

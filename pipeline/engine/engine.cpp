@@ -9,6 +9,7 @@
 #include "pipeline/base/periodic_task.h"
 #include "pipeline/engine/camera_pipeline.h"
 #include "pipeline/engine/load_shedder.h"
+#include "vision/host.h"
 
 namespace ocelli {
 
@@ -24,9 +25,13 @@ struct Engine::Impl {
         captures(options.capture),
         costs(options.costs ? *options.costs : CostModel::typical(device.info().kind)),
         shedder(device.info()) {
+    if (LookScheduler* const looks = context.looks()) {
+      look_allowance.emplace(device.info().kind, looks->info().in_flight, host_limits().cores);
+      looks->allow(look_allowance->amount());
+    }
     supervising.emplace("cannot watch cameras or shed load", LoadShedder::interval, [this](const auto&) {
       for (const auto& each : pipelines()) each->watch(LoadShedder::interval);
-      if (context.options().shedding) shed_load();
+      if (context.options().shedding || look_allowance) share_out();
     });
   }
 
@@ -65,7 +70,8 @@ struct Engine::Impl {
     return all;
   }
 
-  void shed_load() {
+  // Looks give way first, and then frames.
+  void share_out() {
     std::vector<std::shared_ptr<CameraPipeline>> streaming;
     std::vector<CameraLoad> loads;
     for (std::shared_ptr<CameraPipeline>& each : pipelines()) {
@@ -77,7 +83,14 @@ struct Engine::Impl {
       }
     }
     const Instant now = Instant::clock::now();
-    const std::vector<FrameBudget> budgets = shedder.decide(now, context.take_load(now), loads);
+    DeviceLoad device = context.take_load(now);
+    if (look_allowance) {
+      look_allowance->update(device, loads);
+      context.looks()->allow(look_allowance->amount());
+      device.looks_give_way = look_allowance->giving_way();
+    }
+    if (!context.options().shedding) return;
+    const std::vector<FrameBudget> budgets = shedder.decide(now, device, loads);
     for (std::size_t i = 0; i < budgets.size(); ++i) streaming[i]->set_budget(budgets[i]);
   }
 
@@ -89,6 +102,7 @@ struct Engine::Impl {
   CaptureSupervisor captures;
   const CostModel costs;
   LoadShedder shedder;
+  std::optional<LookAllowance> look_allowance;  // with a detector
   std::optional<PeriodicTask> supervising;
 };
 

@@ -18,8 +18,6 @@ constexpr int intervals_to_shed = 3;
 constexpr int intervals_to_shed_while_starting = 9;
 constexpr int intervals_of_a_start = 4;
 constexpr double gaining_ratio = 1.02;
-// A camera that is being decoded for more of the time than this waits for nobody: it is too heavy itself.
-constexpr double own_limit_share = 0.75;
 constexpr double saturated_share = 0.9;
 // A camera floods if it sends faster than any profile allows, or much faster than its own timestamps. Those
 // may be wrong, so usual rates never count. The burst after a stalled network is over sooner than this.
@@ -190,7 +188,8 @@ LoadShedder::Patience LoadShedder::patience_for(Resource resource, const DeviceL
       .intervals = cores && starting_intervals_ > 0 ? intervals_to_shed_while_starting : intervals_to_shed,
       // The driver holds up every hardware decoder while it opens one, and a start of all cameras opens them
       // for many seconds. What piles up is worked off afterwards, so only lost frames show a shortage.
-      .held_up = decoders && device.opening && waiting.frames.dropped == 0,
+      // No frame is shed while looks still have time to give up.
+      .held_up = decoders ? device.opening && waiting.frames.dropped == 0 : device.looks_give_way,
       // In a rush the cores are held up too, and frames may be lost though the device has room for them all.
       .excused = device.rush && (decoders || cores)};
 }

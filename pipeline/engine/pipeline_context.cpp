@@ -30,12 +30,23 @@ void add_to(BatchTimings& total, const BatchTimings& batch) {
   total.upload_bytes += batch.upload_bytes;
 }
 
+std::unique_ptr<LookScheduler> look_scheduler(Device& device, PipelineContext::Sources sources,
+                                              std::function<void(const Error&)> failed) {
+  if (device.detector() == nullptr) return nullptr;
+  // On the CPU, looks take the cores that live frames need.
+  constexpr int yielding = 10;
+  const bool yields = device.info().kind == DeviceKind::cpu && sources == PipelineContext::Sources::live;
+  return std::make_unique<LookScheduler>(device, yields ? yielding : 0, std::move(failed));
+}
+
 }  // namespace
 
-PipelineContext::PipelineContext(Device& device, EngineListener& listener, EngineOptions options)
+PipelineContext::PipelineContext(Device& device, EngineListener& listener, EngineOptions options,
+                                 Sources sources)
     : device_(device),
       listener_(listener),
       options_(std::move(options)),
+      looks_(look_scheduler(device, sources, [this](const Error& error) { fail(error); })),
       report_helpers_("report-helper", std::min(host_threads() - 1, max_report_helpers)),
       scheduler_(device, options_.batch_wait,
                  {.finished = [this](BatchScheduler::Finished batch) { report(std::move(batch)); },
@@ -50,6 +61,7 @@ PipelineContext::PipelineContext(Device& device, EngineListener& listener, Engin
 
 PipelineContext::~PipelineContext() {
   await_decoders();
+  if (looks_) looks_->stop();
 }
 
 // A camera's tasks go from pool to pool, of which one is shared with other devices, so the end of the pools
@@ -72,16 +84,28 @@ void PipelineContext::fail(const Error& error) {
   std::call_once(failed_, [&] { reporter_.post([this, error] { listener_.on_failure(error); }); });
 }
 
+void PipelineContext::count(const TrackCounts& more) {
+  if (more.tracks == 0 && more.looked_at == 0 && more.classified == 0) return;
+  const std::lock_guard lock(totals_mutex_);
+  totals_.tracks.tracks += more.tracks;
+  totals_.tracks.looked_at += more.looked_at;
+  totals_.tracks.classified += more.classified;
+}
+
 EngineStatus PipelineContext::totals() const {
+  const LookScheduler::Totals looked = looks_ ? looks_->totals() : LookScheduler::Totals{};
   const bool rush = rush_.disturbs(Instant::clock::now());
   const std::lock_guard lock(totals_mutex_);
   EngineStatus totals = totals_;
+  totals.looks = looked.looks;
+  totals.look_time = looked.busy;
   totals.rush = rush;
   return totals;
 }
 
 DeviceLoad PipelineContext::take_load(Instant now) {
-  const Reading after{now, scheduler_.idle(), totals().timings};
+  const EngineStatus all = totals();
+  const Reading after{now, scheduler_.idle(), all.timings, all.look_time, process_cpu_time()};
   const Reading before = std::exchange(latest_reading_, after);
   const Seconds interval = after.time - before.time;
   return {.interval = interval,
@@ -89,7 +113,9 @@ DeviceLoad PipelineContext::take_load(Instant now) {
           .busy = (after.timings.busy - before.timings.busy) / interval,
           .uploading = (after.timings[Stage::upload] - before.timings[Stage::upload]) / interval,
           .opening = gatekeeper_.busy() || opener_.busy() || joiners_.busy(),
-          .rush = rush_.disturbs(now)};
+          .rush = rush_.disturbs(now),
+          .looking = (after.looking - before.looking) / interval,
+          .process_cores = (after.cpu - before.cpu) / interval};
 }
 
 void PipelineContext::report(BatchScheduler::Finished finished) {

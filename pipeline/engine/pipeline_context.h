@@ -6,10 +6,12 @@
 #include <mutex>
 #include <semaphore>
 
+#include "pipeline/base/cpu_time.h"
 #include "pipeline/base/worker_pool.h"
 #include "pipeline/engine/batch_scheduler.h"
 #include "pipeline/engine/camera_load.h"
 #include "pipeline/engine/engine_options.h"
+#include "pipeline/engine/look_scheduler.h"
 #include "pipeline/engine/opening_rush.h"
 
 namespace ocelli {
@@ -17,7 +19,10 @@ namespace ocelli {
 // The threads that all the camera pipelines of one device share. Any thread may call it.
 class PipelineContext {
  public:
-  PipelineContext(Device& device, EngineListener& listener, EngineOptions options);
+  enum class Sources { live, waiting };
+
+  PipelineContext(Device& device, EngineListener& listener, EngineOptions options,
+                  Sources sources = Sources::live);
   // Close every pipeline first. Waits for their decoders to be closed and their last events to be reported.
   ~PipelineContext();
 
@@ -35,6 +40,8 @@ class PipelineContext {
   bool decoders_awaited() const { return opener_.has_waiting() || joiners_.has_waiting(); }
   OpeningRush& rush() { return rush_; }
   BatchScheduler& scheduler() { return scheduler_; }
+  // Null on a device without a detector.
+  LookScheduler* looks() const { return looks_.get(); }
   // One thread, on which a task runs between two batches' reports.
   WorkerPool& reporter() { return reporter_; }
 
@@ -49,7 +56,8 @@ class PipelineContext {
 
   // Tells the listener, the first time.
   void fail(const Error& error);
-  // Only the totals since the start: batches, frames and timings. And whether there is a rush.
+  void count(const TrackCounts& more);
+  // Only the totals since the start: batches, frames, looks, tracks and timings. And whether there is a rush.
   EngineStatus totals() const;
   // Since the last call. One thread at a time.
   DeviceLoad take_load(Instant now);
@@ -62,6 +70,8 @@ class PipelineContext {
     Instant time = Instant::clock::now();
     Seconds idle{};
     BatchTimings timings;
+    Seconds looking{};
+    Seconds cpu = process_cpu_time();
   };
 
   void report(BatchScheduler::Finished finished);
@@ -81,7 +91,9 @@ class PipelineContext {
   std::shared_ptr<void> decoder_token_;
   std::future<void> decoders_closed_;
 
-  // Each hands work to those above it, and so ends before them.
+  // Each hands work to those above it, and so ends before them. The first also tells the reporter of a
+  // failure, and so is stopped before any ends.
+  const std::unique_ptr<LookScheduler> looks_;
   WorkerPool report_helpers_;
   WorkerPool reporter_{"report", 1};
   BatchScheduler scheduler_;

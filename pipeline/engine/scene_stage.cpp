@@ -14,13 +14,16 @@ void SceneStage::configure(const CameraSpec& spec) {
   scene_.view().remember_in(spec.view);
 }
 
-std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& report) {
+std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& report, const Sight& sight) {
   blank_privacy(report.result, *report.settings);
   const std::lock_guard lock(mutex_);
   std::vector<Event> events = scene_.observe(report, {.first_of_model = frame.first_of_model,
                                                       .after_shed = frame.info.after_shed,
                                                       .armed = timetable_.armed_at(report.time),
-                                                      .block_stats = frame.info.block_stats});
+                                                      .block_stats = frame.info.block_stats,
+                                                      .detector_input = sight.detector_input,
+                                                      .may_look = sight.has_pixels && !awaits_answer_});
+  awaits_answer_ = awaits_answer_ || !report.looks.regions.empty();
   for (const Event& event : events) {
     if (event.type == EventType::camera_state_changed) freeze_change_ = event;
   }
@@ -42,6 +45,20 @@ std::vector<Event> SceneStage::change_state(Event change, const std::string& rea
 std::vector<Event> SceneStage::close(const std::string& reason) {
   const std::lock_guard lock(mutex_);
   return scene_.close(reason);
+}
+
+void SceneStage::answer(LookAnswer answer) {
+  const std::lock_guard lock(mutex_);
+  awaits_answer_ = false;
+  scene_.answer(std::move(answer));
+}
+
+TrackCounts SceneStage::take_tracks() {
+  static const AnalysisSettings no_shapes;
+  const std::lock_guard lock(mutex_);
+  const TrackCounts now = scene_.status(no_shapes).tracks;
+  const TrackCounts before = std::exchange(taken_tracks_, now);
+  return {now.tracks - before.tracks, now.looked_at - before.looked_at, now.classified - before.classified};
 }
 
 void SceneStage::describe(const AnalysisSettings& settings, CameraStatus& status) const {

@@ -18,16 +18,26 @@ namespace ocelli {
 // rest.
 class SceneStage {
  public:
+  // As in Circumstances, but the stage itself knows whether an answer is awaited.
+  struct Sight {
+    std::optional<Size> detector_input;
+    bool has_pixels = false;
+  };
+
   explicit SceneStage(const std::string& camera) : scene_(camera) {}
 
   // Takes the schedule and the memory of the view.
   void configure(const CameraSpec& spec);
 
-  // These make events. The first completes the frame's report.
-  std::vector<Event> observe(const AnalysedFrame& frame, FrameReport& report);
+  // These make events. The first completes the frame's report. Looks that it asks for there need an answer.
+  std::vector<Event> observe(const AnalysedFrame& frame, FrameReport& report, const Sight& sight);
   // Ends what is open with `reason`. The last event is `change`.
   std::vector<Event> change_state(Event change, const std::string& reason);
   std::vector<Event> close(const std::string& reason);
+
+  void answer(LookAnswer answer);
+  // What has been added to SceneStatus::tracks since the last call.
+  TrackCounts take_tracks();
 
   // Goes up whenever the background should be learned afresh. It takes no lock.
   int background() const { return background_; }
@@ -40,6 +50,8 @@ class SceneStage {
   Timetable timetable_{WeeklySchedule{}};
   Scene scene_;
   bool motion_ = false;
+  bool awaits_answer_ = false;
+  TrackCounts taken_tracks_;
   std::optional<Event> freeze_change_;  // the latest of this connection, to frozen or back
 };
 

@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include <future>
+#include <memory>
 #include <vector>
 
 #include "vision/error.h"
@@ -29,6 +30,18 @@ TEST_F(FrameRingTest, SuccessiveSlotsAreAdjacent) {
 TEST_F(FrameRingTest, ASlotKeptForLongIsSteppedOver) {
   const FrameSlot kept = ring.acquire(layout_of(1));
   for (int i = 0; i < 20; ++i) EXPECT_TRUE(ring.try_acquire(layout_of(3)));
+}
+
+TEST(LargeFrameRingTest, ALightLoadThatNeverPausesLeavesMostOfItUntouched) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  const auto block = std::make_unique_for_overwrite<std::uint8_t[]>(512 * mebibyte);
+  FrameRing ring({block.get(), 512 * mebibyte}, Memory::host);
+  const FrameLayout layout{{1024, 1024}, PixelFormat::gray};
+  FrameSlot kept;
+  for (int i = 0; i < 600; ++i) {
+    kept = ring.acquire(layout);
+    ASSERT_LE(kept.view().data, block.get() + 64 * mebibyte);
+  }
 }
 
 TEST_F(FrameRingTest, AFullRingRefusesOrWaits) {

@@ -227,6 +227,24 @@ TEST(LoadShedderTest, NobodyIsShedForARushOfOpenings) {
   EXPECT_EQ(shed_while_opening(1000, 1, DecodeRoute::software, true), 0);
 }
 
+TEST(LoadShedderTest, NobodyIsShedWhileLooksStillGiveWay) {
+  for (const DeviceKind kind : {DeviceKind::cpu, DeviceKind::cuda}) {
+    LoadShedder shedder({.kind = kind});
+    Plant plant(kind);
+    std::vector loads{plant.add(0, DecodeRoute::software).load};
+    loads.front().analysis = {.offered = 12, .served = 8, .dropped = 4};
+    Instant now;
+    const auto sheds = [&](bool looks_give_way) {
+      const DeviceLoad device{
+          .interval = LoadShedder::interval, .occupied = 1, .busy = 1, .looks_give_way = looks_give_way};
+      for (int step = 0; step < 20; ++step) shedder.decide(now += LoadShedder::interval, device, loads);
+      return shedder.decide(now += LoadShedder::interval, device, loads).front().cause.has_value();
+    };
+    EXPECT_FALSE(sheds(true));
+    EXPECT_TRUE(sheds(false));
+  }
+}
+
 TEST(LoadShedderTest, APriorityThatKeepsUpLosesNothingHoweverLittleItLeaves) {
   Plant plant = plant_of(10, 1);
   plant.hardware_capacity = 1.005 * plant.demand(&Stream::decode_cost);

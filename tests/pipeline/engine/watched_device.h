@@ -17,6 +17,7 @@ class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
   std::function<void(const ModelShape&)> before_create_model = [](const auto&) {};
   std::function<std::unique_ptr<Decoder>(const StreamFormat&)> hardware_decoder;
   std::function<std::unique_ptr<Decoder>(const StreamFormat&)> shared_decoder;  // the same, unless it is set
+  Detector* given_detector = nullptr;
   std::unique_ptr<Device> real = cpu::open_device({.threads = 1});
   DeviceInfo claimed_info = real->info();
   std::atomic<int> models_created = 0;
@@ -28,6 +29,7 @@ class WatchedDevice : public Device, public Analyzer, public DecoderFactory {
   FrameRing& ring(Memory) override { return real->ring(Memory::host); }
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
+  Detector* detector() override { return given_detector; }
   std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override {
     if (shared && shared_decoder) return shared_decoder(format);
     return hardware_decoder(format);
