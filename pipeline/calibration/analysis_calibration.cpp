@@ -3,7 +3,6 @@
 #include "pipeline/calibration/host_usage.h"
 #include "pipeline/calibration/measurements.h"
 #include "pipeline/calibration/samples.h"
-#include "pipeline/decode/software_decoder.h"
 
 namespace ocelli {
 namespace {
@@ -18,24 +17,11 @@ constexpr std::size_t pictures_kept = 12;
 // A GPU may be shared, and its pool keeps what it has once taken.
 constexpr std::size_t max_model_bytes = std::size_t{2} << 30;
 
-std::vector<Image> sample_pictures(Size size) {
-  const auto units = calibration_sample(Codec::h264, size);
-  const auto decoder = open_software_decoder(*units.front().format);
-  std::vector<Image> pictures;
-  for (auto unit = units.begin(); unit != units.end() && pictures.size() < pictures_kept; ++unit) {
-    decoder->decode(*unit, [&](const DecodedPicture& picture) {
-      picture.copy_to(pictures.emplace_back(picture.layout()).view());
-    });
-  }
-  if (pictures.empty()) throw Error(ErrorCode::internal, "the calibration sample gave no picture");
-  return pictures;
-}
-
 // Frames of one size in the host ring, analysed over and over.
 class Bench {
  public:
   Bench(Device& device, Size size) : device_(device), size_(size) {
-    const std::vector<Image> pictures = sample_pictures(size);
+    const std::vector<Image> pictures = sample_pictures(size, pictures_kept);
     FrameRing& ring = device.ring(Memory::host);
     const FrameLayout layout = pictures.front().layout();
     const std::size_t wanted = std::max(

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "pipeline/calibration/calibration_cache.h"
+#include "pipeline/calibration/measurements.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -24,6 +25,7 @@ const CapacityOptions& checked(const CapacityOptions& options) {
   require_range("decoder_sessions", options.decoder_sessions, 1e6);
   require_range("session_probe", options.session_probe.count(), 600);
   require_range("sharing_watermark", options.sharing_watermark, 1e6);
+  require_range("busy_share", options.busy_share, 1);
   return options;
 }
 
@@ -47,11 +49,21 @@ void log_correction(const Observation& seen, const Correction& correction) {
         fmt::format("; {} {:.3g} for {:.3g}: x{:.3f} + {:.3g}", to_string(resource), seen.measured[resource],
                     seen.predicted[resource], correction.scale[resource], correction.fixed[resource]);
   }
+  if (const LookUse& looks = seen.looks; looks.if_busy > 0) {
+    text += fmt::format("; looks {:.4g} of {:.4g} in {:.3g} s: x{:.3f}, busy share {:.3f}", looks.made,
+                        looks.asked, looks.busy, correction.look_scale, correction.busy_share.value_or(0));
+  }
   spdlog::debug(
       "corrected for {} cameras, {:.1f}% analysed{}; software {:.3g} of {:.3g} cores at {:.3f} of its cost: "
       "x{:.3f}",
       seen.cameras, 100 * seen.analysed_share, text, seen.software_cores, seen.limit[Resource::host_cpu],
       seen.software_ratio.value_or(0), correction.software_scale);
+}
+
+Amounts committed(const CostModel& model, std::span<const RunningCamera> cameras) {
+  Amounts sum;
+  for (const auto& [cost, route] : bookings_of(model, cameras)) sum += cost.amounts_on(route);
+  return sum;
 }
 
 double gpu_bytes_used(const Device& device) {
@@ -69,7 +81,9 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
       calibrated_{.device = device.info().name,
                   .calibration = run_.calibration,
                   .caps = device.info().decoder_caps,
-                  .sharing = sharing_.passed},
+                  .sharing = sharing_.passed,
+                  .looks = measure_looks(device),
+                  .busy_share = options.busy_share},
       shared_(options.host ? options.host : std::make_shared<SharedHost>()),
       window_(device.analyzer().limits().frames, calibrated_),
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
@@ -95,6 +109,7 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
     limit[Resource::gpu_memory] = static_cast<double>(device.memory().total_bytes);
     limit[Resource::link] = run_.calibration.link.bytes_per_second;
   }
+  limit[Resource::looks] = calibrated_.looks.per_second;
   if (device.info().decode_engines > 0) limit[Resource::decoder_throughput] = 1;
   update_limits(host, sessions_.update());
 }
@@ -106,9 +121,9 @@ CapacityEstimator::~CapacityEstimator() {
 void CapacityEstimator::observe(const EngineStatus& engine, std::span<const RunningCamera> cameras) {
   simulated_ = Presence::of(Presence::simulator);
   const Correction correction = capacity().correction;
-  HostLoad own{engine.streaming, predict_load(uncorrected(), cameras), {}, sessions_.searching()};
-  for (const auto& [cost, route] : bookings_of(corrected(correction), cameras))
-    own.committed += cost.amounts_on(route);
+  HostLoad own{
+      engine.streaming, predict_load(uncorrected(), cameras), {}, sessions_.searching(), look_cores_};
+  own.committed = committed(corrected(correction), cameras);
   const double software_cores = own.predicted.software_cores;
   own.predicted.software_cores *= correction.software_scale;
   const std::optional<double> decoder_load = device_.decoders().load();
@@ -137,17 +152,22 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   // A search takes CPU and memory that no camera does, and in a rush cameras wait for their turn.
   if (own.probing || others.probing || engine.rush) window_.restart();
   auto usage = window_.add(sample, cameras);
-  if (!usage) return;
+  if (!usage) return fit_looks(cameras, others.committed);
   usage->seen.idle = idle;
   // A simulator's use grows with the cameras, so it counts as theirs, and not as a neighbour's.
   usage->seen.measured[Resource::host_cpu] +=
       own.predicted.simulator_cores + others.predicted.simulator_cores;
   usage->seen.capture_cores = own.predicted.capture_cores + others.predicted.capture_cores;
   usage->seen.unmetered = own.predicted.unmetered;
-  // Only this device's software decoding is timed here.
-  usage->seen.idle[Resource::host_cpu] += others.predicted.software_cores;
+  usage->seen.looks.cameras = own.predicted.looking_cameras;
+  usage->seen.looks.if_busy = own.predicted.busy_looks;
+  look_cores_ = usage->seen.looks.cores(run_.calibration.gpu);
+  // Only this device's software decoding and looks are timed here.
+  const double others_apart = others.predicted.software_cores + others.look_cores;
+  usage->seen.idle[Resource::host_cpu] += others_apart;
   correct(*usage);
-  capacity_.correction.fixed[Resource::host_cpu] -= others.predicted.software_cores;
+  capacity_.correction.fixed[Resource::host_cpu] -= others_apart;
+  fit_looks(cameras, others.committed);
   const bool spoilt = calibration_was_spoilt(capacity_.correction);
   lock.unlock();
   if (spoilt && !spoilt_.exchange(true) && !options_.cache_folder.empty()) {
@@ -181,8 +201,16 @@ void CapacityEstimator::correct(WindowUsage usage) {
   }
   usage.seen.limit = capacity_.limit;
   capacity_.correction = correction_from(usage.seen, capacity_.correction);
+  capacity_.limit[Resource::looks] = calibrated_.looks.per_second / capacity_.correction.look_scale;
   log_correction(usage.seen, capacity_.correction);
   capacity_.headroom = headroom_for(options_.headroom, run_.calibration.gpu, capacity_.correction);
+}
+
+void CapacityEstimator::fit_looks(std::span<const RunningCamera> cameras, Amounts neighbours) {
+  const CostModel model = corrected(capacity_.correction);
+  bookable_share_ = model.busy_share;
+  if (model.looks.per_second > 0)
+    bookable_share_ = bookable_share(model, capacity_.limits(), neighbours += committed(model, cameras));
 }
 
 CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
@@ -205,6 +233,9 @@ void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceC
     notes.push_back(fmt::format("Cameras that have not streamed yet are not counted: {} of {}.", unknown,
                                 cameras.size()));
   }
+  if (std::string note = model.note_on_looks(now.correction.basis[Resource::looks] == Basis::measured);
+      !note.empty())
+    notes.push_back(std::move(note));
   if (const double cores = now.limit[Resource::host_cpu]; cores < 0.9 * host_.cores) {
     notes.push_back(fmt::format("Other processes leave {:.1f} of {:g} cores.", cores, host_.cores));
   }
@@ -251,16 +282,22 @@ CostModel CapacityEstimator::corrected(const Correction& correction) const {
   model.scale = correction.scale;
   model.software_scale = correction.software_scale;
   model.software_margin = software_margin_for(model.calibration.gpu, correction);
+  model.look_scale = correction.look_scale;
+  model.busy_share = correction.busy_share.value_or(model.busy_share);
   return model;
 }
 
 // Its scale and its fixed use come from one observation, as each makes up for the other.
 Machine CapacityEstimator::machine() const {
-  const DeviceCapacity now = capacity();
+  std::unique_lock lock(mutex_);
+  const DeviceCapacity now = capacity_;
+  const double share = bookable_share_;
+  lock.unlock();
   Machine machine{device_.info(), corrected(now.correction), now.limits()};
   machine.costs.calibration.session_limit =
       now.sessions_at_least ? SessionLimit{}
                             : SessionLimit{static_cast<int>(now.limit[Resource::decoder_sessions]), true};
+  machine.costs.busy_share = share;
   return machine;
 }
 

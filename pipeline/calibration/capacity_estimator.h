@@ -24,8 +24,8 @@ namespace ocelli {
 class CapacityEstimator {
  public:
   // Reads the device's costs from the cache or else measures them, which takes seconds and needs the device
-  // to itself: construct every device's, in turn, before the first Engine. Throws invalid_argument for an
-  // option out of range.
+  // to itself. A detector is timed at every start. Construct every device's, in turn, before the first
+  // Engine. Throws invalid_argument for an option out of range.
   CapacityEstimator(Device& device, const CapacityOptions& options);
   ~CapacityEstimator();
 
@@ -39,7 +39,7 @@ class CapacityEstimator {
 
   // Never corrected, so it does not drift.
   const CostModel& calibrated() const { return calibrated_; }
-  // Corrected by the latest observation.
+  // Corrected by the latest observation. Its busy share is as bookable_share() gives it.
   Machine machine() const;
 
   // Searches for the driver's limit on decoders now, unless it is known, and waits for it. That takes every
@@ -55,10 +55,11 @@ class CapacityEstimator {
   // Whole sentences on what the figures for cameras of `wanted` assume or leave out.
   void add_notes(std::vector<std::string>& notes, const DeviceCapacity& now, const CostModel& model,
                  std::span<const RunningCamera> cameras, const StreamInfo& wanted) const;
-  // These three need `mutex_`.
+  // These four need `mutex_`.
   bool alone_on_device();
   void update_limits(const HostUsage& host, SessionLimit sessions);
   void correct(WindowUsage usage);
+  void fit_looks(std::span<const RunningCamera> cameras, Amounts neighbours);
 
   Device& device_;
   const CapacityOptions options_;
@@ -69,10 +70,12 @@ class CapacityEstimator {
   const std::shared_ptr<SharedHost> shared_;
   std::atomic<bool> spoilt_ = false;  // the calibration, which is then not kept
   std::atomic<bool> simulated_ = Presence::of(Presence::simulator);
+  std::atomic<double> look_cores_ = 0;  // in the latest window
 
-  mutable std::mutex mutex_;  // guards these three; nothing is locked under it
+  mutable std::mutex mutex_;  // guards these four; nothing is locked under it
   UsageWindow window_;
   DeviceCapacity capacity_;
+  double bookable_share_ = options_.busy_share;
   std::optional<Presence> presence_;
 
   DecoderLimit sessions_;  // last, as its thread uses the rest

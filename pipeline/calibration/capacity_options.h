@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "pipeline/resources/look_costs.h"
 #include "vision/time.h"
 
 namespace ocelli {
@@ -15,7 +16,8 @@ struct CapacityOptions {
   int decoder_sessions = 0;            // the driver's limit, where the operator knows it; 0 finds out
   Seconds session_probe{120};          // for how long a search for that limit may go on, in the background
   bool share_decoders = true;
-  int sharing_watermark = 128;  // cameras in hardware from which those that need to share decoders
+  int sharing_watermark = 128;             // cameras in hardware from which those that need to share decoders
+  double busy_share = default_busy_share;  // as in CostModel, until cameras have shown theirs
   // The same for every device of the process. Empty for a device that is alone.
   std::shared_ptr<SharedHost> host;
 };

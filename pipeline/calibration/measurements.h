@@ -6,6 +6,7 @@
 
 #include "pipeline/engine/engine_options.h"
 #include "pipeline/resources/costs.h"
+#include "pipeline/resources/look_costs.h"
 #include "vision/decoder_caps.h"
 #include "vision/device.h"
 
@@ -37,6 +38,10 @@ struct AnalysisMeasurement {
 
 // Analyses the samples in full batches, with each of the settings that change the cost.
 AnalysisMeasurement measure_analysis(Device& device);
+
+// Runs the device's detector in full batches, for about half a second. All 0 without one. Throws what it
+// does.
+LookCosts measure_looks(Device& device);
 
 // As DecodingCosts, at one size.
 struct DecodingMeasurement {

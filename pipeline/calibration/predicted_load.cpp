@@ -26,7 +26,8 @@ std::vector<Booking> bookings_of(const CostModel& model, std::span<const Running
   return bookings;
 }
 
-PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras) {
+PredictedLoad predict_load(CostModel model, std::span<const RunningCamera> cameras) {
+  model.busy_share = 0;
   PredictedLoad load;
   for (const RunningCamera& camera : cameras) {
     const CameraStatus& status = camera.status;
@@ -34,7 +35,11 @@ PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera
     const bool measured = status.stream->fps > 0 && status.stream->bits_per_second > 0;
     const StreamInfo& stream = measured ? *status.stream : camera.booked ? *camera.booked : *status.stream;
     if (stream.fps <= 0 || stream.size.pixels() <= 0) continue;
-    Amounts cost = model.cost({stream, camera.analysis, camera.decoder, camera.history}, status.route);
+    const Workload workload{stream, camera.analysis, camera.decoder, camera.history};
+    const double looks = model.busy_looks(workload);
+    load.busy_looks += looks;
+    if (looks > 0) ++load.looking_cameras;
+    Amounts cost = model.cost(workload, status.route);
     const double share = decoded_share(camera, stream.fps);
     cost[Resource::decoder_throughput] *= share;
     if (status.route == DecodeRoute::software) {

@@ -28,14 +28,16 @@ std::vector<Booking> bookings_of(const CostModel& model, std::span<const Running
 
 // What a cost model without scales says of the cameras that deliver frames now, at their present rates.
 struct PredictedLoad {
-  Amounts streaming;           // without decoding in software
+  Amounts streaming;           // without decoding in software, and without looks
   double software_cores = 0;   // for that
   double simulator_cores = 0;  // the part of `streaming` that another process takes
   double capture_cores = 0;    // as in Observation, with the simulator's
   double unmetered = 0;        // as in Observation
+  int looking_cameras = 0;     // these two as in LookUse
+  double busy_looks = 0;
 };
 
-PredictedLoad predict_load(const CostModel& model, std::span<const RunningCamera> cameras);
+PredictedLoad predict_load(CostModel model, std::span<const RunningCamera> cameras);
 
 // The time that a camera took to decode in software, and what calibration says of the same frames.
 struct SoftwareUse {

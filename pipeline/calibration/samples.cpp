@@ -9,6 +9,7 @@
 #include <memory>
 #include <system_error>
 
+#include "pipeline/decode/software_decoder.h"
 #include "pipeline/simulator/simulator_clip.h"
 #include "vision/error.h"
 
@@ -30,6 +31,19 @@ std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleVariant
                 "cannot unpack a calibration sample: " + std::generic_category().message(errno));
   }
   return read_clip(fmt::format("/proc/self/fd/{}", fileno(file.get())));
+}
+
+std::vector<Image> sample_pictures(Size size, std::size_t most) {
+  const auto units = calibration_sample(Codec::h264, size);
+  const auto decoder = open_software_decoder(*units.front().format);
+  std::vector<Image> pictures;
+  for (auto unit = units.begin(); unit != units.end() && pictures.size() < most; ++unit) {
+    decoder->decode(*unit, [&](const DecodedPicture& picture) {
+      picture.copy_to(pictures.emplace_back(picture.layout()).view());
+    });
+  }
+  if (pictures.empty()) throw Error(ErrorCode::internal, "the calibration sample gave no picture");
+  return pictures;
 }
 
 }  // namespace ocelli

@@ -27,4 +27,7 @@ std::vector<AccessUnit> calibration_sample(Codec codec, Size size, SampleVariant
 // The bytes of samples/NAME.mkv, which embed.cmake builds into the program. Empty if there is no such file.
 std::string_view sample_file(std::string_view name);
 
+// The first pictures of the plain H.264 sample: at least one, and no more than `most`.
+std::vector<Image> sample_pictures(Size size, std::size_t most);
+
 }  // namespace ocelli

@@ -13,6 +13,7 @@ struct HostLoad {
   PredictedLoad predicted;  // as calibrated, but for its `software_cores`
   Amounts committed;        // as corrected
   bool probing = false;     // for the limit on decoders
+  double look_cores = 0;    // in the latest window
 };
 
 // Where the estimators of one process tell each other of their load, since only the whole process's use of

@@ -78,6 +78,15 @@ WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& 
     seen.batch_fill = static_cast<double>(end.engine.frames - start.engine.frames) / batches / batch_frames_;
   }
 
+  const auto rate = [&](std::uint64_t LookCounters::* count) {
+    return static_cast<double>(end.engine.looks.*count - start.engine.looks.*count) / elapsed.count();
+  };
+  seen.looks = {.costs = model_.looks,
+                .assumed_share = model_.busy_share,
+                .asked = rate(&LookCounters::made) + rate(&LookCounters::missed),
+                .made = rate(&LookCounters::made),
+                .busy = (end.engine.look_time - start.engine.look_time) / elapsed};
+
   FrameTally all;
   FrameTally hardware;
   SoftwareUse software;

@@ -24,7 +24,8 @@ struct UsageSample {
   double software_cores = 0;           // predicted, as in PredictedLoad
 };
 
-// What the cameras used over a window. Its `idle` and `limit` are left to the caller.
+// What the cameras used over a window. Its `idle`, its `limit` and what is predicted of looks are left to the
+// caller.
 struct WindowUsage {
   Observation seen;
   std::optional<double> idle_cores;  // empty where the system does not say

@@ -6,13 +6,13 @@
 #include <mutex>
 #include <semaphore>
 
-#include "pipeline/base/cpu_time.h"
 #include "pipeline/base/worker_pool.h"
 #include "pipeline/engine/batch_scheduler.h"
 #include "pipeline/engine/camera_load.h"
 #include "pipeline/engine/engine_options.h"
 #include "pipeline/engine/look_scheduler.h"
 #include "pipeline/engine/opening_rush.h"
+#include "vision/cpu_time.h"
 
 namespace ocelli {
 

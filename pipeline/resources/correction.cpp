@@ -32,6 +32,11 @@ double ramp(double value, double low, double high) {
   return std::clamp((value - low) / (high - low), 0.0, 1.0);
 }
 
+// The cores of work that is timed and corrected by itself.
+double cores_apart(const Observation& seen) {
+  return seen.software_cores + seen.looks.cores(beside_gpu(seen));
+}
+
 // Moves a resource's scale towards `ratio` as far as the observation is trusted.
 void rescale(Correction& correction, Resource resource, double ratio, double trust) {
   double& scale = correction.scale[resource];
@@ -42,7 +47,7 @@ void rescale(Correction& correction, Resource resource, double ratio, double tru
 // What a few light cameras use beyond their prediction is mostly the service's own, such as its timers and
 // its pools, and would not grow with more of them. So it counts as fixed until they are many or heavy.
 void correct_host(Correction& correction, const Observation& seen, Resource resource, double predicted) {
-  const double apart = resource == Resource::host_cpu ? seen.software_cores : 0;
+  const double apart = resource == Resource::host_cpu ? cores_apart(seen) : 0;
   const double measured = seen.measured[resource] - seen.idle[resource] - apart;
   if (predicted > 0) {
     const double load = (std::max(predicted, measured) + apart) / seen.limit[resource];
@@ -78,7 +83,43 @@ void correct_gpu_time(Correction& correction, const Observation& seen) {
   const double busy = seen.measured[Resource::gpu_time];
   const double trust =
       busy < predicted ? ramp(predicted, 0.02, 0.1) : ramp(std::max(busy, seen.batch_fill), 0.5, 0.9);
-  rescale(correction, Resource::gpu_time, busy / predicted, trust);
+  // While a batch is under way, the GPU also runs the kernels of looks.
+  const double looking =
+      seen.looks.made * seen.looks.costs.of_one(true, correction.look_scale)[Resource::gpu_time];
+  rescale(correction, Resource::gpu_time, busy * std::max(0.0, 1 - looking) / predicted, trust);
+}
+
+// As with frames, a look is dearer in a GPU's small batches than it will be near the limit, and cheaper on a
+// quiet host.
+void correct_look_time(Correction& correction, const Observation& seen) {
+  const LookUse& use = seen.looks;
+  const double calibrated = use.made * use.costs.busy_seconds;
+  if (calibrated <= 0) return;
+  const double ratio = std::clamp(use.busy / calibrated, 1 / max_scale, max_scale);
+  const double load = use.busy / (use.costs.busy_seconds * use.costs.per_second);
+  const double host_load = seen.measured[Resource::host_cpu] / seen.limit[Resource::host_cpu];
+  double trust = ramp(load, 0.02, 0.2);
+  if (beside_gpu(seen) && ratio > 1) trust = ramp(load, 0.5, 0.9);
+  if (!beside_gpu(seen) && ratio < 1) trust = std::min(trust, ramp(host_load, 0.4, 0.7));
+  correction.look_scale = std::lerp(1.0, ratio, trust);
+}
+
+// A few cameras say little of those to come, unless they take much of the detector. A quiet hour says little
+// of the next, so the share rises at once, but falls slowly and never to nothing.
+void correct_busy_share(Correction& correction, const Observation& seen, std::optional<double> before) {
+  constexpr double falling = 0.1;  // of the way, in each window
+  const LookUse& use = seen.looks;
+  correction.busy_share = before;
+  if (use.if_busy <= 0) return;
+  const double measured = std::clamp(use.asked / use.if_busy, use.assumed_share / max_scale, max_scale);
+  const double trust = std::max(ramp(use.cameras, 2, 16), ramp(use.asked / use.costs.per_second, 0.1, 0.5));
+  const double aim = std::lerp(use.assumed_share, measured, trust);
+  const double share = std::max(aim, std::lerp(before.value_or(use.assumed_share), aim, falling));
+  correction.busy_share = share;
+  correction.basis[Resource::looks] = trust >= 0.5 ? Basis::measured : Basis::estimated;
+  // What is not charged to the cameras is in use all the same.
+  correction.fixed += use.costs.of_one(beside_gpu(seen), correction.look_scale) *
+                      std::max(0.0, use.made - share * use.if_busy);
 }
 
 // Whether the decoders fall behind, though by their meter a frame costs what was predicted.
@@ -176,6 +217,9 @@ Correction correction_from(const Observation& seen, const Correction& before) {
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);
+  correction.look_scale = before.look_scale;
+  correct_look_time(correction, seen);
+  correct_busy_share(correction, seen, before.busy_share);
   correct_gpu_time(correction, seen);
   correction.unexplained_windows = behind_without_cause(seen) ? before.unexplained_windows + 1 : 0;
   const bool hiccup =

@@ -2,10 +2,25 @@
 
 #include <optional>
 
+#include "pipeline/resources/look_costs.h"
 #include "pipeline/resources/report.h"
 #include "pipeline/resources/resource.h"
 
 namespace ocelli {
+
+// What a device's detector did. Each amount is for one second.
+struct LookUse {
+  LookCosts costs;  // as timed at the start
+  double assumed_share = default_busy_share;
+  int cameras = 0;     // that may ask for looks
+  double if_busy = 0;  // the looks that they would ask for if something moved in every view
+  double asked = 0;
+  double made = 0;
+  double busy = 0;  // the detector's time
+
+  // Of the host. Beside a GPU they are not timed, but they are few.
+  double cores(bool gpu) const { return gpu ? made * costs.host_seconds : busy; }
+};
 
 // A stretch of time during which much the same cameras streamed.
 struct Observation {
@@ -23,6 +38,7 @@ struct Observation {
   std::optional<double> software_ratio;  // of its time to the calibrated one
   double unmetered = 0;  // of the predicted throughput, the driver's part, which the decoders' meter may miss
   double capture_cores = 0;  // of those predicted, the ones that dropping frames does not save
+  LookUse looks;             // which are not in `predicted`; of `measured`, they are only in the cores
 };
 
 // Use is `fixed` plus `scale` times the cameras' calibrated cost.
@@ -30,9 +46,11 @@ struct Correction {
   Amounts fixed;
   Amounts scale = Amounts::all(1);
   PerResource<Basis> basis;
-  double software_scale = 1;    // as in CostModel
-  double saturated_scale = 0;   // of the decoders' throughput, as remembered from when they fell behind
-  int unexplained_windows = 0;  // in a row, in which they fell behind and their meter showed no cause
+  double software_scale = 1;         // as in CostModel
+  double saturated_scale = 0;        // of the decoders' throughput, as remembered from when they fell behind
+  int unexplained_windows = 0;       // in a row, in which they fell behind and their meter showed no cause
+  double look_scale = 1;             // as in CostModel
+  std::optional<double> busy_share;  // likewise, once cameras have shown theirs
 };
 
 // Until cameras have shown better.

@@ -7,6 +7,7 @@
 
 #include "pipeline/media/access_unit_history.h"
 #include "pipeline/media/profile.h"
+#include "pipeline/resources/look_rate.h"
 #include "vision/device_info.h"
 #include "vision/error.h"
 #include "vision/model.h"
@@ -127,6 +128,7 @@ Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute ro
   amounts = amounts * model.scale;
   amounts += decoding_cost(model, decoding, stream, route) *
              (stream.fps * (in_hardware(route) ? 1 : workload.software_excess));
+  amounts += model.look_cost() * (model.busy_share * model.busy_looks(workload));
   return amounts;
 }
 
@@ -195,6 +197,24 @@ CameraCost CostModel::require_costs(const Workload& workload) const {
                           workload.decoder == DecoderChoice::hardware ? "hardware" : "software",
                           to_string(stream.codec), stream.size.width, stream.size.height,
                           plain_samples ? "" : " with this depth and chroma format"));
+}
+
+double CostModel::busy_looks(const Workload& workload) const {
+  if (looks.per_second <= 0) return 0;
+  DetectionSettings detection = workload.analysis.detection;
+  detection.fps = std::min(detection.fps, analysed_fps(workload));
+  return busy_looks_per_second(detection);
+}
+
+std::string CostModel::note_on_looks(bool measured) const {
+  if (looks.per_second <= 0) return {};
+  if (measured) {
+    return fmt::format(
+        "Each camera counts {:.0f}% of a busy camera's looks, as those running have asked for.",
+        100 * busy_share);
+  }
+  return fmt::format("Looks are counted as if something moved in each camera's view for {:.0f}% of the time.",
+                     100 * busy_share);
 }
 
 double CostModel::software_seconds(const StreamInfo& stream) const {

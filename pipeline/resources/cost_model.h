@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/resources/costs.h"
+#include "pipeline/resources/look_costs.h"
 #include "pipeline/resources/reservation.h"
 #include "pipeline/resources/workload.h"
 
@@ -35,6 +36,10 @@ struct CostModel {
   double software_scale = 1;        // of decoding in software, in place of the scale of host_cpu
   double software_margin = 1;  // times which that is booked, for the moments in which the cores are slower
   std::array<SharedKinds, calibrated_codecs.size()> sharing{};
+  LookCosts looks;        // not part of the calibration, which is kept for starts with any model
+  double look_scale = 1;  // of the network's time, in place of the scale of the resource that it runs on
+  // A camera's looks, as a share of those that it asks for while something moves. Crowds can make it over 1.
+  double busy_share = default_busy_share;
 
   // For a device that nobody has calibrated: its frames' costs are roughly in the right proportions.
   static CostModel typical(DeviceKind kind);
@@ -48,6 +53,13 @@ struct CostModel {
   std::optional<CameraCost> costs(const Workload& workload) const;
   // Throws `unsupported` instead.
   CameraCost require_costs(const Workload& workload) const;
+
+  // In a second while something moves in its view. 0 without a model.
+  double busy_looks(const Workload& workload) const;
+  // What one look a second takes, scaled.
+  Amounts look_cost() const { return looks.of_one(calibration.gpu, look_scale); }
+  // A sentence on what is assumed of looks. Empty without a model.
+  std::string note_on_looks(bool measured) const;
 
   // Of a core, for one frame in software, before scaling.
   double software_seconds(const StreamInfo& stream) const;

@@ -100,6 +100,18 @@ CapacityReport DeviceCapacity::report(std::span<const Booking> running, const Ca
   return report;
 }
 
+double bookable_share(const CostModel& model, const ResourceLimits& limits, const Amounts& booked) {
+  const double looks = booked[Resource::looks];
+  if (looks <= 0) return model.busy_share;
+  const Amounts each = model.look_cost();
+  double too_many = 0;
+  for (const Resource resource : {Resource::looks, LookCosts::runs_on(model.calibration.gpu)}) {
+    if (each[resource] > 0)
+      too_many = std::max(too_many, (booked[resource] - limits.available(resource)) / each[resource]);
+  }
+  return model.busy_share * std::max(0.0, 1 - too_many / looks);
+}
+
 // What a frame costs the CPU varies with the scene, and from one calibration to the next, by as much as the
 // usual headroom.
 double headroom_for(double wanted, bool gpu, const Correction& correction) {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "pipeline/resources/correction.h"
-#include "pipeline/resources/costs.h"
+#include "pipeline/resources/cost_model.h"
 #include "pipeline/resources/report.h"
 #include "pipeline/resources/resource_pool.h"
 
@@ -34,6 +34,11 @@ struct DeviceCapacity {
   CapacityReport report(std::span<const Booking> running, const CameraCost& wanted,
                         const Amounts& neighbours = {}) const;
 };
+
+// The busy share at which to book cameras' looks: the model's, or as much of it as there is time for. Looks
+// that do not fit are missed, so they leave no room for more cameras, but cost no running one its place.
+// `booked` is the sum of the cameras' costs under `model`, and of what neighbours have reserved.
+double bookable_share(const CostModel& model, const ResourceLimits& limits, const Amounts& booked);
 
 // The share of every limit to leave free, where the operator asks for `wanted`.
 double headroom_for(double wanted, bool gpu, const Correction& correction);

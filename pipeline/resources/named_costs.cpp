@@ -98,6 +98,16 @@ void visit_beyond_calibration(CostModel& model, Field field) {
   }
 }
 
+// These are written only with a model.
+template <typename Field>
+void visit_looks(CostModel& model, Field field) {
+  field("looks.per_second", model.looks.per_second);
+  field("looks.busy_seconds", model.looks.busy_seconds);
+  field("looks.host_seconds", model.looks.host_seconds);
+  field("looks.scale", model.look_scale);
+  field("looks.busy_share", model.busy_share);
+}
+
 auto writer(NamedCosts& costs) {
   return [&costs](const std::string& name, auto value, Need = Need::required) {
     costs[name] = static_cast<double>(value);
@@ -134,6 +144,7 @@ Calibration calibration_from(const NamedCosts& costs) {
 NamedCosts named_model(CostModel model) {
   NamedCosts costs = named_costs(model.calibration);
   visit_beyond_calibration(model, writer(costs));
+  if (model.looks.per_second > 0) visit_looks(model, writer(costs));
   return costs;
 }
 
@@ -147,6 +158,7 @@ CostModel model_from(const NamedCosts& costs) {
                   .software_scale = calibration.gpu ? lone_to_live : 1};
   model.sharing.at(cost_index(Codec::h264)) = {true, true};
   visit_beyond_calibration(model, reader(costs));
+  if (costs.contains("looks.per_second")) visit_looks(model, reader(costs));
   return model;
 }
 

@@ -14,7 +14,7 @@ NamedCosts named_costs(Calibration calibration);
 // Throws `damaged`, naming a cost that is missing, negative or not a number.
 Calibration calibration_from(const NamedCosts& costs);
 
-// The same with the scale of software decoding, and the kinds of stream that share decoders.
+// The same with the scale of software decoding, the kinds of stream that share decoders, and looks.
 NamedCosts named_model(CostModel model);
 CostModel model_from(const NamedCosts& costs);
 

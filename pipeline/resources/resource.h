@@ -16,12 +16,13 @@ enum class Resource {
   host_cpu,
   host_memory,
   descriptors,  // open files and sockets
+  looks,        // of the detector, on a device that has one
 };
 
 struct ResourceTraits {
   std::string_view name;  // as in the API, metrics and reports
   std::string_view unit;
-  bool of_host = false;  // all the devices of a process draw on one limit; the CPU device has only these
+  bool of_host = false;  // all the devices of a process draw on one limit
 };
 
 inline constexpr std::array resource_table = {
@@ -29,6 +30,7 @@ inline constexpr std::array resource_table = {
     ResourceTraits{"link", "bytes_per_second"},    ResourceTraits{"gpu_time", "ratio"},
     ResourceTraits{"gpu_memory", "bytes"},         ResourceTraits{"host_cpu", "cores", true},
     ResourceTraits{"host_memory", "bytes", true},  ResourceTraits{"descriptors", "descriptors", true},
+    ResourceTraits{"looks", "looks_per_second"},
 };
 
 inline constexpr auto all_resources = [] {

@@ -19,7 +19,7 @@ struct Change {
   void (*apply)(Workload&);  // leaves alone a workload that has it already
 };
 
-constexpr std::array<Change, 9> changes = {{
+constexpr std::array<Change, 10> changes = {{
     {"Use the cameras' 640x360 substream",
      [](Workload& camera) {
        if (camera.stream.size.pixels() > substream.pixels()) camera.stream.size = substream;
@@ -50,6 +50,8 @@ constexpr std::array<Change, 9> changes = {{
      }},
     {"Use the adaptive background model",
      [](Workload& camera) { camera.analysis.background.model = BackgroundModel::adaptive; }},
+    {"Look at 2 frames a second (detection.fps: 2)",
+     [](Workload& camera) { camera.analysis.detection.fps = std::min(camera.analysis.detection.fps, 2.0); }},
 }};
 
 // A stated bit rate follows the change as a typical one would.

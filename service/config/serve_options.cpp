@@ -54,6 +54,7 @@ void read_numbers(const v1::Config& whole, ServeOptions& options) {
   read("capacity.admission", options.admission.enforce);
   read("capacity.share_decoders", options.capacity.share_decoders);
   read("capacity.sharing_watermark", options.capacity.sharing_watermark);
+  read("capacity.busy_share", options.capacity.busy_share);
 }
 
 std::filesystem::path existing_folder(const std::string& path, const std::string& setting) {

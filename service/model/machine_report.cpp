@@ -31,6 +31,11 @@ void read_limit(const v1::MachineReport& report, Resource resource, Machine& mac
   const auto& limits = report.limits();
   const auto found =
       std::find_if(limits.begin(), limits.end(), [&](const auto& each) { return each.resource() == name; });
+  // A report from before there was a detector.
+  if (found == limits.end() && resource == Resource::looks && machine.costs.looks.per_second == 0) {
+    machine.limits.total[resource] = HUGE_VAL;
+    return;
+  }
   if (found == limits.end() || (of_host(resource) && !found->has_limit()))
     refuse("the limit on " + name + " is missing");
   for (const double number : {found->limit(), found->fixed(), found->scale()}) {
@@ -99,6 +104,7 @@ Machine to_machine(const v1::MachineReport& report) {
     machine.costs.software_scale *= machine.costs.scale[Resource::host_cpu];
   if (machine.costs.software_scale == 0) refuse("its software_scale cannot be 0");
   if (machine.costs.software_margin < 1) refuse("its software_margin cannot be under 1");
+  if (machine.costs.look_scale == 0) refuse("its looks.scale cannot be 0");
   return machine;
 }
 

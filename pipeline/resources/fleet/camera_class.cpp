@@ -22,6 +22,8 @@ Workload priced_part(const Workload& whole) {
   part.analysis.background.model = whole.analysis.background.model;
   part.analysis.edges.l2_gradient = whole.analysis.edges.l2_gradient;
   part.analysis.morphology = whole.analysis.morphology;
+  part.analysis.detection.enabled = whole.analysis.detection.enabled;
+  part.analysis.detection.fps = whole.analysis.detection.fps;
   return part;
 }
 
@@ -33,7 +35,8 @@ auto key_of(const CameraClass& of) {
                   stream.interlaced, of.workload.decoder, of.workload.history, of.guessed, analysis.max_side,
                   analysis.fps, analysis.background.model, analysis.edges.l2_gradient,
                   analysis.morphology.open_radius, analysis.morphology.close_radius, analysis.filter.kind,
-                  analysis.filter.size, analysis.filter.rows, of.selector);
+                  analysis.filter.size, analysis.filter.rows, analysis.detection.enabled,
+                  analysis.detection.fps, of.selector);
 }
 
 }  // namespace

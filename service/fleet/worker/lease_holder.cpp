@@ -42,6 +42,8 @@ bool differs_materially(const Machine& published, const Machine& measured) {
          was.watermark != now.watermark || published.costs.sharing != measured.costs.sharing ||
          apart(published.costs.software_scale, measured.costs.software_scale,
                published.costs.software_scale) ||
+         published.costs.looks != measured.costs.looks ||
+         apart(published.costs.busy_share, measured.costs.busy_share, published.costs.busy_share) ||
          std::ranges::any_of(all_resources, [&](Resource each) {
            return apart(was.total[each], now.total[each], was.total[each]) ||
                   apart(was.fixed[each], now.fixed[each], was.total[each]) ||

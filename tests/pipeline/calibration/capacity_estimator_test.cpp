@@ -83,7 +83,7 @@ TEST_F(CachedGpu, StartsWithoutCalibratingAndKeepsTheShareOfAnOfflineCamera) {
                                            camera(CameraState::offline, DecodeRoute::none),
                                            {}};
   const CapacityReport report = estimator.report(cameras, wanted);
-  EXPECT_EQ(report.resources.size(), all_resources.size());
+  EXPECT_EQ(report.resources.size(), all_resources.size() - 1) << "all but looks";
   EXPECT_EQ(report.at_limit.bottleneck, Resource::decoder_throughput);
   EXPECT_EQ(report.at_limit.total, 100);
   EXPECT_EQ(report.at_limit.additional, 98);
