@@ -5,6 +5,7 @@
 #include "cuda/batch/batch_runner.h"
 #include "cuda/batch/gpu_model.h"
 #include "cuda/correlator.h"
+#include "cuda/detector/detector.h"
 #include "cuda/nvdec/hardware_caps.h"
 #include "cuda/nvdec/load_meter.h"
 #include "cuda/nvdec/nvdec_decoder.h"
@@ -120,6 +121,7 @@ class CudaDevice : public Device {
   CudaDevice(Gpu gpu, const DeviceOptions& options, const Tuning& tuning)
       : gpu_(std::move(gpu)),
         info_(describe(gpu_)),
+        detector_(options.network ? open_detector(gpu_, options.network, tuning) : nullptr),
         pool_(gpu_.ordinal),
         host_frames_(options.ring_bytes, tuning.transfer),
         device_frames_(device_ring_bytes(gpu_, info_.decode_engines)),
@@ -146,10 +148,12 @@ class CudaDevice : public Device {
 
   Analyzer& analyzer() override { return analyzer_; }
   DecoderFactory& decoders() override { return decoders_; }
+  Detector* detector() override { return detector_.get(); }
 
  private:
   const Gpu gpu_;
   const DeviceInfo info_;
+  std::unique_ptr<Detector> detector_;
   MemoryPool pool_;
   PinnedRing host_frames_;
   DeviceBuffer<std::uint8_t> device_frames_;

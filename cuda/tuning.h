@@ -20,6 +20,8 @@ struct Tuning {
   // A kernel that is not separable goes through the FFT from this many weights on. The filter benchmark times
   // both paths at each size.
   int fft_from_weights = 20 * 20;
+  // Otherwise cuDNN makes the depthwise convolutions. The detector's benchmark times both.
+  bool depthwise_kernel = true;
 };
 
 std::unique_ptr<Device> open_device(int ordinal, const DeviceOptions& options, const Tuning& tuning);

@@ -11,7 +11,7 @@ namespace ocelli {
 struct Network;
 
 // A cell whose objectness times its best label's score reaches min_detection_confidence.
-struct Candidate {
+struct alignas(16) Candidate {
   int head = 0;
   int cell = 0;  // in reading order
   int label = 0;
