@@ -21,6 +21,10 @@ if(NOT OCELLI_CUDA)
   return()
 endif()
 
+add_executable(ocelli_detector_bench detector/detector_bench.cpp)
+target_link_libraries(ocelli_detector_bench
+  PRIVATE ocelli_bench_parts ocelli_cpu ocelli_cuda CUDA::cudart_static nlohmann_json::nlohmann_json ocelli_warnings)
+
 # The peers need only their headers here. Their libraries are loaded at run time.
 find_path(NPP_INCLUDE_DIR nppi_filtering_functions.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ENV NPP_ROOT
   PATH_SUFFIXES include targets/x86_64-linux/include)

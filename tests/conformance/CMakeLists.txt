@@ -2,7 +2,7 @@
 file(GLOB tests CONFIGURE_DEPENDS *.cpp)
 add_library(ocelli_conformance OBJECT ${tests})
 ocelli_use_headers(ocelli_conformance test_headers)
-target_link_libraries(ocelli_conformance PUBLIC ocelli_conformance_harness)
+target_link_libraries(ocelli_conformance PUBLIC ocelli_conformance_harness ocelli_test_networks)
 
 # Only the harness loops over pixels.
 file(GLOB harness CONFIGURE_DEPENDS harness/*.cpp)

@@ -9,8 +9,8 @@
 namespace ocelli::testing {
 
 // More threads than a small machine has cores, so that frames finish out of order everywhere.
-std::unique_ptr<Device> open_test_device() {
-  return cpu::open_device({.threads = 4});
+std::unique_ptr<Device> open_test_device(const DeviceOptions& options) {
+  return cpu::open_device({.ring_bytes = options.ring_bytes, .threads = 4, .network = options.network});
 }
 
 namespace {

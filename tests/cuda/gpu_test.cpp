@@ -16,8 +16,8 @@ std::unique_ptr<Device> open_gpu(const DeviceOptions& options, const cuda::Tunin
   }
 }
 
-std::unique_ptr<Device> open_test_device() {
-  return open_gpu({});
+std::unique_ptr<Device> open_test_device(const DeviceOptions& options) {
+  return open_gpu(options);
 }
 
 }  // namespace ocelli::testing

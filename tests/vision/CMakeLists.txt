@@ -1,1 +1,1 @@
-ocelli_tests(vision_tests LABEL unit LINK ocelli_vision opencv)
+ocelli_tests(vision_tests LABEL unit LINK ocelli_vision ocelli_test_networks opencv)
