@@ -6,12 +6,14 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
+#include <utility>
 
 #include "pipeline/capture/clip_reader.h"
 #include "pipeline/decode/software_decoder.h"
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/video_writer.h"
+#include "pipeline/simulator/still_scene.h"
 #include "pipeline/simulator/timeline.h"
 #include "vision/error.h"
 
@@ -47,9 +49,10 @@ std::string cache_name(const std::filesystem::path& path, const std::string& rec
 }
 
 // A slower profile leaves pictures out. A faster one speeds the clip up: repeated pictures would cost a
-// decoder almost nothing, and flatter any capacity measured with them.
+// decoder almost nothing, and flatter any capacity measured with them. `still`, unless it is empty, takes the
+// place of every picture.
 void transcode(const std::filesystem::path& from, const std::filesystem::path& to,
-               const EncoderOptions& options, const ClipPreparation& preparation) {
+               const EncoderOptions& options, const ClipPreparation& preparation, const Image& still) {
   ClipReader reader(from);
   VideoWriter writer(to, options);
   const Seconds step(1 / options.profile.fps);
@@ -64,7 +67,8 @@ void transcode(const std::filesystem::path& from, const std::filesystem::path& t
     if (offset < step * (written - 0.25) || written >= most) return;
     if (image.layout() != picture.layout()) image = Image(picture.layout());
     picture.copy_to(image.view());
-    writer.write(image.view(), std::chrono::round<MediaTime>(step * written++));
+    writer.write((still.empty() ? std::as_const(image) : still).view(),
+                 std::chrono::round<MediaTime>(step * written++));
     const double read = reader.duration() ? offset / *reader.duration() : 0;
     if (preparation.on_progress) preparation.on_progress(std::clamp(read, written / most, 1.0));
   };
@@ -105,9 +109,9 @@ EncoderOptions encoder_options(const StreamInfo& profile, const CameraEncoding& 
 }
 
 std::string recipe(const StreamInfo& profile, const CameraEncoding& encoding) {
-  const auto& [keyframe_interval, slices, bursts, reorder_hint, noise, length] = encoding;
-  return fmt::format("{} {} {} {} {} {} {}", to_string(profile), keyframe_interval.count(), slices, bursts,
-                     reorder_hint, noise, length.count());
+  const auto& [keyframe_interval, slices, bursts, reorder_hint, noise, length, still] = encoding;
+  return fmt::format("{} {} {} {} {} {} {}{}", to_string(profile), keyframe_interval.count(), slices, bursts,
+                     reorder_hint, noise, length.count(), still ? " still" : "");
 }
 
 }  // namespace
@@ -134,9 +138,10 @@ void encode_clip(const std::filesystem::path& from, const std::filesystem::path&
   if (preparation.encoding.length > Seconds{}) length = std::min(length, preparation.encoding.length);
   if (length.count() * wanted / 8 > max_clip_bytes) refuse_size(from);
 
+  const Image still = preparation.encoding.still ? still_scene(from) : Image();
   // Returns false if it is worth another attempt, with the aim that it leaves.
   const auto attempt = [&](const ClipPreparation& part) {
-    transcode(from, to, options, part);
+    transcode(from, to, options, part, still);
     const double excess = static_cast<double>(profile_of(read_clip(to)).bits_per_second) / wanted;
     const double next = static_cast<double>(aim) / excess;
     if (next < wanted / 4 || next > wanted * 4) return true;  // no aim gives these pictures such a rate

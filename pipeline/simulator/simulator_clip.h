@@ -18,6 +18,7 @@ struct CameraEncoding {
   bool reorder_hint = false;  // as in EncoderOptions
   double noise = 3;           // the sensor's standard deviation, in gray levels
   Seconds length{};           // the most that is kept; 0 keeps all
+  bool still = false;         // every picture is still_scene(), so that only the noise changes
 
   bool operator==(const CameraEncoding&) const = default;
 };

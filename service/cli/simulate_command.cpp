@@ -122,6 +122,8 @@ void add_simulate(const Command& program) {
       .number("--noise", flags.encoding.noise, "Encode with this standard deviation of sensor noise",
               "GRAY_LEVELS")
       .range(0.0, 30.0);
+  command.toggle("--still", flags.encoding.still,
+                 "Encode the scene without what moves in it, as an idle camera");
   command.toggle("--reorder-hint", flags.encoding.reorder_hint,
                  "Encode H.264 that says how far it reorders pictures, as few cameras do");
   command.number("--length", flags.length_seconds, "Encode no more than this", "SECONDS")

@@ -94,6 +94,22 @@ TEST_F(SimulatorClipTest, AStillSceneGetsOtherNoiseOnEveryPicture) {
   EXPECT_LT(change(), 0.5);
 }
 
+TEST_F(SimulatorClipTest, AStillEncodingShowsTheSceneWithNobodyInIt) {
+  SceneOptions options{.size = {160, 120}, .figures = 2, .empty_for = {}, .noise = 0};
+  scene = SyntheticScene(options);
+  write(80);
+  options.figures = 0;
+  const Image empty = SyntheticScene(options).frame(0);
+  encoding = {.noise = 0, .length = Seconds(0.2)};
+  const auto difference = [&] {
+    EXPECT_TRUE(prepare("160x120@25:mjpeg:20M"));
+    return testing::distance(testing::decode_units(units).at(3).image.view(), empty.view());
+  };
+  const double with_figures = difference();
+  encoding.still = true;
+  EXPECT_LT(difference(), with_figures / 2);
+}
+
 TEST_F(SimulatorClipTest, HasNoReorderHintUnlessAsked) {
   write(3);
   const auto hinted = [&] { return without_reorder_hint(units[0].bytes).size() < units[0].bytes.size(); };
