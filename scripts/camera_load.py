@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import itertools
 import json
+import math
 import os
 import random
 import re
@@ -39,6 +40,20 @@ def thread_ticks(program: Program) -> Counter[str]:
     return ticks
 
 
+def still_of(clip: Path) -> Path:
+    return clip.with_stem(f"{clip.stem}-still")
+
+
+def look_figures(start: Reading, end: Reading) -> Json:
+    """What the detector did between them. Counts are for that time, and not since the start."""
+    before, after = start.device["detector"], end.device["detector"]
+    seconds = end.time - start.time
+    counts = {name: int(count) - int(before["looks"][name]) for name, count in after["looks"].items()}
+    return {**counts, "made_per_second": counts["made"] / seconds,
+            "asked_per_second": (counts["made"] + counts["missed"]) / seconds,
+            "busy_ratio": (after["busy_seconds"] - before["busy_seconds"]) / seconds}
+
+
 class Load:
     """Simulators for `count` cameras that take turns among `clips`, and after serve() a service."""
 
@@ -47,18 +62,27 @@ class Load:
         self.flags, self.cleanup, self.logs = flags, cleanup, logs
         self.simulators: list[Program] = []
         each = -(-count // len(clips))
-        for clip in clips:
+        # Spread evenly, so that the first cameras, however many, have the share that is asked for.
+        played = [clip if math.ceil((number + 1) * flags.busy) > math.ceil(number * flags.busy)
+                  else still_of(clip) for number in range(each) for clip in clips]
+        counts = Counter(played)
+        for clip, cameras in counts.items():
             (logs / clip.stem).mkdir(parents=True, exist_ok=True)
             self.simulators.append(cleanup.enter_context(Program(
-                PROGRAM, logs / clip.stem, "simulate", clip, f"--cameras={each}", "--listen=127.0.0.1:0",
+                PROGRAM, logs / clip.stem, "simulate", clip, f"--cameras={cameras}", "--listen=127.0.0.1:0",
                 "--report-every=1")))
-        self.profiles: list[str] = [simulator.ready()["profile"] for simulator in self.simulators]
+        served = {clip: simulator.ready() for clip, simulator in zip(counts, self.simulators)}
+        self.profiles: list[str] = [served[clip]["profile"] for clip in played[:len(clips)]]
         # Shuffled, any number of them has its keyframes at all times.
-        uris = [random.Random(1).sample(simulator.ready()["uris"], each) for simulator in self.simulators]
-        self.unused: Iterator[Json] = (
-            {"id": f"{clip.stem}-{number}", "uri": uris[kind][number], **flags.camera,
-             **({} if flags.undeclared else {"profile": self.profiles[kind]})}
-            for number in range(each) for kind, clip in enumerate(clips))
+        uris = {clip: enumerate(random.Random(1).sample(served[clip]["uris"], counts[clip]))
+                for clip in counts}
+
+        def camera_of(clip: Path) -> Json:
+            number, uri = next(uris[clip])
+            return {"id": f"{clip.stem}-{number}", "uri": uri, **flags.camera,
+                    **({} if flags.undeclared else {"profile": served[clip]["profile"]})}
+
+        self.unused: Iterator[Json] = map(camera_of, played)
 
     def state(self) -> Path:
         """A new state folder, so that no run learns from another. It has the first one's calibration."""
@@ -69,11 +93,13 @@ class Load:
     def serve(self, state: Path, cameras: int = 0, admission: bool = True) -> None:
         config: Json = {**self.flags.config, "cameras": list(itertools.islice(self.unused, cameras))}
         config["engine"] = {"window_seconds": self.flags.window, **config.get("engine", {})}
+        config["capacity"] = {"busy_share": float(self.flags.busy), **config.get("capacity", {})}
         (self.logs / "serve.yaml").write_text(json.dumps(config))
         self.began, self.added = time.monotonic(), cameras
         self.service = self.cleanup.enter_context(Program.serve(
             PROGRAM, self.logs, state, f"--config={self.logs / 'serve.yaml'}", "--log-level=debug",
-            f"--device={self.flags.device}", *([] if admission else ["--no-admission"])))
+            f"--device={self.flags.device}", f"--model={self.flags.model}",
+            *([] if admission else ["--no-admission"])))
         self.api = self.service.api()
 
     def device(self, profile: str = "") -> Json:
@@ -150,6 +176,7 @@ class Load:
             "thread_cores": {name: used / ticks
                              for name, used in (end.thread_seconds - start.thread_seconds).most_common()},
             "simulator_lateness_p99_seconds": max(report["lateness_p99_seconds"] for report in reports),
+            **({"looks": look_figures(start, end)} if end.device.get("detector") else {}),
             **self.service.usage()}
 
     def stop(self) -> Json:
