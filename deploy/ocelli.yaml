@@ -59,6 +59,7 @@ capacity:
   admission: true
   share_decoders: true
   sharing_watermark: 128
+  busy_share: 0.2
 
 # defaults: {transport: any, analysis: {fps: 5}}
 # groups:

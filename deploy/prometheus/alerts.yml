@@ -92,6 +92,17 @@ groups:
           summary: 'Device {{ $labels.device }} uses {{ $value | humanizePercentage }} of its {{ $labels.resource }}'
           runbook: docs/runbooks.md#ocellilowheadroom
 
+      # A crowd may cost some looks for a few minutes.
+      - alert: OcelliLooksMissed
+        expr: >-
+          rate(ocelli_looks_missed_total[5m])
+          / (rate(ocelli_looks_missed_total[5m]) + rate(ocelli_looks_made_total[5m])) > 0.2
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Device {{ $labels.device }} misses {{ $value | humanizePercentage }} of its looks'
+          runbook: docs/runbooks.md#ocellilooksmissed
+
       # The receiver takes nothing, or too little.
       - alert: OcelliEventsUndelivered
         expr: >-

@@ -12,6 +12,7 @@ std::string amount(double value, const std::string& unit) {
   if (unit == "bytes") return bytes(value);
   if (unit == "bytes_per_second") return rate(value, "B/s");
   if (unit == "ratio") return percent(value);
+  if (unit == "looks_per_second") return rounded(value) + "/s";
   return unit == "cores" ? rounded(value) + " cores" : rounded(value);
 }
 
@@ -45,6 +46,13 @@ std::string decoders_text(const v1::Device& device) {
                      count(use.shared_streams()));
 }
 
+std::string detector_text(const v1::Device& device) {
+  if (!device.has_detector()) return {};
+  const auto& looks = device.detector().looks();
+  return fmt::format("{}, {} made and {} missed", printable(device.detector().model()),
+                     counted(looks.made(), "look"), count(looks.missed()));
+}
+
 void add_conditions(const v1::Device& device, Table& table) {
   const auto add = [&](const char* label, const std::string& text, Tone tone) {
     if (!text.empty()) table.add({label, {text, tone}});
@@ -53,6 +61,7 @@ void add_conditions(const v1::Device& device, Table& table) {
   add("Overload", overload_text(device), Tone::bad);
   add("Draining", device.draining() ? "it takes no cameras" : "", Tone::warning);
   add("Decoders", decoders_text(device), Tone::plain);
+  add("Detector", detector_text(device), Tone::plain);
 }
 
 std::string summary(const v1::Device& device) {

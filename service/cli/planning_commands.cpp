@@ -206,6 +206,8 @@ void add_plan(const Command& capacity) {
   add_number(command, "--spare", flags.plan.spare, 0, 1000, "Devices to add, to stand in for one that fails");
   add_number(command, "--cores", flags.plan.cores, 0.1, 4096,
              "Host cores for each device [those of the machine]");
+  add_number(command, "--busy-share", flags.plan.busy_share, 0, 1,
+             "With a model, the share of the time for which something moves in a camera's view [0.2]");
   command.toggle("--simulated", flags.plan.simulated,
                  "Count a simulator that sends the cameras from the same host");
   add_machine(command, flags.machine);

@@ -115,6 +115,21 @@ void fill(const FrameCounters& counters, v1::FrameCounts& message) {
   message.set_dropped(dropped);
 }
 
+void fill(const LookCounters& looks, const TrackCounts& tracks, v1::LookCounts& message) {
+  message.set_made(looks.made);
+  message.set_missed(looks.missed);
+  message.set_tracks(tracks.tracks);
+  message.set_tracks_looked_at(tracks.looked_at);
+  message.set_tracks_classified(tracks.classified);
+}
+
+void fill(const DetectorInfo& info, const EngineStatus& status, v1::Detector& message) {
+  message.set_model(printable(info.model));
+  *message.mutable_input_size() = to_message(info.input);
+  fill(status.looks, status.tracks, *message.mutable_looks());
+  message.set_busy_seconds(status.look_time.count());
+}
+
 void fill(const EngineStatus& status, v1::Work& work) {
   work.set_batches(status.batches);
   work.set_frames(status.frames);
@@ -175,6 +190,7 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
   camera.set_motion(status.motion);
   fill(status.scene, camera);
   fill(status.frames, *camera.mutable_frames());
+  if (status.looks) fill(*status.looks, status.scene.tracks, *camera.mutable_looks());
   fill(status.real_time, *camera.mutable_real_time());
 }
 
@@ -234,6 +250,8 @@ v1::Device to_message(const std::string& id, Device& hardware, const EngineStatu
   device.set_real_time_cameras(status.real_time_cameras);
   fill(status.real_time, *device.mutable_real_time());
   fill(status, *device.mutable_work());
+  if (const Detector* const detector = hardware.detector())
+    fill(detector->info(), status, *device.mutable_detector());
   return device;
 }
 

@@ -150,6 +150,23 @@ tests:
             exp_annotations:
               {summary: Device x uses 87.5% of its gpu_time, runbook: docs/runbooks.md#ocellilowheadroom}
 
+  - name: a detector that keeps missing looks, but not one that did for a moment or has none to make
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_looks_made_total{device="x"}', values: 0+300x20}
+      - {series: 'ocelli_looks_missed_total{device="x"}', values: 0+100x20}
+      - {series: 'ocelli_looks_made_total{device="y"}', values: 0+300x20}
+      - {series: 'ocelli_looks_missed_total{device="y"}', values: 0x14 900+900x5}
+      - {series: 'ocelli_looks_made_total{device="z"}', values: 0x20}
+      - {series: 'ocelli_looks_missed_total{device="z"}', values: 0x20}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: OcelliLooksMissed
+        exp_alerts:
+          - exp_labels: {device: x, severity: warning}
+            exp_annotations:
+              {summary: Device x misses 25% of its looks, runbook: docs/runbooks.md#ocellilooksmissed}
+
   - name: a receiver that is dead or too slow, but not one that is busy or idle
     interval: 1m
     input_series:

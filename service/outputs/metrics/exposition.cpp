@@ -45,6 +45,19 @@ void add_capacity(Scrape& scrape, const std::string& id, std::span<const StreamI
   }
 }
 
+// Only for the device, as a thousand cameras have series enough. The API has each camera's.
+void add_detector(Scrape& scrape, const std::string& id, const v1::Device& device) {
+  const auto& detector = device.detector();
+  scrape.add("ocelli_device_detector", {id, detector.model()}, device.has_detector());
+  scrape.add("ocelli_detector_busy_seconds_total", {id}, detector.busy_seconds());
+  const auto& looks = detector.looks();
+  scrape.add("ocelli_looks_made_total", {id}, looks.made());
+  scrape.add("ocelli_looks_missed_total", {id}, looks.missed());
+  scrape.add("ocelli_tracks_total", {id}, looks.tracks());
+  scrape.add("ocelli_tracks_looked_at_total", {id}, looks.tracks_looked_at());
+  scrape.add("ocelli_tracks_classified_total", {id}, looks.tracks_classified());
+}
+
 }  // namespace
 
 void add_camera_metrics(Scrape& scrape, const v1::Camera& camera) {
@@ -103,6 +116,7 @@ void add_device_metrics(Scrape& scrape, const v1::Device& device, std::span<cons
   scrape.add("ocelli_upload_bytes_total", {id}, work.upload_bytes());
   scrape.add("ocelli_upload_seconds_total", {id}, work.upload_seconds());
   scrape.add("ocelli_upload_overlap_seconds_total", {id}, work.upload_overlap_seconds());
+  add_detector(scrape, id, device);
   const auto& decoders = device.decoders();
   scrape.add("ocelli_device_decoders", {id}, decoders.open());
   scrape.add("ocelli_device_decoder_limit", {id}, decoders.limit());

@@ -148,7 +148,10 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   require_idle(device.info(), options);
   const auto clip = load_sample(options, listener);
   listener.on_task_ended();
-  const Workload workload{profile_of(clip), options.ramp.analysis, options.ramp.decoder};
+  // Looks give way to frames, so a search for the most that stay real time would say nothing of them.
+  RampOptions ramp = options.ramp;
+  ramp.analysis.detection.enabled = false;
+  const Workload workload{profile_of(clip), ramp.analysis, ramp.decoder};
   const CameraGroup group{1, workload};
   Machine machine =
       local_machine(device, options.capacity, {&group, 1}, [&] { listener.on_decoder_search(); });
@@ -162,12 +165,13 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
 
   const int most = std::clamp(safe_cameras(machine, cost), 1, options.max_cameras);
   RampSearch search(estimate.cameras, most, options.precision);
-  const bool finished =
-      run_search(device, clip, machine, workload, options.ramp, search, measurement, listener);
+  const bool finished = run_search(device, clip, machine, workload, ramp, search, measurement, listener);
   if (measurement.steps().empty()) throw Interrupted();
   measurement.set_cameras(search.real_time());
   measurement.set_is_lower_bound(!finished || !search.behind());
   add_notes(measurement, finished, most);
+  if (device.detector() != nullptr && options.ramp.analysis.detection.enabled)
+    measurement.add_notes("The cameras ran without the detector. A plan from this report adds its looks.");
 
   const double cores = machine.limits.total[Resource::host_cpu];
   if (const auto others = disturbance(measurement, cores)) {

@@ -96,6 +96,7 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
     plan.add_notes(
         fmt::format("{} of a device's cameras would be decoded in software.", count(fill.software)));
   }
+  if (const std::string note = machine.costs.note_on_looks(false); !note.empty()) plan.add_notes(note);
   if (machine.costs.simulated) plan.add_notes("A simulator's use of the host is counted.");
   for (const Resource resource : all_resources) {
     if (machine.costs.scale[resource] == 1) continue;
@@ -143,6 +144,13 @@ std::vector<CameraGroup> to_groups(const v1::Mix& mix) {
 
 v1::Plan make_plan(Machine machine, const v1::Mix& mix, const PlanOptions& options) {
   machine.costs.simulated = options.simulated;
+  if (options.busy_share) {
+    if (machine.costs.looks.per_second <= 0) {
+      throw Error(ErrorCode::invalid_argument,
+                  "a busy share needs a model, and this machine was measured without one");
+    }
+    machine.costs.busy_share = *options.busy_share;
+  }
   if (options.cores) {
     const bool interrupts_take_one = machine.costs.calibration.gpu && *options.cores >= cores_to_spare_one;
     machine.limits.total[Resource::host_cpu] = *options.cores - (interrupts_take_one ? 1 : 0);

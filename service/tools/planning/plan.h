@@ -23,6 +23,7 @@ struct PlanOptions {
   std::optional<double> cores;  // of each device's host, if not those of the machine
   bool simulated = false;       // as in CostModel
   bool share_decoders = true;
+  std::optional<double> busy_share;  // as in CostModel, if not the machine's
 };
 
 // How many machines like this one the mix needs. Throws what devices_needed() does.

@@ -3,13 +3,16 @@
 #include <gmock/gmock.h>
 
 #include <fstream>
+#include <thread>
 
 #include "cpu/device.h"
 #include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/calibration/decoder_limit.h"
 #include "pipeline/calibration/presence.h"
 #include "pipeline/media/profile.h"
+#include "pipeline/resources/look_rate.h"
 #include "tests/pipeline/calibration/pretend_gpu.h"
+#include "tests/pipeline/engine/pretend_detector.h"
 #include "tests/support/eventually.h"
 #include "tests/support/temp_dir.h"
 
@@ -89,6 +92,46 @@ TEST_F(CachedGpu, StartsWithoutCalibratingAndKeepsTheShareOfAnOfflineCamera) {
   EXPECT_EQ(report.at_limit.additional, 98);
   EXPECT_EQ(report.with_headroom.additional, 88);
   EXPECT_THAT(report.notes, Contains(HasSubstr("not counted: 1 of 3")));
+}
+
+// A call takes 10 ms, for up to four looks.
+class LookingGpu : public CachedGpu {
+ protected:
+  LookingGpu() {
+    detector.claimed.batch = 4;
+    detector.before_detect = [](auto) { std::this_thread::sleep_for(std::chrono::milliseconds(10)); };
+    gpu.given_detector = &detector;
+    options.busy_share = 1;
+  }
+
+  testing::PretendDetector detector;
+};
+
+TEST_F(LookingGpu, EachStartTimesItsOwnModelThoughTheRestIsCached) {
+  const CapacityReport report = CapacityEstimator(gpu, options).report({}, wanted);
+  EXPECT_EQ(gpu.batches(), 0);
+  const ResourceBudget& looks = report.resources.back();
+  ASSERT_EQ(looks.resource, Resource::looks);
+  EXPECT_GT(looks.limit, 0);
+  EXPECT_LE(looks.limit, 400);
+  EXPECT_DOUBLE_EQ(looks.per_camera, busy_looks_per_second({}));
+  EXPECT_EQ(report.at_limit.total, static_cast<int>(looks.limit / looks.per_camera));
+  EXPECT_THAT(report.notes, Contains(HasSubstr("for 100% of the time")));
+
+  gpu.given_detector = nullptr;
+  const CapacityReport without = CapacityEstimator(gpu, options).report({}, wanted);
+  EXPECT_EQ(without.at_limit.total, 100);
+  EXPECT_THAT(without.notes, ::testing::Not(Contains(HasSubstr("ooks"))));
+}
+
+TEST_F(LookingGpu, AdmissionBooksOnlyTheLooksThatFitAndTheReportShowsThemAll) {
+  CapacityEstimator estimator(gpu, options);
+  const std::vector cameras(80, camera(CameraState::streaming, DecodeRoute::hardware));
+  estimator.observe({}, cameras);
+  EXPECT_NEAR(80 * estimator.machine().costs.cost(wanted, DecodeRoute::none)[Resource::gpu_time], 0.9, 1e-6);
+  EXPECT_GT(estimator.report(cameras, wanted).resources.back().utilization(), 1);
+  estimator.observe({}, {});
+  EXPECT_EQ(estimator.machine().costs.busy_share, 1);
 }
 
 TEST_F(CachedGpu, WhatTheHardwareCannotTakeGoesToSoftware) {

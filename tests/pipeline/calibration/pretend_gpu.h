@@ -25,6 +25,7 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   explicit PretendGpu(int sessions) : DecoderFactory(info_), sessions_(sessions) {}
 
   int most_shared_references = 16;
+  Detector* given_detector = nullptr;
 
   int open_decoders() const { return open_decoders_; }
   int probes() const { return probes_; }
@@ -42,6 +43,7 @@ class PretendGpu : public Device, public Analyzer, public DecoderFactory {
   FrameRing& ring(Memory memory) override { return memory == Memory::host ? host_ring_ : device_ring_; }
   Analyzer& analyzer() override { return *this; }
   DecoderFactory& decoders() override { return *this; }
+  Detector* detector() override { return given_detector; }
   std::unique_ptr<Decoder> make(const StreamFormat& format, bool shared) override;
   DecoderUse use() const override { return {.decoders = open_decoders_, .limit = refused_at_}; }
   void check_sharing(std::span<const std::vector<AccessUnit>> clips) override {

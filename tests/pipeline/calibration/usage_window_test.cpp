@@ -12,6 +12,8 @@ UsageSample sample_at(int seconds, int cameras) {
   sample.engine.batches = 100ULL * seconds;
   sample.engine.frames = 400ULL * seconds;
   sample.engine.timings.busy = Seconds(0.5 * seconds);
+  sample.engine.looks = {.made = 30ULL * seconds, .missed = 10ULL * seconds};
+  sample.engine.look_time = Seconds(0.25 * seconds);
   sample.predicted[Resource::descriptors] = cameras;
   return sample;
 }
@@ -33,6 +35,9 @@ TEST(UsageWindow, TurnsTotalsIntoRates) {
   EXPECT_DOUBLE_EQ(usage->seen.batch_fill, 0.25);
   EXPECT_DOUBLE_EQ(usage->seen.analysed_share, 0.75);
   EXPECT_DOUBLE_EQ(usage->seen.decoded_share, 0.8);
+  EXPECT_DOUBLE_EQ(usage->seen.looks.asked, 40);
+  EXPECT_DOUBLE_EQ(usage->seen.looks.made, 30);
+  EXPECT_DOUBLE_EQ(usage->seen.looks.busy, 0.25);
   EXPECT_EQ(usage->idle_cores, 1);
 }
 

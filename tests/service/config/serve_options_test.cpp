@@ -33,7 +33,8 @@ TEST(ServeOptions, TheDefaultsAreThoseOfThePlainStructs) {
                       capture.max_retry, capture.login_retry, capture.handshakes, of.retention.max_count,
                       of.retention.max_age_days, of.retention.max_mebibytes, of.evidence.quota_bytes,
                       of.capacity.headroom, of.capacity.decoder_sessions, of.capacity.session_probe,
-                      of.capacity.share_decoders, of.capacity.sharing_watermark, of.admission.enforce);
+                      of.capacity.share_decoders, of.capacity.sharing_watermark, of.capacity.busy_share,
+                      of.admission.enforce);
   };
   EXPECT_EQ(numbers(to_options({})), numbers(ServeOptions()));
 }
