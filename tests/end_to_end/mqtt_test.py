@@ -4,20 +4,10 @@ import json
 import subprocess
 import unittest
 
-import jinja2
 from program import ProgramTest, Service, eventually
-from receivers import Broker, self_signed, unused_port
+from receivers import Broker, render, self_signed, unused_port
 
 WHOLE_PICTURE = [{"x": 0, "y": 0}, {"x": 1, "y": 0}, {"x": 1, "y": 1}, {"x": 0, "y": 1}]
-
-
-def render(entity, retained):
-    """What Home Assistant makes of an entity, or of one of its conditions of availability."""
-    payload = retained[entity.get("state_topic") or entity["topic"]]
-    if "value_template" not in entity:
-        return payload
-    template = jinja2.Template(entity["value_template"], undefined=jinja2.StrictUndefined)
-    return template.render(value_json=json.loads(payload))
 
 
 class MqttTest(ProgramTest):

@@ -11,6 +11,7 @@ import ssl
 import subprocess
 import threading
 
+import jinja2
 from program import PATIENCE, eventually
 
 
@@ -42,6 +43,15 @@ def silent_port(test):
 def self_signed(test, name):
     """Writes NAME.crt and NAME.key, for 127.0.0.1."""
     return test.issue(f"{name}.crt", name)
+
+
+def render(entity, retained):
+    """What Home Assistant makes of an entity, or of one of its conditions of availability."""
+    payload = retained[entity.get("state_topic") or entity["topic"]]
+    if "value_template" not in entity:
+        return payload
+    template = jinja2.Template(entity["value_template"], undefined=jinja2.StrictUndefined)
+    return template.render(value_json=json.loads(payload))
 
 
 class HookServer:

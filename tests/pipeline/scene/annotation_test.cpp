@@ -46,6 +46,20 @@ TEST(Annotation, DrawsTracksZonesAndLines) {
   EXPECT_TRUE(changed(238, 150));   // the track
 }
 
+TEST(Annotation, WritesATracksClassAndConfidenceAtItsBox) {
+  const auto drawn = [](const Classification& what) {
+    Image picture = SyntheticScene().frame(0);
+    annotate(picture.view(), {.shape = {{320, 240}}, .tracks = {{7, {100, 100, 40, 80}, what}}});
+    return picture;
+  };
+  const Image person = drawn({ObjectClass::person, "person", 0.9F});
+  for (const Classification& other :
+       {Classification(), {ObjectClass::animal, "dog", 0.9F}, {ObjectClass::person, "person", 0.5F}}) {
+    const Image picture = drawn(other);
+    EXPECT_FALSE(same_pixels(person.view(), picture.view())) << name_of(other.kind);
+  }
+}
+
 TEST(Annotation, FitsAFrameSmallerThanItsCaption) {
   Image tiny({{1, 1}, PixelFormat::gray});
   annotate(tiny.view(), {.shape = {{1, 1}}});

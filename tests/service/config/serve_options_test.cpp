@@ -46,10 +46,13 @@ TEST(ServeOptions, TakesWhatTheFileSaysWithPathsFromItsFolder) {
 state: kept
 media_root: .
 device: CPU
+model: big.onnx
 engine: {ring_mebibytes: 64, window_seconds: 5, batch_wait_seconds: 0}
 capacity: {profiles: [640x480@10]}
 cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])");
   EXPECT_EQ(options.state, folder / "kept");
+  EXPECT_EQ(options.model.file, folder / "big.onnx");
+  EXPECT_EQ(load(folder, "model: None").model.file, "");
   EXPECT_EQ(options.devices.at(0).kind, DeviceKind::cpu);
   EXPECT_EQ(options.devices.at(0).options.ring_bytes, 64U << 20);
   EXPECT_EQ(options.engine.window.count(), 5);

@@ -54,6 +54,7 @@ TEST(Enums, ListTheirProtosValuesInOrder) {
   EXPECT_EQ(plain_names<FilterKind>(), proto_names<v1::Filter::Kind>());
   EXPECT_EQ(plain_names<BackgroundModel>(), proto_names<v1::Background::Model>());
   EXPECT_EQ(plain_names<Direction>(), proto_names<v1::Line::Direction>());
+  EXPECT_EQ(plain_names<ObjectClass>(), proto_names<v1::Object::Class>());
   EXPECT_EQ(plain_names<RtspTransport>(), proto_names<v1::Camera::Transport>());
 
   auto decoders = proto_names<v1::Camera::Decoder>();

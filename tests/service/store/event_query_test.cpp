@@ -22,7 +22,14 @@ class EventQueryTest : public ::testing::Test {
       events.push_back({.type = below(100) == 0 ? EventType::line_crossed : EventType::scene_changed,
                         .camera = std::to_string(below(20)),
                         .time = start + std::chrono::seconds(i - below(3)) + leap});
-      log.append(events.back());
+      Event& event = events.back();
+      event.track.classification.kind = static_cast<ObjectClass>(below(2));
+      if (event.type == EventType::scene_changed && below(10) == 0) event.type = EventType::motion_ended;
+      for (int track = below(4); track > 0; --track) {
+        event.tracks.push_back(
+            {.classification = {static_cast<ObjectClass>(below(100) == 0 ? 3 : below(3))}});
+      }
+      log.append(event);
     }
     log.flush();
   }
@@ -43,9 +50,13 @@ class EventQueryTest : public ::testing::Test {
     for (auto sequence = std::max(query.after + 1, log.kept().oldest);
          sequence < query.before && sequence <= count; ++sequence) {
       const Event& event = events.at(sequence - 1);
-      const int type =
-          event.type == EventType::line_crossed ? v1::Event::LINE_CROSSED : v1::Event::SCENE_CHANGED;
-      if (passes(query.cameras, event.camera) && passes(query.types, type) &&
+      const auto wanted = [&](const Track& track) {
+        return passes(query.classes, track.classification.kind);
+      };
+      const bool of_class =
+          query.classes.empty() || (event.type == EventType::line_crossed && wanted(event.track)) ||
+          (event.type == EventType::motion_ended && std::ranges::any_of(event.tracks, wanted));
+      if (passes(query.cameras, event.camera) && passes(query.types, to_message(event.type)) && of_class &&
           event.time >= query.start.value_or(event.time) && (!query.end || event.time < *query.end)) {
         found.push_back(sequence);
       }
@@ -68,6 +79,7 @@ TEST_F(EventQueryTest, FindsWhatAPlainSearchDoes) {
     EventQuery query{.newest_first = below(2) == 0, .limit = 1 + below(300)};
     for (int i = below(4); i > 0; --i) query.cameras.push_back(std::to_string(below(22)));
     for (int i = below(3); i > 0; --i) query.types.push_back(v1::Event::LINE_CROSSED + below(3));
+    for (int i = below(4) - 1; i > 0; --i) query.classes.push_back(static_cast<ObjectClass>(below(4)));
     if (below(2) == 0) query.start = start + std::chrono::seconds(below(count));
     if (below(2) == 0) query.end = query.start.value_or(start) + std::chrono::seconds(below(count));
     if (below(2) == 0) query.after = below(count);
@@ -87,6 +99,8 @@ TEST_F(EventQueryTest, APageOfRareEventsCostsAFractionOfAScanAndASearchCanBeEnde
   const int scan = work({.limit = count});
   EXPECT_LT(work({.cameras = {"1", "2"}, .types = {v1::Event::TAMPER_STARTED}}), scan / 10);
   EXPECT_LT(work({.types = {v1::Event::LINE_CROSSED}, .newest_first = true}), scan / 10);
+  EXPECT_LT(work({.classes = {ObjectClass::animal}, .newest_first = true}), scan / 10);
+  EXPECT_LT(work({.cameras = {"1", "2"}, .classes = {ObjectClass::animal}}), scan / 10);
   EXPECT_LT(work({.start = start + 23h, .newest_first = true, .limit = 50}), scan / 3);
   const auto end = [] { throw Error(ErrorCode::unavailable, "cancelled"); };
   EXPECT_THAT([&] { find({.limit = count, .pause = end}); }, fails_with(ErrorCode::unavailable, "cancelled"));

@@ -1,0 +1,20 @@
+#include <gmock/gmock.h>
+
+#include "service/cli/views.h"
+#include "tests/service/parse_message.h"
+
+namespace ocelli::testing {
+namespace {
+
+TEST(EventViews, NameTheSurestTrackOfEachClassAndNoUnknownOne) {
+  EXPECT_EQ(cli::event_details(Text{R"(type: MOTION_STARTED motion {
+                tracks {class: VEHICLE label: 'truck' confidence: 0.5} tracks {class: UNKNOWN}
+                tracks {class: PERSON label: 'person' confidence: 0.6}
+                tracks {class: PERSON label: 'person' confidence: 0.9}})"}),
+            "0 regions, person (90%), vehicle (truck, 50%)");
+  EXPECT_EQ(cli::event_details(Text{"type: ZONE_ENTERED visit {zone: 'a' track {id: 3 class: UNKNOWN}}"}),
+            "a, track 3, 0x0 at 0,0");
+}
+
+}  // namespace
+}  // namespace ocelli::testing
