@@ -306,7 +306,7 @@ bool CameraPipeline::looks_under(const AnalysisSettings& settings) const {
   return context_.looks() != nullptr && settings.detection.enabled;
 }
 
-void CameraPipeline::look(const FrameReport& report, FrameSlot pixels, int priority) {
+void CameraPipeline::look(FrameReport& report, FrameSlot pixels, int priority) {
   const auto answered = playback_ ? std::make_shared<std::latch>(1) : nullptr;
   auto answer = [self = shared_from_this(), frame = report.frame, offset = report.offset,
                  answered](std::vector<LookAnswer::Region> regions) {
@@ -319,7 +319,10 @@ void CameraPipeline::look(const FrameReport& report, FrameSlot pixels, int prior
                                         .priority = priority,
                                         .waits = playback_.has_value(),
                                         .answer = std::move(answer)});
-  if (answered) answered->wait();
+  if (!answered) return;
+  // A clip waits for each look, so its boxes need not be a frame behind the detector.
+  answered->wait();
+  report.tracks = scene_.tracks();
 }
 
 void CameraPipeline::withdraw_look() {

@@ -122,7 +122,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void lacks_model(const Error& error);
   // On a reporting thread.
   void report(AnalysedFrame frame);
-  void look(const FrameReport& report, FrameSlot pixels, int priority);
+  void look(FrameReport& report, FrameSlot pixels, int priority);
   void announce(const std::vector<Event>& events) const;
 
   // These expect the mutex to be held.

@@ -47,10 +47,15 @@ std::vector<Event> SceneStage::close(const std::string& reason) {
   return scene_.close(reason);
 }
 
-void SceneStage::answer(LookAnswer answer) {
+void SceneStage::answer(const LookAnswer& answer) {
   const std::lock_guard lock(mutex_);
   awaits_answer_ = false;
-  scene_.answer(std::move(answer));
+  scene_.answer(answer);
+}
+
+std::vector<Track> SceneStage::tracks() const {
+  const std::lock_guard lock(mutex_);
+  return scene_.tracks();
 }
 
 TrackCounts SceneStage::take_tracks() {

@@ -35,7 +35,8 @@ class SceneStage {
   std::vector<Event> change_state(Event change, const std::string& reason);
   std::vector<Event> close(const std::string& reason);
 
-  void answer(LookAnswer answer);
+  void answer(const LookAnswer& answer);
+  std::vector<Track> tracks() const;
   // What has been added to SceneStatus::tracks since the last call.
   TrackCounts take_tracks();
 

@@ -11,6 +11,7 @@ constexpr double reach = 0.7;
 constexpr double reach_doubts = 2;
 constexpr double max_reach = 3;
 constexpr double max_area_ratio = 3.5;
+constexpr double min_own_likeness = 0.3;
 constexpr double min_group_cover = 0.3;  // of a track, by the blob of others
 constexpr double min_piece_cover = 0.5;  // of a blob, by a target
 constexpr double max_whole = 1.1;        // of pieces together, against a target's length
@@ -19,9 +20,14 @@ constexpr double max_piece_gap = 0.25;   // in object sizes
 // Lower for a likelier pair. Every overlap comes before any mere nearness, and within each a track before a
 // candidate.
 std::optional<double> cost_of(const Target& target, const Region& blob) {
+  if (target.absorbed()) return std::nullopt;
   const Region expected = target.region();
+  // What has never moved must not take the blob of something that passes it.
+  if (target.detected() && !target.moved() && likeness(expected, blob) < min_own_likeness)
+    return std::nullopt;
   const double rank = target.id() == 0 ? 1 : 0;
   if (const double alike = likeness(expected, blob); alike >= min_likeness) return rank + 1 - alike;
+  if (target.detected()) return std::nullopt;
 
   const double dx = blob.x.middle() - expected.x.middle();
   const double dy = blob.y.middle() - expected.y.middle();
@@ -70,7 +76,7 @@ void Association::pair_off(std::span<const Target> targets, std::span<Sighting> 
 
 void Association::join_groups(std::span<const Target> targets, std::span<Sighting> sightings) {
   for (int t = 0; t < std::ssize(targets); ++t) {
-    if (chosen_[t] != no_index || targets[t].id() == 0) continue;
+    if (chosen_[t] != no_index || targets[t].id() == 0 || targets[t].absorbed()) continue;
     const Region expected = targets[t].region();
     double most = min_group_cover * expected.area();
     for (int s = 0; s < std::ssize(sightings); ++s) {

@@ -32,25 +32,24 @@ void LineRule::observe(const Event& now, std::span<const Followed> tracks,
   std::erase_if(lines_, [&](const auto& known) {
     return std::ranges::find(lines, known.first, &LineSettings::id) == lines.end();
   });
-  const auto before = std::ssize(events);
+  armed_ = armed;
   for (const LineSettings& line : lines) {
     LineState& state = lines_[line.id];
     // A line that is drawn or moved has not been crossed by those whom it passes.
     const bool redrawn = state.line.start != line.start || state.line.end != line.end;
     if (redrawn) state.paths.clear();
     if (state.line != line) state.line = line;
-    follow(now, state, tracks, redrawn, events);
+    follow(now, state, tracks, redrawn);
+    admit(now, state, tracks, events);
   }
-  if (!armed) events.erase(events.begin() + before, events.end());
 }
 
-void LineRule::follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn,
-                      std::vector<Event>& events) {
+void LineRule::follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn) {
   const LineSettings& line = state.line;
   std::erase_if(state.paths, [&](Path& path) {
-    if (holds(tracks, path.track.id)) return false;
+    if (find_track(tracks, path.track.id)) return false;
     // Next to a door or the picture's edge, it may never get past the margin.
-    settle(now, state, path, events);
+    settle(now, state, path);
     return true;
   });
   for (const Followed& followed : tracks) {
@@ -60,6 +59,8 @@ void LineRule::follow(const Event& now, LineState& state, std::span<const Follow
       const Point origin = redrawn ? followed.foot : followed.first_foot;
       path = state.paths.insert(path, {track, origin, is_beyond(line, origin)});
     }
+    path->track.classification = track.classification;
+    path->admission = admission_of(followed, line.classes);
     if (!followed.in_sight) continue;
     const Point foot = followed.foot;
     if (is_beyond(line, foot) != is_beyond(line, path->foot)) {
@@ -69,28 +70,53 @@ void LineRule::follow(const Event& now, LineState& state, std::span<const Follow
     path->foot = foot;
     if (is_beyond(line, foot) != path->beyond && distance_pixels(line, foot, now.source_size) >=
                                                      margin * std::min(track.box.width, track.box.height)) {
-      settle(now, state, *path, events);
+      settle(now, state, *path);
     }
   }
 }
 
-void LineRule::settle(const Event& now, LineState& state, Path& path, std::vector<Event>& events) {
+void LineRule::settle(const Event& now, LineState& state, Path& path) {
   if (is_beyond(state.line, path.foot) == path.beyond) return;
   path.beyond = !path.beyond;
   if (!path.through) return;
-  ++(path.beyond ? state.counts.forward : state.counts.backward);
-  const Direction direction = path.beyond ? Direction::forward : Direction::backward;
-  if (state.line.direction != Direction::both && state.line.direction != direction) return;
-  Event& event = events.emplace_back(now);
-  event.type = EventType::line_crossed;
-  event.place = state.line.id;
-  event.track = path.track;
-  event.direction = direction;
-  event.crossings = state.counts;
+  state.waiting.push_back(
+      {path.track, path.beyond ? Direction::forward : Direction::backward, now.offset, path.admission});
 }
 
-void LineRule::interrupt() {
-  for (auto& [id, state] : lines_) state.paths.clear();
+void LineRule::admit(const Event& now, LineState& state, std::span<const Followed> tracks,
+                     std::vector<Event>& events) const {
+  std::erase_if(state.waiting, [&](Crossing& crossing) {
+    const Followed* followed = find_track(tracks, crossing.track.id);
+    if (followed) {
+      crossing.track.classification = followed->track.classification;
+      crossing.admission = admission_of(*followed, state.line.classes);
+    } else if (crossing.admission == Admission::taken_unless_recognised) {
+      crossing.admission = Admission::taken;
+    }
+    // One who crosses as they come into view may be recognised only a moment later.
+    if (crossing.admission != Admission::taken) return !followed || now.offset - crossing.offset > class_wait;
+
+    const bool forward = crossing.direction == Direction::forward;
+    Crossings& counts = state.counts;
+    ++(forward ? counts.forward : counts.backward);
+    ++(forward ? counts.forward_by_class : counts.backward_by_class)[crossing.track.classification.kind];
+    if (armed_ && (state.line.direction == Direction::both || state.line.direction == crossing.direction)) {
+      Event& event = events.emplace_back(now);
+      event.type = EventType::line_crossed;
+      event.place = state.line.id;
+      event.track = crossing.track;
+      event.direction = crossing.direction;
+      event.crossings = counts;
+    }
+    return true;
+  });
+}
+
+void LineRule::interrupt(const Event& now, std::vector<Event>& events) {
+  for (auto& [id, state] : lines_) {
+    state.paths.clear();
+    admit(now, state, {}, events);
+  }
 }
 
 Crossings LineRule::crossings(const std::string& line) const {

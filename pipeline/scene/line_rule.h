@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pipeline/scene/event.h"
-#include "pipeline/scene/tracker.h"
+#include "pipeline/scene/followed.h"
 
 namespace ocelli {
 
@@ -18,7 +18,7 @@ class LineRule {
   void observe(const Event& now, std::span<const Followed> tracks, std::span<const LineSettings> lines,
                bool armed, std::vector<Event>& events);
   // The tracks are gone, and nothing is known of where they went. The counts stay.
-  void interrupt();
+  void interrupt(const Event& now, std::vector<Event>& events);
 
   Crossings crossings(const std::string& line) const;
 
@@ -29,18 +29,29 @@ class LineRule {
     Point foot;
     bool beyond = false;   // it is counted as being on the side to which `forward` leads
     bool through = false;  // it last changed sides between the line's ends, not around them
+    Admission admission = Admission::taken;
+  };
+  // One that is not counted yet, since its track's class is not, or not yet, one of the line's.
+  struct Crossing {
+    Track track;
+    Direction direction = Direction::forward;
+    MediaTime offset{};
+    Admission admission = Admission::taken;
   };
   struct LineState {
     LineSettings line;
     Crossings counts;
     std::vector<Path> paths;
+    std::vector<Crossing> waiting;
   };
 
-  static void follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn,
-                     std::vector<Event>& events);
-  static void settle(const Event& now, LineState& state, Path& path, std::vector<Event>& events);
+  static void follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn);
+  static void settle(const Event& now, LineState& state, Path& path);
+  void admit(const Event& now, LineState& state, std::span<const Followed> tracks,
+             std::vector<Event>& events) const;
 
   std::map<std::string, LineState> lines_;  // by line
+  bool armed_ = true;
 };
 
 }  // namespace ocelli

@@ -28,6 +28,26 @@ bool reaches_beyond(Box box, Box known) {
 
 }  // namespace
 
+// A car that has long been parked is no part of the motion, or every event would have a vehicle.
+void MotionDetector::note(std::span<const Followed> tracks) {
+  in_view_.clear();
+  for (const Followed& followed : tracks) {
+    if (followed.shown && !followed.parked) in_view_.push_back(followed.track);
+  }
+}
+
+void MotionDetector::keep_surest() {
+  ByClass<Track>& surest = episode_->surest;
+  for (const Track& track : in_view_) {
+    // A track counts under its latest class only.
+    std::erase_if(surest, [&](const auto& kept) {
+      return kept.second.id == track.id && kept.first != track.classification.kind;
+    });
+    Track& kept = surest.try_emplace(track.classification.kind, track).first->second;
+    if (track.classification.confidence > kept.classification.confidence) kept = track;
+  }
+}
+
 std::optional<Event> MotionDetector::observe(const FrameReport& frame, const MotionSettings& settings,
                                              bool after_shed, bool held) {
   const bool unwatched = after_shed && frame.offset - latest_.offset > max_dropout;
@@ -53,6 +73,7 @@ std::optional<Event> MotionDetector::observe(const FrameReport& frame, const Mot
   episode_->last = frame.offset;
   episode_->in_sight = true;
   episode_->extent = enclosing(episode_->extent, extent);
+  keep_surest();
   if (held || episode_->announced || episode_->last - episode_->first < settings.min_duration)
     return std::nullopt;
   const int sure_pixels = young_size_factor * min_blob_pixels(settings, frame.shape.analysis());
@@ -61,6 +82,7 @@ std::optional<Event> MotionDetector::observe(const FrameReport& frame, const Mot
   episode_->announced = true;
   Event started = event(EventType::motion_started);
   for (const Blob& blob : blobs) started.boxes.push_back(frame.shape.to_source(blob.box));
+  started.tracks = in_view_;
   return started;
 }
 
@@ -73,6 +95,7 @@ std::optional<Event> MotionDetector::interrupt(const std::string& reason) {
   if (open()) {
     ended = event(EventType::motion_ended);
     ended->boxes = {episode_->extent};
+    for (const auto& [kind, track] : episode_->surest) ended->tracks.push_back(track);
     ended->reason = reason;
   }
   episode_.reset();

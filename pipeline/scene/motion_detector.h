@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/scene/event.h"
+#include "pipeline/scene/followed.h"
 #include "pipeline/scene/frame_report.h"
 #include "vision/settings.h"
 
@@ -14,6 +15,8 @@ class MotionDetector {
  public:
   explicit MotionDetector(std::string camera) : latest_{.camera = std::move(camera)} {}
 
+  // The tracks of the frame that is observed next, for the events to name.
+  void note(std::span<const Followed> tracks);
   // `after_shed` says that frames before this one were shed, so that nothing is known of the time between.
   // While `held`, no event starts, though its time runs.
   std::optional<Event> observe(const FrameReport& frame, const MotionSettings& settings, bool after_shed,
@@ -32,11 +35,14 @@ class MotionDetector {
     Box extent;
     bool announced = false;
     bool in_sight = true;  // in the latest frame
+    ByClass<Track> surest;
   };
 
+  void keep_surest();
   Event event(EventType type) const;
 
   std::optional<Episode> episode_;
+  std::vector<Track> in_view_;
   MediaTime young_until_{};
   Event latest_;  // where and when the latest frame was
 };

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "vision/geometry.h"
+
 namespace ocelli {
 
 // An interval along one axis of the picture, in source pixels.
@@ -24,6 +26,36 @@ struct Region {
   double size() const { return std::sqrt(area()); }
 };
 
+inline Region region_of(Box box) {
+  const auto span = [](double start, double length) { return Span{start, start + length}; };
+  return {span(box.x, box.width), span(box.y, box.height)};
+}
+
+inline Region region_of(Size picture) {
+  return region_of(Box{0, 0, picture.width, picture.height});
+}
+
+// How far both ends have moved the same way. An end at the picture's edge is not the object's.
+inline double shift(Span from, Span to, Span picture) {
+  const double low = to.low - from.low;
+  const double high = to.high - from.high;
+  if (from.low <= picture.low && high > 0) return high;
+  if (from.high >= picture.high && low < 0) return -low;
+  return low * high > 0 ? std::min(std::abs(low), std::abs(high)) : 0;
+}
+
+inline double shift(const Region& from, const Region& to, const Region& picture) {
+  return std::hypot(shift(from.x, to.x, picture.x), shift(from.y, to.y, picture.y));
+}
+
+// By this share of its length at each end of each axis.
+inline Region grown(const Region& region, double share) {
+  const auto longer = [&](Span span) {
+    return Span{span.low - share * span.length(), span.high + share * span.length()};
+  };
+  return {longer(region.x), longer(region.y)};
+}
+
 // Negative by the gap between them.
 inline double overlap(Span a, Span b) {
   return std::min(a.high, b.high) - std::max(a.low, b.low);
@@ -41,6 +73,11 @@ inline double gap_between(const Region& a, const Region& b) {
 
 inline double shared_area(const Region& a, const Region& b) {
   return std::max(0.0, overlap(a.x, b.x)) * std::max(0.0, overlap(a.y, b.y));
+}
+
+// The share of `region` that lies in `by`.
+inline double cover(const Region& region, const Region& by) {
+  return shared_area(region, by) / region.area();
 }
 
 // Intersection over union.

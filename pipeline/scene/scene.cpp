@@ -13,10 +13,8 @@ void add(std::optional<Event> event, std::vector<Event>& events) {
 
 std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circumstances) {
   std::vector<Event> events;
-  if (circumstances.first_of_model) {
-    forget_objects("the background is being learned afresh", events);
-    motion_.restart(frame.offset);
-  }
+  frame.looks = {};
+  if (circumstances.first_of_model) restart(frame, circumstances.detector_input.has_value(), events);
   now_.time = frame.time;
   now_.frame = frame.frame;
   now_.offset = frame.offset;
@@ -25,19 +23,35 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   if (view_.movement() == view::PanDetector::State::moving) {
     frame.result.blobs.clear();
     forget_objects("the view is moving", events);
-  } else if (!circumstances.first_of_model) {
-    observe_objects(frame, circumstances, events);
+  } else {
+    if (!circumstances.first_of_model || circumstances.detector_input)
+      observe_objects(frame, circumstances, events);
+    if (circumstances.detector_input && circumstances.may_look)
+      plan_looks(frame, *circumstances.detector_input);
   }
   frame.motion = motion_.open();
   return events;
 }
 
+// What the detector follows needs no background, so someone who stands still outlasts it.
+void Scene::restart(FrameReport& frame, bool has_detector, std::vector<Event>& events) {
+  if (has_detector && frame.shape.source == now_.source_size) {
+    tracker_.keep_detected();
+    planner_.survey();
+  } else {
+    forget_objects("the background is being learned afresh", events);
+  }
+  if (has_detector) frame.result.blobs.clear();
+  motion_.restart(frame.offset);
+}
+
 void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstances,
                             std::vector<Event>& events) {
   const AnalysisSettings& settings = *frame.settings;
-  const auto tracks = tracker_.observe(frame, view_.appearances(), settings.tracking);
+  const auto tracks = tracker_.observe(frame, view_.appearances(), circumstances.detector_input.has_value());
   // The rules wait for the doubt to end. They then take up each track where they left it.
   const bool held = view_.movement() == view::PanDetector::State::doubtful;
+  motion_.note(tracks);
   add(circumstances.armed
           ? motion_.observe(frame, settings.motion, circumstances.after_shed, held || !tracker_.sees_object())
           : motion_.interrupt(std::string(disarmed_reason)),
@@ -46,19 +60,26 @@ void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstanc
     zones_.observe(now_, tracks, settings.zones, circumstances.armed, events);
     lines_.observe(now_, tracks, settings.lines, circumstances.armed, events);
   }
-  frame.tracks.reserve(tracks.size());
   for (const Followed& followed : tracks) {
-    if (followed.shown) frame.tracks.push_back(followed.track);
     if (followed.way && !held) view_.note_travel(*followed.way, frame.shape.source);
   }
 }
 
-void Scene::answer(LookAnswer /*answer*/) {}
+void Scene::plan_looks(FrameReport& frame, Size input) {
+  frame.looks = planner_.plan(tracker_.subjects(), frame.offset, frame.shape.source, input,
+                              frame.settings->detection.fps);
+  if (!frame.looks.regions.empty()) tracker_.ask(frame, input);
+}
+
+void Scene::answer(const LookAnswer& answer) {
+  if (tracker_.answer(answer)) planner_.note(answer);
+}
 
 void Scene::forget_objects(const std::string& reason, std::vector<Event>& events) {
   zones_.interrupt(now_, reason, events);
-  lines_.interrupt();
+  lines_.interrupt(now_, events);
   tracker_.clear();
+  planner_.survey();
   add(motion_.interrupt(reason), events);
 }
 
@@ -76,8 +97,12 @@ std::vector<Event> Scene::close(const std::string& reason) {
 }
 
 SceneStatus Scene::status(const AnalysisSettings& settings) const {
-  SceneStatus status{.tampering = view_.tampering()};
-  for (const ZoneSettings& zone : settings.zones) status.occupancy[zone.id] = zones_.occupancy(zone.id);
+  SceneStatus status{.tampering = view_.tampering(), .tracks = tracker_.counts()};
+  for (const ZoneSettings& zone : settings.zones) {
+    const ByClass<int>& inside = status.occupancy_by_class[zone.id] = zones_.occupancy(zone.id);
+    int& total = status.occupancy[zone.id];
+    for (const auto& [kind, tracks] : inside) total += tracks;
+  }
   for (const LineSettings& line : settings.lines) status.crossings[line.id] = lines_.crossings(line.id);
   return status;
 }

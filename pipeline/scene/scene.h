@@ -31,7 +31,9 @@ class Scene {
   // events.
   std::vector<Event> observe(FrameReport& frame, const Circumstances& circumstances);
   // Each request in a report gets one answer, which takes effect with the next frame.
-  void answer(LookAnswer answer);
+  void answer(const LookAnswer& answer);
+  // Of the latest frame, with what an answer has told since.
+  std::vector<Track> tracks() const { return tracker_.tracks(now_.source_size); }
   // The frames have stopped: ends every track, and every open event but tampering with this reason.
   std::vector<Event> interrupt(const std::string& reason);
   // There will be no more: ends tampering too.
@@ -44,13 +46,16 @@ class Scene {
   SceneStatus status(const AnalysisSettings& settings) const;
 
  private:
+  void restart(FrameReport& frame, bool has_detector, std::vector<Event>& events);
   void observe_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
+  void plan_looks(FrameReport& frame, Size input);
   void forget_objects(const std::string& reason, std::vector<Event>& events);
 
   Event now_;  // where and when the latest frame was
   ViewDetector view_;
   MotionDetector motion_;
   Tracker tracker_;
+  LookPlanner planner_;
   ZoneRule zones_;
   LineRule lines_;
 };

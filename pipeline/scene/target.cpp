@@ -12,6 +12,10 @@ constexpr double confirm_seconds = 0.15;
 constexpr double confirm_travel = 0.2;
 constexpr double growing_seconds = 1;
 constexpr double growing_travel = 0.7;
+// With a detector, what it is not sure of must go further than leaves sway. In an overload it gets no look,
+// so that holds only for a while without one.
+constexpr double doubted_travel = 1;
+constexpr double look_seconds = 0.5;
 constexpr int confirm_frames = 2;         // since any two specks make a movement
 constexpr double dropout_seconds = 0.15;  // that a candidate survives
 
@@ -21,17 +25,17 @@ constexpr double explained_area = 1.25;  // of a shared blob, against its larges
 constexpr double young_seconds = 0.5;    // of steadiness
 constexpr double min_column_share = 0.75;
 
+// For which a track is shown where it should be: out of sight, and since the detector last found it.
+constexpr double shown_seconds = 0.35;
+constexpr double unfound_shown_seconds = 0.4;
+// Shares of it in the picture: to be shown by the detector's word, to be shown against it, and to go on.
+constexpr double shown_inside = 0.5;
+constexpr double unfound_inside = 0.8;
+constexpr double last_inside = 0.3;
+constexpr int absorbed_misses = 4;
+
 bool alike(Span a, Span b) {
   return std::abs(a.length() - b.length()) <= steady_tolerance * std::max(a.length(), b.length());
-}
-
-// How far both ends have moved the same way. An end at the picture's edge is not the object's.
-double shift(Span from, Span to, Span picture) {
-  const double low = to.low - from.low;
-  const double high = to.high - from.high;
-  if (from.low <= picture.low && high > 0) return high;
-  if (from.high >= picture.high && low < 0) return -low;
-  return low * high > 0 ? std::min(std::abs(low), std::abs(high)) : 0;
 }
 
 }  // namespace
@@ -42,27 +46,50 @@ Target::Target(const Region& blob, Appearance appearance, const Region& picture,
       picture_(picture),
       first_(blob),
       last_(blob),
-      probation_(appearance, blob, step) {}
+      probation_(appearance, blob, step),
+      blob_(blob),
+      anchor_(blob) {}
 
-void Target::advance(Seconds step) {
+void Target::advance(Seconds step, std::optional<Seconds> between_looks) {
+  between_looks_ = between_looks;
+  if (!between_looks) forget_looks();
+  note_rest();
   x_.advance(step);
   y_.advance(step);
+  recognition_.advance(step);
   step_ = step;
-  in_sight_ = false;
-  unseen_ += step;
-  unproven_ += step;
+  in_sight_ = std::exchange(found_, false);
+  eclipsed_ = false;
+  blob_.reset();
+  for (Seconds* time : {&unseen_, &unproven_, &rested_, &blobless_}) *time += step;
+  if (id_ != 0) age_ += step;
+  // Until a look says otherwise.
+  if (detected() && recognition_.misses() == 0) unproven_ = {};
+}
+
+bool Target::shown() const {
+  if (eclipsed_) return false;
+  const double inside = cover(region(), picture_);
+  const bool lately_found = recognition_.since_found().count() <= unfound_shown_seconds;
+  if (absorbed_ && hidden_ && !parked()) return lately_found;
+  if (detected() && recognition_.misses() < (absorbed_ ? 2 : 1)) return inside >= shown_inside;
+  if (recognition_.recognised() && recognition_.misses() > 0 && !blob_)
+    return lately_found && inside >= unfound_inside;
+  return unseen_.count() <= shown_seconds;
 }
 
 void Target::follow(const Region& blob, double fill, Appearance appearance, bool piece) {
+  if (!moved_) probation_.observe(appearance, region(), blob, fill, unseen_);
+  if (detected() && carry(blob)) return;
+  blob_ = blob;
+  blobless_ = {};
   const bool cut_x = cut(blob.x, picture_.x);
   const bool cut_y = cut(blob.y, picture_.y);
   // The piece on one side of a post has not moved there from the other.
   const bool other_piece = (piece || piece_) && shared_area(blob, last_) == 0;
   piece_ = piece;
-  if (id_ == 0) probation_.observe(appearance, region(), blob, fill, unseen_);
   if (alike(blob.x, x_.span()) && alike(blob.y, y_.span()) && !other_piece) {
-    steady_ += step_;
-    steady_frames_ = std::min(steady_frames_ + 1, confirm_frames);
+    note_steady();
   } else if (id_ == 0 && (other_piece || (!cut_x && !cut_y))) {
     steady_ = {};
     steady_frames_ = 0;
@@ -76,9 +103,13 @@ void Target::follow(const Region& blob, double fill, Appearance appearance, bool
 }
 
 void Target::follow_in_group(const Region& blob, const Region& group, bool explained) {
+  blobless_ = {};
+  if (detected()) return;
   x_.follow_in_group(blob.x, group.x);
   y_.follow_in_group(blob.y, group.y);
-  if (!explained) unproven_ = {};
+  // A crowd's blob would keep alive for ever someone whom the detector no longer finds in it.
+  const bool missing = recognition_.misses() > 0 && (hidden_ || recognition_.recognised());
+  if (!explained && !missing) unproven_ = {};
   note_sighting();
 }
 
@@ -86,6 +117,16 @@ void Target::shrink_to(const Region& blob) {
   x_.place(blob.x);
   y_.place(blob.y);
   note_sighting();
+}
+
+void Target::eclipse() {
+  eclipsed_ = true;
+  in_sight_ = false;
+}
+
+void Target::note_steady() {
+  steady_ += step_;
+  steady_frames_ = std::min(steady_frames_ + 1, confirm_frames);
 }
 
 void Target::note_sighting() {
@@ -106,22 +147,26 @@ bool Target::explains(const Target& other, const Region& blob) const {
 }
 
 double Target::distance() const {
-  return std::hypot(shift(first_.x, last_.x, picture_.x), shift(first_.y, last_.y, picture_.y));
+  return shift(first_, last_, picture_);
 }
 
 bool Target::has_travelled() const {
   if (steady_frames_ < confirm_frames) return false;
   const double foot = std::hypot(last_.x.middle() - first_.x.middle(), last_.y.high - first_.y.high);
-  return (steady_.count() >= confirm_seconds && distance() >= confirm_travel * last_.size()) ||
+  const bool doubted = between_looks_ && !recognition_.likely() &&
+                       (recognition_.looks() > 0 || steady_.count() < look_seconds);
+  const double travel = doubted ? doubted_travel : confirm_travel;
+  return (steady_.count() >= confirm_seconds && distance() >= travel * last_.size()) ||
          (!piece_ && steady_.count() >= growing_seconds && foot >= growing_travel * last_.size());
 }
 
 Probation::Verdict Target::verdict(const Clutter& clutter) const {
-  return id_ != 0 ? Probation::Verdict::object : probation_.verdict(last_, picture_, clutter);
+  return moved_ ? Probation::Verdict::object : probation_.verdict(last_, picture_, clutter);
 }
 
 void Target::add_to(Clutter& clutter, bool ended) {
-  if (id_ == 0 && is_speck(last_, picture_)) clutter.add(last_, probation_.take_weight(ended));
+  if (id_ == 0 && !recognition_.recognised() && is_speck(last_, picture_))
+    clutter.add(last_, probation_.take_weight(ended));
 }
 
 std::optional<Region> Target::take_way() {
@@ -132,7 +177,9 @@ std::optional<Region> Target::take_way() {
 }
 
 bool Target::ended(Seconds max_unseen) const {
-  if (id_ == 0) return unseen_.count() > dropout_seconds;
+  if (absorbed_) return recognition_.misses() >= absorbed_misses && recognition_.since_found() > max_unseen;
+  if (detected() && recognition_.misses() == 0) return cover(region(), picture_) < last_inside;
+  if (id_ == 0) return unseen_.count() > dropout_seconds && !(detected() && recognition_.misses() < 2);
   const bool gone = !in_sight_ && shared_area(region(), picture_) < min_inside * region().area();
   return gone || unproven_ > std::min(max_unseen, trust * steady_);
 }

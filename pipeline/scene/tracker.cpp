@@ -8,13 +8,13 @@ namespace {
 using Verdict = Probation::Verdict;
 
 constexpr MediaTime wariness = std::chrono::seconds(3);
-constexpr std::size_t max_targets = std::size_t{2} * max_blobs;
-constexpr double shown_seconds = 0.35;  // for which a track out of sight is shown where it should be
 constexpr double min_beside = 0.5;  // share of the rest's height that a piece needs beside it to split off
 
-Region region_of(Box box) {
-  const auto span = [](double start, double length) { return Span{start, start + length}; };
-  return {span(box.x, box.width), span(box.y, box.height)};
+// After it, a look no longer shows that a track is none of the classes.
+constexpr Seconds examination_life{3};
+
+Region picture_of(const ModelShape& shape) {
+  return region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
 }
 
 // Cut to the picture, and never empty.
@@ -28,6 +28,10 @@ Box box_of(const Region& region, Size picture) {
           pixel(region.y.high, y + 1, picture.height) - y};
 }
 
+Track track_of(const Target& target, Size picture) {
+  return {target.id(), box_of(target.region(), picture), target.recognition().classification()};
+}
+
 // At least half a pixel inside, so that it lies in a zone that reaches the picture's edge.
 Point foot_of(const Region& region, Size picture) {
   const auto share = [](double at, int side) { return std::clamp(at, 0.5, side - 0.5) / side; };
@@ -37,10 +41,17 @@ Point foot_of(const Region& region, Size picture) {
 }  // namespace
 
 std::span<const Followed> Tracker::observe(FrameReport& frame, std::span<const Appearance> appearances,
-                                           const TrackingSettings& settings) {
+                                           bool has_detector) {
+  const TrackingSettings& settings = frame.settings->tracking;
   const ModelShape& shape = frame.shape;
+  picture_ = picture_of(shape);
+  between_looks_ = Seconds(1 / frame.settings->detection.fps);
+  if (!has_detector) asked_.reset();
   const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
-  for (Target& target : targets_) target.advance(step);
+  for (Target& target : targets_) {
+    target.advance(step, has_detector ? std::optional(between_looks_) : std::nullopt);
+    if (has_detector) count(target, step);
+  }
   sightings_.clear();
   for (const Blob& blob : frame.result.blobs) {
     sightings_.push_back({region_of(shape.to_source(blob.box)),
@@ -51,19 +62,39 @@ std::span<const Followed> Tracker::observe(FrameReport& frame, std::span<const A
   follow();
   clutter_.advance(step);
   for (Target& target : targets_) target.add_to(clutter_, target.ended(settings.max_unseen));
+  if (has_detector) note_stirring();
   confirm();
   judge_sightings();
   std::erase_if(targets_, [&](const Target& target) { return target.ended(settings.max_unseen); });
 
-  const Region picture = region_of(shape.to_source({0, 0, shape.analysis().width, shape.analysis().height}));
   for (std::size_t i = 0; i < sightings_.size(); ++i) {
     if (sightings_[i].targets > 0) continue;
-    const Target candidate(sightings_[i].blob, sightings_[i].appearance, picture, step);
+    const Target candidate(sightings_[i].blob, sightings_[i].appearance, picture_, step);
     verdicts_[i] = candidate.verdict(clutter_);
     if (targets_.size() < max_targets) targets_.push_back(candidate);
   }
   erase_clutter(frame.result.blobs);
-  return report(shape.source);
+  return report(frame, has_detector);
+}
+
+void Tracker::clear() {
+  targets_.clear();
+  sightings_.clear();
+  asked_.reset();
+}
+
+void Tracker::keep_detected() {
+  std::erase_if(targets_, [](const Target& target) { return !target.detected(); });
+  std::erase_if(followed_, [&](const Followed& followed) {
+    return std::ranges::count(targets_, followed.track.id, &Target::id) == 0;
+  });
+}
+
+void Tracker::count(const Target& target, Seconds step) {
+  if (target.id() == 0 || target.age() < class_wait || target.age() - step >= class_wait) return;
+  ++counts_.tracks;
+  if (target.recognition().looks() > 0) ++counts_.looked_at;
+  if (target.recognition().recognised()) ++counts_.classified;
 }
 
 void Tracker::judge_sightings() {
@@ -109,7 +140,9 @@ void Tracker::follow() {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     if (chosen[i] == no_index) continue;
     const Sighting& sighting = sightings_[chosen[i]];
-    if (sighting.targets == 1) {
+    if (targets_[i].id() != 0 && is_part(targets_[i]) && targets_[i].recognition().looks() > 0) {
+      targets_[i].eclipse();
+    } else if (sighting.targets == 1) {
       targets_[i].follow(sighting.whole, sighting.fill, sighting.appearance, sighting.piece_of != no_index);
     } else {
       targets_[i].follow_in_group(sighting.whole, companies_[i].group, companies_[i].explained);
@@ -121,32 +154,55 @@ void Tracker::confirm() {
   const auto chosen = association_.chosen();
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     Target& candidate = targets_[i];
-    if (candidate.id() != 0 || !candidate.in_sight() || !candidate.has_travelled()) continue;
-    if (candidate.verdict(clutter_) != Verdict::object) continue;
+    if (candidate.recognition().recognised()) {
+      confirm_recognised(candidate);
+      continue;
+    }
+    if (candidate.moved() || chosen[i] == no_index || !candidate.has_travelled()) continue;
+    if (candidate.verdict(clutter_) != Verdict::object || is_part(candidate)) continue;
     const Sighting& own = sightings_[chosen[i]];
     if (own.piece_of != no_index) {
       // Objects stand on the ground: what moves above or below the rest is a limb or a shadow.
       const Sighting& rest = sightings_[chosen[own.piece_of]];
       if (overlap(own.blob.y, rest.blob.y) < min_beside * rest.blob.y.length()) continue;
-      if (rest.targets == 1) targets_[own.piece_of].shrink_to(rest.blob);
+      if (rest.targets == 1 && !targets_[own.piece_of].detected())
+        targets_[own.piece_of].shrink_to(rest.blob);
     }
-    candidate.confirm(++latest_id_);
+    candidate.note_movement();
+    if (candidate.id() == 0) candidate.confirm(++latest_id_);
   }
 }
 
-std::span<const Followed> Tracker::report(Size picture) {
+std::span<const Followed> Tracker::report(FrameReport& frame, bool has_detector) {
+  const Size picture = frame.shape.source;
+  frame.tracks = tracks(picture);
   followed_.clear();
   for (Target& target : targets_) {
     if (target.id() == 0) continue;
+    const Recognition& recognition = target.recognition();
+    if (!target.moved()) continue;
     const std::optional<Region> way = target.take_way();
-    followed_.push_back({.track = {target.id(), box_of(target.region(), picture)},
+    const bool examined =
+        recognition.examined() && recognition.since_looked() < examination_life + between_looks_;
+    followed_.push_back({.track = track_of(target, picture),
                          .foot = foot_of(target.last(), picture),
                          .first_foot = foot_of(target.first(), picture),
                          .way = way ? std::optional(box_of(*way, picture)) : std::nullopt,
                          .in_sight = target.in_sight(),
-                         .shown = target.unseen().count() <= shown_seconds});
+                         .shown = target.shown(),
+                         .parked = target.parked(),
+                         .pending = has_detector && !recognition.recognised() && target.age() < class_wait,
+                         .examined = examined});
   }
   return followed_;
+}
+
+std::vector<Track> Tracker::tracks(Size picture) const {
+  std::vector<Track> tracks;
+  for (const Target& target : targets_) {
+    if (target.id() != 0 && target.shown()) tracks.push_back(track_of(target, picture));
+  }
+  return tracks;
 }
 
 }  // namespace ocelli

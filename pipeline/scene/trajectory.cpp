@@ -9,6 +9,9 @@ constexpr double speed_change = 0.7;  // over one second
 constexpr double whole_error = 0.05;  // of a position from both ends of a blob
 constexpr double end_error = 0.15;    // from one end
 constexpr double group_error = 0.2;   // from one end of a shared blob
+constexpr double carry_error = 0.1;   // from a blob, against the detector's box
+constexpr double carry_end_error = 0.3;
+constexpr double sway = 0.2;  // of that box about the object's course over one second, as limbs swing
 
 // A blob whose length differs by more than this share is part of the object, or more than it.
 constexpr double length_tolerance = 0.25;
@@ -16,6 +19,16 @@ constexpr double length_tolerance = 0.25;
 constexpr double resize_seconds = 0.3;
 constexpr double doubtful_resize_seconds = 1;
 constexpr double group_resize_seconds = 3;
+
+// How the detector's boxes count along one axis. A stride changes a walker's width, and not their height.
+struct BoxRule {
+  double error;       // of the position
+  double weight;      // of the length, against the running one
+  bool keeps_length;  // so that a box of another length shows part of the object, or more than it
+};
+constexpr BoxRule across{0.05, 0.2, false};
+constexpr BoxRule down{0.08, 0.6, true};
+constexpr double cut_margin = 0.03;  // of its length
 
 double smaller(double a, double b) {
   return std::abs(a) < std::abs(b) ? a : b;
@@ -35,6 +48,7 @@ void Trajectory::advance(Seconds step) {
   const double noise = speed_change * speed_change * t;
   middle_ += speed_ * t;
   position_variance_ += t * (2 * covariance_ + t * (speed_variance_ + noise / 3));
+  if (measured_) position_variance_ += sway * sway * t;
   covariance_ += t * (speed_variance_ + noise / 2);
   speed_variance_ += noise;
 }
@@ -59,6 +73,47 @@ void Trajectory::follow(Span blob) {
   correct(smaller(blob.low - span().low, blob.high - span().high), end_error);
   resize(blob.length(), doubtful_resize_seconds);
   confine(blob);
+}
+
+void Trajectory::measure(Span box, Span view, double confidence, Axis axis) {
+  const BoxRule& rule = axis == Axis::x ? across : down;
+  const double error = rule.error / confidence;
+  const double low = box.low - span().low;
+  const double high = box.high - span().high;
+  const bool cut_low = box.low <= view.low + cut_margin * length_;
+  const bool cut_high = box.high >= view.high - cut_margin * length_;
+  measured_ = true;
+  if (cut_low != cut_high) {
+    correct(cut_low ? high : low, error);
+    if (box.length() > length_) place(box);
+    return;
+  }
+  const bool partial = rule.keeps_length && std::abs(box.length() - length_) > length_tolerance * length_;
+  correct(partial ? smaller(low, high) : box.middle() - middle_, error);
+  length_ += rule.weight * confidence * (box.length() - length_);
+}
+
+void Trajectory::carry(Span blob) {
+  if (std::abs(blob.length() - length_) <= length_tolerance * length_) {
+    correct(blob.middle() - middle_, carry_error);
+    resize(blob.length(), doubtful_resize_seconds);
+  } else {
+    correct(smaller(blob.low - span().low, blob.high - span().high), carry_end_error);
+  }
+}
+
+void Trajectory::revise(Trajectory then, Trajectory revised, Seconds age) {
+  measured_ = revised.measured_;
+  then.advance(age);
+  revised.advance(age);
+  middle_ += revised.middle_ - then.middle_;
+  speed_ += revised.speed_ - then.speed_;
+  length_ *= revised.length_ / then.length_;
+  // Blobs may have told more since.
+  if (age > Seconds::zero() && revised.position_variance_ > position_variance_) return;
+  position_variance_ = revised.position_variance_;
+  covariance_ = revised.covariance_;
+  speed_variance_ = revised.speed_variance_;
 }
 
 // Each end of the blob belongs to the member that is outermost there. One in the middle keeps its course.

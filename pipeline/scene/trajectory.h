@@ -9,6 +9,8 @@ namespace ocelli {
 // are in units of the object's own size, so one tuning serves near and far, at any resolution and frame rate.
 class Trajectory {
  public:
+  enum class Axis { x, y };
+
   explicit Trajectory(Span first);
 
   Span span() const { return {middle_ - length_ / 2, middle_ + length_ / 2}; }
@@ -25,6 +27,14 @@ class Trajectory {
   void follow_in_group(Span blob, Span group);
   // Changes its place and length, and not its speed.
   void place(Span span);
+  void halt() { speed_ = 0; }
+
+  // The detector's box for the object. An end of it at an end of `view` is not the object's own.
+  void measure(Span box, Span view, double confidence, Axis axis);
+  // The blob is the object's alone, but its length is the detector's to say.
+  void carry(Span blob);
+  // A measurement has come late: `age` ago, this was `then` and should have been `revised`.
+  void revise(Trajectory then, Trajectory revised, Seconds age);
 
  private:
   void correct(double surprise, double error);
@@ -38,6 +48,7 @@ class Trajectory {
   double covariance_ = 0;
   double speed_variance_;
   Seconds step_{};
+  bool measured_ = false;  // by the detector
 };
 
 }  // namespace ocelli

@@ -9,6 +9,7 @@ namespace ocelli {
 
 void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
                        std::span<const ZoneSettings> zones, bool armed, std::vector<Event>& events) {
+  armed_ = armed;
   for (auto known = visits_.begin(); known != visits_.end();) {
     if (std::ranges::find(zones, known->first, &ZoneSettings::id) != zones.end()) {
       ++known;
@@ -21,16 +22,20 @@ void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
     Visits& visits = visits_[zone.id];
     note_inside(now, zone, tracks, visits);
     std::erase_if(visits, [&](Visit& visit) {
+      const Followed* followed = find_track(tracks, visit.track.id);
+      if (followed) {
+        visit.track.classification = followed->track.classification;
+        if (!visit.counts()) visit.admission = admission_of(*followed, zone.classes);
+      }
       const bool left = visit.outside && (!visit.entered || now.offset - visit.last >= zone.gap);
-      if (!left && holds(tracks, visit.track.id)) return false;
-      end(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
+      const bool waits = followed && followed->pending && visit.entered && !visit.counts();
+      if (followed && (!left || waits)) return false;
+      close(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
       return true;
     });
     for (Visit& visit : visits) {
       if (!armed) end(now, zone.id, visit, disarmed_reason, events);
-      if (armed && visit.entered && !std::exchange(visit.announced, true)) {
-        events.push_back(event_of(now, EventType::zone_entered, zone.id, visit));
-      }
+      if (armed) announce(now, zone.id, visit, events);
     }
   }
 }
@@ -63,14 +68,31 @@ void ZoneRule::note_inside(const Event& now, const ZoneSettings& zone, std::span
 
 void ZoneRule::interrupt(const Event& now, const std::string& reason, std::vector<Event>& events) {
   for (auto& [zone, visits] : visits_) {
-    for (Visit& visit : visits) end(now, zone, visit, reason, events);
+    for (Visit& visit : visits) close(now, zone, visit, reason, events);
   }
   visits_.clear();
 }
 
-int ZoneRule::occupancy(const std::string& zone) const {
+ByClass<int> ZoneRule::occupancy(const std::string& zone) const {
+  ByClass<int> inside;
   const auto found = visits_.find(zone);
-  return found == visits_.end() ? 0 : static_cast<int>(std::ranges::count_if(found->second, &Visit::entered));
+  if (found == visits_.end()) return inside;
+  for (const Visit& visit : found->second) {
+    if (visit.counts()) ++inside[visit.track.classification.kind];
+  }
+  return inside;
+}
+
+void ZoneRule::announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events) {
+  if (visit.counts() && !std::exchange(visit.announced, true))
+    events.push_back(event_of(now, EventType::zone_entered, zone, visit));
+}
+
+void ZoneRule::close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+                     std::vector<Event>& events) const {
+  if (visit.admission == Admission::taken_unless_recognised) visit.admission = Admission::taken;
+  if (armed_) announce(now, zone, visit, events);
+  end(now, zone, visit, reason, events);
 }
 
 Event ZoneRule::event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pipeline/scene/event.h"
-#include "pipeline/scene/tracker.h"
+#include "pipeline/scene/followed.h"
 
 namespace ocelli {
 
@@ -22,7 +22,7 @@ class ZoneRule {
                bool armed, std::vector<Event>& events);
   void interrupt(const Event& now, const std::string& reason, std::vector<Event>& events);
 
-  int occupancy(const std::string& zone) const;
+  ByClass<int> occupancy(const std::string& zone) const;
 
  private:
   struct Visit {
@@ -31,17 +31,25 @@ class ZoneRule {
     MediaTime last{};
     bool outside = false;  // when last seen
     bool entered = false;
+    Admission admission = Admission::refused;  // once it has entered and been taken, it stays so
     bool announced = false;
+
+    bool counts() const { return entered && admission == Admission::taken; }
   };
   using Visits = std::vector<Visit>;
 
   static void note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
                           Visits& visits);
+  static void announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events);
+  // There is no more time to wait for its class.
+  void close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+             std::vector<Event>& events) const;
   static Event event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit);
   static void end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
                   std::vector<Event>& events);
 
   std::map<std::string, Visits> visits_;  // by zone
+  bool armed_ = true;
 };
 
 }  // namespace ocelli
