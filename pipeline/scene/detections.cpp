@@ -1,8 +1,8 @@
 #include "pipeline/scene/detections.h"
 
 #include <optional>
-#include <tuple>
 
+#include "pipeline/scene/assignment.h"
 #include "vision/areas.h"
 
 namespace ocelli {
@@ -27,7 +27,9 @@ constexpr double min_level = 0.6;       // the same, of their vertical spans alo
 constexpr double max_slack = 0.5;       // in its own lengths, by which the place of a target may be in doubt
 constexpr double min_blob_cover = 0.7;  // of a find by the blob of a group, or of a piece by a find
 constexpr double least_member = 0.15;   // of that group
-constexpr double blob_rank = 0.6;       // so that a recognised target comes before its own blob
+// Where people walk in file, each is nearest to where the one ahead was. This makes it better to find them
+// all.
+constexpr double pair_bonus = 0.3;
 
 bool is_cut(Span box, Span look, Span picture) {
   const double margin = std::max(1.0, edge_margin * look.length());
@@ -89,7 +91,7 @@ std::optional<double> score_of(const Target& target, const Find& find, bool sure
   const Region then = target.when_asked();
   const ObjectClass kind = target.recognition().classification().kind;
   const double alike = likeness(then, find.box);
-  if (kind == ObjectClass::unknown) return score_if(shows_blob(target, find, sure), blob_rank * alike);
+  if (kind == ObjectClass::unknown) return score_if(shows_blob(target, find, sure), alike);
   if (kind != find.classification.kind) return score_if(alike >= same_object, alike / 2);
   if (target.absorbed()) return score_if(alike >= min_absorbed_likeness, alike);
   const double slack = sure ? std::min(max_slack, target.doubt()) : 0;
@@ -98,7 +100,7 @@ std::optional<double> score_of(const Target& target, const Find& find, bool sure
   // Those who overlap differ in distance, and so in height, which a stride does not change as it does the
   // width.
   const double level = overlap(then.y, find.box.y) / enclosing(then, find.box).y.length();
-  return score_if(near && level >= min_level, alike * level);
+  return score_if(near && level >= min_level, alike * level + pair_bonus);
 }
 
 }  // namespace
@@ -127,20 +129,25 @@ std::vector<Find> finds_of(const LookAnswer& answer, Size picture, const Analysi
 }
 
 void match_finds(std::span<const Target> targets, std::span<Find> finds, double min_confidence) {
-  std::vector<std::tuple<bool, double, int, int>> pairs;
-  for (int f = 0; f < std::ssize(finds); ++f) {
-    if (finds[f].cut) continue;
-    const bool sure = finds[f].classification.confidence >= static_cast<float>(min_confidence);
-    for (int t = 0; t < std::ssize(targets); ++t) {
-      if (const auto score = score_of(targets[t], finds[f], sure)) pairs.emplace_back(!sure, -*score, t, f);
-    }
-  }
-  std::ranges::sort(pairs);
   std::vector<bool> taken(targets.size());
-  for (const auto& [weak, cost, target, find] : pairs) {
-    if (taken[target] || finds[find].target) continue;
-    taken[target] = true;
-    finds[find].target = target;
+  for (const bool sure : {true, false}) {
+    for (const bool recognised : {true, false}) {
+      std::vector<Pairing> possible;
+      for (int f = 0; f < std::ssize(finds); ++f) {
+        const Find& find = finds[f];
+        if (find.cut || find.target ||
+            sure != (find.classification.confidence >= static_cast<float>(min_confidence)))
+          continue;
+        for (int t = 0; t < std::ssize(targets); ++t) {
+          if (taken[t] || targets[t].recognition().recognised() != recognised) continue;
+          if (const auto score = score_of(targets[t], find, sure)) possible.push_back({t, f, *score});
+        }
+      }
+      for (const Pairing& pair : best_assignment(possible)) {
+        taken[pair.row] = true;
+        finds[pair.column].target = pair.row;
+      }
+    }
   }
 }
 

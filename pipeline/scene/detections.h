@@ -13,7 +13,8 @@ namespace ocelli {
 std::vector<Find> finds_of(const LookAnswer& answer, Size picture, const AnalysisSettings& settings);
 
 // Gives each target at most one find, by where it was in the frame that was looked at. As in ByteTrack (Zhang
-// and others), sure finds choose first, and weak ones can only go to targets that are left.
+// and others), sure finds choose first, and weak ones can only go to targets that are left. Within each,
+// recognised targets come before blobs.
 void match_finds(std::span<const Target> targets, std::span<Find> finds, double min_confidence);
 
 }  // namespace ocelli

@@ -12,7 +12,8 @@ constexpr Seconds box_life{1};
 constexpr double box_life_looks = 2.5;
 constexpr double min_own_likeness = 0.35;  // of two boxes around one object
 constexpr double min_fit_likeness = 0.3;   // of its blob and its box, to learn how they differ
-constexpr int lost_misses = 2;             // after which any blob is a better guide than the box
+constexpr double same_shape = 0.6;
+constexpr int lost_misses = 2;  // after which any blob is a better guide than the box
 
 constexpr double rest_radius = 0.15;  // in sizes
 constexpr Seconds rest_time{1.5};
@@ -27,6 +28,13 @@ constexpr Seconds stir_time{0.5};
 // End by end.
 Region difference(const Region& a, const Region& b) {
   return {{a.x.low - b.x.low, a.x.high - b.x.high}, {a.y.low - b.y.low, a.y.high - b.y.high}};
+}
+
+Region centred_on(const Region& place, const Region& box) {
+  const auto moved = [](Span to, Span span) {
+    return Span{to.middle() - span.length() / 2, to.middle() + span.length() / 2};
+  };
+  return {moved(place.x, box.x), moved(place.y, box.y)};
 }
 
 }  // namespace
@@ -114,6 +122,8 @@ void Target::find(const Find& find, double min_confidence, Seconds age) {
     revised.y.measure(find.box.y, find.view.y, find.classification.confidence, Trajectory::Axis::y);
     steady_ += gap;
     note_travel(find);
+  } else if (!asked_ && likeness(first_, centred_on(first_, find.box)) >= same_shape) {
+    // Its blob is newer than the look, and so says better where it is.
   } else if (likeness(when_asked(), find.box) >= min_own_likeness) {
     revised.x.place(find.box.x);
     revised.y.place(find.box.y);

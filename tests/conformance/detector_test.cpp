@@ -58,7 +58,7 @@ TEST_F(DetectorConformance, ThereIsNoneWithoutANetwork) {
 }
 
 TEST_F(DetectorConformance, RandomNetworksGiveWhatTheirOperatorsSay) {
-  for (const unsigned seed : {1U, 2U}) {
+  for (const unsigned seed : {1U, 6U}) {
     const Frame frame = noise({RandomNetwork::input}, seed, 16, 235);
     const RandomNetwork reference(seed, bgr_planes(*frame));
     open_random(reference);

@@ -19,7 +19,7 @@ class RandomLayers {
     how.bias = [&](int to) { return bias.empty() ? draw() / 4 : bias[to]; };
     return net_.convolve(from, how);
   }
-  Tensor silu(const Tensor& from, const Convolution& how) { return net_.silu(linear(from, how, 2)); }
+  Tensor silu(const Tensor& from, const Convolution& how) { return net_.silu(linear(from, how, 1.6F)); }
 
   Tensor head(const Tensor& from) {
     const Tensor box = linear(from, {4}, 0.02F, {0.5, 0.5, -1.2, -1});

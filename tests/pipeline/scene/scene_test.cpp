@@ -1,99 +1,15 @@
-#include "pipeline/scene/scene.h"
-
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <functional>
 #include <random>
-#include <set>
+
+#include "tests/pipeline/scene/stage.h"
 
 namespace ocelli {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-
-using Boxes = std::vector<Box>;
-using Script = std::function<Boxes(double seconds)>;
-
-const Polygon middle_third{{0.35, 0}, {0.65, 0}, {0.65, 1}, {0.35, 1}};
-const LineSettings upright{"gate", {0.5, 0}, {0.5, 1}};
-
-// The middle of its lower side is at (x, y) of a picture of 1000 by 500.
-Box walker(double x, int y = 300) {
-  return {static_cast<int>(x) - 20, y - 100, 40, 100};
-}
-
-Boxes crossing(double t) {
-  return t < 8 ? Boxes{walker(100 + 100 * t)} : Boxes{};
-}
-
-// Boxes that overlap make one blob.
-std::vector<Blob> blobs_of(const Boxes& boxes) {
-  std::vector<Blob> blobs;
-  for (Box box : boxes) {
-    std::erase_if(blobs, [&](const Blob& blob) {
-      const Box other = blob.box;
-      const int x = std::min(box.x, other.x);
-      const int y = std::min(box.y, other.y);
-      const Box both{x, y, std::max(box.x + box.width, other.x + other.width) - x,
-                     std::max(box.y + box.height, other.y + other.height) - y};
-      const bool overlap = both.width < box.width + other.width && both.height < box.height + other.height;
-      if (overlap) box = both;
-      return overlap;
-    });
-    blobs.push_back({box, box.width * box.height});
-  }
-  return blobs;
-}
-
-// Plays scripts at one frame rate.
-struct Stage {
-  void play_until(double end, const Script& script) {
-    frame.settings = std::make_shared<AnalysisSettings>(settings);
-    for (double t = 0; (t = static_cast<double>(frame.frame) / fps) < end;) {
-      ++frame.frame;
-      frame.offset = std::chrono::round<MediaTime>(Seconds(t));
-      frame.result.blobs = blobs_of(script(t));
-      frame.tracks.clear();
-      keep(scene.observe(frame, circumstances));
-      circumstances.first_of_model = false;
-      for (const Track& track : frame.tracks) ids.insert(track.id);
-    }
-  }
-
-  void keep(const std::vector<Event>& more) { events.insert(events.end(), more.begin(), more.end()); }
-
-  std::vector<Event> of(EventType type) const {
-    std::vector<Event> found;
-    std::ranges::copy_if(events, std::back_inserter(found), [&](const Event& e) { return e.type == type; });
-    return found;
-  }
-
-  std::vector<std::string> reasons(EventType type) const {
-    std::vector<std::string> found;
-    for (const Event& event : of(type)) found.push_back(event.reason);
-    return found;
-  }
-
-  std::int64_t id_at(int x) const {
-    for (const auto& [id, box] : frame.tracks) {
-      if (std::abs(box.x + box.width / 2 - x) < 25) return id;
-    }
-    return 0;
-  }
-
-  Crossings crossings() const { return scene.status(settings).crossings.at("gate"); }
-  int occupancy() const { return scene.status(settings).occupancy.at("yard"); }
-
-  double fps = 25;
-  AnalysisSettings settings{.zones = {{"yard", middle_third}}, .lines = {upright}};
-  Circumstances circumstances{.first_of_model = true};
-  Scene scene{"door"};
-  FrameReport frame{.shape = {.source = {1000, 500}}};
-  std::vector<Event> events;
-  std::set<std::int64_t> ids;
-};
 
 struct SceneTest : ::testing::TestWithParam<double>, Stage {
   SceneTest() { fps = GetParam(); }
@@ -112,7 +28,7 @@ TEST_P(SceneTest, TwoWhoPassEachOtherKeepTheirIdentities) {
   EXPECT_EQ(id_at(650), rightward);
   EXPECT_EQ(id_at(350), leftward);
   EXPECT_THAT(ids, ElementsAre(1, 2));
-  EXPECT_EQ(crossings(), (Crossings{1, 1}));
+  EXPECT_EQ(crossings(), (Counts{1, 1}));
 }
 
 TEST_P(SceneTest, AGroupThatSplitsBecomesTwoTracks) {
@@ -129,7 +45,7 @@ TEST_P(SceneTest, ATrackOutlivesAnOcclusionOfMaxUnseenAndNoLonger) {
   };
   play_until(8, hidden_for(1.5));
   EXPECT_THAT(ids, ElementsAre(1));
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
 
   Stage longer{.fps = fps};
   longer.play_until(8, hidden_for(2.5));
@@ -148,7 +64,7 @@ TEST_P(SceneTest, ALongObjectCutByAPostIsOneTrack) {
     return pieces;
   });
   EXPECT_THAT(ids, ElementsAre(1));
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
 }
 
 TEST_P(SceneTest, WhatFlickersOrSwaysInOnePlaceIsNoTrack) {
@@ -176,7 +92,7 @@ TEST_P(SceneTest, EventsFallWhenTheyHappen) {
 
 TEST_P(SceneTest, AFastObjectCrossesBetweenTwoFrames) {
   play_until(4, [](double t) { return t < 2.2 ? Boxes{walker(60 + 400 * t)} : Boxes{}; });
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
 }
 
 TEST_P(SceneTest, WaveringOnALineOrAZonesEdgeCountsOnce) {
@@ -185,20 +101,20 @@ TEST_P(SceneTest, WaveringOnALineOrAZonesEdgeCountsOnce) {
     const bool standing = t > 2 && t < 14;
     return Boxes{walker(standing ? 500 + 6 * std::sin(5 * t) : 300 + 100 * (t > 2 ? t - 12 : t))};
   });
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
   EXPECT_EQ(of(EventType::zone_entered).size(), 1U);
 }
 
 TEST_P(SceneTest, GoingAroundALinesEndIsNoCrossing) {
   settings.lines[0].end.y = 0.5;
   play_until(12, crossing);
-  EXPECT_EQ(crossings(), Crossings{});
+  EXPECT_EQ(crossings(), Counts{});
 }
 
 TEST_P(SceneTest, ALineCountsBothWaysAndReportsItsOwn) {
   settings.lines[0].direction = Direction::backward;
   play_until(8, [](double t) { return Boxes{walker(600 - 60 * std::abs(t - 4))}; });
-  EXPECT_EQ(crossings(), (Crossings{1, 1}));
+  EXPECT_EQ(crossings(), (Counts{1, 1}));
   ASSERT_EQ(of(EventType::line_crossed).size(), 1U);
   EXPECT_EQ(of(EventType::line_crossed)[0].direction, Direction::backward);
 }
@@ -207,7 +123,7 @@ TEST_P(SceneTest, ALineMovedPastATrackIsNotCrossed) {
   play_until(3, crossing);
   settings.lines[0].start.x = settings.lines[0].end.x = 0.2;
   play_until(12, crossing);
-  EXPECT_EQ(crossings(), Crossings{});
+  EXPECT_EQ(crossings(), Counts{});
   EXPECT_THAT(ids, ElementsAre(1));
 }
 
@@ -229,7 +145,7 @@ TEST_P(SceneTest, RemovingAZoneOrLosingTheCameraEndsTheVisit) {
   keep(scene.interrupt("unplugged"));
   EXPECT_THAT(reasons(EventType::zone_left), ElementsAre("the zone was removed", "unplugged"));
   EXPECT_EQ(occupancy(), 0);
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
 }
 
 TEST_P(SceneTest, DisarmedItCountsAndReportsNothing) {
@@ -239,7 +155,7 @@ TEST_P(SceneTest, DisarmedItCountsAndReportsNothing) {
   EXPECT_THAT(reasons(EventType::zone_left), ElementsAre("the camera was disarmed"));
   EXPECT_THAT(reasons(EventType::motion_ended), ElementsAre("the camera was disarmed"));
   EXPECT_EQ(events.size(), 4U);
-  EXPECT_EQ(crossings(), (Crossings{1, 0}));
+  EXPECT_EQ(crossings(), (Counts{1, 0}));
   EXPECT_EQ(occupancy(), 1);
   circumstances.armed = true;
   play_until(12, crossing);
@@ -276,7 +192,7 @@ TEST_P(SceneTest, WhateverHappensEveryEntryHasItsLeaveAndBoxesLieInThePicture) {
       for (Box& box : boxes) box.x += static_cast<int>(100 * std::fmod(t, 1));
       return boxes;
     });
-    for (const auto& [id, box] : frame.tracks) {
+    for (const auto& [id, box, classification] : frame.tracks) {
       EXPECT_TRUE(box.x >= 0 && box.y >= 0 && box.width > 0 && box.height > 0 && box.x + box.width <= 1000 &&
                   box.y + box.height <= 500);
     }
