@@ -31,7 +31,7 @@ void read_limit(const v1::MachineReport& report, Resource resource, Machine& mac
   const auto& limits = report.limits();
   const auto found =
       std::find_if(limits.begin(), limits.end(), [&](const auto& each) { return each.resource() == name; });
-  // A report from before there was a detector.
+  // A machine without a model needs none.
   if (found == limits.end() && resource == Resource::looks && machine.costs.looks.per_second == 0) {
     machine.limits.total[resource] = HUGE_VAL;
     return;

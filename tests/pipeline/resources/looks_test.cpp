@@ -70,7 +70,7 @@ TEST(LookCosts, PlansAndAFleetsClassesCountThem) {
   machine.costs.busy_share = 1;
   const CameraGroup group{1, camera};
   const MixFill fill = fill_device(machine, {&group, 1}, 0);
-  EXPECT_EQ(fill.cameras, static_cast<int>(1 / (busy_rate / 1000 + 25 * 2e-5)));
+  EXPECT_EQ(fill.cameras, static_cast<int>(1 / (busy_rate / 1000 + 25 * 2e-5 / 4)));  // analysed at half size
   EXPECT_EQ(fill.bottleneck, Resource::gpu_time);
   EXPECT_THAT(suggest_changes(machine, {&group, 1}, 0),
               Contains(Field(&Suggestion::change, HasSubstr("detection.fps"))));

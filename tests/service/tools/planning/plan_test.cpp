@@ -92,6 +92,9 @@ TEST_F(MachineReport, IsRefusedIfForeignNewerOrDamaged) {
   EXPECT_THAT([&] { read(R"({"format": "ocelli-machine-report", "format_version": 2, "new": 1})"); },
               fails_with(ErrorCode::unsupported, "newer"));
   EXPECT_THAT([&] { read(json().substr(0, 500)); }, fails_with(ErrorCode::damaged, "cut short"));
+  // The last is the limit on looks, which a machine without a model may lack.
+  report.mutable_limits()->RemoveLast();
+  EXPECT_EQ(read(json()).limits.total, pretend_machine().limits.total);
   report.mutable_limits()->RemoveLast();
   EXPECT_THAT([&] { read(json()); }, fails_with(ErrorCode::damaged, "descriptors is missing"));
   (*report.mutable_costs())["live.bytes"] = -1;
