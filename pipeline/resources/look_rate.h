@@ -4,8 +4,9 @@
 
 namespace ocelli {
 
-// In a frame that is looked at, on average, while something moves.
-inline constexpr double busy_looks_per_frame = 1.5;
+// In a frame that is looked at, on average, while something moves. A few near objects take one, and many
+// distant ones in a wide picture two.
+inline constexpr double busy_looks_per_frame = 2;
 
 // What a camera asks of the detector while something moves in its view. An empty scene asks for nothing.
 constexpr double busy_looks_per_second(const DetectionSettings& settings) {
