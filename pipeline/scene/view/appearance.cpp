@@ -60,18 +60,19 @@ float outline_width(Box cells, const Rise& rise) {
 
 }  // namespace
 
-void AppearanceClassifier::learn(const BlockStats& block_stats, const Look& look, Seconds elapsed) {
+void AppearanceClassifier::learn(const BlockStats& block_stats, const CoarsePicture& coarse,
+                                 Seconds elapsed) {
   if (age_ == Seconds::zero()) {
-    luma_ = look.luma;
-    detail_ = look.detail;
+    luma_ = coarse.luma;
+    detail_ = coarse.detail;
   }
   age_ += elapsed;
   const auto rate = static_cast<float>(std::min(elapsed / std::min(age_, learning), 1.0));
 #pragma GCC ivdep
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     const float step = PackedCell(block_stats.cells[i]).foreground() == 0 ? rate : 0;
-    luma_[i] = approached(luma_[i], look.luma[i], step);
-    detail_[i] = approached(detail_[i], look.detail[i], step);
+    luma_[i] = approached(luma_[i], coarse.luma[i], step);
+    detail_[i] = approached(detail_[i], coarse.detail[i], step);
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 #include "vision/result.h"
 
 namespace ocelli {
@@ -20,7 +20,7 @@ namespace view {
 class AppearanceClassifier {
  public:
   // For every frame with block statistics.
-  void learn(const BlockStats& block_stats, const Look& look, Seconds elapsed);
+  void learn(const BlockStats& block_stats, const CoarsePicture& coarse, Seconds elapsed);
   // The background is new.
   void restart() { age_ = {}; }
   // Of a blob in the frame that was learned last.

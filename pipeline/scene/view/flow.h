@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 
 namespace ocelli::view {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 
 namespace ocelli::view {
 

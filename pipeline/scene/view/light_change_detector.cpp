@@ -65,9 +65,9 @@ bool same_structure(const Grid& now, const Structure& structure, const Grid& bef
 
 }  // namespace
 
-std::optional<std::string_view> LightChangeDetector::observe(const Look& look, MediaTime time,
+std::optional<std::string_view> LightChangeDetector::observe(const CoarsePicture& coarse, MediaTime time,
                                                              bool obscured) {
-  const Glance now{look.luma, look.colour, time};
+  const Glance now{coarse.luma, coarse.colour, time};
   if (change_ && change_->settled &&
       (!change_->awaits_background || time > *change_->settled + background_patience)) {
     change_.reset();

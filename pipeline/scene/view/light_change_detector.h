@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 #include "vision/result.h"
 
 namespace ocelli::view {
@@ -14,7 +14,7 @@ namespace ocelli::view {
 class LightChangeDetector {
  public:
   // Returns what has happened, once for each change. `obscured` says that the view was just covered.
-  std::optional<std::string_view> observe(const Look& look, MediaTime time, bool obscured);
+  std::optional<std::string_view> observe(const CoarsePicture& coarse, MediaTime time, bool obscured);
   // Erases the blobs that the light explains. For every frame, after observe() if it has block statistics.
   void sift(FrameResult& result, Size analysis, bool sampled);
   // True once, when the light has settled and the background has not got used to it.

@@ -25,8 +25,8 @@ constexpr double swing_margin = 1.5;
 
 }  // namespace
 
-PanDetector::Change PanDetector::observe(const Look& look, MediaTime time) {
-  const Glance now{look.luma, look.colour, time};
+PanDetector::Change PanDetector::observe(const CoarsePicture& coarse, MediaTime time) {
+  const Glance now{coarse.luma, coarse.colour, time};
   Change change;
   if (!std::exchange(started_, true)) {
     rest(now);

@@ -20,7 +20,7 @@ class PanDetector {
   };
 
   // For every frame with block statistics.
-  Change observe(const Look& look, MediaTime time);
+  Change observe(const CoarsePicture& coarse, MediaTime time);
   State state() const { return state_; }
 
  private:

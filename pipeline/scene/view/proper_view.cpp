@@ -61,15 +61,15 @@ std::string encode(const ProperView& view) {
   put(optics, reference.optics, bytes);
   put(age, std::floor(reference.age.count() * age.unit) / age.unit, bytes);
   put(level, reference.recent_contrast, bytes);
-  put(level, reference.look.colour, bytes);
+  put(level, reference.coarse.colour, bytes);
   const OpenTampering open = view.tampering.value_or(OpenTampering{});
   const auto place = std::ranges::find(kinds, open.kind) - kinds.begin();
   put(kind, view.tampering ? static_cast<double>(place + 1) : 0, bytes);
   put(share, open.needed_to_return, bytes);
   put(duration, open.duration.count(), bytes);
-  for (const float cell : reference.look.luma) put(luma, cell, bytes);
-  for (const float cell : reference.look.detail) put(level, cell, bytes);
-  for (const float cell : reference.look.edges) put(share, cell, bytes);
+  for (const float cell : reference.coarse.luma) put(luma, cell, bytes);
+  for (const float cell : reference.coarse.detail) put(level, cell, bytes);
+  for (const float cell : reference.coarse.edges) put(share, cell, bytes);
   return bytes;
 }
 
@@ -82,15 +82,15 @@ std::optional<ProperView> decode_proper_view(std::string_view bytes) {
   reference.optics = static_cast<std::uint32_t>(take(optics, bytes));
   reference.age = Seconds(take(age, bytes));
   reference.recent_contrast = next(level);
-  reference.look.colour = next(level);
+  reference.coarse.colour = next(level);
   const auto number = static_cast<std::size_t>(take(kind, bytes));
   const float needed_to_return = next(share);
   const Seconds open_for(take(duration, bytes));
   if (number > kinds.size()) return std::nullopt;
   if (number > 0) view.tampering = {kinds.at(number - 1), needed_to_return, open_for};
-  for (float& cell : reference.look.luma) cell = next(luma);
-  for (float& cell : reference.look.detail) cell = next(level);
-  for (float& cell : reference.look.edges) cell = next(share);
+  for (float& cell : reference.coarse.luma) cell = next(luma);
+  for (float& cell : reference.coarse.detail) cell = next(level);
+  for (float& cell : reference.coarse.edges) cell = next(share);
   return view;
 }
 
@@ -100,15 +100,16 @@ bool differs_materially(const ProperView& a, const ProperView& b) {
   const Reference& now = b.reference;
   if (was.established() != now.established()) return true;
   if (!now.established()) return false;
-  const auto hidden_in_one = [&](int i) { return (was.look.luma[i] < 0) != (now.look.luma[i] < 0); };
+  const auto hidden_in_one = [&](int i) { return (was.coarse.luma[i] < 0) != (now.coarse.luma[i] < 0); };
   if (kind_of(a) != kind_of(b) || was.optics != now.optics || share_of_cells(hidden_in_one) > 0) return true;
-  const Structure known = structure_of(was.look.luma);
-  const Structure seen = structure_of(now.look.luma);
+  const Structure known = structure_of(was.coarse.luma);
+  const Structure seen = structure_of(now.coarse.luma);
   return (std::max(known.contrast, seen.contrast) >= least_contrast && share_kept(known, seen) < 0.9F) ||
-         apart(mean(was.look.luma), mean(now.look.luma), 1.15F) ||
-         apart(mean(was.look.detail), mean(now.look.detail), 1.15F) ||
+         apart(mean(was.coarse.luma), mean(now.coarse.luma), 1.15F) ||
+         apart(mean(was.coarse.detail), mean(now.coarse.detail), 1.15F) ||
          apart(was.recent_contrast, now.recent_contrast, 1.3F) ||
-         paler(was.look.colour, now.look.colour, 0.5F) || paler(now.look.colour, was.look.colour, 0.5F);
+         paler(was.coarse.colour, now.coarse.colour, 0.5F) ||
+         paler(now.coarse.colour, was.coarse.colour, 0.5F);
 }
 
 }  // namespace ocelli::view

@@ -36,57 +36,60 @@ float detail_left(const Grid& known, const Grid& now, float gain) {
   return left / cells;
 }
 
-void fill_gaps(Reference& reference, const Look& look, std::uint32_t optics) {
+void fill_gaps(Reference& reference, const CoarsePicture& coarse, std::uint32_t optics) {
   if (reference.optics != optics) {
     reference.optics = optics;
-    reference.look.detail = look.detail;
-    reference.look.edges = look.edges;
+    reference.coarse.detail = coarse.detail;
+    reference.coarse.edges = coarse.edges;
   }
-  if (share_of_cells([&](int i) { return reference.look.luma[i] < 0; }) == 0) return;
+  if (share_of_cells([&](int i) { return reference.coarse.luma[i] < 0; }) == 0) return;
   for (int i = 0; i < BlockStats::cell_count; ++i) {
-    if (reference.look.luma[i] >= 0) continue;
-    for (const auto grid : {&Look::luma, &Look::detail, &Look::edges})
-      (reference.look.*grid)[i] = (look.*grid)[i];
+    if (reference.coarse.luma[i] >= 0) continue;
+    for (const auto grid : {&CoarsePicture::luma, &CoarsePicture::detail, &CoarsePicture::edges})
+      (reference.coarse.*grid)[i] = (coarse.*grid)[i];
   }
 }
 
-void learn(Reference& reference, const Look& look, Seconds elapsed, Seconds time_constant) {
+void learn(Reference& reference, const CoarsePicture& coarse, Seconds elapsed, Seconds time_constant) {
   reference.age += elapsed;
   const float step = rate(elapsed, std::min(reference.age, time_constant));
-  for (const auto grid : {&Look::luma, &Look::detail, &Look::edges})
-    approach(reference.look.*grid, look.*grid, step);
-  reference.look.colour += step * (look.colour - reference.look.colour);
+  for (const auto grid : {&CoarsePicture::luma, &CoarsePicture::detail, &CoarsePicture::edges})
+    approach(reference.coarse.*grid, coarse.*grid, step);
+  reference.coarse.colour += step * (coarse.colour - reference.coarse.colour);
 }
 
 }  // namespace
 
 struct TamperDetector::Comparison {
-  Comparison(const Reference& reference, const Look& look)
-      : known(structure_of(reference.look.luma)), now(structure_of(look.luma)), kept(share_kept(known, now)) {
-    const Look& proper = reference.look;
+  Comparison(const Reference& reference, const CoarsePicture& coarse)
+      : known(structure_of(reference.coarse.luma)),
+        now(structure_of(coarse.luma)),
+        kept(share_kept(known, now)) {
+    const CoarsePicture& proper = reference.coarse;
     // Infrared may turn dark against bright into the reverse, but the edges stay where they are.
     constexpr float edge_noise = 0.05F;
     if (kept < recognised && mean(proper.edges) > 0.01F) {
       kept = std::max(
-          kept, share_kept(structure_of(proper.edges, edge_noise), structure_of(look.edges, edge_noise)));
+          kept, share_kept(structure_of(proper.edges, edge_noise), structure_of(coarse.edges, edge_noise)));
     }
-    const float brightness = (mean(look.luma) + 1) / (mean(proper.luma) + 1);
+    const float brightness = (mean(coarse.luma) + 1) / (mean(proper.luma) + 1);
     same_light =
-        brightness > 0.75F && brightness < 1.33F && !colour_changed(look.colour, proper.colour, 0.5F);
+        brightness > 0.75F && brightness < 1.33F && !colour_changed(coarse.colour, proper.colour, 0.5F);
     // Haze and clouds take coarse and fine contrast alike. In the dark, noise must not pass for detail.
-    const float spread = deviation(look.luma) / (deviation(proper.luma) + 0.01F);
+    const float spread = deviation(coarse.luma) / (deviation(proper.luma) + 0.01F);
     const float gain = std::max(std::min(spread, now.contrast / (known.contrast + 0.01F)), 0.5F);
-    detail = detail_left(proper.detail, look.detail, gain);
-    verdict = judge(reference, look, spread);
+    detail = detail_left(proper.detail, coarse.detail, gain);
+    verdict = judge(reference, coarse, spread);
   }
 
-  std::optional<TamperKind> judge(const Reference& reference, const Look& look, float spread) const {
+  std::optional<TamperKind> judge(const Reference& reference, const CoarsePicture& coarse,
+                                  float spread) const {
     // Night and fog take the contrast too, but slowly.
     if (std::max(reference.recent_contrast, now.contrast) < 2 * least_contrast) return std::nullopt;
     const float flatness = now.contrast / (reference.recent_contrast + 0.01F);
     // Most of the picture is blank, and what is left of it is as bright as ever.
     if (kept < mostly_lost && flatness < 0.15F && spread > 0.3F) return TamperKind::covered;
-    if (same_light && detail < blurred && correlation(reference.look.luma, look.luma) > 0.7F &&
+    if (same_light && detail < blurred && correlation(reference.coarse.luma, coarse.luma) > 0.7F &&
         spread > 0.4F) {
       return TamperKind::defocused;
     }
@@ -104,10 +107,10 @@ struct TamperDetector::Comparison {
   std::optional<TamperKind> verdict;  // if it stays like this
 };
 
-void TamperDetector::observe(const Look& look, Seconds elapsed, std::uint32_t optics,
+void TamperDetector::observe(const CoarsePicture& coarse, Seconds elapsed, std::uint32_t optics,
                              const TamperSettings& settings, Reference& reference) {
-  fill_gaps(reference, look, optics);
-  const Comparison comparison(reference, look);
+  fill_gaps(reference, coarse, optics);
+  const Comparison comparison(reference, coarse);
   const bool judged = settings.enabled && reference.established();
   if (!judged) {
     open_ = suspected_ = std::nullopt;
@@ -124,7 +127,7 @@ void TamperDetector::observe(const Look& look, Seconds elapsed, std::uint32_t op
   const bool passing = suspected_ == TamperKind::moved && (parked_ || duration_ == Seconds::zero());
   if (contrast < least_contrast || (suspected_ && !passing) || (judged && comparison.kept < lost)) return;
   const bool hurry = !judged || (!comparison.same_light && comparison.kept > recognised);
-  learn(reference, look, elapsed, hurry ? learning_new_light : learning);
+  learn(reference, coarse, elapsed, hurry ? learning_new_light : learning);
 }
 
 void TamperDetector::resume(const OpenTampering& tampering) {

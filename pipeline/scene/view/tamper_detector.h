@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "pipeline/scene/findings.h"
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 
 namespace ocelli::view {
 
@@ -12,7 +12,7 @@ namespace ocelli::view {
 struct Reference {
   static constexpr float unknown = -1;  // the luma of a cell that was not stored
 
-  Look look{};
+  CoarsePicture coarse{};
   Seconds age{};              // for how long it has been learned; 0 while there is none
   float recent_contrast = 0;  // of the last seconds, also when they were too dark to learn from
   std::uint32_t optics = 0;   // stands for the size and filter that its detail was measured with
@@ -30,12 +30,12 @@ struct OpenTampering {
 // Compares what a camera shows with its proper view, which follows slow changes. One thread at a time.
 class TamperDetector {
  public:
-  // `elapsed` is the time for which `look` stands. Without `settings.enabled` every view becomes the proper
+  // `elapsed` is the time for which `coarse` stands. Without `settings.enabled` every view becomes the proper
   // one.
-  void observe(const Look& look, Seconds elapsed, std::uint32_t optics, const TamperSettings& settings,
-               Reference& reference);
+  void observe(const CoarsePicture& coarse, Seconds elapsed, std::uint32_t optics,
+               const TamperSettings& settings, Reference& reference);
 
-  // Goes on with what another detector left open, unless the next look shows the proper view. To find it
+  // Goes on with what another detector left open, unless the next picture shows the proper view. To find it
   // afresh could fail: in other light, a slight blur would be learned together with that light.
   void resume(const OpenTampering& tampering);
 

@@ -94,7 +94,7 @@ void ViewDetector::end_tampering(const Event& now, const std::string& reason, st
 void ViewDetector::read_block_stats(const FrameReport& frame, SampleKind kind, const Event& now,
                                     std::vector<Event>& events) {
   const BlockStats& block_stats = *frame.result.block_stats;
-  const view::Look look = view::look_of(block_stats);
+  const view::CoarsePicture coarse = view::coarse_picture_of(block_stats);
   const MediaTime elapsed =
       std::clamp(frame.offset - std::exchange(sampled_, frame.offset), shortest_step, longest_step);
   {
@@ -102,19 +102,19 @@ void ViewDetector::read_block_stats(const FrameReport& frame, SampleKind kind, c
     if (std::exchange(settings_, frame.settings) != frame.settings) take_settings();
     take_new_view(now, events);
     uncompared_ += elapsed;
-    if (uncompared_ >= between_comparisons) compare(look, optics_of(frame), now, events);
+    if (uncompared_ >= between_comparisons) compare(coarse, optics_of(frame), now, events);
     if (heat_.observe(block_stats, elapsed, memory_->kept_.heat)) find_clocks();
   }
   if (tamper_.obscured()) obscured_until_ = frame.offset + uncovering;
-  const auto pan = pan_.observe(look, frame.offset);
+  const auto pan = pan_.observe(coarse, frame.offset);
   if (pan.began) add(EventType::scene_changed, now, events).reason = "the view moved";
   if (pan.settled) ++background_;
   if (pan_.state() == view::PanDetector::State::moving) {
     light_.restart();
-  } else if (const auto change = light_.observe(look, frame.offset, frame.offset < obscured_until_)) {
+  } else if (const auto change = light_.observe(coarse, frame.offset, frame.offset < obscured_until_)) {
     add(EventType::scene_changed, now, events).reason = *change;
   }
-  classifier_.learn(block_stats, look, elapsed);
+  classifier_.learn(block_stats, coarse, elapsed);
   report_freeze(freeze_.observe(block_stats, kind, frame.offset, settings_->tamper.frozen), now, events);
 }
 
@@ -133,14 +133,14 @@ void ViewDetector::take_new_view(const Event& now, std::vector<Event>& events) {
   memory_->accepted_.notify_all();
 }
 
-void ViewDetector::compare(const view::Look& look, std::uint32_t optics, const Event& now,
+void ViewDetector::compare(const view::CoarsePicture& coarse, std::uint32_t optics, const Event& now,
                            std::vector<Event>& events) {
   view::Reference& reference = memory_->kept_.reference;
   const bool had_none = !reference.established();
   const auto before = tamper_.tampering();
   auto& remembered = memory_->tampering_;
   if (!before && remembered) tamper_.resume(*remembered);
-  tamper_.observe(look, std::exchange(uncompared_, {}), optics, settings_->tamper, reference);
+  tamper_.observe(coarse, std::exchange(uncompared_, {}), optics, settings_->tamper, reference);
   const bool was_open = std::exchange(remembered, tamper_.open_tampering()).has_value();
   if (was_open != remembered.has_value()) ++memory_->revision_;
   if (had_none && reference.established()) ++memory_->revision_;
@@ -159,7 +159,7 @@ void ViewDetector::find_clocks() {
   clocks_.clear();
   knows_clocks_ = view::knows_restless_areas(memory_->kept_.heat);
   for (const auto& area :
-       view::restless_areas(memory_->kept_.heat, memory_->kept_.reference.look.detail, {})) {
+       view::restless_areas(memory_->kept_.heat, memory_->kept_.reference.coarse.detail, {})) {
     if (area.clock) clocks_.push_back(area.cells);
   }
 }

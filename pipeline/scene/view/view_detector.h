@@ -47,7 +47,8 @@ class ViewDetector {
   // These four expect the memory's mutex to be held.
   void take_settings();
   void take_new_view(const Event& now, std::vector<Event>& events);
-  void compare(const view::Look& look, std::uint32_t optics, const Event& now, std::vector<Event>& events);
+  void compare(const view::CoarsePicture& coarse, std::uint32_t optics, const Event& now,
+               std::vector<Event>& events);
   void find_clocks();
 
   Event& report_tampering(EventType type, TamperKind kind, const Event& now,

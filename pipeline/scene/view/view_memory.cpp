@@ -30,11 +30,11 @@ Polygon outline(Box cells) {
   return {corner(cells.x, cells.y), corner(right, cells.y), corner(right, bottom), corner(cells.x, bottom)};
 }
 
-void hide(const view::CellSet& hidden, view::Look& look) {
+void hide(const view::CellSet& hidden, view::CoarsePicture& coarse) {
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (!hidden[i]) continue;
-    look.luma[i] = view::Reference::unknown;
-    look.detail[i] = look.edges[i] = 0;
+    coarse.luma[i] = view::Reference::unknown;
+    coarse.detail[i] = coarse.edges[i] = 0;
   }
 }
 
@@ -56,7 +56,7 @@ Activity ViewMemory::activity(const AnalysisSettings& settings) const {
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (hidden[i]) activity.cells[i] = 0;
   }
-  auto areas = view::areas_to_ignore(heat, kept_.reference.look.detail, ignored);
+  auto areas = view::areas_to_ignore(heat, kept_.reference.coarse.detail, ignored);
   std::ranges::stable_sort(areas, std::greater{}, [](Box area) { return area.width * area.height; });
   for (const Box area : areas) {
     if (settings.ignore.size() + activity.suggested_ignore.size() >= AnalysisSettings::max_shapes) break;
@@ -83,7 +83,7 @@ view::ProperView ViewMemory::proper_view(const AnalysisSettings& settings) const
   const std::lock_guard lock(mutex_);
   if (!kept_.reference.established()) return {};
   view::ProperView view{kept_.reference, tampering_};
-  hide(hidden | private_cells_, view.reference.look);
+  hide(hidden | private_cells_, view.reference.coarse);
   return view;
 }
 
@@ -107,7 +107,7 @@ std::string ViewMemory::save() const {
   const auto tampering = tampering_;
   const view::CellSet hidden = private_cells_;
   lock.unlock();
-  hide(hidden, kept->reference.look);
+  hide(hidden, kept->reference.coarse);
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     if (hidden[i]) kept->heat.busy[i] = kept->heat.restless[i] = kept->heat.travelled[i] = 0;
   }

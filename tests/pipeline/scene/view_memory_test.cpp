@@ -175,9 +175,10 @@ TEST(ProperView, IsNewsAfterAChangeOfLightOrANewPrivacyAreaWhichItLeavesOut) {
 
   const view::ProperView masked = memory->proper_view({.privacy = {left_half}});
   EXPECT_TRUE(differs_materially(first, masked));
-  const view::Look look = view::decode_proper_view(encode(masked)).value_or(first).reference.look;
+  const view::CoarsePicture coarse =
+      view::decode_proper_view(encode(masked)).value_or(first).reference.coarse;
   for (int i = 0; i < BlockStats::cell_count; ++i) {
-    const bool blank = look.luma.at(i) == view::Reference::unknown && look.detail.at(i) == 0;
+    const bool blank = coarse.luma.at(i) == view::Reference::unknown && coarse.detail.at(i) == 0;
     ASSERT_EQ(blank, i % BlockStats::columns < BlockStats::columns / 2) << i;
   }
   viewer.show(10s, 0.5);

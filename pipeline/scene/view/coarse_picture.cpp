@@ -1,4 +1,4 @@
-#include "pipeline/scene/view/look.h"
+#include "pipeline/scene/view/coarse_picture.h"
 
 #include <cmath>
 #include <opencv2/core/hal/hal.hpp>
@@ -41,17 +41,17 @@ float share_kept_at(const Structure& known, const Structure& now, int across, in
 
 }  // namespace
 
-Look look_of(const BlockStats& block_stats) {
-  Look look;
+CoarsePicture coarse_picture_of(const BlockStats& block_stats) {
+  CoarsePicture coarse;
 #pragma GCC ivdep
   for (int i = 0; i < BlockStats::cell_count; ++i) {
     const PackedCell cell(block_stats.cells[i]);
-    look.luma[i] = static_cast<float>(cell.luma()) / BlockCell::luma_unit;
-    look.detail[i] = static_cast<float>(cell.detail()) / BlockCell::detail_unit;
-    look.edges[i] = static_cast<float>(cell.edges()) * (1.0F / BlockCell::whole_share);
+    coarse.luma[i] = static_cast<float>(cell.luma()) / BlockCell::luma_unit;
+    coarse.detail[i] = static_cast<float>(cell.detail()) / BlockCell::detail_unit;
+    coarse.edges[i] = static_cast<float>(cell.edges()) * (1.0F / BlockCell::whole_share);
   }
-  look.colour = colour_of(block_stats);
-  return look;
+  coarse.colour = colour_of(block_stats);
+  return coarse;
 }
 
 bool paler(float a, float b, float share) {

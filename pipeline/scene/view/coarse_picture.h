@@ -5,21 +5,21 @@
 namespace ocelli::view {
 
 // The picture that block statistics give, in gray levels.
-struct Look {
+struct CoarsePicture {
   Grid luma;
   Grid detail;
   Grid edges;        // shares, from 0 to 1
   float colour = 0;  // how far the chroma strays from its mean, so that an even tint is no colour
 };
 
-// As much of a look as tells a change of light or a movement.
+// As much of a coarse picture as tells a change of light or a movement.
 struct Glance {
   Grid luma;
   float colour = 0;
   MediaTime time{};
 };
 
-Look look_of(const BlockStats& block_stats);
+CoarsePicture coarse_picture_of(const BlockStats& block_stats);
 
 // Whether `a` has kept no more than `share` of the colour of `b`, which had some to lose.
 bool paler(float a, float b, float share);
