@@ -14,7 +14,7 @@ class LargeSiteTest(ProgramTest):
         service = Service(self)
         ring = polygon(*((round(0.5 + 0.4 * math.cos(i / 10.2), 2), round(0.5 + 0.4 * math.sin(i / 10.2), 2))
                          for i in range(64)))
-        analysis = {"zones": [{"id": f"z{number}", **ring} for number in range(32)]}
+        analysis = {"zones": [{"id": f"z{number}", "classes": ["PERSON"], **ring} for number in range(32)]}
         for number in range(200):
             service.call("CreateCamera", camera_id=f"cam{number}",
                          camera={"uri": "rtsp://127.0.0.1:1/", "paused": True, "analysis": analysis})

@@ -44,7 +44,8 @@ class MqttTest(ProgramTest):
         # The counts rise as the clip repeats. Where the two differ, one shown for the other is found out.
         def counted():
             counts = service.call("GetCamera", name="cameras/front.door")["crossings"].get("gate", {})
-            return {f"gate {direction}": count for direction, count in counts.items()}
+            return {f"gate {direction}": count for direction, count in counts.items()
+                    if direction in ("forward", "backward")}
         eventually(lambda: len(set((now := counted()).values())) == 2 and now.items() <= shown().items())
 
         service.call("UpdateCamera", update_mask="paused,analysis.lines",

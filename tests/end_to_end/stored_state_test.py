@@ -79,6 +79,12 @@ class StoredStateTest(ProgramTest):
         camera = Service(self, "--config", "ocelli.yaml").call("GetCamera", name="cameras/gone")
         self.assertEqual(len(camera["analysis"]["privacy"]), 1)
 
+    def test_version_3(self):
+        service = self.open_whole("3")
+        for kind in "PERSON", "VEHICLE":
+            events = service.call("ListEvents", classes=[kind], types=["LINE_CROSSED"])["events"]
+            self.assertEqual([event["crossing"]["track"]["class"] for event in events], [kind])
+
 
 if __name__ == "__main__":
     unittest.main()
