@@ -3,9 +3,12 @@
 
 A video is a folder with `input` and `groundtruth`. Each of the two is a folder of pictures in name order, or
 a video file such as `input.mp4`. `temporalROI.txt`, if there is one, names the first and last frame to score.
+
+`--start 0.5 --every 3` scores the first seconds of a stream that is joined mid-scene at a low frame rate.
 """
 
 import argparse
+import itertools
 import json
 import subprocess
 import sys
@@ -14,8 +17,10 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import asdict, dataclass
+from fractions import Fraction
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 PICTURES = {".jpg", ".jpeg", ".png", ".bmp"}
 # CDnet's labels: 255 is foreground, 0 background and 50 shadow; 85 and 170 are not scored.
@@ -85,11 +90,28 @@ def as_clip(frames: Path, work: Path, fps: float) -> Path:
     return work / "input.mkv"
 
 
+def stream_of(file: Path, *options: str) -> dict[str, Any]:
+    found = run("ffprobe", "-v", "error", *options, "-select_streams", "v", "-show_streams", "-of", "json",
+                file.resolve())
+    stream: dict[str, Any] = json.loads(found)["streams"][0]
+    return stream
+
+
+def thinned(clip: Path, work: Path, start: float, every: int, speed_up: bool) -> tuple[Path, int]:
+    """Gives a lossless clip of the chosen frames, and how many frames come before its first."""
+    if start == 0 and every == 1:
+        return clip, 0
+    stream = stream_of(clip, "-count_frames")
+    skipped = int(int(stream["nb_read_frames"]) * start)
+    rate = Fraction(stream["r_frame_rate"]) / (1 if speed_up else every)
+    chosen = f"trim=start_frame={skipped},framestep={every},settb=AVTB,setpts=N/({rate})/TB"
+    run("ffmpeg", "-v", "error", "-i", clip.resolve(), "-an", "-vf", chosen, "-r", str(rate), "-c:v", "ffv1",
+        work / "thinned.mkv")
+    return work / "thinned.mkv", skipped
+
+
 def size_of(source: Path) -> tuple[int, int]:
-    first = pictures_in(source)[0] if source.is_dir() else source
-    found = run("ffprobe", "-v", "error", "-select_streams", "v", "-show_streams", "-of", "json",
-                first.resolve())
-    stream = json.loads(found)["streams"][0]
+    stream = stream_of(pictures_in(source)[0] if source.is_dir() else source)
     return stream["width"], stream["height"]
 
 
@@ -121,12 +143,13 @@ def pixels(frame: bytes, table: bytes) -> int:
     return int.from_bytes(frame.translate(table), "little")
 
 
-def score(name: str, masks: Path, truth: Path, scored: range, work: Path) -> Score:
+def score(name: str, masks: Path, truth: Path, scored: range, work: Path, skipped: int, every: int) -> Score:
     size = size_of(truth)
     hits = false_alarms = misses = 0
     with closing(gray_frames(masks, work, size)) as ours, closing(gray_frames(truth, work, size)) as theirs:
         try:
-            for number, (mask, labels) in enumerate(zip(ours, theirs, strict=True), start=1):
+            given = itertools.islice(enumerate(theirs, start=1), skipped, None, every)
+            for mask, (number, labels) in zip(ours, given, strict=True):
                 if number in scored:
                     found, foreground = pixels(mask, IS_FOREGROUND), pixels(labels, IS_FOREGROUND)
                     hit = (found & foreground).bit_count()
@@ -165,7 +188,17 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--settings", type=Path, help="as for `ocelli analyze`")
     parser.add_argument("--fps", type=float, default=25, help="of folders of pictures (default 25)")
     parser.add_argument("--json", type=Path, help="also write the figures to this file")
-    return parser.parse_args()
+    parser.add_argument("--start", type=float, default=0, metavar="SHARE",
+                        help="leave out this share of each video's frames, from its beginning")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="give only every Nth frame")
+    parser.add_argument("--speed-up", action="store_true",
+                        help="play those frames at the video's own rate, instead of at their true times")
+    options = parser.parse_args()
+    if not 0 <= options.start < 1:
+        parser.error("--start must be at least 0 and less than 1")
+    if options.every < 1:
+        parser.error("--every must be at least 1")
+    return options
 
 
 def main() -> None:
@@ -180,10 +213,12 @@ def main() -> None:
         scored = scored_frames(video)
         with tempfile.TemporaryDirectory() as folder:
             work = Path(folder)
-            run(options.ocelli, "analyze", as_clip(frames, work, options.fps).resolve(),
+            clip, skipped = thinned(as_clip(frames, work, options.fps), work, options.start, options.every,
+                                    options.speed_up)
+            run(options.ocelli, "analyze", clip.resolve(),
                 "--device", options.device, "--model", "none", "--masks", work / "masks", *settings)
             name = video.resolve().name if video == options.folder else str(video.relative_to(options.folder))
-            scores.append(score(name, work / "masks", truth, scored, work))
+            scores.append(score(name, work / "masks", truth, scored, work, skipped, options.every))
         print_row(scores[-1])
     summary = means(scores)
     for row in summary:

@@ -23,9 +23,9 @@ class CdnetTest(ProgramTest):
         self.pictures(f"set/{name}/input/in%06d.{suffix}", "gray", "white")
         self.pictures(f"set/{name}/groundtruth/gt%06d.png", "black", "white", **truth)
 
-    def bench(self):
+    def bench(self, *options):
         command = [sys.executable, SOURCE / "bench/cdnet.py", "set", "--ocelli", BUILD / "ocelli",
-                   "--json", "scores.json"]
+                   "--json", "scores.json", *options]
         return subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True, text=True)
 
     def test_scores_videos_and_categories(self):
@@ -42,6 +42,18 @@ class CdnetTest(ProgramTest):
         self.assertAlmostEqual(half["recall"], 0.5, delta=0.03)
         self.assertEqual(early["f_measure"], 0)
         self.assertAlmostEqual(scores["means"][-1]["f_measure"], (exact["f_measure"] + half["f_measure"]) / 4)
+
+    def test_starts_late_and_leaves_frames_out(self):
+        self.video("square")
+        # A start after the square has appeared takes it for background.
+        for options, expected in ((["--start", "0.25", "--every", "3"], 1),
+                                  (["--start", "0.25", "--every", "3", "--speed-up"], 1),
+                                  (["--start", "0.5"], 0)):
+            with self.subTest(options):
+                result = self.bench(*options)
+                self.assertEqual(result.returncode, 0, result.stderr)
+                scores = json.loads((self.folder / "scores.json").read_text())
+                self.assertAlmostEqual(scores["videos"][0]["f_measure"], expected, delta=0.05)
 
     def test_refuses_truth_of_another_length(self):
         self.video("short", frames=FRAMES - 1)
