@@ -66,22 +66,27 @@ void repeat_border(T* plane, const Grid& grid) {
 
 HWY_NOINLINE HWY_FLATTEN Shift find_shift(const FrameView frame, const State state, const Grid grid) {
   std::array<std::uint16_t, shift_count> misfits{};
+  const int range = shift_range(*state.plan);
   int guides = 0;
   for (int number = 0; number < probe_count; ++number) {
     const Probe probe = probe_at(state, grid, number);
     if (!probe.guides_shift()) continue;
     ++guides;
-    for (int y = 0; y < shifts_across; ++y) {
+    for (int y = -range; y < range; ++y) {
+      for (int left = -range; left < range; left += max_shift) {
 #pragma GCC unroll 1
-      for (int x = 0; x < shifts_across; ++x) {
-        const int contrast = frame_contrast(frame, probe, {x - max_shift, y - max_shift});
-        misfits[y * shifts_across + x] += misfit(probe.contrast, contrast);
+        for (int x = 0; x < max_shift; ++x) {
+          const Shift shift{left + x, y};
+          misfits[candidate_of(shift)] += misfit(probe.contrast, frame_contrast(frame, probe, shift));
+        }
       }
     }
   }
   int least = INT_MAX;
-  for (int candidate = 0; candidate < shift_count; ++candidate)
-    least = lesser(least, shift_rank(candidate, misfits[candidate], guides));
+  for (int y = -range; y < range; ++y) {
+    for (int x = -range; x < range; ++x)
+      least = lesser(least, shift_rank({x, y}, misfits[candidate_of({x, y})], guides));
+  }
   return choose_shift(least, misfits[unshifted_candidate], guides);
 }
 
@@ -170,10 +175,23 @@ HWY_INLINE void for_each_ruled_site(const Scratch& scratch, const Grid& grid, in
   }
 }
 
+HWY_INLINE void revise_cell(const State& state, const Scratch& scratch, const Grid& grid, int left, int top) {
+  const Palette palette = scratch.rulings[grid.cell_index(left, top)].palette;
+  if (palette.empty()) return;
+  for (int y = top; y < std::min(top + cell_side, grid.sites.height); ++y) {
+    for_each_site(grid, y, left, left + cell_side,
+                  [&](int, const Site& site) { revise_site(state, scratch, site.index, palette); });
+  }
+}
+
 HWY_NOINLINE HWY_FLATTEN void decide_sites(const State state, const Scratch scratch, const Grid grid) {
   for_each_ruled_site(scratch, grid, &CellRuling::discount, [&](const Site& site, int discount) {
     decide_site(state, scratch, site, discount, FloatDivide{});
   });
+  for (int top = 0; top < grid.sites.height; top += cell_side) {
+    for (int left = 0; left < grid.sites.width; left += cell_side)
+      revise_cell(state, scratch, grid, left, top);
+  }
   repeat_border(state.verdict, grid);
 }
 

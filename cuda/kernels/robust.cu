@@ -133,6 +133,10 @@ __global__ void __launch_bounds__(block_threads, 8) decide_kernel(Work<RobustTas
   for (int k = 0; k < Window::sites; ++k) {
     decide_site(state, scratch, Window::site(k), ruling.discount, QuickDivide{});
   }
+  if (!ruling.palette.empty()) {
+#pragma unroll
+    for (int k = 0; k < Window::sites; ++k) revise_site(state, scratch, Window::index(k), ruling.palette);
+  }
   window.store(Made::verdict);
 }
 

@@ -1,5 +1,6 @@
-// A block plans one frame. Each thread tries one shift against every probe, and then the block tallies the
-// probes at the best one. The latency of scattered reads bounds it, and does not depend on the frame's size.
+// A block plans one frame. Each thread tries one shift against every probe, or four if the camera shakes,
+// and then the block tallies the probes at the best one. The latency of scattered reads bounds it, and does
+// not depend on the frame's size.
 
 #include <climits>
 
@@ -12,7 +13,7 @@ namespace {
 
 using namespace robust;
 
-constexpr int plan_threads = shift_count;
+constexpr int plan_threads = shift_count / 4;
 
 struct Search {
   Probe guides[probe_count];
@@ -41,15 +42,18 @@ __device__ Shift find_shift(const RobustTask& task, Search& search) {
 
   const FrameView frame = task.frame;
   const int guides = search.guide_count;
-  const int candidate = threadIdx.x;
-  int misfits = 0;
+  const int range = shift_range(*task.state.plan);
+  for (int number = threadIdx.x; number < 4 * range * range; number += plan_threads) {
+    const Shift shift{number % (2 * range) - range, number / (2 * range) - range};
+    int misfits = 0;
 #pragma unroll 4
-  for (int i = 0; i < guides; ++i) {
-    const Probe& probe = search.guides[i];
-    misfits += misfit(probe.contrast, frame_contrast(frame, probe, candidate_shift(candidate)));
+    for (int i = 0; i < guides; ++i) {
+      const Probe& probe = search.guides[i];
+      misfits += misfit(probe.contrast, frame_contrast(frame, probe, shift));
+    }
+    atomicMin(&search.least_rank, shift_rank(shift, misfits, guides));
+    if (candidate_of(shift) == unshifted_candidate) search.unshifted_misfits = misfits;
   }
-  atomicMin(&search.least_rank, shift_rank(candidate, misfits, guides));
-  if (candidate == unshifted_candidate) search.unshifted_misfits = misfits;
   __syncthreads();
   return choose_shift(search.least_rank, search.unshifted_misfits, guides);
 }

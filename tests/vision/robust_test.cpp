@@ -139,6 +139,37 @@ TEST(Robust, ForgetsTheGhostOfWhatStoodThereFromTheStart) {
   }
 }
 
+TEST(Robust, ShowsLittleOfTheGhostBehindSomeoneWhoWalksFromTheFirstFrame) {
+  for (const double fps : {2, 10, 25}) {
+    Camera camera(fps);
+    const int stray = camera.watch(2, [](double time) { return Moment{.object = walker(time + 1)}; });
+    EXPECT_LT(stray, figure.width * figure.height / 4) << fps;
+  }
+}
+
+TEST(Robust, FindsAllOfSomeoneWhoStillOverlapsTheirPlaceInTheFirstFrame) {
+  Camera camera;
+  camera.watch(0.5, [](double time) { return Moment{.object = walker(time + 1)}; });
+  EXPECT_GT(camera.found(walker(1.4)), 0.9);
+}
+
+TEST(Robust, KeepsSomeoneWhoStopsInTheFirstSecond) {
+  Camera camera;
+  camera.watch(0.2);
+  camera.watch(3, {.object = figure});
+  EXPECT_GT(camera.found(figure), 0.95);
+}
+
+TEST(Robust, KeepsUpWithLightThatChangesSomeSurfacesMoreThanOthers) {
+  const auto clearing = [](double time) {
+    const auto ground = [time](int x, int y) { return Colour{60 + time * (covers(figure, x, y) ? 12 : 4)}; };
+    return Moment{.ground = ground};
+  };
+  Camera camera(2);
+  camera.watch(10, clearing(0));
+  EXPECT_EQ(camera.watch(7, clearing), 0);
+}
+
 TEST(Robust, SeesOnlyTheWalkerThroughAChangeOfLight) {
   for (const int frames : {1, 5, 30}) {
     for (const auto& after :
@@ -183,6 +214,17 @@ TEST(Robust, UndoesAShakeThatStartsWithoutWarning) {
   };
   EXPECT_EQ(camera.watch(3, shaking), 0);
   EXPECT_GT(camera.found(shaken), 0.9);
+}
+
+TEST(Robust, UndoesAShakeThatGrowsWide) {
+  Camera camera;
+  camera.watch(2);
+  for (const int dx : {3, -6, 11, -14, 15, -12}) {
+    const auto ground = [dx](int x, int y) { return paving(x + dx, y - dx / 2); };
+    const Box shaken{figure.x - dx, figure.y + dx / 2, figure.width, figure.height};
+    EXPECT_EQ(camera.watch(0.1, {.ground = ground, .object = shaken}), 0) << dx;
+    EXPECT_GT(camera.found(shaken), 0.9) << dx;
+  }
 }
 
 TEST(Robust, LearnsHeavyNoiseAndStillFindsAnObject) {

@@ -23,17 +23,23 @@ void for_each(Size size, const Visit& visit) {
 
 Shift find_shift(FrameView frame, const State& state, const Grid& grid) {
   std::array<int, shift_count> misfits{};
+  const int range = shift_range(*state.plan);
+  const Size searched{2 * range, 2 * range};
   int guides = 0;
   for (int number = 0; number < probe_count; ++number) {
     const Probe probe = probe_at(state, grid, number);
     if (!probe.guides_shift()) continue;
     ++guides;
-    for (int candidate = 0; candidate < shift_count; ++candidate)
-      misfits[candidate] += misfit(probe.contrast, frame_contrast(frame, probe, candidate_shift(candidate)));
+    for_each(searched, [&](int x, int y) {
+      const Shift shift{x - range, y - range};
+      misfits[candidate_of(shift)] += misfit(probe.contrast, frame_contrast(frame, probe, shift));
+    });
   }
   int least = INT_MAX;
-  for (int candidate = 0; candidate < shift_count; ++candidate)
-    least = std::min(least, shift_rank(candidate, misfits[candidate], guides));
+  for_each(searched, [&](int x, int y) {
+    const Shift shift{x - range, y - range};
+    least = std::min(least, shift_rank(shift, misfits[candidate_of(shift)], guides));
+  });
   return choose_shift(least, misfits[unshifted_candidate], guides);
 }
 
@@ -68,7 +74,9 @@ BitPlane Robust::learn(FrameView frame, const Step& step) {
   });
   for_each(grid.cells, [&](int column, int row) { rule_cell(state, scratch, step, grid, column, row); });
   for_each(grid.sites, [&](int x, int y) {
-    decide_site(state, scratch, grid.site(x, y), scratch.rulings[grid.cell_index(x, y)].discount);
+    const CellRuling& ruling = scratch.rulings[grid.cell_index(x, y)];
+    decide_site(state, scratch, grid.site(x, y), ruling.discount);
+    revise_site(state, scratch, grid.index(x, y), ruling.palette);
   });
   for_each(grid.sites, [&](int x, int y) {
     learn_site(state, scratch, step, plan, grid.site(x, y), scratch.rulings[grid.cell_index(x, y)].patience);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "vision/robust/judge.h"
+#include "vision/robust/palette.h"
 
 // What a patch's edges say about a change. New light leaves them where they were. An object's outline is in
 // the frame and not in the background; the outline of the ghost that one leaves is the other way round.
@@ -72,9 +72,12 @@ constexpr void rule_cell(const State& state, const Scratch& scratch, const Step&
   const int cell = row * grid.cells.width + column;
   const int ghost = approach(state.ghost[cell], vote, step.ghost_rate);
   state.ghost[cell] = static_cast<std::int16_t>(ghost);
-  const int patience = ghost < -clear_vote ? object_patience : plain_patience;
-  scratch.rulings[cell] = {2 * greater(agreement_percent - 35, 0),
-                           ghost > clear_vote ? ghost_patience : patience};
+  const int patience = ghost < 0 ? object_patience : plain_patience;
+  constexpr int stirring = 500'000;  // the energy of a short, clear outline
+  const bool in_doubt = state.plan->settled_ms < young_ms && sums.energy > stirring;
+  scratch.rulings[cell] = {3 * greater(agreement_percent - 32, 0),
+                           ghost > clear_vote ? ghost_patience : patience,
+                           in_doubt ? palette_around(state, scratch, grid, column, row) : Palette{}};
 }
 
 }  // namespace ocelli::robust

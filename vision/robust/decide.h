@@ -28,7 +28,7 @@ template <typename Quotient = Divide>
     const int change =
         magnitude(scratch.luma[number][i] * level - (state.luma[number][i] >> kept_bits) - light);
     const int score = lesser((change * scale) >> 12, 2 * par);
-    return exceeds(evidence + ((score - par) >> 1), enough_evidence) << (number + 1);
+    return exceeds(evidence + ((score - par) * 3 >> 3), enough_evidence) << (number + 1);
   };
   state.verdict[i] = static_cast<std::uint8_t>(exceeds(evidence, enough_evidence) | pixel(0) | pixel(1) |
                                                pixel(2) | pixel(3));

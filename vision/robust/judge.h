@@ -65,7 +65,7 @@ template <typename Quotient = Divide>
   };
   // Texture also changes just outside an object, where the brightness does not.
   const int sum = squared_score(luma, greater(luma_limit, shadow_limit)) +
-                  squared_score(lesser(texture, 2 * luma), texture_limit) +
+                  squared_score(lesser(texture, 5 * luma >> 1), texture_limit) +
                   squared_score(colour, colour_limit);
   scratch.evidence[i] = static_cast<std::uint8_t>(lesser(sum >> 6, max_evidence));
   scratch.texture_change[i] = static_cast<std::int16_t>(texture);

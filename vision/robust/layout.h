@@ -108,6 +108,11 @@ struct Plan {
   int max_trust;
 };
 
+// Of State::verdict. Uncovered ground is left out of the mask, but hides the background until it replaces it.
+inline constexpr int uncovered_bit = 5;
+inline constexpr int uncovered_verdict = 1 << uncovered_bit | 1;
+inline constexpr int whole_verdict = (1 << uncovered_bit) - 1;
+
 // What is kept from frame to frame. The first frame initialises all of it.
 struct State {
   Plan* plan;
@@ -122,7 +127,7 @@ struct State {
   std::uint16_t* trust;    // ticks for which the background has been seen
   std::uint16_t* covered;  // ticks for which it has been hidden
   std::uint16_t* still;    // ticks for which what hides it has not changed
-  std::uint8_t* verdict;   // bit 0: the site is foreground; bits 1 to 4: its pixels are
+  std::uint8_t* verdict;   // bit 0: the site is foreground; bits 1 to 4: its pixels are; bit 5: uncovered
   std::int16_t* ghost;     // for each cell, from -1024 (an object is there) to 1024 (one has left)
 
   static constexpr State carve(Carver& from) {
@@ -160,9 +165,20 @@ struct EdgeSums {
   }
 };
 
+// The shades around a cell. It is empty unless the model is young and something there has changed.
+struct Palette {
+  int dark;    // four bits for each of the eight darker shades: how common it is where nothing changes
+  int bright;  // the same for the others
+  int moving;  // a bit for each shade that is found more where something changes
+
+  // Even a shade that is absent has a commonness above zero.
+  constexpr bool empty() const { return dark == 0; }
+};
+
 struct CellRuling {
   int discount;  // taken from the evidence of each site
   int patience;  // in sixteenths of a site's trust: for how long still foreground stays
+  Palette palette;
 };
 
 // What one stage hands to the next within a frame.

@@ -49,7 +49,7 @@ constexpr void learn_noise(std::int16_t& noise, int change, int rate) {
 
 // The longer a background has been seen, the longer it takes something still to replace it.
 constexpr int ticks_to_replace(int trust, int patience) {
-  const int least = 2 + lesser(patience >> 1, ticks_per_second);
+  const int least = 3 + patience;
   const int most = pick(exceeds(patience, ghost_patience), max_ticks, ticks_per_second);
   return lesser(least + ((trust * patience) >> 4), most);
 }
@@ -58,8 +58,9 @@ constexpr int ticks_to_replace(int trust, int patience) {
                                                  const Plan& plan, const Site& site, int patience) {
   const int i = site.index;
   const std::uint8_t* verdict = state.verdict + i;
-  const int near =
-      (verdict[0] | verdict[site.left] | verdict[site.right] | verdict[site.up] | verdict[site.down]) & 1;
+  const int nearby =
+      verdict[0] | verdict[site.left] | verdict[site.right] | verdict[site.up] | verdict[site.down];
+  const int near = nearby & 1;
   const int seen = scratch.seen[i];
   const int expected = scratch.expected[i];
   const int recent = state.recent[i];
@@ -67,8 +68,10 @@ constexpr int ticks_to_replace(int trust, int patience) {
   const int still = pick(near & steady, lesser(state.still[i] + step.ticks, max_ticks), 0);
   const int covered = pick(near, lesser(state.covered[i] + step.ticks, max_ticks), 0);
   const int trust = lesser(state.trust[i] + pick(near, 0, step.ticks), plan.max_trust);
-  const int replace =
-      exceeds(still, ticks_to_replace(trust, patience)) | (steady & exceeds(covered, step.absorption_ticks));
+  // Uncovered ground takes its rim with it, or the outline of the ghost would stay.
+  const int uncovered = nearby >> uncovered_bit & exceeds(still, 2 * trust);
+  const int replace = uncovered | exceeds(still, ticks_to_replace(trust, patience)) |
+                      (steady & exceeds(covered, step.absorption_ticks));
 
   state.recent[i] = static_cast<std::int16_t>(pick(steady, approach(recent, seen, step.recent_rate), seen));
   state.still[i] = static_cast<std::uint16_t>(pick(replace, 0, still));

@@ -108,6 +108,8 @@ constexpr int tone_at(int knot, const Tally& tally, const Medians& medians) {
 }
 
 inline constexpr int background_memory_ms = 6000;
+// Any shorter, and what is hidden falls behind what is visible by more than the doubt allows for.
+inline constexpr int hurried_memory_ms = 1500;
 inline constexpr int max_settled_ms = max_ticks / ticks_per_second * 1000;
 
 constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, const Tally& tally,
@@ -115,7 +117,7 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
   Plan plan{.shift = shift};
   const int jolt = magnitude(shift.x - before.shift.x) + magnitude(shift.y - before.shift.y);
   plan.shake = greater(lesser(jolt, 2) * 128, before.shake - ceil_div(before.shake * step.elapsed_ms, 2000));
-  plan.edge_slack = 8 + plan.shake * 3 / 8;
+  plan.edge_slack = 8 + plan.shake / 4;
 
   int correction = 0;
   int scatter = 0;
@@ -133,14 +135,18 @@ constexpr Plan make_plan(const Plan& before, const Step& step, Shift shift, cons
   // Such a change makes the model young again: it learns quickly, and clings to nothing.
   plan.settled_ms =
       infrared || relit || moved ? 100 : lesser(before.settled_ms + step.elapsed_ms, max_settled_ms);
-  plan.background_rate = rate_of(step.elapsed_ms, lesser(plan.settled_ms, background_memory_ms));
+  // The curve fits no surface exactly, so the background hurries after a light that has left it behind.
+  const int probes = greater(tally.totals[luma_histogram], 1);
+  const int lag = greater(correction / probes - level, 0);
+  const int memory_ms = greater(background_memory_ms * level / (level + 3 * lag), hurried_memory_ms);
+  plan.background_rate = rate_of(step.elapsed_ms, lesser(plan.settled_ms, memory_ms));
   plan.max_trust = plan.settled_ms * ticks_per_second / 1000;
 
   // A correction is doubted by its own size, unless the probes agree on it more closely than that. Just after
-  // a change of the whole view, whatever they disagree on is doubted.
-  const int probes = greater(tally.totals[luma_histogram], 1);
-  plan.luma_doubt =
-      plan.settled_ms < 500 ? scatter / probes : within(correction / probes - level, 0, scatter / probes);
+  // a change of the whole view, whatever they disagree on is doubted, unless most of them see no change.
+  const int disagreement = scatter / probes;
+  plan.luma_doubt = plan.settled_ms < 500 ? lesser(disagreement, 6 * medians[luma_histogram].median * level)
+                                          : lesser(lag, disagreement);
   plan.colour_doubt = plan.luma_doubt * 3 / 4 + greater(medians[colour_histogram].median - 3, 0) * level;
   return plan;
 }

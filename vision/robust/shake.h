@@ -8,9 +8,14 @@ namespace ocelli::robust {
 
 inline constexpr Size lattice{40, 30};
 inline constexpr int probe_count = lattice.width * lattice.height;
-inline constexpr int max_shift = 8;  // shifts run from -8 to 7 pixels
+inline constexpr int max_shift = 16;  // shifts run from -16 to 15 pixels
 inline constexpr int shifts_across = 2 * max_shift;
 inline constexpr int shift_count = shifts_across * shifts_across;
+
+// Only a camera that has lately shaken is worth the whole search, which takes four times as long.
+constexpr int shift_range(const Plan& before) {
+  return before.shake > 0 ? max_shift : max_shift / 2;
+}
 
 struct Probe {
   int x;  // of its site
@@ -22,6 +27,7 @@ struct Probe {
   constexpr bool guides_shift() const { return !hidden && magnitude(contrast) >= 8; }
 };
 
+// The plan is still the previous frame's.
 constexpr Probe probe_at(const State& state, const Grid& grid, int number) {
   constexpr int span = 2;  // sites
   const int column = number % lattice.width;
@@ -31,14 +37,18 @@ constexpr Probe probe_at(const State& state, const Grid& grid, int number) {
   const int y = (row * 8 + column * 5 % 8) * grid.sites.height / (lattice.height * 8);
   const int across = (column + row) % 2 * span;
   const int down = span - across;
-  const auto clear = [](int site, int side) {
-    return 2 * site >= max_shift && 2 * (site + span) + max_shift <= side;
+  const auto clear = [range = shift_range(*state.plan)](int site, int side) {
+    return 2 * site >= range && 2 * (site + span) + range <= side;
   };
   const int i = grid.index(x, y);
   const int contrast = clear(x, grid.picture.width) && clear(y, grid.picture.height)
                            ? (state.luma[0][i] - state.luma[0][grid.index(x + across, y + down)]) / kept_level
                            : 0;
   return {x, y, {2 * across, 2 * down}, contrast, (state.verdict[i] & 1) != 0};
+}
+
+constexpr int candidate_of(Shift shift) {
+  return (shift.y + max_shift) * shifts_across + shift.x + max_shift;
 }
 
 constexpr Shift candidate_shift(int candidate) {
@@ -58,12 +68,12 @@ constexpr int misfit(int background_contrast, int contrast) {
 }
 
 // The least of all candidates' ranks wins. Among near equals, that is the shortest shift.
-constexpr int shift_rank(int candidate, int misfits, int guides) {
-  const Shift shift = candidate_shift(candidate);
-  return (misfits + (magnitude(shift.x) + magnitude(shift.y)) * guides / 16) * shift_count + candidate;
+constexpr int shift_rank(Shift shift, int misfits, int guides) {
+  return (misfits + (magnitude(shift.x) + magnitude(shift.y)) * guides / 16) * shift_count +
+         candidate_of(shift);
 }
 
-inline constexpr int unshifted_candidate = max_shift * shifts_across + max_shift;
+inline constexpr int unshifted_candidate = candidate_of({0, 0});
 
 // The camera is taken to be steady unless enough edges clearly say otherwise.
 constexpr Shift choose_shift(int least_rank, int unshifted_misfits, int guides) {

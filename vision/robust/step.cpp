@@ -34,9 +34,9 @@ Limit scaled(Limit limit, double sensitivity) {
 }  // namespace
 
 Limits limits_for(double sensitivity) {
-  return {.luma = scaled({6 * level, 12, 56}, sensitivity),
+  return {.luma = scaled({6 * level, 16, 56}, sensitivity),
           .texture = scaled({6 * level, 8, 48}, sensitivity),
-          .colour = scaled({5 * level, 6, 48}, sensitivity)};
+          .colour = scaled({5 * level, 8, 48}, sensitivity)};
 }
 
 Step step_for(const RobustSettings& settings, const ModelAge& age, const Limits* cell_limits) {
@@ -58,7 +58,7 @@ Step step_for(const RobustSettings& settings, const ModelAge& age, const Limits*
           .swinging_noise_rate = noise_rate(400ms),
           .hidden_noise_rate = noise_rate(1200ms) / hidden_slowdown,
           .recent_rate = rate(400ms),
-          .ghost_rate = rate(std::min<MediaTime>(300ms + age.since_first / 8, 1s))};
+          .ghost_rate = rate(std::min<MediaTime>(50ms + age.since_first / 8, 1s))};
 }
 
 }  // namespace ocelli::robust
