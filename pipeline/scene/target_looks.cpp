@@ -10,8 +10,8 @@ namespace {
 // The detector's box holds for this long after a find, and for two and a half times the usual gap.
 constexpr Seconds box_life{1};
 constexpr double box_life_looks = 2.5;
-constexpr double min_own_likeness = 0.35;  // of two boxes around one object
-constexpr double min_fit_likeness = 0.3;   // of its blob and its box, to learn how they differ
+constexpr double min_own_likeness = 0.4;  // of two boxes around one object
+constexpr double min_fit_likeness = 0.3;  // of its blob and its box, to learn how they differ
 constexpr double same_shape = 0.6;
 constexpr int lost_misses = 2;  // after which any blob is a better guide than the box
 
