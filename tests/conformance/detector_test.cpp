@@ -36,7 +36,7 @@ class DetectorConformance : public ::testing::Test {
 void expect_cell(const Tensor& head, int y, int x, const std::vector<Detection>& found) {
   const int stride = RandomNetwork::input.width / head.size.width;
   const auto span = [&](int cell, int axis) {
-    const double length = std::exp(head.at(2 + axis, y, x)) * stride;
+    const double length = std::exp(double{head.at(2 + axis, y, x)}) * stride;
     const double start = (1.0 * cell + head.at(axis, y, x)) * stride - length / 2;
     return std::pair(static_cast<int>(std::lround(start)), static_cast<int>(std::lround(start + length)));
   };
