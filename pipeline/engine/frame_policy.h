@@ -92,12 +92,12 @@ class FramePolicy {
   std::uint64_t connection_ = 0;
 
   AccessUnitQueue queue_;
-  std::optional<Instant> catch_up_by_;  // while a decoder is being opened, and then catches up
-  std::optional<Instant> retry_at_;     // while no decoder takes the stream
-  bool thinned_ = false;                // it is at keyframes only, or has been since the latest keyframe
-  Instant next_keyframe_ = Instant::min();               // at keyframes only, none is decoded before this
-  int refresh_left_ = 0;                // at keyframes only, access units up to a whole picture
-  double undecoded_share_ = 0;          // towards the next undecoded frame that counts as wanted
+  std::optional<Instant> catch_up_by_;      // while a decoder is being opened, and then catches up
+  std::optional<Instant> retry_at_;         // while no decoder takes the stream
+  bool thinned_ = false;                    // it is at keyframes only, or has been since the latest keyframe
+  Instant next_keyframe_ = Instant::min();  // at keyframes only, none is decoded before this
+  int refresh_left_ = 0;                    // at keyframes only, access units up to a whole picture
+  double undecoded_share_ = 0;              // towards the next undecoded frame that counts as wanted
 
   Recovery recovery_;
   PendingPictures pending_;

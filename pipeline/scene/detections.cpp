@@ -130,24 +130,24 @@ std::vector<Find> finds_of(const LookAnswer& answer, Size picture, const Analysi
 
 void match_finds(std::span<const Target> targets, std::span<Find> finds, double min_confidence) {
   std::vector<bool> taken(targets.size());
-  for (const bool sure : {true, false}) {
-    for (const bool recognised : {true, false}) {
-      std::vector<Pairing> possible;
-      for (int f = 0; f < std::ssize(finds); ++f) {
-        const Find& find = finds[f];
-        if (find.cut || find.target ||
-            sure != (find.classification.confidence >= static_cast<float>(min_confidence)))
-          continue;
-        for (int t = 0; t < std::ssize(targets); ++t) {
-          if (taken[t] || targets[t].recognition().recognised() != recognised) continue;
-          if (const auto score = score_of(targets[t], find, sure)) possible.push_back({t, f, *score});
-        }
-      }
-      for (const Pairing& pair : best_assignment(possible)) {
-        taken[pair.row] = true;
-        finds[pair.column].target = pair.row;
+  const auto match = [&](bool sure, bool recognised) {
+    std::vector<Pairing> possible;
+    for (int f = 0; f < std::ssize(finds); ++f) {
+      const Find& find = finds[f];
+      if (find.cut || find.target || sure != find.reaches(min_confidence)) continue;
+      for (int t = 0; t < std::ssize(targets); ++t) {
+        if (taken[t] || targets[t].recognition().recognised() != recognised) continue;
+        if (const auto score = score_of(targets[t], find, sure)) possible.push_back({t, f, *score});
       }
     }
+    for (const Pairing& pair : best_assignment(possible)) {
+      taken[pair.row] = true;
+      finds[pair.column].target = pair.row;
+    }
+  };
+  for (const bool sure : {true, false}) {
+    match(sure, true);
+    match(sure, false);
   }
 }
 

@@ -15,6 +15,10 @@ struct Find {
   bool cut = false;  // by the edge of its look, so that there is more of the object than the box
   bool in_foreground = false;
   std::optional<int> target;
+
+  bool reaches(double confidence) const {
+    return classification.confidence >= static_cast<float>(confidence);
+  }
 };
 
 }  // namespace ocelli

@@ -179,7 +179,7 @@ std::optional<Region> Target::take_way() {
 bool Target::ended(Seconds max_unseen) const {
   if (absorbed_) return recognition_.misses() >= absorbed_misses && recognition_.since_found() > max_unseen;
   if (detected() && recognition_.misses() == 0) return cover(region(), picture_) < last_inside;
-  if (id_ == 0) return unseen_.count() > dropout_seconds && !(detected() && recognition_.misses() < 2);
+  if (id_ == 0) return unseen_.count() > dropout_seconds && (!detected() || recognition_.misses() >= 2);
   const bool gone = !in_sight_ && shared_area(region(), picture_) < min_inside * region().area();
   return gone || unproven_ > std::min(max_unseen, trust * steady_);
 }

@@ -151,8 +151,7 @@ bool Tracker::answer(const LookAnswer& answer) {
     find.in_foreground = covered >= foreground_cover;
     if (find.target) {
       targets_[*find.target].find(find, min_confidence, age);
-    } else if (!find.cut && find.classification.confidence >= static_cast<float>(min_confidence) &&
-               targets_.size() < max_targets) {
+    } else if (!find.cut && find.reaches(min_confidence) && targets_.size() < max_targets) {
       targets_.emplace_back(find, picture_, age);
     }
   }

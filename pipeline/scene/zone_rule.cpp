@@ -21,23 +21,28 @@ void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
   for (const ZoneSettings& zone : zones) {
     Visits& visits = visits_[zone.id];
     note_inside(now, zone, tracks, visits);
-    std::erase_if(visits, [&](Visit& visit) {
-      const Followed* followed = find_track(tracks, visit.track.id);
-      if (followed) {
-        visit.track.classification = followed->track.classification;
-        if (!visit.counts()) visit.admission = admission_of(*followed, zone.classes);
-      }
-      const bool left = visit.outside && (!visit.entered || now.offset - visit.last >= zone.gap);
-      const bool waits = followed && followed->pending && visit.entered && !visit.counts();
-      if (followed && (!left || waits)) return false;
-      close(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
-      return true;
-    });
+    close_finished(now, zone, tracks, visits, events);
     for (Visit& visit : visits) {
       if (!armed) end(now, zone.id, visit, disarmed_reason, events);
       if (armed) announce(now, zone.id, visit, events);
     }
   }
+}
+
+void ZoneRule::close_finished(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
+                              Visits& visits, std::vector<Event>& events) const {
+  std::erase_if(visits, [&](Visit& visit) {
+    const Followed* followed = find_track(tracks, visit.track.id);
+    if (followed) {
+      visit.track.classification = followed->track.classification;
+      if (!visit.counts()) visit.admission = admission_of(*followed, zone.classes);
+    }
+    const bool left = visit.outside && (!visit.entered || now.offset - visit.last >= zone.gap);
+    const bool waits = followed && followed->pending && visit.entered && !visit.counts();
+    if (followed && (!left || waits)) return false;
+    close(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
+    return true;
+  });
 }
 
 void ZoneRule::note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,

@@ -40,6 +40,8 @@ class ZoneRule {
 
   static void note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
                           Visits& visits);
+  void close_finished(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
+                      Visits& visits, std::vector<Event>& events) const;
   static void announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events);
   // There is no more time to wait for its class.
   void close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,

@@ -21,8 +21,8 @@ class ClassesTest(ProgramTest):
             color=white:32x64:r=10 [person]; color=red:64x36:r=10 [car];
             [ground][person] overlay=x=(t-1.5)*80:y=16:shortest=1 [walked];
             [walked][car] overlay=x=(t-2)*90:y=184:shortest=1"""
-        subprocess.run(["ffmpeg", "-v", "error", "-lavfi", street, "-pix_fmt", "yuv420p", "-g", "10", "-bf", "0",
-                        self.folder / "street.mp4"], check=True)
+        subprocess.run(["ffmpeg", "-v", "error", "-lavfi", street, "-pix_fmt", "yuv420p", "-g", "10",
+                        "-bf", "0", self.folder / "street.mp4"], check=True)
 
     def test_analyze_gives_them_and_a_zone_takes_only_its_own(self):
         printed = self.succeed("analyze", "street.mp4", "--model", "tiny.onnx", "--frames", "frames.jsonl",
@@ -38,7 +38,8 @@ class ClassesTest(ProgramTest):
         broker, hook = Broker(self), HookServer(self)
         broker.queued()
         service = Service(self, "--no-shedding", "--config", self.write("ocelli.yaml", json.dumps({
-            "model": "tiny.onnx", "media_root": ".", "webhooks": [{"id": "a", "url": f"http://127.0.0.1:{hook.port}/"}],
+            "model": "tiny.onnx", "media_root": ".",
+            "webhooks": [{"id": "a", "url": f"http://127.0.0.1:{hook.port}/"}],
             "mqtt": {"url": f"mqtt://127.0.0.1:{broker.port}", "home_assistant": True},
             "cameras": [{"id": "door", "uri": "street.mp4", "analysis": SHAPES}]})))
         self.check_lists(service, hook)
@@ -51,11 +52,12 @@ class ClassesTest(ProgramTest):
             events = eventually(lambda: service.json("events", *flags)["events"])
             self.assertEqual({event["crossing"]["track"]["class"] for event in events}, {kind.upper()})
             self.assertIn(kind, events[0]["crossing"]["counts"]["forward_by_class"])
-            followed = Background(self, "events", "--follow", "--limit", "0", *flags, "--server", service.grpc)
+            followed = Background(self, "events", "--follow", "--limit=0", *flags, "--server", service.grpc)
             self.assertEqual(followed.next()["id"], events[0]["id"])
             eventually(lambda: events[0] in hook.accepted("/"))
         self.assertEqual(service.call("ListEvents", classes=["animal"])["events"], [])
-        self.assertRegex(service.text("cameras", "get", "door"), r"gate: \d+ forward \(.*\d+ person, \d+ vehicle\)")
+        self.assertRegex(service.text("cameras", "get", "door"),
+                         r"gate: \d+ forward \(.*\d+ person, \d+ vehicle\)")
         self.assertEqual(service.call("GetCamera", name="cameras/door")["warnings"], [])
 
     def check_home_assistant(self, broker):
@@ -75,8 +77,10 @@ class ClassesTest(ProgramTest):
 
         fired = [json.loads(render(event, {event["state_topic"]: payload})) for _, payload in broker.queued()]
         self.assertLessEqual({each["event_type"] for each in fired}, set(event["event_types"]))
-        self.assertLessEqual({("line_crossed", "gate", "vehicle", "car"), ("camera_state_changed", None, None, None)},
-                             {(each["event_type"], each["line"], each["class"], each["label"]) for each in fired})
+        self.assertLessEqual({("line_crossed", "gate", "vehicle", "car"),
+                              ("camera_state_changed", None, None, None)},
+                             {(each["event_type"], each["line"], each["class"], each["label"])
+                              for each in fired})
 
     def check_console(self, service):
         browser = Browser()

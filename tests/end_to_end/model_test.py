@@ -34,7 +34,8 @@ class ModelTest(ProgramTest):
 
     def mirror(self):
         """Of the test's folder."""
-        server = http.server.HTTPServer(("127.0.0.1", 0), functools.partial(QuietFiles, directory=self.folder))
+        files = functools.partial(QuietFiles, directory=self.folder)
+        server = http.server.HTTPServer(("127.0.0.1", 0), files)
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
@@ -85,7 +86,8 @@ class ModelTest(ProgramTest):
         self.assertIn("ZONE_ENTERED", analysed.stdout)
 
         service = Service(self, "--media-root", ".")
-        added = self.ocelli("cameras", "add", "door", "walk.mp4", "--settings", settings, "--server", service.grpc)
+        added = self.ocelli("cameras", "add", "door", "walk.mp4", "--settings", settings,
+                            "--server", service.grpc)
         for told in analysed.stderr, added.stderr, service.text("cameras", "get", "door"), service.log():
             self.assertIn("there is no model, so every track counts in zone porch", told)
         self.assertEqual(service.log().count("ocelli model fetch"), 1)
