@@ -55,7 +55,7 @@ class Night(ScenarioTest):
                            size="480x360", fps=15, codec="h264:1500k")
 
     def test_what_only_adds_light_is_no_alarm_and_a_walker_after_it_is_one(self):
-        for nuisance in "snow", "streaks", "moth", "moth=0.025", "beam":
+        for nuisance in "snow", "streaks", "moth", "moth=0.025", "dust", "dust=0.008", "beam":
             name, _, amount = nuisance.partition("=")
             happenings = f"{name}@3+6{'=' + amount if amount else ''} walker@10+5=1"
             with self.subTest(nuisance):
@@ -66,7 +66,7 @@ class Night(ScenarioTest):
                 self.assertIn("MOTION_STARTED", names(unfiltered))
 
     def test_a_walker_in_the_midst_of_it_crosses_once(self):
-        for nuisance in "snow@2", "streaks@2", "beam@5+9":
+        for nuisance in "snow@2", "streaks@2", "dust@2", "beam@5+9":
             for bright in 0, 1:
                 with self.subTest(nuisance, bright=bright):
                     events = self.night(14, f"{nuisance} walker@5+8={bright}")
@@ -80,6 +80,9 @@ class Night(ScenarioTest):
             with self.subTest(walker):
                 events = self.night(12, " ".join(walker.format(start) for start in (3, 4, 5)))
                 self.assertEqual(names(events).count("ZONE_ENTERED"), 3, events)
+
+    def test_a_bright_walker_in_a_soft_picture_is_not_taken_for_something_on_the_lens(self):
+        self.assertEqual(names(self.night(14, "defocus=0.004 walker@4+6=1")), WALK)
 
     def test_a_bright_walker_is_found_at_a_frame_a_second(self):
         self.assertEqual(names(self.night(14, "walker@4+6=1", "fps: 1"))[:1], ["MOTION_STARTED"])

@@ -174,6 +174,18 @@ void moth(Canvas& canvas, Moment moment) {
   light_up(canvas, cover, moment.amount);
 }
 
+void dust(Canvas& canvas, Moment moment) {
+  cv::Mat cover = cv::Mat::zeros(canvas.luma.size(), CV_32F);
+  cv::RNG motes(3);
+  for (int i = 0; i < 6; ++i) {
+    const double across = motes.uniform(0.0, 1.0) + motes.uniform(0.05, 0.15) * moment.elapsed;
+    const double down = (i + 0.5) / 6 + 0.03 * std::sin(moment.elapsed + i);
+    cv::circle(cover, place(cover, std::fmod(across, 1), down),
+               cvRound(motes.uniform(0.012, 0.03) * cover.cols), 0.6, cv::FILLED);
+  }
+  light_up(canvas, cover, moment.amount);
+}
+
 void flag(Canvas& canvas, Moment moment) {
   const cv::Point corner = place(canvas.luma, 0.75, 0.1);
   const cv::Point size = place(canvas.luma, 0.12, 0.12);
@@ -251,28 +263,15 @@ struct Rule {
 
 constexpr double for_ever = 1e9;
 // In the order of the kinds.
-constexpr std::array<Rule, 22> rules{{{"walker", walker, 4, 0},
-                                      {"overhead", overhead, 4, 0.05},
-                                      {"crowd", crowd, for_ever, 30},
-                                      {"lorry", lorry, 8, 0},
-                                      {"rain", rain, for_ever, 40},
-                                      {"light", light, 0, 0.5, true},
-                                      {"lamp", lamp, 0, 1.6, true},
-                                      {"infrared", infrared, 0, 0, true},
-                                      {"beam", beam, 3, 2.5},
-                                      {"snow", snow, for_ever, 25},
-                                      {"streaks", streaks, for_ever, 20},
-                                      {"moth", moth, for_ever, 0.007},
-                                      {"flag", flag, for_ever, 0},
-                                      {"pan", pan, 2, 0.4, true},
-                                      {"zoom", zoom, 3, 2, true},
-                                      {"turn", turn, for_ever, 0.1},
-                                      {"shake", shake, for_ever, 2},
-                                      {"cover", cover, for_ever, 40},
-                                      {"defocus", defocus, for_ever, 0.015},
-                                      {"noise", noise, for_ever, 2},
-                                      {"clock", clock, for_ever, 0},
-                                      {"freeze", nullptr, for_ever, 0}}};
+constexpr std::array<Rule, 23> rules{
+    {{"walker", walker, 4, 0},        {"overhead", overhead, 4, 0.05},       {"crowd", crowd, for_ever, 30},
+     {"lorry", lorry, 8, 0},          {"rain", rain, for_ever, 40},          {"light", light, 0, 0.5, true},
+     {"lamp", lamp, 0, 1.6, true},    {"infrared", infrared, 0, 0, true},    {"beam", beam, 3, 2.5},
+     {"snow", snow, for_ever, 25},    {"streaks", streaks, for_ever, 20},    {"moth", moth, for_ever, 0.007},
+     {"dust", dust, for_ever, 0.004}, {"flag", flag, for_ever, 0},           {"pan", pan, 2, 0.4, true},
+     {"zoom", zoom, 3, 2, true},      {"turn", turn, for_ever, 0.1},         {"shake", shake, for_ever, 2},
+     {"cover", cover, for_ever, 40},  {"defocus", defocus, for_ever, 0.015}, {"noise", noise, for_ever, 2},
+     {"clock", clock, for_ever, 0},   {"freeze", nullptr, for_ever, 0}}};
 
 // Takes `mark` and a number off the front of `text`, if they are there.
 double take_number(std::string_view& text, char mark, double otherwise) {

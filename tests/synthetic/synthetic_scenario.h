@@ -23,9 +23,10 @@ struct Happening {
     infrared,  // likewise takes the colour away, and changes the brightness of each surface
     beam,      // sweeps the ground from left to right in the duration, and multiplies its brightness by the
                // amount
-    snow,      // of that many flakes, lit by the camera's own lamp, as are the next two
+    snow,      // of that many flakes, lit by the camera's own lamp, as are the next three
     streaks,   // of rain, that many a frame
     moth,      // flutters before the lens, blurred by a Gaussian of that share of the width
+    dust,      // drifts slowly before the lens, in discs that are blurred likewise
     flag,      // waves in the top right
     pan,       // by that share of the width over the duration, and stays
     zoom,      // likewise by that factor

@@ -10,7 +10,7 @@ enum class Appearance {
   unknown,  // the frame has no block statistics
   opaque,   // it darkens something, or does not brighten it
   bright,   // it only brightens, and has an outline or is too small to tell
-  glow      // it only brightens, and has no outline, or is a streak or a faint disc
+  glow      // it only brightens, and has no outline, or is a streak or a faint disc, or is out of focus
 };
 
 namespace view {
@@ -24,7 +24,7 @@ class AppearanceClassifier {
   // The background is new.
   void restart() { age_ = {}; }
   // Of a blob in the frame that was learned last.
-  Appearance classify(const Blob& blob, const BlockStats& block_stats, Size analysis) const;
+  Appearance classify(const Blob& blob, const BlockStats& block_stats, Size analysis);
   // Of the background, in gray levels a pixel.
   const Grid& detail() const { return detail_; }
 
@@ -34,10 +34,13 @@ class AppearanceClassifier {
   float gained(const BlockStats& block_stats, int cell) const;
   // The cells of foreground that have more detail than light explains.
   float count_detailed(const BlockStats& block_stats, Box cells, float outline_pixels) const;
+  // `brightening` is the mean of what the blob adds to its pixels.
+  float sharpness(const BlockStats& block_stats, const Blob& blob, Size analysis, float brightening) const;
 
   Grid luma_{};
   Grid detail_{};
   Seconds age_{};
+  Seconds lens_busy_{};  // for which more things close to the lens are expected
 };
 
 }  // namespace view
