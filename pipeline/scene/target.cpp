@@ -80,9 +80,8 @@ bool Target::shown() const {
 
 void Target::follow(const Region& blob, double fill, Appearance appearance, bool piece) {
   if (!moved_) probation_.observe(appearance, region(), blob, fill, unseen_);
-  if (detected() && carry(blob)) return;
-  blob_ = blob;
-  blobless_ = {};
+  if (peeks_out(blob) || (detected() && carry(blob))) return;
+  note_blob(blob);
   const bool cut_x = cut(blob.x, picture_.x);
   const bool cut_y = cut(blob.y, picture_.y);
   // The piece on one side of a post has not moved there from the other.
@@ -98,7 +97,6 @@ void Target::follow(const Region& blob, double fill, Appearance appearance, bool
   // A candidate has no length to go by yet, and the picture's edge changes any.
   id_ == 0 || cut_x ? x_.take(blob.x) : x_.follow(blob.x);
   id_ == 0 || cut_y ? y_.take(blob.y) : y_.follow(blob.y);
-  unproven_ = {};
   note_sighting();
 }
 
@@ -122,6 +120,12 @@ void Target::shrink_to(const Region& blob) {
 void Target::eclipse() {
   eclipsed_ = true;
   in_sight_ = false;
+}
+
+void Target::note_blob(const Region& blob) {
+  blob_ = blob;
+  blobless_ = {};
+  unproven_ = {};
 }
 
 void Target::note_steady() {

@@ -92,7 +92,9 @@ class Target {
     std::optional<Region> blob;
   };
 
+  bool peeks_out(const Region& blob);
   bool carry(const Region& blob);
+  void note_blob(const Region& blob);
   void note_steady();
   void note_sighting();
   void note_rest();

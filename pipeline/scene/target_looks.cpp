@@ -14,6 +14,9 @@ constexpr double min_own_likeness = 0.4;  // of two boxes around one object
 constexpr double min_fit_likeness = 0.3;  // of its blob and its box, to learn how they differ
 constexpr double same_shape = 0.6;
 constexpr int lost_misses = 2;  // after which any blob is a better guide than the box
+// Of a blob that is a piece of it: the share that lies in its box, and the most of that box that it fills.
+constexpr double peek_cover = 0.7;
+constexpr double peek_area = 0.5;
 
 constexpr double rest_radius = 0.15;  // in sizes
 constexpr Seconds rest_time{1.5};
@@ -77,12 +80,25 @@ bool Target::detected() const {
              std::max(box_life, box_life_looks * between_looks_.value_or(Seconds{}));
 }
 
+// Behind a sign or a car, the detector loses someone whose head or legs still make a blob. They keep their
+// size.
+bool Target::peeks_out(const Region& blob) {
+  const Region own = region();
+  if (!moved_ || !recognition_.recognised() || recognition_.misses() == 0 || cover(blob, own) < peek_cover ||
+      blob.area() > peek_area * own.area() || cut(blob.x, picture_.x) || cut(blob.y, picture_.y)) {
+    return false;
+  }
+  x_.carry(blob.x);
+  y_.halt();
+  note_blob(blob);
+  note_sighting();
+  return true;
+}
+
 // False if the blob is a better guide than the detector's box.
 bool Target::carry(const Region& blob) {
   if (likeness(blob, region()) < min_own_likeness) return recognition_.misses() < lost_misses || resting();
-  blob_ = blob;
-  blobless_ = {};
-  unproven_ = {};
+  note_blob(blob);
   note_steady();
   const Region bare = difference(blob, margins_);
   if (bare.x.length() > 0 && bare.y.length() > 0 && likeness(bare, region()) >= min_own_likeness) {
@@ -127,6 +143,8 @@ void Target::find(const Find& find, double min_confidence, Seconds age) {
   } else if (likeness(when_asked(), find.box) >= min_own_likeness) {
     revised.x.place(find.box.x);
     revised.y.place(find.box.y);
+    // A blob that is coming into the picture grows, which is no movement up or down.
+    if (cut(first_.x, picture_.x)) revised.y.halt();
   } else {
     // What it has followed was a piece or a group, whose course says little.
     revised = {Trajectory(find.box.x), Trajectory(find.box.y)};

@@ -136,6 +136,19 @@ TEST_P(RecognitionTest, SomeoneWhoStandsStillStaysInTheZoneUntilTheyHaveGone) {
   EXPECT_THAT(of(EventType::zone_left), SizeIs(1));
 }
 
+TEST_P(RecognitionTest, SomeoneWhoseLegsAloneShowKeepsTheirSize) {
+  sight = as(person, arriving);
+  play_until(5, arriving);
+  sight = as(person, empty);
+  play_until(10, [](double t) {
+    const Box whole = arriving(t)[0];
+    return Boxes{{whole.x, whole.y + 70, whole.width, 30}};
+  });
+  ASSERT_THAT(frame.tracks, SizeIs(1));
+  EXPECT_EQ(frame.tracks[0].id, 1);
+  EXPECT_NEAR(frame.tracks[0].box.height, 100, 5);
+}
+
 TEST_P(RecognitionTest, APosterAndAParkedCarRaiseNoAlarmAndStopCostingLooks) {
   sight = [](double) { return Detections{{walker(450), person}, {{500, 320, 140, 70}, car}}; };
   play_until(40, empty);
