@@ -19,7 +19,7 @@ constexpr double least_occlusion = 0.1;  // of a box's width
 
 // What a find needs to go to a target: if it is sure, if it is weak, if the target keeps still, and if only
 // blobs have shown the target.
-constexpr double min_likeness = 0.35;
+constexpr double min_likeness = 0.3;
 constexpr double min_weak_likeness = 0.5;
 constexpr double min_absorbed_likeness = 0.4;
 constexpr double min_blob_likeness = 0.3;

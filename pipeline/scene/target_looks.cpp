@@ -11,7 +11,6 @@ namespace {
 constexpr Seconds box_life{1};
 constexpr double box_life_looks = 2.5;
 constexpr double min_own_likeness = 0.4;  // of two boxes around one object
-constexpr double min_fit_likeness = 0.3;  // of its blob and its box, to learn how they differ
 constexpr double same_shape = 0.6;
 constexpr int lost_misses = 2;  // after which any blob is a better guide than the box
 // Of a blob that is a piece of it: the share that lies in its box, and the most of that box that it fills.
@@ -154,7 +153,7 @@ void Target::find(const Find& find, double min_confidence, Seconds age) {
   y_.revise(then.y, revised.y, age);
 
   const Region placed{revised.x.span(), revised.y.span()};
-  const bool fits = revised.blob && likeness(*revised.blob, placed) >= min_fit_likeness;
+  const bool fits = revised.blob && likeness(*revised.blob, placed) >= min_own_likeness;
   margins_ = fits ? difference(*revised.blob, placed) : Region{};
   in_foreground_ = find.in_foreground;
   last_ = blob_ ? region() : placed;
