@@ -22,11 +22,11 @@ constexpr double max_piece_gap = 0.25;   // in object sizes
 std::optional<double> cost_of(const Target& target, const Region& blob) {
   if (target.absorbed()) return std::nullopt;
   const Region expected = target.region();
+  const double alike = likeness(expected, blob);
   // What has never moved must not take the blob of something that passes it.
-  if (target.detected() && !target.moved() && likeness(expected, blob) < min_own_likeness)
-    return std::nullopt;
+  if (target.detected() && !target.moved() && alike < min_own_likeness) return std::nullopt;
   const double rank = target.id() == 0 ? 1 : 0;
-  if (const double alike = likeness(expected, blob); alike >= min_likeness) return rank + 1 - alike;
+  if (alike >= min_likeness) return rank + 1 - alike;
   if (target.detected()) return std::nullopt;
 
   const double dx = blob.x.middle() - expected.x.middle();

@@ -50,11 +50,15 @@ std::vector<Crop> gather(std::span<const Subject> subjects, const Region& pictur
     const auto joined = [&](const Crop& crop) {
       return Crop{enclosing(crop.needed, own.needed), std::min(crop.smallest, own.smallest)};
     };
-    const auto scale = [&](const Crop& crop) { return scale_of(joined(crop).needed, input); };
     Crop* best = nullptr;
+    double best_scale = 0;
     for (Crop& crop : crops) {
-      const bool fair = scale(crop) >= std::min(max_zoom, fair_size / joined(crop).smallest);
-      if (fair && (!best || scale(crop) > scale(*best))) best = &crop;
+      const Crop both = joined(crop);
+      const double scale = scale_of(both.needed, input);
+      if (scale >= std::min(max_zoom, fair_size / both.smallest) && scale > best_scale) {
+        best = &crop;
+        best_scale = scale;
+      }
     }
     if (best) {
       *best = joined(*best);

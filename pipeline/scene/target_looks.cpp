@@ -172,7 +172,11 @@ void Target::note_travel(const Find& find) {
 
 void Target::miss(bool hidden) {
   hidden_ = hidden;
-  hidden&& absorbed_ ? recognition_.glimpse() : recognition_.miss();
+  if (hidden && absorbed_) {
+    recognition_.glimpse();
+  } else {
+    recognition_.miss();
+  }
 }
 
 void Target::forget_looks() {

@@ -45,11 +45,11 @@ std::span<const Followed> Tracker::observe(FrameReport& frame, std::span<const A
   const TrackingSettings& settings = frame.settings->tracking;
   const ModelShape& shape = frame.shape;
   picture_ = picture_of(shape);
-  between_looks_ = Seconds(1 / frame.settings->detection.fps);
+  between_looks_ = has_detector ? std::optional(Seconds(1 / frame.settings->detection.fps)) : std::nullopt;
   if (!has_detector) asked_.reset();
   const Seconds step = frame.offset - std::exchange(offset_, frame.offset);
   for (Target& target : targets_) {
-    target.advance(step, has_detector ? std::optional(between_looks_) : std::nullopt);
+    target.advance(step, between_looks_);
     if (has_detector) count(target, step);
   }
   sightings_.clear();
@@ -74,7 +74,7 @@ std::span<const Followed> Tracker::observe(FrameReport& frame, std::span<const A
     if (targets_.size() < max_targets) targets_.push_back(candidate);
   }
   erase_clutter(frame.result.blobs);
-  return report(frame, has_detector);
+  return report(frame);
 }
 
 void Tracker::clear() {
@@ -140,7 +140,7 @@ void Tracker::follow() {
   for (std::size_t i = 0; i < targets_.size(); ++i) {
     if (chosen[i] == no_index) continue;
     const Sighting& sighting = sightings_[chosen[i]];
-    if (targets_[i].id() != 0 && is_part(targets_[i]) && targets_[i].recognition().looks() > 0) {
+    if (targets_[i].id() != 0 && targets_[i].recognition().looks() > 0 && is_part(targets_[i])) {
       targets_[i].eclipse();
     } else if (sighting.targets == 1) {
       targets_[i].follow(sighting.whole, sighting.fill, sighting.appearance, sighting.piece_of != no_index);
@@ -173,17 +173,16 @@ void Tracker::confirm() {
   }
 }
 
-std::span<const Followed> Tracker::report(FrameReport& frame, bool has_detector) {
+std::span<const Followed> Tracker::report(FrameReport& frame) {
   const Size picture = frame.shape.source;
   frame.tracks = tracks(picture);
   followed_.clear();
   for (Target& target : targets_) {
-    if (target.id() == 0) continue;
+    if (target.id() == 0 || !target.moved()) continue;
     const Recognition& recognition = target.recognition();
-    if (!target.moved()) continue;
     const std::optional<Region> way = target.take_way();
-    const bool examined =
-        recognition.examined() && recognition.since_looked() < examination_life + between_looks_;
+    const bool examined = between_looks_ && recognition.examined() &&
+                          recognition.since_looked() < examination_life + *between_looks_;
     followed_.push_back({.track = track_of(target, picture),
                          .foot = foot_of(target.last(), picture),
                          .first_foot = foot_of(target.first(), picture),
@@ -191,7 +190,7 @@ std::span<const Followed> Tracker::report(FrameReport& frame, bool has_detector)
                          .in_sight = target.in_sight(),
                          .shown = target.shown(),
                          .parked = target.parked(),
-                         .pending = has_detector && !recognition.recognised() && target.age() < class_wait,
+                         .pending = between_looks_ && !recognition.recognised() && target.age() < class_wait,
                          .examined = examined});
   }
   return followed_;

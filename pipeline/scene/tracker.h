@@ -69,7 +69,7 @@ class Tracker {
   void count(const Target& target, Seconds step);
   void judge_sightings();
   void erase_clutter(std::vector<Blob>& blobs);
-  std::span<const Followed> report(FrameReport& frame, bool has_detector);
+  std::span<const Followed> report(FrameReport& frame);
 
   std::vector<Target> targets_;  // oldest first
   std::int64_t latest_id_ = 0;
@@ -81,7 +81,7 @@ class Tracker {
   TrackCounts counts_;
   // Of the present frame.
   Region picture_;
-  Seconds between_looks_{};
+  std::optional<Seconds> between_looks_;  // none without a detector
   std::vector<Sighting> sightings_;
   Association association_;
   std::vector<Probation::Verdict> verdicts_;  // by sighting
