@@ -101,7 +101,8 @@ class SceneTest(ProgramTest):
 
         paused = service.json("cameras", "update", "door", "--pause")
         self.assertEqual((paused["state"], paused["active_device"]), ("PAUSED", "cpu"))
-        self.assertNotEqual(paused["crossings"]["gate"], {"forward": "0", "backward": "0"})
+        counts = paused["crossings"]["gate"]
+        self.assertGreater(int(counts["forward"]) + int(counts["backward"]), 0)
         self.assertEqual(paused["effective_analysis"]["lines"],
                          [{**GATE, "direction": "BOTH", "classes": []}])
         follower.next(lambda event: event.get("state_change", {}).get("state") == "PAUSED")
