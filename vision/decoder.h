@@ -8,6 +8,7 @@
 #include <string>
 
 #include "vision/codec.h"
+#include "vision/colorimetry.h"
 #include "vision/frame.h"
 #include "vision/stream_info.h"
 #include "vision/time.h"
@@ -28,6 +29,7 @@ struct StreamFormat {
   // The most pictures that are decoded before one and shown after it; empty when the stream does not say.
   std::optional<int> reorder_frames;
   bool allows_b_frames = false;  // by its profile, and by the pictures that it may keep or reorder
+  Colorimetry colorimetry;
 
   bool operator==(const StreamFormat&) const = default;
 };

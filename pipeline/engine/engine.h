@@ -10,6 +10,8 @@
 
 namespace ocelli {
 
+class Footage;
+
 // Runs live cameras on one device: capture, decoding, batching and events. While it lives, nobody else
 // submits to the device. Any thread may call it, and no call waits for a camera or for the device.
 class Engine {
@@ -48,8 +50,8 @@ class Engine {
   // The camera's next analysed frame, with pictures. Throws `failed_precondition` unless it is streaming; the
   // future throws the same if it stops first.
   std::future<FrameReport> snapshot(const std::string& id, PictureRequest pictures);
-  // The access units kept, from a keyframe on.
-  std::vector<AccessUnit> history(const std::string& id) const;
+  // What is kept of its streams. For the next half minute that includes its main stream, if it has one.
+  std::shared_ptr<Footage> footage(const std::string& id);
 
  private:
   struct Impl;

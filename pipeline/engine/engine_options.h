@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,12 +14,16 @@
 
 namespace ocelli {
 
+struct EventMoment;
+
 // Hears what the engine finds. Calls about one camera come in order, those about several maybe at once. Each
 // should be quick: while it blocks, results queue up and then frames are dropped.
 class EngineListener {
  public:
   virtual ~EngineListener() = default;
 
+  // Comes just before the events of a frame, if any of them awaits evidence.
+  virtual void on_moment(const std::shared_ptr<const EventMoment>& /*moment*/) {}
   virtual void on_event(const Event& event) = 0;
   virtual void on_frame(const std::string& camera, const FrameReport& report) = 0;
   virtual void on_batch(int frames, const BatchTimings& timings) = 0;

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "pipeline/scene/view/block_stats_clock.h"
+#include "vision/colorimetry.h"
 #include "vision/frame_ring.h"
 #include "vision/model.h"
 #include "vision/result.h"
@@ -16,6 +17,8 @@ namespace ocelli {
 struct FrameInfo {
   std::int64_t number = 0;
   MediaTime offset{};
+  MediaTime stream_time{};
+  Colorimetry colorimetry;
   Instant arrival;   // of its own access unit
   Instant released;  // of the one that brought it out of the decoder, which is a later one if that reorders
   Instant decoded;

@@ -201,6 +201,7 @@ std::optional<FrameInfo> FramePolicy::select(const QueuedAccessUnit& from, Media
   statistics_.offered_for_analysis();
   return FrameInfo{.number = timeline().number(),
                    .offset = timeline().offset(),
+                   .stream_time = stream_time,
                    .arrival = own.arrival,
                    .released = released,
                    .connection = connection_,

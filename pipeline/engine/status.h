@@ -62,6 +62,16 @@ struct ShedStatus {
   std::string reason;  // names what is short; empty unless shed
 };
 
+struct MainStreamStatus {
+  bool wanted = false;  // otherwise it is not connected, and the next two mean nothing
+  CameraState state = CameraState::connecting;
+  std::string reason;
+  UtcTime since;
+  std::optional<StreamInfo> stream;  // as the analysed one's
+  std::uint64_t received_bytes = 0;
+  Seconds lag{};  // behind the analysed stream
+};
+
 struct CameraStatus {
   std::string id;
   CameraState state = CameraState::connecting;
@@ -81,6 +91,7 @@ struct CameraStatus {
   ShedStatus shed;
   SceneStatus scene;
   std::optional<LookCounters> looks;  // on a device with a detector
+  std::optional<MainStreamStatus> main;  // of a camera that has one
 };
 
 // Totals since the engine started, and the state of its cameras now.

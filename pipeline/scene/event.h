@@ -52,6 +52,10 @@ struct Event {
   Crossings crossings;                    // of that line, this one included
   TamperKind tampering = TamperKind::covered;
 
+  // The evidence that is to be kept of it.
+  bool awaits_picture = false;
+  bool awaits_clip = false;
+
   bool operator==(const Event&) const = default;
 };
 

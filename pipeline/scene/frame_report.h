@@ -6,6 +6,7 @@
 
 #include "pipeline/scene/findings.h"
 #include "pipeline/scene/look_request.h"
+#include "vision/colorimetry.h"
 #include "vision/model.h"
 #include "vision/result.h"
 #include "vision/time.h"
@@ -24,6 +25,10 @@ struct FrameReport {
   std::vector<Track> tracks;
   LookRequest looks;                                 // that the scene wants at this frame
   std::shared_ptr<const AnalysisSettings> settings;  // that it was analysed under
+  // These two tell its access unit from the others in the stream's history.
+  Instant arrival;
+  MediaTime stream_time{};
+  Colorimetry colorimetry;  // of its pictures
 };
 
 }  // namespace ocelli

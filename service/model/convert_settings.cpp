@@ -1,4 +1,5 @@
 #include "service/model/convert.h"
+#include "service/model/event_kinds.h"
 #include "service/model/evidence_policy.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
@@ -87,7 +88,10 @@ CameraSpec to_spec(const v1::Camera& camera) {
   spec.priority = camera.priority();
   spec.paused = camera.paused();
   spec.schedule = to_schedule(camera.schedule());
-  spec.history = evidence_policy(camera).history();
+  spec.main_uri = camera.main_uri();
+  spec.evidence = evidence_policy(camera);
+  // The two lists are in one order, and the message's starts with `unspecified`.
+  for (const int type : types_with_evidence()) spec.types_with_evidence.push_back(static_cast<EventType>(type - 1));
   return spec;
 }
 

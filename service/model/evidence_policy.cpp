@@ -12,12 +12,7 @@ EvidencePolicy evidence_policy(const v1::Camera& camera) {
   EvidencePolicy policy{.picture = given.picture(), .clip = given.clip()};
   read_field(given, "pre_roll_seconds", policy.pre_roll);
   read_field(given, "post_roll_seconds", policy.post_roll);
-  if (policy.clip && !camera.analysis().privacy().empty()) {
-    throw InvalidSetting(
-        "evidence.clip",
-        "cannot be on for a camera with privacy areas: a clip is the camera's own packets, in "
-        "which nothing can be blanked. Turn clips off, or remove the areas");
-  }
+  read_field(given, "max_event_seconds", policy.max_event);
   return policy;
 }
 

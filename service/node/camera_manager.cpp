@@ -351,7 +351,7 @@ void CameraManager::price(Camera& camera) const {
       const bool present = device == camera.status.device;
       const CostModel& model = cost_models_[device];
       std::optional<CameraCost>& cost = placement.costs[device];
-      cost = model.costs({*profile, spec.analysis, spec.decoder, spec.history,
+      cost = model.costs({*profile, spec.analysis, spec.decoder, spec.evidence.history(),
                           present ? camera.decoding.software_excess(model) : 1});
       if (cost && present) camera.decoding.close_routes(*cost);
     }

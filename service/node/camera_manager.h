@@ -77,7 +77,7 @@ class CameraManager final : public CameraReader {
   v1::Camera camera(const std::string& id) const override;
   CameraPage cameras(const std::string& after_id, int limit) const override;
   std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) override;
-  std::vector<AccessUnit> history(const std::string& id) const override;
+  std::shared_ptr<Footage> footage(const std::string& id);
 
  private:
   using Spec = std::shared_ptr<const PreparedCamera>;

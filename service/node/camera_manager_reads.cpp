@@ -88,7 +88,7 @@ std::vector<RunningCamera> CameraManager::running(int device) const {
   for (auto next = read_after({}, device); next; next = read_after(next->spec->pipeline.id, device)) {
     const CameraSpec& spec = next->spec->pipeline;
     const Status& status = next->status;
-    running.push_back({std::move(next->live), spec.analysis, spec.decoder, spec.history,
+    running.push_back({std::move(next->live), spec.analysis, spec.decoder, spec.evidence.history(),
                        status.stream.profile, status.route, status.software_excess});
   }
   return running;
@@ -99,9 +99,9 @@ std::future<FrameReport> CameraManager::next_frame(const std::string& id, Pictur
   return engine_of(id).snapshot(id, pictures);
 }
 
-std::vector<AccessUnit> CameraManager::history(const std::string& id) const {
+std::shared_ptr<Footage> CameraManager::footage(const std::string& id) {
   const std::lock_guard lock(mutex_);
-  return engine_of(id).history(id);
+  return engine_of(id).footage(id);
 }
 
 std::optional<PreparedCamera> CameraManager::find(const std::string& id) const {

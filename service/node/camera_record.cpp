@@ -151,8 +151,7 @@ std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, cons
           printable(error.what()));
       return std::nullopt;
     }
-  } else if (camera.analysis().privacy().empty() && !entry.cleared.contains("analysis.privacy") &&
-             !camera.evidence().clip()) {
+  } else if (camera.analysis().privacy().empty() && !entry.cleared.contains("analysis.privacy")) {
     // It may have left the list by mistake, as when the file was cut short. Its record is still there if the
     // disk has refused the removal.
     if (const auto past = store.past_privacy(id, true); !past.empty()) {

@@ -7,7 +7,6 @@
 
 #include "pipeline/scene/frame_report.h"
 #include "service/model/camera_backend.h"
-#include "vision/decoder.h"
 
 namespace ocelli {
 
@@ -23,8 +22,6 @@ class CameraReader {
   virtual CameraPage cameras(const std::string& after_id, int limit) const = 0;
   // The next that is analysed. Throws `failed_precondition` unless the camera streams.
   virtual std::future<FrameReport> next_frame(const std::string& id, PictureRequest pictures) = 0;
-  // The access units kept for clips, from a keyframe on.
-  virtual std::vector<AccessUnit> history(const std::string& id) const = 0;
 
   std::vector<v1::Camera> all_cameras() const { return cameras({}, std::numeric_limits<int>::max()).cameras; }
 };
