@@ -92,7 +92,10 @@ class Camera:
         client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with contextlib.suppress(OSError), client:
             with self.tls.wrap_socket(client, server_side=True) if self.tls else client as stream:
-                Session(self, stream).run()
+                self.session(stream).run()
+
+    def session(self, client: socket.socket) -> "Session":
+        return Session(self, client)
 
 
 class Session:
@@ -177,13 +180,13 @@ class Session:
             part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
             data = part % (len(frame), frame)
         else:
-            data = self.packets_of(frame)
+            data = self.packets_of(frame, self.frames / self.clip.fps)
         self.send(data[:len(data) // 2] if camera.fault == Fault.MID_PACKET else data)
         self.stuck |= camera.fault == Fault.MID_PACKET
 
-    def packets_of(self, frame: bytes) -> bytes:
+    def packets_of(self, frame: bytes, seconds: float) -> bytes:
         parts = payloads(self.clip.codec, frame)
-        ticks = round(self.frames * 90000 / self.clip.fps) % 2**32
+        ticks = round(seconds * 90000) % 2**32
         packets = []
         for number, payload in enumerate(parts, 1):
             self.packets += 1
