@@ -10,7 +10,7 @@ find_path(CODEC_PARSERS_INCLUDE_DIR gst/codecparsers/gsth264parser.h REQUIRED
 find_library(CODEC_PARSERS_LIBRARY libgstcodecparsers-1.0.so.0 REQUIRED)
 
 ocelli_layers(pipeline ON ocelli_vision HEADERS standard_headers
-  FOLDERS base media resources capture decode scene engine simulator calibration
+  FOLDERS base media resources capture decode scene evidence engine simulator calibration
   LIBRARIES PkgConfig::gstreamer $<LINK_ONLY:PkgConfig::abseil> opencv)
 
 target_include_directories(ocelli_media SYSTEM PRIVATE ${CODEC_PARSERS_INCLUDE_DIR})

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <latch>
 #include <limits>
 #include <utility>
+
+#include "pipeline/evidence/event_moment.h"
 
 namespace ocelli {
 namespace {
@@ -44,13 +47,16 @@ CameraPipeline::CameraPipeline(const CameraSpec& spec, PipelineContext& context)
 }
 
 void CameraPipeline::configure(const CameraSpec& spec) {
-  source_.keep(spec.history);
+  footage_->set_privacy(spec.analysis.privacy);
   scene_.configure(spec);
   if (lane_) context_.scheduler().set_priority(lane_, spec.priority);
   std::unique_lock lock(mutex_);
   const bool other_looks = settings_ && !same_looks(*settings_, spec.analysis);
   settings_ = std::make_shared<AnalysisSettings>(spec.analysis);
   decoder_choice_ = spec.decoder;
+  evidence_ = spec.evidence;
+  types_with_evidence_ = spec.types_with_evidence;
+  time_zone_ = spec.schedule.time_zone;
   priority_ = spec.priority;
   policy_.set_fps(spec.analysis.fps);
   lock.unlock();
@@ -69,8 +75,16 @@ void CameraPipeline::suspend(CameraState state, const std::string& reason) {
   set_state(state, reason);
 }
 
+void CameraPipeline::keep_footage(Seconds history, const std::optional<Source>& main,
+                                  CaptureSupervisor& captures) {
+  footage_->keep(history);
+  main_.follow(main, history > Seconds{} && lane_, captures);
+}
+
 void CameraPipeline::close(const std::string& reason, Closing closing) {
   end_source(closing);
+  main_.close();
+  footage_->close();
   const std::lock_guard lock(mutex_);
   closed_ = true;
   end_connection(reason);
@@ -217,6 +231,7 @@ std::optional<DecodedFrame> CameraPipeline::reserve(const QueuedAccessUnit& from
   std::optional<FrameInfo> frame = policy_.select(from, picture.time());
   if (!frame) return std::nullopt;
   frame->settings = settings_;
+  frame->colorimetry = from.unit.format->colorimetry;
   frame->pictures = playback_ ? playback_->pictures : snapshots_.pictures();
   lock.unlock();
 
@@ -287,8 +302,11 @@ void CameraPipeline::report(AnalysedFrame frame) {
                      .latency = latency,
                      .shape = frame.shape,
                      .result = std::move(frame.result),
-                     .settings = info.settings};
-  const std::vector<Event> events = scene_.observe(frame, report, sight);
+                     .settings = info.settings,
+                     .arrival = info.arrival,
+                     .stream_time = info.stream_time,
+                     .colorimetry = info.colorimetry};
+  std::vector<Event> events = scene_.observe(frame, report, sight);
   if (sight.detector_input) context_.count(scene_.take_tracks());
   if (!report.looks.regions.empty()) look(report, std::move(frame.pixels), priority);
   frame.pixels = {};  // before the listener, which may be slow
@@ -297,9 +315,31 @@ void CameraPipeline::report(AnalysedFrame frame) {
   // A frame that was on its way when a privacy area was drawn still shows it.
   const bool as_private = info.settings == settings_ || info.settings->privacy == settings_->privacy;
   if (as_private && info.connection == policy_.connection()) snapshots_.serve(report, info.pictures);
+  const auto moment = secure_moment(report, events);
   lock.unlock();
+  if (moment) context_.listener().on_moment(moment);
   announce(events);
   context_.listener().on_frame(id_, report);
+}
+
+// Marks the events that are to have evidence. Null if there are none. It expects the mutex to be held.
+std::shared_ptr<const EventMoment> CameraPipeline::secure_moment(const FrameReport& report,
+                                                                 std::vector<Event>& events) {
+  bool any = false;
+  for (Event& event : events) {
+    if (!evidence_.any() || std::ranges::count(types_with_evidence_, event.type) == 0) continue;
+    event.awaits_picture = evidence_.picture;
+    event.awaits_clip = evidence_.clip;
+    any = true;
+  }
+  if (!any) return nullptr;
+  const Instant since = report.arrival - std::chrono::round<Instant::duration>(evidence_.history());
+  EventMoment moment{id_, evidence_, time_zone_, report, {}, footage_, footage_->hold(since)};
+  moment.report.result.pictures.reset();
+  // A clip needs it only to align the main stream.
+  if ((evidence_.picture || footage_->main_problem()) && lane_ && !snapshots_.full())
+    moment.next_frame = snapshots_.add({.source = true});
+  return std::make_shared<EventMoment>(std::move(moment));
 }
 
 bool CameraPipeline::looks_under(const AnalysisSettings& settings) const {
@@ -369,6 +409,7 @@ CameraStatus CameraPipeline::status() const {
     status.real_time.reason = status.shed.reason;
   }
   scene_.describe(*settings, status);
+  status.main = main_.status();
   if (context_.looks()) status.looks = context_.looks()->counters(look_lane_);
   return status;
 }

@@ -11,6 +11,7 @@
 #include "pipeline/engine/decode_stage.h"
 #include "pipeline/engine/frame_policy.h"
 #include "pipeline/engine/hidden_pixels.h"
+#include "pipeline/engine/main_stream.h"
 #include "pipeline/engine/pipeline_context.h"
 #include "pipeline/engine/route_planner.h"
 #include "pipeline/engine/scene_stage.h"
@@ -34,7 +35,8 @@ struct Playback {
 //   source ─► frame policy ─► decoder ─► frame policy ─► batch scheduler ─► scene ─► listener
 //   └─ capture's thread ─┘    └─── a decoding pool ──┘   └─ its thread ─┘   └─ a reporter ─┘
 //
-// With a detector, the scene may then hand the frame to the look scheduler, whose answer goes back to it.
+// With a detector, the scene may then hand the frame to the look scheduler, whose answer goes back to it. The
+// source also feeds the camera's footage, as does its main stream.
 //
 // It has at most one task in the pools, which decodes one access unit and posts the next, so cameras of a
 // priority take turns. It lives in a shared_ptr, and must be closed. No call but play() waits for the device.
@@ -63,6 +65,9 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void connect(const SourceOpener& opener, const std::string& reason = "");
   // It is then in this state, and holds no decoder and no model.
   void suspend(CameraState state, const std::string& reason);
+  // Its footage holds at least `history` from now on, of the main stream too unless the camera has stopped.
+  // It leaves the source that it has.
+  void keep_footage(Seconds history, const std::optional<Source>& main, CaptureSupervisor& captures);
   // Ends open events with this reason. Nothing more is reported.
   void close(const std::string& reason, Closing closing = Closing::alone);
 
@@ -77,7 +82,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   Summary summary() const;
   std::int64_t decoded_pictures() const;
   std::future<FrameReport> snapshot(PictureRequest pictures);
-  std::vector<AccessUnit> history() const { return source_.history(); }
+  const std::shared_ptr<Footage>& footage() const { return footage_; }
   // Since the last call. Empty unless it streams and has a decoder.
   std::optional<CameraLoad> take_load(const CostModel& costs);
   void set_budget(const FrameBudget& budget);
@@ -123,6 +128,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   // On a reporting thread.
   void report(AnalysedFrame frame);
   void look(FrameReport& report, FrameSlot pixels, int priority);
+  std::shared_ptr<const EventMoment> secure_moment(const FrameReport& report, std::vector<Event>& events);
   void announce(const std::vector<Event>& events) const;
 
   // These expect the mutex to be held.
@@ -142,7 +148,9 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   const std::string id_;
   PipelineContext& context_;
   std::optional<Playback> playback_;  // set before the first frame
-  SourceStage source_{*this};
+  const std::shared_ptr<Footage> footage_ = std::make_shared<Footage>();
+  SourceStage source_{*footage_, StreamRole::analysed, *this};
+  MainStream main_{id_, *footage_};
   DecodeStage decoding_;  // the posted task's
   SceneStage scene_;
   const LookScheduler::Lane look_lane_ = std::make_shared<LookQueue::Lane>();
@@ -153,6 +161,9 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   mutable std::mutex mutex_;
   std::shared_ptr<const AnalysisSettings> settings_;
   DecoderChoice decoder_choice_ = DecoderChoice::automatic;
+  EvidencePolicy evidence_;
+  std::vector<EventType> types_with_evidence_;
+  std::string time_zone_;
   int priority_ = 0;
   double booked_fps_ = 0;
   bool overbooked_ = false;

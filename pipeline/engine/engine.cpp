@@ -12,12 +12,19 @@
 #include "vision/host.h"
 
 namespace ocelli {
+namespace {
+
+// After someone has asked for a camera's footage, so that the next snapshot need not wait for a connection.
+constexpr std::chrono::seconds demand_length{30};
+
+}  // namespace
 
 struct Engine::Impl {
   struct Camera {
     CameraSpec spec;
     std::shared_ptr<CameraPipeline> pipeline;
     bool parked = false;
+    std::optional<Instant> demanded_until;
   };
 
   Impl(Device& device, EngineListener& listener, const EngineOptions& options)
@@ -31,11 +38,12 @@ struct Engine::Impl {
     }
     supervising.emplace("cannot watch cameras or shed load", LoadShedder::interval, [this](const auto&) {
       for (const auto& each : pipelines()) each->watch(LoadShedder::interval);
+      end_demands();
       if (context.options().shedding || look_allowance) share_out();
     });
   }
 
-  // These three expect the mutex to be held.
+  // These four expect the mutex to be held.
   Camera& find(const std::string& id) {
     const auto found = cameras.find(id);
     if (found == cameras.end()) throw Error(ErrorCode::not_found, fmt::format("there is no camera {}", id));
@@ -52,9 +60,31 @@ struct Engine::Impl {
 
   // Ends its connection, and makes a new one unless it is paused.
   void restart(Camera& camera, const std::string& reason = "") {
-    if (camera.spec.paused) return camera.pipeline->suspend(CameraState::paused, "");
-    camera.pipeline->connect([&](CaptureListener& to) { return captures.open(camera.spec.source, to); },
-                             reason);
+    if (camera.spec.paused) {
+      camera.pipeline->suspend(CameraState::paused, "");
+    } else {
+      camera.pipeline->connect([&](CaptureListener& to) { return captures.open(camera.spec.source, to); },
+                               reason);
+    }
+    keep_footage(camera);
+  }
+
+  void keep_footage(Camera& camera) {
+    const CameraSpec& spec = camera.spec;
+    std::optional<Source> main;
+    if (!spec.main_uri.empty()) (main = spec.source)->uri = spec.main_uri;
+    EvidencePolicy needs = spec.evidence;
+    needs.picture = needs.picture || (camera.demanded_until && main);
+    camera.pipeline->keep_footage(needs.history(), main, captures);
+  }
+
+  void end_demands() {
+    const std::lock_guard lock(mutex);
+    for (auto& [id, camera] : cameras) {
+      if (!camera.demanded_until || Instant::clock::now() < *camera.demanded_until) continue;
+      camera.demanded_until.reset();
+      keep_footage(camera);
+    }
   }
 
   std::shared_ptr<CameraPipeline> pipeline(const std::string& id) {
@@ -124,6 +154,7 @@ Engine::~Engine() {
 
 void Engine::check(const CameraSpec& spec) const {
   source_kind(spec.source.uri);
+  if (!spec.main_uri.empty()) source_kind(spec.main_uri);
   CameraPipeline::check(impl_->context.device(), spec);
 }
 
@@ -139,6 +170,7 @@ void Engine::add_parked(const CameraSpec& spec, const std::string& reason) {
   Impl::Camera& camera = impl_->insert(spec);
   camera.parked = true;
   camera.pipeline->suspend(CameraState::parked, reason);
+  impl_->keep_footage(camera);
 }
 
 void Engine::update(const CameraSpec& spec) {
@@ -147,6 +179,8 @@ void Engine::update(const CameraSpec& spec) {
   Impl::Camera& camera = impl_->find(spec.id);
   const CameraSpec before = std::exchange(camera.spec, spec);
   camera.pipeline->configure(spec);
+  if (spec.source.uri != before.source.uri) camera.pipeline->footage()->forget(StreamRole::analysed);
+  impl_->keep_footage(camera);
   if (camera.parked) return;
   if (spec.paused || before.paused) return impl_->restart(camera);
   if (spec.source != before.source || spec.decoder != before.decoder)
@@ -164,6 +198,7 @@ void Engine::park(const std::string& id, const std::string& reason) {
   Impl::Camera& camera = impl_->find(id);
   camera.parked = true;
   camera.pipeline->suspend(CameraState::parked, reason);
+  impl_->keep_footage(camera);
 }
 
 void Engine::resume(const std::string& id) {
@@ -225,8 +260,12 @@ std::future<FrameReport> Engine::snapshot(const std::string& id, PictureRequest 
   return impl_->pipeline(id)->snapshot(pictures);
 }
 
-std::vector<AccessUnit> Engine::history(const std::string& id) const {
-  return impl_->pipeline(id)->history();
+std::shared_ptr<Footage> Engine::footage(const std::string& id) {
+  const std::lock_guard lock(impl_->mutex);
+  Impl::Camera& camera = impl_->find(id);
+  camera.demanded_until = Instant::clock::now() + demand_length;
+  impl_->keep_footage(camera);
+  return camera.pipeline->footage();
 }
 
 }  // namespace ocelli

@@ -15,7 +15,7 @@ void SceneStage::configure(const CameraSpec& spec) {
 }
 
 std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& report, const Sight& sight) {
-  blank_privacy(report.result, *report.settings);
+  blank_privacy(report.result, *report.settings, report.colorimetry);
   const std::lock_guard lock(mutex_);
   std::vector<Event> events = scene_.observe(report, {.first_of_model = frame.first_of_model,
                                                       .after_shed = frame.info.after_shed,

@@ -21,30 +21,19 @@ void SourceStage::request_keyframe() {
   if (capture_) capture_->request_keyframe();
 }
 
-void SourceStage::keep(Seconds length) {
-  const std::lock_guard lock(mutex_);
-  history_.set_length(length);
-}
-
-std::vector<AccessUnit> SourceStage::history() const {
-  const std::lock_guard lock(mutex_);
-  return history_.units();
-}
-
 void SourceStage::on_state(CameraState state, const std::string& reason) {
-  if (state == CameraState::streaming) {
-    const std::lock_guard lock(mutex_);
-    history_.mark_break();
-  }
+  if (state == CameraState::streaming) footage_.connected(role_);
   next_.on_state(state, reason);
 }
 
 void SourceStage::on_access_unit(AccessUnit unit) {
-  {
-    const std::lock_guard lock(mutex_);
-    history_.add(unit);
-  }
+  footage_.add(role_, unit);
   next_.on_access_unit(std::move(unit));
+}
+
+void SourceStage::on_damaged_access_unit() {
+  footage_.mark_break(role_);
+  next_.on_damaged_access_unit();
 }
 
 }  // namespace ocelli

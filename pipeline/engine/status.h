@@ -70,6 +70,7 @@ struct MainStreamStatus {
   std::optional<StreamInfo> stream;  // as the analysed one's
   std::uint64_t received_bytes = 0;
   Seconds lag{};  // behind the analysed stream
+  std::uint64_t received_frames = 0;
 };
 
 struct CameraStatus {
@@ -90,7 +91,7 @@ struct CameraStatus {
   RealTimeStatus real_time;
   ShedStatus shed;
   SceneStatus scene;
-  std::optional<LookCounters> looks;  // on a device with a detector
+  std::optional<LookCounters> looks;     // on a device with a detector
   std::optional<MainStreamStatus> main;  // of a camera that has one
 };
 

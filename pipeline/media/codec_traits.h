@@ -44,6 +44,10 @@ struct CodecTraits {
   const char* media_type = nullptr;  // GStreamer's
   PackagedElement parser;            // cuts the stream into pictures; no name if they always come whole
   const char* parsed_form = "";      // the fields of the caps that decoders want from the parser
+  const char* sample_entry = "";     // its name in an MP4 file
+  const char* configuration_box =
+      "";                          // in that entry, if it has one; its NAL units then start with their length
+  const char* packaged_form = "";  // the fields of the caps with which the parser makes that box
   PackagedElement payloader;
   PackagedElement decoder;
   PackagedElement encoder;

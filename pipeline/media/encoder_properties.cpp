@@ -37,6 +37,7 @@ int lookahead(const EncoderOptions& options) {
 
 // Rate control over several threads is not repeatable, and small pictures gain little from them.
 int threads(const EncoderOptions& options) {
+  if (options.rate_control == RateControl::quick) return 1;
   return options.profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads();
 }
 
@@ -51,6 +52,18 @@ std::string layout_of(const EncoderOptions& options) {
 }  // namespace
 
 Properties x264_properties(const EncoderOptions& options) {
+  if (options.rate_control == RateControl::quick) {
+    // The fastest preset, but with the loop filter and arithmetic coding, which cost little for what they
+    // save.
+    return {{"speed-preset", "ultrafast"},
+            {"pass", "qual"},
+            {"quantizer", "24"},
+            {"bitrate", std::to_string(kilobits_per_second(options))},
+            {"vbv-buf-capacity", "2000"},
+            {"key-int-max", std::to_string(keyframe_interval(options))},
+            {"threads", "1"},
+            {"option-string", "cabac=1:deblock=0,0:rc-lookahead=0:sync-lookahead=0"}};
+  }
   std::string more = layout_of(options);
   // A camera cannot see ahead which blocks will be referred to, and spreads its bits over all of them.
   if (options.rate_control != RateControl::best_picture) more += ":mbtree=0:weightp=0:b-pyramid=none";

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <memory>
 #include <opencv2/imgproc.hpp>
+#include <vector>
 
 #include "pipeline/media/frame_mats.h"
 #include "vision/error.h"
@@ -17,20 +18,36 @@
 namespace ocelli {
 namespace {
 
+// From luma, the two chromas and 1, as ITU-R BT.601 and BT.709 define it.
+cv::Matx34d to_rgb(Colorimetry colorimetry) {
+  const double red = colorimetry.bt709 ? 0.2126 : 0.299;
+  const double blue = colorimetry.bt709 ? 0.0722 : 0.114;
+  const double green = 1 - red - blue;
+  const cv::Matx33d colours(1, 0, 2 * (1 - red),                                              //
+                            1, -2 * blue * (1 - blue) / green, -2 * red * (1 - red) / green,  //
+                            1, 2 * (1 - blue), 0);
+  const double luma = colorimetry.full_range ? 1 : 255.0 / 219;
+  const double chroma = colorimetry.full_range ? 1 : 255.0 / 224;
+  const double black = colorimetry.full_range ? 0 : 16;
+  return colours * cv::Matx34d(luma, 0, 0, -black * luma,    //
+                               0, chroma, 0, -128 * chroma,  //
+                               0, 0, chroma, -128 * chroma);
+}
+
 // Gray as it is, NV12 as RGB.
-cv::Mat pixels_of(FrameView frame) {
+cv::Mat pixels_of(FrameView frame, Colorimetry colorimetry) {
   if (frame.layout.size.pixels() == 0)
     throw Error(ErrorCode::invalid_argument, "cannot encode an empty picture");
   cv::Mat luma = luma_mat(frame);
   if (frame.layout.format == PixelFormat::gray) return luma;
 
-  // OpenCV converts only even sizes, and only planes of one pitch.
-  const cv::Mat chroma = chroma_mat(frame).clone();
-  cv::Mat even;
-  cv::copyMakeBorder(luma, even, 0, luma.rows % 2, 0, luma.cols % 2, cv::BORDER_REPLICATE);
-  cv::Mat rgb;
-  cv::cvtColorTwoPlane(even, chroma, rgb, cv::COLOR_YUV2RGB_NV12);
-  return rgb({0, 0, luma.cols, luma.rows});
+  // OpenCV's own conversion knows only BT.601 in the limited range.
+  cv::Mat chroma;
+  cv::resize(chroma_mat(frame), chroma, {}, 2, 2, cv::INTER_LINEAR);
+  cv::Mat pixels;
+  cv::merge(std::vector{luma, chroma({0, 0, luma.cols, luma.rows})}, pixels);
+  cv::transform(pixels, pixels, to_rgb(colorimetry));
+  return pixels;
 }
 
 // Frees what libjpeg allocates, also when it fails.
@@ -95,8 +112,8 @@ cv::Mat decompress(std::string_view jpeg) {
 
 }  // namespace
 
-std::string encode_png(FrameView frame) {
-  const cv::Mat pixels = pixels_of(frame);
+std::string encode_png(FrameView frame, Colorimetry colorimetry) {
+  const cv::Mat pixels = pixels_of(frame, colorimetry);
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   image.width = pixels.cols;
@@ -113,8 +130,8 @@ std::string encode_png(FrameView frame) {
   return bytes.substr(0, size);
 }
 
-std::string encode_jpeg(FrameView frame, int quality) {
-  return compress(pixels_of(frame), quality);
+std::string encode_jpeg(FrameView frame, Colorimetry colorimetry, int quality) {
+  return compress(pixels_of(frame, colorimetry), quality);
 }
 
 std::string edit_jpeg(std::string_view jpeg, const std::function<void(cv::Mat&)>& edit) {

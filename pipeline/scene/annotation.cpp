@@ -1,9 +1,11 @@
 #include "pipeline/scene/annotation.h"
 
+#include <absl/time/time.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include <span>
 #include <utility>
 
 #include "pipeline/media/frame_mats.h"
@@ -19,6 +21,7 @@ struct Colour {
 constexpr Colour tint_colour{110, 90, 230};   // red
 constexpr Colour blob_colour{180, 70, 50};    // green
 constexpr Colour track_colour{210, 20, 145};  // yellow
+constexpr Colour cause_colour{82, 90, 240};   // red
 constexpr Colour zone_colour{170, 166, 20};   // cyan
 constexpr Colour line_colour{106, 200, 220};  // magenta
 constexpr int black = 16;
@@ -57,8 +60,8 @@ int stroke_of(MutableFrameView frame) {
   return std::max(2, frame.layout.size.height / 360);
 }
 
-void outline(MutableFrameView frame, Box box, Colour colour) {
-  const int line = stroke_of(frame);
+void outline(MutableFrameView frame, Box box, Colour colour, int weight = 1) {
+  const int line = weight * stroke_of(frame);
   const cv::Rect outer(box.x - line, box.y - line, box.width + 2 * line, box.height + 2 * line);
   fill(frame, {outer.x, outer.y, outer.width, line}, colour);
   fill(frame, {outer.x, box.y + box.height, outer.width, line}, colour);
@@ -116,23 +119,88 @@ void draw(MutableFrameView frame, const LineSettings& line) {
   label(frame, line.id, end, line_colour);
 }
 
+std::string class_of(const Track& track) {
+  const Classification& what = track.classification;
+  if (what.kind == ObjectClass::unknown) return "";
+  return fmt::format("{} {:.0f}%", name_of(what.kind), 100 * what.confidence);
+}
+
+void draw(MutableFrameView frame, Box box, const std::string& text, Colour colour, int weight = 1) {
+  outline(frame, box, colour, weight);
+  const int line = weight * stroke_of(frame);
+  if (!text.empty()) label(frame, text, {box.x - line, box.y - line}, colour);
+}
+
 void draw(MutableFrameView frame, const Track& track) {
-  std::string text = std::to_string(track.id);
-  if (const Classification& what = track.classification; what.kind != ObjectClass::unknown) {
-    text += fmt::format(" {} {:.0f}%", name_of(what.kind), 100 * what.confidence);
+  const std::string what = class_of(track);
+  draw(frame, track.box, fmt::format("{}{}{}", track.id, what.empty() ? "" : " ", what), track_colour);
+}
+
+void draw_shapes(MutableFrameView frame, const FrameReport& report) {
+  if (!report.settings) return;
+  for (const ZoneSettings& zone : report.settings->zones) draw(frame, zone);
+  for (const LineSettings& line : report.settings->lines) draw(frame, line);
+}
+
+// The candidate that overlaps the box most, if any does.
+const Track* most_like(Box box, std::span<const Track> candidates) {
+  const auto overlap = [&](const Track& track) {
+    const cv::Rect a(box.x, box.y, box.width, box.height);
+    const cv::Rect b(track.box.x, track.box.y, track.box.width, track.box.height);
+    return (a & b).area() / std::max(1.0, 1.0 * (a | b).area());
+  };
+  const auto best = std::ranges::max_element(candidates, {}, overlap);
+  return best != candidates.end() && overlap(*best) > 0 ? &*best : nullptr;
+}
+
+// Where the cause is in the report's frame. What is no track has the id 0.
+std::vector<Track> follow(const EventCause& cause, const FrameReport& report) {
+  const auto named = std::ranges::find(report.tracks, cause.track, &Track::id);
+  if (named != report.tracks.end()) return {*named};
+  std::vector<Track> blobs;
+  blobs.reserve(report.result.blobs.size());
+  for (const Blob& blob : report.result.blobs) blobs.push_back({.box = report.shape.to_source(blob.box)});
+  std::vector<Track> found;
+  for (const Box box : cause.boxes) {
+    // A track that was named and has ended is not to be taken for another.
+    const Track* now = cause.track == 0 ? most_like(box, report.tracks) : nullptr;
+    if (!now) now = most_like(box, blobs);
+    found.push_back(now ? *now : Track{.box = box});
   }
-  outline(frame, track.box, track_colour);
-  label(frame, text, {track.box.x - stroke_of(frame), track.box.y}, track_colour);
+  return found;
 }
 
 }  // namespace
 
+Box scaled(Box box, Size from, Size to) {
+  const int left = box.x * to.width / from.width;
+  const int top = box.y * to.height / from.height;
+  return {left, top, ceil_div((box.x + box.width) * to.width, from.width) - left,
+          ceil_div((box.y + box.height) * to.height, from.height) - top};
+}
+
+void mark_event(MutableFrameView frame, const FrameReport& report, const EventCause& cause,
+                const std::string& caption) {
+  draw_shapes(frame, report);
+  const auto placed = [&](Box box) { return scaled(box, report.shape.source, frame.layout.size); };
+  const std::vector<Track> causes = follow(cause, report);
+  for (const Track& track : report.tracks) {
+    if (std::ranges::count(causes, track.id, &Track::id) == 0)
+      draw(frame, placed(track.box), class_of(track), track_colour);
+  }
+  for (const Track& track : causes) draw(frame, placed(track.box), class_of(track), cause_colour, 2);
+  label(frame, caption, {}, {black});
+}
+
+std::string caption_of(const std::string& camera, UtcTime time, const std::string& time_zone) {
+  absl::TimeZone zone = absl::LocalTimeZone();
+  if (!time_zone.empty()) absl::LoadTimeZone(time_zone, &zone);
+  return camera + absl::FormatTime("  %Y-%m-%d %H:%M:%S %Z", absl::FromChrono(time), zone);
+}
+
 void annotate(MutableFrameView frame, const FrameReport& report) {
   if (report.result.pictures) tint(frame, report.result.pictures->mask, report.shape.factor);
-  if (report.settings) {
-    for (const ZoneSettings& zone : report.settings->zones) draw(frame, zone);
-    for (const LineSettings& line : report.settings->lines) draw(frame, line);
-  }
+  draw_shapes(frame, report);
   for (const Blob& blob : report.result.blobs) outline(frame, report.shape.to_source(blob.box), blob_colour);
   for (const Track& track : report.tracks) draw(frame, track);
   label(frame,

@@ -21,16 +21,6 @@ Image cover_of(std::span<const Polygon> areas, Size size, int margin) {
   return cover;
 }
 
-void blank(Image& picture, std::span<const Polygon> areas, int margin) {
-  if (picture.empty()) return;
-  const FrameLayout& layout = picture.layout();
-  luma_mat(picture.view()).setTo(black, luma_mat(cover_of(areas, layout.size, margin).view()));
-  if (layout.format == PixelFormat::gray) return;
-  chroma_mat(picture.view())
-      .setTo(cv::Scalar::all(no_colour),
-             luma_mat(cover_of(areas, layout.chroma_size(), margin / 2 + 1).view()));
-}
-
 void blank(BitPlane& plane, std::span<const Polygon> areas, int margin) {
   if (plane.empty()) return;
   const Image cover = cover_of(areas, plane.size(), margin);
@@ -44,15 +34,27 @@ void blank(BitPlane& plane, std::span<const Polygon> areas, int margin) {
 
 }  // namespace
 
-void blank_privacy(FrameResult& result, const AnalysisSettings& settings) {
+PrivacyMask::PrivacyMask(std::span<const Polygon> areas, FrameLayout layout, int margin)
+    : luma_(cover_of(areas, layout.size, margin)),
+      chroma_(layout.format == PixelFormat::gray ? Image()
+                                                 : cover_of(areas, layout.chroma_size(), margin / 2 + 1)) {}
+
+void PrivacyMask::blank(MutableFrameView frame, Colorimetry colorimetry) const {
+  luma_mat(frame).setTo(colorimetry.full_range ? 0 : black, luma_mat(luma_.view()));
+  if (!chroma_.empty()) chroma_mat(frame).setTo(cv::Scalar::all(no_colour), luma_mat(chroma_.view()));
+}
+
+void blank_privacy(FrameResult& result, const AnalysisSettings& settings, Colorimetry colorimetry) {
   if (!result.pictures || settings.privacy.empty()) return;
   // Shrinking mixes what is private into the pixels beside it, and a filter spreads it further.
   const Size kernel = filter_kernel(settings.filter).size;
   const int spread = 1 + std::max(kernel.width, kernel.height) / 2;
   auto pictures = std::make_shared<Pictures>(*result.pictures);
-  blank(pictures->source, settings.privacy, 0);
-  blank(pictures->thumbnail, settings.privacy, 1);
-  blank(pictures->analysed, settings.privacy, spread);
+  for (const auto& [picture, margin] :
+       {std::pair(&pictures->source, 0), {&pictures->thumbnail, 1}, {&pictures->analysed, spread}}) {
+    if (!picture->empty())
+      PrivacyMask(settings.privacy, picture->layout(), margin).blank(picture->view(), colorimetry);
+  }
   blank(pictures->mask, settings.privacy, spread);
   blank(pictures->edges, settings.privacy, spread + 1);
   result.pictures = std::move(pictures);

@@ -135,7 +135,8 @@ class JpegDepacketizer final : public Depacketizer {
     const std::optional<Size> size = jpeg_size(image_);
     if (!size) return lose();
     if (!format_ || format_->size != *size) {
-      StreamFormat format{.codec = Codec::mjpeg, .size = *size, .declared_fps = fps_};
+      StreamFormat format{
+          .codec = Codec::mjpeg, .size = *size, .declared_fps = fps_, .colorimetry = {.full_range = true}};
       format.description = description_of(format);
       format_ = std::make_shared<const StreamFormat>(std::move(format));
     }

@@ -1,5 +1,7 @@
 #include "pipeline/media/gst/access_unit_outlet.h"
 
+#include <gst/video/video-color.h>
+
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
 #include "vision/error.h"
@@ -23,6 +25,16 @@ class MappedBuffer {
   Owner<GstBuffer> buffer_;
   GstMapInfo map_{};
 };
+
+// A stream of NAL units says it itself. Pictures in RGB are converted to the default.
+Colorimetry colorimetry_of(Codec codec, const GstStructure* fields) {
+  if (codec == Codec::mjpeg) return {.full_range = true};
+  const char* const name = gst_structure_get_string(fields, "colorimetry");
+  GstVideoColorimetry given{};
+  if (!name || !gst_video_colorimetry_from_string(&given, name) || given.matrix == GST_VIDEO_COLOR_MATRIX_RGB)
+    return {};
+  return {given.range == GST_VIDEO_COLOR_RANGE_0_255, given.matrix == GST_VIDEO_COLOR_MATRIX_BT709};
+}
 
 // For a codec that has no traits; null if it needs none.
 const char* other_parser(const GstCaps* caps) {
@@ -111,6 +123,7 @@ void AccessUnitOutlet::set_caps(GstCaps* caps) {
   if (gst_structure_get_fraction(fields, "framerate", &frames, &seconds)) {
     format.declared_fps = static_cast<double>(frames) / seconds;
   }
+  format.colorimetry = colorimetry_of(format.codec, fields);
   intra_only_ = codec ? codec->intra_only : media_type(caps) == "video/x-raw";
   if (codec && codec->nal_syntax && !assembler_) {
     assembler_.emplace(

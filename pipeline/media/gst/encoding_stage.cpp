@@ -90,6 +90,11 @@ EncodingStage::EncodingStage(Graph& graph, const EncoderOptions& options)
   gst_video_info_set_format(&info_, planar_format(profile_), round_up(profile_.size.width, multiple),
                             round_up(profile_.size.height, multiple));
   if (profile_.interlaced) info_.interlace_mode = GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  if (const auto& colours = options.colorimetry) {
+    gst_video_colorimetry_from_string(
+        &info_.colorimetry, colours->bt709 ? GST_VIDEO_COLORIMETRY_BT709 : GST_VIDEO_COLORIMETRY_BT601);
+    if (colours->full_range) info_.colorimetry.range = GST_VIDEO_COLOR_RANGE_0_255;
+  }
   gst_util_double_to_fraction(profile_.fps, &info_.fps_n, &info_.fps_d);
   if (options.noise > 0)
     noise_ = std::make_unique<SensorNoise>(Size{info_.width, info_.height}, options.noise);

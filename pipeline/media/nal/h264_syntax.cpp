@@ -35,7 +35,8 @@ std::optional<Sps> summary(const GstH264SPS& sps) {
       .chroma = chroma_of(sps.chroma_format_idc),
       .bit_depth = 8 + sps.bit_depth_luma_minus8,
       .interlaced = !sps.frame_mbs_only_flag,
-      .reorder_frames = reorder_frames(sps)};
+      .reorder_frames = reorder_frames(sps),
+      .colorimetry = colorimetry_of(vui.video_full_range_flag, vui.matrix_coefficients)};
   format.allows_b_frames = sps.profile_idc != GST_H264_PROFILE_BASELINE &&
                            format.reorder_frames.value_or(format.reference_frames - 1) > 0;
   return Sps{.id = sps.id,

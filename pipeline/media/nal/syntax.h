@@ -101,6 +101,11 @@ constexpr Chroma chroma_of(int format) {
   return formats.at(format);
 }
 
+// Of the video usability information, in which both are 0 unless they are given.
+constexpr Colorimetry colorimetry_of(int full_range_flag, int matrix_coefficients) {
+  return {.full_range = full_range_flag != 0, .bt709 = matrix_coefficients == 1};
+}
+
 // What is shown of a coded picture. A crop that does not fit it is ignored.
 constexpr Size shown_size(Size coded, bool crops, Size cropped) {
   const bool fits = cropped.width > 0 && cropped.width <= coded.width && cropped.height > 0 &&

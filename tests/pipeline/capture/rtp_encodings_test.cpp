@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "pipeline/media/remux.h"
 #include "tests/pipeline/capture/rtp_sender.h"
 #include "tests/pipeline/media/sample_video.h"
+#include "tests/pipeline/media/write_mp4.h"
 #include "tests/support/temp_dir.h"
 
 namespace ocelli::testing {
@@ -86,7 +86,7 @@ TEST_F(RtpJpegTest, TheStaticPayloadTypeNeedsNoName) {
 TEST_F(RtpJpegTest, WhatIsReceivedMakesAClip) {
   expect_pictures(packets());
   const TempDir dir;
-  remux(recorder->usable, dir / "clip.mov");
+  write_mp4(recorder->usable, dir / "clip.mov");
   expect_scene(decode_units(read_units(dir / "clip.mov")), scene, frames);
 }
 

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "pipeline/media/codec_traits.h"
-#include "pipeline/media/remux.h"
 #include "tests/pipeline/capture/rtp_sender.h"
 #include "tests/pipeline/media/sample_video.h"
+#include "tests/pipeline/media/write_mp4.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/odd_streams.h"
 
@@ -336,7 +336,7 @@ TEST_P(RtpNalTest, APictureWithoutAnEndIsRefused) {
 
 TEST_P(RtpNalTest, WhatIsReceivedMakesAClip) {
   const TempDir dir;
-  remux(play(packets()).usable, dir / "clip.mp4");
+  write_mp4(play(packets()).usable, dir / "clip.mp4");
   EXPECT_EQ(std::ssize(decode_units(read_units(dir / "clip.mp4"))), frames);
 }
 
@@ -384,7 +384,7 @@ TEST_P(RtpNalTest, AnSpsThatIsCutShortInItsVuiIsMended) {
     }
   };
   const TempDir dir;
-  remux(play(packets(cut)).usable, dir / "clip.mp4");
+  write_mp4(play(packets(cut)).usable, dir / "clip.mp4");
   const auto pictures = decode_units(read_units(dir / "clip.mp4"));
   ASSERT_EQ(std::ssize(pictures), frames);
   EXPECT_EQ(distance(pictures.back().image.view(), decode_units(*clip).back().image.view()), 0);

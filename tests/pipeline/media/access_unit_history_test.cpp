@@ -31,9 +31,9 @@ struct AccessUnitHistoryTest : ::testing::Test {
 
 TEST_F(AccessUnitHistoryTest, KeepsTheFewestWholeGroupsThatCoverItsLength) {
   send(90);
-  EXPECT_EQ(history.units().at(0).time, 4s);
+  EXPECT_EQ(history.units().at(0).unit.time, 4s);
   send(1);
-  EXPECT_EQ(history.units().at(0).time, 6s);
+  EXPECT_EQ(history.units().at(0).unit.time, 6s);
   EXPECT_EQ(history.units().size(), 31U);
   history.set_length({});
   send(20);
@@ -43,9 +43,9 @@ TEST_F(AccessUnitHistoryTest, KeepsTheFewestWholeGroupsThatCoverItsLength) {
 TEST_F(AccessUnitHistoryTest, ReachesFurtherBackByTheTimeThatAGradualRefreshTakes) {
   recovery_frames = 25;
   send(115);
-  EXPECT_EQ(history.units().at(0).time, 4s);
+  EXPECT_EQ(history.units().at(0).unit.time, 4s);
   send(1);
-  EXPECT_EQ(history.units().at(0).time, 6s);
+  EXPECT_EQ(history.units().at(0).unit.time, 6s);
 }
 
 TEST_F(AccessUnitHistoryTest, HoldsAtItsFullestWhatIsExpectedOfIt) {
@@ -66,15 +66,29 @@ TEST_F(AccessUnitHistoryTest, AGroupThatIsTooLargeGoesAndTheNextIsKept) {
   EXPECT_EQ(history.units().size(), 5U);
 }
 
-TEST_F(AccessUnitHistoryTest, OutlastsItsConnectionButNeverSpansTwoOrTwoFormats) {
-  send(20);
+TEST_F(AccessUnitHistoryTest, MarksEachBreakAndChangeOfFormatAndGoesOnAtAKeyframe) {
+  history.set_length(1min);
+  send(10);
   history.mark_break();
-  EXPECT_EQ(history.units().size(), 20U);
-  send(20);
-  EXPECT_EQ(history.units().size(), 20U);
+  send(30);
   format = std::make_shared<StreamFormat>(StreamFormat{.size = {640, 480}});
+  send(21);
+  std::vector<MediaTime> starts;
+  for (const KeptUnit& kept : history.units()) {
+    if (!kept.follows) starts.push_back(kept.unit.time);
+  }
+  EXPECT_EQ(starts, (std::vector<MediaTime>{0s, 2s, 4s}));
+  EXPECT_EQ(history.units().back().number, 51U);
+}
+
+TEST_F(AccessUnitHistoryTest, KeepsWhatIsHeldForAsLongAsItIs) {
+  auto hold = std::make_shared<const Instant>(3s);
+  history.hold(hold);
+  send(200);
+  EXPECT_EQ(history.units().at(0).unit.time, 2s);
+  hold = nullptr;
   send(1);
-  EXPECT_EQ(history.units().size(), 1U);
+  EXPECT_EQ(history.units().at(0).unit.time, 16s);
 }
 
 }  // namespace

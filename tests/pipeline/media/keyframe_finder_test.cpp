@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "pipeline/media/codec_traits.h"
-#include "pipeline/media/remux.h"
 #include "tests/pipeline/media/sample_video.h"
+#include "tests/pipeline/media/write_mp4.h"
 #include "tests/support/temp_dir.h"
 #include "tests/synthetic/odd_streams.h"
 
@@ -125,7 +125,7 @@ TEST(KeyframeFinderTest, AClipStartsAtEveryKindOfKeyframe) {
       const auto joined = joined_at(
           encode_odd_stream(scene(), oddity == Oddity::open_gop ? 40 : 80, codec, oddity), 3, {sei});
       ASSERT_FALSE(joined.empty());
-      remux(joined, dir / "clip.mp4");
+      testing::write_mp4(joined, dir / "clip.mp4");
       const auto kept = static_cast<std::int64_t>(joined.size()) - (oddity == Oddity::open_gop ? 2 : 0);
       EXPECT_EQ(samples_in(dir / "clip.mp4"), kept) << to_string(codec);
     }

@@ -38,5 +38,22 @@ TEST(StillImage, ColourSurvivesAtAnOddSize) {
   EXPECT_LT(testing::distance(jpeg.view(), frame.view()), 6);  // a JPEG's range is wider than video's
 }
 
+TEST(StillImage, TheFullRangeIsNotClippedAndEachMatrixGivesItsOwnColours) {
+  // Through RGB and back as BT.601 in the limited range.
+  const auto luma_after = [](int y, int u, int v, Colorimetry colorimetry) {
+    Image frame(FrameLayout{{16, 16}});
+    std::fill_n(frame.view().luma(), frame.layout().luma_bytes(), y);
+    for (std::size_t i = 0; i < frame.layout().luma_bytes() / 2; ++i)
+      frame.view().chroma()[i] = i % 2 == 0 ? u : v;
+    return +decode_png(encode_png(frame.view(), colorimetry)).view().luma(8)[8];
+  };
+  EXPECT_NEAR(luma_after(10, 128, 128, {.full_range = true}), 25, 1);
+  EXPECT_NEAR(luma_after(245, 128, 128, {.full_range = true}), 226, 1);
+  EXPECT_NEAR(luma_after(245, 128, 128, {}), 235, 1);
+  // Pure red, in both.
+  EXPECT_NEAR(luma_after(81, 90, 240, {}), 81, 1);
+  EXPECT_NEAR(luma_after(63, 102, 240, {.bt709 = true}), 81, 1);
+}
+
 }  // namespace
 }  // namespace ocelli

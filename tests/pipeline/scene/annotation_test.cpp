@@ -60,6 +60,27 @@ TEST(Annotation, WritesATracksClassAndConfidenceAtItsBox) {
   }
 }
 
+TEST(Annotation, MarksAnEventsCauseApartFromTheOthersOnAPictureOfAnotherShape) {
+  const FrameReport report{.shape = {{320, 240}},
+                           .tracks = {{7, {40, 100, 40, 80}}, {8, {200, 100, 40, 80}}}};
+  // Of the left side of a box, in a picture that is three times as wide and twice as high.
+  const auto redness = [&](const EventCause& cause, int x) {
+    Image picture(FrameLayout{{960, 480}});
+    mark_event(picture.view(), report, cause, "door");
+    return +picture.view().chroma(140)[3 * x - 2 + 1];
+  };
+  for (const EventCause& cause : {EventCause{.track = 8}, {.boxes = {{195, 100, 40, 80}}}}) {
+    EXPECT_EQ(redness(cause, 200), 240);
+    EXPECT_EQ(redness(cause, 40), 145);
+  }
+  EXPECT_EQ(redness({.track = 9, .boxes = {{120, 100, 40, 80}}}, 120), 240);
+}
+
+TEST(Annotation, ACaptionHasTheCameraAndTheLocalTime) {
+  const UtcTime noon{std::chrono::sys_days(std::chrono::year(2026) / 7 / 1) + std::chrono::hours(12)};
+  EXPECT_EQ(caption_of("door", noon, "Europe/Paris"), "door  2026-07-01 14:00:00 CEST");
+}
+
 TEST(Annotation, FitsAFrameSmallerThanItsCaption) {
   Image tiny({{1, 1}, PixelFormat::gray});
   annotate(tiny.view(), {.shape = {{1, 1}}});

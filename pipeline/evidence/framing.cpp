@@ -1,0 +1,59 @@
+#include "pipeline/evidence/framing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <opencv2/core.hpp>
+
+#include "pipeline/media/frame_mats.h"
+
+namespace ocelli {
+namespace {
+
+// Shapes that differ by less are one, rounded to whole blocks: 640x352 for 1920x1080.
+constexpr double same_shape = 0.04;
+
+double on_main_axis(double place, double share) {
+  constexpr double at_edge = 0.005;
+  if (share < 1 && (place <= at_edge || place >= 1 - at_edge)) return std::round(place);
+  return 0.5 + (place - 0.5) * share;
+}
+
+void copy_centred(const cv::Mat& from, cv::Mat to) {
+  const cv::Size common(std::min(from.cols, to.cols), std::min(from.rows, to.rows));
+  const auto middle = [&](const cv::Mat& of) {
+    return of({{(of.cols - common.width) / 2, (of.rows - common.height) / 2}, common});
+  };
+  middle(from).copyTo(middle(to));
+}
+
+}  // namespace
+
+Polygon Framing::on_main(Polygon polygon) const {
+  for (Point& point : polygon) point = {on_main_axis(point.x, width), on_main_axis(point.y, height)};
+  return polygon;
+}
+
+std::vector<Framing> possible_framings(Size analysed, Size main) {
+  constexpr double most = 4;  // as between upright and lying 16:9
+  const double wider = 1.0 * analysed.width * main.height / (1.0 * analysed.height * main.width);
+  if (std::abs(wider - 1) < same_shape || !(wider < most && wider > 1 / most)) return {{}};
+  return {{}, {.width = wider}, {.height = 1 / wider}};
+}
+
+Image reframed(FrameView main, Framing framing, Colorimetry colorimetry) {
+  if (framing == Framing{}) return Image(main);
+  // By a multiple of 4, so that luma and chroma move together.
+  const auto side = [](int of, double share) {
+    return std::max(4, of + 4 * static_cast<int>(std::lround(of * (share - 1) / 4)));
+  };
+  const Size size = main.layout.size;
+  Image image({{side(size.width, framing.width), side(size.height, framing.height)}, main.layout.format});
+  luma_mat(image.view()).setTo(colorimetry.full_range ? 0 : 16);
+  copy_centred(luma_mat(main), luma_mat(image.view()));
+  if (main.layout.format == PixelFormat::gray) return image;
+  chroma_mat(image.view()).setTo(cv::Scalar::all(128));
+  copy_centred(chroma_mat(main), chroma_mat(image.view()));
+  return image;
+}
+
+}  // namespace ocelli
