@@ -6,6 +6,7 @@
 #include "service/api/requests.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
+#include "service/model/text.h"
 
 namespace ocelli {
 namespace {
@@ -20,18 +21,22 @@ void ask_for(int kind, const char* field, PictureRequest& wanted) {
   wanted.edges |= kind == SnapshotRequest::EDGES;
 }
 
-// `Picture` is a snapshot, or a layer of one.
+// `Picture` is a snapshot, or a layer of one. `full_size` stands in for the source picture, unless it is
+// empty.
 template <typename Picture>
-void encode(const Pictures& pictures, int kind, SnapshotRequest::Format format, int max_side,
-            Picture& picture) {
+void encode(const FrameReport& report, const FoundPicture& full_size, int kind,
+            SnapshotRequest::Format format, int max_side, Picture& picture) {
+  const Pictures& pictures = *report.result.pictures;
   const bool bits = kind == SnapshotRequest::MASK || kind == SnapshotRequest::EDGES;
+  const bool found = kind != SnapshotRequest::ANALYZED && !full_size.image.empty();
+  const Image& source = found ? full_size.image : pictures.source;
   const Image image =
       bits ? fitted(kind == SnapshotRequest::MASK ? pictures.mask : pictures.edges, max_side)
-           : fitted((kind == SnapshotRequest::ANALYZED ? pictures.analysed : pictures.source).view(),
-                    max_side);
+           : fitted((kind == SnapshotRequest::ANALYZED ? pictures.analysed : source).view(), max_side);
+  const Colorimetry colorimetry = found ? full_size.colorimetry : report.colorimetry;
   const bool png = format == SnapshotRequest::PNG || (format != SnapshotRequest::JPEG && bits);
   picture.set_mime_type(png ? "image/png" : "image/jpeg");
-  picture.set_data(png ? encode_png(image.view()) : encode_jpeg(image.view()));
+  picture.set_data(png ? encode_png(image.view(), colorimetry) : encode_jpeg(image.view(), colorimetry));
   *picture.mutable_size() = to_message(image.layout().size);
 }
 
@@ -54,14 +59,18 @@ v1::Snapshot Handlers::get_snapshot(const SnapshotRequest& request) {
   }
 
   const auto id = camera_id(request.name());
-  const auto report = node_.snapshot(id, wanted);
-  const Pictures& pictures = *report.result.pictures;
+  const auto [full_size, report] = request.full_size() && wanted.source
+                                       ? node_.full_size_snapshot(id, wanted)
+                                       : std::pair(FoundPicture{}, node_.snapshot(id, wanted));
   v1::Snapshot snapshot;
-  encode(pictures, request.kind(), request.format(), request.max_side(), snapshot);
+  const bool from_main = full_size.role == StreamRole::main;
+  snapshot.set_stream(from_main ? v1::Camera::MAIN : v1::Camera::ANALYZED);
+  if (!from_main) snapshot.set_stream_reason(printable(full_size.remark));
+  encode(report, full_size, request.kind(), request.format(), request.max_side(), snapshot);
   for (const int kind : request.layers()) {
     auto& layer = *snapshot.add_layers();
     layer.set_kind(static_cast<SnapshotRequest::Kind>(kind));
-    encode(pictures, kind, SnapshotRequest::FORMAT_UNSPECIFIED, request.max_side(), layer);
+    encode(report, full_size, kind, SnapshotRequest::FORMAT_UNSPECIFIED, request.max_side(), layer);
   }
   const auto frame = to_message(id, report);
   snapshot.set_frame(frame.frame());

@@ -29,8 +29,7 @@ CommonHandlers::CommonHandlers(CameraBackend& cameras, int max_subscribers)
     : cameras_(cameras), max_subscribers_(max_subscribers) {
   add_handlers(&CommonHandlers::create_camera, &CommonHandlers::get_camera, &CommonHandlers::list_cameras,
                &CommonHandlers::update_camera, &CommonHandlers::delete_camera, &CommonHandlers::move_camera,
-               &CommonHandlers::read_evidence, &CommonHandlers::list_devices,
-               &CommonHandlers::watch_capacity);
+               &CommonHandlers::list_devices, &CommonHandlers::watch_capacity);
 }
 
 CommonHandlers::StreamSlot::StreamSlot(std::atomic<int>& taken, int most, std::string_view limit)
@@ -94,25 +93,6 @@ google::protobuf::Empty CommonHandlers::delete_camera(const v1::DeleteCameraRequ
 v1::Camera CommonHandlers::move_camera(const v1::MoveCameraRequest& request) {
   return in_full(
       cameras_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
-}
-
-void CommonHandlers::read_evidence(const v1::ReadEvidenceRequest& request,
-                                   const ReplyStream<v1::ReadEvidenceResponse>& subscriber) {
-  constexpr std::size_t part_bytes = 256 << 10;
-  constexpr int most_reads = 16;  // each holds its file in memory
-  const StreamSlot slot(evidence_reads_, most_reads, "for reading evidence");
-  v1::GetEvidenceRequest get;
-  get.set_event_id(request.event_id());
-  get.set_kind(request.kind());
-  const auto whole = call<v1::Evidence>(get);
-  subscriber.subscribed();
-  v1::ReadEvidenceResponse part;
-  part.set_mime_type(whole.mime_type());
-  part.set_size_bytes(std::ssize(whole.data()));
-  for (std::size_t start = 0; start < whole.data().size(); start += part_bytes) {
-    part.set_data(whole.data().substr(start, part_bytes));
-    if (!subscriber.send(part)) return;
-  }
 }
 
 v1::ListDevicesResponse CommonHandlers::list_devices(const v1::ListDevicesRequest& /*request*/) {

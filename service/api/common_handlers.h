@@ -22,9 +22,6 @@ class CommonHandlers : public HandlerTable {
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request);
   v1::Camera move_camera(const v1::MoveCameraRequest& request);
 
-  void read_evidence(const v1::ReadEvidenceRequest& request,
-                     const ReplyStream<v1::ReadEvidenceResponse>& subscriber);
-
   v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request);
   void watch_capacity(const v1::WatchCapacityRequest& request,
                       const ReplyStream<v1::WatchCapacityResponse>& subscriber);
@@ -51,6 +48,7 @@ class CommonHandlers : public HandlerTable {
 
   v1::Camera camera_named(const std::string& name);
   StreamSlot subscriber_slot() { return {subscribers_, max_subscribers_, "set by max_subscribers"}; }
+  StreamSlot evidence_slot() { return {evidence_reads_, most_evidence_reads, "for reading evidence"}; }
   bool ending() const { return ending_; }
   static Error stopping() { return {ErrorCode::unavailable, "the service is stopping"}; }
 
@@ -58,6 +56,7 @@ class CommonHandlers : public HandlerTable {
   CameraBackend& cameras_;
   int max_subscribers_;
   std::atomic<int> subscribers_ = 0;
+  static constexpr int most_evidence_reads = 64;
   std::atomic<int> evidence_reads_ = 0;
   std::atomic<bool> ending_ = false;
 };

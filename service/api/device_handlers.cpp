@@ -31,6 +31,7 @@ v1::GetCapacityResponse Handlers::get_capacity(const v1::GetCapacityRequest& req
       // One device that cannot run such cameras must not hide those that can.
       if (error.code() != ErrorCode::unsupported || ++unable == devices.size()) throw;
       device.mutable_capacity()->set_profile(to_string(wanted.stream));
+      if (wanted.main) device.mutable_capacity()->set_main_profile(to_string(*wanted.main));
       device.mutable_capacity()->add_notes(printable(error.what()));
     }
   }
@@ -55,7 +56,7 @@ v1::System Handlers::get_system(const v1::GetSystemRequest& /*request*/) {
   auto& storage = *system.mutable_storage();
   storage.set_problem(log.problem);
   storage.set_database_bytes(database_bytes(node_.events().store().path()));
-  storage.set_evidence_bytes(static_cast<std::int64_t>(node_.evidence().status().bytes));
+  storage.set_evidence_bytes(static_cast<std::int64_t>(node_.evidence().totals().bytes));
   storage.set_waiting_events(static_cast<std::int64_t>(log.waiting));
   storage.set_lost_events(static_cast<std::int64_t>(log.lost));
   if (log.oldest_time) *storage.mutable_oldest_event_time() = to_message(*log.oldest_time);

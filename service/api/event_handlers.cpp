@@ -1,14 +1,9 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
 
 #include "service/api/handlers.h"
 #include "service/api/requests.h"
 #include "service/model/convert.h"
-#include "service/model/event_kinds.h"
 #include "service/model/names.h"
-#include "service/outputs/evidence/privacy.h"
 
 namespace ocelli {
 namespace {
@@ -45,20 +40,10 @@ bool send_page(EventPage page, const Send& send) {
   });
 }
 
-v1::Evidence::Kind kind_of(EvidenceFormat format) {
-  return format == EvidenceFormat::jpeg ? v1::Evidence::PICTURE : v1::Evidence::CLIP;
-}
-
-const char* mime_type_of(EvidenceFormat format) {
-  if (format == EvidenceFormat::jpeg) return "image/jpeg";
-  return format == EvidenceFormat::mp4 ? "video/mp4" : "video/quicktime";
-}
-
 }  // namespace
 
 void Handlers::add_event_handlers() {
-  add_handlers(&Handlers::list_events, &Handlers::stream_events, &Handlers::stream_frames,
-               &Handlers::get_evidence, &Handlers::delete_evidence);
+  add_handlers(&Handlers::list_events, &Handlers::stream_events, &Handlers::stream_frames);
 }
 
 v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& request,
@@ -78,8 +63,8 @@ v1::ListEventsResponse Handlers::list_events(const v1::ListEventsRequest& reques
     page.events.pop_back();
     response.set_next_page_token(page_token(page_query(request), page.events.back().id()));
   }
+  describe_evidence(page.events);
   for (auto& event : page.events) *response.add_events() = std::move(event);
-  list_evidence(response);
   return response;
 }
 
@@ -109,6 +94,12 @@ void Handlers::stream_events(const v1::StreamEventsRequest& request,
     if (log.wait_after(query.after, last ? std::chrono::milliseconds(0) : poll_interval)) {
       auto page = log.read(query);
       query.after = page.reached;
+      describe_evidence(page.events);
+      // Only a list has these two, which would be out of date at once.
+      for (v1::Event& event : page.events) {
+        event.clear_evidence();
+        event.clear_clip_withheld();
+      }
       if (!send_page(std::move(page), send)) return;
     } else if (last) {
       throw stopping();
@@ -135,82 +126,6 @@ void Handlers::stream_frames(const v1::StreamFramesRequest& request,
     if (!subscriber.send(reply)) return;
   }
   throw stopping();
-}
-
-v1::Event Handlers::logged_event(const std::string& id) {
-  const auto sequence = event_sequence(id);
-  auto page = node_.events().read({.after = sequence - 1, .before = sequence + 1});
-  if (page.events.empty()) throw Error(ErrorCode::not_found, "the log holds no event " + id);
-  return std::move(page.events.front());
-}
-
-void Handlers::list_evidence(v1::ListEventsResponse& page) {
-  std::map<std::string, std::vector<PastPrivacy>> privacy;  // by camera
-  for (v1::Event& event : *page.mutable_events()) {
-    const EvidenceKey key = evidence_key(event);
-    for (const auto& [format, size] : node_.evidence().formats(key)) {
-      event.add_evidence(kind_of(format));
-      if (format == EvidenceFormat::jpeg) continue;
-      if (!privacy.contains(event.camera())) privacy[event.camera()] = node_.privacy(event.camera());
-      for (const PastPrivacy& areas : privacy[event.camera()]) {
-        if (key.sequence <= areas.through) apply_privacy(areas.analysis, event);
-      }
-    }
-  }
-}
-
-v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
-  if (!v1::Evidence::Kind_IsValid(request.kind())) throw InvalidSetting("kind", "has no such value");
-  const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
-  const v1::Event event = logged_event(request.event_id());
-  const EvidenceKey key = evidence_key(event);
-  for (const auto& [format, size] : node_.evidence().formats(key)) {
-    auto bytes = kind_of(format) == kind ? node_.evidence().read(key, format) : std::nullopt;
-    if (!bytes) continue;
-    v1::Evidence evidence;
-    evidence.set_mime_type(mime_type_of(format));
-    evidence.set_data(std::move(*bytes));
-    v1::Analysis covering;
-    for (const PastPrivacy& areas : node_.privacy(event.camera())) {
-      if (key.sequence <= areas.through) covering.mutable_privacy()->MergeFrom(areas.analysis.privacy());
-    }
-    apply_privacy(covering, evidence);
-    return evidence;
-  }
-  const std::string why = kind_of(event.type()).evidence()
-                              ? fmt::format(
-                                    "camera {} kept none of it, or it is not finished yet, or the quota or "
-                                    "an admin has removed it",
-                                    event.camera())
-                              : "none is kept for the type " + v1::Event::Type_Name(event.type());
-  throw Error(ErrorCode::not_found, fmt::format("event {} has no {}: {}", event.id(),
-                                                kind == v1::Evidence::CLIP ? "clip" : "picture", why));
-}
-
-v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceRequest& request) {
-  auto query = query_of(request);
-  EvidenceStore& store = node_.evidence();
-  v1::DeleteEvidenceResponse response;
-  const auto erase = [&](const v1::Event& event) {
-    const EvidenceKey key = evidence_key(event);
-    for (const auto& [format, size] : store.formats(key)) {
-      response.set_deleted_files(response.deleted_files() + 1);
-      response.set_deleted_bytes(response.deleted_bytes() + static_cast<std::int64_t>(size));
-    }
-    if (!request.validate_only()) store.erase(key);
-  };
-  if (!request.event_id().empty()) {
-    erase(logged_event(request.event_id()));
-    return response;
-  }
-  query.types = types_with_evidence();
-  query.before = node_.events().newest() + 1;
-  while (query.after + 1 < query.before) {
-    const auto page = node_.events().read(query);
-    for (const v1::Event& event : page.events) erase(event);
-    query.after = page.reached;
-  }
-  return response;
 }
 
 }  // namespace ocelli

@@ -20,6 +20,7 @@ class Handlers final : public CommonHandlers {
       : CommonHandlers(node.editor(), options.max_subscribers), node_(node), options_(options) {
     add_camera_handlers();
     add_event_handlers();
+    add_evidence_handlers();
     add_device_handlers();
   }
 
@@ -30,6 +31,10 @@ class Handlers final : public CommonHandlers {
   v1::FindDuplicateCamerasResponse find_duplicate_cameras(const v1::FindDuplicateCamerasRequest& request);
 
   v1::Evidence get_evidence(const v1::GetEvidenceRequest& request);
+  void read_evidence(const v1::ReadEvidenceRequest& request,
+                     const ReplyStream<v1::ReadEvidenceResponse>& subscriber);
+  void export_video(const v1::ExportVideoRequest& request,
+                    const ReplyStream<v1::ExportVideoResponse>& subscriber);
   v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request);
   v1::ListEventsResponse list_events(const v1::ListEventsRequest& request, const Cancelled& cancelled = {});
   void stream_events(const v1::StreamEventsRequest& request,
@@ -47,9 +52,11 @@ class Handlers final : public CommonHandlers {
   // Each is in the file of that name, with the handlers that it adds.
   void add_camera_handlers();
   void add_event_handlers();
+  void add_evidence_handlers();
   void add_device_handlers();
 
-  void list_evidence(v1::ListEventsResponse& page);
+  void describe_evidence(std::vector<v1::Event>& events);
+  Download open_evidence(const std::string& event_id, int kind, const VideoOptions& options);
   v1::Event logged_event(const std::string& id);
 
   Node& node_;

@@ -10,6 +10,7 @@
 #include "service/model/names.h"
 #include "service/model/object_classes.h"
 #include "service/model/setting_path.h"
+#include "service/model/workload.h"
 
 namespace ocelli {
 namespace {
@@ -127,9 +128,11 @@ double min_correlation_of(const v1::FindDuplicateCamerasRequest& request) {
 }
 
 Workload workload_of(const v1::GetCapacityRequest& request, const StreamInfo& default_profile) {
-  return {.stream = request.profile().empty() ? default_profile : parse_profile(request.profile()),
-          .analysis = within("analysis", [&] { return to_settings(request.analysis()); }),
-          .decoder = to_choice(request.decoder())};
+  Workload workload{.stream = request.profile().empty() ? default_profile : parse_profile(request.profile()),
+                    .analysis = within("analysis", [&] { return to_settings(request.analysis()); }),
+                    .decoder = to_choice(request.decoder())};
+  describe_evidence(request.main_profile(), request.evidence(), workload);
+  return workload;
 }
 
 }  // namespace ocelli

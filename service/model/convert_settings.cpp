@@ -90,8 +90,10 @@ CameraSpec to_spec(const v1::Camera& camera) {
   spec.schedule = to_schedule(camera.schedule());
   spec.main_uri = camera.main_uri();
   spec.evidence = evidence_policy(camera);
+  if (!spec.evidence.any()) return spec;
   // The two lists are in one order, and the message's starts with `unspecified`.
-  for (const int type : types_with_evidence()) spec.types_with_evidence.push_back(static_cast<EventType>(type - 1));
+  for (const int type : types_with_evidence())
+    spec.types_with_evidence.push_back(static_cast<EventType>(type - 1));
   return spec;
 }
 

@@ -33,6 +33,10 @@ EngineStatus DeviceContext::status() const {
   return engine_->status();
 }
 
+void DeviceContext::on_moment(const std::shared_ptr<const EventMoment>& moment) {
+  if (outputs_.on_moment) outputs_.on_moment(moment);
+}
+
 void DeviceContext::on_event(const Event& event) {
   outputs_.log.append(event);
   if (event.type != EventType::camera_state_changed) return;

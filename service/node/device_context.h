@@ -23,6 +23,7 @@ struct DeviceOutputs {
   EventLog& log;
   FrameFeed& feed;
   std::function<void(const Error&)> on_failure;
+  std::function<void(std::shared_ptr<const EventMoment>)> on_moment;
 };
 
 // One of the process's devices, with its engine and its capacity estimator. Any thread may call it.
@@ -47,6 +48,7 @@ class DeviceContext final : private EngineListener {
   std::uint64_t state_changes() const { return state_changes_; }
 
  private:
+  void on_moment(const std::shared_ptr<const EventMoment>& moment) override;
   void on_event(const Event& event) override;
   void on_frame(const std::string& camera, const FrameReport& report) override;
   void on_batch(int frames, const BatchTimings& timings) override;

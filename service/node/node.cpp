@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <limits>
+#include <thread>
 
 #include "pipeline/calibration/shared_host.h"
 #include "pipeline/scene/view/view_memory.h"
@@ -15,10 +16,14 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto acceptance_patience = 5s;
+constexpr auto main_stream_patience = 8s;
 constexpr auto control_interval = 1s;
 
-DeviceContexts contexts_of(std::span<const ChosenDevice> devices, CapacityOptions capacity,
+DeviceContexts contexts_of(std::span<const ChosenDevice> devices, const NodeOptions& options,
                            const DeviceOutputs& outputs) {
+  CapacityOptions capacity = options.capacity;
+  capacity.picture_decoders = options.evidence.decoders;
+  capacity.clip_encoders = options.evidence.encoders;
   capacity.host = std::make_shared<SharedHost>();
   DeviceContexts contexts;
   for (const auto& device : devices) contexts.emplace_back(device, capacity, outputs);
@@ -41,13 +46,15 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
     : store_(store),
       log_(log),
       evidence_(options.evidence, log.newest()),
+      recorder_(log, evidence_, options.evidence),
       views_(options.views),
-      devices_(contexts_of(devices, options.capacity, {log, feed_, options.on_failure})),
+      devices_(contexts_of(
+          devices, options,
+          {log, feed_, options.on_failure, std::bind_front(&EvidenceRecorder::expect, &recorder_)})),
       manager_(devices_, options.engine, options.admission),
       editor_(manager_, devices_, store, views_,
               {options.media_root, options.secrets, options.engine.capture.networks}, options.worker),
       verdicts_(devices.size(), Verdict::unknown) {
-  recorder_.emplace(manager_, log_, evidence_);
   editor_.start(options.cameras);
   control_.emplace("capacity and placement were not brought up to date", control_interval,
                    [this](const std::stop_token&) { control(); });
@@ -59,7 +66,7 @@ void Node::stop() {
   if (!control_) return;
   control_.reset();
   saving_.reset();
-  recorder_.reset();
+  recorder_.stop();
   editor_.close();
   manager_.stop();
   log_.flush();
@@ -74,7 +81,7 @@ void Node::control() {
     DeviceContext& device = devices_[index];
     const EngineStatus status = device.status();
     log_verdict(device.id(), status.real_time, verdicts_[index]);
-    device.estimator().observe(status, manager_.running(index));
+    device.estimator().observe(status, manager_.running(index), recorder_.cpu_time() + downloads_.cpu_time());
   }
   manager_.review(Instant::clock::now());
 }
@@ -91,6 +98,31 @@ FrameReport Node::snapshot(const std::string& id, PictureRequest pictures) {
                 fmt::format("no frame of camera {} was analysed within {} s", id, picture_patience.count()));
   }
   return future.get();
+}
+
+std::pair<FoundPicture, FrameReport> Node::full_size_snapshot(const std::string& id,
+                                                              PictureRequest pictures) {
+  const auto footage = manager_.footage(id);
+  // It may have been connected just now, and then has no picture until its first keyframe.
+  for (const Instant deadline = Instant::clock::now() + main_stream_patience;
+       Instant::clock::now() < deadline;) {
+    if (camera(id).main_stream().state() != v1::MainStream::CONNECTING) break;
+    std::this_thread::sleep_for(50ms);
+  }
+  FrameReport report = snapshot(id, pictures);
+  if (!footage->main_problem()) return {FoundPicture{.remark = "the camera has no main stream"}, report};
+  std::promise<FrameReport> frame;
+  frame.set_value(report);
+  const auto found = std::make_shared<std::promise<FoundPicture>>();
+  auto picture = found->get_future();
+  recorder_.find_picture(
+      std::make_shared<EventMoment>(EventMoment{.camera = id,
+                                                .report = report,
+                                                .next_frame = frame.get_future(),
+                                                .footage = footage,
+                                                .hold = footage->hold(report.arrival - 3s)}),
+      [found](FoundPicture each) { found->set_value(std::move(each)); });
+  return {picture.get(), std::move(report)};
 }
 
 Activity Node::activity(const std::string& id) {
@@ -126,6 +158,7 @@ std::vector<v1::Device> Node::devices() {
 v1::Capacity Node::capacity(int device, const Workload& wanted) {
   auto capacity = to_message(devices_.at(device).estimator().report(manager_.running(device), wanted));
   capacity.set_profile(to_string(wanted.stream));
+  if (wanted.main) capacity.set_main_profile(to_string(*wanted.main));
   return capacity;
 }
 
@@ -138,7 +171,7 @@ std::vector<PastPrivacy> Node::privacy(const std::string& id) {
 }
 
 void Node::add_metrics(Scrape& scrape, std::span<const StreamInfo> profiles) {
-  add_storage_metrics(scrape, log_, evidence_.status());
+  add_storage_metrics(scrape, log_, evidence_.totals());
   scrape.add("ocelli_subscriber_missed_frames_total", {}, feed_.missed());
   const auto messages = devices();
   for (int index = 0; index < std::ssize(messages); ++index) {

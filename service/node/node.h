@@ -7,6 +7,7 @@
 #include "service/node/camera_editor.h"
 #include "service/node/heap.h"
 #include "service/node/node_options.h"
+#include "service/outputs/evidence/reader.h"
 #include "service/outputs/evidence/recorder.h"
 #include "service/outputs/frame_feed.h"
 #include "service/outputs/thumbnail_cache.h"
@@ -35,11 +36,15 @@ class Node {
   EventLog& events() { return log_; }
   FrameFeed& frames() { return feed_; }
   ThumbnailCache& thumbnails() { return thumbnails_; }
-  EvidenceStore& evidence() { return evidence_; }
+  EvidenceCatalog& evidence() { return evidence_; }
+  EvidenceReader& downloads() { return downloads_; }
 
   // With its status, and with its secrets.
   v1::Camera camera(const std::string& id) const { return manager_.camera(id); }
   FrameReport snapshot(const std::string& id, PictureRequest pictures);
+  // The same, and that frame's picture from the main stream if that can be had. The first has no image if the
+  // camera has no main stream.
+  std::pair<FoundPicture, FrameReport> full_size_snapshot(const std::string& id, PictureRequest pictures);
   Activity activity(const std::string& id);
   // What the camera shows next becomes its proper view, which ends an open tamper event.
   void accept_view(const std::string& id);
@@ -68,7 +73,9 @@ class Node {
   CameraStore& store_;
   EventLog& log_;
   FrameFeed feed_;
-  EvidenceStore evidence_;
+  EvidenceCatalog evidence_;
+  EvidenceReader downloads_{evidence_};
+  EvidenceRecorder recorder_;
   ViewStore views_;
   DeviceContexts devices_;
   CameraManager manager_;
@@ -78,7 +85,6 @@ class Node {
   std::vector<Verdict> verdicts_;  // the devices' latest; only for `control_`, like the next
   HeapTrimmer heap_;
   // Until stop(). Saving has a thread apart, so that a slow disk does not hold up placement.
-  std::optional<EvidenceRecorder> recorder_;
   std::optional<PeriodicTask> control_;
   std::optional<PeriodicTask> saving_;
 };

@@ -7,7 +7,7 @@
 #include "pipeline/engine/engine.h"
 #include "service/model/configured_camera.h"
 #include "service/node/admission_control.h"
-#include "service/outputs/evidence/store.h"
+#include "service/outputs/evidence/evidence_options.h"
 
 namespace ocelli {
 

@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <climits>
 #include <fstream>
+#include <sstream>
 
 #include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/scene/view/view_memory.h"
-#include "service/outputs/evidence/store.h"
+#include "service/outputs/evidence/video.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/temp_dir.h"
 
@@ -76,19 +77,57 @@ void read_calibration(const std::string& input) {
 
 // A file among the evidence, with the input as its name, is removed only if it is counted.
 void read_evidence_name(const std::string& input) {
-  if (input.size() > NAME_MAX || input.find_first_not_of('.') == input.npos || input == "unfinished" ||
+  if (input.size() > NAME_MAX || input.find_first_not_of('.') == input.npos ||
+      input.starts_with("unfinished") ||
       std::ranges::any_of(input, [](char c) { return c == '/' || c == '\0'; })) {
     return;
   }
   static const testing::TempDir folder;
   const std::filesystem::path path = folder / input;
   std::ofstream(path) << 'x';
-  const bool counted = EvidenceStore({path.parent_path()}, 0).status().bytes > 0;
+  const bool counted = EvidenceStore({path.parent_path()}, 0).bytes() > 0;
   const EvidenceStore emptied({.folder = path.parent_path(), .quota_bytes = 0}, 0);
   require(std::filesystem::remove(path) != counted);
 }
 
-const Target stored("stored", {read_view, read_proper_view, read_calibration, read_evidence_name});
+// Whatever is taken for a segment is also cut and served.
+void read_recording(const std::string& input) {
+  static const std::string saved = [] {
+    static constexpr std::array<std::uint8_t, 6> slice{0, 0, 0, 1, 0x65, 0x88};
+    const auto format = std::make_shared<const StreamFormat>(StreamFormat{.codec = Codec::h264});
+    std::vector<KeptUnit> units;
+    for (const int time : {0, 3, 1, 2, 4, 5}) {
+      units.push_back({.unit = {.bytes = slice,
+                                .format = format,
+                                .time = MediaTime(time * 40'000),
+                                .keyframe = time % 4 == 0},
+                       .taken = Instant(MediaTime(time * 40'000))});
+    }
+    v1::SegmentIndex index;
+    const SegmentBytes bytes = make_segment(index, {Codec::h264, {16, 16}, "configuration"}, units, {});
+    return bytes.head + bytes.samples;
+  }();
+  const std::string bytes = edited(saved, input);
+  std::istringstream stream(bytes);
+  const auto segment = read_segment(stream, bytes.size());
+  require(segment || bytes != saved);
+  if (!segment) return;
+
+  static const testing::TempDir folder;
+  const EvidenceFile file{{1, 0}, EvidenceFormat::segment, 200'000, "door"};
+  std::filesystem::remove(folder / file.name());
+  std::ofstream(folder / file.name(), std::ios::binary) << bytes;
+  const EvidenceStore store({(folder / file.name()).parent_path()}, 1);
+  const Cut made =
+      cut(store, segments_for(store, "door", 0, 200'000), 0, 200'000, [](const auto&) { return Areas(); });
+  if (made.pieces.empty()) return;
+  const Video video = make_video(store, made, {});
+  require(video.file.read(0, video.file.size()).size() == video.file.size());
+  unit_of_sample(bytes.substr(segment->samples_offset), segment->entry, nullptr);
+}
+
+const Target stored("stored",
+                    {read_view, read_proper_view, read_calibration, read_evidence_name, read_recording});
 
 }  // namespace
 }  // namespace ocelli::fuzz

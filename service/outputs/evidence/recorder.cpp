@@ -1,16 +1,13 @@
 #include "service/outputs/evidence/recorder.h"
 
-#include <fstream>
+#include <algorithm>
 
-#include "pipeline/media/codec_traits.h"
-#include "pipeline/media/remux.h"
 #include "pipeline/media/still_image.h"
 #include "pipeline/scene/annotation.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
-#include "service/model/evidence_policy.h"
 #include "service/model/names.h"
-#include "service/outputs/camera_reader.h"
+#include "service/model/text.h"
 #include "service/store/event_log.h"
 
 namespace ocelli {
@@ -20,164 +17,186 @@ using namespace std::chrono_literals;
 
 constexpr auto poll_interval = 50ms;
 constexpr auto least_interval = 10ms;   // between reads of the log, also while they fail
-constexpr auto round_interval = 1s;     // of clips; well within the margin of a camera's history
-constexpr auto picture_patience = 10s;  // from the event; a later picture would show something else
-constexpr auto clip_patience = 3s;      // past its end, for a stream that has stalled
+constexpr auto round_interval = 250ms;  // of clips
+constexpr auto log_patience = 20s;      // for which a moment waits for its events
+constexpr auto alignment_life = 10min;
 constexpr int events_per_read = 256;
-constexpr int max_held_pictures = 128;  // 3 MB each at 1080p
-constexpr int max_held_clips = 2048;
-constexpr std::size_t max_held_clip_bytes = std::size_t{1} << 30;
-constexpr int picture_rank = 1;  // before clips, as they take more memory for their time
+constexpr std::size_t most_expected = 4096;
+constexpr std::int64_t most_held_pixels = std::int64_t{1920} * 1080 * 256;
 
-Instant now() {
-  return std::chrono::steady_clock::now();
+bool awaits(const v1::Event& event, v1::Evidence::Kind kind) {
+  return std::ranges::count(event.evidence_status(), kind, &v1::EvidenceStatus::kind) > 0;
 }
 
-Instant later(Instant instant, Seconds by) {
-  return instant + std::chrono::duration_cast<Instant::duration>(by);
-}
-
-std::string picture_of(FrameReport report) {
-  Image picture = report.result.pictures->source;
-  report.result.pictures.reset();  // or a mask that someone else asked for would be drawn too
-  annotate(picture.view(), report);
-  return encode_jpeg(picture.view());
-}
-
-void write_file(const std::filesystem::path& path, const std::string& bytes) {
-  std::ofstream file(path, std::ios::binary);
-  if (!file.write(bytes.data(), std::ssize(bytes)).flush()) {
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+EventCause cause_of(const v1::Event& event) {
+  EventCause cause;
+  const auto add = [&](const v1::Box& box) {
+    cause.boxes.push_back({box.x(), box.y(), box.width(), box.height()});
+  };
+  for (const v1::Box& box : event.motion().boxes()) add(box);
+  if (event.has_visit() || event.has_crossing()) {
+    const v1::Track& track = event.has_visit() ? event.visit().track() : event.crossing().track();
+    cause.track = track.id();
+    add(track.box());
   }
+  return cause;
+}
+
+std::string jpeg_of(const FoundPicture& found, const v1::Event& event, const std::string& time_zone) {
+  Image image = found.image;
+  mark_event(image.view(), found.report, cause_of(event),
+             caption_of(event.camera(), to_time(event.time()), time_zone));
+  return encode_jpeg(image.view(), found.colorimetry);
 }
 
 }  // namespace
 
-EvidenceKey evidence_key(const v1::Event& event) {
-  return {event_sequence(event.id()), event.time().seconds() * 1'000'000 + event.time().nanos() / 1000};
-}
-
-EvidenceRecorder::EvidenceRecorder(CameraReader& cameras, EventLog& log, EvidenceStore& store)
-    : cameras_(cameras), log_(log), store_(store), read_until_(log.newest()) {
+EvidenceRecorder::EvidenceRecorder(EventLog& log, EvidenceCatalog& catalog, const EvidenceOptions& options)
+    : log_(log), catalog_(catalog), read_until_(log.newest()) {
+  catalog_.reach(read_until_);
+  workers_.emplace(catalog_, log_, options.encoders);
+  finder_.emplace(options.decoders);
   following_.emplace("events were not read for their evidence", least_interval,
                      [this](const std::stop_token&) { follow(); });
 }
 
-EvidenceRecorder::~EvidenceRecorder() {
+void EvidenceRecorder::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(stopped_, true)) return;
+    expected_.clear();
+  }
   following_.reset();
-  for (const OpenClip& clip : clips_) store(clip);
+  for (auto& [camera, clips] : clips_) clips.stop("the service stopped while it was being recorded");
+  finder_.reset();
+  workers_.reset();
+  clips_.clear();
+}
+
+void EvidenceRecorder::expect(std::shared_ptr<const EventMoment> moment) {
+  const std::lock_guard lock(mutex_);
+  if (stopped_ || expected_.size() >= most_expected) return;
+  Expected& expected = expected_[{moment->camera, moment->report.frame}];
+  expected = {std::move(moment), Instant::clock::now()};
+}
+
+void EvidenceRecorder::find_picture(std::shared_ptr<const EventMoment> moment,
+                                    PictureFinder::Handler handler) {
+  const std::lock_guard lock(mutex_);
+  if (stopped_) throw Error(ErrorCode::unavailable, "the service is stopping");
+  finder_->find(std::move(moment), std::move(handler));
 }
 
 void EvidenceRecorder::follow() {
-  pictures_.remove_if([this](AwaitedPicture& picture) { return settle(picture); });
-  const bool round = now() >= next_round_;
+  const Instant now = Instant::clock::now();
+  const bool round = now >= next_round_;
   if (round) {
-    next_round_ = now() + round_interval;
-    clips_.remove_if([this](OpenClip& clip) { return advance(clip); });
+    next_round_ = now + round_interval;
+    for (auto& [camera, clips] : clips_) clips.advance(now);
+    std::erase_if(clips_, [&](const auto& each) { return each.second.spent(now); });
+    const std::lock_guard lock(mutex_);
+    std::erase_if(expected_, [&](const auto& each) { return now - each.second.since > log_patience; });
   }
   if (log_.wait_after(read_until_, poll_interval) || round) read_events();
 }
 
 void EvidenceRecorder::read_events() {
-  const auto page =
-      log_.read({.types = types_with_evidence(), .after = read_until_, .limit = events_per_read});
-  for (const auto& event : page.events) begin(event);
+  const auto page = log_.read({.after = read_until_, .limit = events_per_read});
+  // The events of one frame share a moment, so its picture is found once.
+  std::map<std::pair<std::string, std::int64_t>, std::vector<v1::Event>> frames;
+  for (const v1::Event& event : page.events) {
+    if (!event.evidence_status().empty()) frames[{event.camera(), event.frame()}].push_back(event);
+  }
+  for (const auto& [frame, events] : frames) begin(events);
+  for (const v1::Event& event : page.events) {
+    if (!start_of(event.type())) continue;
+    for (auto each = clips_.lower_bound({event.camera(), nullptr});
+         each != clips_.end() && each->first.first == event.camera(); ++each) {
+      each->second.end(event);
+    }
+  }
   if (page.oldest != pruned_before_ && !pruning_.exchange(true)) {
     pruned_before_ = page.oldest;
-    workers_.post([this, oldest = page.oldest] {
-      store_.forget_before(oldest);
+    workers_->disk().post([this, oldest = page.oldest] {
+      catalog_.store().forget_before(oldest);
       pruning_ = false;
     });
   }
-  read_until_ = page.reached;
+  catalog_.reach(read_until_ = page.reached);
 }
 
-void EvidenceRecorder::begin(const v1::Event& event) {
-  EvidencePolicy policy;
-  try {
-    policy = evidence_policy(cameras_.camera(event.camera()));
-  } catch (const Error&) {
-    return;  // the camera was removed, or the service is stopping
-  }
+std::shared_ptr<const EventMoment> EvidenceRecorder::moment_of(const v1::Event& event) {
+  const std::lock_guard lock(mutex_);
+  const auto found = expected_.find({event.camera(), event.frame()});
+  if (found == expected_.end()) return nullptr;
+  auto moment = found->second.moment;
+  // Other events of its frame may yet be on their way, but not for long.
+  found->second.since = std::min(found->second.since, Instant::clock::now() - log_patience + 1s);
+  return moment;
+}
+
+void EvidenceRecorder::lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason) {
   const EvidenceKey key = evidence_key(event);
-  const Instant happened = later(now(), to_time(event.time()) - std::chrono::system_clock::now());
-  if (policy.picture) await_picture(key, event.camera(), happened);
-  if (!policy.clip) return;
-  if (held_clips_ >= max_held_clips || held_clip_bytes_ >= max_held_clip_bytes) {
-    return store_.lose(key, "too many clips are being recorded or wait for the disk");
-  }
-  try {
-    Cut cut(cameras_.history(event.camera()), later(happened, -policy.pre_roll), happened,
-            later(happened, policy.post_roll));
-    if (cut.access_units().empty())
-      return store_.lose(key, "the camera's packets of that time are not at hand");
-    ++held_clips_;
-    held_clip_bytes_ += cut.bytes();
-    clips_.push_back({key, event.camera(), std::move(cut)});
-  } catch (const Error& error) {
-    store_.lose(key, error.what());
-  }
+  catalog_.await(key, kind);
+  workers_->disk().post([this, key, kind, reason] { catalog_.lose(key, kind, reason); });
 }
 
-void EvidenceRecorder::await_picture(EvidenceKey key, const std::string& camera, Instant happened) {
-  const Instant deadline = happened + picture_patience;
-  if (now() > deadline) return store_.lose(key, "the event was logged too late for a picture of it");
-  if (held_pictures_ >= max_held_pictures) return store_.lose(key, "too many pictures wait for the disk");
-  try {
-    pictures_.push_back({key, cameras_.next_frame(camera, {.source = true}), deadline});
-    ++held_pictures_;
-  } catch (const Error& error) {
-    store_.lose(key, error.what());
-  }
-}
-
-// Whether it is no longer awaited.
-bool EvidenceRecorder::settle(AwaitedPicture& picture) {
-  if (picture.report.wait_for(0s) != std::future_status::ready) {
-    if (now() < picture.deadline) return false;
-    store_.lose(picture.key, "no frame followed the event in time");
-    --held_pictures_;
-    return true;
-  }
-  const auto keep = [this, key = picture.key, report = picture.report.share()] {
-    try {
-      const std::string jpeg = picture_of(report.get());
-      store_.put(key, EvidenceFormat::jpeg, jpeg.size(), [&](const auto& path) { write_file(path, jpeg); });
-    } catch (const std::exception& error) {
-      store_.lose(key, error.what());
+void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
+  const auto moment = moment_of(events.front());
+  if (!moment) {
+    for (const v1::Event& event : events) {
+      for (const auto& status : event.evidence_status())
+        lose(event, status.kind(), "the event was logged too late");
     }
-    --held_pictures_;
-  };
-  workers_.post(keep, picture_rank);
-  return true;
-}
-
-// Whether it has ended.
-bool EvidenceRecorder::advance(OpenClip& clip) {
-  const std::size_t before = clip.cut.bytes();
-  try {
-    clip.cut.extend(cameras_.history(clip.camera));
-  } catch (const Error&) {
-    clip.cut.extend({});  // the camera has gone, and its clip ends there
+    return;
   }
-  held_clip_bytes_ += clip.cut.bytes() - before;
-  const bool open = !clip.cut.complete() && now() < clip.cut.end() + clip_patience &&
-                    held_clip_bytes_ < max_held_clip_bytes;
-  if (!open) store(clip);
-  return !open;
+  const Instant now = Instant::clock::now();
+  const auto checked = moment->footage->alignment().checked;
+  const bool unaligned =
+      moment->footage->main_problem() == "" && (!checked || now - *checked > alignment_life);
+  const auto searching = std::make_shared<int>();
+  std::vector<v1::Event> pictured;
+  for (const v1::Event& event : events) {
+    if (awaits(event, v1::Evidence::PICTURE)) pictured.push_back(event);
+    if (!awaits(event, v1::Evidence::CLIP)) continue;
+    ClipRecorder& clips =
+        clips_.try_emplace({event.camera(), moment->footage.get()}, catalog_, *workers_, *moment)
+            .first->second;
+    clips.begin(event, *moment);
+    if (unaligned) clips.await_alignment(searching, now);
+  }
+  if (unaligned || !pictured.empty()) seek_picture(moment, std::move(pictured), searching);
 }
 
-void EvidenceRecorder::store(const OpenClip& clip) {
-  workers_.post([this, key = clip.key, cut = clip.cut] {
-    const CodecTraits* const codec = traits_of(cut.access_units().front().format->codec);
-    if (codec == nullptr) {
-      store_.lose(key, "clips are cut only from " + codec_titles("and"));
-    } else {
-      store_.put(key, codec->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4, cut.bytes(),
-                 [&](const auto& path) { remux(cut.access_units(), path); });
+void EvidenceRecorder::seek_picture(const std::shared_ptr<const EventMoment>& moment,
+                                    std::vector<v1::Event> events, std::shared_ptr<const void> searching) {
+  const std::int64_t pixels = moment->report.shape.source.pixels();
+  if (held_pixels_ + pixels > most_held_pixels) {
+    for (const v1::Event& event : events)
+      lose(event, v1::Evidence::PICTURE, "too many pictures wait to be stored");
+    return;
+  }
+  // It is given back when the last picture has been stored.
+  held_pixels_ += pixels;
+  const std::shared_ptr<const void> held(this, [this, pixels](const void*) { held_pixels_ -= pixels; });
+  for (const v1::Event& event : events) catalog_.await(evidence_key(event), v1::Evidence::PICTURE);
+  const bool has_main = moment->footage->main_problem().has_value();
+  finder_->find(moment, [this, events = std::move(events), zone = moment->time_zone, has_main, held,
+                         searching = std::move(searching)](const FoundPicture& found) {
+    v1::EvidenceNote note;
+    note.set_stream(found.role == StreamRole::main ? v1::Camera::MAIN : v1::Camera::ANALYZED);
+    note.set_remark(printable(found.remark));
+    const bool fell_back = has_main && found.role != StreamRole::main;
+    for (const v1::Event& event : events) {
+      try {
+        if (found.image.empty()) throw Error(ErrorCode::unavailable, found.remark);
+        workers_->disk().post([this, key = evidence_key(event), jpeg = jpeg_of(found, event, zone), note,
+                               fell_back, held] { catalog_.keep_picture(key, jpeg, note, fell_back); },
+                              1);
+      } catch (const std::exception& error) {
+        lose(event, v1::Evidence::PICTURE, error.what());
+      }
     }
-    held_clip_bytes_ -= cut.bytes();
-    --held_clips_;
   });
 }
 

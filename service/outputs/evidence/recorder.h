@@ -1,71 +1,65 @@
 #pragma once
 
 #include <atomic>
-#include <future>
-#include <list>
+#include <deque>
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "pipeline/base/periodic_task.h"
-#include "pipeline/base/worker_pool.h"
-#include "pipeline/scene/frame_report.h"
-#include "service/outputs/evidence/cut.h"
-#include "service/outputs/evidence/store.h"
+#include "pipeline/evidence/picture_finder.h"
+#include "service/outputs/evidence/clip_recorder.h"
 
 namespace ocelli {
 
-class CameraReader;
-class EventLog;
-namespace v1 {
-class Event;
-}
-
-EvidenceKey evidence_key(const v1::Event& event);
-
-// Follows the event log on its own thread, gathers the picture and clip that each camera asks for, and has
-// workers encode and store them. It never holds up an engine: past its bounds, evidence is lost and counted.
+// Follows the event log on its own thread, and has the picture and clip made that each event awaits. It never
+// holds up an engine: past its bounds, evidence is lost and counted. Any thread may call it.
 class EvidenceRecorder {
  public:
-  // Starts with the next event. All three must outlive it.
-  EvidenceRecorder(CameraReader& cameras, EventLog& log, EvidenceStore& store);
-  // Open clips end early, and are stored.
-  ~EvidenceRecorder();
+  // Starts with the next event. The first two must outlive it.
+  EvidenceRecorder(EventLog& log, EvidenceCatalog& catalog, const EvidenceOptions& options);
+  ~EvidenceRecorder() { stop(); }
+
+  // Keeps a moment until its events have reached the log.
+  void expect(std::shared_ptr<const EventMoment> moment);
+  // Throws `unavailable` once it has stopped.
+  void find_picture(std::shared_ptr<const EventMoment> moment, PictureFinder::Handler handler);
+  // That pictures and clips have spent on a core so far. For its owner, before stop().
+  Seconds cpu_time() { return workers_.value().cpu_time() + finder_.value().cpu_time(); }
+  // For its owner. Open clips end early, and are stored.
+  void stop();
 
  private:
-  struct AwaitedPicture {
-    EvidenceKey key;
-    std::future<FrameReport> report;
-    Instant deadline;
-  };
-  struct OpenClip {
-    EvidenceKey key;
-    std::string camera;
-    Cut cut;
+  struct Expected {
+    std::shared_ptr<const EventMoment> moment;
+    Instant since;
   };
 
   void follow();
   void read_events();
-  void begin(const v1::Event& event);
-  void await_picture(EvidenceKey key, const std::string& camera, Instant happened);
-  bool settle(AwaitedPicture& picture);
-  bool advance(OpenClip& clip);
-  void store(const OpenClip& clip);
+  std::shared_ptr<const EventMoment> moment_of(const v1::Event& event);
+  void begin(const std::vector<v1::Event>& events);
+  void lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason);
+  void seek_picture(const std::shared_ptr<const EventMoment>& moment, std::vector<v1::Event> events,
+                    std::shared_ptr<const void> searching);
 
-  CameraReader& cameras_;
   EventLog& log_;
-  EvidenceStore& store_;
-  // What is in memory until a worker has stored it.
-  std::atomic<int> held_pictures_ = 0;
-  std::atomic<int> held_clips_ = 0;
-  std::atomic<std::size_t> held_clip_bytes_ = 0;
+  EvidenceCatalog& catalog_;
+  std::atomic<std::int64_t> held_pixels_ = 0;  // of the pictures that wait to be stored
   std::atomic<bool> pruning_ = false;
+
+  std::mutex mutex_;  // for the next two, and for the end of the finder
+  std::map<std::pair<std::string, std::int64_t>, Expected> expected_;  // by camera and frame
+  bool stopped_ = false;
+
+  std::optional<SegmentWorkers> workers_;
+  std::optional<PictureFinder> finder_;
   // The following thread's.
   std::int64_t read_until_;
   Instant next_round_;
-  std::list<AwaitedPicture> pictures_;
-  std::list<OpenClip> clips_;
   std::int64_t pruned_before_ = 0;
+  std::map<std::pair<std::string, const Footage*>, ClipRecorder> clips_;
 
-  WorkerPool workers_{"evidence", 2};
   std::optional<PeriodicTask> following_;
 };
 

@@ -2,46 +2,40 @@
 
 #include <spdlog/spdlog.h>
 
-#include <array>
-#include <charconv>
 #include <fstream>
+#include <tuple>
 #include <utility>
 
-#include "service/model/names.h"
-#include "service/model/text.h"
 #include "service/store/draft_file.h"
 #include "vision/error.h"
-#include "vision/time.h"
 
 namespace ocelli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 3> extensions = {".jpg", ".mp4", ".mov"};
-constexpr const char* unfinished_name = "unfinished";
-constexpr std::chrono::minutes warning_interval(1);
-constexpr std::chrono::minutes longest_making(10);  // of a file, from its event, with room for a slow disk
+constexpr std::string_view draft_prefix = "unfinished";
+constexpr std::chrono::minutes longest_making(10);  // of a file, with room for a slow disk
+constexpr std::int64_t longest_segment_us = 60'000'000;
 
-// From SEQUENCE-TIME, as far as the name has that form.
-EvidenceKey key_in(std::string_view name) {
-  EvidenceKey key;
-  const char* const end = name.data() + name.size();
-  const char* const dash = std::from_chars(name.data(), end, key.sequence, 16).ptr;
-  if (dash != end) std::from_chars(dash + 1, end, key.time_us);
-  return key;
+void write_whole(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  std::ofstream file(path, std::ios::binary);
+  for (const std::string_view part : parts) file.write(part.data(), std::ssize(part));
+  // Or a power cut could leave an empty file under a finished name.
+  if (!file.flush() || !synchronize(path))
+    throw Error(ErrorCode::unavailable, "the disk refused it: " + std::generic_category().message(errno));
 }
 
 }  // namespace
 
+bool EvidenceStore::ByCameraAndTime::operator()(const EvidenceFile* a, const EvidenceFile* b) const {
+  return std::tie(a->camera, a->key.time_us, a->end_us, a->key.sequence) <
+         std::tie(b->camera, b->key.time_us, b->end_us, b->key.sequence);
+}
+
 EvidenceStore::EvidenceStore(EvidenceOptions options, std::int64_t newest) : options_(std::move(options)) {
   take_stock(newest);
   shrink_to(options_.quota_bytes);
-}
-
-fs::path EvidenceStore::path_of(const File& file) const {
-  return options_.folder / fmt::format("{}-{}{}", event_id(file.first.sequence), file.first.time_us,
-                                       extensions.at(static_cast<std::size_t>(file.second)));
 }
 
 // A file of any other name is someone else's, and is neither counted nor removed.
@@ -49,116 +43,161 @@ void EvidenceStore::take_stock(std::int64_t newest) {
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(options_.folder, error)) {
     const std::string name = entry.path().filename().string();
-    if (name == unfinished_name) fs::remove(entry.path(), error);
-    for (std::size_t format = 0; format < extensions.size(); ++format) {
-      const File file{key_in(name), static_cast<EvidenceFormat>(format)};
-      if (!name.ends_with(extensions.at(format)) || path_of(file) != entry.path()) continue;
-      if (const auto size = entry.file_size(error); !error) bytes_ += sizes_[file] = size;
-    }
+    if (name.starts_with(draft_prefix) && !entry.path().has_extension()) fs::remove(entry.path(), error);
+    const auto file = EvidenceFile::named(name);
+    if (!file) continue;
+    if (const auto size = entry.file_size(error); !error) enter(*file, size);
+    if (file->format == EvidenceFormat::open_note && file->key.sequence <= newest)
+      left_open_.push_back(file->key);
   }
-  for (auto file = sizes_.lower_bound({{newest + 1}, {}}); file != sizes_.end(); ++file)
+  for (auto file = sizes_.lower_bound({{newest + 1}}); file != sizes_.end(); ++file)
     strays_.push_back(file->first);
 }
 
-void EvidenceStore::remove(File file) {
-  std::error_code error;
-  fs::remove(path_of(file), error);
-  if (error) spdlog::warn("cannot remove {}: {}", path_of(file).string(), error.message());
+void EvidenceStore::enter(const EvidenceFile& file, std::uintmax_t bytes) {
   const std::lock_guard lock(mutex_);
-  bytes_ -= sizes_.extract(file).mapped();
+  auto& [entered, size] = *sizes_.try_emplace(file).first;
+  bytes_ += bytes - std::exchange(size, bytes);
+  if (file.format == EvidenceFormat::segment) segments_.insert(&entered);
+}
+
+void EvidenceStore::remove(Sizes::iterator file) {
+  std::error_code error;
+  const fs::path path = path_of(file->first);
+  fs::remove(path, error);
+  if (error) spdlog::warn("cannot remove {}: {}", path.string(), error.message());
+  const std::lock_guard lock(mutex_);
+  if (file->first.format == EvidenceFormat::segment) segments_.erase(&file->first);
+  bytes_ -= file->second;
+  sizes_.erase(file);
 }
 
 void EvidenceStore::shrink_to(std::uintmax_t bytes) {
   for (; bytes_ > bytes && !strays_.empty(); strays_.pop_front()) {
-    if (sizes_.contains(strays_.front())) remove(strays_.front());
+    if (const auto stray = sizes_.find(strays_.front()); stray != sizes_.end()) remove(stray);
   }
-  while (bytes_ > bytes) remove(sizes_.begin()->first);
+  while (bytes_ > bytes) remove(sizes_.begin());
 }
 
 void EvidenceStore::make_room(std::uintmax_t bytes) {
-  if (bytes > options_.quota_bytes) {
-    throw Error(ErrorCode::resource_exhausted,
-                fmt::format("its {} bytes are more than the whole quota", bytes));
+  const std::uintmax_t needed = draft_bytes_ + bytes;
+  if (needed > options_.quota_bytes) {
+    throw Error(ErrorCode::resource_exhausted, fmt::format("the quota has no room for its {} bytes", bytes));
   }
   std::uintmax_t limit = options_.quota_bytes;
   // What has filled the disk may be something else, so no more goes than comes.
-  if (fs::space(options_.folder).available < options_.reserve_bytes + bytes) limit = std::min(limit, bytes_);
-  if (bytes > limit) throw Error(ErrorCode::resource_exhausted, "the disk is nearly full");
-  shrink_to(limit - bytes);
+  if (fs::space(options_.folder).available < options_.reserve_bytes + needed)
+    limit = std::min(limit, bytes_ + draft_bytes_);
+  if (needed > limit) throw Error(ErrorCode::resource_exhausted, "the disk is nearly full");
+  shrink_to(limit - needed);
 }
 
-void EvidenceStore::put(EvidenceKey key, EvidenceFormat format, std::uintmax_t bytes, const Writer& write) {
-  const std::lock_guard changing(change_mutex_);
-  if (erased_.contains(key)) return;
-  const fs::path unfinished = options_.folder / unfinished_name;
+// Several are written at once, as each waits for the disk.
+void EvidenceStore::put(const EvidenceFile& file, std::initializer_list<std::string_view> parts,
+                        std::span<const EvidenceKey> owners) try {
+  std::uintmax_t bytes = 0;
+  for (const std::string_view part : parts) bytes += part.size();
+  const auto unwanted = [&] {
+    return !owners.empty() &&
+           std::ranges::all_of(owners, [this](EvidenceKey key) { return barred_.contains(key); });
+  };
+  std::unique_lock changing(change_mutex_);
+  if (unwanted()) return;
+  fs::create_directories(options_.folder);
+  make_room(bytes);
+  draft_bytes_ += bytes;
+  const fs::path draft = options_.folder / fmt::format("{}-{}", draft_prefix, ++drafts_);
+  std::exception_ptr failure;
+  changing.unlock();
   try {
-    fs::create_directories(options_.folder);
-    make_room(bytes);
-    write(unfinished);
-    // Or a power cut could leave an empty file under a finished name.
-    if (!synchronize(unfinished)) throw std::system_error(errno, std::generic_category(), "cannot write it");
-    const auto size = fs::file_size(unfinished);
-    fs::rename(unfinished, path_of({key, format}));
-    const std::lock_guard lock(mutex_);
-    bytes_ += size - std::exchange(sizes_[{key, format}], size);
-  } catch (const std::exception& error) {
-    std::error_code ignored;
-    fs::remove(unfinished, ignored);
-    lose(key, error.what());
+    write_whole(draft, parts);
+  } catch (const Error&) {
+    failure = std::current_exception();
   }
-  shrink_to(options_.quota_bytes);
+  changing.lock();
+  draft_bytes_ -= bytes;
+  std::error_code error;
+  const bool kept = !failure && !unwanted();
+  if (kept) fs::rename(draft, path_of(file), error);
+  if (kept && !error) return enter(file, bytes);
+  std::error_code ignored;
+  fs::remove(draft, ignored);
+  if (failure) std::rethrow_exception(failure);
+  if (error) throw fs::filesystem_error("rename", error);
+} catch (const fs::filesystem_error& error) {
+  // Viewers read the reason, and have no business with the path.
+  throw Error(ErrorCode::unavailable, "the disk refused it: " + error.code().message());
 }
 
-void EvidenceStore::lose(EvidenceKey key, const std::string& reason) {
-  const auto now = std::chrono::steady_clock::now();
+void EvidenceStore::bar(EvidenceKey key) {
+  const std::lock_guard changing(change_mutex_);
   const std::lock_guard lock(mutex_);
-  ++lost_;
-  if (warned_ && now - *warned_ < warning_interval) return;
-  warned_ = now;
-  spdlog::warn("evidence of event {} was not kept: {} ({} lost since the start)", event_id(key.sequence),
-               printable(reason), lost_);
+  const Instant now = Instant::clock::now();
+  while (!barred_.empty() && barred_.begin()->second < now) barred_.erase(barred_.begin());
+  barred_[key] = now + longest_making;
+}
+
+bool EvidenceStore::barred(EvidenceKey key) const {
+  const std::lock_guard lock(mutex_);
+  return barred_.contains(key);
+}
+
+void EvidenceStore::erase(const EvidenceFile& file) {
+  const std::lock_guard changing(change_mutex_);
+  const auto found = sizes_.find(file);
+  if (found == sizes_.end()) return;
+  if (std::error_code error; !fs::remove(path_of(file), error) && error) {
+    throw Error(ErrorCode::unavailable,
+                fmt::format("cannot delete the evidence {}: {}", file.name(), error.message()));
+  }
+  remove(found);
 }
 
 void EvidenceStore::forget_before(std::int64_t sequence) {
-  const std::lock_guard changing(change_mutex_);
-  while (!sizes_.empty() && sizes_.begin()->first.first.sequence < sequence) remove(sizes_.begin()->first);
-}
-
-void EvidenceStore::erase(EvidenceKey key) {
-  const std::lock_guard changing(change_mutex_);
-  const auto now = std::chrono::steady_clock::now();
-  while (!erased_.empty() && erased_.begin()->second < now) erased_.erase(erased_.begin());
-  const UtcTime happened{std::chrono::microseconds(key.time_us)};
-  if (happened > std::chrono::system_clock::now() - longest_making) erased_[key] = now + longest_making;
-  for (const auto& [format, size] : formats(key)) {
-    if (std::error_code error; !fs::remove(path_of({key, format}), error) && error) {
-      throw Error(ErrorCode::unavailable, fmt::format("cannot delete the evidence of event {}: {}",
-                                                      event_id(key.sequence), error.message()));
-    }
-    remove({key, format});
+  // One at a time, so that a long purge holds up no new file.
+  while (true) {
+    const std::lock_guard changing(change_mutex_);
+    if (sizes_.empty() || sizes_.begin()->first.key.sequence >= sequence) return;
+    remove(sizes_.begin());
   }
 }
 
-std::map<EvidenceFormat, std::uintmax_t> EvidenceStore::formats(EvidenceKey key) const {
+std::optional<std::uintmax_t> EvidenceStore::size(const EvidenceFile& file) const {
   const std::lock_guard lock(mutex_);
-  std::map<EvidenceFormat, std::uintmax_t> found;
-  for (auto file = sizes_.lower_bound({key, {}}); file != sizes_.end() && file->first.first == key; ++file) {
-    found[file->first.second] = file->second;
+  const auto found = sizes_.find(file);
+  return found == sizes_.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<EvidenceFile> EvidenceStore::segments(const std::string& camera, std::int64_t from_us,
+                                                  std::int64_t to_us) const {
+  const EvidenceFile earliest{.key = {.time_us = from_us - longest_segment_us}, .camera = camera};
+  std::vector<EvidenceFile> found;
+  const std::lock_guard lock(mutex_);
+  for (auto each = segments_.lower_bound(&earliest); each != segments_.end(); ++each) {
+    const EvidenceFile& segment = **each;
+    if (segment.camera != camera || segment.key.time_us > to_us) break;
+    if (segment.end_us >= from_us) found.push_back(segment);
   }
   return found;
 }
 
-std::optional<std::string> EvidenceStore::read(EvidenceKey key, EvidenceFormat format) const {
-  std::ifstream file(path_of({key, format}), std::ios::binary | std::ios::ate);
-  if (!file) return std::nullopt;
-  std::string bytes(static_cast<std::size_t>(file.tellg()), '\0');
-  if (!file.seekg(0).read(bytes.data(), std::ssize(bytes))) return std::nullopt;
-  return bytes;
+bool EvidenceStore::reaches_before(EvidenceKey key) const {
+  const std::lock_guard lock(mutex_);
+  return !sizes_.empty() && sizes_.begin()->first.key.sequence < key.sequence;
 }
 
-EvidenceStatus EvidenceStore::status() const {
+std::uintmax_t EvidenceStore::bytes() const {
   const std::lock_guard lock(mutex_);
-  return {bytes_, lost_};
+  return bytes_;
+}
+
+std::optional<std::string> EvidenceStore::read(const EvidenceFile& file) const {
+  const auto known = size(file);
+  if (!known) return std::nullopt;
+  std::string bytes(*known, '\0');
+  if (!std::ifstream(path_of(file), std::ios::binary).read(bytes.data(), std::ssize(bytes)))
+    return std::nullopt;
+  return bytes;
 }
 
 }  // namespace ocelli

@@ -2,88 +2,184 @@
 
 #include <gtest/gtest.h>
 
-#include "pipeline/media/remux.h"
+#include <fstream>
 
-namespace ocelli {
+#include "service/model/names.h"
+#include "service/outputs/evidence/reader.h"
+#include "tests/service/parse_message.h"
+#include "tests/support/temp_dir.h"
+#include "vision/error.h"
+
+namespace ocelli::testing {
 namespace {
 
 using namespace std::chrono_literals;
+using Stretches = std::vector<std::pair<std::int64_t, std::int64_t>>;  // in seconds
+constexpr std::int64_t second = 1'000'000;
 
-Instant at(int second) {
-  return Instant(std::chrono::seconds(second));
-}
+// Segments of one picture a second, whose bytes say which it is.
+class CutTest : public ::testing::Test {
+ protected:
+  struct Run {
+    int first = 0;
+    int last = 0;
+    int keyframe_interval = 4;
+    v1::Camera::Stream stream = v1::Camera::MAIN;
+    Areas blanked;
+  };
 
-// One unit a second, and a keyframe every five.
-std::vector<AccessUnit> stream(int from, int until, Size size = {64, 48}, std::size_t bytes = 1) {
-  static const std::vector<std::uint8_t> data(Cut::max_bytes / 8);
-  const auto format = std::make_shared<StreamFormat>(StreamFormat{Codec::h264, size});
-  std::vector<AccessUnit> units;
-  for (int i = from; i < until; ++i) {
-    units.push_back({std::span(data).first(bytes), {}, format, std::chrono::seconds(i), at(i), i % 5 == 0});
+  void record(const Run& run) {
+    static const auto format = std::make_shared<const StreamFormat>(StreamFormat{.codec = Codec::mjpeg});
+    ++runs;
+    const auto is_keyframe = [&](int time) { return (time - run.first) % run.keyframe_interval == 0; };
+    for (int first = run.first; first <= run.last; first += 2) {
+      std::vector<KeptUnit> units;
+      for (int time = first; time <= std::min(first + 1, run.last); ++time) {
+        const auto byte = std::make_shared<std::uint8_t>(time);
+        units.push_back({.unit = {.bytes = {byte.get(), 1},
+                                  .owner = byte,
+                                  .format = format,
+                                  .time = time * 1s,
+                                  .keyframe = is_keyframe(time)},
+                         .taken = Instant(time * 1s)});
+      }
+      v1::SegmentIndex index;
+      index.set_run(runs);
+      index.set_part(first / 2);
+      index.set_stream(run.stream);
+      index.set_keyframe_us((first - (first - run.first) % run.keyframe_interval) * second);
+      *index.mutable_blanked() = run.blanked;
+      const SegmentBytes bytes = make_segment(index, {Codec::mjpeg, {16, 16}}, units, {});
+      store().put({{runs, first * second}, EvidenceFormat::segment, *index.taken_us().rbegin(), "door"},
+                  {bytes.head, bytes.samples});
+    }
   }
-  return units;
-}
 
-std::pair<Instant, Instant> extent(const Cut& cut) {
-  return {cut.access_units().front().arrival, cut.access_units().back().arrival};
-}
-
-TEST(Cut, RunsFromTheKeyframeBeforeThePreRollToTheEndOfThePostRoll) {
-  Cut cut(stream(0, 13), at(8), at(12), at(21));
-  cut.extend(stream(10, 18));
-  EXPECT_FALSE(cut.complete());
-  cut.extend(stream(15, 25));
-  EXPECT_TRUE(cut.complete());
-  EXPECT_EQ(extent(cut), std::pair(at(5), at(21)));
-  EXPECT_EQ(cut.access_units().size(), 17);
-}
-
-TEST(Cut, EndsWhereTheStreamBreaksOffOrChanges) {
-  Cut reconnected(stream(0, 4), at(0), at(3), at(30));
-  reconnected.extend(stream(10, 12));
-  EXPECT_TRUE(reconnected.complete());
-  EXPECT_EQ(extent(reconnected), std::pair(at(0), at(3)));
-
-  auto history = stream(0, 5);
-  for (const auto& unit : stream(5, 10, {32, 32})) history.push_back(unit);
-  EXPECT_EQ(extent(Cut(history, at(0), at(3), at(30))), std::pair(at(0), at(4)));
-  EXPECT_EQ(extent(Cut(history, at(0), at(7), at(30))), std::pair(at(5), at(9)));
-}
-
-TEST(Cut, AHeavyStreamGivesUpPreRollRatherThanItsEvent) {
-  const Cut cut(stream(0, 30, {64, 48}, Cut::max_bytes / 8), at(0), at(12), at(29));
-  EXPECT_EQ(extent(cut), std::pair(at(10), at(17)));
-}
-
-TEST(Cut, HoldsNothingOfAnEventThatTheHistoryHasLeftBehind) {
-  EXPECT_TRUE(Cut(stream(20, 30), at(0), at(5), at(10)).access_units().empty());
-}
-
-// Presentation times in milliseconds of units that arrive 40 ms apart, of which the first is a keyframe.
-std::vector<std::int64_t> shown_at(const std::vector<std::int64_t>& times_ms) {
-  std::vector<AccessUnit> units;
-  for (const auto time : times_ms) {
-    units.push_back(
-        {.time = time * 1ms, .arrival = at(0) + std::ssize(units) * 40ms, .keyframe = units.empty()});
+  Cut between(int from, int to, const Areas& areas = {}) {
+    return cut(store(), segments_for(store(), "door", from * second, to * second), from * second, to * second,
+               [&](const auto&) { return areas; });
   }
-  std::vector<std::int64_t> shown;
-  MediaTime decoded = -1us;
-  for (const SampleTimes& sample : sample_times(units)) {
-    EXPECT_GT(sample.decoding, decoded);
-    EXPECT_GE(sample.presentation, sample.decoding);
-    decoded = sample.decoding;
-    shown.push_back(sample.presentation / 1ms);
+
+  template <typename Item, typename Start, typename End>
+  static Stretches stretches(const std::vector<Item>& items, Start start, End end) {
+    Stretches all;
+    for (const Item& item : items)
+      all.emplace_back(std::invoke(start, item) / second, std::invoke(end, item) / second);
+    return all;
   }
-  return shown;
+  static Stretches pieces(const Cut& cut) {
+    return stretches(cut.pieces, &Cut::Piece::start_us, &Cut::Piece::end_us);
+  }
+  static Stretches gaps(const Cut& cut) {
+    return stretches(cut.gaps, &Cut::Gap::start_us, &Cut::Gap::end_us);
+  }
+
+  static Areas area() {
+    const v1::Analysis analysis = Text{"privacy { polygon { x: 1 } polygon { y: 1 } polygon {} }"};
+    return analysis.privacy();
+  }
+
+  static v1::Event event_at(int time) {
+    v1::Event event =
+        Text{"camera: 'door' type: MOTION_STARTED evidence_status { kind: CLIP state: PENDING }"};
+    event.set_id(event_id(1));
+    event.mutable_time()->set_seconds(time);
+    return event;
+  }
+  v1::EvidenceStatus status_of(v1::Event event, const Areas& areas = {}) const {
+    catalog->describe(event, [&] { return areas; });
+    return event.evidence_status(0);
+  }
+  static v1::EvidenceNote note(int from, int to) {
+    v1::EvidenceNote note;
+    note.set_camera("door");
+    note.set_start_us(from * second);
+    note.set_end_us(to * second);
+    return note;
+  }
+  void restart() { catalog = std::make_unique<EvidenceCatalog>(EvidenceOptions{folder / "evidence"}, 100); }
+  EvidenceStore& store() const { return catalog->store(); }
+
+  TempDir folder;
+  std::unique_ptr<EvidenceCatalog> catalog =
+      std::make_unique<EvidenceCatalog>(EvidenceOptions{folder / "evidence"}, 100);
+  int runs = 0;
+};
+
+TEST_F(CutTest, StartsAtTheKeyframeBeforeItEvenSegmentsAwayAndNamesWhatIsMissing) {
+  record({.first = 10, .last = 39, .keyframe_interval = 20});
+  record({.first = 50, .last = 59});
+  const Cut made = between(27, 70);
+  EXPECT_EQ(pieces(made), (Stretches{{10, 39}, {50, 59}}));
+  EXPECT_EQ(gaps(made), (Stretches{{39, 50}, {59, 70}}));
+  EXPECT_EQ(pieces(between(31, 55)), (Stretches{{30, 39}, {50, 55}}));
+  EXPECT_TRUE(between(41, 49).pieces.empty());
 }
 
-TEST(SampleTimes, KeepTheOrderOfBFramesAndCloseJumpsOfTheClock) {
-  using Times = std::vector<std::int64_t>;
-  EXPECT_EQ(shown_at({1000, 1120, 1040, 1080}), (Times{40, 160, 80, 120}));
-  EXPECT_EQ(shown_at({1000, 1040, 3'600'000, 3'600'040}), (Times{0, 40, 80, 120}));
-  EXPECT_EQ(shown_at({1000, 1040, 0, 40}), (Times{0, 40, 80, 120}));
-  EXPECT_EQ(shown_at({1000, 1000, 1000}), (Times{0, 1, 2}));
+TEST_F(CutTest, EachMomentComesOnceWhereStreamsOverlap) {
+  record({.first = 10, .last = 21});
+  record({.first = 18, .last = 31, .stream = v1::Camera::ANALYZED});
+  record({.first = 30, .last = 49});
+  record({.first = 40, .last = 45, .stream = v1::Camera::ANALYZED});
+  EXPECT_EQ(pieces(between(10, 49)), (Stretches{{10, 17}, {18, 29}, {30, 49}}));
+
+  EvidenceReader reader(*catalog);
+  const Download download = reader.export_video("door", UtcTime(10s), UtcTime(49s), {}, {});
+  const ServedFile& file = download.video->file;
+  const std::string pictures = file.read(file.size() - 40, 100);
+  ASSERT_EQ(pictures.size(), 40U);
+  for (int i = 0; i < 40; ++i) EXPECT_EQ(pictures[i], 10 + i);
+  EXPECT_EQ(file.read(file.size() - 33, 3), pictures.substr(7, 3));
+  EXPECT_EQ(download.video->contents.kept(2).position_seconds(), 20);
+
+  store().erase(store().segments("door", 12 * second, 12 * second).at(0));
+  EXPECT_NE(reader.export_video("door", UtcTime(10s), UtcTime(49s), {}, {}).etag, download.etag);
+  EXPECT_THROW(file.read(0, file.size()), Error);
+}
+
+TEST_F(CutTest, ADamagedSegmentCostsOnlyItsGroupOfPictures) {
+  record({.first = 10, .last = 29});
+  std::ofstream(store().path_of(store().segments("door", 14 * second, 14 * second).at(0))) << "garbage";
+  const Cut made = between(10, 29);
+  EXPECT_EQ(pieces(made), (Stretches{{10, 13}, {18, 29}}));
+  EXPECT_EQ(std::ranges::count(made.gaps, "its file cannot be read", &Cut::Gap::reason), 1);
+}
+
+TEST_F(CutTest, WhatShowsAPrivacyAreaIsLeftOut) {
+  record({.first = 10, .last = 19});
+  record({.first = 20, .last = 29, .blanked = area()});
+  EXPECT_EQ(pieces(between(10, 29)), (Stretches{{10, 19}, {20, 29}}));
+  const Cut covered = between(10, 29, area());
+  EXPECT_EQ(pieces(covered), (Stretches{{20, 29}}));
+  EXPECT_TRUE(covered.withheld);
+
+  catalog->close_clip(evidence_key(event_at(12)), note(10, 18), {}, "");
+  EXPECT_EQ(status_of(event_at(12)).state(), v1::EvidenceStatus::READY);
+  EXPECT_EQ(status_of(event_at(12), area()).state(), v1::EvidenceStatus::WITHHELD);
+}
+
+TEST_F(CutTest, AClipThatACrashLeftOpenEndsWhereItsVideoDoes) {
+  const v1::Event event = event_at(15);
+  catalog->await(evidence_key(event), v1::Evidence::CLIP);
+  catalog->open_clip(evidence_key(event), note(10, 3600));
+  record({.first = 10, .last = 23});
+  EXPECT_EQ(status_of(event).state(), v1::EvidenceStatus::PENDING);
+  restart();
+  record({.first = 40, .last = 49});
+  restart();
+  const v1::EvidenceStatus status = status_of(event);
+  EXPECT_EQ(status.state(), v1::EvidenceStatus::READY);
+  EXPECT_EQ(status.end_time().seconds(), 23);
+  EXPECT_EQ(status.reason(), "the service stopped while it was being recorded");
+}
+
+TEST_F(CutTest, ALossKeepsItsReasonThroughARestart) {
+  catalog->close_clip(evidence_key(event_at(15)), note(10, 20), {}, "the disk is nearly full");
+  EXPECT_EQ(catalog->totals().lost, 1);
+  restart();
+  EXPECT_EQ(status_of(event_at(15)).state(), v1::EvidenceStatus::LOST);
+  EXPECT_EQ(status_of(event_at(15)).reason(), "the disk is nearly full");
 }
 
 }  // namespace
-}  // namespace ocelli
+}  // namespace ocelli::testing

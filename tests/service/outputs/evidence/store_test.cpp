@@ -3,8 +3,10 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
+#include <thread>
 
 #include "tests/support/temp_dir.h"
+#include "vision/error.h"
 
 namespace ocelli::testing {
 namespace {
@@ -13,16 +15,20 @@ class EvidenceStoreTest : public ::testing::Test {
  protected:
   static EvidenceKey key(int sequence) { return {.sequence = sequence, .time_us = 1000 + sequence}; }
 
-  static void put(EvidenceStore& store, int sequence, std::size_t bytes = 100) {
-    store.put(key(sequence), EvidenceFormat::jpeg, bytes,
-              [&](const auto& path) { std::ofstream(path) << std::string(bytes, 'x'); });
+  // Whether it was taken.
+  static bool put(EvidenceStore& store, int sequence, std::size_t bytes = 100) try {
+    const EvidenceKey owner = key(sequence);
+    store.put({owner}, {std::string(bytes, 'x')}, {&owner, 1});
+    return true;
+  } catch (const Error&) {
+    return false;
   }
 
   static std::vector<int> kept(const EvidenceStore& store) {
     std::vector<int> sequences;
     for (int sequence = 1; sequence < 20; ++sequence) {
-      const bool listed = !store.formats(key(sequence)).empty();
-      EXPECT_EQ(store.read(key(sequence), EvidenceFormat::jpeg).has_value(), listed) << sequence;
+      const bool listed = store.size({key(sequence)}).has_value();
+      EXPECT_EQ(exists(store.path_of({key(sequence)})), listed) << sequence;
       if (listed) sequences.push_back(sequence);
     }
     return sequences;
@@ -36,15 +42,14 @@ TEST_F(EvidenceStoreTest, TheOldestEventsGoFirstWhateverTheOrderOfWriting) {
   EvidenceStore store(options, 19);
   for (const int sequence : {2, 1, 4, 3}) put(store, sequence);
   EXPECT_EQ(kept(store), (std::vector{2, 3, 4}));
-  EXPECT_EQ(store.status().bytes, 300);
+  EXPECT_EQ(store.bytes(), 300);
 }
 
 TEST_F(EvidenceStoreTest, AFileLargerThanTheQuotaRemovesNothing) {
   EvidenceStore store(options, 19);
   put(store, 1);
-  put(store, 2, 351);
+  EXPECT_FALSE(put(store, 2, 351));
   EXPECT_EQ(kept(store), (std::vector{1}));
-  EXPECT_EQ(store.status().lost, 1);
 }
 
 TEST_F(EvidenceStoreTest, ARestartKeepsWholeFilesWithinTheNewQuotaAndLeavesOthersAlone) {
@@ -52,13 +57,13 @@ TEST_F(EvidenceStoreTest, ARestartKeepsWholeFilesWithinTheNewQuotaAndLeavesOther
     EvidenceStore store(options, 19);
     for (const int sequence : {15, 16, 17}) put(store, sequence);
   }
-  for (const char* name : {"unfinished", "holiday.jpg", "1-2.jpg"})
+  for (const char* name : {"unfinished-3", "holiday.jpg", "1-2.jpg"})
     std::ofstream(options.folder / name) << "x";
   options.quota_bytes = 250;
   const EvidenceStore store(options, 19);
   EXPECT_EQ(kept(store), (std::vector{16, 17}));
-  EXPECT_EQ(store.status().bytes, 200);
-  EXPECT_FALSE(exists(options.folder / "unfinished"));
+  EXPECT_EQ(store.bytes(), 200);
+  EXPECT_FALSE(exists(options.folder / "unfinished-3"));
   EXPECT_TRUE(exists(options.folder / "holiday.jpg") && exists(options.folder / "1-2.jpg"));
 }
 
@@ -71,37 +76,32 @@ TEST_F(EvidenceStoreTest, OnANearlyFullDiskANewFileOnlyReplacesAnOldOne) {
   options.reserve_bytes = std::filesystem::space(options.folder).capacity;
   EvidenceStore store(options, 19);
   put(store, 3);
-  put(store, 4, 201);
+  EXPECT_FALSE(put(store, 4, 201));
   EXPECT_EQ(kept(store), (std::vector{2, 3}));
-  EXPECT_EQ(store.status().lost, 1);
 }
 
 TEST_F(EvidenceStoreTest, AFailedWriteLeavesNoFileAndTheNextOneWorks) {
   EvidenceStore store(options, 19);
-  store.put(key(1), EvidenceFormat::jpeg, 100, [](const auto& path) {
-    std::ofstream(path) << "half";
-    throw std::runtime_error("no space left on device");
-  });
+  create_directories(store.path_of({key(1)}) / "in the way");
+  EXPECT_FALSE(put(store, 1));
+  remove_all(store.path_of({key(1)}));
   EXPECT_TRUE(is_empty(options.folder));
   put(store, 2);
   EXPECT_EQ(kept(store), (std::vector{2}));
-  EXPECT_EQ(store.status().lost, 1);
 }
 
 TEST_F(EvidenceStoreTest, EvidenceBelongsToOneEventAndGoesWithIt) {
   EvidenceStore store(options, 19);
   for (const int sequence : {1, 2, 3}) put(store, sequence);
-  EXPECT_TRUE(store.formats({.sequence = 3, .time_us = 5}).empty());
+  EXPECT_TRUE(!store.size({{.sequence = 3, .time_us = 5}}));
   store.forget_before(3);
   EXPECT_EQ(kept(store), (std::vector{3}));
 }
 
 TEST_F(EvidenceStoreTest, FilesDatedAheadOrLeftByAnotherDatabaseDoNotHoldTheQuota) {
-  const auto write = [](const auto& path) { std::ofstream(path) << std::string(100, 'x'); };
   {
     EvidenceStore store(options, 0);
-    for (const int sequence : {1, 2})
-      store.put({sequence, std::int64_t{1} << 60}, EvidenceFormat::jpeg, 100, write);
+    for (const int sequence : {1, 2}) store.put({{sequence, std::int64_t{1} << 60}}, {std::string(100, 'x')});
     put(store, 19);
   }
   EvidenceStore store(options, 2);
@@ -111,11 +111,43 @@ TEST_F(EvidenceStoreTest, FilesDatedAheadOrLeftByAnotherDatabaseDoNotHoldTheQuot
 
 TEST_F(EvidenceStoreTest, AFileThatWasStillBeingMadeAtADeletionIsNotKept) {
   EvidenceStore store(options, 0);
-  const auto now = std::chrono::system_clock::now().time_since_epoch();
-  const EvidenceKey recent{1, std::chrono::floor<std::chrono::microseconds>(now).count()};
-  store.erase(recent);
-  store.put(recent, EvidenceFormat::mp4, 1, [](const auto& path) { std::ofstream(path) << "x"; });
-  EXPECT_TRUE(store.formats(recent).empty());
+  store.bar(key(1));
+  for (const int sequence : {1, 2}) put(store, sequence);
+  EXPECT_EQ(kept(store), (std::vector{2}));
+  // What another event needs too is.
+  store.put({key(3)}, {"x"}, std::vector{key(1), key(2)});
+  EXPECT_EQ(kept(store), (std::vector{2, 3}));
+}
+
+TEST_F(EvidenceStoreTest, SegmentsAreFoundByCameraAndTimeAlsoAfterARestartAndGoByTheQuota) {
+  const auto segment = [](int sequence, const char* camera, std::int64_t start_us) {
+    return EvidenceFile{{sequence, start_us}, EvidenceFormat::segment, start_us + 90, camera};
+  };
+  const std::vector files{segment(1, "a-1.mp4", 100), segment(2, "a", 100), segment(3, "a-1.mp4", 200)};
+  for (const EvidenceFile& file : files) EvidenceStore(options, 19).put(file, {std::string(100, 'x')});
+  EvidenceStore store(options, 19);
+  EXPECT_EQ(store.segments("a-1.mp4", 150, 200), (std::vector{files[0], files[2]}));
+  EXPECT_EQ(store.segments("a-1.mp4", 191, 199), std::vector<EvidenceFile>{});
+  put(store, 4);
+  EXPECT_EQ(store.segments("a-1.mp4", 0, 1000), std::vector{files[2]});
+}
+
+TEST_F(EvidenceStoreTest, WritersSideBySideKeepTheQuotaAndTheCount) {
+  options.quota_bytes = 1000;
+  EvidenceStore store(options, 1000);
+  {
+    std::vector<std::jthread> writers;
+    writers.reserve(4);
+    for (int first = 1; first <= 4; ++first) {
+      writers.emplace_back([&, first] {
+        for (int sequence = first; sequence < 100; sequence += 4) EXPECT_TRUE(put(store, sequence));
+      });
+    }
+  }
+  std::uintmax_t on_disk = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(options.folder)) on_disk += entry.file_size();
+  EXPECT_EQ(on_disk, 1000);
+  EXPECT_EQ(store.bytes(), on_disk);
 }
 
 }  // namespace
