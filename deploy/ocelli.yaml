@@ -42,6 +42,8 @@ events:
 
 evidence:
   quota_mebibytes: 10240
+  decoders: 0
+  encoders: 0
 
 # docs/how-to/send-events.md explains these two.
 # mqtt: {url: "mqtt://192.0.2.5", user: ocelli, password_file: mqtt.password, home_assistant: true}
@@ -60,6 +62,8 @@ capacity:
   share_decoders: true
   sharing_watermark: 128
   busy_share: 0.2
+  events_per_hour: 36
+  network_megabits: 0 # the speed of the network cards, where that is known
 
 # defaults: {transport: any, analysis: {fps: 5}}
 # groups:
@@ -68,6 +72,7 @@ capacity:
 #   - id: door
 #     group: outdoor
 #     uri: rtsp://192.0.2.10/stream1
+#     # main_uri: rtsp://192.0.2.10/main # full size, for evidence; uri is then the substream
 #     user: viewer
 #     password_file: door.password
 #     priority: 10

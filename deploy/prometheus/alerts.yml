@@ -42,6 +42,15 @@ groups:
           summary: '{{ $value }} cameras of {{ $labels.instance }} send no video'
           runbook: docs/runbooks.md#ocellimanycamerasdown
 
+      # While the whole camera is down, another alert says so.
+      - alert: OcelliMainStreamDown
+        expr: ocelli_main_stream_up == 0 and ocelli_camera_up == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: 'Camera {{ $labels.camera }} has lost its main stream'
+          runbook: docs/runbooks.md#ocellimainstreamdown
+
       - alert: OcelliCameraFrozen
         expr: ocelli_camera_state{state="frozen"}
         for: 2m

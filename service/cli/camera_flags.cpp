@@ -4,6 +4,8 @@
 
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/trust.h"
+#include "pipeline/media/profile.h"
+#include "service/cli/evidence_question.h"
 #include "service/cli/time_flag.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
@@ -87,16 +89,8 @@ void set_analysis(const CameraFlags& flags, const v1::Camera& current, v1::Camer
 }
 
 void set_evidence(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
-  for (const auto& kind : flags.evidence) {
-    if (lower_case(kind) == "picture") {
-      camera.mutable_evidence()->set_picture(true);
-    } else if (lower_case(kind) == "clip") {
-      camera.mutable_evidence()->set_clip(true);
-    } else if (lower_case(kind) != "none" || flags.evidence.size() > 1) {
-      throw UsageError("--evidence takes picture, clip or both, or else none, not " + quote(kind));
-    }
-  }
   if (!flags.evidence.empty()) {
+    set_evidence_kinds(flags.evidence, *camera.mutable_evidence());
     mask.add_paths("evidence.picture");
     mask.add_paths("evidence.clip");
   }
@@ -108,11 +102,24 @@ void set_evidence(const CameraFlags& flags, v1::Camera& camera, google::protobuf
     camera.mutable_evidence()->set_post_roll_seconds(*flags.post_roll_seconds);
     mask.add_paths("evidence.post_roll_seconds");
   }
+  if (flags.max_event_seconds) {
+    camera.mutable_evidence()->set_max_event_seconds(*flags.max_event_seconds);
+    mask.add_paths("evidence.max_event_seconds");
+  }
+}
+
+void set_main_stream(const CameraFlags& flags, v1::Camera& camera, google::protobuf::FieldMask& mask) {
+  camera.set_main_uri(flags.main_uri);
+  if (!flags.main_uri.empty() || flags.clear_main_uri) mask.add_paths("main_uri");
+  camera.set_main_profile(flags.main_profile);
+  if (!flags.main_profile.empty() || flags.clear_main_profile) mask.add_paths("main_profile");
 }
 
 }  // namespace
 
 void add_camera_fields(const Command& command, CameraFlags& flags) {
+  command.text("--main-uri", flags.main_uri, "URI",
+               "Its full-size stream, for pictures and clips; URI is then its substream");
   add_source_flags(command, flags);
   command.text("--secret", flags.secret, "NAME", "A password file in the service's --secrets folder")
       .excludes({"--password-file"});
@@ -133,6 +140,8 @@ void add_camera_fields(const Command& command, CameraFlags& flags) {
   command.number("--priority", flags.priority,
                  "From -1000 to 1000; the highest starts first and is shed last [0]");
   add_profile(command, flags.profile, "What it sends, to admit it before it connects");
+  command.text("--main-profile", flags.main_profile, "1920x1080@25:h264", "Likewise, what --main-uri sends")
+      .parsed_by(parse_profile);
   command.text("--device", flags.device, "DEVICE", "Pin it to this device");
   command.toggle("--pause", flags.pause, "Leave it disconnected; it keeps its share");
   command
@@ -148,6 +157,8 @@ void add_camera_fields(const Command& command, CameraFlags& flags) {
                  "SECONDS");
   command.number("--post-roll", flags.post_roll_seconds, "How long after its event a clip ends [5]",
                  "SECONDS");
+  command.number("--max-event", flags.max_event_seconds, "The longest that one event is recorded [3600]",
+                 "SECONDS");
 }
 
 void add_camera_resets(const Command& command, CameraFlags& flags) {
@@ -161,13 +172,18 @@ void add_camera_resets(const Command& command, CameraFlags& flags) {
       .excludes({"--ca", "--fingerprint"});
   command.toggle("--clear-profile", flags.clear_profile, "Forget the declared profile")
       .excludes({"--profile"});
+  command.toggle("--clear-main-uri", flags.clear_main_uri, "Take evidence from the analysed stream")
+      .excludes({"--main-uri"});
+  command
+      .toggle("--clear-main-profile", flags.clear_main_profile, "Forget the main stream's declared profile")
+      .excludes({"--main-profile"});
   command.toggle("--unpin", flags.unpin, "Let it run on any device").excludes({"--device"});
   command.toggle("--resume", flags.resume, "Connect a paused camera").excludes({"--pause"});
   command.toggle("--clear-schedule", flags.clear_schedule, "Arm it always").excludes({"--schedule"});
 }
 
 v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google::protobuf::FieldMask& mask) {
-  for (const auto& text : {flags.uri, flags.user.value_or("")}) {
+  for (const auto& text : {flags.uri, flags.main_uri, flags.user.value_or("")}) {
     if (printable(text) != text)
       throw UsageError("the URI and user must be UTF-8 without control characters");
   }
@@ -196,6 +212,7 @@ v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google
   if (flags.user) mask.add_paths("user");
   if (camera.has_transport()) mask.add_paths("transport");
   if (camera.has_decoder()) mask.add_paths("decoder");
+  set_main_stream(flags, camera, mask);
   set_arming(flags, current, camera, mask);
   set_evidence(flags, camera, mask);
   for (const auto& assignment : flags.assignments) {

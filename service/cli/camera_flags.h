@@ -10,6 +10,8 @@ namespace ocelli::cli {
 // What the commands that change a camera are given. An empty string was not given.
 struct CameraFlags : SourceFlags {
   std::string id;
+  std::string main_uri;
+  bool clear_main_uri = false;
   std::string secret;  // the name of a password file of the service's
   bool clear_password = false;
   bool clear_tls = false;
@@ -22,6 +24,8 @@ struct CameraFlags : SourceFlags {
   std::optional<int> priority;
   std::string profile;
   bool clear_profile = false;
+  std::string main_profile;
+  bool clear_main_profile = false;
   std::string device;
   bool unpin = false;
   bool pause = false;
@@ -32,6 +36,7 @@ struct CameraFlags : SourceFlags {
   std::vector<std::string> evidence;  // its kinds
   std::optional<double> pre_roll_seconds;
   std::optional<double> post_roll_seconds;
+  std::optional<double> max_event_seconds;
   bool force = false;
   std::string etag;
   bool dry_run = false;

@@ -34,10 +34,38 @@ std::string selector_text(const v1::Camera& camera) {
   return join(pairs, ", ");
 }
 
-std::string stream_text(const v1::Camera& camera) {
-  if (!camera.has_stream()) return {};
-  const auto& stream = camera.stream();
+// `Holder` is a camera, or its main stream.
+template <typename Holder>
+std::string stream_text(const Holder& holder) {
+  if (!holder.has_stream()) return {};
+  const auto& stream = holder.stream();
   return fmt::format("{} {:.1f} fps {}", size_text(stream.size()), stream.fps(), stream.codec());
+}
+
+bool is_lost(const v1::MainStream& main) {
+  return main.state() == v1::MainStream::STALLED || main.state() == v1::MainStream::AUTH_FAILED ||
+         main.state() == v1::MainStream::OFFLINE;
+}
+
+Cell main_cell(const v1::Camera& camera) {
+  if (!camera.has_main_stream()) return {"", Tone::plain};
+  const auto& main = camera.main_stream();
+  const std::string& name = v1::MainStream::State_Name(main.state());
+  if (main.state() == v1::MainStream::STREAMING) return {name, Tone::good};
+  if (main.state() == v1::MainStream::CONNECTING) return {name, Tone::warning};
+  return {name, is_lost(main) ? Tone::bad : Tone::plain};
+}
+
+Cell main_state_cell(const v1::Camera& camera) {
+  const auto& main = camera.main_stream();
+  Cell cell = main_cell(camera);
+  if (main.state() == v1::MainStream::IDLE) {
+    if (!evidence_policy(camera).any()) cell.text += ": the camera keeps no pictures or clips";
+    return cell;
+  }
+  if (main.has_state_time()) cell.text += " for " + age(main.state_time());
+  cell.text = with_reason(cell.text, main.state_reason());
+  return cell;
 }
 
 std::string route_text(const v1::Camera& camera) {
@@ -73,6 +101,8 @@ std::string note_text(const v1::Camera& camera) {
   if (camera.has_shedding()) return shedding_text(camera);
   const auto& window = camera.real_time();
   if (window.verdict() == v1::RealTime::BEHIND) return "behind: " + window.reason();
+  if (is_lost(camera.main_stream()))
+    return with_reason("main stream lost", camera.main_stream().state_reason());
   return camera.warnings().empty() ? camera.state_reason() : camera.warnings(0);
 }
 
@@ -159,8 +189,8 @@ Tone tone_of(const v1::RealTime& window) {
 
 std::string camera_table(const v1::ListCamerasResponse& list) {
   if (list.cameras().empty()) return "No cameras. Add one with 'ocelli cameras add ID URI'.\n";
-  Table table({"ID", "STATE", ">FOR", ">PRIORITY", "WORKER", "DEVICE", "STREAM", "DECODER", ">ANALYSED",
-               ">DROPPED", ">P99", "MOTION", "NOTE"});
+  Table table({"ID", "STATE", ">FOR", ">PRIORITY", "WORKER", "DEVICE", "STREAM", "MAIN", "DECODER",
+               ">ANALYSED", ">DROPPED", ">P99", "MOTION", "NOTE"});
   std::map<v1::Camera::State, int> states;
   std::set<std::string> devices;
   for (const auto& camera : list.cameras()) devices.insert(camera.active_device());
@@ -177,6 +207,7 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
          camera.worker(),
          devices.size() > 1 && camera.worker().empty() ? camera.active_device() : "",
          stream_text(camera),
+         main_cell(camera),
          route_text(camera),
          counts ? count(camera.frames().analyzed()) : "",
          {counts ? count(camera.frames().dropped()) : "",
@@ -188,8 +219,9 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
   std::vector<std::string> totals;
   for (const auto& [state, cameras] : states)
     totals.push_back(count(cameras) + " " + lower_case(v1::Camera::State_Name(state)));
-  return fmt::format("{}\n{}: {}\n", table.text(), counted(list.cameras_size(), "camera"),
-                     join(totals, ", "));
+  const auto lost = std::ranges::count_if(list.cameras(), is_lost, &v1::Camera::main_stream);
+  return fmt::format("{}\n{}: {}{}\n", table.text(), counted(list.cameras_size(), "camera"),
+                     join(totals, ", "), lost > 0 ? "; " + counted(lost, "main stream") + " lost" : "");
 }
 
 std::string camera_details(const v1::Camera& camera) {
@@ -199,6 +231,7 @@ std::string camera_details(const v1::Camera& camera) {
   };
   add("Camera", camera_id(camera.name()));
   add("URI", camera.uri() + (camera.transport() == v1::Camera::UDP ? " over UDP" : ""));
+  add("Main URI", camera.main_uri());
   add("User", camera.user());
   add("Password", camera.password_set() ? "set" : "");
   const auto lasted = camera.has_state_time() ? " for " + age(camera.state_time()) : "";
@@ -215,6 +248,12 @@ std::string camera_details(const v1::Camera& camera) {
     add("Stream", fmt::format("{}, {}, analysed at {}", stream_text(camera),
                               rate(camera.stream().bits_per_second(), "b/s"),
                               size_text(camera.stream().analysis_size())));
+  }
+  add("Main state", main_state_cell(camera));
+  add("Main profile",
+      camera.learned_main_profile().empty() ? camera.main_profile() : camera.learned_main_profile());
+  if (const auto& main = camera.main_stream(); main.has_stream()) {
+    add("Main stream", stream_text(main) + ", " + rate(main.stream().bits_per_second(), "b/s"));
   }
   const auto choice = camera.decoder() == v1::Camera::DECODER_UNSPECIFIED
                           ? "auto"

@@ -33,6 +33,9 @@ std::string report_text(const v1::ImportReport& report) {
     const auto uri =
         std::ranges::find(change.differences(), "uri", &v1::ImportReport::Difference::setting)->after();
     text += fmt::format("{}  {}\n", toned("+ " + change.camera(), Tone::good), uri);
+    for (const auto& difference : change.differences()) {
+      if (difference.setting() == "main_uri") text += fmt::format("    main_uri: {}\n", difference.after());
+    }
   }
   for (const auto& change : report.updated()) {
     text += toned("~ " + change.camera(), Tone::warning) + "\n";
@@ -105,17 +108,19 @@ std::vector<Url> find_services(const DiscoverFlags& flags) {
 }
 
 std::string table_of(const Report& report) {
-  Table table({"ID", "MODEL", "OFFERED", "URI", "ALSO", "PROBLEM"});
+  Table table({"ID", "MODEL", "OFFERED", "URI", "MAIN", "MAIN URI", "ALSO", "PROBLEM"});
   for (const auto& camera : report.cameras()) {
     std::vector<std::string> others;
     for (const auto& stream : camera.streams()) {
-      if (stream.uri() == camera.offered().uri()) continue;
+      if (stream.uri() == camera.offered().uri() || stream.uri() == camera.main().uri()) continue;
       others.push_back(stream.profile().empty() ? stream.name() : stream.profile());
     }
     table.add({camera.id(),
                camera.model(),
                camera.offered().profile(),
                camera.offered().uri(),
+               camera.main().profile(),
+               camera.main().uri(),
                join(others, ", "),
                {camera.problem(), Tone::bad}});
   }
@@ -182,7 +187,8 @@ void add_discover(const Command& program) {
   command.text("--password-file", flags.password_file, "FILE", "Holds the password, as one line")
       .needs("--user");
   user.needs("--password-file");
-  command.choice("--stream", flags.stream, {"sub", "main"}, "Which stream of each camera to offer");
+  command.choice("--stream", flags.stream, {"sub", "main"},
+                 "Which stream to analyse; with sub, the main one is for evidence");
   command.text("-o,--output", flags.output, "FILE", "A .csv or .yaml file for cameras import, or -");
   command.add_json();
 }

@@ -80,6 +80,7 @@ void report_check(v1::Config config, const Output& output) {
     return print("The configuration is valid, with " + counted(config.cameras_size(), "camera") + ".\n");
   for (auto& camera : *config.mutable_cameras()) {
     camera.set_uri(redact_uri(camera.uri()));
+    camera.set_main_uri(redact_uri(camera.main_uri()));
     if (camera.has_password()) camera.set_password("***");
   }
   hide_sink_urls(config);

@@ -19,6 +19,7 @@
 #include "service/model/text.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/store/state_folder.h"
+#include "vision/host.h"
 
 namespace ocelli {
 namespace {
@@ -48,6 +49,9 @@ void read_numbers(const v1::Config& whole, ServeOptions& options) {
   read("events.max_age_days", options.retention.max_age_days);
   read("events.max_mebibytes", options.retention.max_mebibytes);
   options.evidence.quota_bytes = bytes_of(whole.evidence().quota_mebibytes());
+  const auto threads = [](int given, int usual) { return given > 0 ? given : usual; };
+  options.evidence.decoders = threads(whole.evidence().decoders(), default_picture_decoders(host_threads()));
+  options.evidence.encoders = threads(whole.evidence().encoders(), default_clip_encoders(host_threads()));
   read("capacity.headroom", options.capacity.headroom);
   read("capacity.decoder_sessions", options.capacity.decoder_sessions);
   read("capacity.session_probe_seconds", options.capacity.session_probe);
@@ -55,6 +59,8 @@ void read_numbers(const v1::Config& whole, ServeOptions& options) {
   read("capacity.share_decoders", options.capacity.share_decoders);
   read("capacity.sharing_watermark", options.capacity.sharing_watermark);
   read("capacity.busy_share", options.capacity.busy_share);
+  read("capacity.events_per_hour", options.capacity.events_per_hour);
+  read("capacity.network_megabits", options.capacity.network_megabits);
 }
 
 std::filesystem::path existing_folder(const std::string& path, const std::string& setting) {
@@ -91,15 +97,13 @@ v1::Camera to_camera(const v1::Config::ListedCamera& listed, const SourceRules& 
   camera.set_forced(listed.force());
   camera.set_name(as_setting("id", [&] { return camera_name(listed.id()); }));
   if (listed.uri().empty()) throw InvalidSetting("uri", "is missing");
-  as_setting("uri", [&] {
-    Source source = split_credentials({listed.uri()});
-    rules.complete({}, source);
-  });
+  as_setting("uri", [&] { rules.allowed(listed.uri()); });
+  if (!listed.main_uri().empty()) as_setting("main_uri", [&] { rules.allowed(listed.main_uri()); });
   if (listed.has_password() && listed.has_password_file()) {
     throw InvalidSetting("password_file", "cannot be given together with password");
   }
   if (listed.has_password_file()) take_password_file(listed.password_file(), camera);
-  if (!listed.profile().empty()) as_setting("profile", [&] { parse_profile(listed.profile()); });
+  check_profiles(camera);
   refuse_node_selector(camera);
   to_spec(accepted(camera));
   return camera;

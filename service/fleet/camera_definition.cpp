@@ -35,6 +35,7 @@ constexpr const char* frame = R"({
         {"name": "Worker", "type": "string", "jsonPath": ".status.worker"},
         {"name": "Real time", "type": "boolean", "jsonPath": ".status.realTime"},
         {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+        {"name": "Main stream", "type": "string", "jsonPath": ".status.mainState", "priority": 1},
         {"name": "Reason", "type": "string", "jsonPath": ".status.reason", "priority": 1}],
       "schema": {"openAPIV3Schema": {
         "type": "object",
@@ -55,6 +56,10 @@ constexpr const char* frame = R"({
             "realTime": {"type": "boolean",
                          "description": "Whether its analysis keeps up. Absent until that has been judged."},
             "learnedProfile": {"type": "string", "description": "What it was last seen to send."},
+            "learnedMainProfile": {"type": "string", "description": "Likewise, of its main stream."},
+            "mainState": {"type": "string",
+                          "description": "Of its main stream, as in Ocelli's API. Absent without one."},
+            "mainReason": {"type": "string", "description": "Why its main stream is in that state."},
             "observedGeneration": {"type": "integer", "format": "int64",
                                    "description": "Of the spec that this status is about."}}}}}}}]}})";
 
@@ -102,21 +107,28 @@ Json rule(const std::string& condition, const std::string& field, const std::str
   return {{"rule", condition}, {"fieldPath", "." + field}, {"message", message}};
 }
 
-// Those on the URI stand here and not on its field, where the API server would quote it in the refusal.
+// Those on a URI stand here and not on its field, where the API server would quote it in the refusal.
 Json camera_rules() {
-  return Json::array({
-      rule("self.uri.matches('^(?i)(rtsps?|https?|v4l2|file)://') || "
-           "!self.uri.matches('^[A-Za-z][A-Za-z0-9+.-]*:/')",
-           "uri", "must start with rtsp://, rtsps://, http://, https://, v4l2:// or file://, or be a path"),
-      // After a host and its port, an @ is part of the path.
-      rule("!self.uri.matches('^(?i)(rtsps?|https?)://.*:.*@') || "
-           "self.uri.matches('^[A-Za-z]+://([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+])(:[0-9]+)?[/?]')",
-           "uri", "must not hold a password: put that in a Secret, and name it in passwordSecretRef"),
-      rule("!has(self.tls) || self.uri.matches('^(?i)(rtsps|https)://')", "tls",
-           "is only for a URI that starts with rtsps:// or https://"),
-      rule("!(self.?evidence.?clip.orValue(false) && self.?analysis.?privacy.orValue([]).size() > 0)",
-           "evidence.clip", "cannot be on for a camera with privacy areas, which a clip would show"),
-  });
+  Json rules = Json::array();
+  for (const std::string field : {"uri", "mainUri"}) {
+    // In a condition, {0} is the URI.
+    const auto add = [&](const char* condition, const std::string& blamed, const std::string& message) {
+      const std::string unless_absent = field == "uri" ? "" : "self.?mainUri.orValue('') == '' || ";
+      rules.push_back(
+          rule(unless_absent + fmt::format(fmt::runtime(condition), "self." + field), blamed, message));
+    };
+    add("{0}.matches('^(?i)(rtsps?|https?|v4l2|file)://') || !{0}.matches('^[A-Za-z][A-Za-z0-9+.-]*:/')",
+        field, "must start with rtsp://, rtsps://, http://, https://, v4l2:// or file://, or be a path");
+    // After a host and its port, an @ is part of the path.
+    add("!{0}.matches('^(?i)(rtsps?|https?)://.*:.*@') || "
+        "{0}.matches('^[A-Za-z]+://([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+])(:[0-9]+)?[/?]')",
+        field, "must not hold a password: put that in a Secret, and name it in passwordSecretRef");
+    add("!has(self.tls) || {0}.matches('^(?i)(rtsps|https)://')", "tls",
+        "is only for a " + field + " that starts with rtsps:// or https://");
+  }
+  rules.push_back(rule("!has(self.mainUri) || self.mainUri != self.uri", "mainUri",
+                       "is the same stream as uri: make uri the camera's substream, or leave mainUri out"));
+  return rules;
 }
 
 // What holds of a message as a whole.
@@ -209,6 +221,10 @@ void describe(Json& fields) {
       {"uri",
        "rtsp:// or rtsps://, http:// or https:// (MJPEG), v4l2:///dev/videoN, or a file under the "
        "workers' media root."},
+      {"mainUri",
+       "The same view at full size, from which pictures and clips are taken. uri is then the camera's "
+       "substream. Both use one login, transport and tls."},
+      {"mainProfile", "What mainUri sends, as in profile."},
       {"user", "To log in as."},
       {"passwordSecretRef",
        std::string("A Secret of this namespace, which must have the label ") + password_label + "=true."},

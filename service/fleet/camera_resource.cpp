@@ -3,7 +3,7 @@
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/time_util.h>
 
-#include "pipeline/media/profile.h"
+#include "pipeline/capture/source.h"
 #include "service/fleet/kube/json_fields.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
@@ -95,10 +95,11 @@ v1::Camera parse_spec(Json spec) {
 v1::Camera checked(const v1::Camera& given) {
   v1::Camera camera = accepted(given);
   if (camera.has_password()) {
-    throw InvalidSetting("uri", "holds a password: put that in a Secret, and name it in passwordSecretRef");
+    throw InvalidSetting(split_credentials({given.uri()}).password.empty() ? "mainUri" : "uri",
+                         "holds a password: put that in a Secret, and name it in passwordSecretRef");
   }
   ocelli::to_spec(camera);
-  if (!camera.profile().empty()) parse_profile(camera.profile());
+  check_profiles(camera);
   return camera;
 }
 
@@ -123,11 +124,16 @@ CameraStanding read_standing(const Json& status) {
   CameraStanding standing{.worker = printable(text_in(status, "worker")),
                           .reason = printable(text_in(status, "reason")),
                           .learned_profile = printable(text_in(status, "learnedProfile")),
-                          .observed_generation = integer_of(member(status, "observedGeneration"))};
+                          .observed_generation = integer_of(member(status, "observedGeneration")),
+                          .learned_main_profile = printable(text_in(status, "learnedMainProfile")),
+                          .main_reason = printable(text_in(status, "mainReason"))};
   // A later version may have more states.
   const std::string state = text_in(status, "state");
   if (!state.empty() && !v1::Camera::State_Parse(state, &standing.state)) {
     standing.state = v1::Camera::STATE_UNSPECIFIED;
+  }
+  if (!v1::MainStream::State_Parse(text_in(status, "mainState"), &standing.main_state)) {
+    standing.main_state = v1::MainStream::STATE_UNSPECIFIED;
   }
   if (const Json& verdict = member(status, "realTime"); verdict.is_boolean()) {
     standing.real_time = verdict.get<bool>();
@@ -167,6 +173,7 @@ CameraResource read_camera(const Json& object) {
     resource.problem = printable(error.what());
     camera.set_name(name);
     camera.set_uri(printable(redact_uri(text_in(spec, "uri"))));
+    camera.set_main_uri(printable(redact_uri(text_in(spec, "mainUri"))));
     salvage_privacy(spec, resource);
   }
   google::protobuf::Timestamp created;
@@ -201,6 +208,7 @@ Json status_patch(const CameraStanding& status, const std::string& version) {
   const auto unless_empty = [](const std::string& text) {
     return text.empty() ? Json() : Json(printable(text));
   };
+  const bool has_main = status.main_state != v1::MainStream::STATE_UNSPECIFIED;
   return {{"metadata", {{"resourceVersion", version}}},
           {"status",
            {{"worker", unless_empty(status.worker)},
@@ -208,6 +216,9 @@ Json status_patch(const CameraStanding& status, const std::string& version) {
             {"reason", unless_empty(status.reason)},
             {"realTime", status.real_time ? Json(*status.real_time) : Json()},
             {"learnedProfile", unless_empty(status.learned_profile)},
+            {"learnedMainProfile", unless_empty(status.learned_main_profile)},
+            {"mainState", has_main ? Json(v1::MainStream::State_Name(status.main_state)) : Json()},
+            {"mainReason", unless_empty(status.main_reason)},
             {"observedGeneration", status.observed_generation}}}};
 }
 

@@ -41,6 +41,9 @@ struct CameraStanding {
   std::optional<bool> real_time;  // unset until it is judged
   std::string learned_profile;    // outlasts a move, but not a change of URI
   std::int64_t observed_generation = 0;
+  std::string learned_main_profile;
+  v1::MainStream::State main_state = v1::MainStream::STATE_UNSPECIFIED;  // without a main stream, or a report
+  std::string main_reason;
   bool operator==(const CameraStanding&) const = default;
 };
 

@@ -10,6 +10,8 @@
 
 #include "pipeline/capture/origin.h"
 #include "pipeline/capture/trust.h"
+#include "pipeline/media/profile.h"
+#include "service/model/camera_uris.h"
 #include "service/model/fields.h"
 #include "service/model/local_zone.h"
 #include "service/model/names.h"
@@ -63,8 +65,10 @@ void check_labels(const std::string& field, const Labels& labels, std::size_t ma
 void accept_tls(v1::Camera& camera) {
   const std::string& ca = camera.tls().ca();
   // Or the camera would look protected, and not be.
-  if (const auto origin = origin_of(camera.uri()); !origin || !origin->secure()) {
-    throw InvalidSetting("tls", "is only for a URI that starts with rtsps:// or https://");
+  if (!all_secure(camera)) {
+    throw InvalidSetting("tls", camera.main_uri().empty()
+                                    ? "is only for a URI that starts with rtsps:// or https://"
+                                    : "needs both uri and main_uri to start with rtsps:// or https://");
   }
   if (ca.size() > max_authorities_bytes) {
     throw InvalidSetting("tls.ca", fmt::format("is longer than {} bytes", max_authorities_bytes));
@@ -104,19 +108,30 @@ std::vector<std::string> paths_to_update(const v1::Camera& given, const FieldMas
   return paths;
 }
 
-void require_same_recipient(const v1::Camera& before, const v1::Camera& after) {
-  const auto origin = origin_of(after.uri());
-  if (!origin) return;  // a file or a device is sent no password
-  if (origin != origin_of(before.uri())) {
-    throw Error(ErrorCode::failed_precondition,
-                "the stored password is not sent to another host or port: give it again with the new URI, or "
-                "clear it");
+// What was read and is sent back unchanged has its secrets masked. Returns whether `uri` has a secret that
+// was not `given`.
+bool unmask(const char* field, const std::string& given, const std::string& before, std::string& uri) {
+  const std::string masked = redact_uri(before);
+  if (uri == masked) uri = before;
+  if (uri != before && uri.find("=***") != std::string::npos) {
+    throw InvalidSetting(field, "holds *** in place of a secret; a changed URI needs the secret itself");
   }
-  if (after.tls().SerializeAsString() != before.tls().SerializeAsString()) {
-    throw Error(
-        ErrorCode::failed_precondition,
-        "the stored password is not sent under another CA or fingerprint: give it again, or clear it");
-  }
+  return uri == before && given != before && masked != before;
+}
+
+void require_known_hosts(const v1::Camera& before, const v1::Camera& after) {
+  if (!has_new_host(after, before)) return;
+  throw Error(ErrorCode::failed_precondition,
+              "the stored password is not sent to another host or port: give it again with the new URI, or "
+              "clear it");
+}
+
+void require_same_trust(const v1::Camera& before, const v1::Camera& after) {
+  // A file or a device is sent no password.
+  const bool sends = origin_of(after.uri()) || (!after.main_uri().empty() && origin_of(after.main_uri()));
+  if (!sends || after.tls().SerializeAsString() == before.tls().SerializeAsString()) return;
+  throw Error(ErrorCode::failed_precondition,
+              "the stored password is not sent under another CA or fingerprint: give it again, or clear it");
 }
 
 }  // namespace
@@ -145,12 +160,9 @@ v1::Camera accepted(const v1::Camera& given) {
   copy_fields(given, setting_names(), camera);
   camera.DiscardUnknownFields();
   check_setting(camera, camera_field("uri"));
-  const auto source = split_credentials({camera.uri(), camera.user(), camera.password()});
-  source_kind(source.uri);
-  camera.set_uri(source.uri);
-  camera.set_user(source.user);
-  camera.clear_password();
-  if (!source.password.empty()) camera.set_password(source.password);
+  check_setting(camera, camera_field("main_uri"));
+  move_login_out_of_uris(camera);
+  check_uris(camera);
   // What is inside a section is checked when it becomes a plain struct.
   for (const auto* field : populated_fields(camera)) {
     if (!is_section(*field)) {
@@ -169,31 +181,36 @@ v1::Camera accepted(const v1::Camera& given) {
   return camera;
 }
 
+void check_profiles(const v1::Camera& camera) {
+  if (!camera.profile().empty()) as_setting("profile", [&] { parse_profile(camera.profile()); });
+  if (!camera.main_profile().empty())
+    as_setting("main_profile", [&] { parse_profile(camera.main_profile()); });
+}
+
 void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& stored) {
   const auto paths = paths_to_update(given, mask);
   const auto named = [&](const char* path) { return std::count(paths.begin(), paths.end(), path) > 0; };
   const v1::Camera before = stored;
   copy_fields(given, paths, stored);
-  // What was read and is sent back unchanged has its secrets masked.
-  if (stored.uri() == redact_uri(before.uri())) stored.set_uri(before.uri());
-  if (stored.uri() != before.uri() && stored.uri().find("=***") != std::string::npos) {
-    throw InvalidSetting("uri", "holds *** in place of a secret; a changed URI needs the secret itself");
-  }
+  const bool keeps_secret = unmask("uri", given.uri(), before.uri(), *stored.mutable_uri());
+  const bool keeps_main_secret =
+      unmask("main_uri", given.main_uri(), before.main_uri(), *stored.mutable_main_uri());
 
   // Credentials typed into a new URI are newer than the stored ones.
-  const auto typed = split_credentials({stored.uri()});
-  if (!typed.user.empty() && !named("user")) stored.clear_user();
-  if (!typed.password.empty() && !named("password")) stored.clear_password();
+  v1::Camera typed;
+  copy_fields(stored, {"uri", "main_uri"}, typed);
+  move_login_out_of_uris(typed);
+  if (!typed.user().empty() && !named("user")) stored.clear_user();
+  if (typed.has_password() && !named("password")) stored.clear_password();
   // A password takes the place of a password file, and the other way round.
-  const bool gives_password = !typed.password.empty() || (named("password") && !given.password().empty());
+  const bool gives_password = typed.has_password() || (named("password") && !given.password().empty());
   if (gives_password && stored.password_file() == before.password_file()) stored.clear_password_file();
   if (!stored.password_file().empty() && !gives_password) stored.clear_password();
   const bool keeps_password = (stored.has_password() && !named("password")) ||
                               (!stored.password_file().empty() && !named("password_file"));
-  const bool keeps_query_secret =
-      stored.uri() == before.uri() && given.uri() != before.uri() && redact_uri(before.uri()) != before.uri();
   stored = accepted(stored);
-  if (keeps_password || keeps_query_secret) require_same_recipient(before, stored);
+  if (keeps_password) require_known_hosts(before, stored);
+  if (keeps_password || keeps_secret || keeps_main_secret) require_same_trust(before, stored);
 }
 
 bool settle_time_zone(const v1::Camera& before, v1::Camera& camera) {
@@ -235,12 +252,9 @@ std::string comparable(const v1::Camera& camera) {
   return bytes;
 }
 
-bool same_recipient(const v1::Camera& a, const v1::Camera& b) {
-  return origin_of(a.uri()) == origin_of(b.uri()) && MessageDifferencer::Equals(a.tls(), b.tls());
-}
-
 v1::Camera shown(v1::Camera camera) {
   camera.set_uri(redact_uri(camera.uri()));
+  camera.set_main_uri(redact_uri(camera.main_uri()));
   camera.set_password_set(camera.has_password() || !camera.password_file().empty());
   camera.clear_password();
   return camera;

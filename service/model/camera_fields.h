@@ -8,9 +8,12 @@ namespace ocelli {
 // Replaces the input fields at these paths, of which `labels.KEY` is one label.
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to);
 
-// Only the name and the fields that a caller may set, with credentials moved out of the URI. Throws
+// Only the name and the fields that a caller may set, with credentials moved out of the URIs. Throws
 // invalid_argument for an unknown scheme, and for a setting outside its limits unless that is in a section.
 v1::Camera accepted(const v1::Camera& given);
+
+// Throws InvalidSetting for a declared profile that cannot be read.
+void check_profiles(const v1::Camera& camera);
 
 // Copies the fields that `mask` names, as UpdateCameraRequest describes. Throws invalid_argument for a path
 // that no camera has, and failed_precondition rather than send a stored password to another host, or under
@@ -26,9 +29,6 @@ std::string privacy_loss(const v1::Camera& before, const v1::Camera& after);
 
 // Equal for equal cameras, which SerializeAsString() is not where there are labels.
 std::string comparable(const v1::Camera& camera);
-
-// Whether a password for one may be sent to the other: the host and the trust in it are the same.
-bool same_recipient(const v1::Camera& a, const v1::Camera& b);
 
 // Without secrets.
 v1::Camera shown(v1::Camera camera);

@@ -115,6 +115,42 @@ void fill(const FrameCounters& counters, v1::FrameCounts& message) {
   message.set_dropped(dropped);
 }
 
+void fill(const StreamInfo& stream, v1::VideoStream& message) {
+  message.set_codec(std::string(to_string(stream.codec)));
+  *message.mutable_size() = to_message(stream.size);
+  message.set_fps(stream.fps);
+  message.set_bits_per_second(static_cast<double>(stream.bits_per_second));
+}
+
+v1::MainStream::State main_state(CameraState state) {
+  switch (state) {
+    case CameraState::connecting:
+      return v1::MainStream::CONNECTING;
+    case CameraState::streaming:
+    case CameraState::frozen:
+      return v1::MainStream::STREAMING;
+    case CameraState::stalled:
+      return v1::MainStream::STALLED;
+    case CameraState::auth_failed:
+      return v1::MainStream::AUTH_FAILED;
+    case CameraState::offline:
+      return v1::MainStream::OFFLINE;
+    case CameraState::parked:
+    case CameraState::paused:
+      break;
+  }
+  return v1::MainStream::IDLE;
+}
+
+void fill(const MainStreamStatus& status, v1::MainStream& message) {
+  message.set_state(status.wanted ? main_state(status.state) : v1::MainStream::IDLE);
+  if (status.wanted) message.set_state_reason(printable(status.reason));
+  if (status.since != UtcTime()) *message.mutable_state_time() = to_message(status.since);
+  if (status.stream) fill(*status.stream, *message.mutable_stream());
+  message.set_received_bytes(status.received_bytes);
+  message.set_lag_seconds(status.lag.count());
+}
+
 void fill(const LookCounters& looks, const TrackCounts& tracks, v1::LookCounts& message) {
   message.set_made(looks.made);
   message.set_missed(looks.missed);
@@ -174,13 +210,12 @@ void add_status(const CameraStatus& status, v1::Camera& camera) {
   camera.set_state_reason(printable(status.reason));
   *camera.mutable_state_time() = to_message(status.since);
   if (status.stream) {
-    auto& stream = *camera.mutable_stream();
-    stream.set_codec(std::string(to_string(status.stream->codec)));
-    *stream.mutable_size() = to_message(status.stream->size);
-    *stream.mutable_analysis_size() = to_message(status.analysis_size);
-    stream.set_fps(status.stream->fps);
-    stream.set_bits_per_second(static_cast<double>(status.stream->bits_per_second));
+    fill(*status.stream, *camera.mutable_stream());
+    *camera.mutable_stream()->mutable_analysis_size() = to_message(status.analysis_size);
   }
+  // One that could not start has no status of its main stream.
+  if (!camera.main_uri().empty())
+    fill(status.main.value_or(MainStreamStatus()), *camera.mutable_main_stream());
   camera.set_active_decoder(to_message(status.route));
   camera.set_active_decoder_reason(printable(status.route_reason));
   if (status.route == DecodeRoute::software) camera.set_route("software");
@@ -206,6 +241,13 @@ v1::Event to_message(const Event& event) {
   message.set_frame(event.frame);
   message.set_offset_seconds(Seconds(event.offset).count());
   add_details(event, message);
+  for (const auto& [awaited, kind] :
+       {std::pair(event.awaits_picture, v1::Evidence::PICTURE), {event.awaits_clip, v1::Evidence::CLIP}}) {
+    if (!awaited) continue;
+    v1::EvidenceStatus& status = *message.add_evidence_status();
+    status.set_kind(kind);
+    status.set_state(v1::EvidenceStatus::PENDING);
+  }
   return message;
 }
 

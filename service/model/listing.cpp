@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "ocelli/v1/inventory.pb.h"
-#include "pipeline/capture/source.h"
+#include "service/model/camera_uris.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 
@@ -27,7 +27,7 @@ CameraEntry entry_of(const ListedCamera& listed, const std::string& path, const 
 
 CameraEntry shared_entry(const ListedCamera& listed, const std::string& path, const YamlOrigin& origin) {
   auto entry = entry_of(listed, path, origin);
-  for (const std::string own : {"id", "uri", "group"}) {
+  for (const std::string own : {"id", "uri", "main_uri", "group"}) {
     if (entry.settings.contains(own)) throw InvalidSetting(path + "." + own, "belongs to a single camera");
   }
   return entry;
@@ -45,16 +45,26 @@ Listing listing_of_file(const File& file, const YamlOrigin& origin) {
   return listing;
 }
 
-// A login typed into the URI is the camera's own, and so wins over a shared one.
-void move_login_out_of_uri(FlatSettings& settings) {
-  const auto uri = text_at(settings, "uri");
-  if (uri.find("***") != std::string::npos) return;  // masked, and not what was typed
-  const auto source = split_credentials({uri, text_at(settings, "user"), text_at(settings, "password")});
-  if (source.uri == uri) return;
-  auto& typed = settings.at("uri");
-  typed.text = source.uri;
-  if (!source.user.empty()) settings["user"] = {source.user, typed.place};
-  if (!source.password.empty()) settings["password"] = {source.password, typed.place};
+// A login typed into a URI is the camera's own, and so wins over a shared one.
+void take_typed_login(FlatSettings& settings) {
+  const auto typed = [&](const char* path) {
+    const auto uri = text_at(settings, path);
+    return uri.find("***") == std::string::npos ? uri : "";  // else masked, and not what was typed
+  };
+  v1::Camera camera;
+  camera.set_uri(typed("uri"));
+  camera.set_main_uri(typed("main_uri"));
+  camera.set_user(text_at(settings, "user"));
+  camera.set_password(text_at(settings, "password"));
+  move_login_out_of_uris(camera);
+  for (const auto& [path, plain] :
+       {std::pair("main_uri", camera.main_uri()), std::pair("uri", camera.uri())}) {
+    if (plain == typed(path)) continue;
+    auto& uri = settings.at(path);
+    uri.text = plain;
+    if (!camera.user().empty()) settings["user"] = {camera.user(), uri.place};
+    if (camera.has_password()) settings["password"] = {camera.password(), uri.place};
+  }
 }
 
 void inherit(const FlatSettings& shared, FlatSettings& own) {
@@ -82,7 +92,7 @@ Listing listing_of(const v1::Inventory& inventory, const YamlOrigin& origin) {
 }
 
 CameraEntry with_shared(CameraEntry camera, const Listing& listing) {
-  move_login_out_of_uri(camera.settings);
+  take_typed_login(camera.settings);
   if (const auto name = text_at(camera.settings, "group"); !name.empty()) {
     const auto group = listing.groups.find(name);
     if (group == listing.groups.end()) {

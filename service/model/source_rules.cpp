@@ -5,7 +5,7 @@
 #include "pipeline/base/confined_file.h"
 #include "pipeline/base/text_file.h"
 #include "pipeline/capture/origin.h"
-#include "service/model/camera_fields.h"
+#include "service/model/camera_uris.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 
@@ -63,13 +63,18 @@ void check_device(const fs::path& device) {
 
 }  // namespace
 
-void SourceRules::complete(const v1::Camera& camera, Source& source) const {
-  const SourceKind kind = source_kind(source.uri);
-  if (kind == SourceKind::file) source.uri = media_file(media_root, source_path(source.uri));
-  if (kind == SourceKind::v4l2) check_device(source_path(source.uri));
-  if (const auto origin = origin_of(source.uri); origin && networks && !networks->may_allow(origin->host)) {
+std::string SourceRules::allowed(const std::string& uri) const {
+  const SourceKind kind = source_kind(uri);
+  if (kind == SourceKind::file) return media_file(media_root, source_path(uri));
+  if (kind == SourceKind::v4l2) check_device(source_path(uri));
+  if (const auto origin = origin_of(uri); origin && networks && !networks->may_allow(origin->host)) {
     deny(quote(origin->host) + " is outside the service's allowed networks");
   }
+  return uri;
+}
+
+void SourceRules::complete(const v1::Camera& camera, Source& source) const {
+  source.uri = allowed(source.uri);
   source.fingerprint = camera.tls().fingerprint();
   source.authorities = camera.tls().ca();
   // Only the configuration can have given an absolute one.
@@ -79,7 +84,7 @@ void SourceRules::complete(const v1::Camera& camera, Source& source) const {
 
 void SourceRules::check_password_file(const v1::Camera& camera, const v1::Camera& before) const {
   if (camera.password_file().empty()) return;
-  if (camera.password_file() == before.password_file() && same_recipient(camera, before)) return;
+  if (camera.password_file() == before.password_file() && may_inherit_password(camera, before)) return;
   const fs::path file = secret_file(secrets, camera.password_file());
   // Naming a file proves no knowledge of what it holds.
   if (!networks) {

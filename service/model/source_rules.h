@@ -15,11 +15,15 @@ struct SourceRules {
   std::filesystem::path secrets;                  // empty allows an API caller no password file
   std::shared_ptr<const NetworkPolicy> networks;  // null allows any
 
+  // `uri`, with a file confined to the media root. Throws permission_denied for a file, a device or a literal
+  // address that is not allowed.
+  std::string allowed(const std::string& uri) const;
+
   // Adds the camera's password file and trust to its source, and confines its files to their folders. Throws
-  // permission_denied for a file, a device or a literal address that is not allowed.
+  // as allowed() does.
   void complete(const v1::Camera& camera, Source& source) const;
 
-  // Throws unless an API caller may pair this password file with this host. `before` is empty for a new
+  // Throws unless an API caller may pair this password file with these hosts. `before` is empty for a new
   // camera.
   void check_password_file(const v1::Camera& camera, const v1::Camera& before) const;
 };

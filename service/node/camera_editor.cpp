@@ -12,6 +12,7 @@
 #include "service/model/names.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
+#include "service/model/workload.h"
 #include "service/node/camera_record.h"
 
 namespace ocelli {
@@ -19,26 +20,28 @@ namespace {
 
 constexpr const char* removed = "the camera was removed";
 
-// A camera that is down may come up, but a file that is not a video is a mistake. A file's profile is known
-// at once.
-void inspect_file(PreparedCamera& camera) {
-  const Source& source = camera.pipeline.source;
-  if (source_kind(source.uri) != SourceKind::file) return;
-  try {
-    const ClipReader clip(source_path(source.uri));
-    const StreamFormat& format = clip.format();
-    if (camera.stream.profile) return;
-    camera.stream.connect({.size = format.size,
-                           .fps = format.declared_fps,
-                           .codec = format.codec,
-                           .reference_frames = format.reference_frames,
-                           .chroma = format.chroma,
-                           .bit_depth = format.bit_depth,
-                           .interlaced = format.interlaced});
-    camera.stream.seen = false;
-  } catch (const Error& error) {
-    throw Error(ErrorCode::invalid_argument, error.what());
-  }
+// A camera that is down may come up, but a file that is not a video is a mistake. Empty unless it is a file.
+std::optional<StreamInfo> inspect_file(const std::string& uri) try {
+  if (source_kind(uri) != SourceKind::file) return std::nullopt;
+  const ClipReader clip(source_path(uri));
+  const StreamFormat& format = clip.format();
+  return StreamInfo{.size = format.size,
+                    .fps = format.declared_fps,
+                    .codec = format.codec,
+                    .reference_frames = format.reference_frames,
+                    .chroma = format.chroma,
+                    .bit_depth = format.bit_depth,
+                    .interlaced = format.interlaced};
+} catch (const Error& error) {
+  throw Error(ErrorCode::invalid_argument, error.what());
+}
+
+// A file's profile is known at once.
+void learn_from_file(const std::string& uri, KnownStream& stream) {
+  const auto found = inspect_file(uri);
+  if (!found || stream.profile) return;
+  stream.connect(*found);
+  stream.seen = false;
 }
 
 // Throws the first objection if there is none.
@@ -103,20 +106,28 @@ PreparedCamera CameraEditor::existing(const std::string& id, const std::string& 
 }
 
 // A file is opened only if it is not the one that the camera had before.
-PreparedCamera CameraEditor::prepare(const StoredCamera& stored, const std::string& uri_before) const {
+PreparedCamera CameraEditor::prepare(const StoredCamera& stored, const v1::Camera& before) const {
   const v1::Camera& given = stored.camera;
   refuse_node_selector(given);
-  PreparedCamera camera{.stored = stored,
-                        .pipeline = to_spec(given),
-                        .stream = as_setting("profile", [&] {
-                          return KnownStream::of(given.profile(), given.learned_profile());
-                        })};
+  check_profiles(given);
+  PreparedCamera camera{
+      .stored = stored,
+      .pipeline = to_spec(given),
+      .stream =
+          as_setting("profile", [&] { return KnownStream::of(given.profile(), given.learned_profile()); }),
+      .main = as_setting("main_profile",
+                         [&] { return KnownStream::of(given.main_profile(), given.learned_main_profile()); }),
+      .workload = workload_of(given)};
   std::optional<int> pin;
   if (!given.device().empty())
     pin = as_setting("device", [&] { return find_device(devices_, given.device()); });
   rules_.complete(given, camera.pipeline.source);
   camera.pipeline.view = views_.of(camera.pipeline.id, given.uri());
-  if (given.uri() != uri_before) inspect_file(camera);
+  if (given.uri() != before.uri()) learn_from_file(camera.pipeline.source.uri, camera.stream);
+  if (!given.main_uri().empty()) {
+    camera.pipeline.main_uri = rules_.allowed(given.main_uri());
+    if (given.main_uri() != before.main_uri()) learn_from_file(camera.pipeline.main_uri, camera.main);
+  }
   camera.devices = able_devices(devices_, camera.pipeline, pin);
   return camera;
 }
@@ -141,7 +152,7 @@ void CameraEditor::start(const ConfiguredCameras& listed) {
   std::vector<PreparedCamera> cameras;
   for (const auto& [id, stored] : records) {
     try {
-      cameras.push_back(prepare(stored, stored.camera.uri()));
+      cameras.push_back(prepare(stored, stored.camera));
       log_warnings(stored.camera, devices_);
     } catch (const Error& error) {
       spdlog::error("camera {} cannot start: {}", id, printable(error.what()));
@@ -169,7 +180,7 @@ void CameraEditor::reload(const ConfiguredCameras& listed) {
       } else if (was != nullptr && stored->camera.etag() == was->camera.etag()) {
         manager_.set_record(id, *stored);
       } else {
-        manager_.put_or_park(prepare(*stored, was != nullptr ? was->camera.uri() : ""));
+        manager_.put_or_park(prepare(*stored, was != nullptr ? was->camera : v1::Camera()));
         log_warnings(stored->camera, devices_);
       }
       note_applied(id, stored, records);
@@ -209,7 +220,7 @@ ConfiguredCamera CameraEditor::checked(const ConfiguredCamera& given, const Reco
   entry.camera.set_forced(given.camera.forced());
   const StoredCamera* const was = record_of(records, camera_id(entry.camera.name()));
   if (was == nullptr || was->listed_as != comparable(entry.camera)) {
-    prepare({entry.camera}, "");
+    prepare({entry.camera}, {});
     v1::Camera scheduled = entry.camera;
     settle_time_zone(was != nullptr ? was->camera : v1::Camera(), scheduled);
   }
@@ -235,7 +246,7 @@ v1::Camera CameraEditor::create(const v1::Camera& camera, Change change) {
   stamp(stored.camera, {});
   // A wrong setting is reported before an id that is taken, and that before a file is opened.
   const bool taken = manager_.find(id).has_value();
-  PreparedCamera prepared = prepare(stored, taken ? camera.uri() : "");
+  PreparedCamera prepared = prepare(stored, taken ? camera : v1::Camera());
   if (taken) throw Error(ErrorCode::already_exists, "there is already a camera " + quote(id));
   manager_.put(std::move(prepared), change, [&] { store_.save({{id, stored}}); });
   if (change.validate_only) return with_warnings(camera, devices_);
@@ -259,10 +270,10 @@ v1::Camera CameraEditor::update(const std::string& id, const std::string& etag, 
   }
 
   StoredCamera stored{camera, before.stored.listed_as, before.stored.cleared};
-  if (same_stream(camera, given)) stored.camera.set_learned_profile(was.learned_profile());
+  inherit_learned(was, stored.camera);
   stored.camera.set_forced(forced);
   stamp(stored.camera, was);
-  manager_.put(prepare(stored, given.uri()), change, [&] { store_.save({{id, stored}}); });
+  manager_.put(prepare(stored, given), change, [&] { store_.save({{id, stored}}); });
   if (change.validate_only) return with_warnings(camera, devices_);
   spdlog::info("camera {} updated", id);
   log_warnings(camera, devices_);
@@ -319,12 +330,12 @@ void CameraEditor::assign(const v1::Camera& camera, const std::string& identity)
   StoredCamera stored{camera};
   if (known) {
     if (camera.forced() == was.forced() && comparable(accepted(camera)) == comparable(accepted(was))) return;
-    stored.camera.set_learned_profile(same_stream(camera, was) ? was.learned_profile() : "");
+    inherit_learned(was, stored.camera);
   } else {
     views_.arrive(id, identity);
   }
   stamp(stored.camera, camera);
-  manager_.put_or_park(prepare(stored, was.uri()));
+  manager_.put_or_park(prepare(stored, was));
   spdlog::info("camera {} {}: {}", id, known ? "updated" : "added", redact_uri(camera.uri()));
   log_warnings(camera, devices_);
   audit_privacy(privacy_loss(was, camera));

@@ -61,7 +61,7 @@ class CameraEditor final : public CameraBackend {
   std::unique_lock<std::mutex> begin_change();
   std::unique_lock<std::mutex> begin_api_change();
   PreparedCamera existing(const std::string& id, const std::string& etag = {}) const;
-  PreparedCamera prepare(const StoredCamera& stored, const std::string& uri_before) const;
+  PreparedCamera prepare(const StoredCamera& stored, const v1::Camera& before) const;
   CameraStore::Changes changes_for(const ConfiguredCameras& listed, const Records& records) const;
   ConfiguredCamera checked(const ConfiguredCamera& given, const Records& records) const;
   void note_applied(const std::string& id, const std::optional<StoredCamera>& stored, const Records& before);

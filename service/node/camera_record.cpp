@@ -7,6 +7,7 @@
 #include <random>
 
 #include "service/model/camera_fields.h"
+#include "service/model/camera_uris.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
@@ -70,12 +71,12 @@ void merge_shapes(const Shapes<Shape>& before, const Shapes<Shape>& after, Shape
   }
 }
 
-// A password goes only to the host that it was given for, whether the file gave it or a call.
+// A password goes only to the hosts that it was given for, whether the file gave it or a call.
 void keep_login_with_host(const v1::Camera& stored, const v1::Camera& entry,
                           const std::set<std::string>& changed, v1::Camera& camera) {
   const bool new_password = changed.contains("password") || changed.contains("password_file");
-  if (!new_password && same_recipient(camera, stored)) return;
-  if (!same_recipient(camera, entry)) copy_fields(entry, {"uri", "tls", "user"}, camera);
+  if (!new_password && may_inherit_password(camera, stored)) return;
+  if (!may_inherit_password(camera, entry)) copy_fields(entry, {"uri", "main_uri", "tls", "user"}, camera);
   copy_fields(entry, {"password", "password_file"}, camera);
 }
 
@@ -121,6 +122,15 @@ bool same_stream(const v1::Camera& a, const v1::Camera& b) {
   return a.uri() == b.uri() && a.profile() == b.profile();
 }
 
+bool same_main_stream(const v1::Camera& a, const v1::Camera& b) {
+  return a.main_uri() == b.main_uri() && a.main_profile() == b.main_profile();
+}
+
+void inherit_learned(const v1::Camera& previous, v1::Camera& camera) {
+  camera.set_learned_profile(same_stream(camera, previous) ? previous.learned_profile() : "");
+  camera.set_learned_main_profile(same_main_stream(camera, previous) ? previous.learned_main_profile() : "");
+}
+
 v1::Camera with_warnings(v1::Camera camera, const DeviceContexts& devices) {
   // They all have a detector, or none has.
   const auto warning = unheeded_classes(camera.analysis(), devices.front().device().detector() != nullptr);
@@ -162,7 +172,7 @@ std::optional<StoredCamera> record_for_entry(const ConfiguredCamera& entry, cons
   if (settle_time_zone(was.camera, camera))
     spdlog::info("the schedule of camera {} is in {}", id, camera.schedule().time_zone());
   stamp(camera, was.camera);
-  if (same_stream(camera, was.camera)) camera.set_learned_profile(was.camera.learned_profile());
+  inherit_learned(was.camera, camera);
   return stored;
 }
 

@@ -14,6 +14,10 @@ void stamp(v1::Camera& camera, const v1::Camera& previous);
 
 // Whether what was learned of one's stream holds for the other.
 bool same_stream(const v1::Camera& a, const v1::Camera& b);
+bool same_main_stream(const v1::Camera& a, const v1::Camera& b);
+
+// Gives `camera` what was learned of those of its streams that `previous` had too, and nothing of the others.
+void inherit_learned(const v1::Camera& previous, v1::Camera& camera);
 
 // The record with what has changed in its entry of the configuration since that was last applied, and nothing
 // else. Labels and shapes count one by one, so those added through the API outlive an edit of the file's own.

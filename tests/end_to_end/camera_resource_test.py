@@ -43,10 +43,11 @@ class CameraResource(ClusterTest):
         self.assertEqual(door["status"], {"state": "PENDING"})
         self.assertEqual(door["spec"]["passwordSecretRef"], {"name": "door", "key": "password"})
         self.cluster.request("PATCH", self.cameras + "/door/status", {
-            "status": {"worker": "w-0", "state": "STREAMING", "realTime": True, "reason": "fine"}})
+            "status": {"worker": "w-0", "state": "STREAMING", "realTime": True, "reason": "fine",
+                       "mainState": "OFFLINE"}})
         table = self.cluster.kubectl("get", "cameras", "-o", "wide", "--field-selector", "status.worker=w-0")
-        self.assertRegex(table, r"^NAME +STATE +WORKER +REAL TIME +AGE +REASON\n"
-                                r"door +STREAMING +w-0 +true +\S+ +fine\n$")
+        self.assertRegex(table, r"^NAME +STATE +WORKER +REAL TIME +AGE +MAIN STREAM +REASON\n"
+                                r"door +STREAMING +w-0 +true +\S+ +OFFLINE +fine\n$")
         other = self.cluster.request("GET", self.cameras + "?fieldSelector=status.worker%3Dw-1")
         self.assertEqual(other["items"], [])
 
@@ -54,14 +55,18 @@ class CameraResource(ClusterTest):
         for uri in ("RTSPS://[fd00::1]:322/a", "http://viewer@camera.example:8080/", "v4l2:///dev/video0",
                     "rtsp://camera.example:554/a@b", "clips/walk.mp4", "file:///media/walk.mp4"):
             self.check(uri=uri)
+            self.check(mainUri=uri, mainProfile="3840x2160@15:h265")
+        self.check(uri="rtsps://camera.example/", mainUri="", tls={"fingerprint": "ab"})
+        self.check(analysis={"privacy": [{"polygon": TRIANGLE}]}, evidence={"clip": True})
         self.check(name="a" * 63, profile="1920x1080@12.5:H.265:2.5M:ref2", evidence={"clip": True},
                    analysis={"edges": {"low": 149.5}, "filter": {"kind": "box", "size": 63}})
 
     def test_a_password_in_the_uri_is_refused_and_not_quoted(self):
         for login in ("viewer:hunter2", "viewer:hunter2/x?y@z", "me@corp:hunter2"):
-            with self.assertRaisesRegex(Refused, "spec.uri.*passwordSecretRef") as refusal:
-                self.check(uri=f"rtsp://{login}@camera.example/")
-            self.assertNotIn("hunter2", str(refusal.exception))
+            for field in "uri", "mainUri":
+                with self.assertRaisesRegex(Refused, f"spec.{field}.*passwordSecretRef") as refusal:
+                    self.check(**{field: f"rtsp://{login}@camera.example/"})
+                self.assertNotIn("hunter2", str(refusal.exception))
 
     def test_mistakes_are_refused_by_name(self):
         zone = {"id": "step", "polygon": TRIANGLE}
@@ -78,7 +83,11 @@ class CameraResource(ClusterTest):
                 ("Duplicate", {"analysis": {"zones": [zone, zone]}}),
                 ("at least 3", {"analysis": {"ignore": [{"polygon": TRIANGLE[:2]}]}}),
                 (r"polygon\[3\]", {"analysis": {"ignore": [{"polygon": [*TRIANGLE, {"x": 0}]}]}}),
-                ("privacy", {"analysis": {"privacy": [{"polygon": TRIANGLE}]}, "evidence": {"clip": True}})):
+                ("spec.mainUri.*must start with rtsp", {"mainUri": "rtmp://camera.example/"}),
+                ("spec.mainUri.*the same stream", {"mainUri": "rtsp://camera.example/"}),
+                ("spec.mainProfile", {"mainProfile": "1080p"}),
+                ("spec.tls.*mainUri", {"uri": "rtsps://camera.example/", "mainUri": "rtsp://camera.example/1",
+                                       "tls": {"fingerprint": "ab"}})):
             with self.subTest(words), self.assertRaisesRegex(Refused, words):
                 self.check(**spec)
 

@@ -28,8 +28,9 @@ class DiscoverTest(ProgramTest):
                              *self.login(), "--output", "found.csv")
         self.assertEqual(len(table.splitlines()), 2, table)
         self.assertEqual((self.folder / "found.csv").read_text(),
-                         "id,uri,user,profile,labels.model\n"
-                         f"{camera.id},{uri},viewer,640x480@15:h264,'=Eye\n")
+                         "id,uri,main_uri,user,profile,main_profile,labels.model\n"
+                         f"{camera.id},{uri},{uri.replace('cam1', 'none')},viewer,640x480@15:h264,"
+                         "1920x1080@15:h264,'=Eye\n")
         service = Service(self)
         service.text("cameras", "import", "found.csv", "--password-file", "password")
         self.assertTrue(service.json("cameras", "get", camera.id)["password_set"])
@@ -68,6 +69,16 @@ class DiscoverTest(ProgramTest):
                              paths)
             self.assertEqual(code, 0)
             self.assertIn("GetProfiles failed", found[blind.id]["problem"])
+
+    def test_the_main_stream_is_the_largest_that_is_video_and_another_than_the_analysed_one(self):
+        recorder = Camera(self, None, profiles=[
+            ("a", 3840, 2160, "JPEG", "a0"), ("a", 1280, 720, "H264", "a2"), ("a", 1920, 1080, "H264", "a1"),
+            ("a", 640, 360, "H264", "a3"), ("b", 1920, 1080, "H264", "b1"), ("b", 320, 180, "H264", "b2"),
+            ("c", 1920, 1080, "H264", "c1"), ("c", 640, 360, "H264", "c1"),
+            ("d", 1920, 1080, "JPEG", "d1"), ("d", 640, 360, "H264", "d2")])
+        for stream, paths in ("sub", ["a1", "", "", "d1"]), ("main", [""] * 4):
+            found = self.found([recorder], "--stream", stream)[1]
+            self.assertEqual([view.get("main", {"uri": ""})["uri"][-2:] for view in found.values()], paths)
 
     def test_silence_and_wrong_usage_are_explained(self):
         probe = answer_probes(self, [])

@@ -127,7 +127,8 @@ class ConfigurationTest(EditTest):
         self.assertEqual(self.door()["priority"], 4)
         eventually(lambda: self.door()["state"] == "OFFLINE")
 
-        self.configure(priority=5, evidence={"clip": True})
+        self.change("main_uri", main_uri=URI + "main")
+        self.configure(priority=5, uri=URI + "main")
         self.hang_up("conflicts with changes made through the API")
         for text in "", "cameras: [{id: door}]":
             self.write("ocelli.yaml", text)

@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import http.client
 import json
 import re
 import signal
@@ -77,6 +78,8 @@ class FleetApiTest(ControllerTest):
                             ("INVALID_ARGUMENT: password_file", {"password_file": "x"}),
                             ("INVALID_ARGUMENT: analysis.edges", {"analysis": {"edges": {"low": -1}}}),
                             ("PERMISSION_DENIED.*networks", {"uri": "rtsp://127.0.0.2:1/"}),
+                            ("PERMISSION_DENIED.*networks", {"main_uri": "rtsp://127.0.0.2:1/"}),
+                            ("INVALID_ARGUMENT: main_profile", {"main_profile": "1x1"}),
                             ("RESOURCE_EXHAUSTED", {"profile": HUGE})):
             self.refused(controller, words, "CreateCamera", camera_id="a", camera={"uri": CLOSED, **more})
         eventually(lambda: not self.ocelli("cameras", "add", "a", CLOSED, "--dry-run",
@@ -107,6 +110,11 @@ class FleetApiTest(ControllerTest):
         self.assertEqual(update("password", password="hush", etag=made["etag"])["etag"], made["etag"])
         with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
             update("uri", uri=f"rtsp://{closed_address(1)}/")
+        with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION.*another host"):
+            update("main_uri", main_uri=f"rtsp://{closed_address(1)}/main")
+        update("main_uri", main_uri=f"rtsp://me:hush@{closed_address()}/main")
+        self.assertEqual((self.resource("door")["spec"]["mainUri"], list(self.secrets())),
+                         (CLOSED + "main", [name]))
         update("uri,password", uri=f"rtsp://{closed_address(1)}/", password="other")
         self.assertEqual([self.cluster.secret(name) for name in self.secrets()], [{"password": "other"}])
         self.refused(controller, "ABORTED", "DeleteCamera", name="cameras/door", etag=made["etag"])
@@ -245,24 +253,90 @@ class FleetApiTest(ControllerTest):
                  *(self.resource(site)["status"] for site in workers)]
         self.assertNotIn("hush", str(shown))
 
+    def fetch(self, controller, path, **headers):
+        connection = http.client.HTTPConnection(controller.http, timeout=PATIENCE)
+        self.addCleanup(connection.close)
+        connection.request("GET", path, headers=headers)
+        with connection.getresponse() as reply:
+            return reply.status, reply.read(), reply.headers["ETag"]
+
+    def check_ranges(self, controller, path):
+        status, whole, etag = self.fetch(controller, path)
+        self.assertEqual(status, 200, whole[:300])
+        self.assertEqual(self.fetch(controller, path, Range="bytes=10-99"), (206, whole[10:100], etag))
+        self.assertEqual(self.fetch(controller, path, Range="bytes=-50"), (206, whole[-50:], etag))
+        self.assertEqual(self.fetch(controller, path, Range=f"bytes={len(whole)}-")[0], 416)
+        return whole, etag
+
     def test_evidence_on_a_cameras_earlier_worker_is_covered_and_can_be_deleted(self):
+        def with_both(worker=None):
+            return eventually(lambda: [event for event in controller.events() if len(event["evidence"]) == 2
+                                       and worker in (None, event["worker"])])
+
+        def export(start, end):
+            return controller.json("export", "door", "--from", start, "--to", end, "-o", "door.mp4")
+
+        def reasons(video):
+            return " ".join(gap["reason"] for gap in video["gaps"])
+
         controller, *_ = self.fleet()
         controller.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip",
-                        "--post-roll", "0", "--force")
-        event = eventually(lambda: [event for event in controller.events() if len(event["evidence"]) == 2])[0]
-        picture = controller.call("GetEvidence", event_id=event["id"])["data"]
-        controller.text("cameras", "move", "door", "--force")
-        eventually(lambda: controller.streams_on("door", "south" if event["worker"] == "north" else "north"))
-        controller.text("cameras", "update", "door", "--evidence", "none", "--set",
-                        "privacy=[{polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 1}, {x: 0, y: 1}]}]")
-        covered = controller.call("GetEvidence", event_id=event["id"])["data"]
-        self.assertLess(len(covered), len(picture) / 2)
-        self.refused(controller, "FAILED_PRECONDITION", "ReadEvidence", event_id=event["id"], kind="CLIP")
-        self.assertIn({**event, "evidence": ["PICTURE"], "clip_withheld": True}, controller.events())
+                        "--post-roll", "0", "--set", "motion.gap_seconds=0", "--force")
+        event = with_both()[0]
+        picture, clip = event["evidence_status"]
+        self.assertEqual(clip["path"], f"/evidence/{event['id']}/clip")
+        plain, plain_etag = self.check_ranges(controller, picture["path"])
+        self.assertIn("Saved", controller.text("evidence", event["id"], "--clip", "-o", "clip.mp4"))
+        self.assertEqual(self.check_ranges(controller, clip["path"])[0],
+                         (self.folder / "clip.mp4").read_bytes())
 
-        self.assertIn("Deleted 2 files", controller.text("evidence", "delete", event["id"]))
+        earlier, later = ("north", "south") if event["worker"] == "north" else ("south", "north")
+        controller.text("cameras", "move", "door", "--force")
+        end = with_both(later)[0]["evidence_status"][1]["end_time"]
+        both = export(clip["start_time"], end)
+        elsewhere = [gap for gap in both["gaps"] if "export this time by itself" in gap["reason"]]
+        self.assertTrue(elsewhere, both)
+        rest = export(elsewhere[0]["start_time"], elsewhere[0]["end_time"])
+        self.assertEqual({video["part"]["etag"].split("-")[0] for video in (both, rest)}, {"north", "south"})
+        self.check_ranges(controller,
+                          f"/evidence/cameras/door/video?from={clip['start_time']}&to={clip['end_time']}")
+        self.refused(controller, "NOT_FOUND: no worker", "ExportVideo", name="cameras/door",
+                     start_time="2020-01-01T00:00:00Z", end_time="2020-01-01T01:00:00Z")
+
+        controller.text("cameras", "update", "door", "--set",
+                        "privacy=[{polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 0.6}, {x: 0, y: 0.6}]}]")
+        covered, etag = self.check_ranges(controller, picture["path"])
+        self.assertTrue(len(covered) < 0.8 * len(plain) and etag != plain_etag)
+        self.assertEqual(base64.b64decode(controller.call("GetEvidence", event_id=event["id"])["data"]),
+                         covered)
+        for call in "GetEvidence", "ReadEvidence":
+            self.refused(controller, "FAILED_PRECONDITION: the clip is withheld", call, event_id=event["id"],
+                         kind="CLIP")
+        self.refused(controller, "FAILED_PRECONDITION: the video is withheld", "ExportVideo",
+                     name="cameras/door",
+                     start_time=clip["start_time"], end_time=clip["end_time"])
+        [listed] = [each for each in controller.events() if each["id"] == event["id"]]
+        self.assertEqual((listed["evidence"], listed["clip_withheld"]), (["PICTURE"], True))
+        self.assertEqual([listed["evidence_status"][1][field] for field in ("state", "path")],
+                         ["WITHHELD", ""])
+        replayed = Stream(controller, "StreamEvents", from_oldest=True).until(
+            lambda message: message.get("event", {}).get("id") == event["id"])
+        self.assertEqual(replayed["event"]["evidence_status"], listed["evidence_status"])
+
+        # The worker that has the camera blanks its clips, which the controller then passes on.
+        eventually(lambda: all(each["time"] > end for each in with_both()))
+        blanked = with_both(later)[-1]["evidence_status"][1]
+        self.check_ranges(controller, blanked["path"])
+        self.assertIn(f"withheld: it is on worker {earlier}",
+                      reasons(export(clip["start_time"], blanked["end_time"])))
+
+        controller.text("cameras", "update", "door", "--evidence", "none")
+        eventually(lambda: "PENDING" not in str(controller.events()))
+        controller.text("evidence", "delete", event["id"])
+        self.assertEqual(self.fetch(controller, picture["path"])[0], 404)
         controller.text("evidence", "delete", "--camera", "door")
-        self.assertEqual(list(self.folder.glob("*/evidence/*.*")), [])
+        self.assertEqual([path for path in self.folder.glob("*/evidence/**/*")
+                          if path.suffix in (".jpg", ".mp4")], [])
 
     def test_events_and_pictures_follow_cameras_and_outlast_workers_and_controllers(self):
         def streaming(worker):

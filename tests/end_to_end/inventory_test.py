@@ -80,6 +80,42 @@ class InventoryTest(ProgramTest):
             with self.subTest(text):
                 self.assertEqual(self.load(text), "0 added, 0 updated, 2 unchanged.\n")
 
+    def test_main_streams_under_the_headings_that_installers_use(self):
+        self.start()
+        row = f"\ndoor,{URI}/main?token=hunter2,{URI}/sub,true\n"
+        self.assertIn(f"main_uri: {URI}/main?token=***", self.load("id,main_uri,uri,paused" + row))
+        for main, sub in (("Main stream", "Sub stream"), ("Main URL", "Substream URL"),
+                          ("MAINSTREAM", "Sub-Stream"), ("RTSP URL (main)", "RTSP URL (sub)"),
+                          ("Primary stream", "Secondary stream"), ("High-res URL", "Low-res URL"),
+                          ("Main stream RTSP link", "URL")):
+            with self.subTest(main):
+                self.assertIn("1 unchanged", self.load(f"Camera,{main},{sub},Paused" + row, "--replace"))
+        self.assertIn("1 unchanged", self.load("id,Recording,Primary,paused\ndoor,yes,no,true\n"))
+        self.assertIn("main_uri: changed", self.load("id,main_uri,uri,paused" + row.replace("r2", "r3")))
+        for name in "out.csv", "out.yaml":
+            self.service.text("cameras", "export", name)
+            self.assertNotIn("hunter", (self.folder / name).read_text())
+            self.assertIn("1 unchanged", self.service.text("cameras", "import", name, "--replace"))
+        self.assertIn("full-size streams main_uri", self.refused("id,URL,Sub stream,paused" + row))
+        errors = self.refused(f"id,Main stream,Sub stream\na,{URI}/1,\nb,{URI}/1,{URI}/1\n"
+                              f"c,{URI}/1?token=***,{URI}/2\nd,ftp://u:hunter2@x,{URI}/2\n")
+        for words in ("row 2, column C (Sub stream): uri is missing: give the substream",
+                      "row 3, column B (Main stream): main_uri is the same stream",
+                      "row 4, column B (Main stream): main_uri holds ***",
+                      "row 5, column B (Main stream): main_uri is wrong"):
+            self.assertIn(words, errors)
+        self.assertNotIn("hunter2", errors)
+
+    def test_a_sheet_gives_cameras_main_streams_and_their_passwords_to_no_new_host(self):
+        self.start()
+        self.load(SHEET)
+        self.assertIn("1 updated", self.load(f"id,Main stream\ncam10,{URI}/main\n"))
+        elsewhere = f"cam10,rtsp://{closed_address(1)}/main"
+        self.assertIn("another host", self.refused(f"id,Main stream\n{elsewhere}\n"))
+        self.assertIn("1 updated", self.load(f"id,Main stream,password\n{elsewhere},hunter2\n"))
+        self.load("id,Main stream\ncam10,(none)\n")
+        self.assertEqual([self.cameras()["cam10"][key] for key in ("main_uri", "password_set")], ["", True])
+
     def test_errors_name_their_place_and_change_nothing(self):
         self.start()
         errors = self.refused(

@@ -18,6 +18,11 @@ engine: {window_seconds: 1}
 webhooks: [{id: hook, url: "http://CLOSED/", secret_file: secret}]
 cameras:
   - {id: door, uri: walk.mp4, analysis: {lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]}}
+  - id: two
+    uri: walk.mp4
+    main_uri: "rtsp://CLOSED/"
+    evidence: {picture: true}
+    analysis: {lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]}
   - {id: gone, uri: "rtsp://CLOSED/"}
 """.replace("CLOSED", closed_address())
 
@@ -83,6 +88,7 @@ class MonitoringTest(ProgramTest):
         self.assertEqual(set(re.findall(r"^# TYPE (\w+)", page, re.M)),
                          set(re.findall(f"`({OF_A_SERVICE})`", reference)))
         self.assertLessEqual(page.count('camera="door"'), 20)
+        self.assertLessEqual(page.count('camera="two"'), 22)
 
     def check_query(self, prometheus, query, legend):
         for selector in re.findall(OF_A_SERVICE + r"\{[^}]*\}", query):
@@ -118,6 +124,7 @@ class MonitoringTest(ProgramTest):
         names = set(prometheus.get("label/__name__/values"))
         self.assertEqual(set(re.findall(OF_A_SERVICE, RULES.read_text())) - names, set())
         eventually(lambda: prometheus.series('ALERTS{alertname="OcelliCameraDown", camera="gone"}'))
+        eventually(lambda: prometheus.series('ALERTS{alertname="OcelliMainStreamDown", camera="two"}'))
         eventually(lambda: {rule["health"]
                             for rule in prometheus.get("rules")["groups"][0]["rules"]} == {"ok"})
 

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import unittest
 
-from camera_rig import CameraTest, Login
+from camera_rig import CameraTest, Fault, Login, clip
 from cluster_rig import CHART, ClusterTest
 from program import ANY_PORT, PATIENCE, Background, ProgramTest, Service, eventually, polygon
 from receivers import Broker, HookServer
@@ -109,6 +109,21 @@ class WorkerTest(ClusterTest, CameraTest):
         self.assertEqual((status["worker"], status["state"]), ("another", "CONNECTING"))
         self.assertTrue((self.folder / "state/views/door.view").exists())
 
+    def test_the_status_says_how_the_main_stream_does(self):
+        def status():
+            return self.cluster.request("GET", f"{self.cameras}/door")["status"]
+
+        self.start()
+        main = self.camera(clip(size="320x192"))
+        self.add("door", self.camera().uri(), mainUri=main.uri(), evidence={"picture": True})
+        eventually(lambda: status().get("mainState") == "STREAMING")
+        eventually(lambda: "320x192" in status().get("learnedMainProfile", ""))
+        main.fault = Fault.GONE
+        eventually(lambda: status()["mainState"] == "OFFLINE" and status()["mainReason"])
+        self.assertEqual(status()["state"], "STREAMING")
+        self.edit("door", mainUri=None)
+        eventually(lambda: not {"mainState", "mainReason", "learnedMainProfile"} & set(status()))
+
     def test_a_password_follows_its_secret_and_outlasts_the_api_server(self):
         worker, source = self.start(), self.camera(quirk=Login("second-word"))
         secrets = self.cluster.path("secrets")
@@ -169,6 +184,7 @@ class WorkerTest(ClusterTest, CameraTest):
                 running = worker.call("GetCamera", name=f"cameras/{name}")
                 self.assertEqual([area["polygon"] for area in running["effective_analysis"]["privacy"]],
                                  [corner["polygon"]])
+                self.assertTrue(running["evidence"]["clip"])
                 self.edit(name, paused=True)
                 self.wait_for(name, "PAUSED", "keeps its earlier spec")
 

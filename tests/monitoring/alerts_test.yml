@@ -63,6 +63,26 @@ tests:
             exp_annotations:
               {summary: "Cameras waiting for room on a: 1", runbook: docs/runbooks.md#ocellicamerasparked}
 
+  - name: a main stream that is lost alone, but not briefly, with its camera, or after it is no longer needed
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_main_stream_up{instance="a", camera="door"}', values: 1 0x8}
+      - {series: 'ocelli_camera_up{instance="a", camera="door"}', values: 1x9}
+      - {series: 'ocelli_main_stream_up{instance="a", camera="gate"}', values: 0x3 1 0x4}
+      - {series: 'ocelli_camera_up{instance="a", camera="gate"}', values: 1x9}
+      - {series: 'ocelli_main_stream_up{instance="a", camera="hall"}', values: 0x9}
+      - {series: 'ocelli_camera_up{instance="a", camera="hall"}', values: 0x9}
+      - {series: 'ocelli_main_stream_up{instance="a", camera="shop"}', values: 0x3 stale}
+      - {series: 'ocelli_camera_up{instance="a", camera="shop"}', values: 1x9}
+    alert_rule_test:
+      - {eval_time: 5m, alertname: OcelliMainStreamDown}
+      - eval_time: 6m
+        alertname: OcelliMainStreamDown
+        exp_alerts:
+          - exp_labels: {instance: a, camera: door, severity: warning}
+            exp_annotations:
+              {summary: Camera door has lost its main stream, runbook: docs/runbooks.md#ocellimainstreamdown}
+
   - name: many cameras down silence the single ones of their own service, until few are left
     interval: 1m
     input_series:

@@ -5,6 +5,7 @@
 #include "pipeline/scene/timetable.h"
 #include "service/api/requests.h"
 #include "service/model/convert.h"
+#include "service/model/setting_options.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -29,6 +30,12 @@ v1::Camera as_reported(const CameraResource& resource, const std::string& proble
   camera.set_state_reason(problem.empty() ? status.reason : problem + "; this state is its last report");
   if (status.state == v1::Camera::PENDING && status.reason.empty()) camera.set_state_reason("not placed yet");
   camera.set_learned_profile(status.learned_profile);
+  camera.set_learned_main_profile(status.learned_main_profile);
+  if (!camera.main_uri().empty()) {
+    const bool reported = status.main_state != v1::MainStream::STATE_UNSPECIFIED;
+    camera.mutable_main_stream()->set_state(reported ? status.main_state : v1::MainStream::IDLE);
+    camera.mutable_main_stream()->set_state_reason(status.main_reason);
+  }
   auto& window = *camera.mutable_real_time();
   window.set_verdict(v1::RealTime::UNKNOWN);
   window.set_reason(problem);
@@ -41,7 +48,8 @@ v1::Camera as_running(const CameraResource& resource, v1::Camera live) {
   const auto& type = *v1::Camera::descriptor();
   for (int i = 0; i < type.field_count(); ++i) {
     const int number = type.field(i)->number();
-    if (number < v1::Camera::kStateFieldNumber || number == v1::Camera::kForcedFieldNumber) {
+    if (number < v1::Camera::kStateFieldNumber || number == v1::Camera::kForcedFieldNumber ||
+        is_setting(*type.field(i))) {
       v1::Camera::GetReflection()->ClearField(&live, type.field(i));
     }
   }

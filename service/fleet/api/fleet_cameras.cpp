@@ -9,14 +9,15 @@
 #include <random>
 
 #include "pipeline/capture/source.h"
-#include "pipeline/media/profile.h"
 #include "service/fleet/api/camera_status.h"
 #include "service/model/camera_fields.h"
+#include "service/model/camera_uris.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
 #include "service/model/setting_path.h"
 #include "service/model/source_rules.h"
 #include "service/model/text.h"
+#include "service/node/camera_record.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -33,6 +34,9 @@ bool is_dns_label(const std::string& label) {
 v1::Camera demand_of(const v1::Camera& camera) {
   v1::Camera demand;
   demand.set_profile(camera.profile());
+  demand.set_main_uri(camera.main_uri().empty() ? "" : "any");
+  demand.set_main_profile(camera.main_profile());
+  *demand.mutable_evidence() = camera.evidence();
   demand.set_decoder(camera.decoder());
   *demand.mutable_analysis() = camera.analysis();
   *demand.mutable_node_selector() = camera.node_selector();
@@ -61,10 +65,12 @@ void check_for_fleet(const v1::Camera& camera, const std::shared_ptr<const Netwo
         "is not for a fleet: give the password, which goes to a Secret, or name a Secret in the "
         "Camera's passwordSecretRef");
   }
-  if (!camera.profile().empty()) as_setting("profile", [&] { parse_profile(camera.profile()); });
-  Source source = ocelli::to_spec(camera).source;
-  // Only its worker knows which files it may read.
-  if (source_kind(source.uri) != SourceKind::file) SourceRules{.networks = networks}.complete(camera, source);
+  check_profiles(camera);
+  ocelli::to_spec(camera);
+  for (const std::string& uri : {camera.uri(), camera.main_uri()}) {
+    // Only its worker knows which files it may read.
+    if (!uri.empty() && source_kind(uri) != SourceKind::file) SourceRules{.networks = networks}.allowed(uri);
+  }
 }
 
 // Whether the two take the same room, on the same workers.
@@ -244,7 +250,7 @@ v1::Camera FleetCameras::try_update(const std::string& id, const std::string& et
   // A Secret may be changed later by its owner, so it follows no camera to another host, whatever it holds
   // now.
   if (before.password && camera.has_password() && camera.password() != given.password() &&
-      same_recipient(camera, given) && secrets_.holds(*before.password, camera.password())) {
+      may_inherit_password(camera, given) && secrets_.holds(*before.password, camera.password())) {
     camera.set_password(given.password());
   }
   CameraResource wanted = before;
@@ -254,8 +260,8 @@ v1::Camera FleetCameras::try_update(const std::string& id, const std::string& et
 
   wanted.camera = camera;
   if (!camera.has_password()) wanted.password.reset();
-  if (camera.uri() != given.uri() || camera.profile() != given.profile())
-    wanted.status.learned_profile.clear();
+  if (!same_stream(camera, given)) wanted.status.learned_profile.clear();
+  if (!same_main_stream(camera, given)) wanted.status.learned_main_profile.clear();
   // As a parked one on one machine, a camera that is waiting for room anyway may be changed at will.
   if (!wanted.forced && !before.status.worker.empty() && !same_demand(camera, given))
     placer_.room_for(wanted);

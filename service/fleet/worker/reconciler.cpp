@@ -157,6 +157,7 @@ void Reconciler::apply(Tracked& tracked, const std::string& password) {
     *camera.mutable_create_time() = resource.camera.create_time();
     camera.set_forced(resource.forced);
     camera.set_learned_profile(resource.status.learned_profile);
+    camera.set_learned_main_profile(resource.status.learned_main_profile);
     node_.editor().assign(camera, resource.uid);
     tracked.last_good = std::move(camera);
     tracked.settled = tracked.running = true;
@@ -177,7 +178,6 @@ void Reconciler::impose_privacy(Tracked& tracked) {
     };
     if (std::ranges::any_of(tracked.last_good.analysis().privacy(), same)) continue;
     *camera.mutable_analysis()->add_privacy()->mutable_polygon() = area.polygon();
-    camera.mutable_evidence()->set_clip(false);
   }
   try {
     if (!resource.unreadable_privacy) return node_.editor().assign(camera, resource.uid);

@@ -11,9 +11,11 @@ namespace {
 constexpr double material_fps = 0.1;
 constexpr double material_bit_rate = 0.5;
 
-bool trying(v1::Camera::State state) {
-  return state == v1::Camera::CONNECTING || state == v1::Camera::OFFLINE ||
-         state == v1::Camera::AUTH_FAILED || state == v1::Camera::STALLED;
+// `Stream` is a camera, or its main stream.
+template <typename Stream>
+bool retries(typename Stream::State stored, typename Stream::State seen) {
+  return seen == Stream::CONNECTING && (stored == Stream::CONNECTING || stored == Stream::OFFLINE ||
+                                        stored == Stream::AUTH_FAILED || stored == Stream::STALLED);
 }
 
 // The room that a parked camera lacks drifts by the second. Other figures, such as status codes, are news.
@@ -50,8 +52,14 @@ void StatusDamper::written(Instant now) {
 std::optional<CameraStanding> StatusDamper::due(const CameraStanding& stored, CameraStanding seen,
                                                 Instant now) const {
   if (alike(stored.learned_profile, seen.learned_profile)) seen.learned_profile = stored.learned_profile;
+  if (alike(stored.learned_main_profile, seen.learned_main_profile))
+    seen.learned_main_profile = stored.learned_main_profile;
   if (seen.observed_generation != stored.observed_generation) return seen;
-  if (seen.state == v1::Camera::CONNECTING && trying(stored.state)) return std::nullopt;
+  if (retries<v1::Camera>(stored.state, seen.state)) return std::nullopt;
+  if (retries<v1::MainStream>(stored.main_state, seen.main_state)) {
+    seen.main_state = stored.main_state;
+    seen.main_reason = stored.main_reason;
+  }
   if (seen.state == stored.state && gist(seen.reason, seen.state) == gist(stored.reason, seen.state))
     seen.reason = stored.reason;
   // Half of the burst is kept for changes of state.

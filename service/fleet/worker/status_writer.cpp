@@ -29,7 +29,8 @@ std::optional<CameraStanding> StatusWriter::standing_of(const Assignment& assign
                           .state = v1::Camera::OFFLINE,
                           .reason = assignment.refusal,
                           .learned_profile = resource.status.learned_profile,
-                          .observed_generation = resource.generation};
+                          .observed_generation = resource.generation,
+                          .learned_main_profile = resource.status.learned_main_profile};
   if (assignment.running) {
     v1::Camera camera;
     try {
@@ -41,6 +42,9 @@ std::optional<CameraStanding> StatusWriter::standing_of(const Assignment& assign
     standing.reason =
         assignment.refusal.empty() ? camera.state_reason() : "keeps its earlier spec: " + assignment.refusal;
     standing.learned_profile = camera.learned_profile();
+    standing.learned_main_profile = camera.learned_main_profile();
+    standing.main_state = camera.main_stream().state();
+    standing.main_reason = printable(camera.main_stream().state_reason().substr(0, max_reason_bytes));
     const auto verdict = camera.real_time().verdict();
     if (verdict == v1::RealTime::REAL_TIME || verdict == v1::RealTime::BEHIND)
       standing.real_time = verdict == v1::RealTime::REAL_TIME;

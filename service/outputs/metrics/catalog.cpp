@@ -48,6 +48,10 @@ const std::vector<MetricInfo>& metric_catalog() {
        "lost, or decoding failed), decode_queue (decoding is behind), frame_ring (no room for the decoded "
        "picture), analysis_queue (analysis is behind) or device_memory (no memory for the background "
        "model)."},
+      {cameras, "ocelli_main_stream_up", gauge, {"camera"},
+       "1 while the camera's main stream arrives, and 0 while it is needed and does not. Otherwise absent."},
+      {cameras, "ocelli_main_stream_received_bytes_total", counter, {"camera"},
+       "The coded size of the main stream's frames that arrived. Absent without a main stream."},
 
       {capacity, "ocelli_capacity_cameras", gauge, {"device", "profile"},
        "Cameras of a profile that the device sustains, with headroom."},
@@ -129,6 +133,8 @@ const std::vector<MetricInfo>& metric_catalog() {
       {service, "ocelli_event_log_cut_short", gauge, {},
        "1 while a limit other than their age removes events."},
       {service, "ocelli_evidence_bytes", gauge, {}, "Size of the pictures and clips kept of events."},
+      {service, "ocelli_evidence_fallbacks_total", counter, {},
+       "Pictures and clips that came from the analysed stream, although their camera has a main stream."},
       {service, "ocelli_evidence_lost_total", counter, {},
        "Pictures and clips that were due and could not be kept."},
       {service, "ocelli_subscribers", gauge, {}, "Open streams of events, frames and capacity."},

@@ -19,6 +19,12 @@ void add_crossings(Scrape& scrape, const std::string& id, const v1::Camera& came
   if (!lines.empty()) scrape.add("ocelli_line_crossings_total", {id, join(lines, ",")}, total);
 }
 
+void add_main_stream(Scrape& scrape, const std::string& id, const v1::MainStream& main) {
+  if (main.state() != v1::MainStream::IDLE)
+    scrape.add("ocelli_main_stream_up", {id}, main.state() == v1::MainStream::STREAMING);
+  scrape.add("ocelli_main_stream_received_bytes_total", {id}, main.received_bytes());
+}
+
 void add_capacity(Scrape& scrape, const std::string& id, std::span<const StreamInfo> profiles,
                   const std::function<v1::Capacity(const Workload&)>& capacity_for) {
   v1::Capacity capacity;
@@ -69,6 +75,7 @@ void add_camera_metrics(Scrape& scrape, const v1::Camera& camera) {
   scrape.add("ocelli_camera_tampered",
              {id, tampered ? lower_case(v1::Tampering::Kind_Name(camera.tampering())) : ""}, tampered);
   add_crossings(scrape, id, camera);
+  if (camera.has_main_stream()) add_main_stream(scrape, id, camera.main_stream());
   scrape.add("ocelli_camera_info", {id, camera.active_device(), std::to_string(camera.priority())}, 1);
   scrape.add("ocelli_camera_shed_level", {id}, static_cast<int>(camera.shedding().level()));
   const auto& frames = camera.frames();
@@ -124,7 +131,7 @@ void add_device_metrics(Scrape& scrape, const v1::Device& device, std::span<cons
   scrape.add("ocelli_device_shared_decoder_streams", {id}, decoders.shared_streams());
 }
 
-void add_storage_metrics(Scrape& scrape, const EventLog& events, const EvidenceStatus& evidence) {
+void add_storage_metrics(Scrape& scrape, const EventLog& events, const EvidenceTotals& evidence) {
   const auto log = events.status();
   scrape.add("ocelli_events_stored_total", {}, log.written);
   scrape.add("ocelli_events_lost_total", {}, log.lost);
@@ -138,6 +145,7 @@ void add_storage_metrics(Scrape& scrape, const EventLog& events, const EvidenceS
   scrape.add("ocelli_event_log_cut_short", {}, !log.cut_short_by.empty());
   scrape.add("ocelli_evidence_bytes", {}, evidence.bytes);
   scrape.add("ocelli_evidence_lost_total", {}, evidence.lost);
+  scrape.add("ocelli_evidence_fallbacks_total", {}, evidence.fallbacks);
 }
 
 }  // namespace ocelli

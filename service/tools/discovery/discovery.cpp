@@ -49,7 +49,9 @@ Report ask(const Url& service, const Login& login, bool main_stream) {
       auto& camera = *report.add_cameras() = common;
       if (device.views.size() > 1) camera.set_id(fmt::format("{}.{}", common.id(), report.cameras_size()));
       for (const auto& stream : view) *camera.add_streams() = to_message(stream);
-      *camera.mutable_offered() = to_message(main_stream ? view.front() : substream(view));
+      const OnvifStream& offered = main_stream ? view.front() : substream(view);
+      *camera.mutable_offered() = to_message(offered);
+      if (const auto* const main = main_stream_for(offered, view)) *camera.mutable_main() = to_message(*main);
     }
   } catch (const Error& error) {
     common.set_problem(printable(error.what()));
@@ -96,8 +98,10 @@ std::vector<FlatSettings> importable(const Report& report, const std::string& us
     if (!camera.has_offered()) continue;
     auto& settings = cameras.emplace_back(FlatSettings{{"id", {camera.id()}},
                                                        {"uri", {camera.offered().uri()}},
+                                                       {"main_uri", {camera.main().uri()}},
                                                        {"user", {user}},
                                                        {"profile", {camera.offered().profile()}},
+                                                       {"main_profile", {camera.main().profile()}},
                                                        {"labels.model", {camera.model()}}});
     std::erase_if(settings, [](const auto& setting) { return setting.second.text == ""; });
   }

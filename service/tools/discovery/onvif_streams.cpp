@@ -143,4 +143,16 @@ const OnvifStream& substream(const std::vector<OnvifStream>& view) {
   });
 }
 
+const OnvifStream* main_stream_for(const OnvifStream& analysed, const std::vector<OnvifStream>& view) {
+  // Some devices give every profile one address.
+  const auto larger = [&](const OnvifStream& stream) {
+    return pixels(stream) > pixels(analysed) && stream.uri != analysed.uri;
+  };
+  const OnvifStream& best = *std::ranges::max_element(view, {}, [&](const OnvifStream& stream) {
+    // A stream of still pictures takes many times the network and the disk.
+    return std::tuple(larger(stream), !traits_of(stream.profile.codec)->intra_only, pixels(stream));
+  });
+  return larger(best) ? &best : nullptr;
+}
+
 }  // namespace ocelli

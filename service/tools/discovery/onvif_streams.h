@@ -26,4 +26,7 @@ OnvifDevice describe_device(const Url& service, const Login& login);
 // The smallest that still shows enough, as decoding costs by the pixel.
 const OnvifStream& substream(const std::vector<OnvifStream>& view);
 
+// The one to keep evidence from, beside `analysed`. Null if there is no larger one.
+const OnvifStream* main_stream_for(const OnvifStream& analysed, const std::vector<OnvifStream>& view);
+
 }  // namespace ocelli

@@ -8,7 +8,8 @@ namespace ocelli {
 
 bool holds_secret(const v1::Camera& camera) {
   const bool password = camera.password_set() && camera.password_file().empty();
-  return password || camera.uri().find("***") != std::string::npos;
+  const auto masked = [](const std::string& uri) { return uri.find("***") != std::string::npos; };
+  return password || masked(camera.uri()) || masked(camera.main_uri());
 }
 
 FlatSettings listed_settings(const v1::Camera& camera) {

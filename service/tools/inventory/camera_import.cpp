@@ -7,6 +7,7 @@
 
 #include "ocelli/v1/device.pb.h"
 #include "pipeline/base/text_file.h"
+#include "pipeline/media/profile.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/tools/camera_list.h"
@@ -73,19 +74,30 @@ std::string undo(Api& api, const std::vector<Done>& calls) {
   return parts.empty() ? "" : join(parts, "; ") + ", and importing again goes on from there";
 }
 
+// Asks how many of its streams and its kinds of evidence fit.
+v1::GetCapacityRequest question_about(const v1::Camera& camera) {
+  v1::GetCapacityRequest request;
+  request.set_profile(camera.profile());
+  if (!camera.main_uri().empty())
+    request.set_main_profile(camera.main_profile().empty() ? to_string(StreamInfo{}) : camera.main_profile());
+  *request.mutable_evidence() = camera.evidence();
+  request.mutable_evidence()->set_picture(camera.evidence().picture());
+  request.mutable_evidence()->set_clip(camera.evidence().clip());
+  return request;
+}
+
 // The service checks cameras one by one, so each may fit although all together do not. Warns of that.
 void check_room(Api& api, const ImportPlan& plan, Problems& problems) {
-  // Cameras of one profile are counted with the settings of the first, as zones and the like cost little.
+  // Cameras of one kind are counted with the settings of the first, as zones and the like cost little.
   std::map<std::string, std::pair<const v1::Camera*, int>> kinds;
   for (const auto& addition : plan.additions) {
     const auto& camera = addition.request.camera();
     if (camera.profile().empty() || addition.request.force()) continue;
-    ++kinds.try_emplace(camera.profile(), &camera, 0).first->second.second;
+    ++kinds.try_emplace(question_about(camera).SerializeAsString(), &camera, 0).first->second.second;
   }
   double share = 0;
-  for (const auto& [profile, kind] : kinds) {
-    v1::GetCapacityRequest request;
-    request.set_profile(profile);
+  for (const auto& kind : kinds | std::views::values) {
+    v1::GetCapacityRequest request = question_about(*kind.first);
     request.set_decoder(kind.first->decoder());
     *request.mutable_analysis() = kind.first->analysis();
     v1::GetCapacityResponse reply;

@@ -59,14 +59,37 @@ std::string find_path(const Descriptor& type, const std::string& heading, std::s
   return rest.empty() ? "" : field->name() + "." + rest;
 }
 
+// For headings such as "Main stream", "RTSP URL (sub)" and "High-res link". Empty for any other.
+std::string stream_path(const std::string& letters) {
+  static const std::set<std::string> main = {"main",  "primary", "high",   "highres",  "highresolution",
+                                             "hires", "hd",      "record", "recording"};
+  static const std::set<std::string> sub = {"sub",   "secondary", "low",    "lowres",   "lowresolution",
+                                            "lores", "sd",        "detect", "detection"};
+  const auto which =
+      absl::StrReplaceAll(letters, {{"rtsp", ""}, {"stream", ""}, {"url", ""}, {"uri", ""}, {"link", ""}});
+  // Alone, a word such as "Recording" heads a column of the user's own.
+  if (which == letters) return {};
+  if (main.contains(which)) return "main_uri";
+  return sub.contains(which) ? "uri" : "";
+}
+
 std::string path_of(const std::string& heading, std::string& hint) {
-  static const std::map<std::string, std::string> other_names = {
-      {"camera", "id"},   {"cameraid", "id"},   {"url", "uri"},       {"rtspurl", "uri"},
-      {"rtspuri", "uri"}, {"streamurl", "uri"}, {"streamuri", "uri"}, {"username", "user"}};
+  static const std::map<std::string, std::string> other_names = {{"camera", "id"},
+                                                                 {"cameraid", "id"},
+                                                                 {"url", "uri"},
+                                                                 {"rtspurl", "uri"},
+                                                                 {"rtspuri", "uri"},
+                                                                 {"streamurl", "uri"},
+                                                                 {"streamuri", "uri"},
+                                                                 {"username", "user"},
+                                                                 {"subprofile", "profile"},
+                                                                 {"substreamprofile", "profile"},
+                                                                 {"mainstreamprofile", "main_profile"}};
   if (heading.starts_with('#')) return {};
   if (const auto other = other_names.find(letters_of(heading)); other != other_names.end()) {
     return other->second;
   }
+  if (auto path = stream_path(letters_of(heading)); !path.empty()) return path;
   const bool of_analysis = find_field(*v1::Analysis::descriptor(), heading.substr(0, heading.find('.')));
   return find_path(*ListedCamera::descriptor(), of_analysis ? "analysis." + heading : heading, hint);
 }
@@ -137,7 +160,9 @@ std::vector<Column> read_headings(const CsvRow& headings, const std::string& row
     const auto place = fmt::format("{}, {}: ", row, column.title);
     const auto twin = std::ranges::find(columns, path, &Column::path);
     if (!path.empty() && twin != columns.end()) {
-      problems.errors.push_back(fmt::format("{}{} is also in {}", place, printable(path), twin->title));
+      const auto* const advice = path == "uri" ? "; head a column of full-size streams main_uri" : "";
+      problems.errors.push_back(
+          fmt::format("{}{} is also in {}{}", place, printable(path), twin->title, advice));
     } else if (path.empty() && !heading.empty() && !heading.starts_with('#')) {
       report_unknown(heading, place, problems);
     }
@@ -226,7 +251,8 @@ CameraEntry read_row(const CsvRow& cells, const CsvRow& headings, const std::vec
   return entry;
 }
 
-// In the order of the schema, with id and uri even if there are no cameras.
+// In the order of the schema, but with main_uri beside uri and so on. It has id and uri even if there are no
+// cameras.
 std::vector<std::string> paths_in(std::span<const FlatSettings> cameras) {
   std::set<std::string> used = {"id", "uri"};
   for (const auto& camera : cameras) {
@@ -234,7 +260,9 @@ std::vector<std::string> paths_in(std::span<const FlatSettings> cameras) {
   }
   std::vector<std::string> paths(used.begin(), used.end());
   std::ranges::stable_sort(paths, {}, [](const std::string& path) {
-    return field_at(*ListedCamera::descriptor(), path.substr(0, path.find('.')))->index();
+    const bool of_main = path.starts_with("main_");
+    const auto name = of_main ? path.substr(path.find('_') + 1) : path.substr(0, path.find('.'));
+    return std::pair(field_at(*ListedCamera::descriptor(), name)->index(), of_main);
   });
   return paths;
 }

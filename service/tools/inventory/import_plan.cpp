@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "pipeline/capture/source.h"
-#include "pipeline/media/profile.h"
+#include "pipeline/capture/origin.h"
 #include "service/model/camera_fields.h"
 #include "service/model/names.h"
 #include "service/model/setting_path.h"
@@ -17,6 +16,15 @@ namespace ocelli {
 namespace {
 
 using Change = v1::ImportReport::Change;
+
+bool masked(const std::string& uri) {
+  return uri.find("***") != std::string::npos;
+}
+
+// By the names of their fields. That of a main stream may be empty.
+std::map<std::string, std::string> uris_of(const v1::Camera& camera) {
+  return {{"uri", camera.uri()}, {"main_uri", camera.main_uri()}};
+}
 
 // The paths at which the two differ.
 std::set<std::string> differing(const FlatSettings& before, const FlatSettings& after) {
@@ -69,15 +77,31 @@ v1::Camera camera_of(FlatSettings settings, const CameraEntry& entry) {
   merge_settings(settings, camera);
   if (camera.password().empty()) camera.clear_password();
   camera.set_name(camera_name(text_at(entry.settings, "id")));
-  if (camera.uri().empty()) throw InvalidSetting("uri", "is missing");
-  if (camera.uri().find("***") == std::string::npos) as_setting("uri", [&] { source_kind(camera.uri()); });
-  if (!camera.profile().empty()) as_setting("profile", [&] { parse_profile(camera.profile()); });
+  if (camera.uri().empty()) {
+    throw InvalidSetting("uri", camera.main_uri().empty()
+                                    ? "is missing"
+                                    : "is missing: give the substream there, or else a camera's only stream, "
+                                      "with main_uri left empty");
+  }
+  for (const auto& each : uris_of(camera)) {
+    if (!each.second.empty() && !masked(each.second))
+      as_setting(each.first, [&] { source_kind(each.second); });
+  }
+  check_profiles(camera);
   return camera;
+}
+
+// Whether a password needs no giving again for its main stream.
+bool one_host(const v1::Camera& camera) {
+  if (camera.main_uri().empty()) return true;
+  return !masked(camera.uri()) && !masked(camera.main_uri()) &&
+         origin_of(camera.uri()) == origin_of(camera.main_uri());
 }
 
 bool loses_secret(const v1::Camera& current, const std::set<std::string>& replaced) {
   return holds_secret(current) &&
-         (replaced.contains("password") || replaced.contains("password_file") || replaced.contains("uri"));
+         (replaced.contains("password") || replaced.contains("password_file") || replaced.contains("uri") ||
+          (replaced.contains("main_uri") && !current.main_uri().empty()));
 }
 
 class Planner {
@@ -90,8 +114,9 @@ class Planner {
     v1::CreateCameraRequest request;
     auto& camera = *request.mutable_camera() = camera_of({}, entry);
     give_time_zone({}, camera);
-    if (camera.uri().find("***") != std::string::npos) {
-      throw InvalidSetting("uri", "holds *** in place of a secret; a new camera needs the secret itself");
+    for (const auto& [field, uri] : uris_of(camera)) {
+      if (masked(uri))
+        throw InvalidSetting(field, "holds *** in place of a secret; a new camera needs the secret itself");
     }
     request.set_camera_id(camera_id(camera.name()));
     request.set_force(wants_force(entry));
@@ -116,13 +141,11 @@ class Planner {
     for (const auto& path : differing(before, listed_settings(camera))) {
       fields.insert(path.substr(0, path.find('.')));
     }
-    const bool new_uri = fields.contains("uri");
-    const bool same_in_public = redact_uri(camera.uri()) == current.uri();
-    const bool new_uri_secret = new_uri && same_in_public && would_change(camera, "uri");
+    const auto new_secrets = settle_uris(camera, current, fields);
     const bool new_password = camera.has_password() && would_change(camera, "password");
-    if (same_in_public && !new_uri_secret) fields.erase("uri");
     // The service sends a secret to a new recipient only if it is given again.
-    const bool new_recipient = fields.contains("uri") || fields.contains("tls");
+    const bool new_recipient = fields.contains("uri") || fields.contains("tls") ||
+                               (fields.contains("main_uri") && !one_host(camera));
     if (new_password || (new_recipient && camera.has_password())) fields.insert("password");
     if (new_recipient && !text_at(entry.settings, "password_file").empty()) fields.insert("password_file");
     if (fields.empty() && !request.force()) return count_unchanged();
@@ -132,7 +155,7 @@ class Planner {
     for (const auto& field : fields) request.mutable_update_mask()->add_paths(field);
     request.set_validate_only(true);
     auto change = change_of(before, validated(entry, request), current.forced() || request.force());
-    if (new_uri_secret) add_difference(change, "uri", current.uri(), current.uri());
+    for (const auto& [field, shown] : new_secrets) add_difference(change, field, shown, shown);
     if (new_password) add_difference(change, "password", current.password_set() ? "***" : "", "***");
     if (change.differences().empty()) return count_unchanged();
 
@@ -158,6 +181,23 @@ class Planner {
   }
 
   void count_unchanged() { plan_.report.set_unchanged_cameras(plan_.report.unchanged_cameras() + 1); }
+
+  // Takes out of `fields` the URIs that differ from the current ones only by showing their secrets. Returns
+  // those that differ only in their secrets, as they are shown.
+  std::map<std::string, std::string> settle_uris(const v1::Camera& camera, const v1::Camera& current,
+                                                 std::set<std::string>& fields) {
+    std::map<std::string, std::string> new_secrets;
+    const auto shown = uris_of(current);
+    for (const auto& [field, uri] : uris_of(camera)) {
+      if (!fields.contains(field) || redact_uri(uri) != shown.at(field)) continue;
+      if (would_change(camera, field.c_str())) {
+        new_secrets[field] = shown.at(field);
+      } else {
+        fields.erase(field);
+      }
+    }
+    return new_secrets;
+  }
 
   // Only the service can compare secrets. It keeps the etag of a camera that an update leaves as it is.
   bool would_change(const v1::Camera& camera, const char* field) {

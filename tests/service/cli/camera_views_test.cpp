@@ -16,5 +16,14 @@ TEST(CameraViews, AShedCamerasNoteGivesItsRateOnce) {
   EXPECT_EQ(table.find("12.5"), table.rfind("12.5")) << table;
 }
 
+TEST(CameraViews, ALostMainStreamIsNotedAndCountedAndAnIdleOneIsNot) {
+  const std::string table = cli::camera_table(Text{R"(
+    cameras { name: 'cameras/door' state: STREAMING main_stream { state: OFFLINE state_reason: 'no path' } }
+    cameras { name: 'cameras/yard' state: STREAMING main_stream { state: IDLE } })"});
+  EXPECT_THAT(table, HasSubstr("main stream lost: no path"));
+  EXPECT_THAT(table, HasSubstr("2 streaming; 1 main stream lost"));
+  EXPECT_THAT(cli::camera_table(Text{"cameras { name: 'cameras/door' }"}), ::testing::Not(HasSubstr("MAIN")));
+}
+
 }  // namespace
 }  // namespace ocelli::testing

@@ -31,6 +31,7 @@ std::string problem_of(const char* spec) {
 TEST(CameraResource, ASpecComesBackAsItWasWritten) {
   const v1::Camera camera = testing::Text{R"(
     name: "cameras/door" uri: "rtsp://cam/1" user: "eve" transport: UDP priority: 0 profile: "640x360@5"
+    main_uri: "rtsp://cam/0" main_profile: "1280x720@5"
     labels {key: "floor" value: "2"} node_selector {key: "site" value: "north"}
     schedule {periods {days: MONDAY start: "08:00" end: "09:00"}}
     analysis {max_side: 0 filter {kind: CUSTOM rows {weights: [0.1, 0.9]}}
@@ -48,7 +49,15 @@ TEST(CameraResource, ASpecComesBackAsItWasWritten) {
 }
 
 TEST(CameraResource, ReadsMetadataAndStatus) {
-  const CameraStanding status{"w", v1::Camera::STALLED, "no frames", false, "64x64@5:h264", 3};
+  const CameraStanding status{"w",
+                              v1::Camera::STALLED,
+                              "no frames",
+                              false,
+                              "64x64@5:h264",
+                              3,
+                              "128x128@5:h264",
+                              v1::MainStream::OFFLINE,
+                              "no path"};
   Json object =
       Json::parse(R"({"spec": {"uri": "rtsp://cam/", "transport": "udp"}, "metadata": {"name": "door",
       "generation": 4, "creationTimestamp": "1970-01-01T00:01:00Z", "annotations": {"ocelli.io/force": "true"}}})");
@@ -90,9 +99,14 @@ TEST(CameraResource, ASpecThatCannotBeUsedStillGivesItsPrivacyAreasAndItsPause) 
 }
 
 TEST(CameraResource, APasswordInTheUriIsRefusedAndNotKept) {
-  const CameraResource read = with_spec({{"uri", "rtsp://eve:hunter2@cam/1"}});
-  EXPECT_THAT(read.problem, HasSubstr("passwordSecretRef"));
-  EXPECT_THAT(read.problem + read.camera.DebugString(), Not(HasSubstr("hunter2")));
+  for (const std::string field : {"uri", "mainUri"}) {
+    Json spec = {{"uri", "rtsp://cam/2"}};
+    spec[field] = "rtsp://eve:hunter2@cam/1";
+    const CameraResource read = with_spec(spec);
+    EXPECT_THAT(read.problem, HasSubstr(field + " holds a password"));
+    EXPECT_THAT(read.problem, HasSubstr("passwordSecretRef"));
+    EXPECT_THAT(read.problem + read.camera.DebugString(), Not(HasSubstr("hunter2")));
+  }
 }
 
 TEST(CameraSchema, TheCommittedDefinitionIsCurrent) {

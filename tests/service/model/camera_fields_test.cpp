@@ -79,6 +79,79 @@ TEST(CameraFields, APasswordAndAPasswordFileReplaceEachOther) {
   EXPECT_THAT([] { updated("tls { fingerprint: '00' }"); }, fails_with(ErrorCode::invalid_argument, "rtsps"));
 }
 
+TEST(CameraFields, ALoginInEitherUriMovesToItsFieldsAndTwoLoginsAreRefused) {
+  const auto with = [](const std::string& analysed, const std::string& main) {
+    return accepted(
+        Text{"uri: 'rtsp://" + analysed + "a.invalid/2' main_uri: 'rtsp://" + main + "a.invalid/1'"});
+  };
+  for (const auto& camera :
+       {with("", "u:p@"), with("u:p@", ""), with("u:p@", "u:%70@"), with("u@", "u:p@")}) {
+    EXPECT_EQ(camera.ShortDebugString(),
+              R"(uri: "rtsp://a.invalid/2" user: "u" password: "p" main_uri: "rtsp://a.invalid/1")");
+  }
+  for (const std::string other : {"u:q@", "v:p@", "v@"}) {
+    EXPECT_THAT([&] { with("u:p@", other); }, fails_with(ErrorCode::invalid_argument, "another login"));
+  }
+}
+
+TEST(CameraFields, AMainUriIsCheckedAsTheOtherIsAndNamesAnotherStream) {
+  const auto refuses = [](const std::string& fields, const std::string& words) {
+    EXPECT_THAT([&] { accepted(Text{fields}); }, fails_with(ErrorCode::invalid_argument, words)) << fields;
+  };
+  for (const std::string same : {"rtsp://a.invalid/1", "RTSP://u:p@A.invalid:554/1"})
+    refuses("uri: 'rtsp://a.invalid/1' main_uri: '" + same + "'", "main_uri is the same stream");
+  refuses("uri: '/a.mp4' main_uri: 'file:///a.mp4'", "main_uri is the same stream");
+  refuses("uri: 'a.mp4' main_uri: 'ftp://a.invalid/'", "main_uri is wrong: unknown scheme");
+  refuses("uri: 'a.mp4' main_uri: '" + std::string(3000, 'a') + "'", "main_uri is longer");
+  const std::string pinned = " tls { fingerprint: '" + std::string(64, 'a') + "' }";
+  refuses("uri: 'rtsps://a.invalid/2' main_uri: 'rtsp://a.invalid/1'" + pinned, "both uri and main_uri");
+  EXPECT_NO_THROW(accepted(Text{"uri: 'rtsps://a.invalid/2' main_uri: 'rtsps://a.invalid/1'" + pinned}));
+  EXPECT_NO_THROW(accepted(Text{"uri: 'rtsp://a.invalid/1' main_uri: 'rtsp://a.invalid:555/1'"}));
+}
+
+TEST(CameraFields, AStoredPasswordFollowsAMainUriOnlyToAHostThatItWasGivenFor) {
+  for (const std::string secret : {"password: 'secret'", "password_file: 'site'"}) {
+    v1::Camera camera = Text{"uri: 'rtsp://a.invalid/2' " + secret};
+    const auto refuses = [&](const std::string& given) {
+      v1::Camera copy = camera;
+      EXPECT_THAT([&] { apply_update(Text{given}, {}, copy); },
+                  fails_with(ErrorCode::failed_precondition, "another host"))
+          << given;
+    };
+    for (const std::string uri :
+         {"rtsp://b.invalid/1", "rtsp://u@b.invalid/1", "rtsp://a.invalid:555/1", "http://a.invalid:554/1"})
+      refuses("main_uri: '" + uri + "'");
+    apply_update(Text{"main_uri: 'rtsp://A.invalid:554/1'"}, {}, camera);
+    refuses("main_uri: 'rtsp://b.invalid/1'");
+    apply_update(Text{"main_uri: 'rtsp://b.invalid/1' " + secret}, {}, camera);
+    apply_update(Text{"main_uri: 'rtsp://b.invalid/3'"}, {}, camera);
+    refuses("uri: 'rtsp://c.invalid/2'");
+    apply_update({}, Text{"paths: 'main_uri'"}, camera);
+    refuses("main_uri: 'rtsp://b.invalid/1'");
+    EXPECT_TRUE(shown(camera).password_set());
+  }
+  EXPECT_THAT(updated("main_uri: 'rtsp://v:new@b.invalid/'"), ::testing::HasSubstr(R"("v" password: "new")"));
+}
+
+TEST(CameraFields, ASecretInAMainUriIsHiddenAndKeptOnlyUnchanged) {
+  const v1::Camera stored =
+      Text{"uri: 'rtsps://a.invalid/2?token=one' main_uri: 'rtsps://a.invalid/1?token=two'"};
+  const auto after = [&](const std::string& given, const std::string& mask = {}) {
+    v1::Camera camera = stored;
+    apply_update(Text{given}, Text{mask}, camera);
+    return camera;
+  };
+  EXPECT_EQ(shown(stored).main_uri(), "rtsps://a.invalid/1?token=***");
+  EXPECT_EQ(comparable(after(shown(stored).DebugString(), "paths: '*'")), comparable(stored));
+  EXPECT_THAT([&] { after("main_uri: 'rtsps://b.invalid/1?token=***'"); },
+              fails_with(ErrorCode::invalid_argument, "main_uri holds ***"));
+  // The other URI's secret goes nowhere new.
+  EXPECT_EQ(after("main_uri: 'rtsps://b.invalid/1'").uri(), stored.uri());
+  const auto pinned = "uri: '" + stored.uri() + "' tls { fingerprint: '" + std::string(64, 'a') + "' } ";
+  EXPECT_THAT([&] { after(pinned); }, fails_with(ErrorCode::failed_precondition, "another CA"));
+  EXPECT_NO_THROW(after(pinned + "main_uri: '" + stored.main_uri() + "'"));
+}
+
 TEST(CameraFields, LabelsAreLimited) {
   const auto label = [](const std::string& key, const std::string& value) {
     return "labels { key: '" + key + "' value: '" + value + "' } ";

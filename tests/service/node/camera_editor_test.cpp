@@ -30,6 +30,40 @@ TEST(CameraEditor, TakesOnlyVideoFilesUnderTheMediaRoot) {
   EXPECT_NO_THROW(test.add("a", "uri: 'file://" + (test.folder / "media/walk.mp4").string() + "'"));
 }
 
+TEST(CameraEditor, AMainStreamIsHeldToTheSameRules) {
+  TestNode test;
+  test.folder.write("media/notes.mp4", "not a video");
+  copy_file(test.folder / "media/walk.mp4", test.folder / "media/main.mp4");
+  copy_file(test.folder / "media/walk.mp4", test.folder / "outside.mp4");
+  const auto add = [&](const std::string& fields) { return test.add("a", "uri: 'walk.mp4' " + fields); };
+  EXPECT_THAT([&] { add("main_uri: '../outside.mp4'"); },
+              fails_with(ErrorCode::permission_denied, "outside"));
+  EXPECT_THAT([&] { add("main_uri: 'notes.mp4'"); }, fails_with(ErrorCode::invalid_argument, "notes.mp4"));
+  EXPECT_THAT([&] { add("main_uri: 'main.mp4' main_profile: '1x1'"); },
+              fails_with(ErrorCode::invalid_argument, "main_profile"));
+  const auto camera =
+      add("main_uri: 'main.mp4' learned_main_profile: '64x64@1' main_stream { state: OFFLINE }");
+  EXPECT_EQ(camera.learned_main_profile(), "");
+  EXPECT_EQ(camera.main_stream().state(), v1::MainStream::IDLE);
+  EXPECT_FALSE(test.add("b").has_main_stream());
+}
+
+TEST(CameraEditor, TheFileAndTheApiSendNoPasswordToEachOthersMainStream) {
+  TestNode test;
+  const auto reload = [&](const std::string& fields) {
+    test.node->editor().reload({{listed("a", "paused: true " + fields)}});
+    return test.store.load().front().camera;
+  };
+  reload("");
+  test.api->update_camera(Text{"camera { name: 'cameras/a' password: 'of the API' }"});
+  EXPECT_FALSE(reload("main_uri: 'rtsp://127.0.0.1:1/file'").has_password());
+
+  test.api->update_camera(Text{"camera { name: 'cameras/a' main_uri: 'rtsp://127.0.0.1:2/api' }"});
+  const auto camera = reload("main_uri: 'rtsp://127.0.0.1:1/file' password: 'of the file'");
+  EXPECT_EQ(camera.password(), "of the file");
+  EXPECT_EQ(camera.main_uri(), "rtsp://127.0.0.1:1/file");
+}
+
 TEST(CameraEditor, AWrongSettingIsReportedBeforeATakenIdAndThatBeforeABadFile) {
   TestNode test;
   test.add("a");

@@ -16,6 +16,10 @@ spec:
         - {jsonPath: .status.worker, name: Worker, type: string}
         - {jsonPath: .status.realTime, name: Real time, type: boolean}
         - {jsonPath: .metadata.creationTimestamp, name: Age, type: date}
+        - jsonPath: .status.mainState
+          name: Main stream
+          priority: 1
+          type: string
         - jsonPath: .status.reason
           name: Reason
           priority: 1
@@ -279,6 +283,7 @@ spec:
                   description: What is kept of each event that starts something.
                   properties:
                     clip: {type: boolean}
+                    maxEventSeconds: {maximum: 86400, minimum: 0, type: number}
                     picture: {type: boolean}
                     postRollSeconds: {maximum: 60, minimum: 0, type: number}
                     preRollSeconds: {maximum: 60, minimum: 0, type: number}
@@ -288,6 +293,15 @@ spec:
                   description: Ocelli's own labels of the camera.
                   maxProperties: 32
                   type: object
+                mainProfile:
+                  description: What mainUri sends, as in profile.
+                  maxLength: 256
+                  pattern: ^([0-9]+[xX][0-9]+(@[0-9.]+)?(:[A-Za-z0-9.+]+){0,8})?$
+                  type: string
+                mainUri:
+                  description: The same view at full size, from which pictures and clips are taken. uri is then the camera's substream. Both use one login, transport and tls.
+                  maxLength: 2048
+                  type: string
                 nodeSelector:
                   additionalProperties:
                     maxLength: 63
@@ -377,15 +391,29 @@ spec:
                   message: "must not hold a password: put that in a Secret, and name it in passwordSecretRef"
                   rule: "!self.uri.matches('^(?i)(rtsps?|https?)://.*:.*@') || self.uri.matches('^[A-Za-z]+://([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+])(:[0-9]+)?[/?]')"
                 - fieldPath: .tls
-                  message: is only for a URI that starts with rtsps:// or https://
+                  message: is only for a uri that starts with rtsps:// or https://
                   rule: "!has(self.tls) || self.uri.matches('^(?i)(rtsps|https)://')"
-                - fieldPath: .evidence.clip
-                  message: cannot be on for a camera with privacy areas, which a clip would show
-                  rule: "!(self.?evidence.?clip.orValue(false) && self.?analysis.?privacy.orValue([]).size() > 0)"
+                - fieldPath: .mainUri
+                  message: must start with rtsp://, rtsps://, http://, https://, v4l2:// or file://, or be a path
+                  rule: self.?mainUri.orValue('') == '' || self.mainUri.matches('^(?i)(rtsps?|https?|v4l2|file)://') || !self.mainUri.matches('^[A-Za-z][A-Za-z0-9+.-]*:/')
+                - fieldPath: .mainUri
+                  message: "must not hold a password: put that in a Secret, and name it in passwordSecretRef"
+                  rule: self.?mainUri.orValue('') == '' || !self.mainUri.matches('^(?i)(rtsps?|https?)://.*:.*@') || self.mainUri.matches('^[A-Za-z]+://([A-Za-z0-9._-]+|[[][0-9A-Fa-f:.]+])(:[0-9]+)?[/?]')
+                - fieldPath: .tls
+                  message: is only for a mainUri that starts with rtsps:// or https://
+                  rule: self.?mainUri.orValue('') == '' || !has(self.tls) || self.mainUri.matches('^(?i)(rtsps|https)://')
+                - fieldPath: .mainUri
+                  message: "is the same stream as uri: make uri the camera's substream, or leave mainUri out"
+                  rule: "!has(self.mainUri) || self.mainUri != self.uri"
             status:
               default: {}
               properties:
+                learnedMainProfile: {description: "Likewise, of its main stream.", type: string}
                 learnedProfile: {description: What it was last seen to send., type: string}
+                mainReason: {description: Why its main stream is in that state., type: string}
+                mainState:
+                  description: Of its main stream, as in Ocelli's API. Absent without one.
+                  type: string
                 observedGeneration:
                   description: Of the spec that this status is about.
                   format: int64

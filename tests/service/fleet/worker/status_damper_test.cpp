@@ -35,6 +35,19 @@ TEST(StatusDamper, TakesRetriesAndDriftForNoChange) {
   EXPECT_TRUE(status.see({.state = Camera::CONNECTING}));
 }
 
+TEST(StatusDamper, WritesALostMainStreamAndNotItsRetries) {
+  Status status;
+  const auto main_is = [&](v1::MainStream::State state, const char* profile = "1920x1080@25:h264:4M") {
+    status.now += 1min;
+    return status.see({.state = Camera::STREAMING, .learned_main_profile = profile, .main_state = state});
+  };
+  EXPECT_TRUE(main_is(v1::MainStream::STREAMING));
+  EXPECT_FALSE(main_is(v1::MainStream::STREAMING, "1920x1080@24:h264:4500k"));
+  EXPECT_TRUE(main_is(v1::MainStream::OFFLINE));
+  EXPECT_FALSE(main_is(v1::MainStream::CONNECTING));
+  EXPECT_TRUE(main_is(v1::MainStream::STREAMING));
+}
+
 TEST(StatusDamper, WritesOnlyAProfileThatCostsDifferently) {
   Status status;
   const auto sends = [&](const char* profile) {
