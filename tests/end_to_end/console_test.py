@@ -8,6 +8,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import Browser
 from program import ProgramTest, Service, eventually, polygon
+from receivers import closed_address
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
@@ -53,6 +54,9 @@ class ConsoleTest(ProgramTest):
         browser.one("[name=count]").send_keys("100000")
         browser.see("640×360 H.264 at 1 frames", "will fit", "runs out first.")
         browser.one(".meter.over")
+        browser.control("Main stream").send_keys("1920")
+        browser.see("with main streams of 1920×1080 H.264 at 1 frames", "36 events an hour", "Network",
+                    "Clip encoders")
 
         # Two GPUs have room for 60 each, but their one host has 9 cores to spare, at 0.1 a camera.
         host = {"resource": "host_cpu", "used": 9, "limit": 20, "per_camera": 0.1}
@@ -110,6 +114,31 @@ class ConsoleTest(ProgramTest):
         browser.open(self.service, "cameras/door")
         browser.see("No such camera")
 
+    def test_a_main_stream_is_given_seen_to_be_lost_and_taken_away(self):
+        self.clip()
+        self.serve()
+        self.add("door", analysis={"privacy": [polygon((0, 0), (0.1, 0), (0, 0.1))]})
+        browser, main = self.browser, f"rtsp://{closed_address()}/main?token="
+        browser.open(self.service, "cameras")
+        browser.click("door")
+        browser.click("Edit")
+        browser.fill("Main stream", main + "hunter2")
+        browser.click("Evidence")
+        browser.click("A clip of each event")
+        browser.fill("Most seconds of one event", "90")
+        browser.click("Save")
+        browser.see("Saved door", "the main stream is lost")
+        self.assertEqual(self.door()["evidence"], {"clip": True, "max_event_seconds": 90})
+        browser.click("Details")
+        browser.see(main + "***", "Offline: ")
+        browser.open(self.service, "cameras?state=attention")
+        eventually(lambda: [tile for tile in browser.all(".tile") if "Main lost" in tile.text])
+        browser.click("door")
+        browser.click("Edit")
+        browser.fill("Main stream", "")
+        browser.click("Save")
+        eventually(lambda: self.door()["main_uri"] == "" and "Main lost" not in browser.text())
+
     def test_two_tabs_do_not_undo_each_other(self):
         self.clip()
         self.serve()
@@ -146,21 +175,6 @@ class ConsoleTest(ProgramTest):
         browser.click("Save")
         browser.see("Saved door")
         self.assertEqual((self.door()["user"], self.door()["priority"]), ("me", 3))
-
-    def test_a_withheld_clip_is_named_and_evidence_is_deleted(self):
-        self.clip()
-        self.serve()
-        self.add("door", evidence={"picture": True, "clip": True, "post_roll_seconds": 0},
-                 analysis={"motion": {"gap_seconds": 600}})
-        eventually(lambda: any(len(event["evidence"]) == 2 for event in self.service.events()))
-        self.service.call("UpdateCamera", update_mask="evidence,analysis.privacy", camera={
-            "name": "cameras/door", "analysis": {"privacy": [polygon((0, 0), (1, 0), (1, 1))]}})
-        self.browser.open(self.service, "events")
-        self.browser.see("Withheld, as it shows a privacy area")
-        self.browser.click("Delete")
-        self.browser.click("Delete evidence")
-        self.browser.see("Deleted the evidence")
-        self.assertEqual(list(self.folder.glob("state/evidence/*")), [])
 
     def test_shapes_are_drawn_and_sliders_apply_at_once(self):
         self.clip()
@@ -224,18 +238,14 @@ class ConsoleTest(ProgramTest):
         self.assertEqual([described[part] for part in ("tone", "title", "detail")],
                          ["bad", "Zone crowded", "Zone porch"])
 
-    def test_the_timeline_shows_a_picture_and_plays_a_clip(self):
+    def test_the_timeline_follows_events_and_is_filtered(self):
         self.clip()
         self.serve()
         browser = self.browser
         browser.open(self.service, "events")
         browser.see("No events yet")
-        self.add("door", evidence={"picture": True, "clip": True, "post_roll_seconds": 1})
+        self.add("door")
         browser.see("Motion started")
-        eventually(lambda: browser.run("return document.querySelector('.media img')?.naturalWidth === 320"))
-        eventually(lambda: browser.all(".preview img") and browser.control("Clip").is_enabled())
-        browser.click("Clip")
-        eventually(lambda: browser.run("return document.querySelector('video')?.currentTime > 0.3"))
         browser.click("State")
         eventually(lambda: "Streaming" in browser.text() and "Motion started" not in browser.text())
         browser.fill("Camera", MARKUP)
@@ -257,7 +267,9 @@ class ConsoleTest(ProgramTest):
         self.assertEqual(browser.all(".page-head button, .tile button"), [])
         browser.click("door")
         browser.see("Live", "Low threshold")
-        self.assertEqual(browser.all("input, select, .page-head button, [aria-label=Draw]"), [])
+        self.assertEqual(browser.all("input, select, [aria-label=Draw]"), [])
+        self.assertEqual([button.text for button in browser.all(".page-head button")],
+                         ["Snapshot", "Export video"])
 
         browser.click("Sign out")
         browser.fill("Access token", admin + Keys.ENTER)

@@ -20,10 +20,14 @@ declare namespace Api {
     backward_by_class: Record<string, string>;
   }
   interface RealTime { verdict: string; reason: string; latency_p99_seconds: number }
+  interface VideoStream { codec: string; size?: Size; analysis_size?: Size; fps: number; bits_per_second: number }
+  interface MainStream { state: string; state_reason: string; state_time?: string; stream?: VideoStream }
 
   interface Camera {
     name: string;
     uri: string;
+    main_uri: string;
+    main_stream?: MainStream;
     user: string;
     password_set: boolean;
     analysis?: Analysis;
@@ -36,7 +40,7 @@ declare namespace Api {
     state: string;
     state_reason: string;
     state_time?: string;
-    stream?: { codec: string; size?: Size; analysis_size?: Size; fps: number; bits_per_second: number };
+    stream?: VideoStream;
     active_device: string;
     active_decoder_reason: string;
     route: string;
@@ -58,6 +62,9 @@ declare namespace Api {
   interface Snapshot extends Picture {
     layers: (Picture & { kind: string })[];
     time: string;
+    size: Size;
+    stream: string;
+    stream_reason: string;
     source_size: Size;
     boxes: Box[];
     tracks: Track[];
@@ -75,9 +82,13 @@ declare namespace Api {
     crossing?: { line: string; direction: string; track?: Track };
     scene_change?: { reason: string };
     tampering?: { kind: string; duration_seconds: number; reason: string };
-    evidence: string[];
-    clip_withheld?: boolean;
+    evidence_status: EvidenceStatus[];
   }
+  interface Stretch { start_time: string; end_time: string }
+  interface EvidenceStatus extends Partial<Stretch> {
+    kind: string; state: string; reason: string; stream: string; path: string;
+  }
+  interface Export { part: { size_bytes: string }; kept: Stretch[]; gaps: (Stretch & { reason: string })[] }
 
   interface Fit { total_cameras: number; additional_cameras: number; bottleneck: string }
   interface Resource {
@@ -91,6 +102,7 @@ declare namespace Api {
   }
   interface Capacity {
     profile: string;
+    main_profile: string;
     decoder: string;
     at_limit?: Fit;
     with_headroom?: Fit;
@@ -140,10 +152,10 @@ declare namespace Api {
     CreateCamera: Camera;
     DeleteEvidence: object;
     DeleteCamera: object;
+    ExportVideo: Export;
     GetActivity: Activity;
     GetCamera: Camera;
     GetCapacity: { devices: Device[]; fleet?: FleetCapacity };
-    GetEvidence: Picture;
     GetSnapshot: Snapshot;
     GetSystem: System;
     ListCameras: { cameras: Camera[]; next_page_token: string };

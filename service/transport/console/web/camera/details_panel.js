@@ -1,11 +1,19 @@
+import {stateName} from '../core/camera_state.js';
 import {h} from '../core/dom.js';
 import {codecName, count, duration, rate, rounded, size, words} from '../core/format.js';
 import {facts, labelTags} from '../core/widgets.js';
 import {scheduleText} from './schedule_field.js';
 
+/** @param {{state_time?: string, stream?: Api.VideoStream}} holder @returns {[string, Content][]} */
+const streamFacts = ({state_time: since, stream}) => [
+  ['In this state for', since && duration(Math.max(1, Math.round((Date.now() - Date.parse(since)) / 1000)))],
+  ['Video', stream && `${size(stream.size)} ${codecName(stream.codec)}`],
+  ['Rate', stream && `${rounded(stream.fps)} fps · ${rate(stream.bits_per_second, 'bit/s')}`],
+];
+
 /** @param {Api.Camera} camera */
 export function detailsPanel(camera) {
-  const {stream, frames, looks, real_time: realTime, evidence, state_time: since} = camera;
+  const {stream, frames, looks, real_time: realTime, evidence, main_stream: main} = camera;
   const tags = labelTags(camera.labels);
   const nodes = labelTags(camera.node_selector);
   const kept = [evidence?.picture && 'pictures', evidence?.clip && 'clips'].filter(Boolean).join(' and ');
@@ -21,13 +29,16 @@ export function detailsPanel(camera) {
       ['Evidence', words(kept || 'none')],
     ]),
     group('Stream', [
-      ['In this state for', since && duration(Math.max(1, Math.round((Date.now() - Date.parse(since)) / 1000)))],
-      ['Video', stream && `${size(stream.size)} ${codecName(stream.codec)}`],
-      ['Rate', stream && `${rounded(stream.fps)} fps · ${rate(stream.bits_per_second, 'bit/s')}`],
+      ...streamFacts(camera),
       ['Analysed at', size(stream?.analysis_size)],
       ['Worker', camera.worker],
       ['Device', camera.active_device],
       ['Decoder', [words(camera.route), camera.active_decoder_reason].filter(Boolean).join(': ')],
+    ]),
+    main && group('Main stream', [
+      ['Address', h('code', {}, camera.main_uri)],
+      ['State', [stateName(main.state), main.state_reason].filter(Boolean).join(': ')],
+      ...streamFacts(main),
     ]),
     group('Frames', [
       ['Analysed', frames && count(frames.analyzed)],

@@ -1,15 +1,17 @@
 import {call, hasStatus, idOf} from '../core/api.js';
-import {conditionOf, hasPicture, isTampered} from '../core/camera_state.js';
+import {conditionOf, hasLostMain, hasPicture, isTampered} from '../core/camera_state.js';
 import {h, update} from '../core/dom.js';
 import {sentence} from '../core/format.js';
 import {poll} from '../core/poll.js';
 import {badge, button, emptyState, failure, loading, notice, staleNotice, toastError} from '../core/widgets.js';
+import {exportVideo} from '../events/export.js';
 import {recentEvents} from '../events/recent.js';
 import {detailsPanel} from './details_panel.js';
 import {editCamera, removeCamera} from './form.js';
 import {CameraModel} from './model.js';
 import {shapePanel} from './shape_panel.js';
 import {Shapes} from './shapes.js';
+import {showSnapshot} from './snapshot.js';
 import {Stage} from './stage.js';
 import {tuningPanel} from './tuning_panel.js';
 
@@ -25,12 +27,16 @@ function heading(model, admin, refresh) {
       h('a', {href: '#/cameras'}, 'Cameras'), h('h1', {}, idOf(camera)), badge(...conditionOf(camera)),
       camera.motion && badge('accent', 'Motion'),
       hasPicture(camera) && !camera.armed && badge('neutral', 'Disarmed')),
-    admin && h('div', {class: 'row'},
-      isTampered(camera) && button('Accept this view', accept,
-        {icon: 'check', class: 'primary', title: 'Take what it shows now as its proper view', 'data-key': 'accept'}),
-      button(paused ? 'Resume' : 'Pause', () => model.set('paused', !paused), {icon: paused ? 'play' : 'pause'}),
-      button('Edit', () => editCamera(camera, refresh), {icon: 'edit'}),
-      button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'})),
+    h('div', {class: 'row'},
+      button('Snapshot', () => showSnapshot(camera), {icon: 'camera', disabled: !hasPicture(camera)}),
+      button('Export video', () => exportVideo(idOf(camera)), {icon: 'download'}),
+      admin && [
+        isTampered(camera) && button('Accept this view', accept,
+          {icon: 'check', class: 'primary', title: 'Take what it shows now as its proper view', 'data-key': 'accept'}),
+        button(paused ? 'Resume' : 'Pause', () => model.set('paused', !paused), {icon: paused ? 'play' : 'pause'}),
+        button('Edit', () => editCamera(camera, refresh), {icon: 'edit'}),
+        button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'}),
+      ]),
   ];
 }
 
@@ -40,6 +46,8 @@ function warnings(camera) {
     isTampered(camera) && notice('bad', `This camera seems to be ${camera.tampering.toLowerCase()}.`),
     camera.state === 'FROZEN' && notice('warning', sentence(camera.state_reason || 'it repeats one picture')),
     camera.real_time?.verdict === 'BEHIND' && notice('warning', `Not real time: ${camera.real_time.reason}.`),
+    hasPicture(camera) && hasLostMain(camera) && notice('warning',
+      `Evidence comes from the analysed stream, as the main stream is lost: ${camera.main_stream?.state_reason}.`),
     camera.warnings.map((warning) => notice('warning', sentence(warning))),
   ];
 }

@@ -23,6 +23,9 @@ export const hasPicture = (camera) => ['STREAMING', 'FROZEN'].includes(camera.st
 /** @param {Api.Camera} camera */
 export const isTampered = ({tampering}) => tampering !== 'KIND_UNSPECIFIED';
 
+/** @param {Api.Camera} camera */
+export const hasLostMain = ({main_stream: main}) => ['STALLED', 'AUTH_FAILED', 'OFFLINE'].includes(main?.state ?? '');
+
 /**
  * The one thing to know of a camera.
  * @param {Api.Camera} camera @returns {[Tone, string]}
@@ -32,6 +35,7 @@ export function conditionOf(camera) {
     if (isUnheard(camera)) return ['warning', 'No answer'];
     if (isTampered(camera)) return ['bad', words(camera.tampering)];
     if (camera.real_time?.verdict === 'BEHIND') return ['warning', 'Behind'];
+    if (hasLostMain(camera)) return ['warning', 'Main lost'];
   }
   return [stateTone(camera.state), stateName(camera.state)];
 }

@@ -63,7 +63,7 @@ export class CameraFilter {
     const terms = this.#search.value.toLowerCase().split(/\s+/);
     const found = cameras.filter((camera) => {
       const labels = labelsOf(camera);
-      const text = [idOf(camera), camera.uri, camera.worker, ...labels].join(' ').toLowerCase();
+      const text = [idOf(camera), camera.uri, camera.main_uri, camera.worker, ...labels].join(' ').toLowerCase();
       return terms.every((term) => text.includes(term)) && [...this.#labels].every((label) => labels.includes(label));
     });
     update(this.#groups, GROUPS.map((group) => h('button', {
