@@ -116,7 +116,8 @@ Report probe_into(const Source& source, Seconds longest, const std::filesystem::
   const FrameView picture = found.picture->view();
   const bool png = lower_case(snapshot.extension().string()) == ".png";
   const Colorimetry colorimetry = found.format.value().colorimetry;
-  OutputFile(snapshot.string()).write(png ? encode_png(picture, colorimetry) : encode_jpeg(picture, colorimetry));
+  OutputFile(snapshot.string())
+      .write(png ? encode_png(picture, colorimetry) : encode_jpeg(picture, colorimetry));
   report.set_snapshot(printable(snapshot.string()));
   return report;
 }
