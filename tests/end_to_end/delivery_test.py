@@ -101,7 +101,8 @@ class DeliveryTest(ProgramTest):
         with grpc.insecure_channel(service.grpc, [("grpc.enable_http_proxy", 0)]) as channel:
             read = channel.unary_stream("/ocelli.v1.EventService/ReadEvidence")
             parts = list(read(b"\x0a\x0c000000000001\x10\x02", timeout=PATIENCE))
-        self.assertEqual(b"".join(part[-(256 << 10):] for part in parts), clip)
+        pieces = [clip[at:at + (256 << 10)] for at in range(0, len(clip), 256 << 10)]
+        self.assertEqual([piece in part for piece, part in zip(pieces, parts, strict=True)], [True] * 36)
         service.text("evidence", "000000000001", "--clip")
         self.assertEqual((self.folder / "000000000001.mp4").read_bytes(), clip)
 

@@ -28,27 +28,29 @@ class PictureTest(ProgramTest):
         return [line.split()[-1] for line in listing.splitlines() if not line.startswith("#")]
 
     def left_contrast(self, picture):
-        """Of the lower left of a picture in base64, away from any caption."""
+        """Of the lower left of a picture or a clip in base64, away from any caption."""
         pixels = self.tool("ffmpeg", "-i", "-", "-vf", "crop=iw*0.4:ih*0.7:0:ih*0.3", "-pix_fmt", "gray",
                            "-f", "rawvideo", "-", given=base64.b64decode(picture))
         return max(pixels) - min(pixels)
 
-    def event_with(self, service, camera, *kinds):
+    def event_with(self, service, camera, *kinds, after=""):
         def find():
             events = service.call("ListEvents", cameras=[camera], newest_first=True)["events"]
-            return next((event for event in events if event["evidence"] == list(kinds)), None)
+            return next((event for event in events
+                         if event["evidence"] == list(kinds) and event["id"] > after), None)
         return eventually(find)
 
 
 class EvidenceTest(PictureTest):
-    def test_clips_are_the_cameras_own_frames_around_the_event_and_outlive_a_restart(self):
+    def test_clips_are_the_cameras_own_frames_of_the_whole_event_and_outlive_a_restart(self):
         clip = self.clip()
         service = Service(self, "--media-root", ".")
         for name, options in ENCODINGS.items():
             self.tool("ffmpeg", "-i", clip, *options, name)
             # Motion is reported late, so that there is more than the pre-roll before it.
             service.text("cameras", "add", name, name, "--evidence", "picture,clip", "--pre-roll", "1",
-                         "--post-roll", "1", "--set", "motion.min_duration_seconds=2.5")
+                         "--post-roll", "1", "--set", "motion.min_duration_seconds=2.5",
+                         "--set", "motion.gap_seconds=0.3")
         events = {name: self.event_with(service, name, "PICTURE", "CLIP") for name in ENCODINGS}
         self.assertEqual(service.stop(), 0)
 
@@ -66,7 +68,10 @@ class EvidenceTest(PictureTest):
                 # The last pictures may lack the B-frames that were to be shown before them.
                 self.assertEqual(frames[:-2], source[first:first + len(frames) - 2])
                 moment = (int(event["frame"]) - 1 - first) % 60
-                self.assertTrue(5 <= moment < len(frames), f"frame {moment} of {len(frames)}")
+                end = next(later for later in service.events() if later["id"] > event["id"]
+                           and (later["camera"], later["type"]) == (name, "MOTION_ENDED"))
+                last = moment + int(end["frame"]) - int(event["frame"])
+                self.assertTrue(5 <= moment < last < len(frames) - 5, f"{moment} to {last} of {len(frames)}")
                 self.assertAlmostEqual(float(probe["duration"]), len(frames) / 10, delta=0.5)
 
                 service.text("evidence", event["id"])
@@ -82,26 +87,33 @@ class EvidenceTest(PictureTest):
         service = Service(self, "--media-root", ".")
         folder = self.folder / "state/evidence"
         folder.mkdir()
-        (folder / "unfinished").symlink_to("/dev/full")
+        for draft in range(1, 7):
+            (folder / f"unfinished-{draft}").symlink_to("/dev/full")
         service.text("cameras", "add", "door", self.clip(), "--evidence", "clip", "--post-roll", "0",
                      "--set", "motion.gap_seconds=0.2")
         eventually(lambda: service.metrics()["ocelli_evidence_lost_total"] > 0)
         self.assertRegex(service.log(), "was not kept: .*space")
         self.event_with(service, "door", "CLIP")
+        [status] = next(event for event in service.events() if event["evidence_status"])["evidence_status"]
+        self.assertEqual((status["state"], bool(status["reason"])), ("LOST", True))
         self.assertGreater(service.metrics()["ocelli_evidence_bytes"], 0)
 
-    def test_clips_and_privacy_areas_exclude_each_other_and_pictures_are_blanked(self):
+    def test_a_camera_with_a_privacy_area_keeps_blanked_pictures_and_clips(self):
         service = Service(self, "--media-root", ".")
         private = self.write("private.yaml", json.dumps({"privacy": [LEFT_HALF]}))
-        service.text("cameras", "add", "clips", self.clip(), "--evidence", "clip", "--pause")
-        service.text("cameras", "add", "private", "walk.mp4", "--settings", private, "--evidence", "picture")
-        update = ["cameras", "update", "--server", service.grpc]
-        for change in (["clips", "--settings", private], ["private", "--evidence", "clip"]):
-            self.refuse([*update, *change], "privacy areas", "own packets")
-        self.refuse([*update, "clips", "--pre-roll", "61"], "from 0 to 60")
+        self.tool("ffmpeg", "-i", self.clip(), *ENCODINGS["mjpeg.avi"], "mjpeg.avi")
+        for name in "walk.mp4", "mjpeg.avi":
+            service.text("cameras", "add", name, name, "--settings", private, "--evidence", "picture,clip",
+                         "--post-roll", "0", "--set", "motion.gap_seconds=0.3")
+        self.refuse(["cameras", "update", "--server", service.grpc, "walk.mp4", "--pre-roll", "61"],
+                    "from 0 to 60")
 
-        picture = service.call("GetEvidence", event_id=self.event_with(service, "private", "PICTURE")["id"])
-        self.assertLess(self.left_contrast(picture["data"]), 8)
+        for name in "walk.mp4", "mjpeg.avi":
+            event = self.event_with(service, name, "PICTURE", "CLIP")
+            for kind, mime_type in ("PICTURE", "image/jpeg"), ("CLIP", "video/mp4"):
+                evidence = service.call("GetEvidence", event_id=event["id"], kind=kind)
+                self.assertEqual(evidence["mime_type"], mime_type)
+                self.assertLess(self.left_contrast(evidence["data"]), 8)
 
 
 class SnapshotTest(PictureTest):

@@ -21,12 +21,14 @@ class StoredPrivacyTest(PictureTest):
         return self.service.call("GetEvidence", event_id=self.event["id"])["data"]
 
     def set_privacy(self, *areas):
-        self.service.call("UpdateCamera", update_mask="evidence.clip,analysis.privacy",
+        self.service.call("UpdateCamera", update_mask="analysis.privacy",
                           camera={"name": "cameras/door", "analysis": {"privacy": areas}})
 
     def assert_covered(self):
         self.assertLess(self.left_contrast(self.picture()), 8)
         self.assertEqual((self.listed()["evidence"], self.listed()["clip_withheld"]), (["PICTURE"], True))
+        self.assertEqual([status["state"] for status in self.listed()["evidence_status"]],
+                         ["READY", "WITHHELD"])
         for call in "GetEvidence", "ReadEvidence":
             with self.assertRaisesRegex(Refused, "FAILED_PRECONDITION: the clip is withheld"):
                 self.service.call(call, event_id=self.event["id"], kind="CLIP")
@@ -42,12 +44,13 @@ class StoredPrivacyTest(PictureTest):
         self.set_privacy(LEFT_HALF)
         self.service.text("cameras", "remove", "door")
         self.assert_covered()
+        last = self.service.events()[-1]["id"]
         self.service.text("cameras", "add", "door", "walk.mp4", "--evidence", "picture,clip",
-                          "--post-roll", "0")
+                          "--post-roll", "0", "--set", "motion.gap_seconds=0")
         self.service.stop()
         self.service = Service(self, "--media-root", ".")
         self.assert_covered()
-        later = self.event_with(self.service, "door", "PICTURE", "CLIP")
+        later = self.event_with(self.service, "door", "PICTURE", "CLIP", after=last)
         picture = self.service.call("GetEvidence", event_id=later["id"])["data"]
         self.assertGreater(self.left_contrast(picture), 40)
 
@@ -70,8 +73,10 @@ class StoredPrivacyTest(PictureTest):
         self.assertRegex(self.service.log(), f'call=DeleteEvidence .* outcome=OK event_id="{first["id"]}"')
         self.assertRaisesRegex(Refused, "either", self.service.call, "DeleteEvidence")
         self.service.text("evidence", "delete", "--camera", "door")
-        self.assertEqual(list(self.folder.glob("state/evidence/*")), [])
-        self.assertEqual(self.service.metrics()["ocelli_evidence_bytes"], 0)
+        notes = list(self.folder.glob("state/evidence/*"))  # of why there is nothing
+        self.assertEqual({note.suffix for note in notes}, {".no-picture", ".no-clip"})
+        self.assertEqual(self.service.metrics()["ocelli_evidence_bytes"],
+                         sum(note.stat().st_size for note in notes))
 
 
 if __name__ == "__main__":

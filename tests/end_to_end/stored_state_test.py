@@ -63,6 +63,11 @@ class StoredStateTest(ProgramTest):
         for evidence in expected["evidence"]:
             data = b64decode(service.call("GetEvidence", **evidence["request"])["data"])
             self.assertEqual(hashlib.sha256(data).hexdigest(), evidence["sha256"])
+            [event] = [event for event in events if event["id"] == evidence["request"]["event_id"]]
+            states = {status["kind"]: status["state"] for status in event["evidence_status"]}
+            self.assertEqual(states[evidence["request"]["kind"]], "READY")
+            tail = service.call("ReadEvidence", **evidence["request"], range={"offset": -100})
+            self.assertEqual((b64decode(tail["data"]), int(tail["size_bytes"])), (data[-100:], len(data)))
         activity = service.call("GetActivity", name=expected["activity"]["name"])
         self.assertAlmostEqual(activity["observed_seconds"], expected["activity"]["observed_seconds"])
         return service
