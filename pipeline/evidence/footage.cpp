@@ -57,13 +57,18 @@ Footage::Hold Footage::hold(Instant since) {
   return hold;
 }
 
-std::vector<KeptUnit> Footage::units(StreamRole role) const {
+std::vector<KeptUnit> Footage::arrivals(StreamRole role) const {
   std::unique_lock lock(mutex_);
   std::vector<KeptUnit> units = history(role).units();
-  const auto lag =
-      std::chrono::round<Instant::duration>(role == StreamRole::main ? alignment_.lag : Seconds{});
   lock.unlock();
   date_by_arrival(units);
+  return units;
+}
+
+std::vector<KeptUnit> Footage::units(StreamRole role) const {
+  std::vector<KeptUnit> units = arrivals(role);
+  if (role == StreamRole::analysed) return units;
+  const auto lag = std::chrono::round<Instant::duration>(alignment().lag);
   for (KeptUnit& kept : units) kept.taken -= lag;
   return units;
 }
@@ -88,9 +93,9 @@ Alignment Footage::alignment() const {
   return alignment_;
 }
 
-void Footage::set_alignment(const Alignment& alignment) {
+void Footage::align(const std::function<void(Alignment&)>& change) {
   const std::lock_guard lock(mutex_);
-  alignment_ = alignment;
+  change(alignment_);
 }
 
 std::vector<Polygon> Footage::privacy() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -44,6 +45,8 @@ class Footage {
 
   // Keeps what has arrived of both streams since then.
   Hold hold(Instant since);
+  // Dated by their own arrival.
+  std::vector<KeptUnit> arrivals(StreamRole role) const;
   // Dated as the analysed stream would have shown them.
   std::vector<KeptUnit> units(StreamRole role) const;
   Instant latest_arrival(StreamRole role) const;
@@ -51,7 +54,8 @@ class Footage {
 
   std::optional<std::string> main_problem() const;
   Alignment alignment() const;
-  void set_alignment(const Alignment& alignment);
+  // `change` must be quick, and must not call this.
+  void align(const std::function<void(Alignment&)>& change);
 
   // As drawn on the analysed stream.
   std::vector<Polygon> privacy() const;

@@ -12,29 +12,22 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// For the picture that is shown next, and those that are sent ahead of it.
-constexpr auto arrival_margin = 150ms;
+// Arrivals vary by about so much, so the pictures this near to the expected one are compared with it.
+constexpr Seconds jitter = 110ms;
+// For the pictures that are sent ahead of those that are shown next.
+constexpr auto arrival_margin = 100ms;
 // A stream that is late by more than this has stalled.
 constexpr auto arrival_patience = 1s;
-// In gray levels. Two codings of one moment differ by 1 to 3.
+// Lags that are nearer than this are one picture's, dated twice.
+constexpr Seconds same_picture = 5ms;
+// In gray levels. Two codings of one moment differ by 1 to 3, and a walker's next frame by 5 to 10.
 constexpr double alike = 5;
-// Where the rates differ, no picture is of just that moment. The nearest is still far more alike than the
-// rest.
-constexpr double nearest_share = 0.4;
+// Where the rates differ, no picture is of just that moment. The nearest is still far more alike than others.
+constexpr double nearest_share = 0.5;
 constexpr double most_for_nearest = 4 * alike;
+constexpr Seconds longest_frame = 300ms;
 constexpr auto first_search_delay = 5min;
 constexpr int most_doublings = 8;
-
-struct Candidate {
-  Seconds lag;
-  double difference;
-};
-
-Image copy_of(const DecodedPicture& picture) {
-  Image image(picture.layout());
-  picture.copy_to(image.view());
-  return image;
-}
 
 }  // namespace
 
@@ -47,112 +40,136 @@ Instant taken_at(const Footage& footage, const FrameReport& report) {
 
 MomentSearch::MomentSearch(std::shared_ptr<Footage> footage, const FrameReport& seen, Instant seen_at,
                            Instant event)
-    : footage_(std::move(footage)), likeness_(seen), seen_at_(seen_at), event_(event) {}
+    : footage_(std::move(footage)),
+      likeness_(seen),
+      seen_at_(seen_at),
+      event_(event),
+      known_lag_(footage_->alignment().lag) {
+  // Encoders and relays add up to a few seconds, and more often to the main stream.
+  unsearched_ = {{4.5s, 7s}, {2.5s, 4.5s}, {-3s, -0.6s}, {0.6s, 2.5s}, {-0.6s, 0.6s}};
+  if (std::chrono::abs(known_lag_) > 0.3s) unsearched_.push_back({known_lag_ - 0.6s, known_lag_ + 0.6s});
+  unsearched_.push_back({known_lag_ - jitter, known_lag_ + jitter});
+}
 
 Instant MomentSearch::at_lag(Seconds lag) const {
   return seen_at_ + std::chrono::round<Instant::duration>(lag);
 }
 
 bool MomentSearch::ready(Instant now) const {
-  const Seconds lag = stage_ == Stage::searching ? unsearched_.back().most : footage_->alignment().lag;
-  const Instant due = at_lag(lag) + arrival_margin;
+  const Instant due = at_lag(unsearched_.back().most) + arrival_margin;
   return footage_->latest_arrival(StreamRole::main) >= due || now > due + arrival_patience ||
          footage_->main_problem() != "";
 }
 
-bool MomentSearch::step() try {
-  return stage_ == Stage::searching ? search() : try_lag();
-} catch (const Error& error) {
-  if (!picture_) problem_ = std::string("the main stream cannot be decoded: ") + error.what();
+bool MomentSearch::step() {
+  try {
+    const bool first = !std::exchange(begun_, true);
+    if (!first || expect()) compare(unsearched_.back());
+    unsearched_.pop_back();
+    const bool may_search =
+        picture_ && likeness_.shows_motion() && Instant::clock::now() >= footage_->alignment().next_search;
+    if (may_search && !found() && !unsearched_.empty()) return false;
+  } catch (const Error& error) {
+    problem_ = std::string("the main stream cannot be decoded: ") + error.what();
+  }
+  end();
   return true;
 }
 
-bool MomentSearch::try_lag() {
-  const bool last_try = std::exchange(stage_, Stage::searching) == Stage::second_try;
-  const std::vector<KeptUnit> units = footage_->units(StreamRole::main);
-  const auto nearest = std::ranges::min_element(units, {}, [&](const KeptUnit& kept) {
-    return std::chrono::abs(kept.taken - event_) <= same_moment ? std::chrono::abs(kept.taken - seen_at_)
-                                                                : Instant::duration::max();
-  });
-  picture_.reset();
-  if (nearest != units.end() && std::chrono::abs(nearest->taken - event_) <= same_moment) {
-    decode_kept(units, nearest->taken, nearest->taken,
-                [&](const DecodedPicture& picture, const KeptUnit& kept) {
-                  picture_ = {copy_of(picture), kept.unit.format->colorimetry};
-                });
+// Whether the main stream has a picture of the event, by the lag as it was known.
+bool MomentSearch::expect() {
+  std::optional<Seconds> nearest;
+  for (const KeptUnit& kept : footage_->arrivals(StreamRole::main)) {
+    const Seconds lag = kept.taken - seen_at_;
+    if (std::chrono::abs(kept.taken - event_ - known_lag_) > same_moment) continue;
+    if (!nearest || std::chrono::abs(lag - known_lag_) < std::chrono::abs(*nearest - known_lag_))
+      nearest = lag;
   }
-  if (!picture_) {
-    problem_ = footage_->main_problem().value_or("");
-    if (problem_.empty()) problem_ = "the main stream has no picture of that moment";
-    return true;
-  }
+  if (!nearest) return false;
+  expected_lag_ = *nearest;
+  Lags& first = unsearched_.back();
+  const Seconds around = likeness_.shows_motion() ? jitter : same_picture;
+  first = {expected_lag_ - around, expected_lag_ + around};
+  return true;
+}
 
-  Alignment alignment = footage_->alignment();
-  const Likeness::View view = likeness_.view_of(picture_->image.view());
-  if (view.framing) alignment.framing = view.framing;
-  const Framing framing = alignment.framing.value_or(Framing{});
-  worst_difference_ = likeness_.shows_motion() ? likeness_.difference(picture_->image.view(), framing) : 0;
-  const bool found = last_try || worst_difference_ <= alike;
-  if (view.framing || view.unrelated || (found && likeness_.shows_motion()))
+void MomentSearch::compare(Lags lags) {
+  decode_kept(footage_->arrivals(StreamRole::main), at_lag(lags.least), at_lag(lags.most),
+              [&](const DecodedPicture& decoded, const KeptUnit& kept) {
+                const Seconds lag = kept.taken - seen_at_;
+                const auto known = differences_.lower_bound(lag - same_picture);
+                if (known != differences_.end() && known->first < lag + same_picture) return;
+                Picture picture{Image(decoded.layout()), kept.unit.format->colorimetry};
+                decoded.copy_to(picture.image.view());
+                if (differences_.empty()) look_at(picture);
+                const double difference = likeness_.difference(
+                    picture.image.view(), footage_->alignment().framing.value_or(Framing{}));
+                differences_[lag] = difference;
+                // Of pictures that are equally alike, as while something stands still, the expected one.
+                const Seconds change = std::chrono::abs(lag - expected_lag_);
+                const bool expected = !picture_ && change < 2 * same_picture;
+                const double cost = difference + (expected ? 0 : 1 + std::min(change.count(), 1.0));
+                if (expected) picture_ = picture;
+                if (!best_ || cost < best_->cost) best_ = {std::move(picture), lag, difference, cost};
+              });
+}
+
+bool MomentSearch::found() const {
+  if (!best_ || best_->difference > most_for_nearest) return false;
+  const auto best = differences_.find(best_->lag);
+  const auto next = std::next(best);
+  // At the edge of what has been compared, the next picture may be more alike still.
+  const bool between = best != differences_.begin() && best->first - std::prev(best)->first < longest_frame &&
+                       next != differences_.end() && next->first - best->first < longest_frame;
+  const double worst =
+      std::ranges::max_element(differences_, {}, [](const auto& each) { return each.second; })->second;
+  return best_->difference <= alike || (between && best_->difference <= nearest_share * worst);
+}
+
+// Most of a view stands still, so any moment's picture tells how it is framed.
+void MomentSearch::look_at(const Picture& picture) {
+  const Likeness::View view = likeness_.view_of(picture.image.view());
+  footage_->align([&](Alignment& alignment) {
+    if (view.framing) alignment.framing = view.framing;
     alignment.unrelated = view.unrelated;
-  const Instant now = Instant::clock::now();
-  if (found && likeness_.shows_motion()) {
-    alignment.checked = now;
-    alignment.failed_searches = 0;
+  });
+}
+
+void MomentSearch::end() {
+  const bool matched = likeness_.shows_motion() && found();
+  if (matched && best_) picture_ = std::move(best_->picture);
+  if (!picture_) {
+    if (problem_.empty()) problem_ = footage_->main_problem().value_or("");
+    if (problem_.empty()) problem_ = "the main stream has no picture of that moment";
+    return;
   }
-  footage_->set_alignment(alignment);
+  look_at(*picture_);
+  Alignment now;
+  footage_->align([&](Alignment& alignment) {
+    if (matched || unsearched_.empty()) alignment.checked = Instant::clock::now();
+    if (matched && best_) {
+      if (std::chrono::abs(best_->lag - expected_lag_) > 2 * same_picture) alignment.lag = best_->lag;
+      alignment.failed_searches = 0;
+      alignment.next_search = {};
+    } else if (unsearched_.empty()) {
+      const int doublings = std::min(alignment.failed_searches++, most_doublings);
+      alignment.next_search = Instant::clock::now() + first_search_delay * (1 << doublings);
+    }
+    now = alignment;
+  });
 
   // Before the picture is cut, as an area may lie anywhere that an unknown framing allows.
   Image& image = picture_->image;
   const Size size = image.layout().size;
   if (const auto areas = footage_->placed(footage_->privacy(), StreamRole::main, size); !areas.empty())
     PrivacyMask(areas, image.layout(), privacy_margin(size)).blank(image.view(), picture_->colorimetry);
-  if (framing != Framing{}) image = reframed(image.view(), framing, picture_->colorimetry);
+  if (now.framing && *now.framing != Framing{})
+    image = reframed(image.view(), *now.framing, picture_->colorimetry);
 
-  problem_ = found ? "" : "what moved was not found in the main stream, so the marks may be out of place";
-  if (alignment.unrelated) problem_ = "the main stream seems to show another view";
-  // Encoders and relays add up to a few seconds, and more often to the main stream.
-  unsearched_ = {{4.5s, 7s}, {2.5s, 4.5s}, {-3s, -0.6s}, {0.6s, 2.5s}, {-0.6s, 0.6s}};
-  if (std::chrono::abs(alignment.lag) > 0.3s)
-    unsearched_.push_back({alignment.lag - 0.6s, alignment.lag + 0.6s});
-  return found || now < alignment.next_search;
-}
-
-bool MomentSearch::search() {
-  const Lags lags = unsearched_.back();
-  unsearched_.pop_back();
-  Alignment alignment = footage_->alignment();
-  std::vector<Candidate> candidates;
-  decode_kept(footage_->units(StreamRole::main), at_lag(lags.least - alignment.lag),
-              at_lag(lags.most - alignment.lag), [&](const DecodedPicture& picture, const KeptUnit& kept) {
-                const double difference =
-                    likeness_.difference(copy_of(picture).view(), alignment.framing.value_or(Framing{}));
-                candidates.push_back({kept.taken - seen_at_ + alignment.lag, difference});
-                worst_difference_ = std::max(worst_difference_, difference);
-              });
-
-  const auto best = std::ranges::min_element(candidates, {}, &Candidate::difference);
-  const bool stands_out = best != candidates.end() && best != candidates.begin() &&
-                          best + 1 != candidates.end() &&
-                          best->difference <= std::min(nearest_share * worst_difference_, most_for_nearest);
-  if (stands_out || (best != candidates.end() && best->difference <= alike)) {
-    // Of pictures that are equally alike, as while something stands still, the one that changes the lag
-    // least.
-    const Seconds before = alignment.lag;
-    alignment.lag = std::ranges::min(candidates, {}, [&](const Candidate& each) {
-                      return each.difference <= best->difference + 0.5 ? std::chrono::abs(each.lag - before)
-                                                                       : Seconds::max();
-                    }).lag;
-    footage_->set_alignment(alignment);
-    stage_ = Stage::second_try;
-    return false;
-  }
-  if (!unsearched_.empty()) return false;
-  alignment.checked = Instant::clock::now();
-  alignment.next_search =
-      *alignment.checked + first_search_delay * (1 << std::min(alignment.failed_searches++, most_doublings));
-  footage_->set_alignment(alignment);
-  return true;
+  problem_ = matched || !likeness_.shows_motion()
+                 ? ""
+                 : "what moved was not found in the main stream, so the marks may be out of place";
+  if (now.unrelated) problem_ = "the main stream seems to show another view";
 }
 
 }  // namespace ocelli

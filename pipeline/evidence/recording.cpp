@@ -91,10 +91,20 @@ void Recording::Track::forget() {
   latest_ = {};
 }
 
+void Recording::Track::redate(Instant::duration by) {
+  latest_ += by;
+  for (KeptUnit& kept : held_) kept.taken += by;
+}
+
 Recording::Recording(std::shared_ptr<Footage> footage, Outlet outlet)
     : footage_(std::move(footage)), outlet_(std::move(outlet)) {}
 
 void Recording::advance(Instant from, Instant until, Instant now, bool spare_main) {
+  if (const Seconds lag = footage_->alignment().lag; lag != lag_) {
+    const bool main_leads = main_.latest() >= covered_;
+    main_.redate(std::chrono::round<Instant::duration>(std::exchange(lag_, lag) - lag));
+    if (main_leads) covered_ = main_.latest();
+  }
   const bool blanked = !footage_->privacy().empty();
   const bool had_blanked = main_.blanked();
   for (Track* const track : {&main_, &analysed_}) track->set_blanked(blanked);

@@ -60,6 +60,8 @@ class Recording {
     void flush_if_old(Instant now);
     void end_run();
     void forget();
+    // Its pictures are dated so much later from now on.
+    void redate(Instant::duration by);
     bool blanked() const { return blanked_; }
     Instant latest() const { return latest_; }
 
@@ -82,6 +84,7 @@ class Recording {
   Track main_{StreamRole::main, outlet_};
   Track analysed_{StreamRole::analysed, outlet_};
   Footage::Hold hold_;
+  Seconds lag_{};
   Instant covered_;
   Instant main_from_;
   Instant replaced_until_;

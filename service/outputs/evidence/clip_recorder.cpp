@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto clip_patience = 4s;  // past its end, for streams that have stalled
-constexpr auto alignment_patience = 2s;
+constexpr auto clip_patience = 4s;     // past its end, for streams that have stalled
+constexpr auto search_patience = 20s;  // from its event
 constexpr auto held_back = 400ms;      // at most, by the decoder of blanked video
 constexpr auto longest_memory = 2min;  // the longest pre-roll, and the keyframe before it
 // Blanking turns to the analysed stream when it is so far behind, and back when it has caught up.
@@ -49,7 +49,8 @@ v1::EvidenceNote ClipRecorder::note_of(const Clip& clip) const {
   return note;
 }
 
-void ClipRecorder::begin(const v1::Event& event, const EventMoment& moment) {
+void ClipRecorder::begin(const v1::Event& event, const EventMoment& moment,
+                         std::weak_ptr<const void> search) {
   const Instant happened = moment.report.arrival;
   const MediaTime to_utc = since_epoch(moment.report.time) - since_epoch(happened);
   if (clips_.empty() && std::chrono::abs(to_utc - to_utc_) > 50ms) {
@@ -64,7 +65,9 @@ void ClipRecorder::begin(const v1::Event& event, const EventMoment& moment) {
                     .start = later(happened, -policy.pre_roll),
                     .end = later(happened, policy.post_roll + (lasts ? policy.max_event : Seconds{})),
                     .open = lasts,
-                    .hold = moment.hold});
+                    .hold = moment.hold,
+                    .search = std::move(search),
+                    .search_deadline = happened + search_patience});
   const Clip& clip = clips_.back();
   catalog_.await(clip.key, v1::Evidence::CLIP);
   writer_->then(
@@ -86,13 +89,8 @@ void ClipRecorder::end(const v1::Event& event) {
   }
 }
 
-void ClipRecorder::await_alignment(std::weak_ptr<const void> searching, Instant now) {
-  if (clips_.size() > 1) return;
-  searching_ = std::move(searching);
-  search_deadline_ = now + alignment_patience;
-}
-
 void ClipRecorder::record(Instant now) {
+  resting_ = false;
   const bool blanked = !footage_->privacy().empty();
   spares_main_ = blanked && writer_->backlog(now) > (spares_main_ ? least_backlog : most_backlog);
   recording_.advance(std::ranges::min_element(clips_, {}, &Clip::start)->start,
@@ -102,16 +100,20 @@ void ClipRecorder::record(Instant now) {
 }
 
 void ClipRecorder::advance(Instant now) {
-  if (clips_.empty() || (!searching_.expired() && now < search_deadline_)) return;
+  const auto in_doubt = [&](const Clip& clip) {
+    return !clip.search.expired() && now < clip.search_deadline;
+  };
+  if (clips_.empty() || (resting_ && in_doubt(clips_.front()))) return;
   if (footage_->closed()) return stop("the camera was removed or moved while it was being recorded");
   record(now);
   const Instant covered = recording_.covered() - (footage_->privacy().empty() ? 0ms : held_back);
   const Instant overdue = later(now, -std::max(footage_->alignment().lag, Seconds{})) - clip_patience;
   const auto over = [&](const Clip& clip) {
-    return clip.end <= std::max(covered, overdue) || catalog_.store().barred(clip.key);
+    return (clip.end <= std::max(covered, overdue) && !in_doubt(clip)) || catalog_.store().barred(clip.key);
   };
   if (std::ranges::none_of(clips_, over)) return;
-  std::ranges::all_of(clips_, over) ? recording_.rest() : recording_.flush();
+  resting_ = std::ranges::all_of(clips_, over);
+  resting_ ? recording_.rest() : recording_.flush();
   clips_.remove_if([&](const Clip& clip) {
     if (!over(clip)) return false;
     close(clip, clip.open ? "the event went on for longer than evidence.max_event_seconds" : "");

@@ -14,11 +14,11 @@ class ClipRecorder {
  public:
   ClipRecorder(EvidenceCatalog& catalog, SegmentWorkers& workers, const EventMoment& first);
 
-  void begin(const v1::Event& event, const EventMoment& moment);
+  // The main stream's lag is being checked for as long as `search` lives, and until then the times of its
+  // pictures are in doubt. So the clip does not end meanwhile, and a recording that is only starting waits.
+  void begin(const v1::Event& event, const EventMoment& moment, std::weak_ptr<const void> search);
   // Of the event that ends one that began here. Any other is ignored.
   void end(const v1::Event& event);
-  // It records nothing for a few seconds, or until `searching` has expired.
-  void await_alignment(std::weak_ptr<const void> searching, Instant now);
 
   // Call it a few times a second.
   void advance(Instant now);
@@ -37,6 +37,8 @@ class ClipRecorder {
     Instant end;
     bool open = false;  // its event goes on, so `end` is the latest
     Footage::Hold hold;
+    std::weak_ptr<const void> search;  // for the lag at its start
+    Instant search_deadline;
   };
 
   void record(Instant now);
@@ -51,8 +53,7 @@ class ClipRecorder {
   std::list<Clip> clips_;
   MediaTime to_utc_{};  // fixed while it has clips, so that no step of the wall clock tears one
   Instant idle_since_;
-  std::weak_ptr<const void> searching_;
-  Instant search_deadline_;
+  bool resting_ = true;
   bool spares_main_ = false;
 };
 

@@ -162,8 +162,7 @@ void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
     ClipRecorder& clips =
         clips_.try_emplace({event.camera(), moment->footage.get()}, catalog_, *workers_, *moment)
             .first->second;
-    clips.begin(event, *moment);
-    if (unaligned) clips.await_alignment(searching, now);
+    clips.begin(event, *moment, moment->footage->main_problem() == "" ? searching : nullptr);
   }
   if (unaligned || !pictured.empty()) seek_picture(moment, std::move(pictured), searching);
 }

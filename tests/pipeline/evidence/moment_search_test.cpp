@@ -70,11 +70,11 @@ TEST_F(MomentSearchTest, StreamsThatArriveTogetherCostOneStep) {
 }
 
 TEST_F(MomentSearchTest, FindsALagOnceAndAgainWhenItChanges) {
-  for (const MediaTime lag : {320ms, 3000ms, -1480ms, 0ms}) {
+  for (const MediaTime lag : {80ms, 600ms, 3000ms, -1480ms, 0ms}) {
     SCOPED_TRACE(lag.count());
     const Alignment known = footage->alignment();
     footage->forget(StreamRole::main);
-    footage->set_alignment(known);
+    footage->align([&](Alignment& alignment) { alignment = known; });
     receive(lag);
     EXPECT_EQ(frame_in(searched(seen()).picture().value().image.view()), event_frame);
     EXPECT_NEAR(footage->alignment().lag.count(), Seconds(lag).count(), 0.021);
@@ -102,7 +102,8 @@ TEST_F(MomentSearchTest, ASearchThatFindsNothingIsNotSoonRepeated) {
   FrameReport report = seen();
   report.result.pictures = std::make_shared<Pictures>(Pictures{.source = view_at(240, small)});
   report.result.blobs = {{{290, 106, 15, 40}}};
-  EXPECT_EQ(searched(report).problem(), "what moved was not found in the main stream, so the marks may be out of place");
+  EXPECT_EQ(searched(report).problem(),
+            "what moved was not found in the main stream, so the marks may be out of place");
   EXPECT_EQ(footage->alignment().lag.count(), 0);
   searched(report);
   EXPECT_EQ(steps, 1);
