@@ -42,7 +42,7 @@ class AccessTest(ProgramTest):
     def serve(self, *flags):
         self.service = Service(self, *TLS, "--users-file", "users", "--media-root", ".", *flags)
 
-    def https(self, path, token=None, certificate=None, authority="ca", body="{}", **headers):
+    def https(self, path, token=None, certificate=None, authority="ca", body="{}", verb="GET", **headers):
         context = ssl.create_default_context(cafile=self.folder / f"{authority}.pem")
         if certificate:
             context.load_cert_chain(self.folder / f"{certificate}.pem", self.folder / f"{certificate}.key")
@@ -51,7 +51,7 @@ class AccessTest(ProgramTest):
         connection = http.client.HTTPSConnection(self.service.http, context=context, timeout=PATIENCE)
         self.addCleanup(connection.close)
         if path.startswith("/"):
-            connection.request("GET", path, headers=headers)
+            connection.request(verb, path, headers=headers)
         else:
             headers["Content-Type"] = "application/json"
             connection.request("POST", f"/api/v1/{path}", body, headers)
@@ -108,6 +108,43 @@ class AccessTest(ProgramTest):
         self.succeed("health", "--ready", "--http", self.service.http)
         with self.assertRaisesRegex(OSError, "400"):
             self.service.page("/metrics")
+
+    def test_evidence_needs_a_role_or_a_pass_which_is_good_for_nothing_else(self):
+        self.issue("desk", "Night desk")
+        self.serve("--log-level", "debug")
+        tab = "0123456789abcdef" * 2
+        issuer = f"/evidence/pass?tab={tab}"
+        # Neither exists, which only a caller who is admitted learns.
+        paths = [f"/evidence/0000000fffff/clip?tab={tab}",
+                 f"/evidence/cameras/door/video?from=2020-01-01T00:00:00Z&to=2020-01-01T01:00:00Z&tab={tab}"]
+        for token in (None, ADMIN[:-1]):
+            self.assertEqual(self.https(issuer, token, verb="POST").status, 401)
+        self.assertEqual(self.https(issuer, ADMIN, verb="POST", Origin="https://other.example").status, 403)
+        self.assertEqual(self.https("/evidence/pass?tab=1", ADMIN, verb="POST").status, 400)
+        cookie, *attributes = self.https(issuer, ADMIN, verb="POST").headers["Set-Cookie"].split("; ")
+        self.assertEqual(attributes, ["Max-Age=600", "HttpOnly", "SameSite=Strict", "Secure"])
+        self.assertFalse(ADMIN in cookie or tab in cookie)
+
+        for path in paths:
+            self.assertEqual([self.https(path, token).status for token in (None, ADMIN[:-1], VIEWER)],
+                             [401, 401, 404])
+            self.assertEqual(self.https(path, certificate="desk").status, 404)
+            reply = self.https(path, Cookie=cookie)
+            self.assertEqual((reply.status, reply.headers["Cross-Origin-Resource-Policy"]),
+                             (404, "same-origin"))
+            self.assertEqual(self.https(path.replace(tab, tab[::-1]), Cookie=cookie).status, 401)
+            self.assertEqual(self.https(path, Cookie=cookie, Origin="https://other.example").status, 403)
+        for other in (f"ListEvents?tab={tab}", f"ReadEvidence?tab={tab}", f"/metrics?tab={tab}"):
+            self.assertEqual(self.https(other, Cookie=cookie).status, 401)
+        self.assertEqual(self.https(issuer, Cookie=cookie, verb="POST").status, 401)
+
+        self.service.stop()
+        self.serve("--log-level", "debug")
+        self.assertEqual(self.https(paths[0], Cookie=cookie).status, 404)
+        self.write("users", f"ada admin {ADMIN}-new\n")
+        eventually(lambda: self.https(paths[0], Cookie=cookie).status == 401)
+        for secret in (ADMIN, tab, cookie.split(".")[1]):
+            self.assertNotIn(secret, self.service.log())
 
     def test_clients_get_in_by_token_or_certificate_and_are_told_why_not(self):
         self.issue("desk", "Night desk")

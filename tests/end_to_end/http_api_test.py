@@ -1,12 +1,13 @@
 """The API as JSON on the HTTP port, and what that port refuses."""
 
+import base64
 import gzip
 import http.client
 import json
 import socket
 import unittest
 
-from program import PATIENCE, ProgramTest, Service, eventually
+from program import PATIENCE, ProgramTest, Service, eventually, polygon
 
 JSON = {"Content-Type": "application/json"}
 DOOR = {"camera_id": "door", "camera": {"uri": "walk.mp4"}}
@@ -73,6 +74,87 @@ class HttpApiTest(ProgramTest):
 
         self.assertEqual(self.service.stop(), 0)
         self.assertEqual(json.loads(events.read().splitlines()[-1])["error"]["status"], "UNAVAILABLE")
+
+    def event_with_evidence(self):
+        self.clip()
+        self.call("CreateCamera", {"camera_id": "door", "camera": {
+            "uri": "walk.mp4", "analysis": {"motion": {"gap_seconds": 0}},
+            "evidence": {"picture": True, "clip": True, "post_roll_seconds": 0, "max_event_seconds": 2}}})
+        event = eventually(lambda: [each for each in self.service.events() if len(each["evidence"]) == 2])[0]
+        self.call("DeleteCamera", {"name": "cameras/door"})
+        return event
+
+    def get(self, path, verb="GET", **headers):
+        return self.request(verb, path, headers={name.replace("_", "-"): headers[name] for name in headers})
+
+    def check_file(self, path, kind, extension):
+        """Returns all of it."""
+        reply = self.get(path)
+        whole, etag = reply.read(), reply.headers["ETag"]
+        size, further = len(whole), "&" if "?" in path else "?"
+        self.assertEqual((reply.status, reply.headers["Content-Type"]), (200, kind), whole[:300])
+        self.assertEqual((reply.headers["Content-Length"], reply.headers["Accept-Ranges"]),
+                         (str(size), "bytes"))
+        self.assertRegex(reply.headers["Content-Disposition"], rf'^inline; filename="[\w.-]+\.{extension}"$')
+        head = self.get(f"{path}{further}download=1", "HEAD")
+        self.assertEqual((head.status, head.headers["Content-Length"], head.headers["ETag"]),
+                         (200, str(size), etag))
+        self.assertRegex(head.headers["Content-Disposition"], "^attachment; filename=")
+
+        for asked, first, last in (("0-0", 0, 0), ("100-1099", 100, 1099), ("1000-", 1000, size - 1),
+                                   ("-500", size - 500, size - 1), (f"-{2 * size}", 0, size - 1),
+                                   (f"7-{2 * size}", 7, size - 1)):
+            part = self.get(path, Range=f"bytes={asked}", If_Range=etag)
+            self.assertEqual((part.status, part.headers["Content-Range"]),
+                             (206, f"bytes {first}-{last}/{size}"))
+            self.assertEqual(part.read(), whole[first:last + 1])
+        for asked in (f"{size}-", f"{2 * size}-{3 * size}", "-0"):
+            beyond = self.get(path, Range=f"bytes={asked}")
+            self.error(beyond, 416)
+            self.assertEqual(beyond.headers["Content-Range"], f"bytes */{size}")
+        other = self.get(path, Range="bytes=100-", If_Range='"other"')
+        self.assertEqual((other.status, other.read()), (200, whole))
+        self.error(self.get(f"{path}{further}version=other", Range="bytes=100-"), 412, "has changed")
+        return whole
+
+    def test_pictures_clips_and_exports_are_files_with_ranges(self):
+        event = self.event_with_evidence()
+        picture, clip = event["evidence_status"]
+        for status, name, kind, extension in ((picture, "picture", "image/jpeg", "jpg"),
+                                              (clip, "clip", "video/mp4", "mp4")):
+            self.assertEqual(status["path"], f"/evidence/{event['id']}/{name}")
+            called = self.call("GetEvidence", {"event_id": event["id"], "kind": name})["data"]
+            self.assertEqual(self.check_file(status["path"], kind, extension), base64.b64decode(called))
+        start = clip["start_time"].replace("Z", "+00:00")
+        video = self.check_file(f"/evidence/cameras/door/video?from={start}&to={clip['end_time']}",
+                                "video/mp4", "mp4")
+        self.assertEqual(video[4:8], b"ftyp")
+
+    def test_a_picture_that_a_privacy_area_changes_is_not_spliced_and_its_clip_is_refused(self):
+        picture, clip = (status["path"] for status in self.event_with_evidence()["evidence_status"])
+        before = self.get(picture)
+        self.call("CreateCamera", {"camera_id": "door", "camera": {
+            "uri": "walk.mp4", "paused": True, "analysis": {"privacy": [polygon((0, 0), (1, 0), (1, 1))]}}})
+        after = self.get(picture, Range="bytes=100-", If_Range=before.headers["ETag"])
+        self.assertEqual(after.status, 200)
+        self.assertNotEqual(after.read(), before.read())
+        self.error(self.get(clip), 400, "withheld")
+
+    def test_a_bad_address_of_evidence_is_refused_with_its_cause(self):
+        video, day = "/evidence/cameras/door/video", "from=2020-01-01T00:00:00Z&to=2020-01-01T01:00:00Z"
+        self.error(self.get("/evidence/0000000fffff/clip"), 404, "no event")
+        self.error(self.get("/evidence/0000000fffff/film"), 404, "/evidence/EVENT_ID/picture")
+        self.error(self.get("/evidence/%ff/clip"), 400)
+        self.error(self.get("/evidence/0000000fffff/clip", "PUT"), 405)
+        self.error(self.get(f"{video}?{day}"), 404, "door")
+        self.error(self.get(video), 400, "from must be a time")
+        self.error(self.get(f"{video}?{day}&h264=yes"), 400, "h264 must be 1 or 0")
+        self.error(self.get(f"{video}?{day}&to=now"), 400, "to is given twice")
+        self.assertNotIn("hunter2",
+                         self.error(self.get(f"{video}?token=hunter2"), 400, "only the")["message"])
+        for site in ("cross-site", "same-site"):
+            self.error(self.get(f"{video}?{day}", Sec_Fetch_Site=site), 403, "another origin")
+        self.error(self.get(f"{video}?{day}", Host="other.example"), 403, "allowed_hosts")
 
     def test_pages_are_compressed_for_a_client_that_asks(self):
         for path, words in (("/", b"<title>"), ("/metrics", b"ocelli_")):

@@ -8,12 +8,15 @@
 #include "pipeline/simulator/listener.h"
 #include "service/fleet/api/positions.h"
 #include "service/model/address.h"
+#include "service/model/byte_range.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/outputs/sinks/webhook_signature.h"
 #include "service/store/run_history.h"
 #include "service/transport/access/hosts.h"
 #include "service/transport/access/users.h"
+#include "service/transport/http/evidence_address.h"
+#include "service/transport/http/file_reply.h"
 #include "tests/fuzz/target.h"
 #include "tests/support/temp_dir.h"
 
@@ -105,6 +108,26 @@ void read_users(const std::string& input) {
   const Users read(input, "users");
   require(!read.with_token("") && !read.with_certificate(""));
 }
+
+void read_evidence_address(const std::string& input) {
+  const auto parts = split(input, "?");
+  const EvidenceAddress read(parts[0], parts.size() > 1 ? parts[1] : "");
+  read.fill({}, *new_message(read.method().input_type()));
+  read.download();
+}
+
+void read_byte_range(const std::string& input) {
+  constexpr std::int64_t size = 1000;
+  const auto [start, end] = bytes_within(read_range(input).value_or(v1::ByteRange()), size);
+  require(start >= 0 && start <= end && end <= size);
+}
+
+void read_cookies(const std::string& input) {
+  const auto pass = find_pass(input, std::string(32, 'a'), {});
+  require(!pass || !is_good(*pass, {}));
+}
+
+const Target downloads("downloads", {read_evidence_address, read_byte_range, read_cookies});
 
 void read_fingerprint(const std::string& input) {
   const auto digits = plain_fingerprint(input);

@@ -92,6 +92,9 @@ Caller Access::identify_without_users(const Credentials& credentials) const {
   if (!credentials.authorization.empty() && admin_) {
     if (auto caller = admin_->with_token(bearer_token(credentials.authorization))) return *caller;
   }
+  if (credentials.pass && admin_) {
+    if (auto caller = admin_->with_pass(*credentials.pass)) return *caller;
+  }
   const auto owner = credentials.owner ? credentials.owner() : std::nullopt;
   if (owner == 0 || owner == geteuid()) return {"anonymous", Role::admin};
   refuse(credentials.authorization.empty() ? "the service needs a token" + token_place_
@@ -104,6 +107,9 @@ Caller Access::identify(const Credentials& credentials) const {
   if (!credentials.authorization.empty()) {
     if (auto caller = users->with_token(bearer_token(credentials.authorization))) return *caller;
     refuse("the token is not in the service's users file");
+  }
+  if (credentials.pass) {
+    if (auto caller = users->with_pass(*credentials.pass)) return *caller;
   }
   if (!credentials.certificate_name.empty()) {
     if (auto caller = users->with_certificate(credentials.certificate_name)) return *caller;
@@ -129,6 +135,11 @@ Caller Access::admit(const Credentials& credentials, Role needed, std::string_vi
   audit_call(call, caller, credentials, "PERMISSION_DENIED", "");
   throw Error(ErrorCode::permission_denied,
               fmt::format("{} needs the admin role, and {} is a viewer", call, quote(caller.name)));
+}
+
+std::string Access::issue_pass(const Credentials& credentials, std::string_view tab, UtcTime now) const {
+  admit(credentials, Role::viewer, "/evidence/pass");
+  return pass_cookie(digest_of(bearer_token(credentials.authorization)), tab, now + pass_lifetime);
 }
 
 bool Access::is_own_host(std::string_view header) const {

@@ -19,10 +19,12 @@ class Access {
   // Throws, naming the file, if one cannot be used.
   explicit Access(AccessOptions options);
 
-  // A token counts before a certificate. Throws `unauthenticated`.
+  // A token counts before a pass, and that before a certificate. Throws `unauthenticated`.
   Caller identify(const Credentials& credentials) const;
   // As identify(), and throws `permission_denied` for a lesser role. Refusals of `call` go to the audit log.
   Caller admit(const Credentials& credentials, Role needed, std::string_view call) const;
+  // The cookie of a pass that stands in for the caller's token. Throws as admit(), and without a token.
+  std::string issue_pass(const Credentials& credentials, std::string_view tab, UtcTime now) const;
   // Without them, metrics and reflection need no credentials.
   bool has_users() const { return !options_.users.empty(); }
   // Null without TLS.

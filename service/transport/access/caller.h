@@ -7,12 +7,20 @@
 #include <string>
 
 #include "service/api/methods.h"
+#include "vision/time.h"
 
 namespace ocelli {
 
 struct Caller {
   std::string name;
   Role role = Role::viewer;
+};
+
+// A browser's stand-in for a token; see pass.h.
+struct Pass {
+  std::string tab;     // from the address
+  std::string cookie;  // its value
+  UtcTime shown;       // it has to be good then, and not for as long as a download takes
 };
 
 // What came with a request. Only the certificate has been verified.
@@ -22,6 +30,7 @@ struct Credentials {
   std::string peer;              // the transport and address, for the log
   // Unless empty, asks the kernel which account of this machine made the connection.
   std::function<std::optional<uid_t>()> owner;
+  std::optional<Pass> pass;  // only where evidence is fetched
 };
 
 }  // namespace ocelli

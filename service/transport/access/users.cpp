@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 #include <openssl/crypto.h>
-#include <openssl/sha.h>
 
 #include <algorithm>
 #include <cctype>
@@ -96,12 +95,6 @@ void Users::add(const std::vector<std::string>& words) {
   tokens_.push_back({digest_of(words[2]), caller});
 }
 
-Users::Digest Users::digest_of(std::string_view token) {
-  Digest digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
-  return digest;
-}
-
 std::optional<Caller> Users::with_token(std::string_view token) const {
   const auto digest = digest_of(token);
   const Caller* found = nullptr;
@@ -109,6 +102,12 @@ std::optional<Caller> Users::with_token(std::string_view token) const {
     if (CRYPTO_memcmp(known.digest.data(), digest.data(), digest.size()) == 0) found = &known.caller;
   }
   return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
+std::optional<Caller> Users::with_pass(const Pass& pass) const {
+  const auto found =
+      std::ranges::find_if(tokens_, [&](const Token& known) { return is_good(pass, known.digest); });
+  return found != tokens_.end() ? std::optional(Caller{found->caller.name, Role::viewer}) : std::nullopt;
 }
 
 std::optional<Caller> Users::with_certificate(std::string_view common_name) const {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "service/transport/access/caller.h"
+#include "service/transport/access/pass.h"
 
 namespace ocelli {
 
@@ -26,17 +25,17 @@ class Users {
 
   // Takes the same time whichever token matches, and however much of it.
   std::optional<Caller> with_token(std::string_view token) const;
+  // As a viewer, whatever the role of the token that it was made from.
+  std::optional<Caller> with_pass(const Pass& pass) const;
   std::optional<Caller> with_certificate(std::string_view common_name) const;
   std::size_t size() const { return tokens_.size() + certified_.size(); }
 
  private:
-  using Digest = std::array<unsigned char, 32>;
   struct Token {
-    Digest digest;
+    TokenDigest digest;
     Caller caller;
   };
 
-  static Digest digest_of(std::string_view token);
   void add(const std::vector<std::string>& words);
 
   std::vector<std::string> mistakes_;

@@ -190,6 +190,18 @@ std::string path_of(const std::string& target) {
   return path ? path.get() : escaped;
 }
 
+std::string query_of(std::string_view target) {
+  target = target.substr(0, target.find('#'));
+  const auto mark = target.find('?');
+  return std::string(mark == std::string_view::npos ? "" : target.substr(mark + 1));
+}
+
+std::pair<int, const char*> limit_of(HttpUse use, const HttpLimits& limits) {
+  if (use == HttpUse::call) return {limits.calls, "calls"};
+  if (use == HttpUse::stream) return {limits.streams, "streams"};
+  return {limits.files, "files"};
+}
+
 HttpError bad_head(int status) {
   return {status, "the request is not HTTP, or its head is too long or came too slowly"};
 }
@@ -208,14 +220,12 @@ struct ConnectionPool {
 // One request and its response. The loop's thread calls it.
 class Connection {
  public:
-  enum class Use { waiting, call, stream };
-
   Connection(tcp::socket socket, ConnectionPool& pool)
       : loop_(socket.get_executor()),
         socket_(std::make_shared<ClientSocket>(std::move(socket), pool.limits.patience)),
         pool_(pool) {
     if (std::ssize(pool.open) >= pool.limits.connections) {
-      (*std::ranges::find(pool.open, Use::waiting, &Connection::use_))->drop();
+      (*std::ranges::find(pool.open, false, &Connection::in_job))->drop();
     }
     pool.open.push_back(this);
   }
@@ -223,7 +233,7 @@ class Connection {
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
-  bool in_job() const { return use_ != Use::waiting; }
+  bool in_job() const { return use_.has_value(); }
 
   void drop() {
     socket_->shut(tcp::socket::shutdown_both);
@@ -239,6 +249,9 @@ class Connection {
   }
 
  private:
+  // Of a response that a job has begun.
+  enum class Framing { none, chunks, file };
+
   awaitable<void> respond() {
     HttpResponse response;
     try {
@@ -248,7 +261,7 @@ class Connection {
     }
     // A client that has sent nothing, or has failed its handshake, has asked nothing.
     if (parser_.got_some()) co_await write(response);
-    use_ = Use::waiting;
+    use_.reset();
     co_await socket_->finish();
   }
 
@@ -261,7 +274,7 @@ class Connection {
     const HttpJob job = co_await admit(std::get<HttpAdmission>(routed));
     // A GET may need no credentials, and strangers must not fill the memory with bodies.
     if (request_.verb == "POST") co_await read_body();
-    begin(job.streams ? Use::stream : Use::call);
+    begin(job.use);
     std::packaged_task<HttpResponse()> task([&] { return run_on_this_thread(job); });
     co_await run_on_new_thread(task);
     co_return task.get_future().get();
@@ -310,6 +323,7 @@ class Connection {
     if (head.target().size() > max_line_bytes) throw bad_head(414);
     request_.verb = std::string(head.method_string());
     request_.path = path_of(std::string(head.target()));
+    request_.query = query_of(std::string(head.target()));
     for (const auto& field : head) {
       if (field.name_string().size() + field.value().size() > max_line_bytes) throw bad_head(400);
       request_.headers.emplace(lower_case(std::string(field.name_string())), std::string(field.value()));
@@ -336,15 +350,15 @@ class Connection {
                                      pool_.limits.patience.count()));
   }
 
-  void begin(Use use) {
+  void begin(HttpUse use) {
     if (std::ranges::count(pool_.open, this) == 0) {
       throw Error(ErrorCode::unavailable, "the connection was dropped");
     }
-    const int limit = use == Use::call ? pool_.limits.calls : pool_.limits.streams;
-    if (std::ranges::count(pool_.open, use, &Connection::use_) >= limit) {
-      throw Error(ErrorCode::resource_exhausted,
-                  fmt::format("{} {} are open over HTTP already, which is the limit; try again later", limit,
-                              use == Use::call ? "calls" : "streams"));
+    const auto [limit, name] = limit_of(use, pool_.limits);
+    if (std::ranges::count(pool_.open, std::optional(use), &Connection::use_) >= limit) {
+      throw Error(
+          ErrorCode::resource_exhausted,
+          fmt::format("{} {} are open over HTTP already, which is the limit; try again later", limit, name));
     }
     use_ = use;
   }
@@ -362,24 +376,31 @@ class Connection {
 
   // The job's thread calls this one, while the connection waits for that thread.
   HttpResponse run_on_this_thread(const HttpJob& job) {
-    const auto send = [this](const std::string& bytes) {
+    const auto send = [this](std::string_view bytes) {
       const auto sent = std::make_shared<std::promise<bool>>();
       asio::co_spawn(loop_, socket_->write(bytes),
                      [sent](const std::exception_ptr& /*failure*/, bool whole) { sent->set_value(whole); });
       return sent->get_future().get();
     };
     const auto begin_stream = [&](const HttpHeaders& headers) {
-      streaming_ = true;
+      framing_ = Framing::chunks;
       send(head_of(200, headers, "Transfer-Encoding: chunked"));
     };
+    const auto begin_file = [&](int status, const HttpHeaders& headers, std::int64_t length) {
+      framing_ = Framing::file;
+      send(head_of(status, headers, fmt::format("Content-Length: {}", length)));
+    };
+    const auto write_part = [&](std::string_view bytes) {
+      return framing_ == Framing::file ? send(bytes) : send(chunk_of(bytes));
+    };
     return job.run(parser_.get().body(),
-                   {begin_stream, [&](std::string_view bytes) { return send(chunk_of(bytes)); },
-                    [this] { return socket_->hung_up(); }});
+                   {begin_stream, write_part, [this] { return socket_->hung_up(); }, begin_file});
   }
 
   awaitable<void> write(const HttpResponse& response) {
+    if (framing_ == Framing::file) co_return;
     std::string bytes;
-    if (streaming_) {
+    if (framing_ == Framing::chunks) {
       if (!response.body.empty()) bytes = chunk_of(response.body);
       bytes += chunk_of("");
     } else {
@@ -393,11 +414,11 @@ class Connection {
   asio::any_io_executor loop_;
   std::shared_ptr<ClientSocket> socket_;
   ConnectionPool& pool_;
-  Use use_ = Use::waiting;
+  std::optional<HttpUse> use_;  // while it is in a job
   boost::beast::flat_buffer unread_;
   http::request_parser<http::string_body> parser_;
   HttpRequest request_;
-  bool streaming_ = false;
+  Framing framing_ = Framing::none;
 };
 
 tcp::acceptor listen_on(asio::io_context& loop, const Address& address) {

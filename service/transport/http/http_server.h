@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -21,6 +22,7 @@ using HttpHeaders = std::multimap<std::string, std::string>;
 struct HttpRequest {
   std::string verb;
   std::string path;     // decoded, and without the query
+  std::string query;    // as it was sent, without the question mark
   HttpHeaders headers;  // named in lower case
   Address peer;
   Address listener;
@@ -52,13 +54,19 @@ struct HttpStream {
   std::function<void(const HttpHeaders&)> begin;  // with status 200
   std::function<bool(std::string_view)> write;    // false once the client is gone, or has stopped reading
   std::function<bool()> gone;
+  // In place of begin(), for a body of known length. Only write() adds to that body, so a failure cuts it
+  // short and cannot pass for a part of it.
+  std::function<void(int status, const HttpHeaders&, std::int64_t length)> begin_file;
 };
+
+// Each has a limit of its own, so that none can starve another.
+enum class HttpUse { call, stream, file };
 
 // Work that may block. It gets a thread once the whole body has come. Only that of a POST is read.
 struct HttpJob {
   // If it has begun a stream, the body of its response, or of the refusal of what it throws, ends that.
   std::function<HttpResponse(const std::string& body, const HttpStream& stream)> run;
-  bool streams = false;  // which of the limits counts it
+  HttpUse use = HttpUse::call;
 };
 
 // Decides whether the caller may have a job, before any of the body is read. It may block, on a look-up of
@@ -78,11 +86,12 @@ class HttpHandler {
 };
 
 struct HttpLimits {
-  // When there are this many, the oldest that is in no job makes way. Calls and streams together are fewer,
-  // so whatever others hold open, a health probe is answered.
+  // When there are this many, the oldest that is in no job makes way. Calls, streams and files together are
+  // fewer, so whatever others hold open, a health probe is answered.
   int connections = 256;
   int calls = 64;
   int streams = 128;
+  int files = 32;
   std::size_t head_bytes = 32 << 10;
   std::size_t body_bytes = 1 << 20;
   // For the handshake and the whole request together, and for each wait until the client takes more.

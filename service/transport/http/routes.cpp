@@ -12,18 +12,20 @@
 #include "service/transport/access/hosts.h"
 #include "service/transport/access/socket_owner.h"
 #include "service/transport/console/files.h"
+#include "service/transport/http/evidence_address.h"
+#include "service/transport/http/file_reply.h"
 
 namespace ocelli {
 namespace {
 
 constexpr std::string_view api_prefix = "/api/v1/";
+constexpr std::string_view pass_path = "/evidence/pass";
 constexpr std::string_view json_type = "application/json";
 
 static_assert(HttpLimits().body_bytes == max_request_bytes);
 
-HttpHeaders headers_for(std::string_view content_type) {
-  return {{"Content-Type", std::string(content_type)},
-          {"Content-Security-Policy",
+HttpHeaders safety_headers() {
+  return {{"Content-Security-Policy",
            "default-src 'self'; img-src 'self' data: blob:; media-src 'self' data: blob:; object-src 'none'; "
            "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
           {"Cross-Origin-Opener-Policy", "same-origin"},
@@ -31,6 +33,12 @@ HttpHeaders headers_for(std::string_view content_type) {
           {"X-Content-Type-Options", "nosniff"},
           {"Referrer-Policy", "same-origin"},
           {"Cache-Control", "no-store"}};
+}
+
+HttpHeaders headers_for(std::string_view content_type) {
+  auto headers = safety_headers();
+  headers.emplace("Content-Type", content_type);
+  return headers;
 }
 
 // Compressed, if the client would rather have it so.
@@ -126,12 +134,15 @@ std::variant<HttpResponse, HttpAdmission> HttpRoutes::route(const HttpRequest& r
   }
   require_own_host(request);
   if (request.path.starts_with(api_prefix)) return [this, request] { return call(request); };
+  if (request.path == pass_path) return [this, request] { return pass(request); };
   require_verb(request, "GET");
+  if (request.path.starts_with(evidence_prefix)) return [this, request] { return evidence(request); };
   if (request.path == "/metrics") return [this, request] { return metrics(request); };
   if (const auto file = console_file(request.path)) return page(request, file->mime_type, file->bytes);
-  throw Error(ErrorCode::not_found,
-              fmt::format("there is no {}; this port serves /api/v1/, /metrics, /healthz and /readyz",
-                          quote(request.path)));
+  throw Error(
+      ErrorCode::not_found,
+      fmt::format("there is no {}; this port serves /api/v1/, /evidence/, /metrics, /healthz and /readyz",
+                  quote(request.path)));
 }
 
 HttpResponse HttpRoutes::refuse(const std::exception& failure) const {
@@ -168,7 +179,50 @@ HttpJob HttpRoutes::call(const HttpRequest& request) const {
   require_verb(request, "POST");
   require_json(request);
   const AuthorizedCall authorized(access_, *method, credentials_of(request));
-  return {std::bind_front(run_with_json, authorized, std::ref(api_)), method->server_streaming()};
+  return {std::bind_front(run_with_json, authorized, std::ref(api_)),
+          method->server_streaming() ? HttpUse::stream : HttpUse::call};
+}
+
+HttpJob HttpRoutes::evidence(const HttpRequest& request) const {
+  require_own_page(request);
+  const EvidenceAddress address(request.path, request.query);
+  auto credentials = credentials_of(request);
+  credentials.pass = find_pass(request.header("cookie"), address.tab(), std::chrono::system_clock::now());
+  const AuthorizedCall authorized(access_, address.method(), std::move(credentials));
+  const FileSource source = [this, authorized, address](const v1::ByteRange& range, const FileParts& parts) {
+    const auto send = [&](const Message& reply) {
+      const auto* video = dynamic_cast<const v1::ExportVideoResponse*>(&reply);
+      return parts.send(video != nullptr ? video->part()
+                                         : dynamic_cast<const v1::ReadEvidenceResponse&>(reply));
+    };
+    authorized.run(api_, [&](Message& asked) { address.fill(range, asked); }, {send, parts.gone});
+  };
+  const FileOptions options{safety_headers(), address.download(), address.version()};
+  const auto run = [=](const std::string& /*body*/, const HttpStream& stream) {
+    send_file(request, source, options, stream);
+    return HttpResponse();
+  };
+  return {run, HttpUse::file};
+}
+
+// The cookie names no path, so the browser sends it only below /evidence, also where a proxy has put that.
+HttpJob HttpRoutes::pass(const HttpRequest& request) const {
+  require_own_page(request);
+  const bool ends = request.verb == "DELETE";
+  if (!ends && request.verb != "POST") {
+    throw HttpError(405, "a pass takes POST or DELETE", ErrorCode::invalid_argument,
+                    {{"Allow", "POST, DELETE"}});
+  }
+  const auto tab = read_query(request.query, {"tab"})["tab"];
+  check_tab(tab);
+  const auto cookie =
+      ends ? "" : access_.issue_pass(credentials_of(request), tab, std::chrono::system_clock::now());
+  const bool secure = request.encrypted || request.header("origin").starts_with("https:");
+  HttpResponse response{200, headers_for(json_type), "{}\n"};
+  response.headers.emplace(
+      "Set-Cookie", fmt::format("{}={}; Max-Age={}; HttpOnly; SameSite=Strict{}", pass_name(tab), cookie,
+                                ends ? 0 : pass_lifetime.count(), secure ? "; Secure" : ""));
+  return {[response](const std::string& /*body*/, const HttpStream& /*stream*/) { return response; }};
 }
 
 HttpJob HttpRoutes::metrics(const HttpRequest& request) const {

@@ -13,8 +13,9 @@ struct HttpPages {
   std::function<std::string()> readiness_check;
 };
 
-// What the HTTP port serves: every call of an Api as JSON under /api/v1/, /metrics, /healthz and /readyz, and
-// the console's files, which need no credentials and may load only each other.
+// What the HTTP port serves: every call of an Api as JSON under /api/v1/, pictures and video as files under
+// /evidence/, /metrics, /healthz and /readyz, and the console's files, which need no credentials and may load
+// only each other.
 class HttpRoutes final : public HttpHandler {
  public:
   HttpRoutes(Api& api, const Access& access, HttpPages pages)
@@ -27,6 +28,8 @@ class HttpRoutes final : public HttpHandler {
  private:
   void require_own_host(const HttpRequest& request) const;
   HttpJob call(const HttpRequest& request) const;
+  HttpJob evidence(const HttpRequest& request) const;
+  HttpJob pass(const HttpRequest& request) const;
   HttpJob metrics(const HttpRequest& request) const;
 
   Api& api_;

@@ -1,10 +1,12 @@
 #include <google/protobuf/descriptor.pb.h>
 
+#include "service/transport/access/admin_token.h"
 #include "service/transport/access/authorized_call.h"
 #include "service/transport/access/hosts.h"
 #include "service/transport/access/users.h"
 #include "tests/service/failure.h"
 #include "tests/service/parse_message.h"
+#include "tests/support/temp_dir.h"
 
 namespace ocelli::testing {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 const std::string token = "0123456789abcdef";
 
 TEST(Methods, EachStatesARoleAndAViewerOnlyReads) {
-  const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|List|Find|Read|Stream|Watch)[A-Z]");
+  const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|Export|List|Find|Read|Stream|Watch)[A-Z]");
   ASSERT_FALSE(methods().empty());
   for (const Method* method : methods()) {
     const Role expected = ::testing::Value(method->name(), reads) ? Role::viewer : Role::admin;
@@ -57,6 +59,38 @@ TEST(Users, AreKnownByAWholeTokenOrByACertificateButNotByTheOther) {
     EXPECT_FALSE(users.with_token(wrong));
   }
   for (const char* wrong : {"a", "b", "B C", ""}) EXPECT_FALSE(users.with_certificate(wrong));
+}
+
+TEST(Pass, AdmitsAViewerForAWhileWithItsTabAndItsToken) {
+  const std::string tab(32, 'a');
+  const UtcTime end{std::chrono::hours(1)};
+  const auto before = end - std::chrono::seconds(1);
+  const auto cookie = pass_cookie(digest_of(token), tab, end);
+  const auto pass = find_pass("other=1; " + pass_name(tab) + "=" + cookie + "; more=2", tab, before);
+  ASSERT_TRUE(pass);
+  const Users users("b viewer " + token + "2\na admin " + token, "users");
+  const auto caller = users.with_pass(*pass);
+  ASSERT_TRUE(caller);
+  EXPECT_EQ(caller->name, "a");
+  EXPECT_EQ(caller->role, Role::viewer);
+
+  EXPECT_FALSE(users.with_pass({tab, cookie, end}));
+  EXPECT_FALSE(users.with_pass({std::string(32, 'b'), cookie, before}));
+  EXPECT_FALSE(users.with_pass({tab, "9" + cookie, before}));
+  EXPECT_FALSE(users.with_pass({tab, cookie.substr(0, cookie.size() - 1), before}));
+  EXPECT_FALSE(users.with_token(cookie));
+  EXPECT_FALSE(Users("a admin " + token + "3", "users").with_pass(*pass));
+}
+
+TEST(Pass, StandsInForTheAdminsTokenWhereThereIsNoUsersFile) {
+  const TempDir folder;
+  const Access access({.admin_token = folder / "admin.token"});
+  const std::string tab(32, 'a');
+  const Credentials admin{"Bearer " + open_admin_token(folder / "admin.token")};
+  const auto cookie = access.issue_pass(admin, tab, {});
+  EXPECT_EQ(access.identify({.pass = Pass{tab, cookie}}).role, Role::viewer);
+  const Credentials late{.pass = Pass{tab, cookie, UtcTime(pass_lifetime)}};
+  EXPECT_THAT([&] { access.identify(late); }, fails_with(ErrorCode::unauthenticated));
 }
 
 TEST(Users, AMistakeIsNamedByItsLineWithoutItsText) {

@@ -23,7 +23,8 @@ using ::testing::StartsWith;
 
 const Address any_port{"127.0.0.1", 0};
 
-// /job echoes its body, /stream runs `stream`, and any other path is answered at once with that path.
+// /job echoes its body, /stream and /file run `stream`, and any other path is answered at once with that
+// path.
 struct TestHandler final : HttpHandler {
   std::shared_ptr<const ServerTls> tls() const override { return nullptr; }
 
@@ -35,13 +36,21 @@ struct TestHandler final : HttpHandler {
             [](const std::string& body, const HttpStream&) { return HttpResponse{200, {}, body}; }};
       };
     }
+    if (request.path == "/file") {
+      const auto run = [this](const std::string&, const HttpStream& out) {
+        out.begin_file(206, {}, 6);
+        stream(out);
+        return HttpResponse();
+      };
+      return [run] { return HttpJob{run, HttpUse::file}; };
+    }
     if (request.path != "/stream") return HttpResponse{200, {}, request.path};
     const auto run = [this](const std::string&, const HttpStream& out) {
       out.begin({});
       stream(out);
       return HttpResponse();
     };
-    return [run] { return HttpJob{run, true}; };
+    return [run] { return HttpJob{run, HttpUse::stream}; };
   }
 
   HttpResponse refuse(const std::exception& failure) const override {
@@ -154,6 +163,28 @@ TEST(HttpServer, AFailureIsTheLastChunkOfAStream) {
   const HttpServer server(any_port, handler);
   EXPECT_THAT(TestClient(server, get("/stream")).read(),
               AllOf(StartsWith("HTTP/1.1 200"), EndsWith("\r\n\r\n3\r\none\r\n4\r\nover\r\n0\r\n\r\n")));
+}
+
+TEST(HttpServer, AFailureCutsAFileShortAndAddsNothingToIt) {
+  TestHandler handler;
+  handler.stream = [](const HttpStream& out) {
+    out.write("one");
+    throw Error(ErrorCode::unavailable, "over");
+  };
+  const HttpServer server(any_port, handler);
+  EXPECT_THAT(TestClient(server, get("/file")).read(),
+              AllOf(StartsWith("HTTP/1.1 206"), EndsWith("Content-Length: 6\r\n\r\none")));
+}
+
+TEST(HttpServer, FilesThatAreNotReadStarveNoCallOrStream) {
+  TestHandler handler;
+  handler.stream = [](const HttpStream& out) { EXPECT_TRUE(eventually([&] { return out.gone(); })); };
+  const HttpServer server(any_port, handler, {.calls = 1, .streams = 1, .files = 1});
+  const TestClient paused(server, get("/file"));
+  EXPECT_THAT(paused.read("\r\n\r\n"), StartsWith("HTTP/1.1 206"));
+  EXPECT_THAT(TestClient(server, get("/file")).read(), HasSubstr("1 files are open"));
+  EXPECT_THAT(TestClient(server, get("/job")).read(), StartsWith("HTTP/1.1 200"));
+  EXPECT_THAT(TestClient(server, get("/stream")).read("\r\n\r\n"), StartsWith("HTTP/1.1 200"));
 }
 
 TEST(HttpServer, AFailureToRefuseEndsOnlyThatConnection) {
