@@ -102,16 +102,6 @@ class Pager {
   std::set<std::string> unreachable_;
 };
 
-// The worker may have lost its state, and given the number to another event.
-v1::Event logged_event(Workers& workers, const FleetEventId& id, const std::string& text) {
-  v1::ListEventsResponse kept;
-  call_one(workers, id.worker, request_from(id.sequence), kept, list_limit);
-  if (kept.events().empty() || FleetEventId::of(id.worker, kept.events(0)) != id) {
-    throw Error(ErrorCode::not_found, "the log of worker " + id.worker + " holds no event " + text);
-  }
-  return kept.events(0);
-}
-
 }  // namespace
 
 v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request,
@@ -123,24 +113,25 @@ v1::ListEventsRequest request_from(std::int64_t sequence) {
   return page_past({}, sequence - 1, 1);
 }
 
-FoundEvidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request) {
-  const auto id = FleetEventId::parse(request.event_id());
-  FoundEvidence found{logged_event(workers, id, request.event_id()).camera()};
-  auto forwarded = request;
-  forwarded.set_event_id(event_id(id.sequence));
-  call_one(workers, id.worker, forwarded, found.evidence, evidence_limit);
-  return found;
+// The worker may have lost its state, and given the number to another event.
+FoundEvent find_event(Workers& workers, const std::string& fleet_id) {
+  const auto id = FleetEventId::parse(fleet_id);
+  v1::ListEventsResponse kept;
+  call_one(workers, id.worker, request_from(id.sequence), kept, list_limit);
+  if (kept.events().empty() || FleetEventId::of(id.worker, kept.events(0)) != id) {
+    throw Error(ErrorCode::not_found, "the log of worker " + id.worker + " holds no event " + fleet_id);
+  }
+  return {id.worker, kept.events(0)};
 }
 
 v1::DeleteEvidenceResponse delete_evidence(Workers& workers, const v1::DeleteEvidenceRequest& request) {
   query_of(request);
   v1::DeleteEvidenceResponse total;
   if (!request.event_id().empty()) {
-    const auto id = FleetEventId::parse(request.event_id());
-    logged_event(workers, id, request.event_id());
+    const auto [worker, event] = find_event(workers, request.event_id());
     auto forwarded = request;
-    forwarded.set_event_id(event_id(id.sequence));
-    call_one(workers, id.worker, forwarded, total, evidence_limit);
+    forwarded.set_event_id(event.id());
+    call_one(workers, worker, forwarded, total, evidence_limit);
     return total;
   }
   // One that has stopped still has its volume.

@@ -12,11 +12,11 @@ namespace ocelli::fleet {
 v1::ListEventsResponse list_events(Workers& workers, const v1::ListEventsRequest& request,
                                    const std::function<bool()>& cancelled = {});
 
-struct FoundEvidence {
-  std::string camera;
-  v1::Evidence evidence;
+struct FoundEvent {
+  std::string worker;
+  v1::Event event;  // with the id that it has there
 };
-FoundEvidence get_evidence(Workers& workers, const v1::GetEvidenceRequest& request);
+FoundEvent find_event(Workers& workers, const std::string& fleet_id);
 // A camera's evidence may be on any worker, so this throws if one that may have some does not answer.
 v1::DeleteEvidenceResponse delete_evidence(Workers& workers, const v1::DeleteEvidenceRequest& request);
 

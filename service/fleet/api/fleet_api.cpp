@@ -13,7 +13,6 @@
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/model/version.h"
-#include "service/outputs/evidence/privacy.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -95,7 +94,8 @@ FleetApi::FleetApi(const ControllerParts& parts, const StreamInfo& default_profi
     : CommonHandlers(parts.cameras, max_subscribers), parts_(parts), default_profile_(default_profile) {
   add_handlers(&FleetApi::batch_get_thumbnails, &FleetApi::accept_view, &FleetApi::find_duplicate_cameras);
   add_handlers(&FleetApi::list_events, &FleetApi::stream_events, &FleetApi::stream_frames,
-               &FleetApi::get_evidence, &FleetApi::delete_evidence);
+               &FleetApi::get_evidence, &FleetApi::read_evidence, &FleetApi::export_video,
+               &FleetApi::delete_evidence);
   add_handlers(&FleetApi::get_device, &FleetApi::get_capacity, &FleetApi::drain_device,
                &FleetApi::undrain_device, &FleetApi::get_system);
 }
@@ -175,7 +175,6 @@ v1::FindDuplicateCamerasResponse FleetApi::find_duplicate_cameras(
   return all;
 }
 
-// A worker knows only the privacy areas that a camera had while it was there.
 v1::Analysis FleetApi::analysis_of(const std::string& camera) const {
   try {
     return parts_.cameras.resource(camera)->camera.analysis();
@@ -185,10 +184,24 @@ v1::Analysis FleetApi::analysis_of(const std::string& camera) const {
   }
 }
 
+EvidenceRelay FleetApi::evidence() const {
+  return {workers(), std::bind_front(&FleetApi::analysis_of, this)};
+}
+
 v1::Evidence FleetApi::get_evidence(const v1::GetEvidenceRequest& request) {
-  auto found = fleet::get_evidence(workers(), request);
-  apply_privacy(analysis_of(found.camera), found.evidence);
-  return std::move(found.evidence);
+  return evidence().get(request);
+}
+
+void FleetApi::read_evidence(const v1::ReadEvidenceRequest& request,
+                             const ReplyStream<v1::ReadEvidenceResponse>& reader) {
+  const StreamSlot slot = evidence_slot();
+  evidence().read(request, reader);
+}
+
+void FleetApi::export_video(const v1::ExportVideoRequest& request,
+                            const ReplyStream<v1::ExportVideoResponse>& reader) {
+  const StreamSlot slot = evidence_slot();
+  evidence().export_video(request, reader);
 }
 
 v1::DeleteEvidenceResponse FleetApi::delete_evidence(const v1::DeleteEvidenceRequest& request) {
@@ -198,9 +211,8 @@ v1::DeleteEvidenceResponse FleetApi::delete_evidence(const v1::DeleteEvidenceReq
 v1::ListEventsResponse FleetApi::list_events(const v1::ListEventsRequest& request,
                                              const Cancelled& cancelled) {
   auto page = fleet::list_events(workers(), request, cancelled);
-  for (v1::Event& event : *page.mutable_events()) {
-    if (!event.evidence().empty()) apply_privacy(analysis_of(event.camera()), event);
-  }
+  auto relay = evidence();
+  for (v1::Event& event : *page.mutable_events()) relay.withhold_clip(event);
   return page;
 }
 
@@ -214,8 +226,12 @@ void FleetApi::stream_events(const v1::StreamEventsRequest& request,
   subscriber.subscribed();
   // So that the subscriber has a token at once.
   if (heartbeat > Seconds(0) && early.empty()) early.push_back(merge.heartbeat());
-  for (const auto& reply : std::exchange(early, {})) {
-    if (!subscriber.send(reply)) return;
+  const auto send = [&](v1::StreamEventsResponse& reply) {
+    if (!reply.event().evidence_status().empty()) evidence().withhold_clip(*reply.mutable_event());
+    return subscriber.send(reply);
+  };
+  for (auto& reply : std::exchange(early, {})) {
+    if (!send(reply)) return;
   }
 
   for (auto sent = Clock::now(); !subscriber.gone();) {
@@ -223,7 +239,7 @@ void FleetApi::stream_events(const v1::StreamEventsRequest& request,
     auto reply = merge.next(poll_interval);
     if (!reply && heartbeat > Seconds(0) && Clock::now() - sent >= heartbeat) reply = merge.heartbeat();
     if (!reply) continue;
-    if (!subscriber.send(*reply)) return;
+    if (!send(*reply)) return;
     sent = Clock::now();
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/api/common_handlers.h"
+#include "service/fleet/api/evidence_relay.h"
 #include "service/fleet/api/fleet_cameras.h"
 
 namespace ocelli::fleet {
@@ -33,6 +34,10 @@ class FleetApi final : public CommonHandlers {
   v1::FindDuplicateCamerasResponse find_duplicate_cameras(const v1::FindDuplicateCamerasRequest& request);
 
   v1::Evidence get_evidence(const v1::GetEvidenceRequest& request);
+  void read_evidence(const v1::ReadEvidenceRequest& request,
+                     const ReplyStream<v1::ReadEvidenceResponse>& reader);
+  void export_video(const v1::ExportVideoRequest& request,
+                    const ReplyStream<v1::ExportVideoResponse>& reader);
   v1::DeleteEvidenceResponse delete_evidence(const v1::DeleteEvidenceRequest& request);
   v1::ListEventsResponse list_events(const v1::ListEventsRequest& request, const Cancelled& cancelled);
   void stream_events(const v1::StreamEventsRequest& request,
@@ -51,6 +56,7 @@ class FleetApi final : public CommonHandlers {
   std::unique_ptr<Message> ask_camera_worker(const Message& request) const;
   Workers& workers() const;
   v1::Analysis analysis_of(const std::string& camera) const;
+  EvidenceRelay evidence() const;
 
   ControllerParts parts_;
   StreamInfo default_profile_;

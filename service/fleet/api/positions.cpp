@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
@@ -92,8 +93,12 @@ std::string FleetEventId::text() const {
 }
 
 void make_fleet_event(const std::string& worker, v1::Event& event) {
+  const auto own_part = "/" + event.id() + "/";
   event.set_id(FleetEventId::of(worker, event).text());
   event.set_worker(worker);
+  for (v1::EvidenceStatus& status : *event.mutable_evidence_status()) {
+    status.set_path(absl::StrReplaceAll(status.path(), {{own_part, "/" + event.id() + "/"}}));
+  }
 }
 
 std::string pack(const Positions& positions) {

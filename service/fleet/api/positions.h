@@ -24,7 +24,7 @@ struct FleetEventId {
   bool operator==(const FleetEventId&) const = default;
 };
 
-// Gives a worker's event its id in the fleet.
+// Gives a worker's event its id in the fleet, also in the paths of its evidence.
 void make_fleet_event(const std::string& worker, v1::Event& event);
 
 // How far one worker's log has been read.

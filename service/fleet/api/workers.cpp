@@ -8,6 +8,7 @@ namespace ocelli::fleet {
 namespace {
 
 constexpr Seconds short_chance{2};
+constexpr Seconds look_interval{0.1};  // at whether the reader of a stream has gone
 
 // Every call ends by its limit.
 std::vector<Calls::Arrival> await_ends(Calls& calls, std::size_t count) {
@@ -59,6 +60,27 @@ void call_one(Workers& workers, const std::string& worker, const Message& reques
   const auto end = std::move(await_ends(*calls, 1).front());
   if (end.failure) throw Error(*end.failure);
   if (!reply.ParseFromString(end.reply)) throw no_answer(worker);
+}
+
+void stream_one(Workers& workers, const std::string& worker, const Message& request,
+                const ReplyStream<std::string>& replies, Seconds patience) {
+  const auto answers = [&] {
+    const auto roster = workers.roster();
+    return roster.contains(worker) && roster.at(worker).answers;
+  };
+  const auto calls = workers.calls();
+  calls->start(worker, request, {});
+  for (Seconds silence{}; !replies.gone();) {
+    const auto arrival = calls->next(look_interval);
+    silence = arrival ? Seconds(0) : silence + look_interval;
+    if ((patience > Seconds(0) && silence > patience) || (silence > short_chance && !answers())) {
+      throw no_answer(worker);
+    }
+    if (!arrival) continue;
+    if (arrival->failure) throw Error(*arrival->failure);
+    if (arrival->kind == Calls::Arrival::Kind::end) return;
+    if (arrival->kind == Calls::Arrival::Kind::reply && !replies.send(arrival->reply)) return;
+  }
 }
 
 }  // namespace ocelli::fleet

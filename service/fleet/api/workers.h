@@ -3,6 +3,7 @@
 #include <map>
 #include <vector>
 
+#include "service/api/api.h"
 #include "service/transport/grpc/calls.h"
 
 namespace ocelli::fleet {
@@ -36,6 +37,11 @@ std::vector<Calls::Arrival> call_each(Workers& workers, const std::map<std::stri
 // One that is known not to answer gets a short chance. Throws its failure.
 void call_one(Workers& workers, const std::string& worker, const Message& request, Message& reply,
               Seconds limit);
+
+// Gives each reply of a stream, serialised, to `replies`, whose pace holds the worker back. A worker that is
+// silent for `patience` has failed; with none, it may be for as long as it counts as answering.
+void stream_one(Workers& workers, const std::string& worker, const Message& request,
+                const ReplyStream<std::string>& replies, Seconds patience);
 
 // Both by worker.
 template <typename Reply>

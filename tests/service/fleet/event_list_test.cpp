@@ -78,14 +78,14 @@ TEST_F(EventListTest, NamesAWorkerThatIsDownAndKeepsItsPlace) {
   EXPECT_THAT(all(request), ElementsAre("a2", "b2"));
 }
 
-TEST_F(EventListTest, GivesNoEvidenceOfAnotherEventWithTheSameNumber) {
+TEST_F(EventListTest, FindsNoOtherEventWithTheSameNumber) {
   workers.logs["a"].times_us = {1, 2};
-  const v1::GetEvidenceRequest request = Text{"event_id: '" + list_events(workers, {}).events(1).id() + "'"};
-  EXPECT_NO_THROW(get_evidence(workers, request));
+  const auto id = list_events(workers, {}).events(1).id();
+  EXPECT_EQ(find_event(workers, id).event.id(), event_id(2));
   workers.logs["a"].times_us = {8, 9};
-  EXPECT_THAT([&] { get_evidence(workers, request); }, fails_with(ErrorCode::not_found));
+  EXPECT_THAT([&] { find_event(workers, id); }, fails_with(ErrorCode::not_found));
   workers.logs.erase("a");
-  EXPECT_THAT([&] { get_evidence(workers, request); }, fails_with(ErrorCode::unavailable, "no worker"));
+  EXPECT_THAT([&] { find_event(workers, id); }, fails_with(ErrorCode::unavailable, "no worker"));
 }
 
 TEST(Positions, ATokenIsCompactAndNoPartOfItIsOne) {

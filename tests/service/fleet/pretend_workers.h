@@ -127,7 +127,6 @@ class PretendWorkers final : public fleet::Workers {
         return std::nullopt;
       if (call.method == "StreamEvents") return stream(log, call);
       call.finished = true;
-      if (call.method == "GetEvidence") return std::string();
       v1::ListEventsRequest request;
       request.ParseFromString(call.request);
       return log.list(request).SerializeAsString();
