@@ -15,6 +15,7 @@ void add_devices(const Command& program);
 void add_events(const Command& program);
 void add_snapshot(const Command& program);
 void add_evidence(const Command& program);
+void add_export(const Command& program);
 void add_probe(const Command& program);
 void add_backup(const Command& program);
 void add_analyze(const Command& program);
@@ -31,10 +32,11 @@ int run_command_line(int argc, const char* const* argv, const DeviceOpener& open
   using namespace cli;
   prepare_process();
   // In the order of the help.
-  return parse_and_run(argc, argv, open_device,
-                       {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events,
-                        add_snapshot, add_evidence, add_probe, add_backup, add_analyze, add_model_commands,
-                        add_simulate, add_discover, add_reference, add_doctor, add_health});
+  return parse_and_run(
+      argc, argv, open_device,
+      {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events, add_snapshot,
+       add_evidence, add_export, add_probe, add_backup, add_analyze, add_model_commands, add_simulate,
+       add_discover, add_reference, add_doctor, add_health});
 }
 
 }  // namespace ocelli

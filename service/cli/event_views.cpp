@@ -3,6 +3,7 @@
 #include <map>
 
 #include "service/cli/views.h"
+#include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/text.h"
 #include "service/tools/figures.h"
@@ -99,6 +100,38 @@ std::string event_details(const v1::Event& event) {
     default:
       return details_text(event);
   }
+}
+
+Cell evidence_states(const v1::Event& event) {
+  std::vector<std::string> states;
+  Tone tone = Tone::plain;
+  for (const v1::EvidenceStatus& status : event.evidence_status()) {
+    auto& text = states.emplace_back(lower_case(v1::Evidence::Kind_Name(status.kind())));
+    if (status.state() != v1::EvidenceStatus::READY) {
+      text += " " + lower_case(v1::EvidenceStatus::State_Name(status.state()));
+    } else if (!status.reason().empty()) {
+      text += " degraded";
+    }
+    if (status.state() == v1::EvidenceStatus::LOST) tone = Tone::bad;
+  }
+  return {join(states, ", "), tone};
+}
+
+std::string export_text(const v1::ExportVideoResponse& video) {
+  const auto seconds = [](const auto& stretch) {
+    return Seconds(to_time(stretch.end_time()) - to_time(stretch.start_time())).count();
+  };
+  double kept_s = 0;
+  for (const auto& span : video.kept()) kept_s += seconds(span);
+  const auto summary = fmt::format("{} of video in {}", duration(kept_s),
+                                   bytes(static_cast<double>(video.part().size_bytes())));
+  if (video.gaps().empty()) return summary + ", with no gap.\n";
+  Table table({"FROM (" + zone_text() + ")", "TO", ">LENGTH", "WHY"});
+  for (const auto& gap : video.gaps()) {
+    table.add({time_text(gap.start_time()), time_text(gap.end_time()), duration(seconds(gap)),
+               printable(gap.reason())});
+  }
+  return fmt::format("{}, with {}:\n{}", summary, counted(video.gaps_size(), "gap"), table.text("  "));
 }
 
 }  // namespace ocelli::cli

@@ -81,9 +81,10 @@ v1::ListEventsResponse latest(Api& api, const EventFlags& flags, int limit) {
 
 std::string event_table(const v1::ListEventsResponse& list) {
   if (list.events().empty()) return "No events.\n";
-  Table table({"TIME (" + zone_text() + ")", "ID", "CAMERA", "TYPE", "DETAILS"});
+  Table table({"TIME (" + zone_text() + ")", "ID", "CAMERA", "TYPE", "EVIDENCE", "DETAILS"});
   for (const auto& event : list.events()) {
-    table.add({time_text(event.time()), event.id(), event.camera(), event_type(event), event_details(event)});
+    table.add({time_text(event.time()), event.id(), event.camera(), event_type(event), evidence_states(event),
+               event_details(event)});
   }
   return table.text();
 }
@@ -97,9 +98,11 @@ class EventPrinter {
     if (std::exchange(first_, false)) remark("Times are in " + zone_text() + ".");
     camera_width_ = std::max(camera_width_, event.camera().size());
     const Cell type = event_type(event);
-    print(fmt::format("{}  {}  {:{}}  {}  {}\n", time_text(event.time()), event.id(), event.camera(),
+    const Cell evidence = evidence_states(event);
+    print(fmt::format("{}  {}  {:{}}  {}  {}{}\n", time_text(event.time()), event.id(), event.camera(),
                       camera_width_, toned(fmt::format("{:20}", type.text), type.tone),
-                      printable(event_details(event))));
+                      printable(event_details(event)),
+                      evidence.text.empty() ? "" : "  [" + toned(evidence.text, evidence.tone) + "]"));
   }
 
  private:

@@ -59,7 +59,8 @@ TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcT
       quote(text));
 }
 
-TimeRange parse_time_range(const std::string& since, const std::string& until) {
+TimeRange parse_time_range(const std::string& since, const std::string& until, const char* since_flag,
+                           const char* until_flag) {
   const auto now = std::chrono::system_clock::now();
   bool local = false;
   const auto parse = [&](const char* flag, const std::string& text) -> std::optional<UtcTime> {
@@ -68,9 +69,9 @@ TimeRange parse_time_range(const std::string& since, const std::string& until) {
     local |= typed.local;
     return typed.time;
   };
-  const TimeRange range{parse("--since", since), parse("--until", until)};
+  const TimeRange range{parse(since_flag, since), parse(until_flag, until)};
   if (range.since && range.until && *range.since > *range.until)
-    throw UsageError("--since must not be after --until");
+    throw UsageError(fmt::format("{} must not be after {}", since_flag, until_flag));
   if (local) remark("Times without an offset are in " + zone_text() + ".");
   return range;
 }

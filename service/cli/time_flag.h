@@ -23,8 +23,9 @@ struct TimeRange {
   std::optional<UtcTime> until;
 };
 
-// From --since and --until, either of which may be empty. Remarks on the zone in which it took a local time.
-TimeRange parse_time_range(const std::string& since, const std::string& until);
+// From two flags, either of which may be empty. Remarks on the zone in which it took a local time.
+TimeRange parse_time_range(const std::string& since, const std::string& until,
+                           const char* since_flag = "--since", const char* until_flag = "--until");
 
 // To the millisecond, and without the zone.
 std::string time_text(const google::protobuf::Timestamp& time);

@@ -18,6 +18,8 @@ std::string duplicates_table(const v1::FindDuplicateCamerasResponse& duplicates)
 std::string heat_map(const v1::Activity& activity);
 // The command that ignores the suggested areas.
 std::string ignore_advice(const v1::Activity& activity, const v1::Camera& camera);
+// What an export holds, and its gaps.
+std::string export_text(const v1::ExportVideoResponse& video);
 std::string device_table(const v1::ListDevicesResponse& list);
 std::string capacity_report(const v1::Device& device);
 std::string fleet_total(const v1::FleetCapacity& fleet);
@@ -35,5 +37,7 @@ Tone tone_of(v1::Camera::State state);
 Tone tone_of(const v1::RealTime& window);
 Cell event_type(const v1::Event& event);
 std::string event_details(const v1::Event& event);
+// Such as "picture, clip pending".
+Cell evidence_states(const v1::Event& event);
 
 }  // namespace ocelli::cli

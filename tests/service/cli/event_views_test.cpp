@@ -16,5 +16,16 @@ TEST(EventViews, NameTheSurestTrackOfEachClassAndNoUnknownOne) {
             "a, track 3, 0x0 at 0,0");
 }
 
+TEST(EventViews, NameEachPieceOfEvidenceWithItsStateUnlessAllIsWell) {
+  EXPECT_EQ(cli::evidence_states(Text{R"(evidence_status {kind: PICTURE state: READY}
+                                         evidence_status {kind: CLIP state: PENDING})"})
+                .text,
+            "picture, clip pending");
+  EXPECT_EQ(cli::evidence_states(Text{R"(evidence_status {kind: PICTURE state: READY reason: 'small'}
+                                         evidence_status {kind: CLIP state: LOST reason: 'full'})"})
+                .text,
+            "picture degraded, clip lost");
+}
+
 }  // namespace
 }  // namespace ocelli::testing
