@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import tempfile
+from pathlib import Path
 
 from selenium import webdriver
 from selenium.common.exceptions import StaleElementReferenceException
@@ -99,6 +101,14 @@ class Browser:
             elif i == 0:
                 chain.click_and_hold()
         (chain.release() if drag else chain).perform()
+
+    def download(self, name, folder):
+        """Clicks, and returns the file that comes of it."""
+        target = Path(tempfile.mkdtemp(dir=folder))
+        self.driver.execute_cdp_cmd("Browser.setDownloadBehavior",
+                                    {"behavior": "allow", "downloadPath": str(target)})
+        self.click(name)
+        return eventually(lambda: [file for file in target.glob("[!.]*") if file.suffix != ".crdownload"])[0]
 
     def errors(self):
         """Exceptions and breaches of the content policy since the last call. A refused call is neither."""

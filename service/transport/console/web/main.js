@@ -5,6 +5,7 @@ import {call, connection, deployment, hasStatus, token} from './core/api.js';
 import {h, update} from './core/dom.js';
 import {timeOfDay, words} from './core/format.js';
 import {icon} from './core/icons.js';
+import {dropPass} from './core/pass.js';
 import {poll} from './core/poll.js';
 import {startTheme, themeButton} from './core/theme.js';
 import {button, emptyState, failure, iconButton, notice} from './core/widgets.js';
@@ -33,6 +34,7 @@ function newSession() {
 function signOut(problem) {
   newSession();
   token.set('');
+  dropPass();
   document.title = 'Sign in · Ocelli';
   app.replaceChildren(signInForm(problem, enter));
   app.querySelector('input')?.focus();

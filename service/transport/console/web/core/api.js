@@ -27,14 +27,14 @@ export const token = {
   set: (value) => sessionStorage.setItem(TOKEN_KEY, value),
 };
 
-/** @param {string} name @param {object} request @param {AbortSignal} [signal] */
-async function post(name, request, signal) {
+/** @param {string} address @param {object} request @param {AbortSignal} [signal] */
+async function post(address, request, signal) {
   const limit = new AbortController();
   const abort = () => limit.abort();
   const timer = setTimeout(abort, PATIENCE_MS);
   signal?.addEventListener('abort', abort);
   try {
-    const response = await fetch(`api/v1/${name}`, {
+    const response = await fetch(address, {
       method: 'POST',
       headers: {'Content-Type': 'application/json', ...(token.get() && {Authorization: `Bearer ${token.get()}`})},
       body: JSON.stringify(request),
@@ -52,19 +52,23 @@ async function post(name, request, signal) {
   }
 }
 
-/**
- * @template {keyof Api.Replies} Name
- * @param {Name} name @param {object} request @param {AbortSignal} [signal]
- * @returns {Promise<Api.Replies[Name]>}
- */
-export async function call(name, request = {}, signal = undefined) {
-  const {ok, body} = await post(name, request, signal);
+/** @param {string} address @param {object} request @param {AbortSignal} [signal] */
+export async function send(address, request, signal) {
+  const {ok, body} = await post(address, request, signal);
   connection.dispatchEvent(new Event('reached'));
-  if (ok) return body;
+  if (ok && !body.error) return body;  // a stream may fail after its status
   const error = new ApiError(body.error?.status ?? 'UNKNOWN', body.error?.message ?? 'the call failed');
   if (error.status === 'UNAUTHENTICATED') connection.dispatchEvent(new Event('unauthenticated'));
   throw error;
 }
+
+/**
+ * A stream will do if it has only one reply.
+ * @template {keyof Api.Replies} Name
+ * @param {Name} name @param {object} request @param {AbortSignal} [signal]
+ * @returns {Promise<Api.Replies[Name]>}
+ */
+export const call = (name, request = {}, signal = undefined) => send(`api/v1/${name}`, request, signal);
 
 /** @param {unknown} message @param {string} path Such as `edges.low`. @returns {unknown} */
 export const valueAt = (message, path) => path.split('.').reduce((holder, name) => Object(holder)[name], message);

@@ -9,11 +9,15 @@ import {
 } from '../core/widgets.js';
 import {eventChart} from './chart.js';
 import {FAMILIES} from './describe.js';
+import {exportVideo} from './export.js';
 import {Previews} from './previews.js';
 import {eventRow} from './row.js';
 import {EventViewer} from './viewer.js';
 
 const PAGE_SIZE = 60;
+
+/** @param {Api.Event} event */
+const isPending = (event) => event.evidence_status.some(({state}) => state === 'PENDING');
 
 /** The timeline. While live it shows the newest page; paused, it keeps its place and can go further back. */
 class EventsPage {
@@ -21,7 +25,7 @@ class EventsPage {
   #before = h('input', {type: 'datetime-local', 'aria-label': 'Before', max: '9999-12-31T23:59'});
   #families = h('div', {class: 'segments', role: 'group', 'aria-label': 'Kind'});
   #class = select([['', 'Any class'], ...CLASSES], '', {'aria-label': 'Class'});
-  #actions = h('div');
+  #actions = h('div', {class: 'row'});
   #status = h('div', {class: 'stack'}, loading('the events'));
   #chart = h('div');
   #list = h('div', {class: 'card flush'});
@@ -53,7 +57,7 @@ class EventsPage {
     this.#class.value = CLASSES.find(([name]) => name === query.get('class')?.toUpperCase())?.[0] ?? '';
     this.#wanted = query.get('event');
     this.#previews = new Previews(signal, () => this.#draw());
-    this.#viewer = new EventViewer(signal, admin);
+    this.#viewer = new EventViewer(signal, admin, () => this.#refresh());
     this.#camera.oninput = this.#before.oninput = debounced(300, () => signal.aborted || this.#filter());
     this.#class.onchange = () => this.#filter();
     this.#list.onkeydown = (event) => this.#move(event);
@@ -100,15 +104,18 @@ class EventsPage {
   async #poll() {
     const question = this.#question;
     const page = this.#live || !this.#events ? await this.#ask({}) : undefined;
-    const selected = await this.#reread(this.#viewer.event);
+    const pending = page ? [] : (this.#events ?? []).filter(isPending);
+    const shown = this.#viewer.event ? [this.#viewer.event] : [];
+    const reread = [...await this.#reread(pending), ...await this.#reread(shown)];
     if (question !== this.#question) return;
     if (page && (this.#live || !this.#events)) [this.#events, this.#older] = [page.events, page.next_page_token];
     if (page) this.#unreachable = page.unreachable;
+    const fresh = new Map(reread.map((event) => [event.id, event]));
+    this.#events &&= this.#events.map((event) => fresh.get(event.id) ?? event);
     const events = this.#events ?? [];
-    if (selected && selected.id === this.#viewer.event?.id) this.#viewer.show(selected);
-    if (!this.#viewer.event) {
-      this.#viewer.show(events.find(({id}) => id === this.#wanted) ?? events.find(({evidence}) => evidence.length));
-    }
+    const selected = this.#viewer.event;
+    this.#viewer.show(selected ? fresh.get(selected.id) ?? selected :
+      events.find(({id}) => id === this.#wanted) ?? events.find((event) => event.evidence_status.length));
     const filtered = this.#camera.value || this.#family || this.#class.value || this.#before.value;
     update(this.#status, unreachableNotice(this.#unreachable, 'events are'), events.length === 0 && (filtered ?
       emptyState('search', 'No event matches', 'A camera is found by its whole name.') :
@@ -117,14 +124,24 @@ class EventsPage {
   }
 
   /**
-   * A clip comes seconds after its event, which may have left the newest page by then.
-   * @param {Api.Event} [event]
+   * Evidence comes after its event, which may have left the newest page by then. Others of that time come too.
+   * @param {Api.Event[]} events
    */
-  async #reread(event) {
-    if (!event) return undefined;
-    const end = new Date(Date.parse(event.time) + 1).toISOString();
-    const {events} = await this.#ask({cameras: [event.camera], start_time: event.time, end_time: end});
-    return events.find(({id}) => id === event.id);
+  async #reread(events) {
+    if (events.length === 0) return [];
+    const times = events.map(({time}) => Date.parse(time));
+    const page = await this.#ask({
+      cameras: [...new Set(events.map(({camera}) => camera))],
+      start_time: new Date(Math.min(...times)).toISOString(),
+      end_time: new Date(Math.max(...times) + 1).toISOString(),
+      page_size: Math.min(Math.max(PAGE_SIZE, this.#events?.length ?? 0), 1000),
+    });
+    return page.events;
+  }
+
+  #export() {
+    const before = this.#before.value ? new Date(this.#before.value).getTime() : undefined;
+    exportVideo(this.#camera.value.trim() || (this.#viewer.event?.camera ?? ''), before);
   }
 
   /** @param {unknown} error */
@@ -179,7 +196,8 @@ class EventsPage {
       this.#family = family;
       this.#filter();
     }, {'aria-pressed': family === this.#family})));
-    update(this.#actions, button(this.#live ? 'Pause' : 'Follow live', () => {
+    const exporting = button('Export video', () => this.#export(), {icon: 'download'});
+    update(this.#actions, exporting, button(this.#live ? 'Pause' : 'Follow live', () => {
       this.#live = !this.#live;
       this.#draw();
       this.#refresh();

@@ -1,13 +1,14 @@
-import {blobOf, call} from '../core/api.js';
+import {evidenceAddress, fetchEvidence} from '../core/pass.js';
 
 const WIDTH = 192;
 const MAX_KEPT = 600;
+const RETRY_MS = 10000;
 const MAX_FETCHES = 3;  // of a browser's six connections to one host
 
 /** Small versions of events' pictures, fetched for the rows that are in sight. */
 export class Previews {
   /**
-   * Data URLs by event, the oldest first. Empty while a picture is on its way, or if it could not be had.
+   * Data URLs by path, the oldest first. Empty while a picture is on its way, and for a while after it has failed.
    * @type {Map<string, string>}
    */
   #kept = new Map();
@@ -25,13 +26,13 @@ export class Previews {
     signal.addEventListener('abort', () => this.#sight.disconnect());
   }
 
-  /** @param {string} id */
-  get(id) {
-    return this.#kept.get(id);
+  /** @param {string} path */
+  get(path) {
+    return this.#kept.get(path);
   }
 
   /**
-   * Serves the elements under `root` that name an event in `data-preview`.
+   * Serves the elements under `root` that have a picture's path in `data-preview`.
    * @param {Element} root
    */
   watch(root) {
@@ -44,25 +45,28 @@ export class Previews {
   #look(entries) {
     for (const {target, isIntersecting} of entries) this.#inSight[isIntersecting ? 'add' : 'delete'](target);
     for (const element of this.#inSight) {
-      const id = String(element.getAttribute('data-preview'));
-      if (this.#fetches < MAX_FETCHES && !this.#kept.has(id)) this.#load(id);
+      const path = String(element.getAttribute('data-preview'));
+      if (this.#fetches < MAX_FETCHES && !this.#kept.has(path)) this.#load(path);
     }
   }
 
-  /** @param {string} id */
-  async #load(id) {
+  /** @param {string} path */
+  async #load(path) {
     this.#fetches++;
-    this.#kept.set(id, '');
-    this.#kept.set(id, await this.#fetch(id).catch(() => ''));
+    this.#kept.set(path, '');
+    this.#kept.set(path, await this.#fetch(path).catch(() => {
+      setTimeout(() => this.#kept.delete(path), RETRY_MS);
+      return '';
+    }));
     if (this.#kept.size > MAX_KEPT) this.#kept.delete(this.#kept.keys().next().value);
     this.#fetches--;
     if (!this.#signal.aborted) this.#onLoad();
   }
 
-  /** @param {string} id */
-  async #fetch(id) {
-    const file = await call('GetEvidence', {event_id: id}, this.#signal);
-    const bitmap = await createImageBitmap(blobOf(file), {resizeWidth: WIDTH, resizeQuality: 'medium'});
+  /** @param {string} path */
+  async #fetch(path) {
+    const file = await fetchEvidence(evidenceAddress(path), {signal: this.#signal});
+    const bitmap = await createImageBitmap(await file.blob(), {resizeWidth: WIDTH, resizeQuality: 'medium'});
     const canvas = Object.assign(document.createElement('canvas'), {width: bitmap.width, height: bitmap.height});
     canvas.getContext('2d')?.drawImage(bitmap, 0, 0);
     bitmap.close();

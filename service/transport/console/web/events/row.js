@@ -3,20 +3,29 @@ import {timeOfDay} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {describe} from './describe.js';
 
+/** @type {[string, import('../core/icons.js').IconName, string][]} By state, the most urgent first. */
+const MARKS = [
+  ['LOST', 'alert', 'Evidence is lost'], ['WITHHELD', 'privacy', 'The clip is withheld'],
+  ['PENDING', 'clock', 'Evidence is on its way'],
+];
+
 /**
  * What a row of a timeline holds.
  * @param {Api.Event} event @param {import('./previews.js').Previews} previews
  */
 export function eventRow(event, previews) {
   const {tone, symbol, title, detail} = describe(event);
-  const preview = previews.get(event.id);
-  const [picture, clip] = ['PICTURE', 'CLIP'].map((kind) => event.evidence.includes(kind));
+  const ready = event.evidence_status.filter(({state}) => state === 'READY');
+  const [picture, clip] = ['PICTURE', 'CLIP'].map((kind) => ready.find((status) => status.kind === kind));
+  const preview = picture && previews.get(picture.path);
+  const mark = MARKS.find(([state]) => event.evidence_status.some((status) => status.state === state));
   return [
     h('time', {datetime: event.time}, timeOfDay(event.time)),
     h('span', {class: `mark ${tone}`}, icon(symbol)),
     h('span', {class: 'what'}, h('b', {}, title),
       h('small', {}, h('span', {}, event.camera), detail && ` · ${detail}`)),
-    (picture || clip) && h('span', {class: 'preview', 'data-preview': picture && event.id},
+    mark && h('span', {class: 'evidence-state', role: 'img', 'aria-label': mark[2], title: mark[2]}, icon(mark[1])),
+    ready.length > 0 && h('span', {class: 'preview', 'data-preview': picture?.path},
       preview && h('img', {src: preview, alt: 'with a picture'}),
       clip && h('span', {class: 'has-clip', role: 'img', 'aria-label': 'with a clip'}, icon('play'))),
   ];

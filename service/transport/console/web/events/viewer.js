@@ -1,68 +1,55 @@
-import {blobOf, call} from '../core/api.js';
+import {call} from '../core/api.js';
 import {cameraAddress} from '../core/camera_state.js';
-import {h, update} from '../core/dom.js';
-import {day, sentence, timeOfDay} from '../core/format.js';
+import {arrange, h, update} from '../core/dom.js';
+import {day, duration, sentence, timeOfDay, words} from '../core/format.js';
 import {icon} from '../core/icons.js';
-import {button, emptyState, facts, formDialog, loading, toast} from '../core/widgets.js';
+import {evidenceAddress, keepPass} from '../core/pass.js';
+import {button, emptyState, facts, formDialog, toast} from '../core/widgets.js';
 import {describe} from './describe.js';
+import {Media} from './media.js';
 
 /** @type {Record<string, string>} */
-const EXTENSIONS = {'image/jpeg': 'jpg', 'video/mp4': 'mp4', 'video/quicktime': 'mov'};
-const KINDS = [['PICTURE', 'Picture'], ['CLIP', 'Clip']];
+const STATES = {PENDING: 'On its way', READY: 'Ready', LOST: 'Lost', WITHHELD: 'Withheld'};
+
+/** @param {Api.EvidenceStatus} status */
+function stateText({state, reason, stream, start_time: start, end_time: end}) {
+  const length = start && end && duration((Date.parse(end) - Date.parse(start)) / 1000);
+  const source = stream === 'MAIN' ? 'from the main stream' : reason && 'from the analysed stream';
+  const ready = state === 'READY' ? [length, source] : [];
+  return `${[STATES[state], ...ready].filter(Boolean).join(', ')}.${reason && ` ${sentence(reason)}`}`;
+}
+
+/**
+ * What stands in for evidence that is not ready.
+ * @param {Api.EvidenceStatus} status
+ */
+function absence({kind, state}) {
+  const title = `The ${kind.toLowerCase()} is ${STATES[state].toLowerCase()}`;
+  if (state !== 'PENDING') return emptyState(state === 'LOST' ? 'alert' : 'privacy', title, '');
+  return emptyState('clock', title, kind === 'CLIP' ? 'It comes once its event and the post-roll are over.' : '');
+}
 
 /** One event, with its picture or clip. */
 export class EventViewer {
   element = h('aside', {class: 'card viewer', 'aria-label': 'Selected event'});
   /** @type {Api.Event | undefined} */
   event;
-  #preferred = 'PICTURE';
-  /**
-   * What is on show, or on its way.
-   * @type {{key: string, url?: string, type?: string, problem?: string}}
-   */
-  #file = {key: ''};
-  #loading = new AbortController();
+  /** The kind that the user chose last. */
+  #preferred = '';
+  /** @type {Media | undefined} */
+  #media;
+  #head = h('header');
+  #absent = h('div', {class: 'media'});
+  #details = h('div', {class: 'stack'});
   #admin;
+  #onDelete;
 
-  /** @param {AbortSignal} signal @param {boolean} admin */
-  constructor(signal, admin) {
+  /** @param {AbortSignal} signal @param {boolean} admin @param {() => void} onDelete */
+  constructor(signal, admin, onDelete) {
     this.#admin = admin;
-    signal.addEventListener('abort', () => this.#release(''));
+    this.#onDelete = onDelete;
+    signal.addEventListener('abort', () => this.#media?.close());
     this.show(undefined);
-  }
-
-  /** @param {string} key Of the next file. */
-  #release(key) {
-    this.#loading.abort();
-    this.#loading = new AbortController();
-    if (this.#file.url) URL.revokeObjectURL(this.#file.url);
-    this.#file = {key};
-  }
-
-  /** @param {string} id @param {string} kind */
-  async #load(id, kind) {
-    const [file, {signal}] = [this.#file, this.#loading];
-    try {
-      const evidence = await call('GetEvidence', {event_id: id, kind}, signal);
-      if (!signal.aborted) Object.assign(file, {url: URL.createObjectURL(blobOf(evidence)), type: evidence.mime_type});
-    } catch (error) {
-      file.problem = sentence(error);
-    }
-    if (!signal.aborted) this.show(this.event);
-  }
-
-  /** @param {string} kind @param {string} title */
-  #media(kind, title) {
-    const file = this.#file;
-    if (file.problem) return emptyState('alert', 'Cannot show it', file.problem);
-    if (!file.url) return loading(`the ${kind.toLowerCase()}`);
-    if (kind === 'PICTURE') return h('img', {src: file.url, alt: title});
-    const onerror = () => {
-      file.problem = 'This browser does not play the camera’s codec. Download the clip instead.';
-      this.show(this.event);
-    };
-    const video = h('video', {'data-key': file.key, src: file.url, controls: true, autoplay: true, onerror});
-    return Object.assign(video, {muted: true});
   }
 
   /** @param {Api.Event} event */
@@ -75,48 +62,61 @@ export class EventViewer {
       submit: async () => {
         await call('DeleteEvidence', {event_id: event.id});
         toast('Deleted the evidence.');
-        if (this.event?.id === event.id) this.show({...event, evidence: [], clip_withheld: false});
+        this.#onDelete();
       },
     });
+  }
+
+  /** @param {Api.EvidenceStatus} status */
+  #downloads({kind, path}) {
+    /** @param {string} text @param {boolean} h264 */
+    const link = (text, h264) => h('a', {
+      class: 'button', href: evidenceAddress(path, {download: '1', h264: h264 && '1'}), download: true,
+    }, icon('download'), text);
+    const converted = this.#media?.path === path && this.#media.converted;
+    return [link(`Download the ${kind.toLowerCase()}`, false), converted && link('Download it as H.264', true)];
   }
 
   /** @param {Api.Event | undefined} event */
   show(event) {
     this.event = event;
-    const kind = event?.evidence.includes(this.#preferred) ? this.#preferred : event?.evidence[0];
-    const key = event && kind ? `${event.id}/${kind}` : '';
-    if (key !== this.#file.key) {
-      this.#release(key);
-      if (event && kind) this.#load(event.id, kind);
+    const statuses = event?.evidence_status ?? [];
+    const ready = statuses.filter(({state}) => state === 'READY');
+    const shown = statuses.find(({kind}) => kind === this.#preferred) ?? ready[0] ?? statuses[0];
+    const path = ready.includes(shown) ? shown.path : undefined;
+    if (path !== this.#media?.path) {
+      this.#media?.close();
+      this.#media = path ? event && new Media(shown, describe(event).title) : undefined;
     }
     if (!event) {
-      update(this.element, emptyState('clock', 'Select an event', 'Its picture and clip appear here.'));
+      arrange(this.element, [emptyState('clock', 'Select an event', 'Its picture and clip appear here.')]);
       return;
     }
+    // For seeks and downloads. What needs it reports its failure.
+    if (ready.length > 0) keepPass().catch(() => {});
     const {title, detail} = describe(event);
-    const {url, type = ''} = this.#file;
-    /** @param {string} chosen */
-    const choose = (chosen) => {
-      this.#preferred = chosen;
-      this.show(event);
+    /** @param {string} kind */
+    const choose = (kind) => {
+      this.#preferred = kind;
+      this.show(this.event);
     };
-    update(this.element,
-      h('header', {}, h('h2', {}, title), kind && h('div', {class: 'segments', role: 'group', 'aria-label': 'Evidence'},
-        KINDS.map(([each, name]) => button(name, () => choose(each),
-          {'aria-pressed': each === kind, disabled: !event.evidence.includes(each)})))),
-      kind && h('div', {class: 'media', 'data-key': 'media'}, this.#media(kind, title)),
+    update(this.#head, h('h2', {}, title),
+      shown && h('div', {class: 'segments', role: 'group', 'aria-label': 'Evidence'},
+        statuses.map(({kind}) => button(words(kind), () => choose(kind), {'aria-pressed': kind === shown.kind}))));
+    update(this.#absent, shown && !this.#media && absence(shown));
+    arrange(this.element, [this.#head, ...(shown ? [this.#media?.element ?? this.#absent] : []), this.#details]);
+    update(this.#details,
       facts([
         ['Camera', h('a', {href: cameraAddress(event.camera)}, event.camera)],
         ['Time', `${day(event.time)}, ${timeOfDay(event.time)}`],
         ['Details', detail],
-        ['Clip', event.clip_withheld && 'Withheld, as it shows a privacy area.'],
-        ['Evidence', !kind && !event.clip_withheld && 'None. A camera can keep it of events that start something.'],
+        ...statuses.map((status) => /** @type {[string, string]} */ ([words(status.kind), stateText(status)])),
+        ['Evidence', !shown && 'None. A camera can keep it of events that start something.'],
         ['Event', h('code', {}, event.id)],
       ]),
       h('div', {class: 'row'},
-        url && h('a', {class: 'button', href: url, download: `${event.camera}-${event.id}.${EXTENSIONS[type]}`},
-          icon('download'), 'Download'),
-        this.#admin && (kind || event.clip_withheld) &&
+        ready.map((status) => this.#downloads(status)),
+        this.#admin && statuses.some(({state}) => state !== 'LOST') &&
           button('Delete', () => this.#delete(event), {icon: 'trash', 'data-key': 'delete'})));
   }
 }

@@ -1,0 +1,32 @@
+import {blobOf, call, idOf} from '../core/api.js';
+import {h, update} from '../core/dom.js';
+import {sentence, size, timeOfDay} from '../core/format.js';
+import {emptyState, formDialog, loading} from '../core/widgets.js';
+
+/**
+ * Takes a picture at full size, and offers it for download.
+ * @param {Api.Camera} camera
+ */
+export function showSnapshot(camera) {
+  const media = h('div', {class: 'media'}, loading('the picture'));
+  const caption = h('p');
+  const taken = call('GetSnapshot', {name: camera.name, full_size: true});
+  taken.then((snapshot) => {
+    const source = snapshot.stream === 'MAIN' ? 'main' : 'analysed';
+    const src = `data:${snapshot.mime_type};base64,${snapshot.data}`;
+    update(media, h('img', {src, alt: `A snapshot of ${idOf(camera)}`}));
+    update(caption, `${size(snapshot.size)} at ${timeOfDay(snapshot.time)}, from the ${source} stream. `,
+      snapshot.stream_reason && sentence(snapshot.stream_reason));
+  }, (error) => update(media, emptyState('alert', 'Could not take it', sentence(error))));
+  formDialog({
+    title: 'Snapshot',
+    body: [media, caption],
+    action: 'Download',
+    submit: async () => {
+      const snapshot = await taken;
+      const href = URL.createObjectURL(blobOf(snapshot));
+      h('a', {href, download: `${idOf(camera)}-${snapshot.time.replace(/[-:]|\.\d+/g, '')}.jpg`}).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60000);
+    },
+  });
+}
