@@ -2,6 +2,7 @@
 
 #include <gst/sdp/sdp.h>
 
+#include <map>
 #include <utility>
 
 #include "pipeline/media/codec_traits.h"
@@ -40,7 +41,7 @@ std::string describe(const GstCaps* rtp) {
 
 }  // namespace
 
-RtpClip packetize(std::vector<AccessUnit> units) {
+RtpClip packetize(std::vector<AccessUnit> units, std::optional<MediaTime> length) {
   gst::Owner<GstCaps> rtp_caps;
   Bytes packets;
   gst::Outlet outlet("application/x-rtp", {[&](GstCaps* caps) { rtp_caps.reset(gst_caps_ref(caps)); },
@@ -56,7 +57,7 @@ RtpClip packetize(std::vector<AccessUnit> units) {
 
   std::shared_ptr<const StreamFormat> format;
   std::string description;
-  for (AccessUnit& unit : units) {
+  const auto cut = [&](const AccessUnit& unit) {
     if (std::exchange(format, unit.format) != unit.format) {
       inlet.set_caps(gst::Owner<GstCaps>(gst_caps_from_string(format->description.c_str())).get());
     }
@@ -65,11 +66,17 @@ RtpClip packetize(std::vector<AccessUnit> units) {
       throw Error(ErrorCode::unsupported, "the clip has a frame that RTP cannot carry");
     }
     if (description.empty()) description = describe(rtp_caps.get());
-    const auto kept = std::make_shared<const Bytes>(packets);
+    return std::make_shared<const Bytes>(packets);
+  };
+  // An idle camera repeats a few access units for minutes.
+  std::map<const std::uint8_t*, std::shared_ptr<const Bytes>> known;
+  for (AccessUnit& unit : units) {
+    auto& kept = known[unit.bytes.data()];
+    if (!kept) kept = cut(unit);
     unit.bytes = *kept;
     unit.owner = kept;
   }
-  return {Timeline(std::move(units)), description};
+  return {Timeline(std::move(units), length), description};
 }
 
 }  // namespace ocelli

@@ -19,7 +19,8 @@ struct RtpClip {
 inline constexpr std::size_t interleave_bytes = 4;
 
 // Throws invalid_argument unless the access units are of a known codec and start with a keyframe.
-RtpClip packetize(std::vector<AccessUnit> units);
+// `length` is as for Timeline.
+RtpClip packetize(std::vector<AccessUnit> units, std::optional<MediaTime> length = std::nullopt);
 
 // Calls `visit` with each packet of an access unit, its interleaving included.
 template <typename Visit>

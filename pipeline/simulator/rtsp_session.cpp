@@ -22,15 +22,22 @@ constexpr std::size_t max_backlog = 4096;
 constexpr int max_port = 65534;   // RTCP has the next
 constexpr int max_channel = 254;  // likewise
 
-// From rtsp://host/camN and anything below it; 0 for any other.
-std::size_t camera_number(std::string_view uri) {
+struct Address {
+  std::size_t camera = 0;  // 0 for none
+  bool main = false;
+};
+
+// From rtsp://host/camN or rtsp://host/camN/main, and anything below them.
+Address address_of(std::string_view uri) {
   constexpr std::string_view prefix = "/cam";
   uri.remove_prefix(std::min(uri.find('/', std::string_view("rtsp://").size()), uri.size()));
-  if (!uri.starts_with(prefix)) return 0;
+  if (!uri.starts_with(prefix)) return {};
   const std::string_view digits = uri.substr(prefix.size(), uri.find_first_of("/?", 1) - prefix.size());
+  const std::string_view below = uri.substr(prefix.size() + digits.size());
   std::size_t number = 0;
   const char* end = digits.data() + digits.size();
-  return std::from_chars(digits.data(), end, number).ptr == end ? number : 0;
+  if (std::from_chars(digits.data(), end, number).ptr != end) return {};
+  return {number, below.substr(0, below.find_first_of("/?", 1)) == "/main"};
 }
 
 // Only ever to the client's own address.
@@ -83,7 +90,7 @@ void RtspSession::serve() {
   try {
     while (const auto request = over_ ? std::nullopt : take_request(input)) {
       Reply reply = answer(*request);
-      if (origin_) reply.headers += "Session: 00000001;timeout=60\r\n";  // the connection is the session
+      if (stream_) reply.headers += "Session: 00000001;timeout=60\r\n";  // the connection is the session
       if (!reply.body.empty()) reply.headers += fmt::format("Content-Length: {}\r\n", reply.body.size());
       write(fmt::format("RTSP/1.0 {}\r\nCSeq: {}\r\n{}\r\n{}", reply.status, request->sequence, reply.headers,
                         reply.body),
@@ -95,29 +102,43 @@ void RtspSession::serve() {
   unread_.erase(0, unread_.size() - input.size());
 }
 
+std::optional<RtspSession::Stream> RtspSession::stream_at(std::string_view uri) const {
+  const auto [camera, main] = address_of(uri);
+  if (camera < 1 || camera > cameras_.origins.size()) return std::nullopt;
+  const Instant origin = cameras_.origins[camera - 1];
+  if (!main) return Stream{&cameras_.clip, origin, 0};
+  if (!cameras_.main) return std::nullopt;
+  // The golden ratio of the clock's range, so that no two cameras' streams are equally far apart.
+  constexpr std::uint32_t clock_step = 0x9E3779B9;
+  // A loop earlier, because a timeline has nothing before its origin.
+  return Stream{&*cameras_.main, origin + cameras_.main_start - cameras_.main->timeline.length(),
+                static_cast<std::uint32_t>(camera * clock_step)};
+}
+
 RtspSession::Reply RtspSession::answer(const RtspRequest& request) {
   constexpr std::string_view not_now = "455 Method Not Valid in This State";
+  constexpr std::string_view not_found = "404 Not Found";
   const std::string& method = request.method;
-  const std::size_t camera = camera_number(request.uri);
-  if ((method == "DESCRIBE" || method == "SETUP") && (camera < 1 || camera > cameras_.origins.size())) {
-    return {"404 Not Found"};
-  }
+  const std::optional<Stream> asked = stream_at(request.uri);
   if (method == "OPTIONS") {
     return {.headers = "Public: OPTIONS, DESCRIBE, SETUP, PLAY, GET_PARAMETER, SET_PARAMETER, TEARDOWN\r\n"};
   }
   if (method == "DESCRIBE") {
+    if (!asked) return {not_found};
     return {.headers = fmt::format("Content-Type: application/sdp\r\nContent-Base: {}/\r\n", request.uri),
-            .body = cameras_.clip.description};
+            .body = asked->clip->description};
   }
   if (method == "SETUP") {
+    if (!asked) return {not_found};
     if (feed_) return {not_now};
-    origin_ = cameras_.origins[camera - 1];
+    stream_ = asked;
     return set_up(request);
   }
   if (method == "PLAY") {
-    if (!origin_) return {not_now};
+    if (!stream_) return {not_now};
     if (!feed_) {
-      feed_.emplace(cameras_.clip.timeline, *origin_, std::chrono::steady_clock::now(), *this,
+      first_tick_ = stream_->first_tick;
+      feed_.emplace(stream_->clip->timeline, stream_->origin, std::chrono::steady_clock::now(), *this,
                     cameras_.lateness);
     }
     return {};
@@ -144,7 +165,7 @@ RtspSession::Reply RtspSession::set_up(const RtspRequest& request) {
   }
   if (udp_)
     return {.headers = fmt::format("Transport: RTP/AVP;unicast;client_port={}-{}\r\n", port, port + 1)};
-  origin_.reset();
+  stream_.reset();
   return {"461 Unsupported Transport"};
 }
 
@@ -158,7 +179,7 @@ std::optional<Instant> RtspSession::waiting_since() {
 void RtspSession::send(const AccessUnit& unit, MediaTime time, Instant due) {
   thread_local std::vector<std::uint8_t> packets;
   packets.assign(unit.bytes.begin(), unit.bytes.end());
-  const auto timestamp = static_cast<std::uint32_t>(std::chrono::round<RtpTicks>(time).count());
+  const auto timestamp = first_tick_ + static_cast<std::uint32_t>(std::chrono::round<RtpTicks>(time).count());
   for_each_packet(packets, [&](std::span<std::uint8_t> framed) {
     framed[1] = channel_;
     put(&framed[interleave_bytes + 2], htons(sequence_++));

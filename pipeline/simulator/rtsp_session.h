@@ -18,6 +18,8 @@ struct SimulatedCameras {
   RtpClip clip;
   std::vector<Instant> origins;  // of each camera's timeline
   Lateness lateness;
+  std::optional<RtpClip> main;  // its loop is as long as that of `clip`
+  MediaTime main_start{};       // the moment of `clip` that its first picture shows
 };
 
 // One client's RTSP connection, and the one stream that it plays, over that connection or over UDP. A frame
@@ -52,6 +54,13 @@ class RtspSession final : public FeedSink {
     std::string_view body;
   };
 
+  struct Stream {
+    const RtpClip* clip;
+    Instant origin;
+    std::uint32_t first_tick;  // of its RTP clock
+  };
+
+  std::optional<Stream> stream_at(std::string_view uri) const;
   Reply answer(const RtspRequest& request);
   Reply set_up(const RtspRequest& request);
   void write(std::string_view bytes, std::optional<Instant> due);
@@ -66,7 +75,8 @@ class RtspSession final : public FeedSink {
   std::string unread_;
   std::deque<Waiting> backlog_;
 
-  std::optional<Instant> origin_;  // once it is set up
+  std::optional<Stream> stream_;  // once it is set up
+  std::uint32_t first_tick_ = 0;
   std::uint8_t channel_ = 0;
   gst::Owner<GSocket> udp_;
   std::optional<SimulatedFeed> feed_;

@@ -15,15 +15,21 @@
 namespace ocelli {
 namespace {
 
-// Every pacer wakes for its own rounds, so there are only as many as keeps each under half a core.
-int pacers_for(const Timeline& clip, int cameras) {
-  constexpr double writes_per_pacer = 8000;  // a second
+double writes_per_second(const Timeline& clip) {
   constexpr double bytes_worth_a_write = 16e3;
   double writes = 0;
   for (std::int64_t slot = 0; clip.due(slot) < clip.length(); ++slot) {
     writes += 1 + static_cast<double>(clip.unit(slot).bytes.size()) / bytes_worth_a_write;
   }
-  const double pacers = std::ceil(cameras * writes / Seconds(clip.length()).count() / writes_per_pacer);
+  return writes / Seconds(clip.length()).count();
+}
+
+// Every pacer wakes for its own rounds, so there are only as many as keeps each under half a core.
+int pacers_for(const SimulatedCameras& served, int cameras) {
+  constexpr double writes_per_pacer = 8000;  // a second
+  const double writes =
+      writes_per_second(served.clip.timeline) + (served.main ? writes_per_second(served.main->timeline) : 0);
+  const double pacers = std::ceil(cameras * writes / writes_per_pacer);
   return static_cast<int>(std::clamp<double>(pacers, 1, std::min(cameras, host_threads())));
 }
 
@@ -38,15 +44,20 @@ Seconds thread_cpu_time(pthread_t thread) {
 // gst-rtsp-server would run a pipeline and four threads for each camera, which cost as much as capturing it.
 class Simulator::Impl {
  public:
-  Impl(std::vector<AccessUnit> clip, const SimulatorOptions& options)
+  Impl(std::vector<AccessUnit> clip, const SimulatorOptions& options, std::optional<MainClip> main)
       : listener_(listen_on(options.listen)),
         address_(local_address(listener_.get())),
         cameras_{packetize(std::move(clip)), {}, Lateness(options.window)} {
+    if (main) {
+      const MediaTime loop = cameras_.clip.timeline.length();
+      cameras_.main = packetize(std::move(main->units), loop);
+      cameras_.main_start = main->start % loop;
+    }
     const Instant now = std::chrono::steady_clock::now();
     for (int i = 0; i < options.cameras; ++i) {
       cameras_.origins.push_back(now - cameras_.clip.timeline.start_of_camera(i, options.cameras));
     }
-    for (int i = pacers_for(cameras_.clip.timeline, options.cameras); i > 0; --i) pacers_.emplace_back();
+    for (int i = pacers_for(cameras_, options.cameras); i > 0; --i) pacers_.emplace_back();
     thread_ = std::jthread([this](const std::stop_token& stop) { accept_clients(stop); });
   }
 
@@ -87,12 +98,13 @@ class Simulator::Impl {
   std::jthread thread_;
 };
 
-Simulator::Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& options) {
+Simulator::Simulator(std::vector<AccessUnit> clip, const SimulatorOptions& options,
+                     std::optional<MainClip> main) {
   if (options.cameras < 1 || options.cameras > max_simulated_cameras) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the number of cameras must be from 1 to {}", max_simulated_cameras));
   }
-  impl_ = std::make_unique<Impl>(std::move(clip), options);
+  impl_ = std::make_unique<Impl>(std::move(clip), options, std::move(main));
 }
 
 Simulator::~Simulator() = default;

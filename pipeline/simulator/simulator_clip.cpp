@@ -13,6 +13,7 @@
 #include "pipeline/media/bitstream.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/video_writer.h"
+#include "pipeline/simulator/loop_plan.h"
 #include "pipeline/simulator/still_scene.h"
 #include "pipeline/simulator/timeline.h"
 #include "vision/error.h"
@@ -48,33 +49,55 @@ std::string cache_name(const std::filesystem::path& path, const std::string& rec
   return fmt::format("{:.32}.mkv", g_checksum_get_string(sum.get()));
 }
 
-// A slower profile leaves pictures out. A faster one speeds the clip up: repeated pictures would cost a
-// decoder almost nothing, and flatter any capacity measured with them. `still`, unless it is empty, takes the
-// place of every picture.
-void transcode(const std::filesystem::path& from, const std::filesystem::path& to,
-               const EncoderOptions& options, const ClipPreparation& preparation, const Image& still) {
+// Offers at most `most` pictures, `step` apart in the clip, each with the share that is done. A longer step
+// than the clip's leaves pictures out. A shorter one speeds the clip up: repeated pictures would cost a
+// decoder almost nothing, and flatter any capacity measured with them.
+void take_pictures(const std::filesystem::path& from, Seconds step, double most,
+                   const std::function<void(const Image&, double)>& visit) {
   ClipReader reader(from);
-  VideoWriter writer(to, options);
-  const Seconds step(1 / options.profile.fps);
-  const Seconds length = preparation.encoding.length;
-  const double most = length > Seconds{} ? std::max(1.0, std::round(length / step)) : HUGE_VAL;
   std::optional<MediaTime> first;
-  int written = 0;
+  int taken = 0;
   Image image;
-  const auto write = [&](const DecodedPicture& picture) {
+  const auto take = [&](const DecodedPicture& picture) {
     if (!first) first = picture.time();
     const Seconds offset = picture.time() - *first;
-    if (offset < step * (written - 0.25) || written >= most) return;
+    if (offset < step * (taken - 0.25) || taken >= most) return;
     if (image.layout() != picture.layout()) image = Image(picture.layout());
     picture.copy_to(image.view());
-    writer.write((still.empty() ? std::as_const(image) : still).view(),
-                 std::chrono::round<MediaTime>(step * written++));
     const double read = reader.duration() ? offset / *reader.duration() : 0;
-    if (preparation.on_progress) preparation.on_progress(std::clamp(read, written / most, 1.0));
+    ++taken;
+    visit(image, std::clamp(read, taken / most, 1.0));
   };
   const auto decoder = open_software_decoder(reader.format());
-  for (auto unit = reader.next(); unit && written < most; unit = reader.next()) decoder->decode(*unit, write);
-  decoder->flush(write);
+  for (auto unit = reader.next(); unit && taken < most; unit = reader.next()) decoder->decode(*unit, take);
+  decoder->flush(take);
+}
+
+// `still` is needed if the encoding is still or has an idle time.
+void transcode(const std::filesystem::path& from, const std::filesystem::path& to,
+               const EncoderOptions& options, const ClipPreparation& preparation, const Image& still) {
+  const CameraEncoding& encoding = preparation.encoding;
+  const LoopPlan plan(encoding, options.profile.fps);
+  const Seconds step(1 / options.profile.fps);
+  const double most =
+      encoding.length > Seconds{} ? std::max(1.0, std::round(encoding.length / step)) : HUGE_VAL;
+  VideoWriter writer(to, options);
+  int written = 0;
+  double progress = 0;
+  // The idle pictures and then the clip's, from number `first` up to `end`.
+  const auto write_part = [&](int first, double end) {
+    int number = 0;
+    const auto write = [&](const Image& image, double done) {
+      if (number++ < first) return;
+      writer.write((encoding.still ? still : image).view(), std::chrono::round<MediaTime>(step * written++));
+      progress = std::max(progress, done);
+      if (preparation.on_progress) preparation.on_progress(progress);
+    };
+    while (number < std::min<double>(plan.encoded_idle(), end)) write(still, 0);
+    if (number < end) take_pictures(from, step * encoding.speed, std::min(most, end - number), write);
+  };
+  write_part(plan.start(), HUGE_VAL);
+  write_part(0, plan.start());
   writer.finish();
 }
 
@@ -97,9 +120,8 @@ StreamInfo wanted_profile(const StreamFormat& format, const ClipPreparation& pre
 }
 
 EncoderOptions encoder_options(const StreamInfo& profile, const CameraEncoding& encoding) {
-  const auto frames = static_cast<int>(std::lround(encoding.keyframe_interval.count() * profile.fps));
   return {.profile = profile,
-          .keyframe_interval = std::max(frames, 1),
+          .keyframe_interval = LoopPlan(encoding, profile.fps).group(),
           .b_frames = profile.b_frames ? usual_b_frames : 0,
           .reference_frames = std::max(profile.reference_frames, 1),
           .slices = encoding.slices,
@@ -109,9 +131,11 @@ EncoderOptions encoder_options(const StreamInfo& profile, const CameraEncoding& 
 }
 
 std::string recipe(const StreamInfo& profile, const CameraEncoding& encoding) {
-  const auto& [keyframe_interval, slices, bursts, reorder_hint, noise, length, still] = encoding;
-  return fmt::format("{} {} {} {} {} {} {}{}", to_string(profile), keyframe_interval.count(), slices, bursts,
-                     reorder_hint, noise, length.count(), still ? " still" : "");
+  const auto& [keyframe_interval, slices, bursts, reorder_hint, noise, length, still, idle, start, speed] =
+      encoding;
+  return fmt::format("{} {} {} {} {} {} {} {} {} {} {}", to_string(profile), keyframe_interval.count(),
+                     slices, bursts, reorder_hint, noise, length.count(), still, idle.count(), start.count(),
+                     speed);
 }
 
 }  // namespace
@@ -138,11 +162,13 @@ void encode_clip(const std::filesystem::path& from, const std::filesystem::path&
   if (preparation.encoding.length > Seconds{}) length = std::min(length, preparation.encoding.length);
   if (length.count() * wanted / 8 > max_clip_bytes) refuse_size(from);
 
-  const Image still = preparation.encoding.still ? still_scene(from) : Image();
+  const LoopPlan plan(preparation.encoding, options.profile.fps);
+  const Image still = preparation.encoding.still || plan.encoded_idle() > 0 ? still_scene(from) : Image();
   // Returns false if it is worth another attempt, with the aim that it leaves.
   const auto attempt = [&](const ClipPreparation& part) {
     transcode(from, to, options, part, still);
-    const double excess = static_cast<double>(profile_of(read_clip(to)).bits_per_second) / wanted;
+    const double excess =
+        static_cast<double>(profile_of(plan.whole_loop(read_clip(to))).bits_per_second) / wanted;
     const double next = static_cast<double>(aim) / excess;
     if (next < wanted / 4 || next > wanted * 4) return true;  // no aim gives these pictures such a rate
     aim = std::max<std::int64_t>(std::llround(next), 1000);
@@ -170,10 +196,11 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const Cl
   const std::filesystem::path folder = preparation.cache.empty()
                                            ? std::filesystem::path(g_get_user_cache_dir()) / "ocelli/clips"
                                            : preparation.cache;
-  const std::filesystem::path cached =
-      folder / cache_name(path, recipe(wanted_profile(format, preparation), preparation.encoding));
+  const StreamInfo profile = wanted_profile(format, preparation);
+  const LoopPlan plan(preparation.encoding, profile.fps);
+  const std::filesystem::path cached = folder / cache_name(path, recipe(profile, preparation.encoding));
   try {
-    return read_clip(cached);
+    return plan.whole_loop(read_clip(cached));
   } catch (const Error& error) {
     if (error.code() == ErrorCode::resource_exhausted) throw;  // whatever else is wrong, encoding mends it
   }
@@ -191,7 +218,7 @@ std::vector<AccessUnit> prepare_clip(const std::filesystem::path& path, const Cl
                 fmt::format("cannot write the cache {}: {}; set XDG_CACHE_HOME to move it", folder.string(),
                             error.message()));
   }
-  return read_clip(cached);
+  return plan.whole_loop(read_clip(cached));
 }
 
 StreamInfo profile_of(const std::vector<AccessUnit>& units) {

@@ -19,6 +19,9 @@ struct CameraEncoding {
   double noise = 3;           // the sensor's standard deviation, in gray levels
   Seconds length{};           // the most that is kept; 0 keeps all
   bool still = false;         // every picture is still_scene(), so that only the noise changes
+  Seconds idle{};             // of still_scene() before the clip, beside its `length`
+  Seconds start{};            // the loop begins so far in, and ends with what came before
+  double speed = 1;           // the least by which the clip is sped up
 
   bool operator==(const CameraEncoding&) const = default;
 };
@@ -35,7 +38,8 @@ struct ClipPreparation {
 std::vector<AccessUnit> read_clip(const std::filesystem::path& path);
 
 // Writes the clip as a camera would have encoded it, in any container that VideoWriter knows. An encoder that
-// misses the bit rate by over 3% starts again with a corrected aim, a few times at most.
+// misses the bit rate by over 3% starts again with a corrected aim, a few times at most. Of a long idle
+// time the file holds only a few seconds, which prepare_clip() repeats.
 void encode_clip(const std::filesystem::path& from, const std::filesystem::path& to,
                  const ClipPreparation& preparation);
 

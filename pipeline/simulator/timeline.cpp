@@ -23,7 +23,8 @@ double spread(int index, double irrational) {
 
 }  // namespace
 
-Timeline::Timeline(std::vector<AccessUnit> units) : units_(std::move(units)) {
+Timeline::Timeline(std::vector<AccessUnit> units, std::optional<MediaTime> length)
+    : units_(std::move(units)) {
   if (units_.empty() || !units_.front().keyframe) {
     throw Error(ErrorCode::invalid_argument, "a simulated camera's clip must start with a keyframe");
   }
@@ -35,6 +36,14 @@ Timeline::Timeline(std::vector<AccessUnit> units) : units_(std::move(units)) {
   const MediaTime span = instants_.back() - instants_.front();
   length_ = span > MediaTime{} ? span + span / (std::ssize(units_) - 1)
                                : declared_frame_time(units_.front()) * std::ssize(units_);
+  if (!length) return;
+
+  const auto stretch = [first = instants_.front(), factor = Seconds(*length) / length_](MediaTime& time) {
+    time = first + std::chrono::round<MediaTime>((time - first) * factor);
+  };
+  std::ranges::for_each(units_, stretch, &AccessUnit::time);
+  std::ranges::for_each(instants_, stretch);
+  length_ = *length;
 }
 
 MediaTime Timeline::due(std::int64_t slot) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "vision/decoder.h"
@@ -11,8 +12,9 @@ namespace ocelli {
 // across loops. Any thread may call it.
 class Timeline {
  public:
-  // Throws invalid_argument unless `units` start with a keyframe.
-  explicit Timeline(std::vector<AccessUnit> units);
+  // With `length`, their times are stretched until a loop takes exactly that. Throws invalid_argument unless
+  // `units` start with a keyframe.
+  explicit Timeline(std::vector<AccessUnit> units, std::optional<MediaTime> length = std::nullopt);
 
   MediaTime length() const { return length_; }  // of one loop
   const AccessUnit& unit(std::int64_t slot) const { return units_[slot % std::ssize(units_)]; }

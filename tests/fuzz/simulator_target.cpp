@@ -24,8 +24,10 @@ const Target rtsp_requests("rtsp_requests", [](const std::string& input) {
   require(write(ends[1], input.data(), std::min(input.size(), max_bytes)) >= 0);
   shutdown(ends[1], SHUT_WR);
 
-  SimulatedCameras cameras{
-      {one_packet_clip(), "v=0\r\n"}, {std::chrono::steady_clock::now()}, Lateness(std::chrono::seconds(1))};
+  SimulatedCameras cameras{{one_packet_clip(), "v=0\r\n"},
+                           {std::chrono::steady_clock::now()},
+                           Lateness(std::chrono::seconds(1)),
+                           RtpClip{one_packet_clip(), "v=0\r\n"}};
   RtspSession session(gst::Owner<GSocket>(g_socket_new_from_fd(ends[0], nullptr)), cameras);
   while (!session.over()) {
     session.serve();

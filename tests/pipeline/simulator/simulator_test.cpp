@@ -148,6 +148,12 @@ TEST_F(SimulatorTest, HasNoCameraPastTheLast) {
   expect_failure(CameraState::offline, "404");
 }
 
+TEST_F(SimulatorTest, HasNoMainStreamUnlessGivenOne) {
+  const Simulator simulator(clip(), {.listen = any_port});
+  open({simulator.main_uri(1)});
+  expect_failure(CameraState::offline, "404");
+}
+
 TEST_F(SimulatorTest, RefusesBadOptionsAndAHeldPort) {
   const Simulator first(clip(1), {.listen = any_port});
   const auto refuses = [&](const SimulatorOptions& bad, const char* cause) {

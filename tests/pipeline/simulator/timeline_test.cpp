@@ -28,6 +28,15 @@ TEST(Timeline, RunsOnAcrossLoopsAndSendsBFramesEvenly) {
   EXPECT_EQ(timeline.display_delay(6), -40ms);
 }
 
+TEST(Timeline, IsStretchedToAGivenLength) {
+  const Timeline timeline(units_at_25_fps(4, 4), 200ms);
+  EXPECT_EQ(timeline.length(), 200ms);
+  for (int slot = 0; slot < 12; ++slot) {
+    EXPECT_EQ(timeline.due(slot), slot * 50ms);
+    EXPECT_EQ(timeline.display_delay(slot), 0ms);
+  }
+}
+
 TEST(Timeline, SpreadsCamerasOverScenesKeyframesAndFrames) {
   const Timeline timeline(units_at_25_fps(500, 50));
   for (const int cameras : {50, 260, 1000}) {
