@@ -19,6 +19,10 @@ from pathlib import Path
 from running_program import PROGRAM, Json, Program, Refused, RunError
 
 FPS = 25
+# The profile of each clip, and its length in seconds.
+CLIPS = {"1080p-h264": ("1920x1080@25:h264:4M", 4), "1080p-h265": ("1920x1080@25:h265:2M", 4),
+         "360p-h264": ("640x360@25:h264:600k", 4), "360p-h265": ("640x360@25:h265:300k", 4),
+         "1080p-h264-heavy": ("1920x1080@25:h264:10.7M:ref3:bframes", 2)}
 
 
 @dataclass
@@ -38,6 +42,10 @@ def thread_ticks(program: Program) -> Counter[str]:
             name, _, rest = stat.read_text().partition("(")[2].rpartition(")")
             ticks[re.sub(r"[-_: ]?\d+", "", name)] += sum(map(int, rest.split()[11:13]))
     return ticks
+
+
+def listing(values: dict[str, float], form: str = "", least: float = 0) -> str:
+    return ", ".join(f"{name} {value:{form}}" for name, value in values.items() if value > least)
 
 
 def still_of(clip: Path) -> Path:
@@ -61,28 +69,35 @@ class Load:
                  clips: list[Path], count: int) -> None:
         self.flags, self.cleanup, self.logs = flags, cleanup, logs
         self.simulators: list[Program] = []
-        each = -(-count // len(clips))
+        self.profiles: list[str] = []  # of each clip
+        self.unused = self.start_simulators(clips, count)
+
+    def start_simulators(self, clips: list[Path], count: int) -> Iterator[Json]:
+        """Gives their cameras."""
+        each, busy = -(-count // len(clips)), self.flags.busy
         # Spread evenly, so that the first cameras, however many, have the share that is asked for.
-        played = [clip if math.ceil((number + 1) * flags.busy) > math.ceil(number * flags.busy)
-                  else still_of(clip) for number in range(each) for clip in clips]
-        counts = Counter(played)
-        for clip, cameras in counts.items():
-            (logs / clip.stem).mkdir(parents=True, exist_ok=True)
-            self.simulators.append(cleanup.enter_context(Program(
-                PROGRAM, logs / clip.stem, "simulate", clip, f"--cameras={cameras}", "--listen=127.0.0.1:0",
-                "--report-every=1")))
-        served = {clip: simulator.ready() for clip, simulator in zip(counts, self.simulators)}
-        self.profiles: list[str] = [served[clip]["profile"] for clip in played[:len(clips)]]
+        played = [clip if math.ceil((number + 1) * busy) > math.ceil(number * busy) else still_of(clip)
+                  for number in range(each) for clip in clips]
+        simulators = {clip: self.simulate(clip.stem, cameras, clip)
+                      for clip, cameras in Counter(played).items()}
+        self.profiles = [simulators[clip].ready()["profile"] for clip in played[:len(clips)]]
+        cameras = {clip: iter(self.cameras_of(simulators[clip], clip.stem)) for clip in simulators}
+        return (next(cameras[clip]) for clip in played)
+
+    def simulate(self, name: str, cameras: int, *arguments: str | Path) -> Program:
+        (self.logs / name).mkdir(parents=True, exist_ok=True)
+        self.simulators.append(self.cleanup.enter_context(Program(
+            PROGRAM, self.logs / name, "simulate", *arguments, f"--cameras={cameras}", "--listen=127.0.0.1:0",
+            "--report-every=1")))
+        return self.simulators[-1]
+
+    def cameras_of(self, simulator: Program, name: str) -> list[Json]:
+        served = simulator.ready()
+        declared = {} if self.flags.undeclared else {"profile": served["profile"]}
         # Shuffled, any number of them has its keyframes at all times.
-        uris = {clip: enumerate(random.Random(1).sample(served[clip]["uris"], counts[clip]))
-                for clip in counts}
-
-        def camera_of(clip: Path) -> Json:
-            number, uri = next(uris[clip])
-            return {"id": f"{clip.stem}-{number}", "uri": uri, **flags.camera,
-                    **({} if flags.undeclared else {"profile": served[clip]["profile"]})}
-
-        self.unused: Iterator[Json] = map(camera_of, played)
+        uris = random.Random(1).sample(served["uris"], len(served["uris"]))
+        return [{"id": f"{name}-{number}", "uri": uri, **self.flags.camera, **declared}
+                for number, uri in enumerate(uris)]
 
     def state(self) -> Path:
         """A new state folder, so that no run learns from another. It has the first one's calibration."""
@@ -90,10 +105,15 @@ class Load:
         shutil.copytree(self.flags.state / "calibration", state / "calibration")
         return state
 
+    def settings(self, state: Path) -> Json:
+        """The service's, by section, where --config leaves them open."""
+        return {"engine": {"window_seconds": self.flags.window},
+                "capacity": {"busy_share": float(self.flags.busy)}}
+
     def serve(self, state: Path, cameras: int = 0, admission: bool = True) -> None:
         config: Json = {**self.flags.config, "cameras": list(itertools.islice(self.unused, cameras))}
-        config["engine"] = {"window_seconds": self.flags.window, **config.get("engine", {})}
-        config["capacity"] = {"busy_share": float(self.flags.busy), **config.get("capacity", {})}
+        for section, settings in self.settings(state).items():
+            config[section] = {**settings, **config.get(section, {})}
         (self.logs / "serve.yaml").write_text(json.dumps(config))
         self.began, self.added = time.monotonic(), cameras
         self.service = self.cleanup.enter_context(Program.serve(
@@ -102,9 +122,11 @@ class Load:
             *([] if admission else ["--no-admission"])))
         self.api = self.service.api()
 
+    def capacity_query(self) -> Json:
+        return {key: value for key, value in self.flags.camera.items() if key in ("analysis", "decoder")}
+
     def device(self, profile: str = "") -> Json:
-        query = {key: value for key, value in self.flags.camera.items() if key in ("analysis", "decoder")}
-        reply = self.api.call("GetCapacity", profile=profile or self.profiles[0], **query)
+        reply = self.api.call("GetCapacity", profile=profile or self.profiles[0], **self.capacity_query())
         device: Json = reply["devices"][0]
         return device
 
@@ -129,6 +151,9 @@ class Load:
     def cameras(self) -> list[Json]:
         return [camera for camera in self.api.listed("ListCameras", "cameras") if camera["state"] != "PARKED"]
 
+    def has_started(self, camera: Json) -> bool:
+        return int(camera.get("frames", {}).get("analyzed", 0)) > 0
+
     def await_frames(self) -> float | None:
         """Gives the seconds from `began` until every camera that has room was analysed, if that comes."""
         deadline = time.monotonic() + self.flags.patience
@@ -137,7 +162,7 @@ class Load:
             asked = time.monotonic()
             # The list is dear, so it is read only at the end.
             if device["streaming_cameras"] + device["parked_cameras"] >= self.added and all(
-                    int(camera.get("frames", {}).get("analyzed", 0)) for camera in self.cameras()):
+                    map(self.has_started, self.cameras())):
                 return asked - self.began
             self.service.check_alive(after=0.5)
         return None
@@ -148,19 +173,31 @@ class Load:
         return Reading(time.monotonic(), device, self.service.cpu_seconds(),
                        sum(simulator.cpu_seconds() for simulator in self.simulators), threads)
 
+    def before_window(self) -> None:
+        """For what must not count in the window's cores."""
+
+    def pass_window(self) -> None:
+        self.service.check_alive(after=self.flags.window)
+
+    def after_window(self) -> Json:
+        """Figures to add to the result."""
+        return {}
+
     def measure(self) -> Json:
         streaming_seconds = self.await_frames()
         self.service.check_alive(after=self.flags.warm_up)
+        self.before_window()
         start = self.read()
-        self.service.check_alive(after=self.flags.window)
+        self.pass_window()
         for _ in range(6):  # the service judges whole seconds
             if (end := self.read()).device["real_time"]["verdict"] != "UNKNOWN":
                 break
             self.service.check_alive(after=0.5)
 
         seconds = end.time - start.time
-        cameras = self.cameras()
         reports = [simulator.reports()[-1] for simulator in self.simulators]
+        more = self.after_window()
+        cameras = self.cameras()
         frames = int(end.device["work"]["frames"]) - int(start.device["work"]["frames"])
         ticks = seconds * os.sysconf("SC_CLK_TCK")
         return {
@@ -177,7 +214,7 @@ class Load:
                              for name, used in (end.thread_seconds - start.thread_seconds).most_common()},
             "simulator_lateness_p99_seconds": max(report["lateness_p99_seconds"] for report in reports),
             **({"looks": look_figures(start, end)} if end.device.get("detector") else {}),
-            **self.service.usage()}
+            **self.service.usage(), **more}
 
     def stop(self) -> Json:
         self.service.stop()

@@ -111,11 +111,11 @@ class Api:
         answer: Json = json.loads(body)
         return answer
 
-    def listed(self, method: str, field: str) -> Iterator[Json]:
+    def listed(self, method: str, field: str, page_size: int = 1000, **fields: object) -> Iterator[Json]:
         """The items of every page."""
         token = None
         while token != "":
-            page = self.call(method, page_size=1000, page_token=token)
+            page = self.call(method, page_size=page_size, page_token=token, **fields)
             yield from page[field]
             token = page["next_page_token"]
 
