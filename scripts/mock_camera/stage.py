@@ -71,6 +71,7 @@ class Format:
     b_frames: bool = False
     full_range: bool = False
     megabits: float = 0  # a second, which noise then fills
+    margin: float = 0  # the share of its width that it sees beyond the stage, on each side
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,9 @@ class Canvas:
 
     def paint(self, area: Area, shade: int, blue: int = 0) -> None:
         width, height = self.form.width, self.form.height
-        left, top, right, bottom = (round(share * side) for share, side in zip(area, (width, height) * 2))
+        left, right = (round(width * min(max(0.5 + (x - 0.5) * (1 - 2 * self.form.margin), 0), 1))
+                       for x in (area.left, area.right))
+        top, bottom = round(height * area.top), round(height * area.bottom)
         if blue:  # Colour has half the resolution, and none may lie outside the area.
             left, top, right, bottom = left + left % 2, top + top % 2, right - right % 2, bottom - bottom % 2
             for row in range(top // 2, bottom // 2):
@@ -115,7 +118,7 @@ def encoder_options(form: Format) -> list[str]:
 def film(form: Format, main: bool, people: int) -> Film:
     """With nobody, the walker, or the bystander too."""
     canvas = Canvas(form)
-    for column in range(16):
+    for column in range(-4, 20):
         for row in range(9):
             canvas.paint(Area(column / 16, row / 9, (column + 1) / 16, (row + 1) / 9),
                          110 + (column * column * 7 + row * row * 11 + column * row * 5) % 40)

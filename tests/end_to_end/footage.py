@@ -57,13 +57,15 @@ class Frame:
         in_lap = self.count() % stage.MAIN_BIT / 100
         return round(in_lap + round((near - in_lap) / stage.LAP) * stage.LAP, 2)
 
+    def has_secret_colour(self):
+        return bool(bytes(self.pixels[self.area:self.area * 5 // 4]).translate(None, bytes(range(195))))
+
     def shows_secret(self):
         """By its colour anywhere, or by its brightness in any pixel of its place."""
-        width, height = self.size
-        blues = bytes(self.pixels[self.area:self.area * 5 // 4])
+        width = self.size[0]
         left, top, right, bottom = (round(share * side) for share, side in zip(stage.SECRET, self.size * 2))
         shades = b"".join(self.pixels[row * width + left:row * width + right] for row in range(top, bottom))
-        return bool(blues.translate(None, bytes(range(195))) or shades.translate(None, bytes(range(100))))
+        return self.has_secret_colour() or bool(shades.translate(None, bytes(range(100))))
 
 
 def decode(data, size=None):

@@ -91,27 +91,13 @@ class MainStreamTest(TwoStreamTest):
         camera.check_clip(motion, began, camera.moment_at(camera.event("MOTION_ENDED", start)["time"]))
         self.assertEqual((camera.get()["main_stream"]["state"], camera.main.plays), ("STREAMING", 1))
 
-    def on_demand(self, camera):
-        camera.add(picture=False, clip=False)
-        self.await_frames(camera.id, 10)
-        self.assertEqual(camera.snapshot()[1].stream(), "ANALYZED")
-        self.assertEqual((camera.get()["main_stream"]["state"], camera.main.connections), ("IDLE", 0))
-        for _ in range(2):
-            asked = camera.now()
-            reply, frame = camera.snapshot(full_size=True)
-            self.assertEqual((reply["stream"], reply["stream_reason"]), ("MAIN", ""))
-            self.assertEqual((frame.stream(), frame.size), ("MAIN", (MAIN.width, MAIN.height)))
-            self.assertTrue(asked - 1 <= frame.moment(asked) <= camera.now(), (asked, frame.moment(asked)))
-        self.assertEqual(camera.main.plays, 1)
-        camera.await_main("IDLE")
-        eventually(lambda: camera.main.count("TEARDOWN"))
-
     def needed_by_evidence(self, camera):
         def change(mask, **fields):
             camera.call("UpdateCamera", camera={"name": camera.name, **fields}, update_mask=mask)
 
         camera.add(picture=False, clip=False)
-        self.await_frames(camera.id, 1)
+        self.await_frames(camera.id, 10)
+        self.assertEqual((camera.get()["main_stream"]["state"], camera.main.connections), ("IDLE", 0))
         change("evidence.picture", evidence={"picture": True})
         eventually(lambda: int(camera.await_main("STREAMING")["received_bytes"]))
         change("evidence.picture", evidence={"picture": False})
@@ -131,7 +117,6 @@ class MainStreamTest(TwoStreamTest):
             self.watched("h265", main=replace(MAIN, fps=12.5, codec="h265")): self.main_lost_during_an_event,
             self.watched("absent"): self.main_never_there,
             self.watched("sub-lost"): self.substream_lost_during_an_event,
-            self.watched("on-demand"): self.on_demand,
             self.watched("needed"): self.needed_by_evidence,
         }
         self.for_browsers = []

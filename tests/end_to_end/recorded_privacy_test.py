@@ -5,7 +5,7 @@ import urllib.request
 from base64 import b64decode
 from dataclasses import replace
 
-from evidence_rig import MAIN, SUB, Format, TwoStreamTest, area, zone
+from evidence_rig import MAIN, SUB, TOLERANCE, Format, TwoStreamTest, area, zone
 from footage import decode, moments, stage
 from program import PATIENCE, eventually
 
@@ -82,6 +82,21 @@ class RecordedPrivacyTest(TwoStreamTest):
         camera.update(**PRIVATE)
         self.walk_and_check(camera, "MAIN")
 
+    def wider_main(self, camera):
+        """The substream, on which areas are drawn, is only the middle of the main stream's view."""
+        camera.add(PRIVATE)
+        camera.settle()
+        files = {"full size": b64decode(camera.call("GetSnapshot", name=camera.name, full_size=True)["data"])}
+        motion = camera.event("MOTION_STARTED", camera.walk(2))
+        for kind in "PICTURE", "CLIP":
+            camera.ready(motion, kind, "MAIN")
+            files[kind] = camera.read(motion, kind)
+        files |= {file.name: file.read_bytes() for file in camera.segments()}
+        self.assertEqual([name for name, data in files.items()
+                          if any(frame.has_secret_colour() for frame in decode(data))], [])
+        [picture], moment = decode(files["PICTURE"]), camera.moment_of(motion)
+        self.assertAlmostEqual(picture.moment(moment), moment, delta=TOLERANCE)
+
     def main_lost(self, camera):
         camera.add(PRIVATE)
         camera.settle()
@@ -142,6 +157,7 @@ class RecordedPrivacyTest(TwoStreamTest):
             self.watched("h265", Format(320, 240, 10, 1), Format(640, 360, 12.5, 2, "h265")):
                 self.private_throughout,
             self.watched("one-stream", SUB): self.private_throughout,
+            self.watched("wider", Format(320, 240, 10, 1), replace(MAIN, margin=0.125)): self.wider_main,
             self.watched("pre-roll"): self.drawn_during_the_pre_roll,
             self.watched("main-lost"): self.main_lost,
             self.watched("drawn"): self.drawn_while_recording,

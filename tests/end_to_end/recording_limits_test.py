@@ -64,6 +64,7 @@ class RecordingLimitsTest(TwoStreamTest):
     def check_what_is_left(self, camera):
         self.assertTrue(camera.ready(camera.motion, "CLIP")["reason"], "it is cut short in silence")
         camera.ready(camera.motion, "PICTURE")
+        self.assertEqual(camera.event("MOTION_ENDED", camera.began_moving)["evidence_status"], [])
         after = self.ready_clips(camera)
         self.assertEqual({name: after.get(name) for name in camera.before}, camera.before)
         form = camera.streams[-1].form
@@ -129,9 +130,9 @@ class RecordingLimitsTest(TwoStreamTest):
         for camera in cameras:
             camera.call("DeleteCamera", name=camera.name)
         for camera in cameras:
-            for event in camera.events("MOTION_STARTED", "ZONE_ENTERED"):
-                for kind in "PICTURE", "CLIP":
-                    camera.outcome(event, kind)
+            for event in camera.events():
+                for status in event["evidence_status"]:
+                    camera.outcome(event, status["kind"])
         self.assertTrue(quota / 2 < watch.most <= quota, watch.most)
         eventually(lambda: self.service.metrics()["ocelli_evidence_bytes"] == sum(watch.sizes().values()))
 

@@ -1,10 +1,11 @@
-"""Pictures and clips hold the right frames of the main stream, however it differs from the analysed one."""
+"""Pictures, clips and snapshots hold the right frames of the main stream, however the two streams differ."""
 
 import unittest
 from dataclasses import replace
 
 from evidence_rig import MAIN, SUB, Delivery, Format, TwoStreamTest, area, zone
 from footage import stage
+from program import eventually
 
 FULL_RANGE = {"sub": replace(SUB, full_range=True),
               "main": replace(MAIN, full_range=True, keyframe_seconds=1)}
@@ -106,10 +107,27 @@ class TwoStreamsTest(TwoStreamTest):
             alike = (blue * cause[0] + red * cause[1]) / abs(complex(blue, red)) / abs(complex(*cause))
             self.assertLess(alike, 0.95, "the bystander is marked as the cause is")
 
+    def snapshots_on_demand(self, camera):
+        """It is here because the main stream stays for half a minute, as long as the others take."""
+        camera.add(picture=False, clip=False)
+        self.await_frames(camera.id, 10)
+        self.assertEqual(camera.snapshot()[1].stream(), "ANALYZED")
+        self.assertEqual((camera.get()["main_stream"]["state"], camera.main.connections), ("IDLE", 0))
+        for _ in range(2):
+            asked = camera.now()
+            reply, frame = camera.snapshot(full_size=True)
+            self.assertEqual((reply["stream"], reply["stream_reason"]), ("MAIN", ""))
+            self.assertEqual((frame.stream(), frame.size), ("MAIN", (MAIN.width, MAIN.height)))
+            self.assertTrue(asked - 1 <= frame.moment(asked) <= camera.now(), (asked, frame.moment(asked)))
+        self.assertEqual(camera.main.plays, 1)
+        camera.await_main("IDLE")
+        eventually(lambda: camera.main.count("TEARDOWN"))
+
     def test_evidence_shows_its_events_moment_also_after_either_stream_reconnects(self):
         stories = {self.watched(name, **options): self.reconnections for name, options in CAMERAS.items()}
         stories[self.watched("one-stream", **FULL_RANGE)] = self.one_stream
         stories[self.watched("drawing", **CAMERAS["unlike"] | {"main": MAIN, "people": 2})] = self.drawing
+        stories[self.watched("on-demand")] = self.snapshots_on_demand
         self.start()
         self.together(stories)
         self.assertEqual(self.service.metrics()["ocelli_evidence_lost_total"], 0)
