@@ -17,6 +17,9 @@ set_source_files_properties(options.cpp report/json.cpp PROPERTIES SKIP_PRECOMPI
 add_executable(ocelli_placement_bench placement/placement_bench.cpp)
 target_link_libraries(ocelli_placement_bench PRIVATE ocelli_pipeline ocelli_warnings)
 
+add_executable(ocelli_evidence_bench evidence/store_bench.cpp)
+target_link_libraries(ocelli_evidence_bench PRIVATE ocelli_outputs ocelli_warnings)
+
 if(NOT OCELLI_CUDA)
   return()
 endif()

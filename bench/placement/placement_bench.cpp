@@ -48,7 +48,7 @@ Machine made_up_machine(int index, double speed, Random& random) {
   costs.analysis = {.plain = {0, pixel}, .shrink = pixel / 8, .mog2 = pixel, .robust = {0, 2 * pixel}};
   costs.analysis.separable_filter.fill(pixel / 2);
   Amounts& limit = machine.limits.total;
-  limit = {{1, 300, 2e10, 1, 2.4e10 * std::max(gpu, 1.0), 32 * speed, 1.28e11, 65536}};
+  limit = {{1, 300, 2e10, 1, 2.4e10 * std::max(gpu, 1.0), 32 * speed, 1.28e11, 65536, 0, 1e11, 8}};
   if (costs.gpu) {
     costs.hardware[0] = DecodingCosts{.engine_seconds = {0, 4e-4 / gpu / pixels}, .device_bytes = {8e6, 12}};
     costs.hardware[1] = DecodingCosts{.engine_seconds = {0, 3e-4 / gpu / pixels}, .device_bytes = {8e6, 12}};

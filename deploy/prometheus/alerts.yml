@@ -131,6 +131,13 @@ groups:
           summary: 'Events never reached {{ or $labels.sink "the log" }}'
           runbook: docs/runbooks.md#ocellieventslost
 
+      - alert: OcelliEvidenceLost
+        expr: increase(ocelli_evidence_lost_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Pictures or video of events were not kept
+          runbook: docs/runbooks.md#ocellievidencelost
+
       - alert: OcelliEventsRefused
         expr: increase(ocelli_sink_refused_events_total[15m]) > 0
         labels: {severity: critical}

@@ -113,7 +113,8 @@ class PictureFinder::Job {
   }
 
   FoundPicture best() {
-    if (!seen_) return {.remark = "no frame followed the event in time"};
+    if (!seen_)
+      return {.remark = given_up_ ? "every decoder was busy" : "no frame followed the event in time"};
     FoundPicture found{.report = *seen_, .remark = search_ ? search_->problem() : ""};
     found.report.result.pictures.reset();
     // Privacy areas cannot be placed on another view.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 #include <map>
 
 #include "service/api/handlers.h"
@@ -13,11 +14,19 @@ namespace ocelli {
 namespace {
 
 constexpr std::int64_t part_bytes = 256 << 10;
-constexpr std::uint64_t most_reply_bytes = 64 << 20;
 constexpr std::chrono::hours longest_export{24};
 
 void check(const v1::ByteRange& range) {
   if (range.length() < 0) throw InvalidSetting("range.length", "must not be negative");
+}
+
+// A camera's own areas, with those that the caller adds.
+std::vector<PastPrivacy> with_more(std::vector<PastPrivacy> privacy, const Areas& more) {
+  if (more.empty()) return privacy;
+  PastPrivacy& added = privacy.emplace_back(PastPrivacy{.through = std::numeric_limits<std::int64_t>::max()});
+  *added.analysis.mutable_privacy() = more;
+  validate(to_settings(added.analysis));
+  return privacy;
 }
 
 // Gives `send` one part at least, until that returns false. A range that starts past the end is empty.
@@ -62,17 +71,18 @@ void Handlers::describe_evidence(std::vector<v1::Event>& events) {
   }
 }
 
-Download Handlers::open_evidence(const std::string& event_id, int kind, const VideoOptions& options) {
+Download Handlers::open_evidence(const std::string& event_id, int kind, const VideoOptions& options,
+                                 const Areas& privacy) {
   if (!v1::Evidence::Kind_IsValid(kind)) throw InvalidSetting("kind", "has no such value");
   const v1::Event event = logged_event(event_id);
   return node_.downloads().open(event,
                                 kind == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE,
-                                node_.privacy(event.camera()), options);
+                                with_more(node_.privacy(event.camera()), privacy), options);
 }
 
 v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
   const Download download =
-      open_evidence(request.event_id(), request.kind(), {.max_bytes = most_reply_bytes});
+      open_evidence(request.event_id(), request.kind(), {.max_bytes = most_bytes_in_a_reply});
   v1::Evidence evidence;
   evidence.set_mime_type(download.mime_type);
   evidence.set_data(download.video->file.read(0, download.video->file.size()));
@@ -83,7 +93,8 @@ void Handlers::read_evidence(const v1::ReadEvidenceRequest& request,
                              const ReplyStream<v1::ReadEvidenceResponse>& subscriber) {
   check(request.range());
   const StreamSlot slot = evidence_slot();
-  const Download download = open_evidence(request.event_id(), request.kind(), {.h264 = request.h264()});
+  const Download download =
+      open_evidence(request.event_id(), request.kind(), {.h264 = request.h264()}, request.privacy());
   subscriber.subscribed();
   send_parts(download, request.range(), subscriber.send);
 }
@@ -100,8 +111,8 @@ void Handlers::export_video(const v1::ExportVideoRequest& request,
     throw InvalidSetting("end_time", "must be at most 24 hours after start_time");
   check(request.range());
   const StreamSlot slot = evidence_slot();
-  const Download download =
-      node_.downloads().export_video(camera, from, to, node_.privacy(camera), {.h264 = request.h264()});
+  const Download download = node_.downloads().export_video(
+      camera, from, to, with_more(node_.privacy(camera), request.privacy()), {.h264 = request.h264()});
   subscriber.subscribed();
   v1::ExportVideoResponse reply = download.video->contents;
   send_parts(download, request.range(), [&](const v1::ReadEvidenceResponse& part) {

@@ -56,7 +56,8 @@ class Handlers final : public CommonHandlers {
   void add_device_handlers();
 
   void describe_evidence(std::vector<v1::Event>& events);
-  Download open_evidence(const std::string& event_id, int kind, const VideoOptions& options);
+  Download open_evidence(const std::string& event_id, int kind, const VideoOptions& options,
+                         const Areas& privacy = {});
   v1::Event logged_event(const std::string& id);
 
   Node& node_;

@@ -131,10 +131,10 @@ void remark_on_sizes(const Report& analysed, const Report& main) {
     remark("ocelli: warning: " + sizes + ", so they seem to be the wrong way round");
   const double stretch = (1.0 * main.width() * analysed.height()) / (1.0 * main.height() * analysed.width());
   if (std::abs(stretch - 1) <= rounding) return;
-  remark(
-      "ocelli: warning: the streams differ in shape: " + sizes +
-      ". Boxes, zones and privacy areas are stretched from one to the other, so they are in the right place "
-      "only if both show the same view from edge to edge. Compare the two snapshots.");
+  remark("ocelli: warning: the streams differ in shape: " + sizes +
+         ". Boxes, zones and privacy areas are in the right place only if both show the same view, or one is "
+         "the "
+         "middle of the other. Compare the two snapshots.");
 }
 
 std::string text_of_both(const Report& report) {

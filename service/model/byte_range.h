@@ -7,6 +7,9 @@
 
 namespace ocelli {
 
+// Of a clip, for GetEvidence.
+inline constexpr std::int64_t most_bytes_in_a_reply = 64 << 20;
+
 struct ByteSpan {
   std::int64_t start = 0;
   std::int64_t end = 0;  // past the last

@@ -36,6 +36,7 @@ std::vector<int> types_with_evidence() {
 }
 
 v1::Event ended(v1::Event start, Seconds later, const std::string& reason) {
+  start.clear_evidence_status();
   v1::Event end = std::move(start);
   end.set_type(end_of(end.type()).value());
   Message& details = *v1::Event::GetReflection()->MutableMessage(

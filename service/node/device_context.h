@@ -23,7 +23,7 @@ struct DeviceOutputs {
   EventLog& log;
   FrameFeed& feed;
   std::function<void(const Error&)> on_failure;
-  std::function<void(std::shared_ptr<const EventMoment>)> on_moment;
+  std::function<void(const std::shared_ptr<const EventMoment>&)> on_moment;
 };
 
 // One of the process's devices, with its engine and its capacity estimator. Any thread may call it.

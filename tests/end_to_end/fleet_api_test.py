@@ -327,8 +327,13 @@ class FleetApiTest(ControllerTest):
         eventually(lambda: all(each["time"] > end for each in with_both()))
         blanked = with_both(later)[-1]["evidence_status"][1]
         self.check_ranges(controller, blanked["path"])
-        self.assertIn(f"withheld: it is on worker {earlier}",
+        self.assertIn(f"on worker {earlier} (the video is withheld",
                       reasons(export(clip["start_time"], blanked["end_time"])))
+        # They stay readable when the camera leaves that worker.
+        controller.text("cameras", "move", "door", "--force")
+        with_both(earlier)
+        self.assertIn(blanked, [each["evidence_status"][1] for each in with_both(later)])
+        self.check_ranges(controller, blanked["path"])
 
         controller.text("cameras", "update", "door", "--evidence", "none")
         eventually(lambda: "PENDING" not in str(controller.events()))

@@ -83,6 +83,20 @@ tests:
             exp_annotations:
               {summary: Camera door has lost its main stream, runbook: docs/runbooks.md#ocellimainstreamdown}
 
+  - name: evidence that is lost is reported for a while
+    interval: 1m
+    input_series:
+      - {series: 'ocelli_evidence_lost_total{instance="a"}', values: 2x4 3x30}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: OcelliEvidenceLost}
+      - eval_time: 6m
+        alertname: OcelliEvidenceLost
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              {summary: Pictures or video of events were not kept, runbook: docs/runbooks.md#ocellievidencelost}
+      - {eval_time: 25m, alertname: OcelliEvidenceLost}
+
   - name: many cameras down silence the single ones of their own service, until few are left
     interval: 1m
     input_series:

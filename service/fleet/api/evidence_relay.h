@@ -2,17 +2,16 @@
 
 #include <functional>
 #include <map>
-#include <set>
 
 #include "ocelli/v1/event.pb.h"
 #include "service/api/api.h"
 #include "service/fleet/api/workers.h"
+#include "service/outputs/evidence/cut.h"
 
 namespace ocelli::fleet {
 
-// Serves the evidence that workers hold. A worker applies only the privacy areas that a camera had while it
-// was there. Those that it does not know are blanked here in pictures, and video that may show them is
-// withheld. It remembers what workers knew, so one is made for each call.
+// Serves the evidence that workers hold. A worker knows only the privacy areas that a camera had while it was
+// there, so each request brings it the present ones. It remembers those, so one is made for each call.
 class EvidenceRelay {
  public:
   // A camera's settings as the fleet has them now; empty for one that was removed.
@@ -30,14 +29,11 @@ class EvidenceRelay {
                     const ReplyStream<v1::ExportVideoResponse>& reader);
 
  private:
-  // The areas that it is up to the controller to apply: none if the worker knows them all.
-  const v1::Analysis& areas_unknown_to(const std::string& worker, const std::string& camera);
-  v1::Analysis areas_at(const std::string& worker, const std::string& camera);
+  const Areas& areas_of(const std::string& camera);
 
   Workers& workers_;
   AnalysisOf analysis_of_;
-  std::map<std::pair<std::string, std::string>, v1::Analysis> unknown_;  // by worker and camera
-  std::set<std::string> silent_;                                         // workers that are not asked again
+  std::map<std::string, Areas> areas_;  // by camera
 };
 
 }  // namespace ocelli::fleet

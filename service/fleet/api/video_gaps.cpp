@@ -20,9 +20,7 @@ std::vector<Stretch> kept_elsewhere(const std::string& worker, std::span<const H
   std::vector<Stretch> all;
   for (const HeldVideo& holder : holders) {
     if (holder.worker == worker) continue;
-    const auto reason = holder.withheld.empty()
-                            ? fmt::format("it is on worker {}; export this time by itself", holder.worker)
-                            : "withheld: " + holder.withheld;
+    const auto reason = fmt::format("it is on worker {}; export this time by itself", holder.worker);
     for (const auto& span : holder.described.kept()) {
       all.push_back({to_time(span.start_time()), to_time(span.end_time()), reason});
     }
@@ -50,7 +48,7 @@ const HeldVideo* best_holder(const v1::ExportVideoRequest& request, std::span<co
       const auto start = std::max(to_time(span.start_time()), to_time(request.start_time()));
       held += std::max(start, std::min(to_time(span.end_time()), to_time(request.end_time()))) - start;
     }
-    if (!holder.withheld.empty() || (best != nullptr && held <= most)) continue;
+    if (best != nullptr && held <= most) continue;
     best = &holder;
     most = held;
   }

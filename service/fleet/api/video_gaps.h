@@ -13,14 +13,13 @@ namespace ocelli::fleet {
 struct HeldVideo {
   std::string worker;
   v1::ExportVideoResponse described;
-  std::string withheld;  // why, if it is
 };
 
-// The first of those that have the most of the time asked for. Null if all is withheld.
+// The first of those that have the most of the time asked for. Null if there are none.
 const HeldVideo* best_holder(const v1::ExportVideoRequest& request, std::span<const HeldVideo> holders);
 
 // Splits the gaps in the reply of `worker` where another has video, and says so. The rest name the workers
-// that could not be asked.
+// that could not be asked, or withhold all of theirs.
 void explain_gaps(const std::string& worker, std::span<const HeldVideo> holders,
                   const std::map<std::string, Error>& failures, v1::ExportVideoResponse& reply);
 

@@ -34,11 +34,17 @@ void add_remark(v1::EvidenceNote& note, const std::string& remark) {
   note.set_remark(note.remark().empty() ? remark : note.remark() + "; " + remark);
 }
 
+}  // namespace
+
+Status withheld_clip() {
+  Status status = status_of(Status::WITHHELD, "it shows a privacy area that was drawn after it was recorded");
+  status.set_kind(v1::Evidence::CLIP);
+  return status;
+}
+
 bool awaits(const v1::Event& event, v1::Evidence::Kind kind) {
   return std::ranges::count(event.evidence_status(), kind, &Status::kind) > 0;
 }
-
-}  // namespace
 
 EvidenceCatalog::EvidenceCatalog(const EvidenceOptions& options, std::int64_t newest)
     : store_(options, newest), reached_(newest) {
@@ -191,12 +197,10 @@ void EvidenceCatalog::erase(const v1::Event& event) {
 }
 
 std::optional<Status> EvidenceCatalog::kept_clip(EvidenceKey key, const std::function<Areas()>& areas) const {
-  const Status withheld =
-      status_of(Status::WITHHELD, "it shows a privacy area that was drawn after it was recorded");
   if (store_.size({key, Format::mp4}) || store_.size({key, Format::quicktime})) {
     Status whole = status_of(Status::READY);
     whole.set_stream(v1::Camera::ANALYZED);
-    return areas().empty() ? whole : withheld;
+    return areas().empty() ? whole : withheld_clip();
   }
   const auto clip = note(key, Format::clip_note);
   if (!clip) return std::nullopt;
@@ -205,11 +209,12 @@ std::optional<Status> EvidenceCatalog::kept_clip(EvidenceKey key, const std::fun
   auto segments = store_.segments(clip->camera(), clip->start_us(), near_us);
   if (segments.empty()) segments = store_.segments(clip->camera(), near_us, clip->end_us());
   if (segments.empty()) return status_of(Status::LOST, "its video was removed to keep within the quota");
-  if (!covers(clip->blanked(), areas())) return withheld;
+  if (!covers(clip->blanked(), areas())) return withheld_clip();
   const bool shortened =
       clip->remark().empty() && segments.front().key.time_us > clip->start_us() + second_us;
   Status status = status_of(Status::READY, shortened ? "its start has been removed" : clip->remark());
   status.set_stream(clip->stream());
+  *status.mutable_blanked() = clip->blanked();
   *status.mutable_start_time() = to_message(from_us(clip->start_us()));
   *status.mutable_end_time() = to_message(from_us(clip->end_us()));
   return status;

@@ -19,6 +19,10 @@ struct EvidenceTotals {
   std::uint64_t fallbacks = 0;  // pictures and clips that the analysed stream gave in place of the main one
 };
 
+v1::EvidenceStatus withheld_clip();
+// Whether an event from the log was to have that kind.
+bool awaits(const v1::Event& event, v1::Evidence::Kind kind);
+
 // Knows how far each event's evidence has come, and keeps that in notes beside the files. A failure to store
 // something is a loss, with its reason, and is never thrown. Any thread may call it.
 class EvidenceCatalog {

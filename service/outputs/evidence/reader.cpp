@@ -5,9 +5,10 @@
 
 #include <future>
 
+#include "pipeline/capture/clip_reader.h"
+#include "pipeline/scene/privacy.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
-#include "service/outputs/evidence/privacy.h"
 
 namespace ocelli {
 namespace {
@@ -72,11 +73,7 @@ Download EvidenceReader::open(v1::Event event, v1::Evidence::Kind kind, std::spa
         event.camera(), to_us(to_time(status->start_time())), to_us(to_time(status->end_time())),
         [&](const EvidenceFile&) { return areas; }, options);
   } else {
-    const EvidenceStore& store = catalog_.store();
-    const auto whole = std::make_shared<Video>(Video{.quicktime = !store.size({key, EvidenceFormat::mp4})});
-    const EvidenceFile file{key, whole->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4};
-    whole->file.append(store.path_of(file), 0, store.size(file).value_or(0));
-    download = as_download(whole, file.name());
+    download = whole_clip(key, options);
   }
   download.file_name = fmt::format("{}-{}{}", file_stem(event.camera(), to_time(event.time())), event.id(),
                                    download.file_name);
@@ -87,15 +84,30 @@ Download EvidenceReader::picture(const v1::Event& event, const Areas& areas) con
   auto bytes = catalog_.store().read({evidence_key(event), EvidenceFormat::jpeg});
   if (!bytes)
     throw Error(ErrorCode::not_found, fmt::format("the picture of event {} has been removed", event.id()));
-  v1::Evidence evidence;
-  evidence.set_mime_type("image/jpeg");
-  evidence.set_data(std::move(*bytes));
-  v1::Analysis covering;
-  *covering.mutable_privacy() = areas;
-  apply_privacy(covering, evidence);
+  if (!areas.empty()) {
+    v1::Analysis covering;
+    *covering.mutable_privacy() = areas;
+    AnalysisSettings settings;
+    read_shapes(covering, settings);
+    bytes = blank_jpeg(*bytes, settings.privacy);
+  }
   const auto picture = std::make_shared<Video>();
-  picture->file.append(evidence.data());
-  return {picture, evidence.mime_type(), ".jpg", etag_of(evidence.data(), picture->file)};
+  picture->file.append(*bytes);
+  return {picture, "image/jpeg", ".jpg", etag_of(*bytes, picture->file)};
+}
+
+Download EvidenceReader::whole_clip(EvidenceKey key, const VideoOptions& options) {
+  const EvidenceStore& store = catalog_.store();
+  const auto whole = std::make_shared<Video>(Video{.quicktime = !store.size({key, EvidenceFormat::mp4})});
+  const EvidenceFile file{key, whole->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4};
+  const auto path = store.path_of(file);
+  if (options.h264 && ClipReader(path).format().codec != Codec::h264) {
+    const std::string name = file.name() + " as H.264";
+    const auto known = recall(name);
+    return as_download(known ? known : encode(name, [&] { return h264_of_file(path); }), name);
+  }
+  whole->file.append(path, 0, store.size(file).value_or(0));
+  return as_download(whole, file.name());
 }
 
 Download EvidenceReader::export_video(const std::string& camera, UtcTime from, UtcTime to,
@@ -132,7 +144,7 @@ Download EvidenceReader::video(const std::string& camera, std::int64_t from_us, 
     throw Error(ErrorCode::not_found, fmt::format("no video of camera {} was kept in that time", camera));
   if (needs_encoding(made, options)) {
     turn = nullptr;
-    video = encode(made, options, key);
+    video = encode(key, [&] { return make_video(store, made, options); });
   } else {
     video = std::make_shared<Video>(make_video(store, made, options));
     remember(key, video);
@@ -141,8 +153,8 @@ Download EvidenceReader::video(const std::string& camera, std::int64_t from_us, 
 }
 
 // On a thread that gives way to the cameras.
-std::shared_ptr<const Video> EvidenceReader::encode(const Cut& cut, const VideoOptions& options,
-                                                    const std::string& key) {
+std::shared_ptr<const Video> EvidenceReader::encode(const std::string& key,
+                                                    const std::function<Video()>& make) {
   ++encodings_;
   const std::shared_ptr<const void> place(this, [this](const void*) { --encodings_; });
   if (encodings_ > most_encodings)
@@ -150,7 +162,7 @@ std::shared_ptr<const Video> EvidenceReader::encode(const Cut& cut, const VideoO
   const auto task = std::make_shared<std::packaged_task<std::shared_ptr<const Video>()>>([&] {
     // Someone ahead in the line may have asked for the same.
     if (auto video = recall(key)) return video;
-    std::shared_ptr<const Video> video = std::make_shared<Video>(make_video(catalog_.store(), cut, options));
+    std::shared_ptr<const Video> video = std::make_shared<Video>(make());
     remember(key, video);
     return video;
   });

@@ -24,10 +24,6 @@ constexpr int events_per_read = 256;
 constexpr std::size_t most_expected = 4096;
 constexpr std::int64_t most_held_pixels = std::int64_t{1920} * 1080 * 256;
 
-bool awaits(const v1::Event& event, v1::Evidence::Kind kind) {
-  return std::ranges::count(event.evidence_status(), kind, &v1::EvidenceStatus::kind) > 0;
-}
-
 EventCause cause_of(const v1::Event& event) {
   EventCause cause;
   const auto add = [&](const v1::Box& box) {
@@ -73,11 +69,18 @@ void EvidenceRecorder::stop() {
   clips_.clear();
 }
 
-void EvidenceRecorder::expect(std::shared_ptr<const EventMoment> moment) {
+void EvidenceRecorder::expect(const std::shared_ptr<const EventMoment>& moment) {
   const std::lock_guard lock(mutex_);
   if (stopped_ || expected_.size() >= most_expected) return;
-  Expected& expected = expected_[{moment->camera, moment->report.frame}];
-  expected = {std::move(moment), Instant::clock::now()};
+  EventMoment kept = *moment;
+  const std::int64_t pixels = kept.report.shape.source.pixels();
+  const bool room = held_pixels_ + pixels <= most_held_pixels;
+  // Its picture can then only be decoded from the packets.
+  if (!room) kept.next_frame = {};
+  held_pixels_ += pixels;
+  const std::shared_ptr<const void> held(this, [this, pixels](const void*) { held_pixels_ -= pixels; });
+  expected_[{kept.camera, kept.report.frame}] = {std::make_shared<EventMoment>(kept), held,
+                                                 Instant::clock::now()};
 }
 
 void EvidenceRecorder::find_picture(std::shared_ptr<const EventMoment> moment,
@@ -125,14 +128,13 @@ void EvidenceRecorder::read_events() {
   catalog_.reach(read_until_ = page.reached);
 }
 
-std::shared_ptr<const EventMoment> EvidenceRecorder::moment_of(const v1::Event& event) {
+EvidenceRecorder::Expected EvidenceRecorder::expected_for(const v1::Event& event) {
   const std::lock_guard lock(mutex_);
   const auto found = expected_.find({event.camera(), event.frame()});
-  if (found == expected_.end()) return nullptr;
-  auto moment = found->second.moment;
+  if (found == expected_.end()) return {};
   // Other events of its frame may yet be on their way, but not for long.
   found->second.since = std::min(found->second.since, Instant::clock::now() - log_patience + 1s);
-  return moment;
+  return found->second;
 }
 
 void EvidenceRecorder::lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason) {
@@ -142,11 +144,12 @@ void EvidenceRecorder::lose(const v1::Event& event, v1::Evidence::Kind kind, con
 }
 
 void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
-  const auto moment = moment_of(events.front());
+  const Expected expected = expected_for(events.front());
+  const auto& moment = expected.moment;
   if (!moment) {
     for (const v1::Event& event : events) {
       for (const auto& status : event.evidence_status())
-        lose(event, status.kind(), "the event was logged too late");
+        lose(event, status.kind(), "too many events waited for the log, or for too long");
     }
     return;
   }
@@ -164,24 +167,16 @@ void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
             .first->second;
     clips.begin(event, *moment, moment->footage->main_problem() == "" ? searching : nullptr);
   }
-  if (unaligned || !pictured.empty()) seek_picture(moment, std::move(pictured), searching);
+  if (unaligned || !pictured.empty()) seek_picture(expected, std::move(pictured), searching);
 }
 
-void EvidenceRecorder::seek_picture(const std::shared_ptr<const EventMoment>& moment,
-                                    std::vector<v1::Event> events, std::shared_ptr<const void> searching) {
-  const std::int64_t pixels = moment->report.shape.source.pixels();
-  if (held_pixels_ + pixels > most_held_pixels) {
-    for (const v1::Event& event : events)
-      lose(event, v1::Evidence::PICTURE, "too many pictures wait to be stored");
-    return;
-  }
-  // It is given back when the last picture has been stored.
-  held_pixels_ += pixels;
-  const std::shared_ptr<const void> held(this, [this, pixels](const void*) { held_pixels_ -= pixels; });
+void EvidenceRecorder::seek_picture(const Expected& expected, std::vector<v1::Event> events,
+                                    std::shared_ptr<const void> searching) {
+  const auto& moment = expected.moment;
   for (const v1::Event& event : events) catalog_.await(evidence_key(event), v1::Evidence::PICTURE);
   const bool has_main = moment->footage->main_problem().has_value();
-  finder_->find(moment, [this, events = std::move(events), zone = moment->time_zone, has_main, held,
-                         searching = std::move(searching)](const FoundPicture& found) {
+  finder_->find(moment, [this, events = std::move(events), zone = moment->time_zone, has_main,
+                         held = expected.held, searching = std::move(searching)](const FoundPicture& found) {
     v1::EvidenceNote note;
     note.set_stream(found.role == StreamRole::main ? v1::Camera::MAIN : v1::Camera::ANALYZED);
     note.set_remark(printable(found.remark));

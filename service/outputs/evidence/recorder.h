@@ -21,7 +21,7 @@ class EvidenceRecorder {
   ~EvidenceRecorder() { stop(); }
 
   // Keeps a moment until its events have reached the log.
-  void expect(std::shared_ptr<const EventMoment> moment);
+  void expect(const std::shared_ptr<const EventMoment>& moment);
   // Throws `unavailable` once it has stopped.
   void find_picture(std::shared_ptr<const EventMoment> moment, PictureFinder::Handler handler);
   // That pictures and clips have spent on a core so far. For its owner, before stop().
@@ -32,15 +32,16 @@ class EvidenceRecorder {
  private:
   struct Expected {
     std::shared_ptr<const EventMoment> moment;
+    std::shared_ptr<const void> held;  // counts its picture until the last made of it has been stored
     Instant since;
   };
 
   void follow();
   void read_events();
-  std::shared_ptr<const EventMoment> moment_of(const v1::Event& event);
+  Expected expected_for(const v1::Event& event);
   void begin(const std::vector<v1::Event>& events);
   void lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason);
-  void seek_picture(const std::shared_ptr<const EventMoment>& moment, std::vector<v1::Event> events,
+  void seek_picture(const Expected& expected, std::vector<v1::Event> events,
                     std::shared_ptr<const void> searching);
 
   EventLog& log_;

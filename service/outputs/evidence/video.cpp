@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pipeline/capture/clip_reader.h"
 #include "pipeline/evidence/transcoder.h"
 #include "pipeline/media/codec_traits.h"
 #include "pipeline/media/mp4_head.h"
@@ -45,21 +46,15 @@ Samples as_recorded(const EvidenceStore& store, std::span<const Cut::Picture> pi
   return samples;
 }
 
-Samples encoded(const Samples& recorded, Codec codec) {
+// `next` gives the access units of one unbroken stream, and then nothing.
+Samples encoded(const std::function<std::optional<KeptUnit>()>& next, Codec codec) {
   Samples samples;
   Transcoder transcoder(codec);
-  std::shared_ptr<const StreamFormat> format;
   std::vector<KeptUnit> units;
-  std::uint64_t offset = 0;
-  for (const auto& [bytes, times] : recorded.table) {
-    AccessUnit unit = unit_of_sample(recorded.bytes.read(offset, bytes), recorded.entry, format);
-    offset += bytes;
-    format = unit.format;
-    unit.time = times.stream;
-    unit.keyframe = times.keyframe;
-    unit.b_frame = !units.empty() && unit.time < units.back().unit.time;
-    units.push_back({.unit = std::move(unit), .taken = Instant(times.taken)});
-    const bool last = offset == recorded.bytes.size();
+  for (bool last = false; !last;) {
+    std::optional<KeptUnit> given = next();
+    last = !given;
+    if (given) units.push_back(std::move(*given));
     if (units.size() < pictures_at_once && !last) continue;
     for (const KeptUnit& kept : transcoder.convert(std::exchange(units, {}), {}, last)) {
       if (samples.table.empty()) samples.entry = sample_entry(kept.unit);
@@ -72,6 +67,35 @@ Samples encoded(const Samples& recorded, Codec codec) {
     }
   }
   return samples;
+}
+
+Samples encoded(const Samples& recorded, Codec codec) {
+  AccessUnit latest;
+  std::uint64_t offset = 0;
+  auto sample = recorded.table.begin();
+  const auto next = [&]() -> std::optional<KeptUnit> {
+    if (sample == recorded.table.end()) return std::nullopt;
+    const auto& [bytes, times] = *sample++;
+    const bool reordered = latest.format && times.stream < latest.time;
+    latest = unit_of_sample(recorded.bytes.read(std::exchange(offset, offset + bytes), bytes), recorded.entry,
+                            latest.format);
+    latest.time = times.stream;
+    latest.keyframe = times.keyframe;
+    latest.b_frame = reordered;
+    return KeptUnit{.unit = latest, .taken = Instant(times.taken)};
+  };
+  return encoded(next, codec);
+}
+
+void require_short(std::int64_t pixels) {
+  if (pixels <= most_encoded_pixels) return;
+  throw Error(
+      ErrorCode::resource_exhausted,
+      "the video is too long to encode again: the limit is two minutes of 1080p at 25 frames a second");
+}
+
+Error undecodable() {
+  return {ErrorCode::damaged, "the recorded video cannot be decoded"};
 }
 
 template <typename Message>
@@ -97,11 +121,7 @@ Video make_video(const EvidenceStore& store, const Cut& cut, const VideoOptions&
   };
   std::int64_t pixels = 0;
   for (const Cut::Piece& piece : cut.pieces) pixels += pixels_to_encode(piece);
-  if (options.h264 && pixels > most_encoded_pixels) {
-    throw Error(
-        ErrorCode::resource_exhausted,
-        "the video is too long to encode again: the limit is two minutes of 1080p at 25 frames a second");
-  }
+  if (options.h264) require_short(pixels);
 
   Video video{.quicktime = traits_of(codec)->quicktime};
   std::vector<Cut::Gap> gaps = cut.gaps;
@@ -129,12 +149,31 @@ Video make_video(const EvidenceStore& store, const Cut& cut, const VideoOptions&
     data.append(std::move(samples.bytes));
     if (count < piece.pictures.size()) break;
   }
-  if (video.contents.kept().empty()) throw Error(ErrorCode::damaged, "the recorded video cannot be decoded");
+  if (video.contents.kept().empty()) throw undecodable();
   std::ranges::sort(gaps, {}, &Cut::Gap::start_us);
   for (const Cut::Gap& gap : gaps)
     set_times(*video.contents.add_gaps(), gap.start_us, gap.end_us).set_reason(gap.reason);
   video.file.append(head.bytes());
   video.file.append(std::move(data));
+  return video;
+}
+
+Video h264_of_file(const std::filesystem::path& path) {
+  ClipReader reader(path);
+  std::int64_t pixels = 0;
+  const auto next = [&]() -> std::optional<KeptUnit> {
+    const std::optional<AccessUnit> unit = reader.next();
+    if (!unit) return std::nullopt;
+    require_short(pixels += unit->format->size.pixels());
+    return KeptUnit{.unit = *unit, .taken = Instant(unit->time)};
+  };
+  Samples samples = encoded(next, Codec::h264);
+  if (samples.table.empty()) throw undecodable();
+  Mp4Head head;
+  head.add(samples.entry, samples.table);
+  Video video;
+  video.file.append(head.bytes());
+  video.file.append(std::move(samples.bytes));
   return video;
 }
 

@@ -29,4 +29,7 @@ bool needs_encoding(const Cut& cut, const VideoOptions& options);
 // that, such pieces become gaps.
 Video make_video(const EvidenceStore& store, const Cut& cut, const VideoOptions& options);
 
+// A whole clip's file, encoded again. Throws as make_video() does for `h264`.
+Video h264_of_file(const std::filesystem::path& path);
+
 }  // namespace ocelli
