@@ -9,6 +9,8 @@
 #include <memory>
 #include <utility>
 
+#include "vision/cpu_time.h"
+
 namespace ocelli {
 namespace {
 
@@ -30,6 +32,15 @@ WorkerPool::WorkerPool(const std::string& name, int threads, int depth, int nice
     });
     pthread_setname_np(thread.native_handle(), name.c_str());
   }
+}
+
+Seconds WorkerPool::cpu_time() {
+  Seconds sum{};
+  for (std::jthread& thread : threads_) {
+    if (clockid_t clock{}; pthread_getcpuclockid(thread.native_handle(), &clock) == 0)
+      sum += cpu_time_of(clock);
+  }
+  return sum;
 }
 
 WorkerPool::~WorkerPool() {

@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "vision/time.h"
+
 namespace ocelli {
 
 // A fixed set of threads that start tasks by falling rank, and those of one rank in the order posted. Those
@@ -33,6 +35,8 @@ class WorkerPool {
   void share(std::size_t count, std::size_t grain, const std::function<void(std::size_t)>& work);
   // Whether a task waits or is under way.
   bool busy() const;
+  // What its threads have spent on a core so far.
+  Seconds cpu_time();
   bool has_waiting() const { return has_tasks_.load(std::memory_order_relaxed); }
 
  private:

@@ -8,6 +8,7 @@
 
 #include "pipeline/calibration/calibration_cache.h"
 #include "pipeline/calibration/measurements.h"
+#include "pipeline/calibration/network_cards.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -26,7 +27,13 @@ const CapacityOptions& checked(const CapacityOptions& options) {
   require_range("session_probe", options.session_probe.count(), 600);
   require_range("sharing_watermark", options.sharing_watermark, 1e6);
   require_range("busy_share", options.busy_share, 1);
+  require_range("events_per_hour", options.events_per_hour, 3600);
+  require_range("network_megabits", options.network_megabits, 1e7);
   return options;
+}
+
+int picture_decoders(const CapacityOptions& options) {
+  return options.picture_decoders > 0 ? options.picture_decoders : default_picture_decoders(host_threads());
 }
 
 bool has_hardware_decoding(const Calibration& calibration) {
@@ -53,6 +60,9 @@ void log_correction(const Observation& seen, const Correction& correction) {
     text += fmt::format("; looks {:.4g} of {:.4g} in {:.3g} s: x{:.3f}, busy share {:.3f}", looks.made,
                         looks.asked, looks.busy, correction.look_scale, correction.busy_share.value_or(0));
   }
+  if (seen.evidence_booked > 0)
+    text +=
+        fmt::format("; evidence {:.3g} cores for {:.3g} booked", seen.evidence_cores, seen.evidence_booked);
   spdlog::debug(
       "corrected for {} cameras, {:.1f}% analysed{}; software {:.3g} of {:.3g} cores at {:.3f} of its cost: "
       "x{:.3f}",
@@ -83,7 +93,8 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
                   .caps = device.info().decoder_caps,
                   .sharing = sharing_.passed,
                   .looks = measure_looks(device),
-                  .busy_share = options.busy_share},
+                  .busy_share = options.busy_share,
+                  .evidence = {options.events_per_hour, picture_decoders(options) / host_limits().cores}},
       shared_(options.host ? options.host : std::make_shared<SharedHost>()),
       window_(device.analyzer().limits().frames, calibrated_),
       capacity_{.headroom = headroom_for(options.headroom, run_.calibration.gpu, {}),
@@ -110,6 +121,9 @@ CapacityEstimator::CapacityEstimator(Device& device, const CapacityOptions& opti
     limit[Resource::link] = run_.calibration.link.bytes_per_second;
   }
   limit[Resource::looks] = calibrated_.looks.per_second;
+  limit[Resource::network] = network_limit();
+  limit[Resource::clip_encoders] =
+      options.clip_encoders > 0 ? options.clip_encoders : default_clip_encoders(host_threads());
   if (device.info().decode_engines > 0) limit[Resource::decoder_throughput] = 1;
   update_limits(host, sessions_.update());
 }
@@ -118,7 +132,8 @@ CapacityEstimator::~CapacityEstimator() {
   shared_->withdraw(this);
 }
 
-void CapacityEstimator::observe(const EngineStatus& engine, std::span<const RunningCamera> cameras) {
+void CapacityEstimator::observe(const EngineStatus& engine, std::span<const RunningCamera> cameras,
+                                Seconds evidence_time) {
   simulated_ = Presence::of(Presence::simulator);
   const Correction correction = capacity().correction;
   HostLoad own{
@@ -132,7 +147,7 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   shared_->post(this, own);
   const HostLoad others = shared_->others(this);
   UsageSample sample{std::chrono::steady_clock::now(), host_usage(), gpu_bytes_used(device_), engine,
-                     own.predicted.streaming,          decoder_load, software_cores};
+                     own.predicted.streaming,          decoder_load, software_cores,          evidence_time};
   sample.predicted += others.predicted.streaming;
   sample.engine.streaming += others.streaming_cameras;
   const Amounts idle = shared_->idle();
@@ -158,6 +173,7 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   usage->seen.measured[Resource::host_cpu] +=
       own.predicted.simulator_cores + others.predicted.simulator_cores;
   usage->seen.capture_cores = own.predicted.capture_cores + others.predicted.capture_cores;
+  usage->seen.evidence_booked = own.predicted.evidence_booked + others.predicted.evidence_booked;
   usage->seen.unmetered = own.predicted.unmetered;
   usage->seen.looks.cameras = own.predicted.looking_cameras;
   usage->seen.looks.if_busy = own.predicted.busy_looks;
@@ -170,10 +186,19 @@ void CapacityEstimator::observe(const EngineStatus& engine, std::span<const Runn
   fit_looks(cameras, others.committed);
   const bool spoilt = calibration_was_spoilt(capacity_.correction);
   lock.unlock();
+  // A card may come up after the service has. Asking one can take a while, so no lock is held.
+  const double network = network_limit();
+  lock.lock();
+  capacity_.limit[Resource::network] = network;
+  lock.unlock();
   if (spoilt && !spoilt_.exchange(true) && !options_.cache_folder.empty()) {
     spdlog::info("the decoders are faster than calibrated, so the next start will measure them again");
     CalibrationCache(options_.cache_folder, device_.info()).discard();
   }
+}
+
+double CapacityEstimator::network_limit() const {
+  return options_.network_megabits > 0 ? options_.network_megabits * 1e6 : speed_of_network_cards();
 }
 
 // Another process's cameras would be refused decoders during a search, and those they hold would be missed.
@@ -213,21 +238,48 @@ void CapacityEstimator::fit_looks(std::span<const RunningCamera> cameras, Amount
     bookable_share_ = bookable_share(model, capacity_.limits(), neighbours += committed(model, cameras));
 }
 
-CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras,
-                                         const Workload& wanted) const {
+CapacityReport CapacityEstimator::report(std::span<const RunningCamera> cameras, Workload wanted) const {
   validate(wanted.analysis);
   device_.analyzer().check(wanted.analysis);
   const DeviceCapacity now = capacity();
   const CostModel model = corrected(now.correction);
+  if (model.simulated) wanted.local = wanted.main_local = true;
   CapacityReport report =
       now.report(bookings_of(model, cameras), model.require_costs(wanted), shared_->others(this).committed);
-  add_notes(report.notes, now, model, cameras, wanted.stream);
+  add_notes(report.notes, now, model, cameras, wanted);
+  add_evidence_notes(report, model, wanted);
+  if (options_.network_megabits == 0 && report.with_headroom.bottleneck == Resource::network) {
+    report.notes.emplace_back(
+        "The network's limit is the speed of this machine's cards. capacity.network_megabits states "
+        "another.");
+  }
   return report;
+}
+
+void CapacityEstimator::add_evidence_notes(CapacityReport& report, const CostModel& model,
+                                           const Workload& wanted) const {
+  if (!wanted.evidence.any()) return;
+  report.notes.push_back(model.note_on_events());
+  const double pictures = model.evidence.work(model.calibration, wanted).pictures;
+  const int decoders = picture_decoders(options_);
+  if (wanted.main && pictures * report.with_headroom.total > decoders) {
+    report.notes.push_back(fmt::format(
+        "With evidence.decoders at {}, the pictures of {:.0f} such cameras can come from their main "
+        "streams. Beyond that, some come from the analysed streams.",
+        decoders, std::floor(decoders / pictures)));
+  }
+  if (const double cores = blanking_cores(model.calibration, wanted.kept());
+      wanted.blanks_clips() && cores > 1) {
+    report.notes.push_back(fmt::format(
+        "Blanking such a clip takes {:.1f} times as long as it plays, so a long event may lose video.",
+        cores));
+  }
 }
 
 void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceCapacity& now,
                                   const CostModel& model, std::span<const RunningCamera> cameras,
-                                  const StreamInfo& wanted) const {
+                                  const Workload& wanted) const {
+  const Codec codec = wanted.stream.codec;
   if (const auto unknown = std::ranges::count_if(
           cameras, [](const auto& camera) { return !camera.status.stream && !camera.booked; })) {
     notes.push_back(fmt::format("Cameras that have not streamed yet are not counted: {} of {}.", unknown,
@@ -245,19 +297,21 @@ void CapacityEstimator::add_notes(std::vector<std::string>& notes, const DeviceC
         "The decoders are busier than calibration predicts, because of another process, a slower clock or "
         "costlier streams.");
   }
-  if (const double cores = model.simulator_cores(wanted); cores > 0) {
+  if (const double cores =
+          model.analysed_reception(wanted).simulator_cores + model.main_reception(wanted).simulator_cores;
+      cores > 0) {
     notes.push_back(fmt::format(
         "A simulator runs on this host, so each camera counts the {:.2g} cores that it takes to send.",
         cores));
   }
-  if (const std::string& failure = sharing_.failures.at(cost_index(wanted.codec)); !failure.empty()) {
-    const bool some = sharing_.passed.at(cost_index(wanted.codec)).plain;
+  if (const std::string& failure = sharing_.failures.at(cost_index(codec)); !failure.empty()) {
+    const bool some = sharing_.passed.at(cost_index(codec)).plain;
     notes.push_back(fmt::format("Streams{} do not share decoders: {}.",
                                 some ? " with further reference frames" : "", failure));
-  } else if (!options_.share_decoders && costs_of(model.calibration.hardware, wanted.codec)) {
+  } else if (!options_.share_decoders && costs_of(model.calibration.hardware, codec)) {
     notes.emplace_back("Streams do not share decoders: it is turned off.");
   }
-  if (calibrated_codecs.at(cost_index(wanted.codec)) != wanted.codec) {
+  if (calibrated_codecs.at(cost_index(codec)) != codec) {
     notes.emplace_back("This codec is costed as H.264.");
   }
   if (!model.calibration.gpu && device_.info().threads < host_.cores) {
@@ -293,7 +347,7 @@ Machine CapacityEstimator::machine() const {
   const DeviceCapacity now = capacity_;
   const double share = bookable_share_;
   lock.unlock();
-  Machine machine{device_.info(), corrected(now.correction), now.limits()};
+  Machine machine{device_.info(), corrected(now.correction), now.limits(), options_.network_megabits == 0};
   machine.costs.calibration.session_limit =
       now.sessions_at_least ? SessionLimit{}
                             : SessionLimit{static_cast<int>(now.limit[Resource::decoder_sessions]), true};

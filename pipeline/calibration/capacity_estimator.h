@@ -30,12 +30,14 @@ class CapacityEstimator {
   ~CapacityEstimator();
 
   // Corrects the costs from what the engine's cameras really use. Call it every second or two, with every
-  // camera, also while there are none.
-  void observe(const EngineStatus& engine, std::span<const RunningCamera> cameras);
+  // camera, also while there are none. `evidence_time` is what the process's threads for pictures and clips
+  // have spent on a core so far.
+  void observe(const EngineStatus& engine, std::span<const RunningCamera> cameras,
+               Seconds evidence_time = {});
 
   // How many cameras like `wanted` fit. Throws what validate() and Analyzer::check() throw for its settings,
   // and `unsupported` for a stream that its choice of decoder cannot take.
-  CapacityReport report(std::span<const RunningCamera> cameras, const Workload& wanted) const;
+  CapacityReport report(std::span<const RunningCamera> cameras, Workload wanted) const;
 
   // Never corrected, so it does not drift.
   const CostModel& calibrated() const { return calibrated_; }
@@ -54,7 +56,9 @@ class CapacityEstimator {
   CostModel corrected(const Correction& correction) const;
   // Whole sentences on what the figures for cameras of `wanted` assume or leave out.
   void add_notes(std::vector<std::string>& notes, const DeviceCapacity& now, const CostModel& model,
-                 std::span<const RunningCamera> cameras, const StreamInfo& wanted) const;
+                 std::span<const RunningCamera> cameras, const Workload& wanted) const;
+  void add_evidence_notes(CapacityReport& report, const CostModel& model, const Workload& wanted) const;
+  double network_limit() const;
   // These four need `mutex_`.
   bool alone_on_device();
   void update_limits(const HostUsage& host, SessionLimit sessions);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "pipeline/resources/evidence_costs.h"
 #include "pipeline/resources/look_costs.h"
 #include "vision/time.h"
 
@@ -18,6 +19,11 @@ struct CapacityOptions {
   bool share_decoders = true;
   int sharing_watermark = 128;             // cameras in hardware from which those that need to share decoders
   double busy_share = default_busy_share;  // as in CostModel, until cameras have shown theirs
+  double events_per_hour = default_events_per_hour;  // as in EvidenceCosts
+  double network_megabits = 0;  // 0 takes the speed of the machine's cards, where that is known
+  // The threads that evidence has. 0 takes the default for the host's cores.
+  int picture_decoders = 0;
+  int clip_encoders = 0;
   // The same for every device of the process. Empty for a device that is alone.
   std::shared_ptr<SharedHost> host;
 };

@@ -72,7 +72,10 @@ RampStep run_step(Device& device, const std::vector<AccessUnit>& clip, std::span
        .shedding = false,
        .gate = [plans](const StreamRequest& request) { return plans[std::stoul(request.camera)]; }});
   for (int i = 0; i < cameras; ++i) {
-    engine.add({std::to_string(i), {simulator.uri(i + 1)}, options.decoder, options.analysis});
+    engine.add({.id = std::to_string(i),
+                .source = {simulator.uri(i + 1)},
+                .decoder = options.decoder,
+                .analysis = options.analysis});
   }
 
   // A phase lasts for `time`, unless `done` reaches 1 first.

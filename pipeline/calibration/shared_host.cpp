@@ -23,6 +23,7 @@ HostLoad SharedHost::others(const void* device) const {
     sum.predicted.streaming += host_part(load.predicted.streaming);
     sum.predicted.capture_cores += load.predicted.capture_cores;
     sum.predicted.simulator_cores += load.predicted.simulator_cores;
+    sum.predicted.evidence_booked += load.predicted.evidence_booked;
     sum.look_cores += load.look_cores;
     sum.probing = sum.probing || load.probing;
   }

@@ -72,6 +72,7 @@ WindowUsage UsageWindow::usage_until(const UsageSample& end, const UsageSample& 
   seen.measured[Resource::gpu_time] = (end.engine.timings.busy - start.engine.timings.busy) / elapsed;
   seen.measured[Resource::gpu_memory] = end.gpu_bytes;
   seen.measured[Resource::host_cpu] = (end.host.cpu - start.host.cpu) / elapsed;
+  seen.evidence_cores = (end.evidence_time - start.evidence_time) / elapsed;
   seen.measured[Resource::host_memory] = end.host.resident_bytes;
   seen.measured[Resource::descriptors] = end.host.descriptors;
   if (const auto batches = static_cast<double>(end.engine.batches - start.engine.batches); batches > 0) {

@@ -22,6 +22,7 @@ struct UsageSample {
   Amounts predicted;                   // for the streaming cameras
   std::optional<double> decoder_load;  // as DecoderFactory gives it
   double software_cores = 0;           // predicted, as in PredictedLoad
+  Seconds evidence_time{};             // on a core, of the whole process since it started
 };
 
 // What the cameras used over a window. Its `idle`, its `limit` and what is predicted of looks are left to the

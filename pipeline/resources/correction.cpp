@@ -34,7 +34,7 @@ double ramp(double value, double low, double high) {
 
 // The cores of work that is timed and corrected by itself.
 double cores_apart(const Observation& seen) {
-  return seen.software_cores + seen.looks.cores(beside_gpu(seen));
+  return seen.software_cores + seen.evidence_cores + seen.looks.cores(beside_gpu(seen));
 }
 
 // Moves a resource's scale towards `ratio` as far as the observation is trusted.
@@ -217,6 +217,8 @@ Correction correction_from(const Observation& seen, const Correction& before) {
   correct_host(correction, seen, Resource::host_memory, seen.predicted[Resource::host_memory]);
   correct_host(correction, seen, Resource::descriptors, seen.predicted[Resource::descriptors]);
   correct_software(correction, seen);
+  // What is not charged to the cameras is in use all the same.
+  correction.fixed[Resource::host_cpu] += std::max(0.0, seen.evidence_cores - seen.evidence_booked);
   correction.look_scale = before.look_scale;
   correct_look_time(correction, seen);
   correct_busy_share(correction, seen, before.busy_share);

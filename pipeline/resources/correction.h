@@ -39,6 +39,9 @@ struct Observation {
   double unmetered = 0;  // of the predicted throughput, the driver's part, which the decoders' meter may miss
   double capture_cores = 0;  // of those predicted, the ones that dropping frames does not save
   LookUse looks;             // which are not in `predicted`; of `measured`, they are only in the cores
+  // Pictures and recording are timed apart too, since they come in bursts that say nothing of other work.
+  double evidence_cores = 0;
+  double evidence_booked = 0;  // of the cores, by the same cameras
 };
 
 // Use is `fixed` plus `scale` times the cameras' calibrated cost.

@@ -16,6 +16,7 @@ namespace ocelli {
 namespace {
 
 constexpr double nv12_bytes_per_pixel = 1.5;
+constexpr double with_packet_headers = 1.07;  // of RTP, TCP, IP and Ethernet, on packets of 1,400 bytes
 
 // Of a hardware decoder's host memory, what the driver's parser takes. Each stream on a shared one has its
 // own. As measured with small streams and driver 580; for large ones it is less.
@@ -84,21 +85,33 @@ void add_analysis(Amounts& amounts, double frames, const Calibration& calibratio
       frames * calibration.analysis.seconds(size, settings);
 }
 
+// `waking` is the share of its frames' calibrated cost that counts.
+Reception reception_of(const CostModel& model, const StreamInfo& stream, bool local, Seconds history,
+                       double waking) {
+  const LiveCosts& live = model.calibration.live;
+  const auto bits_per_second = static_cast<double>(bit_rate(stream));
+  Reception reception;
+  if (model.simulated) reception.simulator_cores = live.simulator.cores(waking * stream.fps, bits_per_second);
+  Amounts& amounts = reception.amounts;
+  amounts[Resource::host_cpu] =
+      live.capture.cores(waking * stream.fps, bits_per_second) + reception.simulator_cores;
+  amounts[Resource::host_memory] =
+      live.bytes + AccessUnitHistory::expected_bytes(history, stream.fps, bits_per_second);
+  amounts[Resource::descriptors] = live.descriptors;
+  if (!local) amounts[Resource::network] = network_bits(stream);
+  return reception;
+}
+
 // What a camera takes on every route: capture, its history, analysis and its background model.
 Amounts common_cost(const CostModel& model, const Workload& workload) {
   const Calibration& calibration = model.calibration;
-  const LiveCosts& live = calibration.live;
   const StreamInfo& stream = workload.stream;
-  const auto bits_per_second = static_cast<double>(bit_rate(stream));
   const ModelShape shape = ModelShape::of(stream.size, workload.analysis);
 
   Amounts amounts;
   add_analysis(amounts, analysed_fps(workload), calibration, stream.size, workload.analysis);
-  amounts[Resource::host_cpu] +=
-      live.capture.cores(stream.fps, bits_per_second) + model.simulator_cores(stream);
-  amounts[Resource::host_memory] +=
-      live.bytes + AccessUnitHistory::expected_bytes(workload.history, stream.fps, bits_per_second);
-  amounts[Resource::descriptors] += live.descriptors;
+  amounts += model.analysed_reception(workload).amounts;
+  amounts += model.main_reception(workload).amounts;
   amounts[calibration.gpu ? Resource::gpu_memory : Resource::host_memory] +=
       std::floor(calibration.model_bytes.at(static_cast<std::size_t>(shape.background)).at(shape.analysis()));
   return amounts;
@@ -129,10 +142,14 @@ Amounts cost_on(const CostModel& model, const Workload& workload, DecodeRoute ro
   amounts += decoding_cost(model, decoding, stream, route) *
              (stream.fps * (in_hardware(route) ? 1 : workload.software_excess));
   amounts += model.look_cost() * (model.busy_share * model.busy_looks(workload));
-  return amounts;
+  return amounts += model.evidence_cost(workload);
 }
 
 }  // namespace
+
+double network_bits(const StreamInfo& stream) {
+  return std::round(with_packet_headers * static_cast<double>(bit_rate(stream)));
+}
 
 CostModel CostModel::typical(DeviceKind kind) {
   constexpr double pixel_seconds = 1e-9;
@@ -217,12 +234,34 @@ std::string CostModel::note_on_looks(bool measured) const {
                      100 * busy_share);
 }
 
+Amounts CostModel::evidence_cost(const Workload& workload) const {
+  Amounts amounts;
+  if (!workload.evidence.any()) return amounts;
+  const EvidenceWork work = evidence.work(calibration, workload);
+  amounts[Resource::host_cpu] = evidence.booked_cores(work, common_cost(*this, workload)[Resource::host_cpu]);
+  amounts[Resource::clip_encoders] = work.blanking;
+  return amounts;
+}
+
+std::string CostModel::note_on_events() const {
+  return fmt::format("Evidence is counted as if each camera raised {:g} events an hour.",
+                     evidence.events_per_hour);
+}
+
 double CostModel::software_seconds(const StreamInfo& stream) const {
   return decoding_costs(calibration, stream.codec, DecodeRoute::software).cpu_seconds_of(stream);
 }
 
-double CostModel::simulator_cores(const StreamInfo& stream) const {
-  return simulated ? calibration.live.simulator.cores(stream.fps, static_cast<double>(bit_rate(stream))) : 0;
+Reception CostModel::analysed_reception(const Workload& workload) const {
+  return reception_of(*this, workload.stream, workload.local, workload.evidence.history(), 1);
+}
+
+// The calibration's few cameras wake a thread for each frame, which is most of that frame's cost. A main
+// stream is read and sent by threads that a full host keeps awake: 150 took under 40% of their calibrated
+// cost.
+Reception CostModel::main_reception(const Workload& workload) const {
+  if (!workload.uses_main()) return {};
+  return reception_of(*this, workload.kept(), workload.main_local, workload.evidence.history(), 0.5);
 }
 
 }  // namespace ocelli

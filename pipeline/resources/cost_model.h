@@ -4,6 +4,7 @@
 #include <string>
 
 #include "pipeline/resources/costs.h"
+#include "pipeline/resources/evidence_costs.h"
 #include "pipeline/resources/look_costs.h"
 #include "pipeline/resources/reservation.h"
 #include "pipeline/resources/workload.h"
@@ -26,6 +27,14 @@ struct SharedKinds {
   bool operator==(const SharedKinds&) const = default;
 };
 
+struct Reception {
+  Amounts amounts;
+  double simulator_cores = 0;  // the part of their host_cpu that the simulator takes
+};
+
+// What a stream takes of the network in a second, with its packets' headers.
+double network_bits(const StreamInfo& stream);
+
 // Says what cameras cost on one device, from numbers alone, so also for a device that is not here.
 struct CostModel {
   std::string device;  // its name, for errors
@@ -40,6 +49,7 @@ struct CostModel {
   double look_scale = 1;  // of the network's time, in place of the scale of the resource that it runs on
   // A camera's looks, as a share of those that it asks for while something moves. Crowds can make it over 1.
   double busy_share = default_busy_share;
+  EvidenceCosts evidence;
 
   // For a device that nobody has calibrated: its frames' costs are roughly in the right proportions.
   static CostModel typical(DeviceKind kind);
@@ -61,10 +71,16 @@ struct CostModel {
   // A sentence on what is assumed of looks. Empty without a model.
   std::string note_on_looks(bool measured) const;
 
+  // The part of a camera's cost that its pictures and its recording take. No scale applies to it.
+  Amounts evidence_cost(const Workload& workload) const;
+  // A sentence on what is assumed of events.
+  std::string note_on_events() const;
+
   // Of a core, for one frame in software, before scaling.
   double software_seconds(const StreamInfo& stream) const;
-  // The part of a camera's host_cpu that the simulator takes, before scaling.
-  double simulator_cores(const StreamInfo& stream) const;
+  // What it takes to receive each of a camera's streams and to keep its latest seconds, before scaling.
+  Reception analysed_reception(const Workload& workload) const;
+  Reception main_reception(const Workload& workload) const;
 };
 
 }  // namespace ocelli

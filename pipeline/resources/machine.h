@@ -11,6 +11,7 @@ struct Machine {
   DeviceInfo device;
   CostModel costs;
   ResourceLimits limits;
+  bool network_guessed = false;  // its limit is the speed of the cards, and not what an operator gave
 };
 
 }  // namespace ocelli

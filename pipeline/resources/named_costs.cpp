@@ -90,6 +90,8 @@ void visit(Calibration& calibration, Field field) {
 template <typename Field>
 void visit_beyond_calibration(CostModel& model, Field field) {
   field("software_scale", model.software_scale, Need::optional);
+  field("evidence.events_per_hour", model.evidence.events_per_hour, Need::optional);
+  field("evidence.decoders_share", model.evidence.decoders_share, Need::optional);
   field("software_margin", model.software_margin, Need::optional);
   for (std::size_t i = 0; i < calibrated_codecs.size(); ++i) {
     const std::string name = fmt::format("sharing.{}", to_string(calibrated_codecs.at(i)));

@@ -12,6 +12,7 @@ std::string amount_text(double amount, Resource resource) {
   if (unit == "ratio") return fmt::format("{:.3g}%", 100 * amount);
   if (unit == "bytes") return fmt::format("{:.1f} MiB", amount / (1 << 20));
   if (unit == "bytes_per_second") return fmt::format("{:.1f} MB/s", amount / 1e6);
+  if (unit == "bits_per_second") return fmt::format("{:.1f} Mb/s", amount / 1e6);
   if (unit == "looks_per_second") return fmt::format("{:.1f} a second", amount);
   return fmt::format("{:.3g}{}", amount, unit == "cores" ? " cores" : "");
 }

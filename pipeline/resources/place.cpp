@@ -11,7 +11,8 @@ constexpr double fine_grid = 0x1p30;  // steps in one core, session, descriptor 
 // Sums of amounts on this grid are exact in a double.
 Reservation on_grid(Reservation reservation) {
   for (const Resource resource : all_resources) {
-    const double grid = unit_of(resource).starts_with("bytes") ? 1 : fine_grid;
+    const std::string_view unit = unit_of(resource);
+    const double grid = unit.starts_with("bytes") || unit.starts_with("bits") ? 1 : fine_grid;
     reservation.amounts[resource] = std::floor(reservation.amounts[resource] * grid) / grid;
   }
   return reservation;

@@ -15,8 +15,10 @@ enum class Resource {
   gpu_memory,
   host_cpu,
   host_memory,
-  descriptors,  // open files and sockets
-  looks,        // of the detector, on a device that has one
+  descriptors,    // open files and sockets
+  looks,          // of the detector, on a device that has one
+  network,        // that brings the streams in
+  clip_encoders,  // the threads that blank privacy areas in clips
 };
 
 struct ResourceTraits {
@@ -26,11 +28,12 @@ struct ResourceTraits {
 };
 
 inline constexpr std::array resource_table = {
-    ResourceTraits{"decoder_throughput", "ratio"}, ResourceTraits{"decoder_sessions", "sessions"},
-    ResourceTraits{"link", "bytes_per_second"},    ResourceTraits{"gpu_time", "ratio"},
-    ResourceTraits{"gpu_memory", "bytes"},         ResourceTraits{"host_cpu", "cores", true},
-    ResourceTraits{"host_memory", "bytes", true},  ResourceTraits{"descriptors", "descriptors", true},
-    ResourceTraits{"looks", "looks_per_second"},
+    ResourceTraits{"decoder_throughput", "ratio"},  ResourceTraits{"decoder_sessions", "sessions"},
+    ResourceTraits{"link", "bytes_per_second"},     ResourceTraits{"gpu_time", "ratio"},
+    ResourceTraits{"gpu_memory", "bytes"},          ResourceTraits{"host_cpu", "cores", true},
+    ResourceTraits{"host_memory", "bytes", true},   ResourceTraits{"descriptors", "descriptors", true},
+    ResourceTraits{"looks", "looks_per_second"},    ResourceTraits{"network", "bits_per_second", true},
+    ResourceTraits{"clip_encoders", "cores", true},
 };
 
 inline constexpr auto all_resources = [] {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <utility>
 
 #include "pipeline/media/profile.h"
 #include "pipeline/resources/mix.h"
@@ -19,13 +18,17 @@ struct Change {
   void (*apply)(Workload&);  // leaves alone a workload that has it already
 };
 
-constexpr std::array<Change, 10> changes = {{
-    {"Use the cameras' 640x360 substream",
+constexpr std::array<Change, 11> changes = {{
+    {"Analyse a 640x360 substream, with main_uri for evidence",
      [](Workload& camera) {
        if (camera.stream.size.pixels() > substream.pixels()) camera.stream.size = substream;
      }},
     {"Encode in H.265", [](Workload& camera) { camera.stream.codec = Codec::h265; }},
     {"Encode in H.264", [](Workload& camera) { camera.stream.codec = Codec::h264; }},
+    {"Encode the main streams in H.265",
+     [](Workload& camera) {
+       if (camera.main) camera.main->codec = Codec::h265;
+     }},
     {"Encode with one reference frame and no B-frames",
      [](Workload& camera) {
        // An encoder of H.265 declares more than it uses, as a stream that does not say is taken to.
@@ -54,13 +57,27 @@ constexpr std::array<Change, 10> changes = {{
      [](Workload& camera) { camera.analysis.detection.fps = std::min(camera.analysis.detection.fps, 2.0); }},
 }};
 
-// A stated bit rate follows the change as a typical one would.
+// A stated bit rate follows a change as a typical one would.
+void follow_bit_rate(const StreamInfo& before, StreamInfo& after) {
+  const auto typical = [](StreamInfo stream) {
+    stream.bits_per_second = 0;
+    return static_cast<double>(bit_rate(stream));
+  };
+  after.bits_per_second =
+      std::llround(static_cast<double>(before.bits_per_second) * typical(after) / typical(before));
+}
+
 void apply(const Change& change, Workload& workload) {
-  StreamInfo& stream = workload.stream;
-  const auto stated = static_cast<double>(std::exchange(stream.bits_per_second, 0));
-  const auto typical = static_cast<double>(bit_rate(stream));
+  const StreamInfo stream = workload.stream;
+  const std::optional<StreamInfo> main = workload.main;
   change.apply(workload);
-  stream.bits_per_second = std::llround(stated * static_cast<double>(bit_rate(stream)) / typical);
+  follow_bit_rate(stream, workload.stream);
+  if (main) follow_bit_rate(*main, workload.main.value());
+  // A camera that changes to a substream keeps its evidence at full size.
+  if (!main && workload.stream.size != stream.size) {
+    workload.main = stream;
+    workload.main_local = workload.local;
+  }
 }
 
 }  // namespace
@@ -91,6 +108,12 @@ std::vector<Suggestion> suggest_changes(const Machine& machine, std::span<const 
   larger = machine;
   const double bytes = larger.limits.total[Resource::host_memory] *= 2;
   consider(fmt::format("Give each device {:.0f} GiB of host memory", bytes / (1 << 30)), larger, mix);
+  larger = machine;
+  const double bits = larger.limits.total[Resource::network] *= 2;
+  consider(fmt::format("Give each device {:.0f} Mb/s of network", bits / 1e6), larger, mix);
+  larger = machine;
+  const double encoders = larger.limits.total[Resource::clip_encoders] *= 2;
+  consider(fmt::format("Blank clips on {0:g} threads (evidence.encoders: {0:g})", encoders), larger, mix);
 
   std::ranges::stable_sort(suggestions, std::greater{},
                            [](const Suggestion& each) { return each.fill.cameras; });

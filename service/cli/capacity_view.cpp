@@ -11,9 +11,15 @@ namespace {
 std::string amount(double value, const std::string& unit) {
   if (unit == "bytes") return bytes(value);
   if (unit == "bytes_per_second") return rate(value, "B/s");
+  if (unit == "bits_per_second") return rate(value, "b/s");
   if (unit == "ratio") return percent(value);
   if (unit == "looks_per_second") return rounded(value) + "/s";
   return unit == "cores" ? rounded(value) + " cores" : rounded(value);
+}
+
+std::string limit_text(const v1::Capacity::Resource& resource) {
+  if (resource.limit_is_lower_bound()) return "≥ " + amount(resource.limit(), resource.unit());
+  return resource.limit() > 0 ? amount(resource.limit(), resource.unit()) : "not known";
 }
 
 std::string basis_text(v1::Capacity::Basis basis) {
@@ -70,6 +76,7 @@ std::string summary(const v1::Device& device) {
   Table table({"", ""});
   table.add({"Profile", fmt::format("{}, decoded in {}", capacity.profile(),
                                     lower_case(v1::Camera::Decoder_Name(capacity.decoder())))});
+  if (!capacity.main_profile().empty()) table.add({"Main stream", capacity.main_profile()});
   table.add({"Capacity",
              {fmt::format("{}, leaving {} headroom", fit_text(fit), percent(capacity.headroom_ratio())),
               fit.additional_cameras() > 0 ? Tone::heading : Tone::bad}});
@@ -102,7 +109,7 @@ std::string resources(const v1::Capacity& capacity) {
                {known ? bar(use) : "", use > 1 - capacity.headroom_ratio() ? crowded : Tone::good},
                known ? fmt::format("{:.0f}%", 100 * use) : "",
                amount(resource.used(), resource.unit()),
-               (resource.limit_is_lower_bound() ? "≥ " : "") + amount(resource.limit(), resource.unit()),
+               limit_text(resource),
                amount(resource.per_camera(), resource.unit()),
                basis_text(resource.basis()),
                {resource.resource() == capacity.with_headroom().bottleneck() ? "← runs out first" : "",

@@ -4,6 +4,7 @@
 #include "service/cli/client.h"
 #include "service/cli/command.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/evidence_question.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
@@ -24,6 +25,7 @@ struct CapacityFlags {
   std::string profile;
   std::string settings;
   std::string decoder;
+  EvidenceQuestion evidence;
   bool watch = false;
   std::optional<double> interval_seconds;
 };
@@ -50,6 +52,7 @@ void show_capacity(const CapacityFlags& flags, const Client& client) {
   v1::WatchCapacityRequest request;
   auto& query = *request.mutable_query();
   query.set_profile(flags.profile);
+  flags.evidence.fill(query);
   if (!flags.settings.empty()) *query.mutable_analysis() = read_settings(flags.settings);
   if (!flags.decoder.empty()) set_enum(query, "decoder", flags.decoder);
   const auto api = connect(client);
@@ -103,6 +106,7 @@ void add_capacity(const Command& program) {
   add_measure(command);
   add_plan(command);
   add_profile(command, flags.profile, "The cameras to count");
+  add_evidence_question(command, flags.evidence);
   add_settings(command, flags.settings);
   add_decoder(command, flags.decoder);
   command.toggle("-w,--watch", flags.watch,

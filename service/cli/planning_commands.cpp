@@ -10,6 +10,7 @@
 #include "pipeline/simulator/simulator.h"
 #include "service/cli/client.h"
 #include "service/cli/common_flags.h"
+#include "service/cli/evidence_question.h"
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/config/serve_options.h"
@@ -83,6 +84,7 @@ struct PlanFlags {
   MachineFlags machine;
   std::vector<std::string> mix;  // COUNTxPROFILE, or a YAML file
   std::string settings;
+  EvidenceQuestion evidence;
   std::string report;
   std::string save;
   PlanOptions plan;
@@ -101,7 +103,10 @@ Machine machine_for(const PlanFlags& flags, const v1::Mix& mix, const DeviceOpen
 }
 
 void plan_capacity(const PlanFlags& flags, const Output& output, const DeviceOpener& open_device) {
-  const v1::Mix mix = read_mix(flags.mix, settings_in(flags.settings));
+  v1::Mix::Group defaults;
+  *defaults.mutable_analysis() = settings_in(flags.settings);
+  flags.evidence.fill(defaults);
+  const v1::Mix mix = read_mix(flags.mix, defaults);
   PlanOptions options = flags.plan;
   options.share_decoders = flags.machine.share_decoders;
   const v1::Plan plan = make_plan(machine_for(flags, mix, open_device), mix, options);
@@ -201,6 +206,7 @@ void add_plan(const Command& capacity) {
   command.list("MIX", flags.mix, "", "Groups such as 500x1920x1080@25:h264, or YAML files of groups")
       .required();
   command.text("--settings", flags.settings, "FILE.yaml", "Analysis settings, for groups without their own");
+  add_evidence_question(command, flags.evidence);
   add_number(command, "--headroom", flags.plan.headroom, 0, max_headroom,
              "The share of every limit to leave free");
   add_number(command, "--spare", flags.plan.spare, 0, 1000, "Devices to add, to stand in for one that fails");
@@ -208,6 +214,10 @@ void add_plan(const Command& capacity) {
              "Host cores for each device [those of the machine]");
   add_number(command, "--busy-share", flags.plan.busy_share, 0, 1,
              "With a model, the share of the time for which something moves in a camera's view [0.2]");
+  add_number(command, "--events-per-hour", flags.plan.events_per_hour, 0, 3600,
+             "How many events with evidence a camera raises in an hour [36]");
+  add_number(command, "--network-megabits", flags.plan.network_megabits, 0, 1e7,
+             "What each device's network brings in a second; 0 is no limit [the machine's cards]");
   command.toggle("--simulated", flags.plan.simulated,
                  "Count a simulator that sends the cameras from the same host");
   add_machine(command, flags.machine);

@@ -29,10 +29,10 @@ std::string summary(const v1::Plan& plan) {
 }
 
 std::string groups(const v1::Plan& plan) {
-  Table table({"GROUP", "PROFILE", ">CAMERAS", ">ON A DEVICE", ">AT THE LIMIT"});
+  Table table({"GROUP", "PROFILE", "MAIN STREAM", ">CAMERAS", ">ON A DEVICE", ">AT THE LIMIT"});
   for (int i = 0; i < plan.mix().groups_size(); ++i) {
     const auto& group = plan.mix().groups(i);
-    table.add({printable(group.name()), group.profile(), count(group.cameras()),
+    table.add({printable(group.name()), group.profile(), group.main_profile(), count(group.cameras()),
                count(plan.with_headroom().group_cameras(i)), count(plan.at_limit().group_cameras(i))});
   }
   return table.text("  ");

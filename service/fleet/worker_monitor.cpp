@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "service/model/convert.h"
-#include "service/model/evidence_policy.h"
+#include "service/model/workload.h"
 #include "service/node/known_stream.h"
 
 namespace ocelli::fleet {
@@ -19,6 +18,10 @@ bool edited_while_pending(const CameraResource& camera) {
 
 std::string learned_of(const CameraResource& camera) {
   return edited_while_pending(camera) ? "" : camera.status.learned_profile;
+}
+
+std::string learned_main_of(const CameraResource& camera) {
+  return edited_while_pending(camera) ? "" : camera.status.learned_main_profile;
 }
 
 bool same_spec(const CameraResource& a, const CameraResource& b) {
@@ -54,7 +57,8 @@ StatusUpdate update_for(FleetView::Camera camera, const std::string& worker, con
                               .state = worker.empty() ? v1::Camera::PENDING : v1::Camera::CONNECTING,
                               .reason = worker.empty() ? reason : "assigned to " + worker,
                               .learned_profile = learned_of(*camera),
-                              .observed_generation = camera->generation};
+                              .observed_generation = camera->generation,
+                              .learned_main_profile = learned_main_of(*camera)};
   return {std::move(camera), status};
 }
 
@@ -62,12 +66,11 @@ std::shared_ptr<const CameraClass> WorkerMonitor::class_of(const CameraResource&
   const v1::Camera& camera = resource.camera;
   const bool usable = resource.problem.empty();
   const KnownStream stream = KnownStream::of(usable ? camera.profile() : "", learned_of(resource));
-  Workload workload{stream.profile.value_or(assumed_)};
-  if (usable) {
-    workload.analysis = to_settings(camera.analysis());
-    workload.decoder = to_choice(camera.decoder());
-    workload.history = evidence_policy(camera).history();
-  }
+  Workload workload = usable ? workload_of(camera) : Workload{};
+  workload.stream = stream.profile.value_or(assumed_);
+  if (workload.main)
+    workload.main =
+        KnownStream::of(camera.main_profile(), learned_main_of(resource)).profile.value_or(*workload.main);
   return classes_.of(workload, !stream.profile,
                      {camera.node_selector().begin(), camera.node_selector().end()});
 }
@@ -105,7 +108,8 @@ FleetView::Camera WorkerMonitor::recall(const FleetView::Camera& shown, CameraHi
   }
   if (history.costed == camera) return camera;
   if (!history.costed || !same_spec(*history.costed, *camera) ||
-      learned_of(*history.costed) != learned_of(*camera)) {
+      learned_of(*history.costed) != learned_of(*camera) ||
+      learned_main_of(*history.costed) != learned_main_of(*camera)) {
     history.kind = class_of(*camera);
   }
   history.costed = camera;

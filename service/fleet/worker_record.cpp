@@ -27,7 +27,10 @@ constexpr std::int64_t max_duration_seconds = 3600;
   throw Error(ErrorCode::damaged, problem);
 }
 
-Json write_report(const Machine& machine) {
+Json write_report(Machine machine) {
+  // Only the worker can tell which cameras such a guess may be held against.
+  if (machine.network_guessed)
+    machine.limits.total[Resource::network] = std::numeric_limits<double>::infinity();
   v1::MachineReport report = to_report(machine);
   report.clear_time();  // or every renewal would be a change
   std::string text;

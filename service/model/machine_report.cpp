@@ -26,18 +26,29 @@ constexpr std::size_t max_report_bytes = 1 << 20;
   throw Error(ErrorCode::damaged, problem);
 }
 
+[[noreturn]] void refuse_without(Resource resource) {
+  refuse(fmt::format("the limit on {} is missing", to_string(resource)));
+}
+
+// For the resources that the reports of older programs lack.
+double unstated_limit(Resource resource, const Machine& machine) {
+  // A machine without a model needs no looks.
+  if (resource == Resource::network || (resource == Resource::looks && machine.costs.looks.per_second == 0))
+    return HUGE_VAL;
+  if (resource != Resource::clip_encoders) refuse_without(resource);
+  return default_clip_encoders(machine.limits.total[Resource::host_cpu]);
+}
+
 void read_limit(const v1::MachineReport& report, Resource resource, Machine& machine) {
   const std::string name(to_string(resource));
   const auto& limits = report.limits();
   const auto found =
       std::find_if(limits.begin(), limits.end(), [&](const auto& each) { return each.resource() == name; });
-  // A machine without a model needs none.
-  if (found == limits.end() && resource == Resource::looks && machine.costs.looks.per_second == 0) {
-    machine.limits.total[resource] = HUGE_VAL;
+  if (found == limits.end()) {
+    machine.limits.total[resource] = unstated_limit(resource, machine);
     return;
   }
-  if (found == limits.end() || (of_host(resource) && !found->has_limit()))
-    refuse("the limit on " + name + " is missing");
+  if (of_host(resource) && resource != Resource::network && !found->has_limit()) refuse_without(resource);
   for (const double number : {found->limit(), found->fixed(), found->scale()}) {
     if (!std::isfinite(number) || number < 0)
       refuse(fmt::format("a figure of {} cannot be {}", name, number));

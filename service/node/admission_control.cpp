@@ -15,6 +15,7 @@ void sort_by_priority(AdmissionControl::Cameras& cameras) {
 
 constexpr Resource throughput = Resource::decoder_throughput;
 constexpr Resource sessions = Resource::decoder_sessions;
+constexpr Resource network = Resource::network;
 
 const CameraCost& cost_where_held(const PlacementState& camera) {
   return camera.costs.at(camera.held.value().device).value();
@@ -54,22 +55,28 @@ AdmissionControl::AdmissionControl(int devices, const AdmissionOptions& options)
     : options_(options), pools_(devices, ResourcePool({}, devices > 1)), draining_(devices) {}
 
 bool AdmissionControl::overdrawn(int device) const {
-  return std::ranges::any_of(all_resources,
-                             [&](Resource resource) { return pools_.at(device).unbooked(resource) < 0; });
+  return std::ranges::any_of(all_resources, [&](Resource resource) {
+    return resource != network && pools_.at(device).unbooked(resource) < 0;
+  });
 }
 
 Offer AdmissionControl::offer(const PlacementState& camera, Draining draining) const {
+  std::vector<std::optional<CameraCost>> costs = camera.costs;
   std::vector<PlacementOption> options;
   for (int device = 0; device < std::ssize(pools_); ++device) {
     const bool closed = draining_[device] && draining == Draining::avoided && device != camera.device();
-    if (const auto& cost = camera.costs.at(device); cost && !closed) options.push_back({device, &*cost});
+    std::optional<CameraCost>& cost = costs.at(device);
+    if (!cost || closed) continue;
+    cost->for_each_route([&](Amounts& amounts) { amounts[network] -= camera.proven_bits; });
+    options.push_back({device, &*cost});
   }
-  const auto [best, shortfall] = place(pools_, options,
-                                       {.known = camera.known,
-                                        .enforce = options_.enforce,
-                                        .held = camera.held,
-                                        .running = camera.running,
-                                        .keeps_route = camera.keeps_route});
+  auto [best, shortfall] = place(pools_, options,
+                                 {.known = camera.known,
+                                  .enforce = options_.enforce,
+                                  .held = camera.held,
+                                  .running = camera.running,
+                                  .keeps_route = camera.keeps_route});
+  if (best) best->reservation.amounts[network] += camera.proven_bits;
   return {shortfall && !camera.forced ? std::nullopt : best, shortfall};
 }
 
@@ -229,7 +236,7 @@ void AdmissionControl::readmit(int device, Resource resource, const Cameras& all
   std::erase_if(cameras, [&](const PlacementState* camera) {
     if (!camera->held || (!of_host(resource) && camera->held->device != device)) return true;
     const Reservation& has = camera->held->reservation;
-    const bool apart = camera->forced || !camera->running;
+    const bool apart = camera->forced || !camera->running || (resource == network && camera->proven_bits > 0);
     if (apart) excused += has.amounts[resource];
     // One in software holds the cores on which another could make way.
     const bool takes = has.amounts[resource] > 0 || (resource == throughput && has.spilled);

@@ -32,6 +32,7 @@ struct PlacementState {
   // One for each device: nothing where it cannot run, or is pinned elsewhere.
   std::vector<std::optional<CameraCost>> costs;
   bool keeps_route = false;  // it has a decoder, or is about to, which is replaced only for a reason
+  double proven_bits = 0;    // of what it costs the network, the part that it gets even without room
   // AdmissionControl sets it when the camera starts, and whenever it is placed again with one. Its keeper
   // ends it.
   std::optional<Probation> probation;
@@ -65,7 +66,7 @@ class AdmissionControl {
   bool draining(int device) const { return draining_.at(device); }
   // Of the device and of the whole host, with the room that is kept for waiting cameras.
   const Amounts& reserved(int device) const { return pools_.at(device).reserved(); }
-  // Whether cameras have taken any of a resource's headroom.
+  // Whether cameras have taken any of a resource's headroom. The network's slows no frame, and is left out.
   bool overdrawn(int device) const;
 
   // Where the camera would go. One that runs stays if it can, and may always keep what it has.

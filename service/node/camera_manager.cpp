@@ -13,6 +13,15 @@
 #include "service/node/camera_record.h"
 
 namespace ocelli {
+namespace {
+
+// What a stream takes of the network, if it has run for long enough to be measured.
+double proven_bits(const KnownStream& stream) {
+  return stream.seen && stream.profile && stream.profile->bits_per_second > 0 ? network_bits(*stream.profile)
+                                                                              : 0;
+}
+
+}  // namespace
 
 CameraManager::CameraManager(DeviceContexts& devices, EngineOptions engine, const AdmissionOptions& admission)
     : devices_(devices), admission_(static_cast<int>(devices.size()), admission) {
@@ -244,11 +253,12 @@ void CameraManager::rebook(Camera& camera, const CameraStatus& live, Instant now
   }
   if (camera.probation_ends && now >= *camera.probation_ends) camera.placement.probation.reset();
 
-  const CostModel& model = cost_models_.at(camera.status.device.value());
+  const CostModel& model = machines_.at(camera.status.device.value()).costs;
   camera.decoding.measure_software(live, model);
   const bool refused = camera.placement.running && camera.decoding.check_route(live, now);
   std::unique_lock lock(mutex_);
   camera.unsaved |= camera.status.stream.measure(live, now);
+  if (camera.spec->workload.main) camera.unsaved |= camera.status.main.measure_main(live, now);
   camera.status.software_excess = camera.decoding.software_excess(model);
   lock.unlock();
   price(camera);
@@ -293,17 +303,24 @@ std::vector<std::string> CameraManager::take_learned() {
 }
 
 void CameraManager::read_estimators() {
-  cost_models_.clear();
+  machines_.clear();
   for (int device = 0; device < std::ssize(devices_); ++device) {
-    const Machine machine = devices_[device].estimator().machine();
-    cost_models_.push_back(machine.costs);
-    admission_.set_limits(device, machine.limits);
+    machines_.push_back(devices_[device].estimator().machine());
+    admission_.set_limits(device, machines_.back().limits);
   }
+}
+
+Workload CameraManager::workload_of(const PreparedCamera& spec, const Status& status) {
+  Workload workload = spec.workload;
+  if (status.stream.profile) workload.stream = *status.stream.profile;
+  if (workload.main && status.main.profile) workload.main = status.main.profile;
+  workload.software_excess = status.software_excess;
+  return workload;
 }
 
 // The camera with a new spec, and with what still holds of its stream and its decoder.
 CameraManager::Camera CameraManager::revised(const Spec& spec) const {
-  Camera next{.spec = spec, .status = {.stream = spec->stream}};
+  Camera next{.spec = spec, .status = {.stream = spec->stream, .main = spec->main}};
   if (const auto found = cameras_.find(spec->pipeline.id);
       found != cameras_.end() && found->second.status.device) {
     const Camera& before = found->second;
@@ -331,7 +348,13 @@ CameraManager::Camera CameraManager::revised(const Spec& spec) const {
     }
     // Until it has connected, a running camera is taken to send what it did, and so keeps its share.
     if (!stream.profile && !before.status.parked) stream.profile = before.status.stream.profile;
-    next.unsaved = before.unsaved || stream.learned() != spec->stored.camera.learned_profile();
+    if (!same_main_stream(spec->stored.camera, before.spec->stored.camera)) {
+      KnownStream& main = next.status.main = spec->main;
+      if (!main.profile && !before.status.parked && spec->workload.main)
+        main.profile = before.status.main.profile;
+    }
+    next.unsaved = before.unsaved || stream.learned() != spec->stored.camera.learned_profile() ||
+                   next.status.main.learned() != spec->stored.camera.learned_main_profile();
   }
   next.placement.id = spec->pipeline.id;
   next.placement.priority = spec->pipeline.priority;
@@ -343,16 +366,24 @@ CameraManager::Camera CameraManager::revised(const Spec& spec) const {
 
 // A stream with no cost on record counts as unknown. If it cannot be decoded either, the engine will say so.
 void CameraManager::price(Camera& camera) const {
-  const CameraSpec& spec = camera.spec->pipeline;
   PlacementState& placement = camera.placement;
   placement.costs.assign(devices_.size(), std::nullopt);
-  if (const auto& profile = camera.status.stream.profile) {
+  placement.proven_bits = 0;
+  if (camera.status.stream.profile) {
+    Workload workload = workload_of(*camera.spec, camera.status);
+    // Not all streams need come through the cards, nor at their peaks together. So the cards' speed keeps new
+    // cameras out, but is never held against those that have run.
+    if (machines_.front().network_guessed) {
+      if (!workload.local) placement.proven_bits += proven_bits(camera.status.stream);
+      if (workload.uses_main() && !workload.main_local)
+        placement.proven_bits += proven_bits(camera.status.main);
+    }
     for (const int device : camera.spec->devices) {
       const bool present = device == camera.status.device;
-      const CostModel& model = cost_models_[device];
+      const CostModel& model = machines_[device].costs;
       std::optional<CameraCost>& cost = placement.costs[device];
-      cost = model.costs({*profile, spec.analysis, spec.decoder, spec.evidence.history(),
-                          present ? camera.decoding.software_excess(model) : 1});
+      workload.software_excess = present ? camera.decoding.software_excess(model) : 1;
+      cost = model.costs(workload);
       if (cost && present) camera.decoding.close_routes(*cost);
     }
   }

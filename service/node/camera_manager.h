@@ -24,6 +24,8 @@ struct PreparedCamera {
   StoredCamera stored;
   CameraSpec pipeline;       // what an engine runs
   KnownStream stream;        // as declared, or as learned before
+  KnownStream main;          // likewise
+  Workload workload;         // but for what its streams turn out to be
   std::vector<int> devices;  // that can run it; only one if it is pinned
   // Why it cannot start. Of the above it then has only `stored` and its id.
   std::optional<CameraStatus> failure;
@@ -88,6 +90,7 @@ class CameraManager final : public CameraReader {
     bool spilled = false;                   // as in Reservation
     double software_excess = 1;             // as in Workload
     KnownStream stream;
+    KnownStream main;
   };
   struct Camera {
     Spec spec;
@@ -132,6 +135,8 @@ class CameraManager final : public CameraReader {
   void run(Camera& camera);
   void park(Camera& camera, const std::string& reason);
 
+  static Workload workload_of(const PreparedCamera& spec, const Status& status);
+
   // Under the mutex.
   const Camera& at(const std::string& id) const;
   Engine& engine_of(const std::string& id) const;
@@ -141,7 +146,7 @@ class CameraManager final : public CameraReader {
   v1::Camera to_message(Reading reading) const;
 
   DeviceContexts& devices_;
-  std::vector<CostModel> cost_models_;  // the loop's; one for each device
+  std::vector<Machine> machines_;  // the loop's; one for each device
 
   // Readers hold it for one camera at a time, and so does the loop, to change a camera and its engine
   // together. The loop reads without it. It comes before the engines' locks.

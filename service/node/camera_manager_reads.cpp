@@ -60,6 +60,7 @@ v1::Camera CameraManager::to_message(Reading reading) const {
   if (!status.device) return camera;
   camera.set_active_device(status.parked ? "" : devices_.at(*status.device).id());
   camera.set_learned_profile(status.stream.learned());
+  camera.set_learned_main_profile(status.main.learned());
   return camera;
 }
 
@@ -86,10 +87,9 @@ CameraPage CameraManager::cameras(const std::string& after_id, int limit) const 
 std::vector<RunningCamera> CameraManager::running(int device) const {
   std::vector<RunningCamera> running;
   for (auto next = read_after({}, device); next; next = read_after(next->spec->pipeline.id, device)) {
-    const CameraSpec& spec = next->spec->pipeline;
     const Status& status = next->status;
-    running.push_back({std::move(next->live), spec.analysis, spec.decoder, spec.evidence.history(),
-                       status.stream.profile, status.route, status.software_excess});
+    running.push_back(
+        {std::move(next->live), workload_of(*next->spec, status), status.stream.profile, status.route});
   }
   return running;
 }
@@ -109,7 +109,9 @@ std::optional<PreparedCamera> CameraManager::find(const std::string& id) const {
   const auto found = cameras_.find(id);
   if (found == cameras_.end()) return std::nullopt;
   PreparedCamera camera = *found->second.spec;
-  if (!camera.failure) camera.stored.camera.set_learned_profile(found->second.status.stream.learned());
+  if (camera.failure) return camera;
+  camera.stored.camera.set_learned_profile(found->second.status.stream.learned());
+  camera.stored.camera.set_learned_main_profile(found->second.status.main.learned());
   return camera;
 }
 

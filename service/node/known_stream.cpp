@@ -121,6 +121,21 @@ bool KnownStream::measure(const CameraStatus& status, Instant now) {
   return profile != before;
 }
 
+bool KnownStream::measure_main(const CameraStatus& camera, Instant now) {
+  const std::optional<MainStreamStatus>& main = camera.main;
+  if (!main || !main->wanted || !delivers_frames(main->state) || !main->stream) {
+    meter_ = {};
+    return false;
+  }
+  const bool news = !seen || !same_format(profile, *main->stream);
+  if (news) connect(*main->stream);
+  const CameraStatus status{.state = main->state,
+                            .stream = main->stream,
+                            .frames = {main->received_frames, main->received_bytes},
+                            .real_time = camera.real_time};
+  return measure(status, now) || news;
+}
+
 // Soon enough to make room before a dear camera holds up the others. It only ever raises a share.
 void KnownStream::take_early(const StreamRates& rates, Instant now) {
   StreamInfo& stream = profile.value();

@@ -26,6 +26,8 @@ class KnownStream {
   bool connect(const StreamInfo& stream);
   // Takes in the rates of a camera in any state, about once a second. Returns whether learned() changed.
   bool measure(const CameraStatus& status, Instant now);
+  // As connect() and measure() together, for the camera's main stream.
+  bool measure_main(const CameraStatus& camera, Instant now);
   // For a stream that goes on under another's declaration: its rates are learned afresh.
   void declare_like(const KnownStream& other);
 

@@ -58,6 +58,62 @@ class AdmissionTest(ProgramTest):
         service.text("cameras", "update", "door", "--evidence", "clip", "--pre-roll", "55")
         eventually(lambda: used() - before > 55e6)
 
+    def used(self, service):
+        resources = service.json("capacity")["devices"][0]["capacity"]["resources"]
+        return {each["resource"]: each["used"] for each in resources}
+
+    def test_the_network_carries_both_streams_of_cameras_on_other_hosts(self):
+        config = self.write("ocelli.yaml", "capacity: {network_megabits: 20, headroom: 0}")
+        service = Service(self, "--config", config, admission=True)
+
+        def add(name, base):
+            # A paused camera is booked, and never connected.
+            return ["cameras", "add", name, f"{base}{name}", "--main-uri", f"{base}{name}/main", "--pause",
+                    "--profile", "32x32@1:h264:2M", "--main-profile", "64x64@1:h264:8M",
+                    "--server", service.grpc]
+        far = "rtsp://192.0.2.10/"
+        self.succeed(*add("a", far), "--evidence", "clip")
+        self.refuse([*add("b", far), "--evidence", "clip"], "10.7 Mb/s of network, with 9.3 Mb/s left")
+        self.succeed(*add("b", far))
+        self.succeed(*add("c", self.offline), "--evidence", "clip")
+        self.assertEqual(self.used(service)["network"], 1.07 * 12e6)
+        self.refuse(["cameras", "update", "b", "--evidence", "picture", "--server", service.grpc], "network")
+
+        question = ["capacity", "--profile", "32x32@1:h264:100k", "--main-profile", "64x64@1:h264:4M"]
+        self.assertRegex(service.text(*question),
+                         r"Main stream +64x64@1:h264:4M\n +Capacity +4 cameras in all, 1 more(.|\n)*"
+                         r"network .* 20(.0)? Mb/s .* runs out first(.|\n)*36 events an hour")
+        capacity = service.json(*question, "--evidence", "none")["devices"][0]["capacity"]
+        self.assertGreater(capacity["with_headroom"]["total_cameras"], 4)
+        self.refuse([*question, "--evidence", "film"], "picture, clip or both", code=2)
+
+    def test_blanking_is_admitted_only_as_far_as_its_threads_last(self):
+        config = self.write("ocelli.yaml", "{evidence: {encoders: 1}, capacity: {events_per_hour: 3600}}")
+        service = Service(self, "--config", config, admission=True)
+        private = self.write("private.yaml",
+                             "privacy: [{polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 0, y: 1}]}]")
+        service.text("cameras", "add", "door", self.offline, *TINY, "--main-uri", self.offline + "main",
+                     "--main-profile", "3840x2160@30", "--evidence", "clip")
+        self.assertEqual(self.used(service)["clip_encoders"], 0)
+        update = ["cameras", "update", "door", "--settings", private, "--server", service.grpc]
+        self.refuse(update, "no room", "of clip_encoders")
+        self.succeed(*update, "--main-profile", "320x240@5")
+        self.assertGreater(self.used(service)["clip_encoders"], 0)
+
+    def test_a_main_stream_is_booked_as_it_turns_out_also_after_a_restart(self):
+        simulator = Background(self, "simulate", self.clip(), "--listen", ANY_PORT)
+        service = Service(self, admission=True)
+        service.text("cameras", "add", "door", self.offline, *TINY, "--main-uri", simulator.next()["uris"][0],
+                     "--main-profile", "3840x2160@1:h264:8M", "--evidence", "clip", "--pre-roll", "55")
+        eventually(lambda: self.cameras(service)["door"]["learned_main_profile"].startswith("320x240@"))
+        self.assertEqual(service.stop(), 0, service.log())
+        simulator.stop()
+        service = Service(self, admission=True)
+        self.assertRegex(self.cameras(service)["door"]["learned_main_profile"], "^320x240@")
+        learned = self.used(service)["host_memory"]
+        service.text("cameras", "update", "door", "--main-profile", "3840x2160@1:h264:9M")
+        self.assertGreater(self.used(service)["host_memory"] - learned, 50e6)
+
     def test_a_camera_is_parked_on_connecting_and_starts_when_room_appears(self):
         simulator = Background(self, "simulate", self.clip(), "--listen", ANY_PORT)
         service = Service(self, admission=True)

@@ -58,6 +58,27 @@ class PlanningTest(CameraTest):
         self.assertEqual((fill["shared_decoder_cameras"], fill["software_cameras"]), (0, 209))
         self.assertIn("Decoding in software counts 1.50 times its calibrated cost.", plan["notes"])
 
+    def test_plans_for_main_streams_and_suggests_them(self):
+        report = ["--report", SOURCE / "tests/end_to_end/machine_report_format_1.json"]
+
+        def plan(*arguments):
+            return json.loads(self.succeed("capacity", "plan", *arguments, *report, "--json"))
+        whole = plan("2000x1920x1080@25:h264", "--evidence", "picture,clip")
+        suggested = next(each for each in whole["suggestions"] if "substream" in each["change"])
+        self.assertLess(suggested["devices"], whole["devices"])
+        site = self.write("site.yaml", "groups: [{cameras: 2000, profile: 640x360, main_profile: 1920X1080}]")
+        two = plan(site)
+        self.assertEqual(two, plan("2000x640x360", "--main-profile", "1920x1080"))
+        self.assertEqual(two["with_headroom"]["cameras"], suggested["cameras_per_device"])
+        quiet = plan(site, "--events-per-hour", "0")
+        self.assertGreater(quiet["at_limit"]["cameras"], two["at_limit"]["cameras"])
+
+        narrow = plan(site, "--network-megabits", "1000")
+        self.assertEqual((narrow["at_limit"]["bottleneck"], narrow["at_limit"]["cameras"]), ("network", 202))
+        self.assertIn("Encode the main streams in H.265", [each["change"] for each in narrow["suggestions"]])
+        bad = self.write("bad.yaml", "groups: [{cameras: 1, profile: 640x360, main_profile: large}]")
+        self.refuse(["capacity", "plan", bad, *report], "bad.yaml", "groups[0].main_profile")
+
     def test_trusts_a_cameras_certificate_only_as_told(self):
         uri = self.camera(tls=self.certificate("own")).uri()
         self.assertIn("not trusted", self.measure(uri).stderr)

@@ -14,7 +14,13 @@ std::int64_t rounded_up(std::int64_t bits_per_second) {
 
 // A test holds this to the cost model.
 Workload priced_part(const Workload& whole) {
-  Workload part{.stream = whole.stream, .decoder = whole.decoder, .history = whole.history};
+  Workload part{.stream = whole.stream, .decoder = whole.decoder, .local = whole.local};
+  if (whole.evidence.any()) part.evidence = whole.evidence;
+  if (whole.uses_main()) {
+    part.main.emplace(whole.kept()).bits_per_second = rounded_up(whole.kept().bits_per_second);
+    part.main_local = whole.main_local;
+  }
+  if (whole.blanks_clips()) part.analysis.privacy.resize(1);
   part.stream.bits_per_second = rounded_up(whole.stream.bits_per_second);
   part.analysis.max_side = whole.analysis.max_side;
   part.analysis.fps = whole.analysis.fps;
@@ -27,16 +33,22 @@ Workload priced_part(const Workload& whole) {
   return part;
 }
 
-auto key_of(const CameraClass& of) {
-  const StreamInfo& stream = of.workload.stream;
-  const AnalysisSettings& analysis = of.workload.analysis;
+auto key_of(const StreamInfo& stream) {
   return std::tie(stream.bits_per_second, stream.size.width, stream.size.height, stream.fps, stream.codec,
                   stream.reference_frames, stream.b_frames, stream.chroma, stream.bit_depth,
-                  stream.interlaced, of.workload.decoder, of.workload.history, of.guessed, analysis.max_side,
-                  analysis.fps, analysis.background.model, analysis.edges.l2_gradient,
-                  analysis.morphology.open_radius, analysis.morphology.close_radius, analysis.filter.kind,
-                  analysis.filter.size, analysis.filter.rows, analysis.detection.enabled,
-                  analysis.detection.fps, of.selector);
+                  stream.interlaced);
+}
+
+auto key_of(const CameraClass& of) {
+  const Workload& workload = of.workload;
+  const AnalysisSettings& analysis = workload.analysis;
+  return std::tuple_cat(
+      key_of(workload.stream), key_of(workload.kept()),
+      std::tuple(workload.uses_main(), workload.blanks_clips(), workload.local, workload.main_local),
+      std::tie(workload.decoder, workload.evidence, of.guessed, analysis.max_side, analysis.fps,
+               analysis.background.model, analysis.edges.l2_gradient, analysis.morphology.open_radius,
+               analysis.morphology.close_radius, analysis.filter.kind, analysis.filter.size,
+               analysis.filter.rows, analysis.detection.enabled, analysis.detection.fps, of.selector));
 }
 
 }  // namespace

@@ -43,6 +43,7 @@ bool differs_materially(const Machine& published, const Machine& measured) {
          apart(published.costs.software_scale, measured.costs.software_scale,
                published.costs.software_scale) ||
          published.costs.looks != measured.costs.looks ||
+         published.costs.evidence != measured.costs.evidence ||
          apart(published.costs.busy_share, measured.costs.busy_share, published.costs.busy_share) ||
          std::ranges::any_of(all_resources, [&](Resource each) {
            return apart(was.total[each], now.total[each], was.total[each]) ||

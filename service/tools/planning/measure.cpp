@@ -151,7 +151,8 @@ MeasureResult measure_machine(Device& device, const MeasureOptions& options, Mea
   // Looks give way to frames, so a search for the most that stay real time would say nothing of them.
   RampOptions ramp = options.ramp;
   ramp.analysis.detection.enabled = false;
-  const Workload workload{profile_of(clip), ramp.analysis, ramp.decoder};
+  const Workload workload{
+      .stream = profile_of(clip), .analysis = ramp.analysis, .decoder = ramp.decoder, .local = true};
   const CameraGroup group{1, workload};
   Machine machine =
       local_machine(device, options.capacity, {&group, 1}, [&] { listener.on_decoder_search(); });

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -11,6 +12,7 @@
 #include "service/model/convert.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
+#include "service/model/workload.h"
 #include "service/model/yaml.h"
 #include "service/tools/figures.h"
 
@@ -32,6 +34,7 @@ CameraGroup to_group(const v1::Mix::Group& group) {
   } catch (const Error& error) {
     throw InvalidSetting("profile", fmt::format("is a {}", error.what()));
   }
+  describe_evidence(group.main_profile(), group.evidence(), workload);
   return {group.cameras(), workload};
 }
 
@@ -97,6 +100,10 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
         fmt::format("{} of a device's cameras would be decoded in software.", count(fill.software)));
   }
   if (const std::string note = machine.costs.note_on_looks(false); !note.empty()) plan.add_notes(note);
+  if (fill.used[Resource::network] > 0 && !std::isfinite(machine.limits.total[Resource::network])) {
+    plan.add_notes(fmt::format("The network's speed is not known. A full device would receive {}.",
+                               cli::rate(fill.used[Resource::network], "b/s")));
+  }
   if (machine.costs.simulated) plan.add_notes("A simulator's use of the host is counted.");
   for (const Resource resource : all_resources) {
     if (machine.costs.scale[resource] == 1) continue;
@@ -108,9 +115,28 @@ void add_notes(v1::Plan& plan, const Machine& machine, const MixFill& fill) {
     plan.add_notes(fmt::format("Decoding in software counts {:.2f} times its calibrated cost.", software));
 }
 
+void add_evidence_notes(v1::Plan& plan, const Machine& machine, std::span<const CameraGroup> groups,
+                        const MixFill& fill) {
+  if (std::ranges::none_of(groups, [](const auto& group) { return group.workload.evidence.any(); })) return;
+  const CostModel& model = machine.costs;
+  plan.add_notes(model.note_on_events());
+  double pictures = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    if (groups[i].workload.main)
+      pictures += fill.of_group[i] * model.evidence.work(model.calibration, groups[i].workload).pictures;
+  }
+  const double served = model.evidence.decoders_share * machine.limits.total[Resource::host_cpu];
+  if (pictures > served) {
+    plan.add_notes(
+        fmt::format("On a full device, about {:.0f}% of the pictures would come from the main streams, for "
+                    "want of decoders.",
+                    100 * served / pictures));
+  }
+}
+
 }  // namespace
 
-v1::Mix read_mix(std::span<const std::string> arguments, const v1::Analysis& analysis) {
+v1::Mix read_mix(std::span<const std::string> arguments, const v1::Mix::Group& defaults) {
   v1::Mix mix;
   for (const std::string& argument : arguments) {
     const std::string lower = lower_case(argument);
@@ -123,7 +149,10 @@ v1::Mix read_mix(std::span<const std::string> arguments, const v1::Analysis& ana
   }
   std::int64_t cameras = 0;
   for (auto& group : *mix.mutable_groups()) {
-    if (!group.has_analysis()) *group.mutable_analysis() = analysis;
+    if (!group.has_analysis()) *group.mutable_analysis() = defaults.analysis();
+    if (!group.has_evidence() && defaults.has_evidence()) *group.mutable_evidence() = defaults.evidence();
+    if (group.main_profile().empty()) group.set_main_profile(defaults.main_profile());
+    if (!group.main_profile().empty()) group.set_main_profile(to_string(parse_profile(group.main_profile())));
     group.set_profile(to_string(parse_profile(group.profile())));
     cameras += group.cameras();
   }
@@ -154,10 +183,15 @@ v1::Plan make_plan(Machine machine, const v1::Mix& mix, const PlanOptions& optio
   if (options.cores) {
     const bool interrupts_take_one = machine.costs.calibration.gpu && *options.cores >= cores_to_spare_one;
     machine.limits.total[Resource::host_cpu] = *options.cores - (interrupts_take_one ? 1 : 0);
+    machine.limits.total[Resource::clip_encoders] = default_clip_encoders(*options.cores);
   }
+  if (options.events_per_hour) machine.costs.evidence.events_per_hour = *options.events_per_hour;
+  if (const auto megabits = options.network_megabits)
+    machine.limits.total[Resource::network] = *megabits > 0 ? *megabits * 1e6 : HUGE_VAL;
   if (!options.share_decoders) machine.limits.watermark = 0;
   const double headroom = options.headroom;
-  const auto groups = to_groups(mix);
+  auto groups = to_groups(mix);
+  for (CameraGroup& group : groups) group.workload.local = group.workload.main_local = options.simulated;
   const Amounts& limit = machine.limits.total;
   v1::Plan plan;
   plan.set_device_display_name(printable(machine.device.name));
@@ -178,6 +212,7 @@ v1::Plan make_plan(Machine machine, const v1::Mix& mix, const PlanOptions& optio
     suggestion.set_bottleneck(std::string(to_string(each.fill.bottleneck)));
   }
   add_notes(plan, machine, fill);
+  add_evidence_notes(plan, machine, groups, fill);
   return plan;
 }
 

@@ -11,9 +11,9 @@
 
 namespace ocelli {
 
-// Each argument is COUNTxPROFILE or a YAML file. Groups without settings of their own take `analysis`. Throws
-// invalid_argument, naming the argument or the file and line.
-v1::Mix read_mix(std::span<const std::string> arguments, const v1::Analysis& analysis);
+// Each argument is COUNTxPROFILE or a YAML file. Groups that lack settings, a main profile or evidence take
+// those of `defaults`. Throws invalid_argument, naming the argument or the file and line.
+v1::Mix read_mix(std::span<const std::string> arguments, const v1::Mix::Group& defaults);
 
 std::vector<CameraGroup> to_groups(const v1::Mix& mix);
 
@@ -23,7 +23,9 @@ struct PlanOptions {
   std::optional<double> cores;  // of each device's host, if not those of the machine
   bool simulated = false;       // as in CostModel
   bool share_decoders = true;
-  std::optional<double> busy_share;  // as in CostModel, if not the machine's
+  std::optional<double> busy_share;        // as in CostModel, if not the machine's
+  std::optional<double> events_per_hour;   // as in EvidenceCosts, likewise
+  std::optional<double> network_megabits;  // of each device's host, likewise; 0 is no limit
 };
 
 // How many machines like this one the mix needs. Throws what devices_needed() does.

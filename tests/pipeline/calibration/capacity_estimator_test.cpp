@@ -29,6 +29,11 @@ auto budget_of(Resource resource) {
   return Field(&ResourceBudget::resource, resource);
 }
 
+ResourceBudget looks_in(const CapacityReport& report) {
+  return report.resources.at(std::ranges::find(report.resources, Resource::looks, &ResourceBudget::resource) -
+                             report.resources.begin());
+}
+
 TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
   const testing::TempDir folder;
   const auto device = cpu::open_device();
@@ -40,7 +45,8 @@ TEST(CapacityEstimator, CalibratesTheCpuAnewOverADamagedCache) {
   EXPECT_TRUE(cache.load());
   const CapacityReport small = estimator.report({}, {parse_profile("160x120@5")});
   EXPECT_THAT(small.resources, ElementsAre(budget_of(Resource::host_cpu), budget_of(Resource::host_memory),
-                                           budget_of(Resource::descriptors)));
+                                           budget_of(Resource::descriptors), budget_of(Resource::network),
+                                           budget_of(Resource::clip_encoders)));
   EXPECT_EQ(small.route, DecodeRoute::software);
   EXPECT_EQ(small.basis, Basis::estimated);
   EXPECT_GT(small.at_limit.total, estimator.report({}, {parse_profile("3840x2160@60")}).at_limit.total);
@@ -94,6 +100,24 @@ TEST_F(CachedGpu, StartsWithoutCalibratingAndKeepsTheShareOfAnOfflineCamera) {
   EXPECT_THAT(report.notes, Contains(HasSubstr("not counted: 1 of 3")));
 }
 
+TEST_F(CachedGpu, TheNetworkLimitsCamerasUnlessTheyComeFromASimulatorOnTheHost) {
+  options.network_megabits = 43;
+  wanted.main = parse_profile("1920x1080@25:h264:4M");
+  wanted.evidence.clip = true;
+  CapacityEstimator estimator(gpu, options);
+  const auto with_simulator = [&] {
+    const Presence simulator(Presence::simulator);
+    estimator.observe({}, {});
+    return estimator.report({}, wanted).at_limit;
+  };
+  EXPECT_EQ(ResourcePool(estimator.machine().limits.with_headroom(0))
+                .room_for(estimator.calibrated().require_costs(wanted))
+                .cameras,
+            10);
+  EXPECT_FALSE(estimator.machine().network_guessed);
+  EXPECT_EQ(with_simulator().total, 100);
+}
+
 // A call takes 10 ms, for up to four looks.
 class LookingGpu : public CachedGpu {
  protected:
@@ -110,8 +134,7 @@ class LookingGpu : public CachedGpu {
 TEST_F(LookingGpu, EachStartTimesItsOwnModelThoughTheRestIsCached) {
   const CapacityReport report = CapacityEstimator(gpu, options).report({}, wanted);
   EXPECT_EQ(gpu.batches(), 0);
-  const ResourceBudget& looks = report.resources.back();
-  ASSERT_EQ(looks.resource, Resource::looks);
+  const ResourceBudget& looks = looks_in(report);
   EXPECT_GT(looks.limit, 0);
   EXPECT_LE(looks.limit, 400);
   EXPECT_DOUBLE_EQ(looks.per_camera, busy_looks_per_second({}));
@@ -129,7 +152,7 @@ TEST_F(LookingGpu, AdmissionBooksOnlyTheLooksThatFitAndTheReportShowsThemAll) {
   const std::vector cameras(80, camera(CameraState::streaming, DecodeRoute::hardware));
   estimator.observe({}, cameras);
   EXPECT_NEAR(80 * estimator.machine().costs.cost(wanted, DecodeRoute::none)[Resource::gpu_time], 0.9, 1e-6);
-  EXPECT_GT(estimator.report(cameras, wanted).resources.back().utilization(), 1);
+  EXPECT_GT(looks_in(estimator.report(cameras, wanted)).utilization(), 1);
   estimator.observe({}, {});
   EXPECT_EQ(estimator.machine().costs.busy_share, 1);
 }

@@ -14,6 +14,7 @@ UsageSample sample_at(int seconds, int cameras) {
   sample.engine.timings.busy = Seconds(0.5 * seconds);
   sample.engine.looks = {.made = 30ULL * seconds, .missed = 10ULL * seconds};
   sample.engine.look_time = Seconds(0.25 * seconds);
+  sample.evidence_time = Seconds(0.5 * seconds);
   sample.predicted[Resource::descriptors] = cameras;
   return sample;
 }
@@ -38,6 +39,7 @@ TEST(UsageWindow, TurnsTotalsIntoRates) {
   EXPECT_DOUBLE_EQ(usage->seen.looks.asked, 40);
   EXPECT_DOUBLE_EQ(usage->seen.looks.made, 30);
   EXPECT_DOUBLE_EQ(usage->seen.looks.busy, 0.25);
+  EXPECT_DOUBLE_EQ(usage->seen.evidence_cores, 0.5);
   EXPECT_EQ(usage->idle_cores, 1);
 }
 

@@ -53,6 +53,19 @@ TEST(Correction, SmallBatchesUnderLightLoadNeverRaiseGpuTime) {
   }));
 }
 
+TEST(Correction, ABurstOfEventsMakesNoCameraDearerAndALullNoneCheaper) {
+  const auto with = [](double evidence_cores) {
+    Observation seen = seeing(Resource::host_cpu, 1000, 8, 8 + evidence_cores);
+    seen.evidence_cores = evidence_cores;
+    seen.evidence_booked = 2;
+    const Correction correction = correction_from(seen);
+    return std::pair(correction.scale[Resource::host_cpu], correction.fixed[Resource::host_cpu]);
+  };
+  EXPECT_EQ(with(0), std::pair(1.0, 0.0));
+  EXPECT_EQ(with(2), std::pair(1.0, 0.0));
+  EXPECT_EQ(with(5), std::pair(1.0, 3.0));
+}
+
 TEST(Correction, CamerasThatFallBehindNeverSeemCheaper) {
   Observation seen = on_cpu_device(seeing(Resource::host_cpu, 400, 60, 15));
   seen.analysed_share = 0.8;

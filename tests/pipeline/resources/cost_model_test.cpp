@@ -149,12 +149,12 @@ TEST(CostModel, APreRollTakesHostMemoryUpToItsBound) {
   const auto extra = [](const char* profile, double seconds) {
     const Workload plain{parse_profile(profile)};
     Workload recorded = plain;
-    recorded.history = Seconds(seconds);
+    recorded.evidence = {.clip = true, .pre_roll = Seconds(seconds)};
     return gpu().cost(recorded, DecodeRoute::hardware)[Resource::host_memory] -
            gpu().cost(plain, DecodeRoute::hardware)[Resource::host_memory];
   };
-  EXPECT_NEAR(extra("1920x1080@25:h264:4M", 8), 5e6, 0.2e6);
-  EXPECT_NEAR(extra("3840x2160@25:h264:16M", 63), 64 << 20, 1);
+  EXPECT_NEAR(extra("1920x1080@25:h264:4M", 5), 5e6, 0.2e6);
+  EXPECT_NEAR(extra("3840x2160@25:h264:16M", 60), 64 << 20, 1);
 }
 
 TEST(CostModel, AFrameOnARouteThatWasNotCalibratedIsNotFree) {

@@ -22,7 +22,7 @@ inline Machine pretend_machine() {
            .calibration = costs,
            .caps = pretend_decoder_caps({Codec::h264, Codec::h265}),
            .sharing = {{{true, true}}}},
-          {.total = {{1, 300, 4e10, 1, 8e10, 16, 1e11, 65536, HUGE_VAL}}, .watermark = 100}};
+          {.total = {{1, 300, 4e10, 1, 8e10, 16, 1e11, 65536, HUGE_VAL, HUGE_VAL, 4}}, .watermark = 100}};
 }
 
 }  // namespace ocelli::testing

@@ -34,7 +34,7 @@ TEST(ServeOptions, TheDefaultsAreThoseOfThePlainStructs) {
                       of.retention.max_age_days, of.retention.max_mebibytes, of.evidence.quota_bytes,
                       of.capacity.headroom, of.capacity.decoder_sessions, of.capacity.session_probe,
                       of.capacity.share_decoders, of.capacity.sharing_watermark, of.capacity.busy_share,
-                      of.admission.enforce);
+                      of.capacity.events_per_hour, of.capacity.network_megabits, of.admission.enforce);
   };
   EXPECT_EQ(numbers(to_options({})), numbers(ServeOptions()));
 }
@@ -60,7 +60,7 @@ cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])"
   EXPECT_EQ(options.engine.latency_budget, EngineOptions().latency_budget);
   EXPECT_EQ(options.profiles, (std::vector{StreamInfo{{640, 480}, 10}}));
   EXPECT_EQ(to_spec(options.cameras->at(0).camera),
-            (CameraSpec{"door", {"clip.mp4"}, DecoderChoice::software}));
+            (CameraSpec{.id = "door", .source = {"clip.mp4"}, .decoder = DecoderChoice::software}));
   EXPECT_EQ(options.cameras->at(0).camera.password_file(), folder / "secret");
 }
 

@@ -25,6 +25,7 @@ class CrashingFleet {
 
   void add(const std::string& id) {
     CameraResource camera{.id = id, .uid = id};
+    camera.camera.set_uri("rtsp://127.0.0.1/");
     camera.camera.set_profile("640x360@1");
     cameras_[id].resource = std::make_shared<CameraResource>(camera);
   }

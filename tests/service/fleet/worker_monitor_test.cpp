@@ -25,6 +25,7 @@ struct Monitoring : ::testing::Test {
   void show(const std::string& id, const CameraStanding& status = {}, std::int64_t generation = 1) {
     CameraResource camera{
         .id = id, .version = std::to_string(++version), .generation = generation, .status = status};
+    camera.camera.set_uri("rtsp://127.0.0.1/");
     camera.camera.set_profile("640x360@1");
     shown[id] = std::make_shared<CameraResource>(camera);
   }
@@ -122,6 +123,23 @@ TEST_F(Monitoring, WhatWasLearnedPricesAPendingCameraUntilItIsEdited) {
   const CameraStanding status = planned().at(0).status;
   EXPECT_EQ(status.worker, "w");
   EXPECT_EQ(status.learned_profile, "");
+}
+
+TEST_F(Monitoring, AMainStreamIsPricedAsLearnedOrDeclaredOrAssumed) {
+  CameraResource resource;
+  resource.camera.set_uri("rtsp://192.0.2.10/sub");
+  resource.camera.set_main_uri("rtsp://192.0.2.10/main");
+  const auto main = [&] { return monitor.class_of(resource)->workload.main; };
+  EXPECT_FALSE(main());
+  resource.camera.mutable_evidence()->set_picture(true);
+  EXPECT_EQ(main(), parse_profile("1920x1080@25:h264"));
+  resource.camera.set_main_profile("1280x720@10");
+  EXPECT_EQ(main(), parse_profile("1280x720@10"));
+  resource.status.learned_main_profile = "3840x2160@20:h265:8M";
+  EXPECT_EQ(main(), parse_profile("3840x2160@20:h265:8M"));
+  EXPECT_FALSE(monitor.class_of(resource)->workload.main_local);
+  resource.camera.set_main_uri("rtsp://[::1]:8554/main");
+  EXPECT_TRUE(monitor.class_of(resource)->workload.main_local);
 }
 
 TEST_F(Monitoring, OrdersWorkersAsTheirPods) {

@@ -337,6 +337,22 @@ TEST(AdmissionControl, ALimitThatFallsParksNoCameraOnProbation) {
   EXPECT_THAT(host.admission.readmit_outgrown(host.all()), IsEmpty());
 }
 
+TEST(AdmissionControl, AStreamThatHasRunIsCountedButNeverRefusedForTheNetwork) {
+  AdmissionControl admission(1, {});
+  ResourceLimits limits{.total = Amounts::all(100)};
+  limits.total[Resource::network] = 10e6;
+  admission.set_limits(0, limits);
+  Amounts each;
+  each[Resource::network] = 6e6;
+  std::vector<PlacementState> cameras(3, {.costs = {CameraCost{.software = each}}});
+  cameras[1].proven_bits = 6e6;
+  for (PlacementState& camera : cameras) admission.assign(camera, admission.offer(camera).placement);
+  EXPECT_TRUE(cameras[0].running && cameras[1].running);
+  EXPECT_EQ(admission.reserved(0)[Resource::network], 12e6);
+  EXPECT_EQ(admission.offer(cameras[2]).shortfall.value().resource, Resource::network);
+  EXPECT_TRUE(admission.readmit_outgrown({&cameras.at(0), &cameras.at(1)}).empty());
+}
+
 TEST(AdmissionControl, ARunningCameraKeepsItsShareAndMayShrinkButNotGrowOnAFullDevice) {
   Host host(1, limits({{gpu, 1}}));
   host.add("a", 0.5);
@@ -397,11 +413,12 @@ int any_below(int end) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, end));
 }
 
-// With whole bytes, as pools count them.
+// With whole bytes and bits, as pools count them.
 Amounts any_cost() {
   Amounts demand = any_demand();
   for (const Resource resource : all_resources) {
-    if (unit_of(resource).starts_with("bytes")) demand[resource] = std::floor(demand[resource]);
+    if (unit_of(resource).starts_with("bytes") || resource == Resource::network)
+      demand[resource] = std::floor(demand[resource]);
   }
   return demand;
 }

@@ -81,6 +81,7 @@ class Routes : public ::testing::Test {
     manager.value().put(
         {.pipeline = {.id = id, .source = {folder / "walk.mp4"}, .decoder = decoder, .priority = priority},
          .stream = KnownStream::of("208x112@10:h264:10k", ""),
+         .workload = {.decoder = decoder, .local = true},
          .devices = {0}},
         {}, [] {});
   }

@@ -64,6 +64,32 @@ TEST(KnownStream, ADearStreamIsBookedWithinSeconds) {
   EXPECT_EQ(camera.send(1, 25, 2000), "640x360@25:h264:2M:bframes");
 }
 
+TEST(KnownStream, LearnsAMainStreamFromItsStatusAndKeepsItWhileThatIsLost) {
+  auto known = KnownStream::of("1920x1080@25:h264:8M", "");
+  CameraStatus camera{.real_time = {.verdict = Verdict::real_time}};
+  MainStreamStatus& main =
+      camera.main.emplace(MainStreamStatus{.wanted = true, .stream = stream(20, {2560, 1440})});
+  Instant now;
+  const auto send = [&](int seconds) {
+    bool changed = false;
+    for (int i = 0; i < seconds; ++i) {
+      main.received_frames += 20;
+      main.received_bytes += 750'000;
+      changed |= known.measure_main(camera, now += std::chrono::seconds(1));
+    }
+    return changed;
+  };
+  EXPECT_FALSE(send(1)) << "while it connects, its status is of an earlier connection";
+  main.state = CameraState::streaming;
+  EXPECT_TRUE(send(1));
+  EXPECT_EQ(known.learned(), "2560x1440@20:h264");
+  EXPECT_TRUE(send(30));
+  EXPECT_FALSE(send(30));
+  main.state = CameraState::offline;
+  EXPECT_FALSE(send(30));
+  EXPECT_EQ(known.learned(), "2560x1440@20:h264:6M");
+}
+
 TEST(KnownStream, KeepsTheShareOfABusySceneInAQuietOneAndAcrossARestart) {
   SendingCamera camera;
   EXPECT_EQ(camera.send(30, 25, 500), "640x360@25:h264:500k");

@@ -92,12 +92,12 @@ TEST(Node, AnAdmittedChangeStandsThoughTheRoomGoesAndTheStreamIsMeasuredDuringIt
                           .devices = {0}};
   };
   PreparedCamera changed = camera("a", "208x112@10:h264:10k");
-  changed.pipeline.analysis.fps = 1;
+  changed.pipeline.analysis.fps = changed.workload.analysis.fps = 1;
   manager.put(changed, {}, [] {});
   ASSERT_TRUE(eventually([&] { return manager.camera("a").frames().analyzed() > 0; }));
   const std::string unmeasured = manager.camera("a").learned_profile();
 
-  changed.pipeline.analysis.fps = 0;
+  changed.pipeline.analysis.fps = changed.workload.analysis.fps = 0;
   manager.put(changed, {}, [&] {
     PreparedCamera greedy = camera("greedy", "8192x8192@240");
     greedy.stored.camera.set_forced(true);

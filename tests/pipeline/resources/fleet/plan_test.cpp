@@ -307,7 +307,8 @@ TEST(CameraClass, CostsWhatItsCameraDoes) {
                      .zones = {{"door", corner}},
                      .tamper = {false}},
                     DecoderChoice::software,
-                    Seconds(8)};
+                    {.picture = true, .clip = true},
+                    parse_profile("2560x1440@20:h265:6M")};
   CameraClasses classes;
   const auto kind = classes.of(workload, false, {});
   EXPECT_EQ(machine.costs.cost(kind->workload, DecodeRoute::none),
@@ -317,8 +318,17 @@ TEST(CameraClass, CostsWhatItsCameraDoes) {
   workload.stream.bits_per_second = 1'910'000;
   EXPECT_EQ(classes.of(workload, false, {}), kind);
   EXPECT_NE(classes.of(workload, true, {}), kind);
-  workload.history = {};
-  EXPECT_NE(classes.of(workload, false, {}), kind);
+  const auto with = [&](void (*change)(Workload&)) {
+    Workload changed = workload;
+    change(changed);
+    return classes.of(changed, false, {});
+  };
+  EXPECT_EQ(with([](Workload& camera) { camera.main.value().bits_per_second = 5'910'000; }), kind);
+  EXPECT_NE(with([](Workload& camera) { camera.main.value().fps = 25; }), kind);
+  EXPECT_NE(with([](Workload& camera) { camera.main.reset(); }), kind);
+  EXPECT_NE(with([](Workload& camera) { camera.main_local = true; }), kind);
+  EXPECT_NE(with([](Workload& camera) { camera.evidence = {}; }), kind);
+  EXPECT_NE(with([](Workload& camera) { camera.analysis.privacy.clear(); }), kind);
   classes.sweep();
   EXPECT_EQ(classes.size(), 1);
 }

@@ -15,7 +15,9 @@ using testing::pretend_machine;
 v1::Mix mix_of(const std::vector<std::string>& arguments) {
   v1::Analysis analysis;
   analysis.set_fps(10);
-  return read_mix(arguments, analysis);
+  v1::Mix::Group defaults;
+  *defaults.mutable_analysis() = analysis;
+  return read_mix(arguments, defaults);
 }
 
 TEST(Plan, AddsHeadroomAndSpares) {
@@ -92,8 +94,8 @@ TEST_F(MachineReport, IsRefusedIfForeignNewerOrDamaged) {
   EXPECT_THAT([&] { read(R"({"format": "ocelli-machine-report", "format_version": 2, "new": 1})"); },
               fails_with(ErrorCode::unsupported, "newer"));
   EXPECT_THAT([&] { read(json().substr(0, 500)); }, fails_with(ErrorCode::damaged, "cut short"));
-  // The last is the limit on looks, which a machine without a model may lack.
-  report.mutable_limits()->RemoveLast();
+  // An older program knew of no looks, network or clip encoders, which are the last three.
+  report.mutable_limits()->DeleteSubrange(report.limits_size() - 3, 3);
   EXPECT_EQ(read(json()).limits.total, pretend_machine().limits.total);
   report.mutable_limits()->RemoveLast();
   EXPECT_THAT([&] { read(json()); }, fails_with(ErrorCode::damaged, "descriptors is missing"));

@@ -59,7 +59,7 @@ export function showCapacity({root, signal, admin}) {
       root.replaceChildren(heading, notices, emptyState('gauge', 'No worker answers', 'Their devices appear here.'));
       return;
     }
-    const {profile} = devices[0].capacity;
+    const {profile, main_profile: main} = devices[0].capacity;
     if (!form) {
       form = new WhatIf(profile, debounced(200, refresh));
       root.replaceChildren(heading, notices,
@@ -70,7 +70,8 @@ export function showCapacity({root, signal, admin}) {
     const added = answers ? form.cameras : 0;
     update(heading,
       h('div', {}, h('h1', {}, 'Capacity'), h('p', {}, `${counted(running, 'camera')} running, with room for `,
-        h('b', {}, `${count(room.total)} more`), ` of ${profileText(profile)}.`)),
+        h('b', {}, `${count(room.total)} more`), ` of ${profileText(profile)}`,
+        main ? `, with main streams of ${profileText(main)}.` : '.')),
       admin && h('a', {class: 'button primary', href: '#/cameras?add'}, icon('plus'), 'Add camera'));
     update(cards, devices.map((device) => deviceCard(device, (resource) => camerasOn(room, added, device, resource))));
     if (fleetSummary && system.fleet && fleet) update(fleetSummary, fleetCard(system.fleet, fleet));

@@ -17,6 +17,7 @@ export const resourceName = (resource) => NAMES[resource] ?? words(resource);
 export function amount(value, unit) {
   if (unit === 'bytes') return bytes(value);
   if (unit === 'bytes_per_second') return rate(value, 'B/s');
+  if (unit === 'bits_per_second') return rate(value, 'b/s');
   if (unit === 'ratio') return percent(value);
   if (unit === 'looks_per_second') return `${rounded(value)}/s`;
   return unit === 'cores' ? `${rounded(value)} core${rounded(value) === '1' ? '' : 's'}` : count(value);

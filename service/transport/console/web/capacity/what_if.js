@@ -7,6 +7,8 @@ import {CODECS} from '../schema.js';
 import {resourceName} from './room.js';
 
 const SIZES = ['640x360', '1280x720', '1920x1080', '2560x1440', '3840x2160'];
+/** @type {[string, string][]} */
+const EVIDENCE = [['both', 'Pictures and clips'], ['picture', 'Pictures'], ['clip', 'Clips'], ['none', 'None']];
 /** @type {Partial<Record<Tone, import('../core/icons.js').IconName>>} */
 const SYMBOLS = {good: 'check', accent: 'gauge'};
 
@@ -19,6 +21,8 @@ export class WhatIf {
   #analysed = h('input', {type: 'number', name: 'analysed', min: 0.1, max: 240, step: 'any', placeholder: 'All'});
   #model = select([['', 'Default'], ...choicesOf('analysis.background.model')], '', {name: 'model'});
   #decoder = select(choicesOf('decoder'), '', {name: 'decoder'});
+  #main = select([['', 'None']], '', {name: 'main', onchange: () => this.#followMain()});
+  #evidence = select(EVIDENCE, 'none', {name: 'evidence'});
   #answer = h('div', {role: 'status'});
 
   /** @param {string} profile To start from. @param {() => void} oninput */
@@ -26,6 +30,7 @@ export class WhatIf {
     const [size, fps, codec] = profile.split(/[@:]/);
     const sizes = SIZES.includes(size) ? SIZES : [size, ...SIZES];
     this.#size.append(...sizes.map((each) => new Option(each.replace('x', ' × '), each, each === size, each === size)));
+    this.#main.append(...SIZES.slice(1).map((each) => new Option(each.replace('x', ' × '), each)));
     this.#fps.value = fps;
     this.#codec.value = codec;
     this.element = h('form', {class: 'card what-if', oninput, onsubmit: () => false},
@@ -33,9 +38,15 @@ export class WhatIf {
       h('div', {class: 'pairs'},
         field('Cameras', this.#count), field('Resolution', this.#size),
         field('Frames a second', this.#fps), field('Codec', this.#codec),
-        field('Analysed a second', this.#analysed), field('Decoder', this.#decoder)),
+        field('Analysed a second', this.#analysed), field('Decoder', this.#decoder),
+        field('Main stream', this.#main), field('Evidence', this.#evidence)),
       field('Background model', this.#model),
       this.#answer);
+  }
+
+  // A main stream costs nothing without evidence, so that is seldom what is meant.
+  #followMain() {
+    if (this.#main.value && this.#evidence.value === 'none') this.#evidence.value = 'both';
   }
 
   get valid() {
@@ -47,8 +58,12 @@ export class WhatIf {
   }
 
   get request() {
+    const encoding = `@${this.#fps.valueAsNumber}:${this.#codec.value}`;
+    const keeps = (/** @type {string} */ kind) => [kind, 'both'].includes(this.#evidence.value);
     return {
-      profile: `${this.#size.value}@${this.#fps.valueAsNumber}:${this.#codec.value}`,
+      profile: this.#size.value + encoding,
+      main_profile: this.#main.value && this.#main.value + encoding,
+      evidence: {picture: keeps('picture'), clip: keeps('clip')},
       decoder: this.#decoder.value,
       analysis: {fps: this.#analysed.valueAsNumber || 0, background: {model: this.#model.value || undefined}},
     };
