@@ -177,10 +177,10 @@ class Watched(TwoStreamCamera):
                                     msg=f"the picture of {event['type']}: {status}")
         return frame
 
-    def check_clip(self, event, start, end, stream="MAIN", size=SMALL):
+    def check_clip(self, event, start, end, stream="MAIN"):
         """It has each frame of this stream from the pre-roll to the post-roll, in time, and little more."""
         self.ready(event, "CLIP", stream)
-        frames = decode(self.read(event, "CLIP"), size)
+        frames = decode(self.read(event, "CLIP"), SMALL)
         form = self.form_of(stream)
         start, end = start - self.pre_roll, end + self.post_roll
         taken = moments(frames, start)
@@ -198,8 +198,8 @@ class Watched(TwoStreamCamera):
 
 class TwoStreamTest(CameraTest):
     def start(self, capture=None, **evidence):
-        """The pools have a thread for every camera, so that a busy machine makes no picture fall back."""
-        return self.serve({}, capture, evidence={"decoders": 16, "encoders": 4, **evidence})
+        """The pools have a thread for every picture, so that a busy machine makes none fall back."""
+        return self.serve({}, capture, evidence={"decoders": 32, "encoders": 4, **evidence})
 
     def watched(self, name, sub=SUB, main=MAIN, **options):
         return Watched(self, name, sub, main, **options)

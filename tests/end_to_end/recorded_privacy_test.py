@@ -6,7 +6,7 @@ from base64 import b64decode
 from dataclasses import replace
 
 from evidence_rig import MAIN, SUB, TOLERANCE, Format, TwoStreamTest, area, zone
-from footage import decode, moments, stage
+from footage import SMALL, decode, moments, stage
 from program import PATIENCE, eventually
 
 from mock_camera.clips import nal_units
@@ -63,7 +63,7 @@ class RecordedPrivacyTest(TwoStreamTest):
         motion = camera.event("MOTION_STARTED", start)
         camera.check_picture(motion, stream)
         began, ended = camera.moment_of(motion), camera.moment_of(camera.event("MOTION_ENDED", start))
-        frame = camera.check_clip(motion, began, ended, stream, size=None)[-1]
+        frame = camera.check_clip(motion, began, ended, stream)[-1]
         for shade, swatch in stage.SWATCHES.items():
             self.assertAlmostEqual(frame.shade(*swatch.middle), shade, delta=3)
         self.check_replies(camera, motion, "PICTURE", "CLIP")
@@ -111,7 +111,7 @@ class RecordedPrivacyTest(TwoStreamTest):
         camera.restore(camera.main)
         camera.rest()
         camera.ready(motion, "CLIP", "ANALYZED")
-        streams = {frame.stream() for frame in decode(camera.read(motion, "CLIP"))}
+        streams = {frame.stream() for frame in decode(camera.read(motion, "CLIP"), SMALL)}
         self.assertEqual(streams, {"MAIN", "ANALYZED"})
         for event in motion, entered:
             self.check_replies(camera, event, "PICTURE", "CLIP")
@@ -143,7 +143,7 @@ class RecordedPrivacyTest(TwoStreamTest):
         first, data = camera.export(0, 3600)
         self.assert_blanked(data, "the export")
         self.assertTrue([gap for gap in first["gaps"] if "privacy" in gap["reason"]], first)
-        self.assertLess(moments(decode(data), drawn)[0], drawn + 0.5, "what came after it is missing")
+        self.assertLess(moments(decode(data, SMALL), drawn)[0], drawn + 0.5, "what came after it is missing")
         later = sorted(set(camera.segments()) - set(earlier))
         self.assertEqual(self.files_with_packets(camera, later), [])
         for file in later:

@@ -59,7 +59,7 @@ class RecordingTest(TwoStreamTest):
         camera.add({"zones": [zone("early", 1), zone("late", 4)]}, pre_roll=2, picture=False)
         camera.settle()
         start = camera.walk(8)
-        camera.update(lines=[line_across(start + 5)])
+        camera.update(lines=[line_across(start // 2 * 2 + 5)])  # The walker turns at even seconds.
         motion = camera.event("MOTION_STARTED", start)
         [status] = motion["evidence_status"]
         self.assertEqual((status["kind"], status["state"], status["path"]), ("CLIP", "PENDING", ""))
