@@ -18,6 +18,7 @@ namespace {
 // has just woken waits, and one of the idle class does not. Some sandboxes have only nice values.
 void yield_to_others(int niceness) {
   setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+  if (niceness < WorkerPool::idle) return;
   const sched_param none{};
   sched_setscheduler(0, SCHED_IDLE, &none);
 }

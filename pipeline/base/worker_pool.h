@@ -21,6 +21,8 @@ class WorkerPool {
   // A step of a task must not throw. One that would have to wait says so instead, and is tried again.
   enum class Step { waiting, more, last };
   using Steps = std::function<Step()>;
+  // From this niceness on, a thread gives way to any other at once, and may get next to no time.
+  static constexpr int idle = 10;
 
   // `name` shows in top and in debuggers: at most 15 characters. A thread has up to `depth` tasks under way,
   // and does one step of each in turn. Its nice value is `niceness` above the process's.

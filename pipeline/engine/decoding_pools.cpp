@@ -17,9 +17,8 @@ WorkerPool hardware_decoding_pool(const DeviceInfo& device) {
 // needs, so that it is they who fall behind and are shed.
 std::shared_ptr<WorkerPool> software_decoding_pool(const DeviceInfo& device, int own_threads) {
   const auto make = [&](int threads) {
-    constexpr int yielding = 10;
     return std::make_shared<WorkerPool>("decode-software", threads, 1,
-                                        device.kind == DeviceKind::cuda ? yielding : 0);
+                                        device.kind == DeviceKind::cuda ? WorkerPool::idle : 0);
   };
   if (own_threads > 0) return make(own_threads);
   static std::mutex mutex;

@@ -15,7 +15,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto dispatch_interval = 20ms;
-constexpr int niceness = 5;
 // The next analysed frame stands for the event's if it is this near. Whatever caused the event is then a
 // little further into view, and nothing has to be decoded.
 constexpr auto near_enough = 130ms;
@@ -150,7 +149,7 @@ class PictureFinder::Job {
   bool given_up_ = false;
 };
 
-PictureFinder::PictureFinder(int decoders) : decoders_(decoders) {
+PictureFinder::PictureFinder(int decoders, int niceness) : decoders_(decoders) {
   pool_.emplace("main-decoders", decoders, 1, niceness);
   dispatching_.emplace("pictures of events were not sought", dispatch_interval,
                        [this](const std::stop_token&) { dispatch(); });

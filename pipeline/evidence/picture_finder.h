@@ -21,13 +21,14 @@ struct FoundPicture {
 };
 
 // Finds the best picture of each moment: the main stream's if that can be decoded in time, and otherwise the
-// analysed stream's. Its few decoders give way to all other threads. Any thread may call it.
+// analysed stream's. Any thread may call it.
 class PictureFinder {
  public:
   // Called on one of its threads, where it may take its time. It must not throw.
   using Handler = std::function<void(FoundPicture)>;
 
-  explicit PictureFinder(int decoders);
+  // `niceness` is the decoders', as in WorkerPool.
+  explicit PictureFinder(int decoders, int niceness = 0);
   // Whatever is still sought gets the picture that is at hand, or none.
   ~PictureFinder();
 

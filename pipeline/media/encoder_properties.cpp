@@ -35,10 +35,11 @@ int lookahead(const EncoderOptions& options) {
   return options.b_frames + 5;
 }
 
-// Rate control over several threads is not repeatable, and small pictures gain little from them.
+// Rate control over several threads is not repeatable, and small pictures gain little from them. With
+// 16, x264 spent 44% more than its bit rate in the first seconds.
 int threads(const EncoderOptions& options) {
   if (options.rate_control == RateControl::quick) return 1;
-  return options.profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : host_threads();
+  return options.profile.size.pixels() <= Size{640, 480}.pixels() ? 1 : std::min(host_threads(), 4);
 }
 
 // x264 and x265 spell these options alike.

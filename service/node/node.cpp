@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <limits>
 #include <thread>
 
@@ -30,6 +31,16 @@ DeviceContexts contexts_of(std::span<const ChosenDevice> devices, const NodeOpti
   return contexts;
 }
 
+// Beside a GPU, cameras that are decoded in software give way to everything, and evidence must not go ahead
+// of them.
+EvidenceOptions beside(std::span<const ChosenDevice> devices, EvidenceOptions options) {
+  const auto is_gpu = [](const ChosenDevice& chosen) {
+    return chosen.device->info().kind == DeviceKind::cuda;
+  };
+  if (std::ranges::any_of(devices, is_gpu)) options.niceness = WorkerPool::idle;
+  return options;
+}
+
 void log_verdict(const std::string& device, const RealTimeStatus& now, Verdict& before) {
   if (now.verdict == Verdict::behind && before != Verdict::behind) {
     spdlog::warn("{} is not real time: {}", device, now.reason);
@@ -46,7 +57,7 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
     : store_(store),
       log_(log),
       evidence_(options.evidence, log.newest()),
-      recorder_(log, evidence_, options.evidence),
+      recorder_(log, evidence_, beside(devices, options.evidence)),
       views_(options.views),
       devices_(contexts_of(
           devices, options,

@@ -12,6 +12,7 @@ struct EvidenceOptions {
   std::uintmax_t reserve_bytes = std::uintmax_t{256} << 20;
   int decoders = 1;  // threads that decode pictures from main streams
   int encoders = 1;  // threads that blank video and encode it again
+  int niceness = 5;  // of both, as in WorkerPool
 };
 
 }  // namespace ocelli

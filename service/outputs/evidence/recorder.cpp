@@ -50,8 +50,8 @@ std::string jpeg_of(const FoundPicture& found, const v1::Event& event, const std
 EvidenceRecorder::EvidenceRecorder(EventLog& log, EvidenceCatalog& catalog, const EvidenceOptions& options)
     : log_(log), catalog_(catalog), read_until_(log.newest()) {
   catalog_.reach(read_until_);
-  workers_.emplace(catalog_, log_, options.encoders);
-  finder_.emplace(options.decoders);
+  workers_.emplace(catalog_, log_, options);
+  finder_.emplace(options.decoders, options.niceness);
   following_.emplace("events were not read for their evidence", least_interval,
                      [this](const std::stop_token&) { follow(); });
 }

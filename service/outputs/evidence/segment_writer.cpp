@@ -11,7 +11,6 @@ namespace ocelli {
 namespace {
 
 constexpr int disk_threads = 6;  // they mostly wait
-constexpr int encoder_niceness = 5;
 // Each kind has its own bound, so that slow encoding costs no other camera its video.
 constexpr std::size_t most_waiting_bytes = std::size_t{512} << 20;
 constexpr std::chrono::seconds ending_patience{3};
@@ -24,11 +23,11 @@ void add_new(std::vector<Polygon>& areas, const std::vector<Polygon>& more) {
 
 }  // namespace
 
-SegmentWorkers::SegmentWorkers(EvidenceCatalog& catalog, const EventLog& log, int encoders)
+SegmentWorkers::SegmentWorkers(EvidenceCatalog& catalog, const EventLog& log, const EvidenceOptions& options)
     : catalog_(catalog),
       log_(log),
       disk_("evidence", disk_threads),
-      encoders_("clip-encoders", encoders, 1, encoder_niceness) {}
+      encoders_("clip-encoders", options.encoders, 1, options.niceness) {}
 
 SegmentWorkers::~SegmentWorkers() {
   std::unique_lock lock(mutex_);

@@ -20,7 +20,7 @@ class EventLog;
 // The threads and the memory that the segments of all cameras share. Any thread may call it.
 class SegmentWorkers {
  public:
-  SegmentWorkers(EvidenceCatalog& catalog, const EventLog& log, int encoders);
+  SegmentWorkers(EvidenceCatalog& catalog, const EventLog& log, const EvidenceOptions& options);
   // Finishes every writer's tasks, but gives up the video that is still to be encoded after a few seconds.
   ~SegmentWorkers();
 

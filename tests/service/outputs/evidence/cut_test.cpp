@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "pipeline/capture/clip_reader.h"
+#include "pipeline/media/video_writer.h"
 #include "service/model/names.h"
 #include "service/outputs/evidence/reader.h"
 #include "tests/service/parse_message.h"
@@ -171,6 +173,24 @@ TEST_F(CutTest, AClipThatACrashLeftOpenEndsWhereItsVideoDoes) {
   EXPECT_EQ(status.state(), v1::EvidenceStatus::READY);
   EXPECT_EQ(status.end_time().seconds(), 23);
   EXPECT_EQ(status.reason(), "the service stopped while it was being recorded");
+}
+
+TEST_F(CutTest, AWholeClipOfFormat1CanBeHadAsH264) {
+  const v1::Event event = event_at(15);
+  create_directories(folder / "evidence");
+  VideoWriter writer(store().path_of({evidence_key(event), EvidenceFormat::quicktime}),
+                     {.profile = {.size = {64, 48}, .codec = Codec::mjpeg}});
+  for (int i = 0; i < 120; ++i) writer.write(Image(FrameLayout{{64, 48}}).view(), i * 40ms);
+  writer.finish();
+  restart();
+  EvidenceReader reader(*catalog);
+  EXPECT_EQ(reader.open(event, v1::Evidence::CLIP, {}, {}).mime_type, "video/quicktime");
+  const Download download = reader.open(event, v1::Evidence::CLIP, {}, {.h264 = true});
+  EXPECT_EQ(download.mime_type, "video/mp4");
+  std::ofstream(folder / "clip.mp4") << download.video->file.read(0, download.video->file.size());
+  ClipReader clip(folder / "clip.mp4");
+  EXPECT_EQ(clip.format().codec, Codec::h264);
+  EXPECT_EQ(clip.duration(), 120 * 40ms);
 }
 
 TEST_F(CutTest, ALossKeepsItsReasonThroughARestart) {
