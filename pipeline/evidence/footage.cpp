@@ -103,20 +103,14 @@ std::vector<Polygon> Footage::privacy() const {
   return privacy_;
 }
 
-std::vector<Polygon> Footage::placed(const std::vector<Polygon>& areas, StreamRole role, Size size) const {
-  if (role == StreamRole::analysed) return areas;
+std::vector<Framing> Footage::framings(Size size) const {
   const std::lock_guard lock(mutex_);
-  const bool known = alignment_.framing && size == sizes_.back();
-  std::vector<Polygon> all;
-  for (const Framing& framing :
-       known ? std::vector{*alignment_.framing} : possible_framings(sizes_.front(), size)) {
-    for (const Polygon& area : areas) all.push_back(framing.on_main(area));
-  }
-  return all;
+  const bool known = alignment_.framing && size == sizes_.back() && framings_differ(sizes_.front(), size);
+  return known ? std::vector{*alignment_.framing} : possible_framings(sizes_.front(), size);
 }
 
-int privacy_margin(Size size) {
-  return 1 + ceil_div(std::min(size.width, size.height), 360);
+std::vector<Polygon> Footage::placed(const std::vector<Polygon>& areas, StreamRole role, Size size) const {
+  return role == StreamRole::analysed ? areas : on_main(areas, framings(size));
 }
 
 }  // namespace ocelli

@@ -19,6 +19,7 @@ struct Alignment {
   Seconds lag{};                   // by which the main stream arrives later
   std::optional<Framing> framing;  // empty until their pictures have told
   bool unrelated = false;          // they showed different views
+  bool doubted = false;            // what moved was last not found at that lag
   std::optional<Instant> checked;  // empty since either stream last connected
   // A search for the lag is dear, and so is put off for ever longer while it finds none.
   int failed_searches = 0;
@@ -59,6 +60,8 @@ class Footage {
 
   // As drawn on the analysed stream.
   std::vector<Polygon> privacy() const;
+  // Those that a main picture of this size may have, for all that is known.
+  std::vector<Framing> framings(Size size) const;
   // Where `areas` lie in a stream's picture. While the framing is unknown, that is wherever they may.
   std::vector<Polygon> placed(const std::vector<Polygon>& areas, StreamRole role, Size size) const;
 
@@ -76,9 +79,5 @@ class Footage {
   Alignment alignment_;
   bool closed_ = false;
 };
-
-// Around a privacy area in a picture of this size. It was drawn on a small picture, whose every pixel is
-// several of these, and coding smears colour over its edge.
-int privacy_margin(Size size);
 
 }  // namespace ocelli

@@ -9,8 +9,10 @@
 namespace ocelli {
 namespace {
 
-// Shapes that differ by less are one, rounded to whole blocks: 640x352 for 1920x1080.
-constexpr double same_shape = 0.04;
+// How many times wider the analysed picture is than the main one, at the same height.
+double widening(Size analysed, Size main) {
+  return 1.0 * analysed.width * main.height / (1.0 * analysed.height * main.width);
+}
 
 double on_main_axis(double place, double share) {
   constexpr double at_edge = 0.005;
@@ -34,10 +36,23 @@ Polygon Framing::on_main(Polygon polygon) const {
 }
 
 std::vector<Framing> possible_framings(Size analysed, Size main) {
-  constexpr double most = 4;  // as between upright and lying 16:9
-  const double wider = 1.0 * analysed.width * main.height / (1.0 * analysed.height * main.width);
+  constexpr double most = 4;            // as between upright and lying 16:9
+  constexpr double same_shape = 0.002;  // within the margin of a privacy area
+  const double wider = widening(analysed, main);
   if (std::abs(wider - 1) < same_shape || !(wider < most && wider > 1 / most)) return {{}};
   return {{}, {.width = wider}, {.height = 1 / wider}};
+}
+
+bool framings_differ(Size analysed, Size main) {
+  return std::abs(widening(analysed, main) - 1) >= 0.04;
+}
+
+std::vector<Polygon> on_main(const std::vector<Polygon>& areas, const std::vector<Framing>& framings) {
+  std::vector<Polygon> all;
+  for (const Framing& framing : framings) {
+    for (const Polygon& area : areas) all.push_back(framing.on_main(area));
+  }
+  return all;
 }
 
 Image reframed(FrameView main, Framing framing, Colorimetry colorimetry) {

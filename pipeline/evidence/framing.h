@@ -21,6 +21,10 @@ struct Framing {
 
 // Those that pictures of these sizes may have. The first is the stretched one.
 std::vector<Framing> possible_framings(Size analysed, Size main);
+// By enough for their pictures to tell. 640x352 may be 1920x1080 stretched or cut, and it looks the same.
+bool framings_differ(Size analysed, Size main);
+// Wherever any of the framings puts the areas.
+std::vector<Polygon> on_main(const std::vector<Polygon>& areas, const std::vector<Framing>& framings);
 
 // The main stream's picture, cut or filled up with black to show just the analysed stream's view.
 Image reframed(FrameView main, Framing framing, Colorimetry colorimetry);

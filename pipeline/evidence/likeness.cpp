@@ -64,7 +64,9 @@ Likeness::Grids Likeness::grids(FrameView main, Framing framing) const {
 }
 
 Likeness::View Likeness::view_of(FrameView main) const {
-  const std::vector<Framing> framings = possible_framings(source_, main.layout.size);
+  const std::vector<Framing> framings = framings_differ(source_, main.layout.size)
+                                            ? possible_framings(source_, main.layout.size)
+                                            : std::vector<Framing>(1);
   std::vector<double> correlations;
   for (const Framing& framing : framings) {
     const Grids pair = grids(main, framing);
@@ -75,12 +77,13 @@ Likeness::View Likeness::view_of(FrameView main) const {
                            (pair.deviation[0] * pair.main_deviation[0]));
   }
   const auto best = std::ranges::max_element(correlations);
-  if (*best < same_view) return {.unrelated = *best < other_view};
+  if (*best < other_view) return {.unrelated = true};
+  if (*best < same_view) return {};
   // In a view that is all sky above and road below, every framing fits.
   const auto rivals =
       std::ranges::count_if(correlations, [&](double each) { return 1 - each <= 2 * (1 - *best); });
-  if (rivals > 1) return {};
-  return {framings[best - correlations.begin()]};
+  if (rivals > 1) return {.unrelated = false};
+  return {framings[best - correlations.begin()], false};
 }
 
 double Likeness::difference(FrameView main, Framing framing) const {

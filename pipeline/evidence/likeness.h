@@ -14,7 +14,7 @@ class Likeness {
  public:
   struct View {
     std::optional<Framing> framing;  // empty if the pictures do not tell
-    bool unrelated = false;
+    std::optional<bool> unrelated;   // likewise
   };
 
   // The report has its source picture. Nothing within its privacy areas is compared.

@@ -68,6 +68,8 @@ bool MomentSearch::step() {
     unsearched_.pop_back();
     const bool may_search =
         picture_ && likeness_.shows_motion() && Instant::clock::now() >= footage_->alignment().next_search;
+    if (picture_ && likeness_.shows_motion() && !found())
+      footage_->align([](Alignment& alignment) { alignment.doubted = true; });
     if (may_search && !found() && !unsearched_.empty()) return false;
   } catch (const Error& error) {
     problem_ = std::string("the main stream cannot be decoded: ") + error.what();
@@ -131,7 +133,7 @@ void MomentSearch::look_at(const Picture& picture) {
   const Likeness::View view = likeness_.view_of(picture.image.view());
   footage_->align([&](Alignment& alignment) {
     if (view.framing) alignment.framing = view.framing;
-    alignment.unrelated = view.unrelated;
+    alignment.unrelated = view.unrelated.value_or(alignment.unrelated);
   });
 }
 
@@ -149,6 +151,7 @@ void MomentSearch::end() {
     if (matched || unsearched_.empty()) alignment.checked = Instant::clock::now();
     if (matched && best_) {
       if (std::chrono::abs(best_->lag - expected_lag_) > 2 * same_picture) alignment.lag = best_->lag;
+      alignment.doubted = false;
       alignment.failed_searches = 0;
       alignment.next_search = {};
     } else if (unsearched_.empty()) {
@@ -161,10 +164,11 @@ void MomentSearch::end() {
   // Before the picture is cut, as an area may lie anywhere that an unknown framing allows.
   Image& image = picture_->image;
   const Size size = image.layout().size;
-  if (const auto areas = footage_->placed(footage_->privacy(), StreamRole::main, size); !areas.empty())
+  std::vector<Framing>& framings = picture_->framings = footage_->framings(size);
+  if (const auto areas = on_main(footage_->privacy(), framings); !areas.empty())
     PrivacyMask(areas, image.layout(), privacy_margin(size)).blank(image.view(), picture_->colorimetry);
-  if (now.framing && *now.framing != Framing{})
-    image = reframed(image.view(), *now.framing, picture_->colorimetry);
+  if (framings.size() == 1 && framings.front() != Framing{})
+    image = reframed(image.view(), std::exchange(framings.front(), {}), picture_->colorimetry);
 
   problem_ = matched || !likeness_.shows_motion()
                  ? ""

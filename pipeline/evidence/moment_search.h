@@ -26,6 +26,7 @@ class MomentSearch {
   struct Picture {
     Image image;  // in the end, of the analysed stream's view, and with its privacy areas blanked
     Colorimetry colorimetry;
+    std::vector<Framing> framings;  // that it may still have, in the end
   };
 
   // `seen` has its source picture, and was taken at `seen_at`, shortly after `event`.

@@ -57,28 +57,40 @@ class PictureFinder::Job {
   // A search that has its first picture yields to those who have none.
   bool urgent() const { return !search_ || !search_->begun(); }
 
-  void decode() {
+  void decode() try {
     waiting_since_.reset();
     if (search_) {
       searched_ = search_->step();
     } else {
       decode_analysed();
     }
+  } catch (const std::exception&) {
+    search_.reset();
+    searched_ = true;
   }
 
   void finish() {
-    FoundPicture found = best();
-    // An area may have been drawn since.
-    const auto areas = footage_.privacy();
-    if (!found.image.empty() && !areas.empty()) {
-      const FrameLayout layout = found.image.layout();
-      PrivacyMask(areas, layout, found.role == StreamRole::main ? privacy_margin(layout.size) : 0)
-          .blank(found.image.view(), found.colorimetry);
+    FoundPicture found;
+    try {
+      found = best();
+      blank(found);
+    } catch (const std::exception& error) {
+      found = {.remark = error.what()};
     }
     handler_(std::move(found));
   }
 
  private:
+  // An area may have been drawn since.
+  void blank(FoundPicture& found) const {
+    const auto areas = footage_.privacy();
+    if (found.image.empty() || areas.empty()) return;
+    const FrameLayout layout = found.image.layout();
+    const bool main = found.role == StreamRole::main;
+    PrivacyMask(main ? on_main(areas, found.framings) : areas, layout, main ? privacy_margin(layout.size) : 0)
+        .blank(found.image.view(), found.colorimetry);
+  }
+
   void take_next_frame() {
     if (!next_frame_.valid() || next_frame_.wait_for(0s) != std::future_status::ready) return;
     const auto next = std::exchange(next_frame_, {});
@@ -123,11 +135,13 @@ class PictureFinder::Job {
       found.image = std::move(search_->picture()->image);
       found.colorimetry = search_->picture()->colorimetry;
       found.role = StreamRole::main;
+      found.framings = search_->picture()->framings;
+      found.other_view = footage_.alignment().unrelated;
       return found;
     }
     found.image = seen_->result.pictures->source;
     found.colorimetry = seen_->colorimetry;
-    if (footage_.main_problem() && !searched_)
+    if (footage_.main_problem() && !(searched_ && search_))
       found.remark = given_up_ ? "every decoder of main streams was busy" : "the main stream was not decoded";
     if (seen_at_ - event_ > same_moment)
       found.remark = fmt::format("it was taken {:.1f} s after the event", Seconds(seen_at_ - event_).count());

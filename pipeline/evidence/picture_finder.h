@@ -16,6 +16,9 @@ struct FoundPicture {
   Image image;  // with its privacy areas blanked; empty if there is none
   Colorimetry colorimetry;
   StreamRole role = StreamRole::analysed;
+  // Of the main stream's: the framings that it may have, and whether it shows another view altogether.
+  std::vector<Framing> framings;
+  bool other_view = false;
   FrameReport report;  // whose boxes and tracks are of its moment
   std::string remark;  // why there is none, or what it falls short in
 };

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "pipeline/decode/software_decoder.h"
-#include "pipeline/evidence/footage.h"
 #include "pipeline/media/encoder.h"
 #include "pipeline/scene/privacy.h"
 #include "vision/error.h"

@@ -60,10 +60,14 @@ void blank_privacy(FrameResult& result, const AnalysisSettings& settings, Colori
   result.pictures = std::move(pictures);
 }
 
+int privacy_margin(Size size) {
+  return 1 + ceil_div(std::min(size.width, size.height), 360);
+}
+
 std::string blank_jpeg(std::string_view jpeg, std::span<const Polygon> areas) {
-  constexpr int colour_spread = 2;  // a JPEG holds colour at half the resolution
   return edit_jpeg(jpeg, [&](cv::Mat& rgb) {
-    rgb.setTo(cv::Scalar::all(0), luma_mat(cover_of(areas, {rgb.cols, rgb.rows}, colour_spread).view()));
+    const Size size{rgb.cols, rgb.rows};
+    rgb.setTo(cv::Scalar::all(0), luma_mat(cover_of(areas, size, privacy_margin(size)).view()));
   });
 }
 

@@ -26,6 +26,10 @@ class PrivacyMask {
   Image chroma_;
 };
 
+// Around a privacy area in a picture of this size. It was drawn on a small picture, whose every pixel is
+// several of these, and coding smears colour over its edge.
+int privacy_margin(Size size);
+
 // The JPEG file with the areas black. Throws `damaged` if it cannot be read.
 std::string blank_jpeg(std::string_view jpeg, std::span<const Polygon> areas);
 

@@ -1,5 +1,5 @@
 ocelli_tests_by_folder(service_doubles LABEL service HEADERS service_test_headers
-  LINK ocelli_service ocelli_cpu ocelli_test_networks pipeline_doubles)
+  LINK opencv ocelli_service ocelli_cpu ocelli_test_networks pipeline_doubles)
 # Calibration takes seconds, so the tests of one build share its result.
 target_compile_definitions(service_doubles PUBLIC
   OCELLI_SOURCE_DIR="${PROJECT_SOURCE_DIR}" OCELLI_CALIBRATION_DIR="${PROJECT_BINARY_DIR}/tests/calibration")

@@ -31,7 +31,7 @@ Status status_of(Status::State state, const std::string& reason = "") {
 }
 
 void add_remark(v1::EvidenceNote& note, const std::string& remark) {
-  note.set_remark(note.remark().empty() ? remark : note.remark() + "; " + remark);
+  note.set_remark(note.remark() + (note.remark().empty() ? "" : "; ") + printable(remark));
 }
 
 }  // namespace
@@ -70,6 +70,12 @@ EvidenceCatalog::EvidenceCatalog(const EvidenceOptions& options, std::int64_t ne
 void EvidenceCatalog::await(EvidenceKey key, Kind kind) {
   const std::lock_guard lock(mutex_);
   awaited_.emplace(key, kind);
+}
+
+void EvidenceCatalog::await_clip(EvidenceKey key, const v1::EvidenceNote& note) {
+  const std::lock_guard lock(mutex_);
+  awaited_.emplace(key, v1::Evidence::CLIP);
+  unwritten_[{key, Format::open_note}] = note;
 }
 
 void EvidenceCatalog::settle(EvidenceKey key, Kind kind) {
@@ -115,9 +121,9 @@ void EvidenceCatalog::open_clip(EvidenceKey key, const v1::EvidenceNote& note) {
 
 void EvidenceCatalog::keep_picture(EvidenceKey key, const std::string& jpeg, const v1::EvidenceNote& note,
                                    bool fell_back) try {
-  store_.put({key, Format::jpeg}, {jpeg}, {&key, 1});
   if (note.stream() == v1::Camera::MAIN || !note.remark().empty())
-    write_note({key, Format::picture_note}, note, {&key, 1});
+    store_.put({key, Format::picture_note}, {note.SerializeAsString()}, {&key, 1});
+  store_.put({key, Format::jpeg}, {jpeg}, {&key, 1});  // last, as it is not to be served without its note
   settle(key, v1::Evidence::PICTURE);
   const std::lock_guard lock(mutex_);
   totals_.fallbacks += fell_back ? 1 : 0;
@@ -127,8 +133,11 @@ void EvidenceCatalog::keep_picture(EvidenceKey key, const std::string& jpeg, con
 
 void EvidenceCatalog::close_clip(EvidenceKey key, v1::EvidenceNote note, const Areas& areas,
                                  const std::string& shortfall, const std::string& replacement) {
-  if (store_.barred(key)) return settle(key, v1::Evidence::CLIP);
-  const auto segments = segments_for(store_, note.camera(), note.start_us(), note.end_us());
+  if (store_.barred(key)) {
+    drop({key, Format::open_note});
+    return settle(key, v1::Evidence::CLIP);
+  }
+  const auto segments = segments_for(store_, note);
   Cut made = cut(store_, segments, note.start_us(), note.end_us(), [&](const auto&) { return areas; });
   // It is kept all the same, and is served if the areas go.
   if (made.pieces.empty())
@@ -140,6 +149,12 @@ void EvidenceCatalog::close_clip(EvidenceKey key, v1::EvidenceNote note, const A
   }
 
   *note.mutable_blanked() = made.pieces.back().pictures.back().source->segment.index.blanked();
+  for (const EvidenceFile& file : segments)
+    note.set_last_sequence(std::max(note.last_sequence(), file.key.sequence));
+  note.set_first_keyframe_us(made.pieces.front().start_us());
+  for (const Cut::Picture& picture : made.pieces.back().pictures) {
+    if (picture.times.keyframe) note.set_last_keyframe_us(picture.times.taken.count());
+  }
   const bool all_main = std::ranges::all_of(made.pieces, [](const Cut::Piece& piece) {
     return piece.segment().index.stream() == v1::Camera::MAIN;
   });
@@ -154,6 +169,7 @@ void EvidenceCatalog::close_clip(EvidenceKey key, v1::EvidenceNote note, const A
                                  why.empty() ? "" : ", as ", why));
   }
   write_note({key, Format::clip_note}, note, {&key, 1});
+  // If the disk has refused the new note, the old one lets the next start close the clip.
   if (store_.size({key, Format::clip_note})) drop({key, Format::open_note});
   settle(key, v1::Evidence::CLIP);
   const std::lock_guard lock(mutex_);
@@ -179,6 +195,7 @@ void EvidenceCatalog::count_loss(const std::string& what, const std::string& rea
 
 void EvidenceCatalog::erase(const v1::Event& event) {
   const EvidenceKey key = evidence_key(event);
+  ++deletions_;
   std::vector<Kind> deleted;
   for (const Kind kind : {v1::Evidence::PICTURE, v1::Evidence::CLIP}) {
     const auto before = status(key, kind, awaits(event, kind), [] { return Areas(); });
@@ -202,17 +219,16 @@ std::optional<Status> EvidenceCatalog::kept_clip(EvidenceKey key, const std::fun
     whole.set_stream(v1::Camera::ANALYZED);
     return areas().empty() ? whole : withheld_clip();
   }
-  const auto clip = note(key, Format::clip_note);
+  auto clip = note(key, Format::clip_note);
   if (!clip) return std::nullopt;
-  // Its first segments may be an earlier event's too, and then go earlier.
-  const std::int64_t near_us = std::min(clip->end_us(), key.time_us + 60 * second_us);
-  auto segments = store_.segments(clip->camera(), clip->start_us(), near_us);
-  if (segments.empty()) segments = store_.segments(clip->camera(), near_us, clip->end_us());
-  if (segments.empty()) return status_of(Status::LOST, "its video was removed to keep within the quota");
+  const auto has = [&](std::int64_t time_us) {
+    return !store_.segments(clip->camera(), time_us, time_us).empty();
+  };
+  if (!has(clip->last_keyframe_us()))
+    return status_of(Status::LOST, "its video was removed to keep within the quota");
   if (!covers(clip->blanked(), areas())) return withheld_clip();
-  const bool shortened =
-      clip->remark().empty() && segments.front().key.time_us > clip->start_us() + second_us;
-  Status status = status_of(Status::READY, shortened ? "its start has been removed" : clip->remark());
+  if (!has(clip->first_keyframe_us())) add_remark(*clip, "its start has been removed");
+  Status status = status_of(Status::READY, clip->remark());
   status.set_stream(clip->stream());
   *status.mutable_blanked() = clip->blanked();
   *status.mutable_start_time() = to_message(from_us(clip->start_us()));
@@ -230,6 +246,9 @@ std::optional<Status> EvidenceCatalog::status(EvidenceKey key, Kind kind, bool a
     if (auto clip = kept_clip(key, areas)) return clip;
   } else if (store_.size({key, Format::jpeg})) {
     const auto picture = note(key, Format::picture_note);
+    if (picture && picture->other_view() && !areas().empty())
+      return status_of(Status::WITHHELD,
+                       "it seems to show another view, on which privacy areas cannot be placed");
     Status status = status_of(Status::READY, picture ? picture->remark() : "");
     status.set_stream(picture ? picture->stream() : v1::Camera::ANALYZED);
     return status;
@@ -250,7 +269,7 @@ void EvidenceCatalog::describe(v1::Event& event, const std::function<Areas()>& a
     std::optional<Status> now = status(key, kind, awaits(event, kind), areas);
     if (!now) continue;
     now->set_kind(kind);
-    if (now->state() == Status::WITHHELD) event.set_clip_withheld(true);
+    if (now->state() == Status::WITHHELD && kind == v1::Evidence::CLIP) event.set_clip_withheld(true);
     if (now->state() == Status::READY) {
       event.add_evidence(kind);
       now->set_path(fmt::format("/evidence/{}/{}", event.id(), word));

@@ -38,6 +38,8 @@ class EvidenceCatalog {
   // The recorder's side. What an event awaits is on its way until the recorder has reached it, and from then
   // on while it is awaited.
   void await(EvidenceKey key, Kind kind);
+  // So that a deletion spares its video, even before open_clip() has stored the note.
+  void await_clip(EvidenceKey key, const v1::EvidenceNote& note);
   void reach(std::int64_t sequence) { reached_ = sequence; }
   void open_clip(EvidenceKey key, const v1::EvidenceNote& note);
   // Each of these ends the wait. `fell_back` is counted.
@@ -52,6 +54,8 @@ class EvidenceCatalog {
 
   // Puts a note of the deletion in place of an event's own files. Throws if one cannot be removed.
   void erase(const v1::Event& event);
+  // It changes whenever video that was recorded may have been deleted.
+  std::uint64_t deletions() const { return deletions_; }
 
   // Brings an event from the log up to date, under the privacy areas that cover it.
   void describe(v1::Event& event, const std::function<Areas()>& areas) const;
@@ -70,10 +74,12 @@ class EvidenceCatalog {
 
   EvidenceStore store_;
   std::atomic<std::int64_t> reached_;
+  std::atomic<std::uint64_t> deletions_ = 0;
 
   mutable std::mutex mutex_;  // taken last
   std::set<std::pair<EvidenceKey, Kind>> awaited_;
-  std::map<EvidenceFile, v1::EvidenceNote> unwritten_;  // the latest notes that the disk has refused
+  std::map<EvidenceFile, v1::EvidenceNote>
+      unwritten_;  // open notes, and the latest that the disk has refused
   EvidenceTotals totals_;
   std::optional<Instant> warned_;
 };

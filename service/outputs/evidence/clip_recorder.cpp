@@ -44,6 +44,7 @@ ClipRecorder::ClipRecorder(EvidenceCatalog& catalog, SegmentWorkers& workers, co
 v1::EvidenceNote ClipRecorder::note_of(const Clip& clip) const {
   v1::EvidenceNote note;
   note.set_camera(camera_);
+  note.set_first_sequence(first_sequence_);
   note.set_start_us((since_epoch(clip.start) + to_utc_).count());
   note.set_end_us((since_epoch(clip.end) + to_utc_).count());
   return note;
@@ -53,9 +54,15 @@ void ClipRecorder::begin(const v1::Event& event, const EventMoment& moment,
                          std::weak_ptr<const void> search) {
   const Instant happened = moment.report.arrival;
   const MediaTime to_utc = since_epoch(moment.report.time) - since_epoch(happened);
-  if (clips_.empty() && std::chrono::abs(to_utc - to_utc_) > 50ms) {
+  // What was recorded before is no use to this clip if it is dated by another clock, or may be gone.
+  const bool stale = std::chrono::abs(to_utc - to_utc_) > 50ms || deletions_ != catalog_.deletions() ||
+                     !writer_->failure_since(began_).empty();
+  if (clips_.empty() && (stale || first_sequence_ == 0)) {
     recording_.start_over();
     to_utc_ = to_utc;
+    deletions_ = catalog_.deletions();
+    began_ = Instant::clock::now();
+    first_sequence_ = evidence_key(event).sequence;
   }
   const EvidencePolicy& policy = moment.policy;
   const bool lasts = end_of(event.type()).has_value();
@@ -69,7 +76,7 @@ void ClipRecorder::begin(const v1::Event& event, const EventMoment& moment,
                     .search = std::move(search),
                     .search_deadline = happened + search_patience});
   const Clip& clip = clips_.back();
-  catalog_.await(clip.key, v1::Evidence::CLIP);
+  catalog_.await_clip(clip.key, note_of(clip));
   writer_->then(
       [&catalog = catalog_, key = clip.key, note = note_of(clip)] { catalog.open_clip(key, note); });
 }
@@ -78,7 +85,8 @@ void ClipRecorder::end(const v1::Event& event) {
   const Seconds ago = std::clamp<Seconds>(UtcTime::clock::now() - to_time(event.time()), 0s, 1min);
   for (Clip& clip : clips_) {
     const auto& visit = clip.event.visit();
-    if (!clip.open || end_of(clip.event.type()) != event.type() || visit.zone() != event.visit().zone() ||
+    if (!clip.open || clip.key.sequence > evidence_key(event).sequence ||
+        end_of(clip.event.type()) != event.type() || visit.zone() != event.visit().zone() ||
         visit.track().id() != event.visit().track().id()) {
       continue;
     }
@@ -137,6 +145,8 @@ void ClipRecorder::stop(const std::string& reason) {
 void ClipRecorder::close(const Clip& clip, const std::string& remark) {
   v1::EvidenceNote note = note_of(clip);
   note.set_remark(remark);
+  if (remark.empty() && footage_->main_problem() == "" && footage_->alignment().doubted)
+    note.set_remark("what moved was not found in the main stream, so the video may be early or late");
   const std::string replacement =
       recording_.replaced_until() >= clip.start ? recording_.replacement_reason() : "";
   writer_->then([&catalog = catalog_, writer = writer_.get(), footage = footage_, key = clip.key,

@@ -52,6 +52,10 @@ class ClipRecorder {
   Recording recording_;
   std::list<Clip> clips_;
   MediaTime to_utc_{};  // fixed while it has clips, so that no step of the wall clock tears one
+  // Of when the recording last started over.
+  Instant began_;
+  std::int64_t first_sequence_ = 0;
+  std::uint64_t deletions_ = 0;
   Instant idle_since_;
   bool resting_ = true;
   bool spares_main_ = false;

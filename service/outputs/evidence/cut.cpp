@@ -78,7 +78,7 @@ std::vector<Piece> splice(std::vector<Piece> pieces, std::int64_t from_us, std::
     std::vector<Picture>& pictures = piece.pictures;
     while (!pictures.empty() && pictures.back().times.taken.count() > to_us) pictures.pop_back();
     if (pictures.empty() || piece.end_us() < reached + (chosen.empty() ? 0 : shortest_gap_us / 5)) continue;
-    start_at(pictures, reached);
+    start_at(pictures, reached - piece.segment().index.recovery_us());
     reached = piece.end_us();
     while (!chosen.empty()) {
       std::vector<Picture>& before = chosen.back().pictures;
@@ -123,6 +123,26 @@ std::vector<Cut::Gap> gaps_of(const std::vector<Piece>& pieces, std::vector<Cut:
   return gaps;
 }
 
+// When the keyframe of that moment was taken, if an earlier segment has it, and how long a refresh takes.
+std::pair<std::int64_t, std::int64_t> needs_at(const EvidenceStore& store, const std::string& camera,
+                                               std::int64_t time_us, std::int64_t to_us) {
+  constexpr std::int64_t between_segments_us = 2'000'000;
+  std::int64_t keyframe_us = time_us;
+  std::int64_t recovery_us = 0;
+  for (const EvidenceFile& file :
+       store.segments(camera, time_us, std::min(to_us, time_us + between_segments_us))) {
+    const auto segment = segment_in(store, file);
+    if (!segment) continue;
+    const v1::SegmentIndex& index = segment->index;
+    const bool has_own = std::ranges::any_of(std::views::iota(0, index.bytes_size()), [&](int i) {
+      return index.keyframes(i) && index.taken_us(i) <= std::max(time_us, index.taken_us(0));
+    });
+    if (!has_own) keyframe_us = std::min(keyframe_us, index.keyframe_us());
+    recovery_us = std::max(recovery_us, index.recovery_us());
+  }
+  return {keyframe_us, recovery_us};
+}
+
 }  // namespace
 
 bool covers(const Areas& blanked, const Areas& required) {
@@ -143,19 +163,19 @@ std::int64_t Cut::Piece::end_us() const {
 
 std::vector<EvidenceFile> segments_for(const EvidenceStore& store, const std::string& camera,
                                        std::int64_t from_us, std::int64_t to_us) {
-  constexpr std::int64_t between_segments_us = 2'000'000;
-  std::int64_t start_us = from_us;
-  for (const EvidenceFile& file :
-       store.segments(camera, from_us, std::min(to_us, from_us + between_segments_us))) {
-    const auto segment = segment_in(store, file);
-    if (!segment) continue;
-    const v1::SegmentIndex& index = segment->index;
-    const bool has_own = std::ranges::any_of(std::views::iota(0, index.bytes_size()), [&](int i) {
-      return index.keyframes(i) && (i == 0 || index.taken_us(i) <= from_us);
-    });
-    if (!has_own) start_us = std::min(start_us, index.keyframe_us());
-  }
+  const auto [keyframe_us, recovery_us] = needs_at(store, camera, from_us, to_us);
+  const std::int64_t start_us =
+      recovery_us > 0 ? needs_at(store, camera, from_us - recovery_us, to_us).first : keyframe_us;
   return store.segments(camera, std::max(start_us, from_us - longest_keyframe_interval_us), to_us);
+}
+
+std::vector<EvidenceFile> segments_for(const EvidenceStore& store, const v1::EvidenceNote& clip) {
+  auto segments = segments_for(store, clip.camera(), clip.start_us(), clip.end_us());
+  std::erase_if(segments, [&](const EvidenceFile& file) {
+    return file.key.sequence < clip.first_sequence() ||
+           (clip.last_sequence() > 0 && file.key.sequence > clip.last_sequence());
+  });
+  return segments;
 }
 
 Cut cut(const EvidenceStore& store, std::span<const EvidenceFile> segments, std::int64_t from_us,

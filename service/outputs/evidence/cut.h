@@ -56,6 +56,9 @@ using RequiredAreas = std::function<Areas(const EvidenceFile&)>;
 std::vector<EvidenceFile> segments_for(const EvidenceStore& store, const std::string& camera,
                                        std::int64_t from_us, std::int64_t to_us);
 
+// Those that a clip is cut from.
+std::vector<EvidenceFile> segments_for(const EvidenceStore& store, const v1::EvidenceNote& clip);
+
 // Of those segments, leaving out any in which a required area is not blanked.
 Cut cut(const EvidenceStore& store, std::span<const EvidenceFile> segments, std::int64_t from_us,
         std::int64_t to_us, const RequiredAreas& required);

@@ -80,8 +80,7 @@ v1::DeleteEvidenceResponse delete_evidence(EventLog& log, EvidenceCatalog& catal
     const EvidenceKey key = evidence_key(event);
     const auto clip = deleted.contains(key.sequence) ? std::nullopt : clip_of(catalog, key);
     if (!clip || clip->end_us() < first.key.time_us) return;
-    for (const EvidenceFile& file : segments_for(store, camera, clip->start_us(), clip->end_us()))
-      segments.erase(file);
+    for (const EvidenceFile& file : segments_for(store, *clip)) segments.erase(file);
   });
   for (const EvidenceFile& file : segments) {
     count(0, store.size(file).value_or(0));

@@ -6,6 +6,7 @@
 #include <future>
 
 #include "pipeline/capture/clip_reader.h"
+#include "pipeline/evidence/framing.h"
 #include "pipeline/scene/privacy.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
@@ -35,15 +36,16 @@ Download as_download(std::shared_ptr<const Video> video, std::string_view identi
 }
 
 [[noreturn]] void refuse(const v1::Event& event, v1::Evidence::Kind kind, const v1::EvidenceStatus* status) {
+  const char* const word = kind == v1::Evidence::CLIP ? "clip" : "picture";
   if (status && status->state() == v1::EvidenceStatus::WITHHELD)
-    throw Error(ErrorCode::failed_precondition, "the clip is withheld: " + status->reason());
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("the {} is withheld: {}", word, status->reason()));
   std::string why = fmt::format("camera {} kept none of it", event.camera());
   if (!kind_of(event.type()).evidence())
     why = "none is kept for the type " + v1::Event::Type_Name(event.type());
   if (status)
     why = status->state() == v1::EvidenceStatus::PENDING ? "it is not finished yet" : status->reason();
-  throw Error(ErrorCode::not_found, fmt::format("event {} has no {}: {}", event.id(),
-                                                kind == v1::Evidence::CLIP ? "clip" : "picture", why));
+  throw Error(ErrorCode::not_found, fmt::format("event {} has no {}: {}", event.id(), word, why));
 }
 
 }  // namespace
@@ -68,9 +70,9 @@ Download EvidenceReader::open(v1::Event event, v1::Evidence::Kind kind, std::spa
   Download download;
   if (kind == v1::Evidence::PICTURE) {
     download = picture(event, areas);
-  } else if (status->has_start_time()) {
+  } else if (const auto clip = catalog_.note(key, EvidenceFormat::clip_note)) {
     download = video(
-        event.camera(), to_us(to_time(status->start_time())), to_us(to_time(status->end_time())),
+        event.camera(), segments_for(catalog_.store(), *clip), clip->start_us(), clip->end_us(),
         [&](const EvidenceFile&) { return areas; }, options);
   } else {
     download = whole_clip(key, options);
@@ -89,7 +91,11 @@ Download EvidenceReader::picture(const v1::Event& event, const Areas& areas) con
     *covering.mutable_privacy() = areas;
     AnalysisSettings settings;
     read_shapes(covering, settings);
-    bytes = blank_jpeg(*bytes, settings.privacy);
+    const auto note =
+        catalog_.note(evidence_key(event), EvidenceFormat::picture_note).value_or(v1::EvidenceNote());
+    std::vector<Framing> framings(1);
+    for (const auto& framing : note.framings()) framings.push_back({framing.width(), framing.height()});
+    bytes = blank_jpeg(*bytes, on_main(settings.privacy, framings));
   }
   const auto picture = std::make_shared<Video>();
   picture->file.append(*bytes);
@@ -100,29 +106,31 @@ Download EvidenceReader::whole_clip(EvidenceKey key, const VideoOptions& options
   const EvidenceStore& store = catalog_.store();
   const auto whole = std::make_shared<Video>(Video{.quicktime = !store.size({key, EvidenceFormat::mp4})});
   const EvidenceFile file{key, whole->quicktime ? EvidenceFormat::quicktime : EvidenceFormat::mp4};
+  const auto bytes = store.size(file);
+  if (!bytes) throw Error(ErrorCode::not_found, "the clip has just been removed");
   const auto path = store.path_of(file);
   if (options.h264 && ClipReader(path).format().codec != Codec::h264) {
     const std::string name = file.name() + " as H.264";
     const auto known = recall(name);
     return as_download(known ? known : encode(name, [&] { return h264_of_file(path); }), name);
   }
-  whole->file.append(path, 0, store.size(file).value_or(0));
+  whole->file.append(path, 0, *bytes);
   return as_download(whole, file.name());
 }
 
 Download EvidenceReader::export_video(const std::string& camera, UtcTime from, UtcTime to,
                                       std::span<const PastPrivacy> privacy, const VideoOptions& options) {
   Download download = video(
-      camera, to_us(from), to_us(to),
+      camera, segments_for(catalog_.store(), camera, to_us(from), to_us(to)), to_us(from), to_us(to),
       [&](const EvidenceFile& file) { return areas_for(privacy, file.key.sequence); }, options);
   download.file_name = file_stem(camera, from) + download.file_name;
   return download;
 }
 
-Download EvidenceReader::video(const std::string& camera, std::int64_t from_us, std::int64_t to_us,
-                               const RequiredAreas& required, const VideoOptions& options) {
+Download EvidenceReader::video(const std::string& camera, std::span<const EvidenceFile> segments,
+                               std::int64_t from_us, std::int64_t to_us, const RequiredAreas& required,
+                               const VideoOptions& options) {
   const EvidenceStore& store = catalog_.store();
-  const auto segments = segments_for(store, camera, from_us, to_us);
   // All that its bytes depend on, so nothing that has been deleted or covered since is served from memory.
   std::string key = fmt::format("{} {} {} {}", from_us, to_us, options.h264, options.max_bytes);
   for (const EvidenceFile& file : segments) {

@@ -43,8 +43,8 @@ class EvidenceReader {
 
  private:
   Download picture(const v1::Event& event, const Areas& areas) const;
-  Download video(const std::string& camera, std::int64_t from_us, std::int64_t to_us,
-                 const RequiredAreas& required, const VideoOptions& options);
+  Download video(const std::string& camera, std::span<const EvidenceFile> segments, std::int64_t from_us,
+                 std::int64_t to_us, const RequiredAreas& required, const VideoOptions& options);
   Download whole_clip(EvidenceKey key, const VideoOptions& options);
   std::shared_ptr<const Video> encode(const std::string& key, const std::function<Video()>& make);
   std::shared_ptr<const Video> recall(const std::string& key);

@@ -172,6 +172,11 @@ void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
 
 void EvidenceRecorder::seek_picture(const Expected& expected, std::vector<v1::Event> events,
                                     std::shared_ptr<const void> searching) {
+  if (held_pixels_ > 2 * most_held_pixels) {
+    for (const v1::Event& event : events)
+      lose(event, v1::Evidence::PICTURE, "too many pictures wait to be stored");
+    return;
+  }
   const auto& moment = expected.moment;
   for (const v1::Event& event : events) catalog_.await(evidence_key(event), v1::Evidence::PICTURE);
   const bool has_main = moment->footage->main_problem().has_value();
@@ -180,6 +185,12 @@ void EvidenceRecorder::seek_picture(const Expected& expected, std::vector<v1::Ev
     v1::EvidenceNote note;
     note.set_stream(found.role == StreamRole::main ? v1::Camera::MAIN : v1::Camera::ANALYZED);
     note.set_remark(printable(found.remark));
+    note.set_other_view(found.other_view);
+    for (const Framing& framing : found.framings) {
+      auto& noted = *note.add_framings();
+      noted.set_width(framing.width);
+      noted.set_height(framing.height);
+    }
     const bool fell_back = has_main && found.role != StreamRole::main;
     for (const v1::Event& event : events) {
       try {

@@ -40,6 +40,14 @@ SegmentBytes make_segment(v1::SegmentIndex& index, const SampleEntry& entry, std
     index.add_taken_us(utc.count());
   }
   if (index.keyframes(0)) index.set_keyframe_us(index.taken_us(0));
+  const int recovery_frames = std::ranges::max(units, {}, [](const KeptUnit& kept) {
+                                return kept.unit.recovery_frames;
+                              }).unit.recovery_frames;
+  if (recovery_frames > 0 && units.size() > 1) {
+    const auto step =
+        std::chrono::abs(samples.back().times.taken - samples.front().times.taken) / (std::ssize(units) - 1);
+    index.set_recovery_us(recovery_frames * step.count());
+  }
   Mp4Head head;
   head.add(entry, samples);
   bytes.head = head.bytes(index.SerializeAsString());
@@ -63,7 +71,8 @@ std::optional<Segment> read_segment(std::istream& file, std::uint64_t file_bytes
   if (count == 0 || index.keyframes_size() != count || index.stream_us_size() != count ||
       index.taken_us_size() != count || !codec || picture.width < 1 || picture.height < 1 ||
       size_fault(picture) || sample_bytes > file_bytes || !plausible(index.keyframe_us()) ||
-      !plausible(index.part()) || !std::ranges::all_of(index.stream_us(), plausible) ||
+      !plausible(index.part()) || index.recovery_us() < 0 || !plausible(index.recovery_us()) ||
+      !std::ranges::all_of(index.stream_us(), plausible) ||
       !std::ranges::all_of(index.taken_us(), plausible)) {
     return std::nullopt;
   }

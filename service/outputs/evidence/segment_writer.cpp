@@ -91,7 +91,7 @@ SegmentWriter::RunState& SegmentWriter::state_of(const std::shared_ptr<const Run
   std::random_device random;
   state.run = run;
   state.id = std::uint64_t{random()} << 32 | random();
-  state.part = 0;
+  state.part = state.recovery_us = 0;
   state.entry.reset();
   state.transcoder.reset();
   return state;
@@ -127,8 +127,10 @@ void SegmentWriter::store(Chunk chunk, std::vector<Polygon> areas, std::span<con
   index.set_part(state.part++);
   index.set_stream(run.role == StreamRole::main ? v1::Camera::MAIN : v1::Camera::ANALYZED);
   index.set_keyframe_us(state.keyframe_us);
+  index.set_recovery_us(state.recovery_us);
   for (const Polygon& area : areas) *index.add_blanked() = to_message(area);
   const SegmentBytes bytes = make_segment(index, *state.entry, chunk.units, to_utc);
+  state.recovery_us = index.recovery_us();
   for (int i = 0; i < index.keyframes_size(); ++i) {
     if (index.keyframes(i)) state.keyframe_us = index.taken_us(i);
   }

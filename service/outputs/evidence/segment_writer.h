@@ -71,6 +71,7 @@ class SegmentWriter : public std::enable_shared_from_this<SegmentWriter> {
     std::uint64_t id = 0;
     std::int64_t part = 0;
     std::int64_t keyframe_us = 0;
+    std::int64_t recovery_us = 0;
     std::optional<SampleEntry> entry;
     std::optional<Transcoder> transcoder;
   };

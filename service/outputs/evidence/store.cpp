@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <fstream>
+#include <limits>
 #include <tuple>
 #include <utility>
 
@@ -33,6 +34,14 @@ bool EvidenceStore::ByCameraAndTime::operator()(const EvidenceFile* a, const Evi
          std::tie(b->camera, b->key.time_us, b->end_us, b->key.sequence);
 }
 
+bool EvidenceStore::ByTurn::operator()(const Sizes::value_type* a, const Sizes::value_type* b) const {
+  const auto order = [](const Sizes::value_type* each) {
+    const auto& [file, held] = *each;
+    return std::make_tuple(held.turn, file.format == EvidenceFormat::clip_note, std::cref(file));
+  };
+  return order(a) < order(b);
+}
+
 EvidenceStore::EvidenceStore(EvidenceOptions options, std::int64_t newest) : options_(std::move(options)) {
   take_stock(newest);
   shrink_to(options_.quota_bytes);
@@ -56,9 +65,14 @@ void EvidenceStore::take_stock(std::int64_t newest) {
 
 void EvidenceStore::enter(const EvidenceFile& file, std::uintmax_t bytes) {
   const std::lock_guard lock(mutex_);
-  auto& [entered, size] = *sizes_.try_emplace(file).first;
-  bytes_ += bytes - std::exchange(size, bytes);
-  if (file.format == EvidenceFormat::segment) segments_.insert(&entered);
+  // A clip's note stays until its video has gone, so that the rest can be played and deleted.
+  std::int64_t turn = file.key.sequence;
+  if (file.format == EvidenceFormat::clip_note) turn = std::max(turn, newest_put_);
+  if (file.format == EvidenceFormat::open_note) turn = std::numeric_limits<std::int64_t>::max();
+  auto& entered = *sizes_.try_emplace(file, Held{.turn = turn}).first;
+  bytes_ += bytes - std::exchange(entered.second.bytes, bytes);
+  turns_.insert(&entered);
+  if (file.format == EvidenceFormat::segment) segments_.insert(&entered.first);
 }
 
 void EvidenceStore::remove(Sizes::iterator file) {
@@ -68,7 +82,8 @@ void EvidenceStore::remove(Sizes::iterator file) {
   if (error) spdlog::warn("cannot remove {}: {}", path.string(), error.message());
   const std::lock_guard lock(mutex_);
   if (file->first.format == EvidenceFormat::segment) segments_.erase(&file->first);
-  bytes_ -= file->second;
+  turns_.erase(&*file);
+  bytes_ -= file->second.bytes;
   sizes_.erase(file);
 }
 
@@ -76,7 +91,7 @@ void EvidenceStore::shrink_to(std::uintmax_t bytes) {
   for (; bytes_ > bytes && !strays_.empty(); strays_.pop_front()) {
     if (const auto stray = sizes_.find(strays_.front()); stray != sizes_.end()) remove(stray);
   }
-  while (bytes_ > bytes) remove(sizes_.begin());
+  while (bytes_ > bytes) remove(sizes_.find((*turns_.begin())->first));
 }
 
 void EvidenceStore::make_room(std::uintmax_t bytes) {
@@ -119,6 +134,7 @@ void EvidenceStore::put(const EvidenceFile& file, std::initializer_list<std::str
   std::error_code error;
   const bool kept = !failure && !unwanted();
   if (kept) fs::rename(draft, path_of(file), error);
+  newest_put_ = std::max(newest_put_, file.key.sequence);
   if (kept && !error) return enter(file, bytes);
   std::error_code ignored;
   fs::remove(draft, ignored);
@@ -165,7 +181,7 @@ void EvidenceStore::forget_before(std::int64_t sequence) {
 std::optional<std::uintmax_t> EvidenceStore::size(const EvidenceFile& file) const {
   const std::lock_guard lock(mutex_);
   const auto found = sizes_.find(file);
-  return found == sizes_.end() ? std::nullopt : std::optional(found->second);
+  return found == sizes_.end() ? std::nullopt : std::optional(found->second.bytes);
 }
 
 std::vector<EvidenceFile> EvidenceStore::segments(const std::string& camera, std::int64_t from_us,
@@ -183,7 +199,7 @@ std::vector<EvidenceFile> EvidenceStore::segments(const std::string& camera, std
 
 bool EvidenceStore::reaches_before(EvidenceKey key) const {
   const std::lock_guard lock(mutex_);
-  return !sizes_.empty() && sizes_.begin()->first.key.sequence < key.sequence;
+  return !turns_.empty() && (*turns_.begin())->second.turn < key.sequence;
 }
 
 std::uintmax_t EvidenceStore::bytes() const {

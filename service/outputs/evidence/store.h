@@ -41,7 +41,7 @@ class EvidenceStore {
                                      std::int64_t to_us) const;
   // The events whose clips were being recorded when it was last used.
   const std::vector<EvidenceKey>& left_open() const { return left_open_; }
-  // Whether it has any file of an event before this one.
+  // Whether the quota has yet to reach that event's files.
   bool reaches_before(EvidenceKey key) const;
   std::uintmax_t bytes() const;
 
@@ -49,7 +49,14 @@ class EvidenceStore {
   std::optional<std::string> read(const EvidenceFile& file) const;
 
  private:
-  using Sizes = std::map<EvidenceFile, std::uintmax_t>;
+  struct Held {
+    std::uintmax_t bytes = 0;
+    std::int64_t turn = 0;  // in which it goes by the quota
+  };
+  using Sizes = std::map<EvidenceFile, Held>;
+  struct ByTurn {
+    bool operator()(const Sizes::value_type* a, const Sizes::value_type* b) const;
+  };
   struct ByCameraAndTime {
     bool operator()(const EvidenceFile* a, const EvidenceFile* b) const;
   };
@@ -64,17 +71,19 @@ class EvidenceStore {
   std::vector<EvidenceKey> left_open_;
 
   // Whatever adds or removes a name holds `change_mutex_` throughout, and takes `mutex_` after it only to
-  // alter the members, so that readers never wait for the disk. Either one allows reading the next four.
+  // alter the members, so that readers never wait for the disk. Either one allows reading the next five.
   std::mutex change_mutex_;
   mutable std::mutex mutex_;
   Sizes sizes_;
   std::set<const EvidenceFile*, ByCameraAndTime> segments_;  // among those
+  std::set<const Sizes::value_type*, ByTurn> turns_;
   std::uintmax_t bytes_ = 0;
   std::map<EvidenceKey, Instant> barred_;  // until nothing can be made for them any more
   // Under `change_mutex_`.
   std::deque<EvidenceFile> strays_;
   std::uintmax_t draft_bytes_ = 0;  // of the files that are being written
   std::uint64_t drafts_ = 0;
+  std::int64_t newest_put_ = 0;  // event number
 };
 
 }  // namespace ocelli

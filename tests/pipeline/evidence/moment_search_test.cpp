@@ -118,6 +118,19 @@ TEST_F(MomentSearchTest, PrivacyAreasAreBlankedAndAreNeverPlacedOnAnotherView) {
   EXPECT_EQ(found.image.view().luma(89)[159], 16);
   EXPECT_NE(found.image.view().luma(100)[170], 16);
   EXPECT_EQ(find(finder, seen({0, 0, 640, 360}, 99)).get().role, StreamRole::analysed);
+
+  // A picture that is too dark to tell changes nothing.
+  FrameReport dark = seen();
+  dark.result = {.pictures = std::make_shared<Pictures>(Pictures{.source = Image(FrameLayout{small})})};
+  EXPECT_EQ(find(finder, dark).get().role, StreamRole::analysed);
+}
+
+TEST_F(MomentSearchTest, ShapesThatAreTooAlikeToTellApartAreBlankedInEveryWay) {
+  receive(0s);
+  footage->add(StreamRole::analysed,
+               {.format = std::make_shared<StreamFormat>(StreamFormat{.size = {640, 352}})});
+  footage->align([](Alignment& alignment) { alignment.framing.emplace(); });
+  EXPECT_EQ(footage->framings(whole_view).size(), 3U);
 }
 
 TEST_F(MomentSearchTest, WithoutAFreeDecoderOrAMainStreamThePictureIsTheAnalysedOneAndSaysWhy) {

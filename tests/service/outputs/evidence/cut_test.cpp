@@ -5,6 +5,8 @@
 #include <fstream>
 
 #include "pipeline/capture/clip_reader.h"
+#include "pipeline/media/frame_mats.h"
+#include "pipeline/media/still_image.h"
 #include "pipeline/media/video_writer.h"
 #include "service/model/names.h"
 #include "service/outputs/evidence/reader.h"
@@ -28,6 +30,7 @@ class CutTest : public ::testing::Test {
     int keyframe_interval = 4;
     v1::Camera::Stream stream = v1::Camera::MAIN;
     Areas blanked;
+    int recovery_frames = 0;
   };
 
   void record(const Run& run) {
@@ -42,7 +45,8 @@ class CutTest : public ::testing::Test {
                                   .owner = byte,
                                   .format = format,
                                   .time = time * 1s,
-                                  .keyframe = is_keyframe(time)},
+                                  .keyframe = is_keyframe(time),
+                                  .recovery_frames = is_keyframe(time) ? run.recovery_frames : 0},
                          .taken = Instant(time * 1s)});
       }
       v1::SegmentIndex index;
@@ -191,6 +195,61 @@ TEST_F(CutTest, AWholeClipOfFormat1CanBeHadAsH264) {
   ClipReader clip(folder / "clip.mp4");
   EXPECT_EQ(clip.format().codec, Codec::h264);
   EXPECT_EQ(clip.duration(), 120 * 40ms);
+}
+
+TEST_F(CutTest, WithGradualRefreshItStartsEarlyEnoughToBeWholeInTime) {
+  record({.first = 10, .last = 39, .recovery_frames = 3});
+  EXPECT_EQ(pieces(between(23, 30)), (Stretches{{18, 30}}));
+}
+
+TEST_F(CutTest, AClipIsReadyOnlyWhileItHasAKeyframe) {
+  record({.first = 10, .last = 39, .keyframe_interval = 20});
+  catalog->close_clip(evidence_key(event_at(15)), note(14, 35), {}, "");
+  store().erase(store().segments("door", 10 * second, 10 * second).at(0));
+  EXPECT_EQ(status_of(event_at(15)).reason(), "its start has been removed");
+  store().erase(store().segments("door", 30 * second, 30 * second).at(0));
+  EXPECT_EQ(status_of(event_at(15)).state(), v1::EvidenceStatus::LOST);
+}
+
+TEST_F(CutTest, AfterTheClockIsSetBackEachClipKeepsItsOwnVideo) {
+  const auto own = [&](int run) {
+    v1::EvidenceNote clip = note(12, 20);
+    clip.set_first_sequence(run);
+    catalog->close_clip({run, 0}, clip, {}, "");
+    return catalog->note({run, 0}, EvidenceFormat::clip_note).value();
+  };
+  record({.first = 10, .last = 21});
+  const v1::EvidenceNote earlier = own(1);
+  record({.first = 8, .last = 25});
+  for (const auto& [clip, run] : {std::pair(earlier, 1), {own(2), 2}}) {
+    const auto segments = segments_for(store(), clip);
+    EXPECT_GE(segments.size(), 5U);
+    for (const EvidenceFile& file : segments) EXPECT_EQ(file.key.sequence, run);
+  }
+}
+
+TEST_F(CutTest, AnAreaDrawnLaterIsBlankedWhereverAMainPictureMayShowIt) {
+  v1::Event event = event_at(15);
+  event.mutable_evidence_status(0)->set_kind(v1::Evidence::PICTURE);
+  Image white({{200, 100}, PixelFormat::gray});
+  std::fill_n(white.view().data, white.layout().bytes(), 255);
+  const v1::Analysis strip =
+      Text{"privacy { polygon {x: 0.1} polygon {x: 0.2} polygon {x: 0.2 y: 1} polygon {x: 0.1 y: 1} }"};
+  const std::vector<PastPrivacy> privacy{{1, strip}};
+  const auto keep = [&](const v1::EvidenceNote& note) {
+    catalog->keep_picture(evidence_key(event), encode_jpeg(white.view()), note, false);
+  };
+  EvidenceReader reader(*catalog);
+
+  keep(Text{"stream: MAIN framings { width: 0.5 height: 1 }"});
+  const Download download = reader.open(event, v1::Evidence::PICTURE, privacy, {});
+  edit_jpeg(download.video->file.read(0, download.video->file.size()), [](cv::Mat& rgb) {
+    for (const int x : {30, 65}) EXPECT_LT(rgb.ptr(50)[3 * x], 20) << x;
+    EXPECT_GT(rgb.ptr(50)[300], 235);
+  });
+  keep(Text{"stream: MAIN other_view: true"});
+  EXPECT_EQ(status_of(event, strip.privacy()).state(), v1::EvidenceStatus::WITHHELD);
+  EXPECT_THROW(reader.open(event, v1::Evidence::PICTURE, privacy, {}), Error);
 }
 
 TEST_F(CutTest, ALossKeepsItsReasonThroughARestart) {

@@ -132,6 +132,20 @@ TEST_F(EvidenceStoreTest, SegmentsAreFoundByCameraAndTimeAlsoAfterARestartAndGoB
   EXPECT_EQ(store.segments("a-1.mp4", 0, 1000), std::vector{files[2]});
 }
 
+TEST_F(EvidenceStoreTest, ALongClipsNoteOutlastsItsVideo) {
+  EvidenceStore store(options, 19);
+  const EvidenceFile open{key(1), EvidenceFormat::open_note};
+  const EvidenceFile note{key(1), EvidenceFormat::clip_note};
+  store.put(open, {"x"});
+  for (int sequence = 2; sequence <= 6; ++sequence) put(store, sequence);
+  EXPECT_TRUE(store.size(open));
+  store.put(note, {"x"});
+  for (int sequence = 7; sequence <= 9; ++sequence) put(store, sequence);
+  EXPECT_TRUE(store.size(note));
+  put(store, 10);
+  EXPECT_FALSE(store.size(note));
+}
+
 TEST_F(EvidenceStoreTest, WritersSideBySideKeepTheQuotaAndTheCount) {
   options.quota_bytes = 1000;
   EvidenceStore store(options, 1000);
