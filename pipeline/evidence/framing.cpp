@@ -20,7 +20,7 @@ double on_main_axis(double place, double share) {
   return 0.5 + (place - 0.5) * share;
 }
 
-void copy_centred(const cv::Mat& from, cv::Mat to) {
+void copy_centred(const cv::Mat& from, const cv::Mat& to) {
   const cv::Size common(std::min(from.cols, to.cols), std::min(from.rows, to.rows));
   const auto middle = [&](const cv::Mat& of) {
     return of({{(of.cols - common.width) / 2, (of.rows - common.height) / 2}, common});
@@ -39,7 +39,8 @@ std::vector<Framing> possible_framings(Size analysed, Size main) {
   constexpr double most = 4;            // as between upright and lying 16:9
   constexpr double same_shape = 0.002;  // within the margin of a privacy area
   const double wider = widening(analysed, main);
-  if (std::abs(wider - 1) < same_shape || !(wider < most && wider > 1 / most)) return {{}};
+  const bool plausible = wider < most && wider > 1 / most;  // not while a size is unknown
+  if (!plausible || std::abs(wider - 1) < same_shape) return {{}};
   return {{}, {.width = wider}, {.height = 1 / wider}};
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pipeline/evidence/decode_kept.h"
+#include "pipeline/evidence/kept_decoder.h"
 #include "pipeline/scene/privacy.h"
 #include "vision/error.h"
 
@@ -111,7 +111,10 @@ void MomentSearch::compare(Lags lags) {
                 const Seconds change = std::chrono::abs(lag - expected_lag_);
                 const bool expected = !picture_ && change < 2 * same_picture;
                 const double cost = difference + (expected ? 0 : 1 + std::min(change.count(), 1.0));
-                if (expected) picture_ = picture;
+                if (expected) {
+                  picture_ = picture;
+                  expected_difference_ = difference;
+                }
                 if (!best_ || cost < best_->cost) best_ = {std::move(picture), lag, difference, cost};
               });
 }
@@ -145,6 +148,7 @@ void MomentSearch::end() {
     if (problem_.empty()) problem_ = "the main stream has no picture of that moment";
     return;
   }
+  problem_.clear();
   look_at(*picture_);
   Alignment now;
   footage_->align([&](Alignment& alignment) {
@@ -161,6 +165,11 @@ void MomentSearch::end() {
     now = alignment;
   });
 
+  if (!matched && likeness_.shows_motion()) problem_ = "what moved was not found in the main stream";
+  if (now.unrelated) problem_ = "the main stream seems to show another view";
+  // A small picture of the event is worth more than a large one without it.
+  if (!matched && expected_difference_ > most_for_nearest) return picture_.reset();
+
   // Before the picture is cut, as an area may lie anywhere that an unknown framing allows.
   Image& image = picture_->image;
   const Size size = image.layout().size;
@@ -169,11 +178,6 @@ void MomentSearch::end() {
     PrivacyMask(areas, image.layout(), privacy_margin(size)).blank(image.view(), picture_->colorimetry);
   if (framings.size() == 1 && framings.front() != Framing{})
     image = reframed(image.view(), std::exchange(framings.front(), {}), picture_->colorimetry);
-
-  problem_ = matched || !likeness_.shows_motion()
-                 ? ""
-                 : "what moved was not found in the main stream, so the marks may be out of place";
-  if (now.unrelated) problem_ = "the main stream seems to show another view";
 }
 
 }  // namespace ocelli

@@ -68,8 +68,9 @@ class MomentSearch {
   const Instant event_;
   const Seconds known_lag_;
   bool begun_ = false;
-  std::vector<Lags> unsearched_;           // the next is last
-  Seconds expected_lag_{};                 // of the picture that the known lag gives
+  std::vector<Lags> unsearched_;  // the next is last
+  Seconds expected_lag_{};        // of the picture that the known lag gives
+  double expected_difference_ = 0;
   std::map<Seconds, double> differences_;  // by lag
   std::optional<Candidate> best_;
   std::optional<Picture> picture_;  // until the end, the expected one

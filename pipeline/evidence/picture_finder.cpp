@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "pipeline/evidence/decode_kept.h"
+#include "pipeline/evidence/kept_decoder.h"
 #include "pipeline/evidence/moment_search.h"
 #include "pipeline/scene/privacy.h"
 #include "vision/error.h"

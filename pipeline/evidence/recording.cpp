@@ -45,17 +45,20 @@ std::span<const KeptUnit> Recording::Track::take(std::span<const KeptUnit> units
     past = past || kept.taken >= until;
     if (!kept.follows) end_run();
     if (!run_) run_ = std::make_shared<Run>(Run{role_, blanked_, run_from});
-    const auto length = held_.empty() ? 0s : kept.taken - held_.front().taken;
-    if (length >= (kept.unit.keyframe ? shortest_segment : longest_segment) ||
-        held_bytes_ > most_segment_bytes)
-      flush();
-    if (held_.empty()) held_since_ = now;
-    held_.push_back(kept);
-    held_bytes_ += kept.unit.bytes.size();
-    next_ = kept.number + 1;
-    latest_ = std::max(latest_, kept.taken);
+    hold(kept, now);
   }
   return units.subspan(first, end - first);
+}
+
+void Recording::Track::hold(const KeptUnit& kept, Instant now) {
+  const auto length = held_.empty() ? 0s : kept.taken - held_.front().taken;
+  if (length >= (kept.unit.keyframe ? shortest_segment : longest_segment) || held_bytes_ > most_segment_bytes)
+    flush();
+  if (held_.empty()) held_since_ = now;
+  held_.push_back(kept);
+  held_bytes_ += kept.unit.bytes.size();
+  next_ = kept.number + 1;
+  latest_ = std::max(latest_, kept.taken);
 }
 
 void Recording::Track::set_blanked(bool blanked) {
@@ -121,18 +124,21 @@ void Recording::advance(Instant from, Instant until, Instant now, bool spare_mai
     take_analysed(until, now, problem ? unfit : "");
     main_from_ = covered_;
   } else {
-    const std::string missing = problem->empty() ? "the main stream was interrupted" : *problem;
-    const std::vector<KeptUnit> units = footage_->units(StreamRole::main);
-    for (const KeptUnit& kept : main_.take(units, main_from_, until, now)) {
-      if (kept.taken - covered_ > (kept.follows ? longest_step : longest_step_at_break))
-        take_analysed(std::min(kept.taken, until), now, missing);
-      covered_ = std::max(covered_, kept.taken);
-    }
-    if (now - footage_->latest_arrival(StreamRole::main) > longest_silence)
-      take_analysed(until, now, missing);
+    take_main(until, now, problem->empty() ? "the main stream was interrupted" : *problem);
   }
   for (Track* const track : {&main_, &analysed_}) track->flush_if_old(now);
   hold_ = footage_->hold(covered_ - most_lead);
+}
+
+// `missing` is why the analysed stream fills in, where it has to.
+void Recording::take_main(Instant until, Instant now, const std::string& missing) {
+  const std::vector<KeptUnit> units = footage_->units(StreamRole::main);
+  for (const KeptUnit& kept : main_.take(units, main_from_, until, now)) {
+    if (kept.taken - covered_ > (kept.follows ? longest_step : longest_step_at_break))
+      take_analysed(std::min(kept.taken, until), now, missing);
+    covered_ = std::max(covered_, kept.taken);
+  }
+  if (now - footage_->latest_arrival(StreamRole::main) > longest_silence) take_analysed(until, now, missing);
 }
 
 void Recording::take_analysed(Instant until, Instant now, const std::string& reason) {

@@ -66,6 +66,8 @@ class Recording {
     Instant latest() const { return latest_; }
 
    private:
+    void hold(const KeptUnit& kept, Instant now);
+
     const StreamRole role_;
     const Outlet& outlet_;
     bool blanked_ = false;
@@ -77,6 +79,7 @@ class Recording {
     Instant held_since_;
   };
 
+  void take_main(Instant until, Instant now, const std::string& missing);
   void take_analysed(Instant until, Instant now, const std::string& reason);
 
   const std::shared_ptr<Footage> footage_;

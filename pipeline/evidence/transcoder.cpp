@@ -5,10 +5,8 @@
 #include <optional>
 #include <utility>
 
-#include "pipeline/decode/software_decoder.h"
 #include "pipeline/media/encoder.h"
 #include "pipeline/scene/privacy.h"
-#include "vision/error.h"
 
 namespace ocelli {
 namespace {
@@ -28,34 +26,14 @@ StreamInfo profile_for(Codec codec, std::span<const KeptUnit> units) {
 
 }  // namespace
 
-void Transcoder::decode(const KeptUnit& kept, const Decoder::PictureHandler& handler) {
-  const AccessUnit& unit = kept.unit;
-  if (unit.keyframe) first_group_ = !decoder_;
-  if (!decoder_ && unit.keyframe) {
-    decoder_ =
-        open_software_decoder(*unit.format, profile_.b_frames ? Reordering::as_allowed : Reordering::as_seen);
-    unready_ = unit.recovery_frames;
-    awaited_.clear();
-  }
-  const bool wanted = unready_ == 0 && kept.taken >= from_;
-  unready_ = std::max(0, unready_ - 1);
-  if (!decoder_ || (first_group_ && unit.leading) || (unit.disposable && !wanted)) return;
-  if (wanted) awaited_[unit.time] = kept.taken;
-  try {
-    decoder_->decode(unit, handler);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::damaged) throw;
-    decoder_ = nullptr;
-  }
-}
-
 std::vector<KeptUnit> Transcoder::convert(std::span<const KeptUnit> units, const AreasAt& areas_at,
                                           bool last) {
   if (!format_ && units.empty()) return {};
   if (!format_) {
     format_ = units.front().unit.format;
     profile_ = profile_for(codec_, units);
-    profile_.b_frames = std::ranges::any_of(units, [](const KeptUnit& kept) { return kept.unit.b_frame; });
+    const bool reorders = std::ranges::any_of(units, [](const KeptUnit& kept) { return kept.unit.b_frame; });
+    decoder_.emplace(reorders ? Reordering::as_allowed : Reordering::as_seen);
   }
   Image image({format_->size});
   std::optional<PrivacyMask> mask;
@@ -66,9 +44,8 @@ std::vector<KeptUnit> Transcoder::convert(std::span<const KeptUnit> units, const
                    .colorimetry = format_->colorimetry});
 
   std::vector<KeptUnit> converted;
-  const auto encode = [&](const DecodedPicture& picture) {
-    const auto awaited = awaited_.extract(picture.time());
-    if (!awaited || picture.layout() != image.layout()) return;
+  const KeptDecoder::Offer encode = [&](const DecodedPicture& picture, const KeptUnit& kept) {
+    if (picture.layout() != image.layout()) return;
     picture.copy_to(image.view());
     if (mask) mask->blank(image.view(), format_->colorimetry);
     // The encoder gets even times, as the stream's may jump. It reorders nothing, so they are easily put
@@ -76,10 +53,10 @@ std::vector<KeptUnit> Transcoder::convert(std::span<const KeptUnit> units, const
     encoder.push(image.view(), std::chrono::round<MediaTime>(
                                    Seconds(static_cast<double>(converted.size()) / profile_.fps)));
     converted.push_back(
-        {.unit = {.time = picture.time()}, .follows = !converted.empty(), .taken = awaited.mapped()});
+        {.unit = {.time = picture.time()}, .follows = !converted.empty(), .taken = kept.taken});
   };
-  for (const KeptUnit& kept : units) decode(kept, encode);
-  if (last && decoder_) std::exchange(decoder_, nullptr)->flush(encode);
+  for (const KeptUnit& kept : units) decoder_.value().decode(kept, kept.taken >= from_, encode);
+  if (last) decoder_.value().finish(encode);
   if (converted.empty()) return {};
 
   std::vector<AccessUnit> encoded = encoder.finish();

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "pipeline/media/kept_unit.h"
+#include "pipeline/evidence/kept_decoder.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -27,16 +27,11 @@ class Transcoder {
   std::vector<KeptUnit> convert(std::span<const KeptUnit> units, const AreasAt& areas_at, bool last);
 
  private:
-  void decode(const KeptUnit& kept, const Decoder::PictureHandler& handler);
-
   const Codec codec_;
   const Instant from_;
   std::shared_ptr<const StreamFormat> format_;
   StreamInfo profile_;
-  std::unique_ptr<Decoder> decoder_;
-  int unready_ = 0;  // access units until its pictures are whole
-  bool first_group_ = false;
-  std::map<MediaTime, Instant> awaited_;
+  std::optional<KeptDecoder> decoder_;
 };
 
 }  // namespace ocelli

@@ -13,16 +13,13 @@ constexpr double aligning_frames = 6;  // decoded past a picture's moment, to ma
 
 // These two are in the time that it takes to decode a plain H.264 frame of the same size. On the samples of
 // the calibration, FFmpeg took under 2 for a JPEG, to which drawing adds, and 2.2 to 2.9 for x264's
-// superfast.
+// superfast, which is slower than the preset that blanking uses.
 constexpr double jpeg_frames = 3;
 constexpr double encoding_frames = 3;
 
 constexpr double writing_seconds_per_bit = 2.5e-10;  // a generous 2 ms for each megabyte
-constexpr double blanking_margin = 1.4;              // about that of decoding in software beside a GPU
-
-// A picture that gets no core in time only falls back, and holds up no frame. So pictures need no margin, and
-// the rest of them is left to the headroom and to the margins of other work.
-constexpr double booked_share_of_pictures = 0.5;
+// About that of decoding in software beside a GPU, with which pictures and blanking compete on equal terms.
+constexpr double margin = 1.4;
 
 double decoding_seconds(const Calibration& calibration, const StreamInfo& stream) {
   const auto& costs = costs_of(calibration.software, stream.codec);
@@ -67,7 +64,7 @@ EvidenceWork EvidenceCosts::work(const Calibration& calibration, const Workload&
   const double recorded = recorded_share(workload.evidence);
   work.recording = recorded * writing_seconds_per_bit * static_cast<double>(bit_rate(workload.kept()));
   if (workload.blanks_clips())
-    work.blanking = recorded * blanking_margin * blanking_cores(calibration, workload.kept());
+    work.blanking = recorded * margin * blanking_cores(calibration, workload.kept());
   return work;
 }
 
@@ -75,9 +72,9 @@ EvidenceWork EvidenceCosts::work(const Calibration& calibration, const Workload&
 // are booked for no more than the pool could take.
 double EvidenceCosts::booked_cores(const EvidenceWork& work, double other_cores) const {
   const double rest = other_cores + work.recording + work.blanking;
-  const double share = booked_share_of_pictures * std::min(decoders_share, 1.0);
-  return work.recording + work.blanking +
-         std::min(booked_share_of_pictures * work.pictures, rest * share / (1 - share));
+  double pictures = margin * work.pictures;
+  if (decoders_share < 1) pictures = std::min(pictures, rest * decoders_share / (1 - decoders_share));
+  return work.recording + work.blanking + pictures;
 }
 
 }  // namespace ocelli

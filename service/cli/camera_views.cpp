@@ -156,6 +156,10 @@ char mark_of(float share) {
   return shade == shades.end() ? ' ' : shade->mark;
 }
 
+std::string known_profile(const std::string& learned, const std::string& declared) {
+  return learned.empty() ? declared : learned;
+}
+
 }  // namespace
 
 std::string with_reason(const std::string& text, const std::string& reason) {
@@ -243,15 +247,14 @@ std::string camera_details(const v1::Camera& camera) {
   add("Pinned to", camera.device());
   add("Evidence", evidence_text(camera));
   add("Priority", std::to_string(camera.priority()) + (camera.forced() ? ", forced" : ""));
-  add("Profile", camera.learned_profile().empty() ? camera.profile() : camera.learned_profile());
+  add("Profile", known_profile(camera.learned_profile(), camera.profile()));
   if (camera.has_stream()) {
     add("Stream", fmt::format("{}, {}, analysed at {}", stream_text(camera),
                               rate(camera.stream().bits_per_second(), "b/s"),
                               size_text(camera.stream().analysis_size())));
   }
   add("Main state", main_state_cell(camera));
-  add("Main profile",
-      camera.learned_main_profile().empty() ? camera.main_profile() : camera.learned_main_profile());
+  add("Main profile", known_profile(camera.learned_main_profile(), camera.main_profile()));
   if (const auto& main = camera.main_stream(); main.has_stream()) {
     add("Main stream", stream_text(main) + ", " + rate(main.stream().bits_per_second(), "b/s"));
   }

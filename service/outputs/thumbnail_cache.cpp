@@ -181,7 +181,8 @@ void ThumbnailCache::collect() {
       const FrameReport report = done.mapped().report.get();
       const Pictures& pictures = *report.result.pictures;
       const Image small = order.colour ? fitted(pictures.analysed.view(), colour_side) : pictures.thumbnail;
-      cached = {encode_jpeg(small.view(), report.colorimetry, quality), report.time, now(), order.view, report.settings->privacy};
+      cached = {encode_jpeg(small.view(), report.colorimetry, quality), report.time, now(), order.view,
+                report.settings->privacy};
     } catch (const std::exception& error) {
       spdlog::debug("camera {} gave no thumbnail: {}", done.key(), error.what());
     }

@@ -11,7 +11,7 @@ from selenium.webdriver.chrome.service import Service as Driver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 
-from program import eventually
+from program import ProgramTest, Service, eventually
 
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server",
@@ -120,3 +120,18 @@ class Browser:
         nodes = self.driver.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
         return [node for node in nodes
                 if node.get("role", {}).get("value") in roles and not node.get("name", {}).get("value")]
+
+
+class BrowserTest(ProgramTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Browser()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.assertEqual(self.browser.unnamed_controls(), [])
+        self.browser.driver.get("about:blank")
+        self.assertEqual(self.browser.errors(), [])
+
+    def serve(self, *flags):
+        self.service = Service(self, "--media-root", ".", "--no-shedding", *flags)

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from selenium.webdriver.common.keys import Keys
 
-from browser import Browser
-from program import ProgramTest, Service, eventually, polygon
+from browser import BrowserTest
+from program import eventually, polygon
 
 ADMIN, VIEWER = "a1" * 20, "b2" * 20
 
@@ -30,20 +30,7 @@ class OtherSite(http.server.BaseHTTPRequestHandler):
         pass
 
 
-class ConsoleEvidenceTest(ProgramTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.unnamed_controls(), [])
-        self.browser.driver.get("about:blank")
-        self.assertEqual(self.browser.errors(), [])
-
-    def serve(self, *flags):
-        self.service = Service(self, "--media-root", ".", "--no-shedding", *flags)
-
+class ConsoleEvidenceTest(BrowserTest):
     def call(self, method, **request):
         return self.service.call(method, ADMIN, **request)
 

@@ -6,27 +6,14 @@ import unittest
 
 from selenium.webdriver.common.keys import Keys
 
-from browser import Browser
-from program import ProgramTest, Service, eventually, polygon
+from browser import BrowserTest
+from program import Service, eventually, polygon
 from receivers import closed_address
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
-class ConsoleTest(ProgramTest):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-
-    def tearDown(self):
-        self.assertEqual(self.browser.unnamed_controls(), [])
-        self.browser.driver.get("about:blank")
-        self.assertEqual(self.browser.errors(), [])
-
-    def serve(self, *flags):
-        self.service = Service(self, "--media-root", ".", "--no-shedding", *flags)
-
+class ConsoleTest(BrowserTest):
     def add(self, camera, token=None, **fields):
         self.service.call("CreateCamera", token, camera_id=camera, camera={"uri": "walk.mp4", **fields})
 

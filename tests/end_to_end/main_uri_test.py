@@ -113,7 +113,7 @@ class MainUriTest(CameraTest):
         result = self.probe_both(sub, square)
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stdout, "(?s)Analysed stream.*160x96.*Main stream.*320x320")
-        self.assertRegex(result.stderr, "differ in shape.*320x320.*160x96.*privacy areas are stretched")
+        self.assertRegex(result.stderr, "differ in shape.*320x320.*160x96.*only if both show the same view")
         self.assertIn("the wrong way round", self.probe_both(alike, sub).stderr)
 
     def test_a_probe_names_the_stream_that_fails_and_tries_a_wrong_password_once(self):

@@ -16,6 +16,8 @@ constexpr auto reach_before = 12min;
 constexpr auto reach_after = 25h;
 constexpr std::int64_t end_of_time_us = std::int64_t{1} << 52;
 
+using Times = std::vector<std::pair<std::int64_t, std::int64_t>>;
+
 void for_each_event(EventLog& log, EventQuery query, const std::function<void(const v1::Event&)>& visit) {
   query.limit = 1000;
   query.before = std::min(query.before, log.newest() + 1);
@@ -32,6 +34,34 @@ std::optional<v1::EvidenceNote> clip_of(const EvidenceCatalog& catalog, Evidence
   return closed ? std::move(closed) : std::move(open);
 }
 
+// The camera's segments of those times, but for any that the clip of an event that is not `deleted` is cut
+// from.
+std::set<EvidenceFile> unshared(EventLog& log, const EvidenceCatalog& catalog, const std::string& camera,
+                                const Times& times, const std::set<std::int64_t>& deleted) {
+  // A recording starts at a keyframe before its clip, and ends with a segment that reaches past it.
+  constexpr std::int64_t overhang_us = 4'000'000;
+  const EvidenceStore& store = catalog.store();
+  std::set<EvidenceFile> segments;
+  for (const auto& [start_us, end_us] : times) {
+    for (const EvidenceFile& file : segments_for(store, camera, start_us - overhang_us, end_us + overhang_us))
+      segments.insert(file);
+  }
+  if (segments.empty()) return segments;
+  const auto [first, last] =
+      std::ranges::minmax(segments, {}, [](const EvidenceFile& file) { return file.key.time_us; });
+  const EventQuery neighbours{.cameras = {camera},
+                              .types = types_with_evidence(),
+                              .start = from_us(first.key.time_us) - reach_after,
+                              .end = from_us(last.end_us) + reach_before};
+  for_each_event(log, neighbours, [&, earliest_us = first.key.time_us](const v1::Event& event) {
+    const EvidenceKey key = evidence_key(event);
+    const auto clip = deleted.contains(key.sequence) ? std::nullopt : clip_of(catalog, key);
+    if (!clip || clip->end_us() < earliest_us) return;
+    for (const EvidenceFile& file : segments_for(store, *clip)) segments.erase(file);
+  });
+  return segments;
+}
+
 }  // namespace
 
 v1::DeleteEvidenceResponse delete_evidence(EventLog& log, EvidenceCatalog& catalog, EventQuery query,
@@ -45,7 +75,7 @@ v1::DeleteEvidenceResponse delete_evidence(EventLog& log, EvidenceCatalog& catal
   };
 
   std::set<std::int64_t> deleted;
-  std::vector<std::pair<std::int64_t, std::int64_t>> times;
+  Times times;
   if (period)
     times.emplace_back(query.start ? to_us(*query.start) : 0, query.end ? to_us(*query.end) : end_of_time_us);
   query.types = types_with_evidence();
@@ -62,27 +92,7 @@ v1::DeleteEvidenceResponse delete_evidence(EventLog& log, EvidenceCatalog& catal
     if (!validate_only) catalog.erase(event);
   });
 
-  // A recording starts at a keyframe before its clip, and ends with a segment that reaches past it.
-  std::set<EvidenceFile> segments;
-  constexpr std::int64_t overhang_us = 4'000'000;
-  for (const auto& [from_us, to_us] : times) {
-    for (const EvidenceFile& file : segments_for(store, camera, from_us - overhang_us, to_us + overhang_us))
-      segments.insert(file);
-  }
-  if (segments.empty()) return response;
-  const auto [first, last] =
-      std::ranges::minmax(segments, {}, [](const EvidenceFile& file) { return file.key.time_us; });
-  const EventQuery neighbours{.cameras = {camera},
-                              .types = query.types,
-                              .start = from_us(first.key.time_us) - reach_after,
-                              .end = from_us(last.end_us) + reach_before};
-  for_each_event(log, neighbours, [&](const v1::Event& event) {
-    const EvidenceKey key = evidence_key(event);
-    const auto clip = deleted.contains(key.sequence) ? std::nullopt : clip_of(catalog, key);
-    if (!clip || clip->end_us() < first.key.time_us) return;
-    for (const EvidenceFile& file : segments_for(store, *clip)) segments.erase(file);
-  });
-  for (const EvidenceFile& file : segments) {
+  for (const EvidenceFile& file : unshared(log, catalog, camera, times, deleted)) {
     count(0, store.size(file).value_or(0));
     if (!validate_only) store.erase(file);
   }

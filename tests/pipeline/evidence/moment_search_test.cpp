@@ -102,8 +102,9 @@ TEST_F(MomentSearchTest, ASearchThatFindsNothingIsNotSoonRepeated) {
   FrameReport report = seen();
   report.result.pictures = std::make_shared<Pictures>(Pictures{.source = view_at(240, small)});
   report.result.blobs = {{{290, 106, 15, 40}}};
-  EXPECT_EQ(searched(report).problem(),
-            "what moved was not found in the main stream, so the marks may be out of place");
+  auto search = searched(report);
+  EXPECT_EQ(search.problem(), "what moved was not found in the main stream");
+  EXPECT_FALSE(search.picture());
   EXPECT_EQ(footage->alignment().lag.count(), 0);
   searched(report);
   EXPECT_EQ(steps, 1);

@@ -192,7 +192,7 @@ TEST_F(CutTest, AWholeClipOfFormat1CanBeHadAsH264) {
   const Download download = reader.open(event, v1::Evidence::CLIP, {}, {.h264 = true});
   EXPECT_EQ(download.mime_type, "video/mp4");
   std::ofstream(folder / "clip.mp4") << download.video->file.read(0, download.video->file.size());
-  ClipReader clip(folder / "clip.mp4");
+  const ClipReader clip(folder / "clip.mp4");
   EXPECT_EQ(clip.format().codec, Codec::h264);
   EXPECT_EQ(clip.duration(), 120 * 40ms);
 }
