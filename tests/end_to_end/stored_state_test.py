@@ -14,6 +14,7 @@ from base64 import b64decode
 from contextlib import closing
 from pathlib import Path
 
+from footage import decode
 from program import PATIENCE, ProgramTest, Service, eventually
 from receivers import Broker, HookServer
 
@@ -89,6 +90,22 @@ class StoredStateTest(ProgramTest):
         for kind in "PERSON", "VEHICLE":
             events = service.call("ListEvents", classes=[kind], types=["LINE_CROSSED"])["events"]
             self.assertEqual([event["crossing"]["track"]["class"] for event in events], [kind])
+
+    def test_segments_and_the_clip_that_was_being_recorded(self):
+        def frames(event_id):
+            clip = service.call("GetEvidence", event_id=event_id, kind="CLIP")
+            return decode(b64decode(clip["data"]))
+
+        shutil.copytree(STORED / "segments", self.folder, dirs_exist_ok=True)
+        expected = json.loads((self.folder / "expected.json").read_text())
+        # Its cameras' ports may be another test's by now.
+        service = Service(self, "--allow-network", "127.0.0.2/32")
+        events = {event["id"]: event for event in service.events()}
+        for clip in expected["closed"]:
+            self.assert_holds(events[clip["id"]]["evidence_status"], clip["evidence_status"])
+            self.assertEqual(len(frames(clip["id"])), clip["frames"])
+        self.assertEqual(events[expected["open"]]["evidence"], ["PICTURE", "CLIP"])
+        self.assertGreaterEqual(len(frames(expected["open"])), 20)
 
 
 if __name__ == "__main__":
