@@ -26,7 +26,9 @@ std::span<const KeptUnit> Recording::Track::take(std::span<const KeptUnit> units
   std::size_t first = keyframe_for(units, from);
   if (first == units.size() || (next_ > 0 && latest_ >= until)) return {};
   Instant run_from = from;
-  if (next_ < units[first].number) {
+  // A quicker arrival dates the pictures before it earlier, which must not put `from` past any of them.
+  const bool goes_on = from <= latest_ && next_ >= units.front().number;
+  if (!goes_on && next_ < units[first].number) {
     end_run();
   } else {
     first = std::min<std::size_t>(next_ - units.front().number, units.size());

@@ -22,9 +22,10 @@ class RecordingTest : public ::testing::Test {
   void run_until(Tenths end, std::optional<std::pair<Tenths, Tenths>> wanted = {}) {
     for (; now < end; ++now) {
       const auto send = [&](StreamRole role, int interval) {
-        footage->add(
-            role,
-            {.format = format, .time = now, .arrival = at(now), .keyframe = now.count() % interval == 0});
+        footage->add(role, {.format = format,
+                            .time = now,
+                            .arrival = at(now) + delay,
+                            .keyframe = now.count() % interval == 0});
       };
       send(StreamRole::analysed, 30);
       if (main_sends) send(StreamRole::main, main_interval);
@@ -59,6 +60,7 @@ class RecordingTest : public ::testing::Test {
   std::vector<Chunk> chunks;
   Recording recording{footage, [this](Chunk chunk) { chunks.push_back(std::move(chunk)); }};
   Tenths now{};
+  std::chrono::milliseconds delay{};
   bool main_sends = true;
   bool spare_main = false;
   int main_interval = 20;
@@ -76,6 +78,17 @@ TEST_F(RecordingTest, TimesThatOverlapAreGivenOnceFromTheKeyframeBeforeThem) {
   recording.rest();
   EXPECT_EQ(given(StreamRole::main), (Stretches{{40, 1250}, {1440, 1550}}));
   EXPECT_EQ(given(StreamRole::analysed), Stretches{});
+}
+
+TEST_F(RecordingTest, NoPictureIsSkippedWhenAQuickerArrivalDatesThoseBeforeItEarlier) {
+  footage->set_main(std::nullopt);
+  delay = 270ms;
+  run_until(10s);
+  run_until(Tenths(118), {{5s, 15s}});
+  for (; delay > 0ms; run_until(now + Tenths(1), {{5s, 15s}})) delay -= 90ms;
+  run_until(16s, {{5s, 15s}});
+  recording.rest();
+  EXPECT_EQ(given(StreamRole::analysed), (Stretches{{30, 150}}));
 }
 
 TEST_F(RecordingTest, NoMoreThanAFewSecondsAreHeldBackHoweverRareKeyframesAre) {
