@@ -140,16 +140,7 @@ void MomentSearch::look_at(const Picture& picture) {
   });
 }
 
-void MomentSearch::end() {
-  const bool matched = likeness_.shows_motion() && found();
-  if (matched && best_) picture_ = std::move(best_->picture);
-  if (!picture_) {
-    if (problem_.empty()) problem_ = footage_->main_problem().value_or("");
-    if (problem_.empty()) problem_ = "the main stream has no picture of that moment";
-    return;
-  }
-  problem_.clear();
-  look_at(*picture_);
+Alignment MomentSearch::note_outcome(bool matched) {
   Alignment now;
   footage_->align([&](Alignment& alignment) {
     if (matched || unsearched_.empty()) alignment.checked = Instant::clock::now();
@@ -164,6 +155,20 @@ void MomentSearch::end() {
     }
     now = alignment;
   });
+  return now;
+}
+
+void MomentSearch::end() {
+  const bool matched = likeness_.shows_motion() && found();
+  if (matched && best_) picture_ = std::move(best_->picture);
+  if (!picture_) {
+    if (problem_.empty()) problem_ = footage_->main_problem().value_or("");
+    if (problem_.empty()) problem_ = "the main stream has no picture of that moment";
+    return;
+  }
+  problem_.clear();
+  look_at(*picture_);
+  const Alignment now = note_outcome(matched);
 
   if (!matched && likeness_.shows_motion()) problem_ = "what moved was not found in the main stream";
   if (now.unrelated) problem_ = "the main stream seems to show another view";

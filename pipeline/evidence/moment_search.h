@@ -59,6 +59,7 @@ class MomentSearch {
   void compare(Lags lags);
   bool found() const;
   void look_at(const Picture& picture);
+  Alignment note_outcome(bool matched);
   void end();
   Instant at_lag(Seconds lag) const;
 
