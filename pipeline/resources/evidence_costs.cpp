@@ -18,8 +18,11 @@ constexpr double jpeg_frames = 3;
 constexpr double encoding_frames = 3;
 
 constexpr double writing_seconds_per_bit = 2.5e-10;  // a generous 2 ms for each megabyte
-// About that of decoding in software beside a GPU, with which pictures and blanking compete on equal terms.
-constexpr double margin = 1.4;
+// About that of decoding in software beside a GPU, with which blanking competes on equal terms.
+constexpr double blanking_margin = 1.4;
+// A picture cannot wait for a quiet moment, and its threads give way to all others. On a host with a tenth of
+// its cores idle, they got only half a core each.
+constexpr double picture_margin = 1.7;
 
 double decoding_seconds(const Calibration& calibration, const StreamInfo& stream) {
   const auto& costs = costs_of(calibration.software, stream.codec);
@@ -64,7 +67,7 @@ EvidenceWork EvidenceCosts::work(const Calibration& calibration, const Workload&
   const double recorded = recorded_share(workload.evidence);
   work.recording = recorded * writing_seconds_per_bit * static_cast<double>(bit_rate(workload.kept()));
   if (workload.blanks_clips())
-    work.blanking = recorded * margin * blanking_cores(calibration, workload.kept());
+    work.blanking = recorded * blanking_margin * blanking_cores(calibration, workload.kept());
   return work;
 }
 
@@ -72,7 +75,7 @@ EvidenceWork EvidenceCosts::work(const Calibration& calibration, const Workload&
 // are booked for no more than the pool could take.
 double EvidenceCosts::booked_cores(const EvidenceWork& work, double other_cores) const {
   const double rest = other_cores + work.recording + work.blanking;
-  double pictures = margin * work.pictures;
+  double pictures = picture_margin * work.pictures;
   if (decoders_share < 1) pictures = std::min(pictures, rest * decoders_share / (1 - decoders_share));
   return work.recording + work.blanking + pictures;
 }

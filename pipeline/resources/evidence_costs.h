@@ -12,7 +12,7 @@ inline constexpr double default_events_per_hour = 36;
 
 // The threads that a host of so many cores gives to evidence, unless it is told otherwise.
 constexpr int default_picture_decoders(double cores) {
-  return static_cast<int>(std::clamp(cores * 3 / 8, 1.0, 256.0));
+  return static_cast<int>(std::clamp(cores / 2, 1.0, 256.0));
 }
 constexpr int default_clip_encoders(double cores) {
   return static_cast<int>(std::clamp(cores / 4, 1.0, 256.0));
@@ -29,7 +29,7 @@ struct EvidenceWork {
 // own.
 struct EvidenceCosts {
   double events_per_hour = default_events_per_hour;  // with evidence, of each camera
-  double decoders_share = 3.0 / 8;                   // of the host's cores, that pictures can take at most
+  double decoders_share = 0.5;                       // of the host's cores, that pictures can take at most
 
   // Of the time, for which a camera records.
   double recorded_share(const EvidencePolicy& policy) const;

@@ -82,7 +82,7 @@ TEST(EvidenceCosts, PicturesBeyondTheirPoolCostNoMoreCameras) {
   EXPECT_LT(cameras(18), cameras(0));
   EXPECT_LT(cameras(360), cameras(18));
   EXPECT_EQ(cameras(3600), cameras(360));
-  EXPECT_EQ(cameras(3600), static_cast<int>((16 - 6) / 0.015));
+  EXPECT_EQ(cameras(3600), static_cast<int>((16 - 8) / 0.015));
 }
 
 TEST(EvidenceCosts, ACameraRecordsAroundEachEventAndAtMostAlways) {
