@@ -56,7 +56,7 @@ Likeness::Grids Likeness::grids(FrameView main, Framing framing) const {
   const cv::Size shown(static_cast<int>(ours.cols / std::max(framing.width, 1.0)),
                        static_cast<int>(ours.rows / std::max(framing.height, 1.0)));
   const cv::Rect middle({(ours.cols - shown.width + 1) / 2, (ours.rows - shown.height + 1) / 2}, shown);
-  grids.common = cv::Mat::zeros(ours.size(), CV_8UC1);
+  grids.common = cv::Mat(ours.size(), CV_8UC1, cv::Scalar(0));
   luma_mat(visible_.view())(middle).copyTo(grids.common(middle));
   cv::meanStdDev(grids.main, grids.main_mean, grids.main_deviation, grids.common);
   cv::meanStdDev(ours, grids.mean, grids.deviation, grids.common);
