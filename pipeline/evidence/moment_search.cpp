@@ -66,11 +66,10 @@ bool MomentSearch::step() {
     const bool first = !std::exchange(begun_, true);
     if (!first || expect()) compare(unsearched_.back());
     unsearched_.pop_back();
-    const bool may_search =
-        picture_ && likeness_.shows_motion() && Instant::clock::now() >= footage_->alignment().next_search;
-    if (picture_ && likeness_.shows_motion() && !found())
+    if (picture_ && likeness_.shows_motion() && !found()) {
       footage_->align([](Alignment& alignment) { alignment.doubted = true; });
-    if (may_search && !found() && !unsearched_.empty()) return false;
+      if (!unsearched_.empty() && Instant::clock::now() >= footage_->alignment().next_search) return false;
+    }
   } catch (const Error& error) {
     problem_ = std::string("the main stream cannot be decoded: ") + error.what();
   }

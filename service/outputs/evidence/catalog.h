@@ -78,8 +78,8 @@ class EvidenceCatalog {
 
   mutable std::mutex mutex_;  // taken last
   std::set<std::pair<EvidenceKey, Kind>> awaited_;
-  std::map<EvidenceFile, v1::EvidenceNote>
-      unwritten_;  // open notes, and the latest that the disk has refused
+  // Open notes, and the latest that the disk has refused.
+  std::map<EvidenceFile, v1::EvidenceNote> unwritten_;
   EvidenceTotals totals_;
   std::optional<Instant> warned_;
 };
