@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 #include <string>
 #include <utility>
@@ -102,6 +103,24 @@ struct MotionSettings {
 
 using Polygon = std::vector<Point>;
 
+struct ArmedPeriod {
+  std::bitset<7> days;  // on which it starts, Monday first
+  // From local midnight. An end that is not after the start lies in the next day.
+  std::chrono::minutes start{};
+  std::chrono::minutes end{};
+
+  bool operator==(const ArmedPeriod&) const = default;
+};
+
+struct WeeklySchedule {
+  std::string time_zone;             // an IANA name; empty is UTC
+  std::vector<ArmedPeriod> periods;  // empty arms always
+
+  bool operator==(const WeeklySchedule&) const = default;
+};
+
+enum class ZoneReport { visits, occupancy, both };
+
 // A track is in a zone while the middle of its box's lower side is.
 struct ZoneSettings {
   std::string id;
@@ -111,6 +130,10 @@ struct ZoneSettings {
   Seconds gap{1};                     // outside, before it has left
   std::vector<ObjectClass> classes;   // empty takes every track
   std::optional<double> sensitivity;  // of the robust model, inside it
+  ZoneReport report = ZoneReport::visits;
+  Seconds clear{10};  // empty, before it has become clear
+  Seconds cooldown{0};
+  std::optional<WeeklySchedule> schedule;  // in place of the camera's
 
   bool operator==(const ZoneSettings&) const = default;
 };
@@ -124,6 +147,8 @@ struct LineSettings {
   Point end;
   Direction direction = Direction::both;  // of the crossings that make events
   std::vector<ObjectClass> classes;       // empty takes every track
+  Seconds cooldown{0};
+  std::optional<WeeklySchedule> schedule;  // in place of the camera's
 
   bool operator==(const LineSettings&) const = default;
 };

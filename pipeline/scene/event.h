@@ -21,7 +21,9 @@ enum class EventType {
   line_crossed,
   scene_changed,
   tamper_started,
-  tamper_ended
+  tamper_ended,
+  zone_occupied,
+  zone_cleared
 };
 
 // Something that happened at a camera. The event log gives it its id.

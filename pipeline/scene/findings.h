@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -26,6 +27,20 @@ struct Crossings {
 
   bool operator==(const Crossings&) const = default;
 };
+
+// Something to count that no LINE_CROSSED event tells of: a crossing that raised none, or a visit that began.
+struct Tally {
+  enum class Kind { forward, backward, visit };
+
+  Kind kind = Kind::forward;
+  std::string place;  // the id of the line or zone
+  ObjectClass object = ObjectClass::unknown;
+
+  bool operator==(const Tally&) const = default;
+};
+
+// The tracks inside one zone, by class.
+using Occupants = std::array<int, object_class_names.size()>;
 
 enum class TamperKind { covered, defocused, moved };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ocelli {
 namespace {
@@ -84,7 +85,7 @@ void LineRule::settle(const Event& now, LineState& state, Path& path) {
 }
 
 void LineRule::admit(const Event& now, LineState& state, std::span<const Followed> tracks,
-                     std::vector<Event>& events) const {
+                     std::vector<Event>& events) {
   std::erase_if(state.waiting, [&](Crossing& crossing) {
     const Followed* followed = find_track(tracks, crossing.track.id);
     if (followed) {
@@ -107,6 +108,9 @@ void LineRule::admit(const Event& now, LineState& state, std::span<const Followe
       event.track = crossing.track;
       event.direction = crossing.direction;
       event.crossings = counts;
+    } else {
+      unreported_.push_back({forward ? Tally::Kind::forward : Tally::Kind::backward, state.line.id,
+                             crossing.track.classification.kind});
     }
     return true;
   });
@@ -117,6 +121,10 @@ void LineRule::interrupt(const Event& now, std::vector<Event>& events) {
     state.paths.clear();
     admit(now, state, {}, events);
   }
+}
+
+void LineRule::hand_over(std::vector<Tally>& tallies) {
+  std::ranges::move(std::exchange(unreported_, {}), std::back_inserter(tallies));
 }
 
 Crossings LineRule::crossings(const std::string& line) const {

@@ -21,6 +21,8 @@ class LineRule {
   void interrupt(const Event& now, std::vector<Event>& events);
 
   Crossings crossings(const std::string& line) const;
+  // Moves the crossings that raised no event to `tallies`.
+  void hand_over(std::vector<Tally>& tallies);
 
  private:
   // One track's way about one line.
@@ -48,9 +50,10 @@ class LineRule {
   static void follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn);
   static void settle(const Event& now, LineState& state, Path& path);
   void admit(const Event& now, LineState& state, std::span<const Followed> tracks,
-             std::vector<Event>& events) const;
+             std::vector<Event>& events);
 
   std::map<std::string, LineState> lines_;  // by line
+  std::vector<Tally> unreported_;
   bool armed_ = true;
 };
 

@@ -30,7 +30,20 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
       plan_looks(frame, *circumstances.detector_input);
   }
   frame.motion = motion_.open();
+  add_counts(frame);
   return events;
+}
+
+void Scene::add_counts(FrameReport& frame) {
+  frame.tallies.clear();
+  lines_.hand_over(frame.tallies);
+  zones_.hand_over(frame.tallies);
+  frame.occupants.clear();
+  for (const ZoneSettings& zone : frame.settings->zones) {
+    Occupants& inside = frame.occupants.emplace_back();
+    for (const auto& [kind, tracks] : zones_.occupancy(zone.id))
+      inside.at(static_cast<std::size_t>(kind)) = tracks;
+  }
 }
 
 // What the detector follows needs no background, so someone who stands still outlasts it.

@@ -48,6 +48,7 @@ class Scene {
  private:
   void restart(FrameReport& frame, bool has_detector, std::vector<Event>& events);
   void observe_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
+  void add_counts(FrameReport& frame);
   void plan_looks(FrameReport& frame, Size input);
   void forget_objects(const std::string& reason, std::vector<Event>& events);
 

@@ -1,29 +1,11 @@
 #pragma once
 
-#include <bitset>
 #include <memory>
-#include <string>
-#include <vector>
 
+#include "vision/settings.h"
 #include "vision/time.h"
 
 namespace ocelli {
-
-struct ArmedPeriod {
-  std::bitset<7> days;  // on which it starts, Monday first
-  // From local midnight. An end that is not after the start lies in the next day.
-  std::chrono::minutes start{};
-  std::chrono::minutes end{};
-
-  bool operator==(const ArmedPeriod&) const = default;
-};
-
-struct WeeklySchedule {
-  std::string time_zone;             // an IANA name; empty is UTC
-  std::vector<ArmedPeriod> periods;  // empty arms always
-
-  bool operator==(const WeeklySchedule&) const = default;
-};
 
 // A weekly schedule, ready to be asked. Its periods are in the wall-clock time of its zone: an hour that
 // daylight saving skips is never armed, and one that it repeats is armed both times. Any thread may call it.

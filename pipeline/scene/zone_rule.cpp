@@ -23,6 +23,7 @@ void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
     note_inside(now, zone, tracks, visits);
     close_finished(now, zone, tracks, visits, events);
     for (Visit& visit : visits) {
+      tally(zone.id, visit);
       if (!armed) end(now, zone.id, visit, disarmed_reason, events);
       if (armed) announce(now, zone.id, visit, events);
     }
@@ -30,7 +31,7 @@ void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
 }
 
 void ZoneRule::close_finished(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
-                              Visits& visits, std::vector<Event>& events) const {
+                              Visits& visits, std::vector<Event>& events) {
   std::erase_if(visits, [&](Visit& visit) {
     const Followed* followed = find_track(tracks, visit.track.id);
     if (followed) {
@@ -88,14 +89,24 @@ ByClass<int> ZoneRule::occupancy(const std::string& zone) const {
   return inside;
 }
 
+void ZoneRule::hand_over(std::vector<Tally>& tallies) {
+  std::ranges::move(std::exchange(begun_, {}), std::back_inserter(tallies));
+}
+
+void ZoneRule::tally(const std::string& zone, Visit& visit) {
+  if (visit.counts() && !std::exchange(visit.tallied, true))
+    begun_.push_back({Tally::Kind::visit, zone, visit.track.classification.kind});
+}
+
 void ZoneRule::announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events) {
   if (visit.counts() && !std::exchange(visit.announced, true))
     events.push_back(event_of(now, EventType::zone_entered, zone, visit));
 }
 
 void ZoneRule::close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
-                     std::vector<Event>& events) const {
+                     std::vector<Event>& events) {
   if (visit.admission == Admission::taken_unless_recognised) visit.admission = Admission::taken;
+  tally(zone, visit);
   if (armed_) announce(now, zone, visit, events);
   end(now, zone, visit, reason, events);
 }

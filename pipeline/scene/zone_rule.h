@@ -23,6 +23,8 @@ class ZoneRule {
   void interrupt(const Event& now, const std::string& reason, std::vector<Event>& events);
 
   ByClass<int> occupancy(const std::string& zone) const;
+  // Moves the visits that have begun, announced or not, to `tallies`.
+  void hand_over(std::vector<Tally>& tallies);
 
  private:
   struct Visit {
@@ -32,6 +34,7 @@ class ZoneRule {
     bool outside = false;  // when last seen
     bool entered = false;
     Admission admission = Admission::refused;  // once it has entered and been taken, it stays so
+    bool tallied = false;
     bool announced = false;
 
     bool counts() const { return entered && admission == Admission::taken; }
@@ -41,16 +44,18 @@ class ZoneRule {
   static void note_inside(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
                           Visits& visits);
   void close_finished(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
-                      Visits& visits, std::vector<Event>& events) const;
+                      Visits& visits, std::vector<Event>& events);
+  void tally(const std::string& zone, Visit& visit);
   static void announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events);
   // There is no more time to wait for its class.
   void close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
-             std::vector<Event>& events) const;
+             std::vector<Event>& events);
   static Event event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit);
   static void end(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
                   std::vector<Event>& events);
 
   std::map<std::string, Visits> visits_;  // by zone
+  std::vector<Tally> begun_;
   bool armed_ = true;
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ocelli/v1/counts.pb.h"
+#include "ocelli/v1/search.pb.h"
 #include "service/api/common_handlers.h"
 #include "service/api/list_throttle.h"
 #include "service/node/node.h"
@@ -11,6 +13,7 @@ struct HandlerOptions {
   StreamInfo default_profile;
   int max_subscribers = 64;
   std::function<void(v1::System&)> describe_system;  // adds storage and sinks, on any thread
+  std::function<v1::TestReceiverResponse(const v1::TestReceiverRequest&)> test_receiver;
 };
 
 // Answers the API of one machine, for every transport.
@@ -22,6 +25,7 @@ class Handlers final : public CommonHandlers {
     add_event_handlers();
     add_evidence_handlers();
     add_device_handlers();
+    add_handlers(&Handlers::get_counts, &Handlers::search_moments, &Handlers::test_receiver);
   }
 
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request);
@@ -42,6 +46,13 @@ class Handlers final : public CommonHandlers {
   void stream_frames(const v1::StreamFramesRequest& request,
                      const ReplyStream<v1::StreamFramesResponse>& subscriber);
 
+  v1::GetCountsResponse get_counts(const v1::GetCountsRequest& request, const Cancelled& cancelled);
+  v1::SearchMomentsResponse search_moments(const v1::SearchMomentsRequest& request,
+                                           const Cancelled& cancelled);
+
+  v1::TestReceiverResponse test_receiver(const v1::TestReceiverRequest& request) {
+    return options_.test_receiver(request);
+  }
   v1::System get_system(const v1::GetSystemRequest& request);
   v1::Device get_device(const v1::GetDeviceRequest& request);
   v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request);

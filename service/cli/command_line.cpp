@@ -10,9 +10,13 @@ namespace cli {
 void add_serve(const Command& program);
 void add_controller(const Command& program);
 void add_cameras(const Command& program);
+void add_arming(const Command& program);
 void add_capacity(const Command& program);
 void add_devices(const Command& program);
 void add_events(const Command& program);
+void add_counts(const Command& program);
+void add_search(const Command& program);
+void add_receivers(const Command& program);
 void add_snapshot(const Command& program);
 void add_evidence(const Command& program);
 void add_export(const Command& program);
@@ -34,7 +38,7 @@ int run_command_line(int argc, const char* const* argv, const DeviceOpener& open
   // In the order of the help.
   return parse_and_run(
       argc, argv, open_device,
-      {add_serve, add_controller, add_cameras, add_capacity, add_devices, add_events, add_snapshot,
+      {add_serve, add_controller, add_cameras, add_arming, add_capacity, add_devices, add_events, add_counts, add_search, add_receivers, add_snapshot,
        add_evidence, add_export, add_probe, add_backup, add_analyze, add_model_commands, add_simulate,
        add_discover, add_reference, add_doctor, add_health});
 }

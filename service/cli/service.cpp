@@ -119,6 +119,7 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
       devices, [](const ChosenDevice& chosen) { return chosen.device->info().decode_engines > 0; });
   options.capacity.cache_folder = state.calibration();
   options.evidence.folder = state.evidence();
+  options.search.folder = state.search();
   options.views = state.views();
   if (options.worker) options.cameras.reset();
   Node node(devices, records, log, options);

@@ -48,6 +48,10 @@ void read_numbers(const v1::Config& whole, ServeOptions& options) {
   read("events.max_count", options.retention.max_count);
   read("events.max_age_days", options.retention.max_age_days);
   read("events.max_mebibytes", options.retention.max_mebibytes);
+  read("counts.max_age_days", options.retention.counts_max_age_days);
+  read("search.enabled", options.search.enabled);
+  read("search.max_age_days", options.search.max_age_days);
+  options.search.quota_bytes = bytes_of(whole.search().quota_mebibytes());
   options.evidence.quota_bytes = bytes_of(whole.evidence().quota_mebibytes());
   const auto threads = [](int given, int usual) { return given > 0 ? given : usual; };
   options.evidence.decoders = threads(whole.evidence().decoders(), default_picture_decoders(host_threads()));

@@ -8,6 +8,7 @@
 #include "service/model/configured_camera.h"
 #include "service/node/admission_control.h"
 #include "service/outputs/evidence/evidence_options.h"
+#include "service/store/search_options.h"
 
 namespace ocelli {
 
@@ -16,6 +17,7 @@ struct NodeOptions {
   CapacityOptions capacity;
   AdmissionOptions admission;
   EvidenceOptions evidence;
+  SearchOptions search;
   ConfiguredCameras cameras;
   std::filesystem::path media_root;              // empty allows no file as a camera
   std::filesystem::path secrets;                 // empty allows an API caller no password file

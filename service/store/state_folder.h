@@ -24,6 +24,8 @@ class StateFolder {
   std::filesystem::path admin_token() const { return path_ / "admin.token"; }
   std::filesystem::path calibration() const { return path_ / "calibration"; }
   std::filesystem::path evidence() const { return path_ / "evidence"; }
+  std::filesystem::path link_key() const { return path_ / "link.key"; }
+  std::filesystem::path search() const { return path_ / "search"; }
   std::filesystem::path views() const { return path_ / "views"; }
   // It is there only while a restore is exchanging the files.
   std::filesystem::path restoring() const { return path_ / "restoring"; }

@@ -65,6 +65,7 @@ void add_storage(const std::string& worker, const v1::System::Storage& own, v1::
     all.set_problem("worker " + worker + ": " + own.problem());
   all.set_database_bytes(all.database_bytes() + own.database_bytes());
   all.set_evidence_bytes(all.evidence_bytes() + own.evidence_bytes());
+  all.set_search_bytes(all.search_bytes() + own.search_bytes());
   all.set_waiting_events(all.waiting_events() + own.waiting_events());
   all.set_lost_events(all.lost_events() + own.lost_events());
 }
@@ -96,6 +97,7 @@ FleetApi::FleetApi(const ControllerParts& parts, const StreamInfo& default_profi
   add_handlers(&FleetApi::list_events, &FleetApi::stream_events, &FleetApi::stream_frames,
                &FleetApi::get_evidence, &FleetApi::read_evidence, &FleetApi::export_video,
                &FleetApi::delete_evidence);
+  add_handlers(&FleetApi::get_counts, &FleetApi::search_moments, &FleetApi::test_receiver);
   add_handlers(&FleetApi::get_device, &FleetApi::get_capacity, &FleetApi::drain_device,
                &FleetApi::undrain_device, &FleetApi::get_system);
 }

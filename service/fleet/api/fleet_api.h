@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ocelli/v1/counts.pb.h"
+#include "ocelli/v1/search.pb.h"
 #include "service/api/common_handlers.h"
 #include "service/fleet/api/evidence_relay.h"
 #include "service/fleet/api/fleet_cameras.h"
@@ -45,6 +47,10 @@ class FleetApi final : public CommonHandlers {
   void stream_frames(const v1::StreamFramesRequest& request,
                      const ReplyStream<v1::StreamFramesResponse>& subscriber);
 
+  v1::GetCountsResponse get_counts(const v1::GetCountsRequest& request);
+  v1::SearchMomentsResponse search_moments(const v1::SearchMomentsRequest& request);
+
+  v1::TestReceiverResponse test_receiver(const v1::TestReceiverRequest& request);
   v1::System get_system(const v1::GetSystemRequest& request);
 
   v1::Device get_device(const v1::GetDeviceRequest& request);

@@ -14,6 +14,7 @@ class CameraReader;
 class Receiver;
 class Store;
 namespace v1 {
+class ArmCamerasRequest;
 class Event;
 }
 
@@ -35,6 +36,8 @@ struct SinkFleet {
   std::string worker;
   std::function<bool(const std::string& camera)> moved;  // whether one that has left is another worker's
   std::function<void(v1::Event&)> amend;                 // is given each event before it is sent
+  // Carries out a broker's command for cameras of this worker, whose own API refuses to. It throws if it fails.
+  std::function<void(const v1::ArmCamerasRequest&)> arm;
 };
 
 // What a receiver may use of the service. It outlives the receiver.

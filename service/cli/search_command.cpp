@@ -1,0 +1,7 @@
+#include "service/cli/command.h"
+
+namespace ocelli::cli {
+
+void add_search(const Command&) {}
+
+}  // namespace ocelli::cli
