@@ -29,14 +29,14 @@ struct Crossings {
 };
 
 // Something to count that no LINE_CROSSED event tells of: a crossing that raised none, or a visit that began.
-struct Tally {
+struct Counted {
   enum class Kind { forward, backward, visit };
 
   Kind kind = Kind::forward;
   std::string place;  // the id of the line or zone
   ObjectClass object = ObjectClass::unknown;
 
-  bool operator==(const Tally&) const = default;
+  bool operator==(const Counted&) const = default;
 };
 
 // The tracks inside one zone, by class.

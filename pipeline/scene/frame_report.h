@@ -23,8 +23,8 @@ struct FrameReport {
   FrameResult result;
   bool motion = false;  // a motion event is open
   std::vector<Track> tracks;
-  std::vector<Tally> tallies;        // since the frame before
-  std::vector<Occupants> occupants;  // of each zone of `settings`
+  std::vector<Counted> tallies;                      // since the frame before
+  std::vector<Occupants> occupants;                  // of each zone of `settings`
   LookRequest looks;                                 // that the scene wants at this frame
   std::shared_ptr<const AnalysisSettings> settings;  // that it was analysed under
   // These two tell its access unit from the others in the stream's history.

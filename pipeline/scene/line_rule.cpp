@@ -109,7 +109,7 @@ void LineRule::admit(const Event& now, LineState& state, std::span<const Followe
       event.direction = crossing.direction;
       event.crossings = counts;
     } else {
-      unreported_.push_back({forward ? Tally::Kind::forward : Tally::Kind::backward, state.line.id,
+      unreported_.push_back({forward ? Counted::Kind::forward : Counted::Kind::backward, state.line.id,
                              crossing.track.classification.kind});
     }
     return true;
@@ -123,7 +123,7 @@ void LineRule::interrupt(const Event& now, std::vector<Event>& events) {
   }
 }
 
-void LineRule::hand_over(std::vector<Tally>& tallies) {
+void LineRule::hand_over(std::vector<Counted>& tallies) {
   std::ranges::move(std::exchange(unreported_, {}), std::back_inserter(tallies));
 }
 

@@ -22,7 +22,7 @@ class LineRule {
 
   Crossings crossings(const std::string& line) const;
   // Moves the crossings that raised no event to `tallies`.
-  void hand_over(std::vector<Tally>& tallies);
+  void hand_over(std::vector<Counted>& tallies);
 
  private:
   // One track's way about one line.
@@ -53,7 +53,7 @@ class LineRule {
              std::vector<Event>& events);
 
   std::map<std::string, LineState> lines_;  // by line
-  std::vector<Tally> unreported_;
+  std::vector<Counted> unreported_;
   bool armed_ = true;
 };
 

@@ -28,11 +28,11 @@ void Recognition::find(const Classification& seen, double min_confidence) {
   since_found_ = {};
   if (seen.confidence < static_cast<float>(min_confidence)) return;
   count(votes_);
-  for (Tally& tally : tallies_) {
+  for (Counted& tally : tallies_) {
     tally.confidence *= kept;
     tally.votes *= kept;
   }
-  auto own = std::ranges::find_if(tallies_, [&](const Tally& tally) {
+  auto own = std::ranges::find_if(tallies_, [&](const Counted& tally) {
     return tally.of.kind == seen.kind && tally.of.label == seen.label;
   });
   if (own == tallies_.end()) own = tallies_.insert(own, {seen});
@@ -55,16 +55,16 @@ void Recognition::glimpse() {
 // The class comes first, so that "car" and "truck" do not split the vote.
 void Recognition::elect() {
   std::array<float, object_class_names.size()> by_class{};
-  const auto of_class = [&](const Tally& tally) -> float& {
+  const auto of_class = [&](const Counted& tally) -> float& {
     return by_class.at(static_cast<std::size_t>(tally.of.kind));
   };
   float votes = 0;
-  for (const Tally& tally : tallies_) {
+  for (const Counted& tally : tallies_) {
     of_class(tally) += tally.confidence;
     votes += tally.votes;
   }
-  const Tally& best = *std::ranges::max_element(
-      tallies_, {}, [&](const Tally& tally) { return std::pair(of_class(tally), tally.confidence); });
+  const Counted& best = *std::ranges::max_element(
+      tallies_, {}, [&](const Counted& tally) { return std::pair(of_class(tally), tally.confidence); });
   winner_ = best.of;
   winner_.confidence = std::min(of_class(best) / votes, 1.0F);
 }

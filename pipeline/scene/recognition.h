@@ -33,7 +33,7 @@ class Recognition {
 
  private:
   // For one label. Both figures fade with each later vote.
-  struct Tally {
+  struct Counted {
     Classification of;
     float confidence = 0;  // summed
     float votes = 0;
@@ -41,7 +41,7 @@ class Recognition {
 
   void elect();
 
-  std::vector<Tally> tallies_;
+  std::vector<Counted> tallies_;
   Classification winner_;
   int looks_ = 0;
   int clear_looks_ = 0;

@@ -89,13 +89,13 @@ ByClass<int> ZoneRule::occupancy(const std::string& zone) const {
   return inside;
 }
 
-void ZoneRule::hand_over(std::vector<Tally>& tallies) {
+void ZoneRule::hand_over(std::vector<Counted>& tallies) {
   std::ranges::move(std::exchange(begun_, {}), std::back_inserter(tallies));
 }
 
 void ZoneRule::tally(const std::string& zone, Visit& visit) {
   if (visit.counts() && !std::exchange(visit.tallied, true))
-    begun_.push_back({Tally::Kind::visit, zone, visit.track.classification.kind});
+    begun_.push_back({Counted::Kind::visit, zone, visit.track.classification.kind});
 }
 
 void ZoneRule::announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events) {

@@ -24,7 +24,7 @@ class ZoneRule {
 
   ByClass<int> occupancy(const std::string& zone) const;
   // Moves the visits that have begun, announced or not, to `tallies`.
-  void hand_over(std::vector<Tally>& tallies);
+  void hand_over(std::vector<Counted>& tallies);
 
  private:
   struct Visit {
@@ -55,7 +55,7 @@ class ZoneRule {
                   std::vector<Event>& events);
 
   std::map<std::string, Visits> visits_;  // by zone
-  std::vector<Tally> begun_;
+  std::vector<Counted> begun_;
   bool armed_ = true;
 };
 

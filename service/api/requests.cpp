@@ -36,7 +36,9 @@ EventQuery filter_of(const Request& request) {
   }
   return {.cameras = named_cameras(request),
           .types = {types.begin(), types.end()},
-          .classes = to_classes(request.classes())};
+          .classes = to_classes(request.classes()),
+          .zones = shape_ids("zones", request.zones()),
+          .lines = shape_ids("lines", request.lines())};
 }
 
 template <typename Request>
@@ -115,6 +117,19 @@ std::vector<std::string> cameras_of(const v1::StreamFramesRequest& request) {
 
 std::set<std::string> cameras_of(const v1::BatchGetThumbnailsRequest& request) {
   const auto ids = named_cameras(request, 1000);
+  return {ids.begin(), ids.end()};
+}
+
+std::vector<std::string> cameras_of(const v1::GetCountsRequest& request) {
+  return named_cameras(request);
+}
+
+std::set<std::string> shape_ids(const char* field,
+                                const google::protobuf::RepeatedPtrField<std::string>& ids) {
+  constexpr int most = 100;
+  if (ids.size() > most) throw InvalidSetting(field, fmt::format("must name at most {}", most));
+  for (int index = 0; index < ids.size(); ++index)
+    within(fmt::format("{}[{}]", field, index), [&] { check_id(ids[index]); });
   return {ids.begin(), ids.end()};
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "ocelli/v1/counts.pb.h"
 #include "ocelli/v1/device.pb.h"
 #include "ocelli/v1/event.pb.h"
 #include "pipeline/resources/workload.h"
@@ -35,7 +36,12 @@ void require_interval(const char* field, Seconds interval);
 
 // As ids.
 std::vector<std::string> cameras_of(const v1::StreamFramesRequest& request);
+std::vector<std::string> cameras_of(const v1::GetCountsRequest& request);
 std::set<std::string> cameras_of(const v1::BatchGetThumbnailsRequest& request);
+
+// Of a field that lists zones or lines.
+std::set<std::string> shape_ids(const char* field,
+                                const google::protobuf::RepeatedPtrField<std::string>& ids);
 
 double min_correlation_of(const v1::FindDuplicateCamerasRequest& request);
 Workload workload_of(const v1::GetCapacityRequest& request, const StreamInfo& default_profile);

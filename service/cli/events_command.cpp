@@ -21,6 +21,8 @@ struct EventFlags {
   std::vector<std::string> cameras;
   std::vector<std::string> types;
   std::vector<std::string> classes;
+  std::vector<std::string> zones;
+  std::vector<std::string> lines;
   std::optional<int> limit;
   bool follow = false;
   std::string after;
@@ -46,6 +48,8 @@ Request filtered(const EventFlags& flags) {
     request.add_classes(static_cast<v1::Object::Class>(
         as_usage([&] { return parse_enum(*v1::Object::Class_descriptor(), kind, "--class"); })));
   }
+  for (const auto& zone : flags.zones) request.add_zones(printable(zone));
+  for (const auto& line : flags.lines) request.add_lines(printable(line));
   return request;
 }
 
@@ -217,13 +221,15 @@ void add_events(const Command& program) {
   command
       .list("--class", flags.classes, "CLASS", "Only those with a person, vehicle, animal or unknown track")
       .with_commas();
+  command.list("--zone", flags.zones, "ID", "Only those of these zones, or of the lines given").with_commas();
+  command.list("--line", flags.lines, "ID", "Only those of these lines, or of the zones given").with_commas();
   command.number("-n,--limit", flags.limit, "How many past events; 0 is all [100; none to follow]");
   command.text("--after", flags.after, "EVENT_ID", "Resume after this event")
       .needs("--follow")
       .excludes({"--limit"});
   command
       .text("--since", flags.since, "TIME",
-            "From this local time, or this long ago: 2025-03-01T08:30, 15m, 7d")
+            "From this local time, or this long ago: 2025-03-01T08:30, yesterday, 15m, 7d")
       .excludes({"--after"});
   command.text("--until", flags.until, "TIME", "Before this time, likewise").excludes({"--follow"});
 }

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "pipeline/scene/time_zone.h"
 #include "service/cli/command.h"
 #include "service/cli/output.h"
 #include "service/model/local_zone.h"
@@ -34,45 +35,96 @@ std::vector<std::string> words(const std::string& text, const char* separators) 
   return absl::StrSplit(text, absl::ByAnyChar(separators), absl::SkipEmpty());
 }
 
+// The local one goes through the C library, which also knows a TZ that is a rule and no name.
+class WallClock {
+ public:
+  explicit WallClock(const std::string& zone) {
+    if (!zone.empty()) zone_ = as_usage([&] { return time_zone_named(zone, "--time-zone"); });
+  }
+
+  absl::CivilDay day_at(UtcTime time) const {
+    if (zone_) return absl::ToCivilDay(absl::FromChrono(time), *zone_);
+    tzset();
+    const std::tm fields = fmt::localtime(UtcTime::clock::to_time_t(time));
+    return absl::CivilDay(fields.tm_year + 1900, fields.tm_mon + 1, fields.tm_mday);
+  }
+
+  // `reading` is what the clock shows, taken as UTC.
+  UtcTime time_at(absl::Time reading) const {
+    std::tm fields = absl::ToTM(reading, absl::UTCTimeZone());
+    fields.tm_isdst = -1;
+    const absl::CivilSecond civil = absl::ToCivilSecond(reading, absl::UTCTimeZone());
+    const std::time_t seconds = zone_ ? absl::ToTimeT(absl::FromCivil(civil, *zone_)) : std::mktime(&fields);
+    return absl::ToChronoTime(reading + absl::Seconds(seconds - absl::ToTimeT(reading)));
+  }
+
+ private:
+  std::optional<absl::TimeZone> zone_;
+};
+
+std::optional<absl::Duration> parse_length(const std::string& plain) {
+  if (plain == "now") return absl::ZeroDuration();
+  const bool days = plain.ends_with('d');
+  absl::Duration length;
+  if (!absl::ParseDuration(days ? plain.substr(0, plain.size() - 1) + "h" : plain, &length)) return {};
+  return absl::AbsDuration(length) * (days ? 24 : 1);
+}
+
+bool is_time_of_day(const std::string& plain) {
+  return plain.find(':') <= 2;
+}
+
+// With a date in place of a word such as `today`, or before a time alone.
+std::string dated(const std::string& plain, absl::CivilDay today) {
+  if (is_time_of_day(plain)) return absl::FormatCivilTime(today) + " " + plain;
+  for (int day = -1; const std::string_view word : {"yesterday", "today", "tomorrow"}) {
+    if (plain.starts_with(word)) return absl::FormatCivilTime(today + day) + plain.substr(word.size());
+    ++day;
+  }
+  return plain;
+}
+
 }  // namespace
 
-TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now) {
-  auto plain = lower_case(text);
-  const bool days = plain.ends_with('d');
-  if (absl::Duration ago; absl::ParseDuration(days ? plain.substr(0, plain.size() - 1) + "h" : plain, &ago)) {
-    return {absl::ToChronoTime(absl::FromChrono(now) - absl::AbsDuration(ago) * (days ? 24 : 1))};
-  }
+TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now,
+                          const std::string& zone) {
+  const WallClock clock(zone);
+  if (const auto ago = parse_length(lower_case(text)))
+    return {absl::ToChronoTime(absl::FromChrono(now) - *ago)};
+  auto plain = dated(lower_case(text), clock.day_at(now));
   std::ranges::replace(plain, 't', ' ');
   for (const std::string form : {"%E4Y-%m-%d", "%E4Y-%m-%d %H:%M", "%E4Y-%m-%d %H:%M:%E*S"}) {
     absl::Time time;
     if (absl::ParseTime(form + " %Ez", plain, &time, nullptr)) return {absl::ToChronoTime(time)};
-    if (!absl::ParseTime(form, plain, &time, nullptr)) continue;
-    // Through the C library, which also knows a TZ that is a rule and no name.
-    std::tm fields = absl::ToTM(time, absl::UTCTimeZone());
-    fields.tm_isdst = -1;
-    return {absl::ToChronoTime(time + absl::Seconds(std::mktime(&fields) - absl::ToTimeT(time))), true};
+    if (absl::ParseTime(form, plain, &time, nullptr)) return {clock.time_at(time), true};
   }
-  throw UsageError(
-      flag +
-      " must be a time such as 2025-03-01, 2025-03-01T08:30 or 2025-03-01T08:30Z, or how long ago, such as "
-      "15m, 2h or 7d, not " +
-      quote(text));
+  throw UsageError(flag +
+                   " must be a time such as 2025-03-01, 2025-03-01T08:30, 2025-03-01T08:30Z, 08:30, today or "
+                   "'yesterday 14:00', or a length of time such as 15m, 2h or 7d, not " +
+                   quote(text));
+}
+
+UtcTime parse_future_time_flag(const std::string& flag, const std::string& text, UtcTime now) {
+  if (const auto later = parse_length(lower_case(text)))
+    return absl::ToChronoTime(absl::FromChrono(now) + *later);
+  const UtcTime time = parse_time_flag(flag, text, now).time;
+  return time <= now && is_time_of_day(text) ? parse_time_flag(flag, "tomorrow " + text, now).time : time;
 }
 
 TimeRange parse_time_range(const std::string& since, const std::string& until, const char* since_flag,
-                           const char* until_flag) {
+                           const char* until_flag, const std::string& zone) {
   const auto now = std::chrono::system_clock::now();
   bool local = false;
   const auto parse = [&](const char* flag, const std::string& text) -> std::optional<UtcTime> {
     if (text.empty()) return std::nullopt;
-    const auto typed = parse_time_flag(flag, text, now);
+    const auto typed = parse_time_flag(flag, text, now, zone);
     local |= typed.local;
     return typed.time;
   };
   const TimeRange range{parse(since_flag, since), parse(until_flag, until)};
   if (range.since && range.until && *range.since > *range.until)
     throw UsageError(fmt::format("{} must not be after {}", since_flag, until_flag));
-  if (local) remark("Times without an offset are in " + zone_text() + ".");
+  if (local && zone.empty()) remark("Times without an offset are in " + zone_text() + ".");
   return range;
 }
 

@@ -14,9 +14,13 @@ struct TypedTime {
   bool local = false;  // it named no offset from UTC
 };
 
-// A date, with or without a time and an offset from UTC, or how long before `now`: 90s, 15m, 2h or 7d. Throws
-// UsageError, naming `flag`.
-TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now);
+// A date, `today`, `yesterday` or `tomorrow`, with or without a time and an offset from UTC; a time of today;
+// `now`; or how long before that: 90s, 15m, 2h or 7d. `zone` is an IANA name, or empty for the local one.
+// Throws UsageError, naming `flag`.
+TypedTime parse_time_flag(const std::string& flag, const std::string& text, UtcTime now,
+                          const std::string& zone = {});
+// The same forms, but a length of time counts from `now` on, and a time of day is the next such.
+UtcTime parse_future_time_flag(const std::string& flag, const std::string& text, UtcTime now);
 
 struct TimeRange {
   std::optional<UtcTime> since;
@@ -25,7 +29,8 @@ struct TimeRange {
 
 // From two flags, either of which may be empty. Remarks on the zone in which it took a local time.
 TimeRange parse_time_range(const std::string& since, const std::string& until,
-                           const char* since_flag = "--since", const char* until_flag = "--until");
+                           const char* since_flag = "--since", const char* until_flag = "--until",
+                           const std::string& zone = {});
 
 // To the millisecond, and without the zone.
 std::string time_text(const google::protobuf::Timestamp& time);

@@ -10,6 +10,7 @@
 #include "service/model/names.h"
 #include "service/model/object_classes.h"
 #include "service/model/text.h"
+#include "service/store/count_writer.h"
 #include "service/store/open_events.h"
 
 namespace ocelli {
@@ -68,8 +69,10 @@ EventLog::EventLog(Store& store, Retention retention, std::function<Instant()> s
 }
 
 EventLog::~EventLog() {
+  counts_.hurry({});
   {
     const std::lock_guard lock(mutex_);
+    ++count_flushes_;
     stopping_ = true;
   }
   appended_.notify_one();
@@ -77,11 +80,13 @@ EventLog::~EventLog() {
 }
 
 void EventLog::append(const Event& event) {
+  counts_.note(event);
   // What has started must be able to end.
   const bool ends = start_of(to_message(event.type)).has_value();
   const std::lock_guard lock(mutex_);
   if (status_.waiting >= (ends ? 2 : 1) * max_waiting) {
     ++status_.lost;
+    if (event.type == EventType::line_crossed) counts_.add(event);
     return;
   }
   queue_.push_back(event);
@@ -93,6 +98,15 @@ void EventLog::flush() {
   std::unique_lock lock(mutex_);
   const auto target = status_.written + status_.waiting;
   written_.wait(lock, [&] { return status_.written >= target || !status_.problem.empty(); });
+}
+
+void EventLog::flush_counts(std::span<const std::string> cameras) {
+  counts_.hurry(cameras);
+  std::unique_lock lock(mutex_);
+  const auto target = ++count_flushes_;
+  urgent_ = true;
+  appended_.notify_one();
+  written_.wait(lock, [&] { return counts_flushed_ >= target || !status_.problem.empty(); });
 }
 
 EventPage EventLog::read(const EventQuery& query) {
@@ -163,7 +177,12 @@ void EventLog::write_until_stopped() {
     const auto wanted = [&] { return stopping_ || (!failing && (urgent_ || !queue_.empty())); };
     const auto tick = std::chrono::steady_clock::now() + retry_interval;
     const bool asked = appended_.wait_until(lock, failing ? tick : std::min(due, tick), wanted);
-    if (!asked && !failing && moved_.empty() && std::chrono::steady_clock::now() < due) continue;
+    const auto now = std::chrono::steady_clock::now();
+    if (now >= counts_due_ || count_flushes_ > counts_flushed_) {
+      counts_.take(UtcTime::clock::now(), pieces_);
+      counts_due_ = now + retry_interval;
+    }
+    if (!asked && !failing && moved_.empty() && pieces_.empty() && now < due) continue;
     last = stopping_;
     const bool more_to_remove = write_waiting(lock);
     due = std::chrono::steady_clock::now() + (more_to_remove ? removal_pause : idle_interval);
@@ -177,6 +196,7 @@ bool EventLog::write_waiting(std::unique_lock<std::mutex>& lock) {
   std::move(queue_.begin(), queue_.end(), std::back_inserter(batch_));
   queue_.clear();
   const Cursors cursors = moved_;
+  const auto count_flushes = count_flushes_;
   urgent_ = false;
   lock.unlock();
 
@@ -199,6 +219,8 @@ bool EventLog::write_waiting(std::unique_lock<std::mutex>& lock) {
     status_.written += batch_.size();
     status_.waiting -= batch_.size();
     batch_.clear();
+    pieces_.clear();
+    counts_flushed_ = count_flushes;
     for (const auto& [reader, cursor] : cursors) {
       if (moved_.at(reader) == cursor) moved_.erase(reader);
     }
@@ -223,12 +245,12 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
         .most_pages = most_pages(database)};
     OpenEvents open(database);
     auto insert = database.prepare(
-        "INSERT INTO events (camera, type, time_us, message, age_clock_us, classes) VALUES (?, ?, ?, ?, ?, "
-        "?)");
+        "INSERT INTO events (camera, type, time_us, message, age_clock_us, classes, place) "
+        "VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''))");
     const auto add = [&](const v1::Event& event) {
       insert.bind(event.camera()).bind(event.type()).bind(to_microseconds(to_time(event.time())));
       insert.bind(Bytes{event.SerializeAsString()}).bind(bounds.age_clock_us);
-      insert.bind(set_of(classes_of(event))).step();
+      insert.bind(set_of(classes_of(event))).bind(place_of(event)).step();
       open.note(event);
     };
     if (!recovered_) {
@@ -239,6 +261,7 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
     for (const Event& event : events) add(to_message(event));
     const auto added = std::ssize(ends) + std::ssize(events);
     if (before == inherited_ && added > 0) runs_.record(database);
+    write_counts(database, events);
 
     for (const auto& [reader, cursor] : cursors) save_cursor(database, reader, cursor);
     auto stamp = database.prepare("UPDATE last_write SET time_us = ?, age_clock_us = ?");
@@ -254,6 +277,15 @@ EventLog::Written EventLog::write(const std::vector<Event>& events, const Cursor
     spdlog::warn("the last run stopped unexpectedly; events left open and now ended: {}", ends.size());
   log_removal(written.removal);
   return written;
+}
+
+void EventLog::write_counts(Database& database, const std::vector<Event>& events) const {
+  std::vector<CountPiece> crossings;
+  for (const Event& event : events) {
+    if (event.type == EventType::line_crossed) crossings.push_back(CountPiece::of(event));
+  }
+  ocelli::write_counts(database, pieces_, retention_.counts_max_age_days);
+  ocelli::write_counts(database, crossings, retention_.counts_max_age_days);
 }
 
 std::int64_t EventLog::most_pages(Database& database) const {

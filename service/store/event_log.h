@@ -10,6 +10,7 @@
 
 #include "ocelli/v1/event.pb.h"
 #include "pipeline/scene/event.h"
+#include "service/store/count_recorder.h"
 #include "service/store/cursor.h"
 #include "service/store/event_query.h"
 #include "service/store/event_table.h"
@@ -40,7 +41,8 @@ struct EventLogStatus {
 };
 
 // Every event, in order, on disk. Readers see an event only once it is committed, so what was delivered
-// survives a crash. Any thread may call it; it writes on its own.
+// survives a crash. It writes the counts too, since a crossing is counted in the commit that logs it. Any
+// thread may call it; it writes on its own.
 class EventLog {
  public:
   static constexpr std::size_t max_waiting = 100'000;
@@ -55,6 +57,10 @@ class EventLog {
   void append(const Event& event);
   // Returns when all that was appended is written, or a write has failed.
   void flush();
+
+  CountRecorder& counts() { return counts_; }
+  // As flush(), for what these cameras have counted, or with none every camera.
+  void flush_counts(std::span<const std::string> cameras);
 
   // These two wait for no writer and no other reader.
   EventPage read(const EventQuery& query);
@@ -85,6 +91,7 @@ class EventLog {
   void write_until_stopped();
   bool write_waiting(std::unique_lock<std::mutex>& lock);
   Written write(const std::vector<Event>& events, const Cursors& cursors);
+  void write_counts(Database& database, const std::vector<Event>& events) const;
   std::int64_t most_pages(Database& database) const;
   void log_removal(const Removal& removal);
   void log_clock_step(UtcTime now, Instant steady);
@@ -94,10 +101,13 @@ class EventLog {
   const std::function<Instant()> steady_clock_;
   std::int64_t inherited_ = 0;  // the newest event of earlier runs
   RunHistory runs_;             // neither changes once the log is made
+  CountRecorder counts_;
 
   // The writing thread's.
-  std::vector<Event> batch_;  // kept after a failure, for the next attempt
-  bool recovered_ = false;    // what the run before left open has been ended
+  std::vector<Event> batch_;        // kept after a failure, for the next attempt
+  std::vector<CountPiece> pieces_;  // likewise
+  Instant counts_due_;
+  bool recovered_ = false;  // what the run before left open has been ended
   // Events age only by the time in which the service was running, so no wrong wall clock, and no long stay in
   // a backup, can make them old. This much has yet to be added to the stored reading.
   std::chrono::microseconds unstored_age_{};
@@ -110,8 +120,10 @@ class EventLog {
   mutable std::condition_variable appended_;
   mutable std::condition_variable written_;
   std::vector<Event> queue_;
-  Cursors moved_;        // and not yet written
-  bool urgent_ = false;  // someone waits for them
+  Cursors moved_;                    // and not yet written
+  bool urgent_ = false;              // someone waits for them
+  std::uint64_t count_flushes_ = 0;  // that were asked for
+  std::uint64_t counts_flushed_ = 0;
   EventLogStatus status_;
   KeptEvents kept_;
   bool stopping_ = false;

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "ocelli/v1/event.pb.h"
+#include "service/model/event_kinds.h"
+#include "service/model/object_classes.h"
 #include "service/store/event_table.h"
 #include "service/store/schema.h"
 
@@ -25,8 +27,17 @@ struct Span {
 // What an index is ordered by, apart from the camera.
 struct Kind {
   int type = 0;
-  ClassSet classes = 0;  // 0 stands for any
+  ClassSet classes = 0;    // 0 stands for any
+  std::string_view place;  // as does empty
 };
+
+// The zones or the lines that a query asks of this type of event.
+const std::set<std::string>& places_of(const EventQuery& query, int type) {
+  static const std::set<std::string> none;
+  const std::string& details = kind_of(static_cast<v1::Event::Type>(type)).details();
+  if (details == "visit") return query.zones;
+  return details == "crossing" ? query.lines : none;
+}
 
 class Search {
  public:
@@ -40,10 +51,12 @@ class Search {
         cameras_(query.cameras.begin(), query.cameras.end()),
         classes_(set_of(query.classes)),
         types_(query.types.begin(), query.types.end()) {
-    if (types_.empty() && (!cameras_.empty() || classes_ != 0)) {
+    if (types_.empty() && (!cameras_.empty() || classes_ != 0 || by_place_)) {
       for (int type = v1::Event::Type_MIN; type <= v1::Event::Type_MAX; ++type) types_.insert(type);
     }
+    if (by_place_) std::erase_if(types_, [&](int type) { return places_of(query, type).empty(); });
     for (const int type : types_) {
+      for (const std::string& place : places_of(query, type)) placed_kinds_.push_back({type, 0, place});
       if (classes_ == 0) kinds_.push_back({type});
       for (ClassSet set = 1; set <= all_classes; ++set) {
         if ((set & classes_) != 0) kinds_.push_back({type, set});
@@ -53,20 +66,32 @@ class Search {
 
   std::vector<std::int64_t> run() && {
     if (classes_ != 0 && database_.version() < 3) return {};
-    // Few of the sets of classes occur, and each of the others costs one seek and not one for each camera.
-    const auto seeks = std::max(std::ssize(kinds_), std::ssize(cameras_) * std::ssize(types_));
+    if (by_place_ && types_.empty()) return {};
+    // Events of earlier versions are in no index of places, and are found by their type.
+    const std::int64_t unplaced = by_place_ && database_.version() >= 4
+                                      ? database_.integer("SELECT last_without_place FROM last_write")
+                                      : std::numeric_limits<std::int64_t>::max() - 1;
     for (const Span span : spans()) {
-      if (full()) break;
-      if (indexed_ && seeks > 0 && span.last - span.first > rows_per_seek * seeks) {
-        merge(span);
-      } else {
-        scan(span);
-      }
+      const Span newer{std::max(span.first, unplaced + 1), span.last};
+      if (query_.newest_first) search(newer, placed_kinds_);
+      search({span.first, std::min(span.last, unplaced)}, kinds_);
+      if (!query_.newest_first) search(newer, placed_kinds_);
     }
     return std::move(found_);
   }
 
  private:
+  void search(Span span, const std::vector<Kind>& kinds) {
+    if (full() || span.first > span.last) return;
+    // Few of the sets of classes occur, and each of the others costs one seek and not one for each camera.
+    const auto seeks = std::max(std::ssize(kinds), std::ssize(cameras_) * std::ssize(types_));
+    if (indexed_ && seeks > 0 && span.last - span.first > rows_per_seek * seeks) {
+      merge(span, kinds);
+    } else {
+      scan(span);
+    }
+  }
+
   bool full() const { return std::ssize(found_) >= query_.limit; }
 
   void count_step(std::int64_t rows) {
@@ -94,8 +119,19 @@ class Search {
     return spans;
   }
 
-  void take_if_in_time(std::int64_t sequence, std::int64_t time_us) {
-    if (time_us >= start_us_ && time_us < end_us_) found_.push_back(sequence);
+  // No index has both the places and the classes.
+  bool is_at_place(std::int64_t sequence) {
+    if (!message_) message_.emplace(database_.prepare("SELECT message FROM events WHERE sequence = ?"));
+    count_step(rows_per_seek);
+    v1::Event event;
+    return message_->reset().bind(sequence).step() && event.ParseFromString(message_->bytes(0)) &&
+           places_of(query_, event.type()).contains(place_of(event)) &&
+           (classes_ == 0 || (set_of(classes_of(event)) & classes_) != 0);
+  }
+
+  void take_if_wanted(std::int64_t sequence, std::int64_t time_us) {
+    if (time_us >= start_us_ && time_us < end_us_ && (!by_place_ || is_at_place(sequence)))
+      found_.push_back(sequence);
   }
 
   void scan(Span span) {
@@ -107,7 +143,7 @@ class Search {
       if ((types_.empty() || types_.contains(static_cast<int>(rows.integer(2)))) &&
           (classes_ == 0 || (rows.integer(4) & classes_) != 0) &&
           (cameras_.empty() || cameras_.contains(rows.bytes(3)))) {
-        take_if_in_time(rows.integer(0), rows.integer(1));
+        take_if_wanted(rows.integer(0), rows.integer(1));
       }
     }
   }
@@ -120,15 +156,17 @@ class Search {
     Kind kind;
   };
 
-  Statement prepare_seek(bool by_camera) {
-    const char* const of_any = by_camera ? "events_by_camera_and_type" : "events_by_type";
-    const char* const of_some = by_camera ? "events_by_camera_and_classes" : "events_by_classes";
+  // For kinds like this one.
+  Statement prepare_seek(bool by_camera, Kind kind) {
+    const bool by_place = !kind.place.empty();
+    const char* const by_kind = kind.classes != 0 ? "classes" : "type";
     // SQLite takes a partial index only for a statement that repeats its condition.
     return database_.prepare(fmt::format(
-        "SELECT sequence, time_us FROM events INDEXED BY {} WHERE {}{}type = ? AND sequence BETWEEN ? AND ? "
-        "ORDER BY sequence {} LIMIT 1",
-        classes_ == 0 ? of_any : of_some, by_camera ? "camera = ? AND " : "",
-        classes_ == 0 ? "" : "classes > 0 AND classes = ? AND ", order_));
+        "SELECT sequence, time_us FROM events INDEXED BY events_by_{}{} WHERE {}{}{}type = ? "
+        "AND sequence BETWEEN ? AND ? ORDER BY sequence {} LIMIT 1",
+        by_camera ? "camera_and_" : "", by_place ? "place" : by_kind, by_camera ? "camera = ? AND " : "",
+        kind.classes != 0 ? "classes > 0 AND classes = ? AND " : "", by_place ? "place = ? AND " : "",
+        order_));
   }
 
   // Whether the span has such an event, which is then the statement's row.
@@ -137,14 +175,15 @@ class Search {
     seek.reset();
     if (camera) seek.bind(*camera);
     if (kind.classes != 0) seek.bind(kind.classes);
+    if (!kind.place.empty()) seek.bind(kind.place);
     return seek.bind(kind.type).bind(span.first).bind(span.last).step();
   }
 
   // An index holds the events of each pair in order. SQLite would gather those of all the pairs and sort
   // them, so they are merged here.
-  void merge(Span span) {
-    auto seek = prepare_seek(!cameras_.empty());
-    auto seek_anywhere = prepare_seek(false);
+  void merge(Span span, const std::vector<Kind>& kinds) {
+    auto seek = prepare_seek(!cameras_.empty(), kinds.front());
+    auto seek_anywhere = prepare_seek(false, kinds.front());
     const auto later = [&](const Head& a, const Head& b) {
       return query_.newest_first ? a.sequence < b.sequence : a.sequence > b.sequence;
     };
@@ -152,7 +191,7 @@ class Search {
     const auto advance = [&](std::optional<std::string_view> camera, Kind kind) {
       if (find(seek, camera, kind, span)) heads.push({seek.integer(0), seek.integer(1), camera, kind});
     };
-    for (const Kind kind : kinds_) {
+    for (const Kind kind : kinds) {
       if (cameras_.empty()) advance({}, kind);
       if (cameras_.size() > 1 && !find(seek_anywhere, {}, kind, span)) continue;
       for (const auto camera : cameras_) advance(camera, kind);
@@ -160,7 +199,7 @@ class Search {
     while (!full() && !heads.empty()) {
       const Head head = heads.top();
       heads.pop();
-      take_if_in_time(head.sequence, head.time_us);
+      take_if_wanted(head.sequence, head.time_us);
       span = query_.newest_first ? Span{span.first, head.sequence - 1} : Span{head.sequence + 1, span.last};
       advance(head.camera, head.kind);
     }
@@ -174,8 +213,11 @@ class Search {
   const std::int64_t end_us_;
   const std::set<std::string_view> cameras_;
   const ClassSet classes_;
-  std::set<int> types_;  // empty only if the cameras and the classes are
+  const bool by_place_ = !query_.zones.empty() || !query_.lines.empty();
+  std::set<int> types_;  // empty only if nothing but time is asked for
   std::vector<Kind> kinds_;
+  std::vector<Kind> placed_kinds_;
+  std::optional<Statement> message_;
   std::vector<std::int64_t> found_;
   std::int64_t rows_ = 0;
 };

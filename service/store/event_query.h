@@ -4,6 +4,7 @@
 #include <functional>
 #include <limits>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,12 +28,15 @@ struct EventQuery {
   int limit = 100;
   // Unless empty, it is called several times a millisecond, and may throw to end the search.
   std::function<void()> pause;
+  // With either, it takes only the events of those zones and lines.
+  std::set<std::string> zones;
+  std::set<std::string> lines;
 };
 
 // The sequence numbers of the first events that pass the query, in its order. That costs one seek in an index
 // for each camera and kind of event that is asked for, and one for each event found, however long the log
-// is. A kind is a type, or with classes a type and a set of classes. Times are found to the nearest block of
-// events.
+// is. A kind is a type, with a zone or line if any are asked for, or else with a set of classes if any are.
+// Times are found to the nearest block of events.
 std::vector<std::int64_t> find_events(Database& database, const EventQuery& query);
 
 }  // namespace ocelli

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "ocelli/v1/event.pb.h"
 #include "service/store/database.h"
 #include "vision/object_class.h"
 #include "vision/time.h"
@@ -23,6 +24,11 @@ inline ClassSet set_of(std::span<const ObjectClass> classes) {
   ClassSet set = 0;
   for (const ObjectClass kind : classes) set |= 1 << static_cast<int>(kind);
   return set;
+}
+
+// The id of its zone or line, or empty. Its type tells which.
+inline const std::string& place_of(const v1::Event& event) {
+  return event.has_visit() ? event.visit().zone() : event.crossing().line();
 }
 
 // Sequence numbers. In an empty log, `oldest` is `newest` + 1.

@@ -42,7 +42,8 @@ Removal enforce(const Retention& retention, Database& database, RemovalBounds bo
   remove_before(first_young, {});
   remove_before(newest + 1 - retention.max_count, "events.max_count");
 
-  const auto allowed = (std::int64_t{retention.max_mebibytes} << 20) / database.integer("PRAGMA page_size");
+  const auto allowed = (std::int64_t{retention.max_mebibytes} << 20) / database.integer("PRAGMA page_size") +
+                       database.integer("SELECT count_pages FROM last_write");
   const auto max_pages = bounds.most_pages > 0 ? std::min(allowed, bounds.most_pages) : allowed;
   const auto excess = [&] { return database.integer("PRAGMA page_count") - max_pages; };
   const auto last = std::min(bound, newest + 1 - kept_whatever_the_size);

@@ -12,7 +12,7 @@ class Database;
 struct Retention {
   int max_count = 50'000'000;
   double max_age_days = 30;
-  int max_mebibytes = 16'384;  // of the database file
+  int max_mebibytes = 16'384;        // of the database file, without its counts
   double counts_max_age_days = 800;  // two years, so that a day can be compared with that of the year before
   // With less than this free on its disk the file stops growing, since an event that cannot be stored cannot
   // be delivered. Evidence stops well before.

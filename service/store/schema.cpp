@@ -60,6 +60,24 @@ constexpr const char* version_3 = R"(
   CREATE INDEX events_by_camera_and_classes ON events (camera, classes, type) WHERE classes > 0;
 )";
 
+// Earlier events get no `place`, which would mean writing the whole log again. Counts are ordered by hour, so
+// that those being written lie together, as do those being removed.
+constexpr const char* version_4 = R"(
+  ALTER TABLE events ADD COLUMN place TEXT;
+  CREATE INDEX events_by_place ON events (place, type) WHERE place IS NOT NULL;
+  CREATE INDEX events_by_camera_and_place ON events (camera, place, type) WHERE place IS NOT NULL;
+  ALTER TABLE last_write ADD COLUMN last_without_place INTEGER NOT NULL DEFAULT 0;
+  UPDATE last_write SET last_without_place = coalesce((SELECT max(sequence) FROM events), 0);
+
+  CREATE TABLE counts (hour INTEGER, camera TEXT, message BLOB NOT NULL,
+                       PRIMARY KEY (hour, camera)) STRICT, WITHOUT ROWID;
+  CREATE TABLE counted_hours (hour INTEGER PRIMARY KEY) STRICT;
+  CREATE TABLE counted_cameras (camera TEXT PRIMARY KEY, shapes BLOB NOT NULL) STRICT;
+  CREATE TABLE count_renames (camera TEXT, time_us INTEGER, zone INTEGER, old_id TEXT, new_id TEXT NOT NULL,
+                              PRIMARY KEY (camera, time_us, zone, old_id)) STRICT, WITHOUT ROWID;
+  ALTER TABLE last_write ADD COLUMN count_pages INTEGER NOT NULL DEFAULT 0;
+)";
+
 }  // namespace
 
 void migrate(Database& database) {
@@ -67,6 +85,7 @@ void migrate(Database& database) {
   if (version < 1) database.execute(version_1);
   if (version < 2) database.execute(fmt::format(version_2, events_per_block));
   if (version < 3) database.execute(version_3);
+  if (version < 4) database.execute(version_4);
   database.execute(fmt::format("PRAGMA user_version = {}", schema_version));
 }
 

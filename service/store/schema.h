@@ -6,7 +6,7 @@ namespace ocelli {
 
 class Database;
 
-inline constexpr int schema_version = 3;
+inline constexpr int schema_version = 4;
 
 // The table `event_blocks` has the earliest and latest time of each run of this many sequence numbers.
 inline constexpr std::int64_t events_per_block = 4096;

@@ -28,7 +28,8 @@ void verify(const std::filesystem::path& path) {
   constexpr std::int64_t quick_bytes = 512 << 20;
   Database database(path, Database::Access::read_only);
   if (database_bytes(path) <= quick_bytes) return database.verify();
-  auto tables = database.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'events'");
+  auto tables = database.prepare(
+      "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('events', 'counts')");
   while (tables.step()) database.verify(tables.bytes(0));
 }
 

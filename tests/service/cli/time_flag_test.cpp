@@ -18,14 +18,39 @@ TEST(TimeFlag, ReadsDatesTimesAndAges) {
                                                               {"2025-03-01 08:30:05.25", 8h + 30min + 5250ms},
                                                               {"2025-03-01T08:30:05Z", 8h + 30min + 5s},
                                                               {"2025-03-01T08:30+02:00", 6h + 30min},
+                                                              {"Today", 0s},
+                                                              {"now", 0s},
+                                                              {"yesterday", -24h},
+                                                              {"yesterday 14:00", -10h},
+                                                              {"tomorrowT7:30Z", 31h + 30min},
+                                                              {"8:30", 8h + 30min},
                                                               {"90s", -90s},
                                                               {"1h30m", -90min},
                                                               {"1.5D", -36h}}) {
     EXPECT_EQ(parse_time_flag("--since", text, day).time, day + offset) << text;
   }
-  for (const char* text : {"5", "d", "01/03/2025", "2025-02-30", "2025-03-01T25:00", "yesterday"}) {
+  for (const char* text :
+       {"5", "d", "01/03/2025", "2025-02-30", "2025-03-01T25:00", "yesterdays", "25:00", "today 8"}) {
     EXPECT_THROW(parse_time_flag("--since", text, day), UsageError) << text;
   }
+}
+
+TEST(TimeFlag, DaysAreThoseOfTheNamedZone) {
+  // The clocks went forward the day before.
+  const UtcTime day = std::chrono::sys_days(2025y / 3 / 30);
+  const UtcTime now = day + 22h + 30min;
+  EXPECT_EQ(parse_time_flag("--since", "today", now, "Europe/Paris").time, day + 22h);
+  EXPECT_EQ(parse_time_flag("--since", "yesterday", now, "Europe/Paris").time, day - 1h);
+  EXPECT_THROW(parse_time_flag("--since", "today", now, "Paris"), UsageError);
+}
+
+TEST(TimeFlag, AFutureTimeIsTheNextSuch) {
+  setenv("TZ", "UTC", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs
+  const UtcTime day = std::chrono::sys_days(2025y / 3 / 1);
+  EXPECT_EQ(parse_future_time_flag("--until", "07:00", day + 6h), day + 7h);
+  EXPECT_EQ(parse_future_time_flag("--until", "07:00", day + 7h), day + 31h);
+  EXPECT_EQ(parse_future_time_flag("--until", "2h", day), day + 2h);
+  EXPECT_EQ(parse_future_time_flag("--until", "2025-02-28", day), day - 24h);
 }
 
 }  // namespace

@@ -23,6 +23,8 @@ class EventQueryTest : public ::testing::Test {
                         .camera = std::to_string(below(20)),
                         .time = start + std::chrono::seconds(i - below(3)) + leap});
       Event& event = events.back();
+      if (below(50) == 0) event.type = EventType::zone_entered;
+      event.place = std::to_string(below(100) == 0 ? 3 : below(3));
       event.track.classification.kind = static_cast<ObjectClass>(below(2));
       if (event.type == EventType::scene_changed && below(10) == 0) event.type = EventType::motion_ended;
       for (int track = below(4); track > 0; --track) {
@@ -53,11 +55,17 @@ class EventQueryTest : public ::testing::Test {
       const auto wanted = [&](const Track& track) {
         return passes(query.classes, track.classification.kind);
       };
+      const bool crossing = event.type == EventType::line_crossed;
+      const bool visit = event.type == EventType::zone_entered;
+      const bool at_place = (query.zones.empty() && query.lines.empty()) ||
+                            (crossing && query.lines.contains(event.place)) ||
+                            (visit && query.zones.contains(event.place));
       const bool of_class =
-          query.classes.empty() || (event.type == EventType::line_crossed && wanted(event.track)) ||
+          query.classes.empty() || ((crossing || visit) && wanted(event.track)) ||
           (event.type == EventType::motion_ended && std::ranges::any_of(event.tracks, wanted));
       if (passes(query.cameras, event.camera) && passes(query.types, to_message(event.type)) && of_class &&
-          event.time >= query.start.value_or(event.time) && (!query.end || event.time < *query.end)) {
+          at_place && event.time >= query.start.value_or(event.time) &&
+          (!query.end || event.time < *query.end)) {
         found.push_back(sequence);
       }
     }
@@ -75,11 +83,19 @@ class EventQueryTest : public ::testing::Test {
 };
 
 TEST_F(EventQueryTest, FindsWhatAPlainSearchDoes) {
-  for (int round = 0; round < 300; ++round) {
+  // As an earlier version left them.
+  log.store().write([](Database& database) {
+    database.execute(
+        "UPDATE events SET place = NULL WHERE sequence <= 8000; UPDATE last_write SET last_without_place = "
+        "8000");
+  });
+  for (int round = 0; round < 500; ++round) {
     EventQuery query{.newest_first = below(2) == 0, .limit = 1 + below(300)};
     for (int i = below(4); i > 0; --i) query.cameras.push_back(std::to_string(below(22)));
     for (int i = below(3); i > 0; --i) query.types.push_back(v1::Event::LINE_CROSSED + below(3));
     for (int i = below(4) - 1; i > 0; --i) query.classes.push_back(static_cast<ObjectClass>(below(4)));
+    for (int i = below(4) - 1; i > 0; --i) query.zones.insert(std::to_string(below(5)));
+    for (int i = below(4) - 1; i > 0; --i) query.lines.insert(std::to_string(below(5)));
     if (below(2) == 0) query.start = start + std::chrono::seconds(below(count));
     if (below(2) == 0) query.end = query.start.value_or(start) + std::chrono::seconds(below(count));
     if (below(2) == 0) query.after = below(count);
@@ -101,6 +117,7 @@ TEST_F(EventQueryTest, APageOfRareEventsCostsAFractionOfAScanAndASearchCanBeEnde
   EXPECT_LT(work({.types = {v1::Event::LINE_CROSSED}, .newest_first = true}), scan / 10);
   EXPECT_LT(work({.classes = {ObjectClass::animal}, .newest_first = true}), scan / 10);
   EXPECT_LT(work({.cameras = {"1", "2"}, .classes = {ObjectClass::animal}}), scan / 10);
+  EXPECT_LT(work({.zones = {"3"}}), scan / 20);
   EXPECT_LT(work({.start = start + 23h, .newest_first = true, .limit = 50}), scan / 3);
   const auto end = [] { throw Error(ErrorCode::unavailable, "cancelled"); };
   EXPECT_THAT([&] { find({.limit = count, .pause = end}); }, fails_with(ErrorCode::unavailable, "cancelled"));
