@@ -20,6 +20,15 @@ target_link_libraries(ocelli_placement_bench PRIVATE ocelli_pipeline ocelli_warn
 add_executable(ocelli_evidence_bench evidence/store_bench.cpp)
 target_link_libraries(ocelli_evidence_bench PRIVATE ocelli_outputs ocelli_warnings)
 
+add_executable(ocelli_search_bench search/search_bench.cpp)
+target_link_libraries(ocelli_search_bench PRIVATE ocelli_store ocelli_cpu ocelli_warnings)
+
+file(GLOB counts_sources CONFIGURE_DEPENDS counts/*.cpp)
+if(counts_sources)
+  add_executable(ocelli_counts_bench ${counts_sources})
+  target_link_libraries(ocelli_counts_bench PRIVATE ocelli_api ocelli_warnings)
+endif()
+
 if(NOT OCELLI_CUDA)
   return()
 endif()

@@ -1,6 +1,7 @@
 include(Protocol.cmake)
 
 find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -19,7 +20,7 @@ ocelli_layers(service ON ocelli_pipeline ocelli_messages HEADERS service_headers
   FOLDERS model store outputs node api transport config fleet tools cli
   LIBRARIES PkgConfig::service_libraries)
 
-target_link_libraries(ocelli_store PRIVATE SQLite::SQLite3)
+target_link_libraries(ocelli_store PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
 target_link_libraries(ocelli_outputs PUBLIC PkgConfig::prometheus PRIVATE PkgConfig::mosquitto)
 target_link_libraries(ocelli_transport PRIVATE Boost::headers ${GRPC_REFLECTION_LIBRARY})
 target_link_libraries(ocelli_fleet PRIVATE nlohmann_json::nlohmann_json)

@@ -5,6 +5,7 @@
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/model/version.h"
+#include "service/store/search/search_record.h"
 
 namespace ocelli {
 
@@ -57,6 +58,7 @@ v1::System Handlers::get_system(const v1::GetSystemRequest& /*request*/) {
   storage.set_problem(log.problem);
   storage.set_database_bytes(database_bytes(node_.events().store().path()));
   storage.set_evidence_bytes(static_cast<std::int64_t>(node_.evidence().totals().bytes));
+  storage.set_search_bytes(static_cast<std::int64_t>(node_.search().bytes()));
   storage.set_waiting_events(static_cast<std::int64_t>(log.waiting));
   storage.set_lost_events(static_cast<std::int64_t>(log.lost));
   if (log.oldest_time) *storage.mutable_oldest_event_time() = to_message(*log.oldest_time);

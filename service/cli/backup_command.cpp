@@ -32,8 +32,9 @@ void backup(const BackupFlags& flags, const Output& output) {
   report.set_cameras(summary.cameras);
   report.set_events(summary.events);
   report.set_size_bytes(summary.bytes);
-  const auto files =
-      whole ? fmt::format(", with {} of views and evidence,", counted(summary.files, "file")) : "";
+  const auto files = whole ? fmt::format(", with {} of views, evidence and the search record,",
+                                         counted(summary.files, "file"))
+                           : "";
   show(output, report,
        fmt::format("Saved {} and {}{} from {} to {} ({}).\n", counted(summary.cameras, "camera"),
                    counted(summary.events, "event"), files, printable(state.string()), printable(flags.file),
@@ -53,7 +54,7 @@ void restore_backup(const BackupFlags& flags, const Output& output) {
     remark("ocelli: warning: " + warning);
   }
   if (output.json) return print(to_json(report, JsonLayout::indented));
-  print(fmt::format("Restored {} and {}, with {} of views and evidence, to {}.\n",
+  print(fmt::format("Restored {} and {}, with {} of views, evidence and the search record, to {}.\n",
                     counted(summary.cameras, "camera"), counted(summary.events, "event"),
                     counted(summary.files, "file"), printable(state.string())));
   if (summary.set_aside.empty()) return;
@@ -73,7 +74,7 @@ void add_backup(const Command& program) {
     command.add_json();
   };
   add(program.add_command("backup", "Copy the cameras and events, also while the service runs"), backup,
-      "FILE", "A new file or an earlier backup; FOLDER/ also gets views and evidence");
+      "FILE", "A new file or an earlier backup; FOLDER/ also gets views, evidence and the search record");
   add(program.add_command("restore", "Put a backup in the place of a stopped service's state"),
       restore_backup, "BACKUP", "A file or a folder that 'ocelli backup' made");
 }

@@ -6,6 +6,7 @@
 #include "service/model/text.h"
 #include "service/outputs/frame_feed.h"
 #include "service/store/event_log.h"
+#include "service/store/search/search_record.h"
 
 namespace ocelli {
 
@@ -50,6 +51,8 @@ void DeviceContext::on_event(const Event& event) {
 void DeviceContext::on_frame(const std::string& camera, const FrameReport& report) {
   histograms_.observe_latency(report.latency);
   outputs_.feed.publish(camera, report);
+  outputs_.log.counts().observe(camera, report);
+  if (outputs_.search != nullptr) outputs_.search->observe(camera, report);
 }
 
 void DeviceContext::on_batch(int frames, const BatchTimings& timings) {

@@ -17,6 +17,7 @@ namespace ocelli {
 
 class EventLog;
 class FrameFeed;
+class SearchRecord;
 
 // Where the findings of every device go.
 struct DeviceOutputs {
@@ -24,6 +25,7 @@ struct DeviceOutputs {
   FrameFeed& feed;
   std::function<void(const Error&)> on_failure;
   std::function<void(const std::shared_ptr<const EventMoment>&)> on_moment;
+  SearchRecord* search = nullptr;
 };
 
 // One of the process's devices, with its engine and its capacity estimator. Any thread may call it.

@@ -10,6 +10,7 @@
 #include "pipeline/scene/view/view_memory.h"
 #include "service/model/convert.h"
 #include "service/outputs/metrics/exposition.h"
+#include "service/store/search/search_record.h"
 
 namespace ocelli {
 namespace {
@@ -59,9 +60,10 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
       evidence_(options.evidence, log.newest()),
       recorder_(log, evidence_, beside(devices, options.evidence)),
       views_(options.views),
-      devices_(contexts_of(
-          devices, options,
-          {log, feed_, options.on_failure, std::bind_front(&EvidenceRecorder::expect, &recorder_)})),
+      search_(std::make_unique<SearchRecord>(options.search)),
+      devices_(contexts_of(devices, options,
+                           {log, feed_, options.on_failure,
+                            std::bind_front(&EvidenceRecorder::expect, &recorder_), search_.get()})),
       manager_(devices_, options.engine, options.admission),
       editor_(manager_, devices_, store, views_,
               {options.media_root, options.secrets, options.engine.capture.networks}, options.worker),
@@ -73,6 +75,10 @@ Node::Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& 
                   [this](const std::stop_token&) { save(); });
 }
 
+Node::~Node() {
+  stop();
+}
+
 void Node::stop() {
   if (!control_) return;
   control_.reset();
@@ -81,6 +87,7 @@ void Node::stop() {
   editor_.close();
   manager_.stop();
   log_.flush();
+  search_->write();
   views_.save_all();
 }
 

@@ -24,7 +24,7 @@ class Node {
   // Calibrates the devices, which takes seconds unless that is cached, and starts the cameras. All that it is
   // given must outlive it.
   Node(std::span<const ChosenDevice> devices, CameraStore& store, EventLog& log, const NodeOptions& options);
-  ~Node() { stop(); }
+  ~Node();
 
   // Stops the cameras, and logs the ends of their open events. From then on, calls throw `unavailable`, but
   // the event log can still be read.
@@ -38,6 +38,7 @@ class Node {
   ThumbnailCache& thumbnails() { return thumbnails_; }
   EvidenceCatalog& evidence() { return evidence_; }
   EvidenceReader& downloads() { return downloads_; }
+  SearchRecord& search() { return *search_; }
 
   // With its status, and with its secrets.
   v1::Camera camera(const std::string& id) const { return manager_.camera(id); }
@@ -77,6 +78,7 @@ class Node {
   EvidenceReader downloads_{evidence_};
   EvidenceRecorder recorder_;
   ViewStore views_;
+  std::unique_ptr<SearchRecord> search_;
   DeviceContexts devices_;
   CameraManager manager_;
   CameraEditor editor_;

@@ -61,18 +61,28 @@ void remove_drafts(const fs::path& file) {
   }
 }
 
-// False if the service has removed it meanwhile. It replaces files whole, so no copy is torn.
+// False if the service has removed it meanwhile. It replaces files whole, so no copy is torn, but for the end
+// of the search record's journal, which is read as after a crash. The copy has the original's time.
 bool copy_whole(const fs::path& from, const fs::path& to) {
   DraftFile draft(to);
   std::error_code error;
-  copy_file(from, draft.path(), fs::copy_options::overwrite_existing, error);
+  const auto changed = last_write_time(from, error);
+  if (!error) copy_file(from, draft.path(), fs::copy_options::overwrite_existing, error);
   if (error && !exists(from)) return false;
   if (error) throw fs::filesystem_error("copy", from, to, error);
+  last_write_time(draft.path(), changed, error);  // without which it is only copied again
   draft.publish();
   return true;
 }
 
-enum class Files { change, never_change };
+enum class Files { change, seldom_change, never_change };
+
+bool is_held(const fs::path& from, const fs::path& to, Files files) {
+  if (files == Files::change || !exists(to)) return false;
+  std::error_code removed;
+  return files == Files::never_change ||
+         (last_write_time(from, removed) == last_write_time(to) && file_size(from, removed) == file_size(to));
+}
 
 void mirror(const fs::path& from, const fs::path& to, Files files, BackupSummary& summary) {
   const auto names = finished_files(from);
@@ -82,8 +92,7 @@ void mirror(const fs::path& from, const fs::path& to, Files files, BackupSummary
     if (!names.contains(name)) remove(to / name);
   }
   for (const auto& name : names) {
-    const bool held = files == Files::never_change && exists(to / name);
-    if (!held && !copy_whole(from / name, to / name)) continue;
+    if (!is_held(from / name, to / name, files) && !copy_whole(from / name, to / name)) continue;
     ++summary.files;
     summary.bytes += static_cast<std::int64_t>(file_size(to / name));
   }
@@ -144,6 +153,10 @@ BackupSummary back_up_to_folder(const fs::path& state, const fs::path& folder) {
     DraftFile(interruption_mark(folder)).publish();
     mirror(state / "views", folder / "views", Files::change, summary);
     mirror(state / "evidence", folder / "evidence", Files::never_change, summary);
+    // A journal that is sealed during one pass is missed by it, under both names.
+    BackupSummary first_pass;
+    mirror(state / "search", folder / "search", Files::seldom_change, first_pass);
+    mirror(state / "search", folder / "search", Files::seldom_change, summary);
     remove(interruption_mark(folder));
     return summary;
   } catch (const fs::filesystem_error& error) {

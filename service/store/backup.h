@@ -8,7 +8,7 @@ namespace ocelli {
 struct BackupSummary {
   std::int64_t cameras = 0;
   std::int64_t events = 0;
-  std::int64_t files = 0;  // views and evidence
+  std::int64_t files = 0;  // views, evidence and the search record
   std::int64_t bytes = 0;
 };
 
@@ -17,9 +17,9 @@ struct BackupSummary {
 // Any other file is refused, and so is a backup that holds another history than this state folder.
 BackupSummary back_up(const std::filesystem::path& state, const std::filesystem::path& file);
 
-// Makes `folder` a state folder with such a copy of the database, and with the views and the evidence. Of an
-// earlier backup it keeps the evidence that is still current. Any other folder that holds something is
-// refused.
+// Makes `folder` a state folder with such a copy of the database, and with the views, the evidence and the
+// search record. Of an earlier backup it keeps the files that are still current. Any other folder that holds
+// something is refused.
 BackupSummary back_up_to_folder(const std::filesystem::path& state, const std::filesystem::path& folder);
 
 }  // namespace ocelli

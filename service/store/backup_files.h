@@ -3,20 +3,25 @@
 #include <filesystem>
 #include <set>
 
+#include "service/store/draft_file.h"
+
 // What making a backup and restoring one agree on.
 namespace ocelli {
 
-// It is in a backup's folder for as long as the views and the evidence there may be incomplete.
+// It is in a backup's folder for as long as the files beside its database may be incomplete.
 inline std::filesystem::path interruption_mark(const std::filesystem::path& folder) {
   return folder / "interrupted";
 }
 
-// The names in a folder of views or evidence. The service's drafts have no extension.
+// The names in a folder of views, evidence or the search record, without the service's drafts, some of which
+// have no extension.
 inline std::set<std::filesystem::path> finished_files(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> names;
   if (!exists(folder)) return names;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.is_regular_file() && entry.path().has_extension()) names.insert(entry.path().filename());
+    const std::filesystem::path& path = entry.path();
+    if (entry.is_regular_file() && path.has_extension() && !DraftFile::is_draft(path, path.stem()))
+      names.insert(path.filename());
   }
   return names;
 }

@@ -22,7 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 
 // The database comes last, so that it is never in place without the rest.
-const std::vector<std::string> parts = {"views", "evidence", "ocelli.db-wal", "ocelli.db-shm", "ocelli.db"};
+const std::vector<std::string> parts = {"views",         "evidence",      "search",
+                                        "ocelli.db-wal", "ocelli.db-shm", "ocelli.db"};
 
 void check(bool done, const fs::path& path) {
   if (!done) throw fs::filesystem_error("restore", path, std::error_code(errno, std::generic_category()));
@@ -41,10 +42,11 @@ void stage(const fs::path& backup, const fs::path& state, const fs::path& draft,
   summary.cameras = std::ssize(load_cameras(database));
   const auto kept = kept_events(database);
   summary.events = kept.newest + 1 - kept.oldest;
-  for (const std::string part : {"views", "evidence"}) {
+  for (const std::string part : {"views", "evidence", "search"}) {
     create_directory(draft / part);
     for (const auto& name : finished_files((whole ? backup : state) / part)) {
-      // A file of evidence starts with its event's id. The service replaces files whole, so a link is a copy.
+      // A file of evidence starts with its event's id. The service replaces files whole, so a link is a copy,
+      // but for the search record, whose erasures and last minutes then show in the earlier state too.
       if (!whole && part == "evidence" && name.string() >= event_id(kept.newest + 1)) continue;
       std::error_code unlinked;
       if (!whole) create_hard_link(state / part / name, draft / part / name, unlinked);
