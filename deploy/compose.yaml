@@ -7,6 +7,7 @@
 #   docker compose -f deploy/compose.yaml exec ocelli cat admin.token
 #
 # Ports are published on loopback only, since there is no TLS here, and Prometheus asks for no credentials.
+# For links that a phone can open, put a proxy with TLS before port 8470, and give its address in PUBLIC_URL.
 name: ocelli
 
 x-confined: &confined
@@ -25,7 +26,7 @@ services:
     command: >-
       serve --config /etc/ocelli/ocelli.yaml --state /var/lib/ocelli
       --grpc 0.0.0.0:50051 --http 0.0.0.0:8470 --insecure --allow-host ocelli
-      --admin-token-file /var/lib/ocelli/admin.token
+      --admin-token-file /var/lib/ocelli/admin.token --public-url ${PUBLIC_URL:-http://127.0.0.1:8470}
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8470:8470"]
     volumes:
       - state:/var/lib/ocelli

@@ -9,6 +9,7 @@ http: 127.0.0.1:8470
 # admin_token_file: admin.token # without users_file; by default in the state folder
 # allowed_hosts: [ocelli.example.com]
 insecure: false # true allows them without
+# public_url: https://ocelli.example.com # where phones reach the HTTP port; by default its own address
 # state: /var/lib/ocelli
 # media_root: /srv/clips
 # secrets: /run/secrets # cameras' password files
@@ -45,10 +46,23 @@ evidence:
   decoders: 0
   encoders: 0
 
-# docs/how-to/send-events.md explains these two.
+links:
+  lifetime_hours: 24
+  # key_file: link.key # by default in the state folder
+
+counts:
+  max_age_days: 800
+
+search:
+  enabled: true
+  max_age_days: 30
+  quota_mebibytes: 10240
+
+# docs/how-to/send-events.md and alarms-on-a-phone.md explain these two.
 # mqtt: {url: "mqtt://192.0.2.5", user: ocelli, password_file: mqtt.password, home_assistant: true}
 # webhooks:
 #   - {id: alarms, url: "https://alarms.example/ocelli", secret_file: alarms.secret, types: [zone_entered]}
+#   - {id: phone, url: "https://ntfy.example/yard", format: ntfy, types: [zone_occupied], zones: [yard]}
 
 capacity:
   profiles:

@@ -1,20 +1,26 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <thread>
 
 #include "service/api/handlers.h"
+#include "service/api/patient_read.h"
 #include "service/api/requests.h"
 #include "service/model/byte_range.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/names.h"
+#include "service/model/text.h"
 #include "service/outputs/evidence/deletion.h"
+#include "service/outputs/links/link.h"
+#include "service/store/search/search_record.h"
 
 namespace ocelli {
 namespace {
 
 constexpr std::int64_t part_bytes = 256 << 10;
 constexpr std::chrono::hours longest_export{24};
+constexpr std::chrono::milliseconds look_interval{50};  // at a file that is waited for
 
 void check(const v1::ByteRange& range) {
   if (range.length() < 0) throw InvalidSetting("range.length", "must not be negative");
@@ -27,6 +33,21 @@ std::vector<PastPrivacy> with_more(std::vector<PastPrivacy> privacy, const Areas
   *added.analysis.mutable_privacy() = more;
   validate(to_settings(added.analysis));
   return privacy;
+}
+
+// With it, a caller can export what has been recorded so far.
+void add_start_of_open_clip(const EvidenceCatalog& catalog, v1::Event& event) {
+  if (!is_pending(event, v1::Evidence::CLIP)) return;
+  const auto note = catalog.note(evidence_key(event), EvidenceFormat::open_note);
+  for (v1::EvidenceStatus& status : *event.mutable_evidence_status()) {
+    if (note && status.kind() == v1::Evidence::CLIP)
+      *status.mutable_start_time() = to_message(from_us(note->start_us()));
+  }
+}
+
+v1::Event described(const EvidenceCatalog& catalog, v1::Event event) {
+  catalog.describe(event, [] { return Areas(); });
+  return event;
 }
 
 // Gives `send` one part at least, until that returns false. A range that starts past the end is empty.
@@ -54,9 +75,11 @@ void Handlers::add_evidence_handlers() {
 }
 
 v1::Event Handlers::logged_event(const std::string& id) {
-  const auto sequence = event_sequence(id);
+  const auto date = id.find('_');
+  const auto sequence = event_sequence(id.substr(0, date));
   auto page = node_.events().read({.after = sequence - 1, .before = sequence + 1});
-  if (page.events.empty()) throw Error(ErrorCode::not_found, "the log holds no event " + id);
+  if (page.events.empty() || (date != std::string::npos && dated_id(page.events.front()) != id))
+    throw Error(ErrorCode::not_found, "the log holds no event " + printable(id));
   return std::move(page.events.front());
 }
 
@@ -68,6 +91,7 @@ void Handlers::describe_evidence(std::vector<v1::Event>& events) {
       if (!privacy.contains(event.camera())) privacy[event.camera()] = node_.privacy(event.camera());
       return areas_for(privacy[event.camera()], event_sequence(event.id()));
     });
+    add_start_of_open_clip(node_.evidence(), event);
   }
 }
 
@@ -92,11 +116,26 @@ v1::Evidence Handlers::get_evidence(const v1::GetEvidenceRequest& request) {
 void Handlers::read_evidence(const v1::ReadEvidenceRequest& request,
                              const ReplyStream<v1::ReadEvidenceResponse>& subscriber) {
   check(request.range());
-  const StreamSlot slot = evidence_slot();
-  const Download download =
-      open_evidence(request.event_id(), request.kind(), {.h264 = request.h264()}, request.privacy());
-  subscriber.subscribed();
-  send_parts(download, request.range(), subscriber.send);
+  const auto send = [&] {
+    const Download download =
+        open_evidence(request.event_id(), request.kind(), {.h264 = request.h264()}, request.privacy());
+    subscriber.subscribed();
+    send_parts(download, request.range(), subscriber.send);
+  };
+  if (request.wait_seconds() == 0) {
+    const StreamSlot slot = evidence_slot();
+    return send();
+  }
+  const v1::Event event = logged_event(request.event_id());
+  const PatientRead place(request, described(node_.evidence(), event));
+  const auto kind = request.kind() == v1::Evidence::CLIP ? v1::Evidence::CLIP : v1::Evidence::PICTURE;
+  const auto deadline = Instant::clock::now() + Seconds(request.wait_seconds());
+  while (is_pending(described(node_.evidence(), event), kind) && Instant::clock::now() < deadline) {
+    if (subscriber.gone()) return;
+    if (ending()) throw stopping();
+    std::this_thread::sleep_for(look_interval);
+  }
+  send();
 }
 
 void Handlers::export_video(const v1::ExportVideoRequest& request,
@@ -130,6 +169,7 @@ v1::DeleteEvidenceResponse Handlers::delete_evidence(const v1::DeleteEvidenceReq
              .after = sequence - 1,
              .before = sequence + 1};
   }
+  if (period && !request.validate_only()) node_.search().erase(query.cameras.at(0), query.start, query.end);
   return ocelli::delete_evidence(node_.events(), node_.evidence(), query, period, request.validate_only());
 }
 

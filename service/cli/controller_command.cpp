@@ -40,6 +40,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
   require_free(options.grpc, "gRPC");
   require_free(options.http, "HTTP");
   const Access access(options.access);
+  LinkSigner links(options.links);
   const auto profile = parse_profile(flags.profile);
   kube::Client client(kube::Cluster::of_pod(flags.service_account));
   const fleet::FleetView view(client);
@@ -58,7 +59,7 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
     if (stop_requested()) return "stopping";
     return view.filled() ? "" : "the fleet has not been read from Kubernetes yet";
   };
-  Listener listener(options, api, access,
+  Listener listener(options, api, access, links,
                     {.metrics = [&] { return api.metrics(); },
                      .health_check = [] { return ""; },
                      .readiness_check = readiness});

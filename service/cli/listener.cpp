@@ -7,6 +7,7 @@
 #include "service/model/fields.h"
 #include "service/model/json.h"
 #include "service/model/text.h"
+#include "service/transport/http/own_url.h"
 
 namespace ocelli::cli {
 
@@ -21,6 +22,10 @@ void add_listener_flags(const Command& command, ListenerFlags& flags) {
                "Who may call, as lines of NAME viewer|admin [TOKEN]");
   command.list("--allow-host", flags.allowed_hosts, "NAME", "A further name under which HTTP is reached")
       .with_commas();
+  command.text("--public-url", flags.public_url, "URL",
+               "Where phones and receivers reach the HTTP port [its own address]");
+  command.text("--link-key-file", flags.link_key_file, "FILE",
+               "Holds the key of links to evidence, and is made if missing. A fleet shares one");
   command.toggle("--insecure", flags.insecure, "Allow addresses other than loopback without TLS or users");
   command
       .list("--allow-network", flags.allowed_networks, "CIDR", "Where cameras and webhooks may be [anywhere]")
@@ -40,6 +45,8 @@ v1::Config listener_config(const ListenerFlags& flags) {
   if (!flags.tls_client_ca.empty()) config.mutable_tls()->set_client_ca_file(flags.tls_client_ca);
   if (!flags.users_file.empty()) config.set_users_file(flags.users_file);
   for (const auto& host : flags.allowed_hosts) config.add_allowed_hosts(host);
+  if (!flags.public_url.empty()) config.set_public_url(printable(flags.public_url));
+  if (!flags.link_key_file.empty()) config.mutable_links()->set_key_file(flags.link_key_file);
   if (flags.insecure) config.set_insecure(true);
   return config;
 }
@@ -48,11 +55,14 @@ void set_log_level(const ServeOptions& options) {
   spdlog::set_level(spdlog::level::from_str(lower_case(v1::Config::LogLevel_Name(options.log_level))));
 }
 
-Listener::Listener(const ServeOptions& options, Api& api, const Access& access, HttpPages pages)
+Listener::Listener(const ServeOptions& options, Api& api, const Access& access, LinkSigner& links,
+                   HttpPages pages)
     : access_(options.access),
-      routes_(api, access, std::move(pages)),
+      routes_(api, access, links, std::move(pages)),
       http_(options.http, routes_),
-      grpc_(options.grpc, api, access) {}
+      grpc_(options.grpc, api, access) {
+  links.listens_at(own_url(http_.address(), access_, access.tls().get()));
+}
 
 void Listener::announce(const std::string& device, const Output& output) const {
   const Address& grpc = grpc_.address();

@@ -2,6 +2,7 @@
 
 #include "service/cli/command.h"
 #include "service/config/serve_options.h"
+#include "service/outputs/links/link_signer.h"
 #include "service/transport/grpc/grpc_server.h"
 #include "service/transport/http/routes.h"
 
@@ -16,6 +17,8 @@ struct ListenerFlags {
   std::string tls_client_ca;
   std::string users_file;
   std::vector<std::string> allowed_hosts;
+  std::string public_url;
+  std::string link_key_file;
   bool insecure = false;
   std::vector<std::string> allowed_networks;
   std::string log_level;
@@ -27,10 +30,11 @@ v1::Config listener_config(const ListenerFlags& flags);
 
 void set_log_level(const ServeOptions& options);
 
-// Serves an Api on both ports, with the console, for as long as it lives. Any thread may call it.
+// Serves an Api on both ports, with the console, for as long as it lives. It tells `links` where it listens.
+// Any thread may call it.
 class Listener {
  public:
-  Listener(const ServeOptions& options, Api& api, const Access& access, HttpPages pages);
+  Listener(const ServeOptions& options, Api& api, const Access& access, LinkSigner& links, HttpPages pages);
 
   // With the port that it got.
   const Address& grpc_address() const { return grpc_.address(); }

@@ -84,6 +84,12 @@ void log_model(const ModelChoice& model, const std::string& no_model) {
   }
 }
 
+std::string picture_of(Api& api, const std::string& event) {
+  v1::GetEvidenceRequest request;
+  request.set_event_id(event);
+  return api.call<v1::Evidence>(request).data();
+}
+
 }  // namespace
 
 // Each part uses only those before it, and so ends before them.
@@ -108,6 +114,8 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   if (options.worker) fleet::require_one_device(devices.size());
   if (options.access.admin_token.empty()) options.access.admin_token = state.admin_token();
   const Access access(options.access);
+  if (options.links.key_file.empty()) options.links.key_file = state.link_key();
+  LinkSigner links(options.links);
 
   // The cameras.
   log_devices(devices);
@@ -125,11 +133,27 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   Node node(devices, records, log, options);
   stop_on_signal();
 
-  // The outputs and the API.
-  const Sinks sinks(options.sinks, log, node.reader(),
-                    options.worker ? fleet::sink_fleet(worker_options) : SinkFleet{});
-  const auto describe = [&](v1::System& system) { sinks.describe(system); };
-  Handlers handlers(node, {options.profiles.front(), options.max_subscribers, describe});
+  // The API and the outputs. Each calls the other, and neither before the ports are open.
+  Sinks* all_sinks = nullptr;
+  Handlers handlers(
+      node, {.default_profile = options.profiles.front(),
+             .max_subscribers = options.max_subscribers,
+             .describe_system = [&](v1::System& system) { all_sinks->describe(system); },
+             .test_receiver = [&](const auto& request) { return all_sinks->test(request, stop_requested); }});
+  const SinkFleet in_fleet = options.worker ? fleet::sink_fleet(worker_options) : SinkFleet{};
+  Sinks sinks(options.sinks, log,
+              {.cameras = node.reader(),
+               .store = store,
+               .evidence = node.evidence(),
+               .links = links,
+               .fleet = in_fleet,
+               .links_lead_to_fleet = options.worker && options.links.public_url,
+               .service_name = service_name(log),
+               .picture = [&](const std::string& event) { return picture_of(handlers, event); },
+               .arm = options.worker ? in_fleet.arm
+                                     : [&](const v1::ArmCamerasRequest&
+                                               request) { handlers.call<v1::ArmCamerasResponse>(request); }});
+  all_sinks = &sinks;
   const auto metrics = [&] {
     Scrape scrape;
     scrape.add_process(handlers.subscribers());
@@ -140,8 +164,9 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
   std::atomic<bool> joining = options.worker;
   const auto readiness = [&] { return stop_requested() ? "stopping" : joining ? "joining the fleet" : ""; };
   Listener listener(
-      options, handlers, access,
+      options, handlers, access, links,
       {.metrics = metrics, .health_check = [&] { return failure.reason(); }, .readiness_check = readiness});
+  sinks.start();
   listener.announce(device_name(devices.front().device->info().id), output);
   std::optional<fleet::Worker> worker;
   if (options.worker)

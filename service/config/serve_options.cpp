@@ -19,6 +19,7 @@
 #include "service/model/text.h"
 #include "service/outputs/sinks/sink_config.h"
 #include "service/store/state_folder.h"
+#include "service/transport/access/hosts.h"
 #include "vision/host.h"
 
 namespace ocelli {
@@ -143,6 +144,21 @@ std::vector<StreamInfo> to_profiles(const v1::Config::Capacity& capacity) {
   return profiles;
 }
 
+LinkOptions to_link_options(const v1::Config& whole) {
+  LinkOptions options{.key_file = whole.links().key_file(),
+                      .lifetime = whole.links().lifetime_hours() * std::chrono::hours(1)};
+  if (whole.has_public_url()) options.public_url = PublicUrl::parse(whole.public_url());
+  if (whole.links().has_key_file() && options.key_file.empty())
+    throw InvalidSetting("links.key_file", "must not be empty");
+  if (std::error_code error; exists(options.key_file, error)) {
+    // A pipe would be empty, or block, the second time.
+    if (!is_regular_file(options.key_file, error))
+      throw InvalidSetting("links.key_file", options.key_file.string() + " is not a regular file");
+    as_setting("links.key_file", [&] { return read_link_key(options.key_file); });
+  }
+  return options;
+}
+
 std::vector<DeviceChoice> to_devices(const v1::Config& config, const DeviceOptions& options) {
   try {
     return parse_devices(std::vector(config.device().begin(), config.device().end()), config.gpu(), options);
@@ -205,6 +221,9 @@ ServeOptions to_options(const v1::Config& config, const YamlOrigin& origin) {
   if (options.grpc == options.http && options.http.port != 0) {
     throw InvalidSetting("http", "must not be the address of grpc, " + options.grpc.text());
   }
+  options.links = to_link_options(whole);
+  if (const auto& url = options.links.public_url)
+    options.access.hosts.push_back(host_of(Address{url->host}.text()));
   options.state = state_folder_of(whole);
   options.media_root = existing_folder(whole.media_root(), "media_root");
   options.secrets = existing_folder(whole.secrets(), "secrets");

@@ -10,6 +10,7 @@
 #include "service/model/model_choice.h"
 #include "service/model/yaml.h"
 #include "service/node/node_options.h"
+#include "service/outputs/links/link_options.h"
 #include "service/outputs/sinks/sink_options.h"
 #include "service/store/retention.h"
 #include "service/transport/access/access_options.h"
@@ -21,6 +22,7 @@ struct ServeOptions : NodeOptions {
   Address grpc;
   Address http;
   AccessOptions access;
+  LinkOptions links;
   std::filesystem::path state;
   std::vector<DeviceChoice> devices;  // never empty
   bool every_gpu = false;             // after the first device, if that is one

@@ -125,7 +125,8 @@ class ChartTest(ClusterTest):
         users = self.cluster.secret("ocelli-tokens")["users"] + "ada viewer 0123456789abcdef\n"
         self.cluster.request("PATCH", self.cluster.path("secrets/ocelli-tokens"),
                              {"stringData": {"users": users}})
-        kept = {name: self.cluster.secret(name) for name in ("ocelli-tokens", "ocelli-worker-tls")}
+        kept = {name: self.cluster.secret(name)
+                for name in ("ocelli-tokens", "ocelli-worker-tls", "ocelli-links")}
         self.cluster.kubectl("apply", "--server-side", "--force-conflicts", "-f", CHART / "crds")
         self.helm("upgrade", "--set=worker.autoscaled=true,worker.replicas=9",
                   "--set=tls.hosts={video.example,192.0.2.9}")
@@ -138,7 +139,21 @@ class ChartTest(ClusterTest):
         own = "--set=tls.workerSecret=own-a,tls.controllerSecret=own-b,tokens.secret=own-c,user=null"
         rendered = self.helm("template", own)
         self.assertEqual(self.helm("template", own), rendered)
-        self.assertNotRegex(rendered, "ocelli-tokens|-tls\\b(?!-)|runAsUser")
+        self.assertNotRegex(rendered, "ocelli-tokens|ocelli-links|-tls\\b(?!-)|runAsUser")
+
+    def test_workers_and_controllers_share_the_key_and_the_address_of_links(self):
+        eventually(lambda: len(self.pods()) == 5)
+        self.assertGreaterEqual(len(self.cluster.secret("ocelli-links")["key"]), 32)
+        for pod in self.pods():
+            [volume] = [volume["secret"] for volume in pod["spec"]["volumes"] if volume["name"] == "links"]
+            self.assertEqual(volume["secretName"], "ocelli-links")
+            self.assertIn("--public-url=https://ocelli-controller.video.svc:8470",
+                          pod["spec"]["containers"][0]["args"])
+        for values, key in ("tokens.secret=own", "controller"), ("tokens.secret=a,links.secret=own", "key"):
+            rendered = self.helm("template", f"--set=publicUrl=https://video.example/site,{values}")
+            self.assertEqual(rendered.count("--public-url=https://video.example/site"), 2)
+            self.assertEqual(re.findall(r'secretName: "own"\n.*\n.*\n.*key: (\w+), path: key', rendered),
+                             [key] * 2)
 
     def test_wrong_values_are_refused(self):
         for values, words in (("image.name=", "image.name is required"), ("worker.device=gpu", "device"),

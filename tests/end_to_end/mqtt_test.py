@@ -1,13 +1,23 @@
 """Events and states to a real Mosquitto."""
 
 import json
+import re
 import subprocess
 import unittest
 
 from program import ProgramTest, Service, eventually
-from receivers import Broker, render, self_signed, unused_port
+from receivers import Broker, home_assistant, self_signed, unused_port
 
 WHOLE_PICTURE = [{"x": 0, "y": 0}, {"x": 1, "y": 0}, {"x": 1, "y": 1}, {"x": 0, "y": 1}]
+
+
+def unnamed(retained):
+    """Without the name that a service gives itself."""
+    return {re.sub("/services/[^/]+/", "/services/NAME/", topic): value for topic, value in retained.items()}
+
+
+def statuses(prefix, value):
+    return {f"{prefix}/status": value, f"{prefix}/services/NAME/status": value}
 
 
 class MqttTest(ProgramTest):
@@ -30,13 +40,9 @@ class MqttTest(ProgramTest):
 
         def shown():
             retained = broker.retained()
-            values = {}
             for topic in (topic for topic in retained if topic.startswith("homeassistant/")):
                 self.assertRegex(topic, r"^homeassistant/\w+(/[a-zA-Z0-9_-]+){2}/config$")
-                entity = json.loads(retained[topic])
-                available = all(render(part, retained) == "online" for part in entity["availability"])
-                values[entity["name"]] = render(entity, retained) if available else None
-            return values
+            return home_assistant(retained, "front.door")
         wanted = {"State": "STREAMING", "Motion": "ON", "Tamper": "OFF", "all.of-it": "ON"}
         values = eventually(lambda: wanted.items() <= (now := shown()).items() and now)
         self.assertEqual(values.keys() - wanted.keys(), {"gate forward", "gate backward"})
@@ -52,9 +58,9 @@ class MqttTest(ProgramTest):
                      camera={"name": "cameras/front.door", "paused": True})
         eventually(lambda: shown() == {"State": "PAUSED", "Motion": None, "Tamper": None, "all.of-it": None})
         service.call("DeleteCamera", name="cameras/front.door")
-        eventually(lambda: broker.retained() == {"site/é.1/status": "online"})
+        eventually(lambda: unnamed(broker.retained()) == statuses("site/é.1", "online"))
         service.process.kill()
-        eventually(lambda: broker.retained() == {"site/é.1/status": "offline"})
+        eventually(lambda: unnamed(broker.retained()) == statuses("site/é.1", "offline"))
 
     def test_a_broker_that_was_down_over_a_restart_is_brought_up_to_date(self):
         broker = Broker(self)
@@ -62,7 +68,7 @@ class MqttTest(ProgramTest):
         broker.queued()
         service = self.serve(url)
         self.add_paused(service, "a")
-        eventually(lambda: "ocelli/cameras/a/state" in broker.retained())
+        before = eventually(lambda: len(now := broker.retained()) == 3 and now)
         eventually(lambda: service.sinks()["mqtt"]["undelivered_events"] == "0")
         broker.stop()
         self.add_paused(service, "b")
@@ -79,10 +85,36 @@ class MqttTest(ProgramTest):
         received = []
         eventually(lambda: received.extend(broker.queued()) or len(received) >= len(expected))
         self.assertEqual([(topic, json.loads(payload)) for topic, payload in received], expected)
-        eventually(lambda: broker.retained().keys() == {"ocelli/status", "ocelli/cameras/b/state",
+        [status] = [topic for topic in before if "/services/" in topic]
+        eventually(lambda: broker.retained().keys() == {"ocelli/status", status, "ocelli/cameras/b/state",
                                                         "ocelli/cameras/c/state"})
         self.assertEqual(service.stop(), 0)
         eventually(lambda: broker.retained().get("ocelli/status") == "offline")
+
+    def test_a_service_that_stops_leaves_anothers_cameras_available(self):
+        broker = Broker(self)
+        first = self.serve(f"mqtt://127.0.0.1:{broker.port}", home_assistant=True)
+        self.add_paused(first, "a")
+        (self.folder / "other").mkdir()
+        self.folder /= "other"
+        second = self.serve(f"mqtt://127.0.0.1:{broker.port}", home_assistant=True)
+        self.add_paused(second, "b")
+
+        def states():
+            retained = broker.retained()
+            return [home_assistant(retained, camera).get("State", "absent") for camera in "ab"]
+        eventually(lambda: states() == ["PAUSED", "PAUSED"])
+        self.assertNotIn("mqtt fails", first.log() + second.log())
+        second.process.kill()
+        eventually(lambda: states() == ["PAUSED", None])
+
+    def test_a_broker_that_allows_a_user_one_connection_still_gets_every_event(self):
+        port = unused_port(self)
+        broker = Broker(self, f"listener {port} 127.0.0.1\nallow_anonymous true\nuse_username_as_clientid true")
+        broker.queued()
+        service = self.serve(f"mqtt://127.0.0.1:{port}", user="ocelli")
+        self.add_paused(service, "a")
+        self.assertEqual(json.loads(eventually(broker.queued)[0][1])["camera"], "a")
 
     def test_tls_a_login_and_what_the_broker_refuses(self):
         port = unused_port(self)
@@ -104,7 +136,7 @@ class MqttTest(ProgramTest):
         service = self.serve(url, **good)
         self.assertIn("refuses the login", service.sink_problem("mqtt"))
         self.write("password", "p@ss #1\r\n")
-        eventually(lambda: broker.retained() == {"ocelli/status": "online"})
+        eventually(lambda: unnamed(broker.retained()) == statuses("ocelli", "online"))
         self.assertNotRegex(service.log(), "hunter2|p@ss")
         self.assertEqual(service.stop(), 0)
 

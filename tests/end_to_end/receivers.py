@@ -3,6 +3,7 @@
 import atexit
 import functools
 import getpass
+import http.client
 import http.server
 import json
 import shutil
@@ -10,6 +11,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import urllib.parse
 
 import jinja2
 from program import PATIENCE, eventually
@@ -54,20 +56,43 @@ def render(entity, retained):
     return template.render(value_json=json.loads(payload))
 
 
+def follow(url, trust=None, at=None, **headers):
+    """The reply to a link, with its `body`, as a phone gets it. `at` is where the link's host leads."""
+    parts = urllib.parse.urlsplit(url)
+    connection = (http.client.HTTPSConnection(at or parts.netloc, timeout=PATIENCE, context=trust) if trust
+                  else http.client.HTTPConnection(at or parts.netloc, timeout=PATIENCE))
+    try:
+        connection.request("GET", f"{parts.path}?{parts.query}", headers={
+            "Host": parts.netloc, **{name.replace("_", "-"): value for name, value in headers.items()}})
+        reply = connection.getresponse()
+        reply.url, reply.body = url, reply.read()
+    finally:
+        connection.close()
+    if reply.status == 302:
+        return follow(urllib.parse.urljoin(url, reply.headers["Location"]), trust, at, **headers)
+    return reply
+
+
 class HookServer:
-    """Keeps every request. `answer` gives the status and headers for a path, and `refuses` is asked first."""
+    """Keeps every request. `answer` gives the status and headers for a path, and `refuses` is asked first.
+
+    `on_event` is given each event before it is acknowledged.
+    """
 
     def __init__(self, test, port=0, certificate=None):
         self.requests = []
         self.answer = lambda path: (204, {})
         self.refuses = lambda notice: False
+        self.on_event = lambda path, event: None
         owner = self
 
         class Handler(http.server.BaseHTTPRequestHandler):
             def do_POST(self):
                 self.body = self.rfile.read(int(self.headers["Content-Length"]))
-                self.status, headers = (400, {}) if owner.refuses(json.loads(self.body)) else \
-                    owner.answer(self.path)
+                event = self.headers["Content-Type"] == "application/json" and json.loads(self.body)
+                if event:
+                    owner.on_event(self.path, event)
+                self.status, headers = (400, {}) if event and owner.refuses(event) else owner.answer(self.path)
                 owner.requests.append(self)
                 self.send_response(self.status)
                 for header in headers.items():
@@ -94,6 +119,18 @@ class HookServer:
     def accepted(self, path):
         return [json.loads(request.body) for request in self.requests
                 if request.path == path and request.status == 204]
+
+
+def home_assistant(retained, camera):
+    """What it shows of a camera's entities that have a state, by name. One that is unavailable has None."""
+    return {name: render(entity, retained)
+            if all(render(part, retained) == "online" for part in entity["availability"]) else None
+            for name, entity in entities(retained, camera).items() if entity.get("state_topic") in retained}
+
+
+def entities(retained, camera):
+    announced = [json.loads(payload) for topic, payload in retained.items() if topic.endswith("/config")]
+    return {entity["name"]: entity for entity in announced if entity["device"]["name"] == camera}
 
 
 class Broker:
@@ -127,14 +164,22 @@ class Broker:
         self.process.terminate()
         self.process.wait(PATIENCE)
 
+    def client(self, program, *flags):
+        return [program, "-h", "127.0.0.1", "-p", str(self.port), *flags]
+
     def read(self, *flags):
-        command = ["mosquitto_sub", "-h", "127.0.0.1", "-p", str(self.port), "-v", "-W", "1", *flags]
-        lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-        return [tuple(line.split(" ", 1)) for line in lines]
+        """Topics with their payloads, which are text unless they are pictures."""
+        lines = subprocess.run(self.client("mosquitto_sub", "-F", "%t %x", "-W", "1", *flags),
+                               capture_output=True, text=True).stdout.splitlines()
+        messages = [(topic, bytes.fromhex(digits)) for topic, _, digits in (line.rpartition(" ") for line in lines)]
+        return [(topic, data if topic.endswith("/image") else data.decode()) for topic, data in messages]
+
+    def publish(self, topic, payload, *flags):
+        subprocess.run(self.client("mosquitto_pub", "-q", "1", "-t", topic, "-m", payload, *flags), check=True)
 
     def retained(self):
         return dict(self.read("-t", "#", "--retained-only"))
 
-    def queued(self):
-        """The events published since the last call. The first call subscribes."""
-        return self.read("-t", "+/cameras/+/events/+", "-c", "-i", "reader", "-q", "1")
+    def queued(self, topic="+/cameras/+/events/+"):
+        """What was published there since the last call. The first call subscribes."""
+        return self.read("-t", topic, "-c", "-i", topic.encode().hex(), "-q", "1")

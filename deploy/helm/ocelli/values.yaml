@@ -14,6 +14,10 @@ config:
   # model: /etc/ocelli/models/yolox_s.onnx # on worker.modelClaim, or none; by default the image's
   # mqtt: {url: "mqtts://broker.example", user: ocelli, password_file: /etc/ocelli/secrets/mqtt/password}
 
+# Where phones and receivers reach the controllers' HTTP port, such as https://cameras.example.com. Links to pictures
+# and clips start with it. By default it is their Service, which only pods can reach.
+publicUrl: ""
+
 worker:
   replicas: 2
   autoscaled: false # true leaves their number to an autoscaler
@@ -56,13 +60,15 @@ controller:
   podLabels: {}
 
 # What the chart generates outlasts upgrades, rollbacks and an uninstall. `helm template`, and so Argo CD, cannot
-# see what exists and would generate it anew each time: there, name all three Secrets.
+# see what exists and would generate it anew each time: there, name the first three Secrets.
 tls:
   hosts: [] # further names and addresses in the controllers' certificate; a change generates a new one
   controllerSecret: "" # yours, with tls.crt, tls.key and ca.crt
   workerSecret: "" # likewise
 tokens:
   secret: "" # yours, with users, worker-users, controller and metrics
+links:
+  secret: "" # yours, with the `key` that signs links; with only tokens.secret, `controller` there is the key
 
 # Prometheus Operator's resources, and a ConfigMap for Grafana's sidecar.
 serviceMonitor:

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "service/api/patient_read.h"
 #include "service/fleet/api/event_list.h"
 #include "service/fleet/api/video_gaps.h"
 #include "service/model/byte_range.h"
@@ -19,7 +20,7 @@ constexpr Seconds evidence_limit{30};
 
 // `subscribed` waits for the first reply, as gRPC also opens a stream that the worker goes on to refuse.
 template <typename Reply, typename Edit>
-void relay(Workers& workers, const std::string& worker, const Message& request, bool encodes,
+void relay(Workers& workers, const std::string& worker, const Message& request, bool may_be_silent,
            const ReplyStream<Reply>& reader, const Edit& edit) {
   bool first = true;
   const auto pass_on = [&](const std::string& bytes) {
@@ -29,7 +30,7 @@ void relay(Workers& workers, const std::string& worker, const Message& request, 
     if (std::exchange(first, false)) reader.subscribed();
     return reader.send(reply);
   };
-  stream_one(workers, worker, request, {pass_on, reader.gone}, encodes ? Seconds(0) : evidence_limit);
+  stream_one(workers, worker, request, {pass_on, reader.gone}, may_be_silent ? Seconds(0) : evidence_limit);
 }
 
 template <typename Request>
@@ -85,7 +86,9 @@ void EvidenceRelay::read(const v1::ReadEvidenceRequest& request, const ReplyStre
   const auto [worker, event] = find_event(workers_, request.event_id());
   auto forwarded = with_areas(request, areas_of(event.camera()));
   forwarded.set_event_id(event.id());
-  relay(workers_, worker, forwarded, request.h264(), reader, [](Part& /*part*/, bool /*first*/) {});
+  std::optional<PatientRead> place;
+  if (request.wait_seconds() != 0) place.emplace(request, event);
+  relay(workers_, worker, forwarded, request.h264() || place, reader, [](Part& /*part*/, bool /*first*/) {});
 }
 
 void EvidenceRelay::export_video(const v1::ExportVideoRequest& request,

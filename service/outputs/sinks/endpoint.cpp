@@ -25,7 +25,8 @@ Endpoint parse_endpoint(const std::string& url, const std::string& scheme) {
   }
   return {
       part(g_uri_get_host), g_uri_get_port(uri.get()), tls,
-      !part(g_uri_get_userinfo).empty() || part(g_uri_get_path).size() > 1 || !part(g_uri_get_query).empty()};
+      !part(g_uri_get_userinfo).empty() || part(g_uri_get_path).size() > 1 || !part(g_uri_get_query).empty(),
+      part(g_uri_get_path)};
 }
 
 void check_pem_file(const std::string& setting, const std::string& path, const Endpoint& endpoint) {

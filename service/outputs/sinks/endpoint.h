@@ -10,6 +10,7 @@ struct Endpoint {
   int port = -1;
   bool tls = false;
   bool has_more = false;  // than a host and a port
+  std::string path;
 };
 
 // Of the setting `url`, whose `scheme` may also have an 's' after it.

@@ -11,6 +11,10 @@
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
 #include "service/outputs/camera_reader.h"
+#include "service/outputs/sinks/event_filter.h"
+#include "service/outputs/sinks/mqtt_commands.h"
+#include "service/outputs/sinks/mqtt_images.h"
+#include "service/outputs/sinks/mqtt_shared_status.h"
 #include "service/outputs/sinks/mqtt_topics.h"
 #include "service/store/retained_topics.h"
 
@@ -19,22 +23,41 @@ namespace {
 
 // For changes that come without an event. A camera's event brings its state up to date at once.
 constexpr std::chrono::seconds review_interval(2);
+// After a command, since a switch springs back unless its state follows soon.
+constexpr std::chrono::milliseconds eager_review_interval(250);
 // In a fleet, a worker that was suspended or cut off may overwrite the topics of a camera that has left it.
 constexpr std::chrono::seconds repeat_interval(60);
+constexpr Instant never = Instant::min();
 constexpr int events_at_once = 64;
 constexpr std::size_t max_text_bytes = 200;
 constexpr int plain_port = 1883;
 constexpr int tls_port = 8883;
 
+// Gives each service a status topic and a client id of its own. All the workers of a fleet read one
+// configuration.
+MqttOptions named(MqttOptions options, const std::string& service_name) {
+  const std::string& prefix = options.settings.topic_prefix();
+  const std::string& worker = options.fleet.worker;
+  std::string name = options.settings.name();
+  if (name.empty() && worker.empty()) name = service_name;
+  options.status_topic = fmt::format("{}{}{}/status", prefix, name.empty() ? "" : "/services/" + name,
+                                     worker.empty() ? "" : "/workers/" + worker);
+  std::string& client_id = *options.settings.mutable_client_id();
+  if (client_id.empty()) client_id = prefix + "-" + (name.empty() ? g_get_host_name() : name);
+  if (!worker.empty() && !client_id.ends_with("-" + worker)) client_id += "-" + worker;
+  return options;
+}
+
 // Publishes notices, and keeps what the broker retains equal to the cameras.
 class Mqtt final : public Receiver {
  public:
   Mqtt(MqttOptions options, const ReceiverContext& context)
-      : options_(std::move(options)), cameras_(context.cameras), retained_(context.store) {
-    // All the workers of a fleet read one configuration.
-    std::string& client_id = *options_.settings.mutable_client_id();
-    if (const auto& worker = options_.fleet.worker; !worker.empty() && !client_id.ends_with("-" + worker))
-      client_id += "-" + worker;
+      : options_(named(std::move(options), context.service_name)),
+        cameras_(context.cameras),
+        retained_(context.store),
+        images_(context) {
+    if (options_.settings.name().empty() && options_.fleet.worker.empty()) shared_status_.emplace(options_);
+    if (options_.settings.commands()) commands_.emplace(options_, context);
   }
 
   int window() const override { return events_at_once; }
@@ -44,11 +67,17 @@ class Mqtt final : public Receiver {
     or_disconnect([&] {
       if (!online_ && !(reached = connect(stop))) return;
       connection_->keep_alive();
-      if (std::chrono::steady_clock::now() >= review_due_) review(stop);
+      if (commands_) commands_->take(connection_->take_received());
+      const bool eager = commands_ && commands_->recently_obeyed();
+      if (Instant::clock::now() >= reviewed_ + (eager ? eager_review_interval : review_interval))
+        review(stop);
       // After the first review, so that nobody takes the states of an earlier run for current.
       if (!std::exchange(online_, true)) publish(std::vector{status_message(options_, true)}, stop);
     });
-    if (reached) return refused_.empty() ? "" : refused_.begin()->second;
+    if (reached) {
+      const std::string shared_problem = shared_status_ ? shared_status_->tend(stop) : "";
+      return refused_.empty() ? shared_problem : refused_.begin()->second;
+    }
     throw Error(ErrorCode::unavailable,
                 fmt::format("the broker at {}:{}: no connection within {} s", options_.broker.host,
                             options_.broker.port, options_.delivery.timeout.count()));
@@ -70,13 +99,33 @@ class Mqtt final : public Receiver {
       refusals = publish(messages, stop);
     });
     std::erase_if(refusals, [&](const RefusedNotice& refusal) { return refusal.index >= notices.size(); });
+    for (std::size_t index = 0; options_.settings.images() && index < notices.size(); ++index) {
+      if (std::ranges::count(refusals, index, &RefusedNotice::index) == 0) images_.expect(notices[index]);
+    }
     return refusals;
   } catch (const Error& error) {
     // Hanging up is the only way in which a broker of MQTT 3.1.1 can refuse a message.
     throw MaybeRefused(error.what(), {});
   }
 
+  // A picture that fails is not tried again, as it may be what the broker cannot take.
+  bool use_idle_time(const std::stop_token& stop) override {
+    auto image = online_ ? images_.take() : std::nullopt;
+    if (!image) return false;
+    const MqttMessage message = image_message(options_, image->camera, std::move(image->jpeg));
+    retained_.add({message.topic});
+    or_disconnect([&] {
+      const auto refusals = connection_->publish({&message, 1}, stop);
+      refused_.erase(pictures);
+      if (refusals.empty()) return images_.published(*image);
+      refused_[pictures] = refusals.front().reason + " (a picture; images: false sends none)";
+    });
+    return true;
+  }
+
  private:
+  static constexpr const char* pictures = "pictures";  // stands for all their topics
+
   // What this connection has published of a camera.
   struct Shown {
     std::string version;                // of its entities
@@ -101,6 +150,7 @@ class Mqtt final : public Receiver {
       work();
     } catch (...) {
       connection_.reset();
+      if (shared_status_) shared_status_->drop();
       online_ = false;
       throw;
     }
@@ -123,7 +173,12 @@ class Mqtt final : public Receiver {
     // The broker may have lost all that it retained.
     shown_.clear();
     refused_.clear();
-    review_due_ = {};
+    reviewed_ = never;
+    if (!commands_) return true;
+    for (const auto& filter : command_filters(options_.settings.topic_prefix())) {
+      if (const auto refusal = connection_->subscribe(filter, stop); !refusal.empty())
+        refused_[filter] = refusal;
+    }
     return true;
   }
 
@@ -135,7 +190,7 @@ class Mqtt final : public Receiver {
   // New settings may take entities away, which is for a review.
   void add_news(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) {
     if (discovery_version(camera) == shown.version) return add_state(camera, shown, messages);
-    review_due_ = {};
+    reviewed_ = never;
   }
 
   void add_camera(const v1::Camera& camera, Shown& shown, std::vector<MqttMessage>& messages) const {
@@ -153,6 +208,10 @@ class Mqtt final : public Receiver {
   std::set<std::string> clearable(const std::map<std::string, Shown>& before) const {
     if (!options_.fleet.moved) return retained_.all();
     std::set<std::string> topics;
+    // Only the worker that holds a picture can tell whether it may stay.
+    for (const auto& topic : retained_.all()) {
+      if (topic.ends_with("/image")) topics.insert(topic);
+    }
     for (const auto& [id, shown] : before) {
       if (!shown_.contains(id) && options_.fleet.moved(id)) continue;
       topics.insert(shown.state.topic);
@@ -166,20 +225,25 @@ class Mqtt final : public Receiver {
     if (!unless_gone([&] { cameras = cameras_.all_cameras(); })) return;
     std::vector<MqttMessage> messages;
     std::set<std::string> wanted = {status_message(options_, true).topic};
+    if (shared_status_) wanted.insert(shared_status_->topic());
     const auto before = std::exchange(shown_, {});
     const Instant now = std::chrono::steady_clock::now();
     const bool repeat = options_.fleet.moved && now >= repeat_due_;
     if (repeat) repeat_due_ = now + repeat_interval;
     for (const auto& camera : cameras) {
       const auto id = camera_id(camera.name());
-      if (const auto& only = options_.delivery.cameras; !only.empty() && std::ranges::count(only, id) == 0)
-        continue;
+      if (!takes_camera(options_.delivery, camera)) continue;
       Shown& shown = shown_[id];
       if (const auto known = before.find(id); known != before.end() && !repeat) shown = known->second;
       add_camera(camera, shown, messages);
       wanted.insert(shown.state.topic);
       wanted.insert(shown.entities.begin(), shown.entities.end());
+      if (!options_.settings.images()) continue;
+      const auto image = images_.review(camera);
+      if (image == MqttImages::Retained::good) wanted.insert(image_message(options_, id).topic);
+      if (image == MqttImages::Retained::suspect) retained_.add({image_message(options_, id).topic});
     }
+    images_.keep_only([&](const std::string& id) { return shown_.contains(id); });
     // An entity goes before the part of the state that it reads, and comes after it.
     std::vector<MqttMessage> clearances;
     for (const auto& topic : clearable(before)) {
@@ -191,17 +255,20 @@ class Mqtt final : public Receiver {
     publish(clearances, stop);
     publish(messages, stop);
     retained_.keep_only(std::move(wanted));
-    review_due_ = std::chrono::steady_clock::now() + review_interval;
+    reviewed_ = Instant::clock::now();
   }
 
-  MqttOptions options_;
+  const MqttOptions options_;
   CameraReader& cameras_;
   RetainedTopics retained_;
+  MqttImages images_;
   std::optional<MqttConnection> connection_;
+  std::optional<MqttSharedStatus> shared_status_;
+  std::optional<MqttCommands> commands_;
   bool online_ = false;
   std::map<std::string, Shown> shown_;
-  std::map<std::string, std::string> refused_;  // why, by retained topic
-  Instant review_due_;
+  std::map<std::string, std::string> refused_;  // why, by retained topic or by filter
+  Instant reviewed_ = never;
   Instant repeat_due_;
 };
 
@@ -222,7 +289,7 @@ std::string prefix_of(const std::string& setting, const std::string& given) {
   return prefix;
 }
 
-// Checks them, and fills in the defaults that depend on other settings.
+// Checks them, and trims the prefixes.
 v1::Config::Mqtt completed(v1::Config::Mqtt given, const Endpoint& broker) {
   check_mqtt_text("user", given.user());
   check_pem_file("ca_file", given.ca_file(), broker);
@@ -230,7 +297,7 @@ v1::Config::Mqtt completed(v1::Config::Mqtt given, const Endpoint& broker) {
   check_pem_file("key_file", given.key_file(), broker);
   check_mqtt_text("client_id", given.client_id());
   given.set_topic_prefix(prefix_of("topic_prefix", given.topic_prefix()));
-  if (given.client_id().empty()) given.set_client_id(given.topic_prefix() + "-" + g_get_host_name());
+  if (!given.name().empty()) as_setting("name", [&] { check_id(given.name()); });
   if (given.home_assistant())
     given.set_discovery_prefix(prefix_of("discovery_prefix", given.discovery_prefix()));
   if (given.cert_file().empty() != given.key_file().empty()) {

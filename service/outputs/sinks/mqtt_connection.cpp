@@ -4,6 +4,7 @@
 #include <mosquitto.h>
 #include <mqtt_protocol.h>
 #include <poll.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <condition_variable>
@@ -22,6 +23,7 @@ namespace {
 constexpr int at_least_once = 1;
 constexpr int keep_alive_seconds = 20;
 constexpr std::size_t max_unacknowledged = 256;
+constexpr std::size_t most_received = 1024;
 constexpr std::chrono::milliseconds poll_interval(100);
 constexpr const char* system_authorities = "/etc/ssl/certs";
 
@@ -72,6 +74,24 @@ struct MqttConnection::Client {
     self.refuse(self.sent[id], mosquitto_reason_string(code));
   }
 
+  static void on_subscription(mosquitto* /*handle*/, void* context, int /*id*/, int count, const int* codes) {
+    Client& self = of(context);
+    --self.awaited;
+    self.subscribed = count > 0 && *codes < MQTT_RC_UNSPECIFIED;
+  }
+
+  static void on_message(mosquitto* /*handle*/, void* context, const mosquitto_message* message) {
+    Client& self = of(context);
+    if (self.received.size() >= most_received) {
+      ++self.dropped;
+      return;
+    }
+    const auto bytes = std::min(static_cast<std::size_t>(message->payloadlen), max_incoming_bytes + 1);
+    self.received.push_back({message->topic != nullptr ? message->topic : "",
+                             bytes > 0 ? std::string(static_cast<const char*>(message->payload), bytes) : "",
+                             message->retain});
+  }
+
   void refuse(std::size_t index, const char* reason) {
     refusals.push_back({index, fmt::format("the broker at {} refuses a message: {}", address, reason)});
   }
@@ -87,6 +107,9 @@ struct MqttConnection::Client {
   std::map<int, std::size_t> sent;  // the index of each message of one publish(), by its id
   std::vector<RefusedNotice> refusals;
   std::string complaint;
+  bool subscribed = false;  // by the latest answer
+  std::vector<MqttMessage> received;
+  std::size_t dropped = 0;
   std::unique_ptr<mosquitto, decltype(&mosquitto_destroy)> handle{nullptr, &mosquitto_destroy};
 
   std::mutex mutex;
@@ -106,6 +129,8 @@ MqttConnection::MqttConnection(const MqttOptions& options, const MqttMessage& wi
   if (handle == nullptr) client.check(MOSQ_ERR_ERRNO);
   mosquitto_connect_callback_set(handle, &Client::on_login);
   mosquitto_publish_v5_callback_set(handle, &Client::on_acknowledgement);
+  mosquitto_subscribe_callback_set(handle, &Client::on_subscription);
+  mosquitto_message_callback_set(handle, &Client::on_message);
   mosquitto_log_callback_set(handle, &Client::on_log);
   client.check(mosquitto_int_option(
       handle, MOSQ_OPT_PROTOCOL_VERSION,
@@ -171,8 +196,23 @@ std::vector<RefusedNotice> MqttConnection::publish(std::span<const MqttMessage> 
   return std::exchange(client.refusals, {});
 }
 
+std::string MqttConnection::subscribe(const std::string& filter, const std::stop_token& stop) {
+  client_->check(mosquitto_subscribe(client_->handle.get(), nullptr, filter.c_str(), at_least_once));
+  ++client_->awaited;
+  await_acknowledgements(stop);
+  if (client_->subscribed) return {};
+  return fmt::format("the broker at {} refuses a subscription to {}", client_->address, filter);
+}
+
 void MqttConnection::keep_alive() {
-  exchange(std::chrono::milliseconds(0));
+  for (std::size_t reads = 0; reads < max_unacknowledged && exchange(std::chrono::milliseconds(0));) ++reads;
+}
+
+std::vector<MqttMessage> MqttConnection::take_received() {
+  if (const auto dropped = std::exchange(client_->dropped, 0); dropped > 0)
+    spdlog::warn("{} messages from the broker at {} came too fast, and were dropped", dropped,
+                 client_->address);
+  return std::exchange(client_->received, {});
 }
 
 // A slow broker is waited for as long as it makes progress.
@@ -190,14 +230,18 @@ void MqttConnection::await_acknowledgements(const std::stop_token& stop) {
 }
 
 // mosquitto_loop() uses select(), which fails from descriptor 1,024 on: with a few hundred cameras.
-void MqttConnection::exchange(std::chrono::milliseconds limit) {
+// Returns whether something came.
+bool MqttConnection::exchange(std::chrono::milliseconds limit) {
   mosquitto* const handle = client_->handle.get();
   pollfd socket{.fd = mosquitto_socket(handle), .events = POLLIN};
   if (mosquitto_want_write(handle)) socket.events |= POLLOUT;
   poll(&socket, 1, static_cast<int>(limit.count()));
-  if ((socket.revents & ~POLLOUT) != 0) client_->check(mosquitto_loop_read(handle, 1));
+  // Also if the socket has nothing, as TLS may hold a packet that came in one record with the last.
+  const auto before = client_->received.size();
+  client_->check(mosquitto_loop_read(handle, 1));
   if (mosquitto_want_write(handle)) client_->check(mosquitto_loop_write(handle, 1));
   client_->check(mosquitto_loop_misc(handle));
+  return (socket.revents & POLLIN) != 0 || client_->received.size() > before;
 }
 
 }  // namespace ocelli

@@ -17,6 +17,7 @@ struct MqttOptions {
   Endpoint broker;
   DeliveryOptions delivery;
   SinkFleet fleet;
+  std::string status_topic;
 };
 
 struct MqttMessage {
@@ -29,6 +30,9 @@ struct MqttMessage {
 // Failures are Errors, and so is being asked to stop.
 class MqttConnection {
  public:
+  // Of a message that is received, only one byte more is kept, which shows that it was too long.
+  static constexpr std::size_t max_incoming_bytes = 1024;
+
   // Starts to connect.
   MqttConnection(const MqttOptions& options, const MqttMessage& will);
 
@@ -37,13 +41,17 @@ class MqttConnection {
   bool log_in(const std::stop_token& stop);
   // Returns when the broker has acknowledged or refused each.
   std::vector<RefusedNotice> publish(std::span<const MqttMessage> messages, const std::stop_token& stop);
-  // Answers and sends pings, without waiting.
+  // Returns why the broker refuses that, or nothing.
+  std::string subscribe(const std::string& filter, const std::stop_token& stop);
+  // Answers and sends pings, and reads what has come, without waiting.
   void keep_alive();
+  // The messages that have come since the last call.
+  std::vector<MqttMessage> take_received();
 
  private:
   struct Client;
 
-  void exchange(std::chrono::milliseconds limit);
+  bool exchange(std::chrono::milliseconds limit);
   void await_acknowledgements(const std::stop_token& stop);
 
   Seconds timeout_;

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
+#include <google/protobuf/util/time_util.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
@@ -9,6 +10,7 @@
 #include "service/model/names.h"
 #include "service/model/text.h"
 #include "service/model/version.h"
+#include "service/outputs/sinks/mqtt_commands.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -36,11 +38,19 @@ std::string either(const std::string& condition, const char* yes, const char* no
   return fmt::format("{{{{ '{}' if {} else '{}' }}}}", yes, condition, no);
 }
 
-// The empty entry for a key that the map lacks.
 template <typename Map>
-typename Map::mapped_type entry_of(const Map& map, const std::string& key) {
+typename Map::mapped_type entry_of(const Map& map, const std::string& key,
+                                   typename Map::mapped_type otherwise = {}) {
   const auto found = map.find(key);
-  return found == map.end() ? typename Map::mapped_type() : found->second;
+  return found == map.end() ? otherwise : found->second;
+}
+
+Json arming_of(const v1::Camera& camera) {
+  if (!camera.has_arming()) return nullptr;
+  const v1::Arming& arming = camera.arming();
+  Json shown = {{"mode", v1::Arming::Mode_Name(arming.mode())}, {"until", nullptr}};
+  if (arming.has_until()) shown["until"] = google::protobuf::util::TimeUtil::ToString(arming.until());
+  return shown;
 }
 
 // With every class, so that a template always finds its own.
@@ -73,7 +83,8 @@ constexpr const char* event_template =
     "'zone': about.get('zone'), 'line': about.get('line'), 'direction': about.get('direction', '') | lower "
     "or none, "
     "'class': track.get('class', '') | lower or none, 'label': track.get('label') or none, "
-    "'confidence': track.get('confidence', 0)} | tojson }}";
+    "'confidence': track.get('confidence', 0), "
+    "'picture_url': value_json.get('picture_url'), 'clip_url': value_json.get('clip_url')} | tojson }}";
 
 // The entities of one camera.
 class Entities {
@@ -114,15 +125,46 @@ class Entities {
         false);
   }
 
+  void add_image() {
+    announce("image", "image",
+             {{"name", "Picture"},
+              {"image_topic", image_message(options_, camera_).topic},
+              {"content_type", "image/jpeg"}},
+             false);
+  }
+
+  // A switch has no third position, so a button hands the camera back to its schedule.
+  void add_arming() {
+    const auto topic = command_topic(options_.settings.topic_prefix(), camera_);
+    add("switch", "armed",
+        {{"name", "Armed"},
+         {"icon", "mdi:shield-home"},
+         {"command_topic", topic},
+         {"qos", 1},
+         {"value_template", either("value_json.armed", "ON", "OFF")}},
+        false);
+    announce("button", "schedule",
+             {{"name", "Follow schedule"},
+              {"icon", "mdi:calendar-clock"},
+              {"command_topic", topic},
+              {"qos", 1},
+              {"payload_press", "schedule"}},
+             false);
+  }
+
   std::vector<MqttMessage> take() { return std::move(messages_); }
 
  private:
-  // What needs video is unavailable without it, so that a dead camera never reads as "clear".
   void add(const char* component, const std::string& key, Json entity, bool needs_video) {
+    entity.emplace("state_topic", camera_topic(options_, camera_, "state"));
+    announce(component, key, std::move(entity), needs_video);
+  }
+
+  // What needs video is unavailable without it, so that a dead camera never reads as "clear".
+  void announce(const char* component, const std::string& key, Json entity, bool needs_video) {
     const auto object = escaped(camera_) + "-" + key;
     const auto state_topic = camera_topic(options_, camera_, "state");
     entity["unique_id"] = node_ + "-" + object;
-    entity.emplace("state_topic", state_topic);
     entity["availability_mode"] = "all";
     entity["availability"].push_back({{"topic", status_message(options_, true).topic}});
     if (needs_video) {
@@ -148,32 +190,41 @@ class Entities {
 }  // namespace
 
 MqttMessage status_message(const MqttOptions& options, bool online) {
-  const auto worker = options.fleet.worker.empty() ? "" : "/workers/" + options.fleet.worker;
-  return {options.settings.topic_prefix() + worker + "/status", online ? "online" : "offline"};
+  return {options.status_topic, online ? "online" : "offline"};
 }
 
 MqttMessage notice_message(const MqttOptions& options, const Notice& notice) {
-  return {notice.camera.empty() ? options.settings.topic_prefix() + "/missed"
-                                : camera_topic(options, notice.camera, "events/" + lower_case(notice.type)),
-          notice.json, false};
+  const std::string& prefix = options.settings.topic_prefix();
+  if (notice.type == missed_type) return {prefix + "/missed", notice.json, false};
+  if (notice.type == test_type) return {prefix + "/test", notice.json, false};
+  return {camera_topic(options, notice.camera, "events/" + lower_case(notice.type)), notice.json, false};
+}
+
+MqttMessage image_message(const MqttOptions& options, const std::string& camera, std::string jpeg) {
+  return {camera_topic(options, camera, "image"), std::move(jpeg)};
 }
 
 MqttMessage state_message(const MqttOptions& options, const v1::Camera& camera) {
   Json state = {{"state", v1::Camera::State_Name(camera.state())},
                 {"reason", camera.state_reason()},
                 {"armed", camera.armed()},
+                {"arming", arming_of(camera)},
                 {"motion", camera.motion()},
                 {"tampering", nullptr},
                 {"zones", Json::object()},
-                {"lines", Json::object()}};
+                {"zones_armed", Json::object()},
+                {"lines", Json::object()},
+                {"lines_armed", Json::object()}};
   if (camera.tampering() != v1::Tampering::KIND_UNSPECIFIED)
     state["tampering"] = v1::Tampering::Kind_Name(camera.tampering());
   for (const auto& zone : camera.analysis().zones()) {
     state["zones"][zone.id()] = entry_of(camera.occupancy(), zone.id());
+    state["zones_armed"][zone.id()] = entry_of(camera.zones_armed(), zone.id(), camera.armed());
     if (!camera.has_looks()) continue;
     state["zones_by_class"][zone.id()] = by_class(entry_of(camera.occupancy_by_class(), zone.id()).classes());
   }
   for (const auto& line : camera.analysis().lines()) {
+    state["lines_armed"][line.id()] = entry_of(camera.lines_armed(), line.id(), camera.armed());
     const auto counts = entry_of(camera.crossings(), line.id());
     Json& shown =
         state["lines"][line.id()] = {{"forward", counts.forward()}, {"backward", counts.backward()}};
@@ -194,14 +245,18 @@ std::vector<MqttMessage> discovery_messages(const MqttOptions& options, const v1
     entities.add_flag("tamper", "Tamper", "tamper", "value_json.tampering");
   }
   if (camera.has_looks()) entities.add_events();
+  if (options.settings.images() && camera.evidence().picture()) entities.add_image();
+  if (options.settings.commands()) entities.add_arming();
   // A JSON string is also one of Jinja's.
   for (const auto& zone : camera.analysis().zones()) {
     const auto key = "zone-" + escaped(zone.id());
     const auto id = Json(zone.id()).dump();
-    entities.add_flag(key, zone.id(), "occupancy", fmt::format("value_json.zones[{}]", id));
+    entities.add_flag(key, zone.id(), "occupancy",
+                      fmt::format("value_json.zones_armed[{0}] and value_json.zones[{0}]", id));
     for (const auto& kind : recognised(camera, zone.classes())) {
-      entities.add_flag(key + "-" + kind, zone.id() + " " + kind, "occupancy",
-                        fmt::format("value_json.zones_by_class[{}].{}", id, kind));
+      entities.add_flag(
+          key + "-" + kind, zone.id() + " " + kind, "occupancy",
+          fmt::format("value_json.zones_armed[{0}] and value_json.zones_by_class[{0}].{1}", id, kind));
     }
   }
   for (const auto& line : camera.analysis().lines()) {

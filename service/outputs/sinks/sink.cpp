@@ -24,6 +24,8 @@ constexpr int further_tries = 2;       // of a refused notice
 constexpr auto try_interval = 250ms;
 constexpr auto patience_interval = 1min;
 constexpr Seconds longest_round_wait = 1h;
+constexpr Seconds longest_trial = 50s;  // callers give up after a minute
+constexpr int least_filtered_page = 32;
 
 Instant after(Seconds wait) {
   return Instant::clock::now() + std::chrono::duration_cast<Instant::duration>(wait);
@@ -36,7 +38,8 @@ bool is_due(Instant due) {
 }  // namespace
 
 Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& options,
-           std::unique_ptr<Receiver> receiver, std::function<void(v1::Event&)> amend)
+           std::unique_ptr<Receiver> receiver, std::function<void(v1::Event&)> amend,
+           EventFilter::HasLabels has_labels)
     : log_(log),
       kind_(kind),
       name_(options.id == kind ? kind : kind + " " + options.id),
@@ -45,11 +48,53 @@ Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& option
       counter_(log, {.cameras = options.cameras, .types = options.types}),
       backlog_(log.open_cursor(name_)),
       receiver_(std::move(receiver)),
+      filter_(options_, std::move(has_labels)),
       newest_sent_(backlog_.cursor().sequence),
       overtaken_retry_(first_retry),
-      round_wait_(options.first_round),
-      thread_([this](const std::stop_token& stop) { run(stop); }) {
+      round_wait_(options.first_round) {}
+
+void Sink::start() {
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
   spdlog::info("events are sent to {}", name_);
+}
+
+Seconds Sink::test(Notice notice, const std::function<bool()>& stopping) {
+  // A delivery may be under way, and a broker has to be connected to.
+  const Seconds limit = std::min(3 * options_.timeout + 1s, longest_trial);
+  const Instant deadline = after(limit);
+  const auto trial = std::make_shared<Trial>(Trial{std::move(notice)});
+  std::unique_lock lock(mutex_);
+  if (trial_)
+    throw Error(ErrorCode::resource_exhausted, "another test waits for " + name_ + "; try again shortly");
+  trial_ = trial;
+  changed_.notify_all();
+  while (!changed_.wait_for(lock, idle_interval, [&] { return trial->took.has_value(); })) {
+    const bool stopped = stopping();
+    if (!stopped && !is_due(deadline)) continue;
+    if (trial_ == trial) trial_.reset();
+    if (stopped) throw Error(ErrorCode::unavailable, "the service is stopping");
+    throw Error(ErrorCode::failed_precondition,
+                fmt::format("{} did not take the test: no answer within {:g} s", name_, limit.count()));
+  }
+  if (trial->failure.empty()) return trial->took.value_or(Seconds());
+  throw Error(ErrorCode::failed_precondition,
+              fmt::format("{} did not take the test: {}", name_, trial->failure));
+}
+
+void Sink::run_trial(Trial& trial, const std::stop_token& stop) {
+  const Instant start = Instant::clock::now();
+  std::string failure;
+  try {
+    receiver_->tend(stop);
+    for (const RefusedNotice& refusal : receiver_->deliver({&trial.notice, 1}, stop))
+      failure = refusal.reason;
+  } catch (const std::exception& error) {
+    failure = error.what();
+  }
+  const std::lock_guard lock(mutex_);
+  trial.failure = printable(failure);
+  trial.took = Instant::clock::now() - start;
+  changed_.notify_all();
 }
 
 void Sink::finish() {
@@ -59,6 +104,7 @@ void Sink::finish() {
 }
 
 void Sink::wait_until_finished(Instant deadline) {
+  if (!thread_.joinable()) return;
   std::unique_lock lock(mutex_);
   if (!changed_.wait_until(lock, deadline, [&] { return finished_; })) thread_.request_stop();
 }
@@ -86,7 +132,9 @@ void Sink::run(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (!finished_ && !stop.stop_requested()) {
     const bool last = finishing_;
+    const auto trial = std::exchange(trial_, nullptr);
     lock.unlock();
+    if (trial) run_trial(*trial, stop);
     bool more = false;
     Seconds pause{0};
     try {
@@ -97,7 +145,7 @@ void Sink::run(const std::stop_token& stop) {
       pause = pause_after(error, retry, stop);
     }
     lock.lock();
-    if (pause > Seconds(0)) changed_.wait_for(lock, stop, pause, [&] { return finishing_; });
+    if (pause > Seconds(0)) changed_.wait_for(lock, stop, pause, [&] { return finishing_ || trial_; });
     finished_ = (last && !more) || (finishing_ && pause > Seconds(0));
   }
   changed_.notify_all();
@@ -126,7 +174,7 @@ bool Sink::step(const std::stop_token& stop) {
     trouble_ = error.what();
   }
   report(printable(complaint.empty() ? trouble_ : complaint));
-  return sent || log_.newest() > backlog_.cursor().sequence;
+  return sent || log_.newest() > backlog_.cursor().sequence || receiver_->use_idle_time(stop);
 }
 
 void Sink::count_missed(std::int64_t gone) {
@@ -181,13 +229,27 @@ EventQuery Sink::query_of(LogRange range, int limit) const {
           .limit = limit};
 }
 
+// Up to `limit` events that the receiver takes. It may have none, though it has reached further.
+EventPage Sink::wanted_page(LogRange range, int limit) {
+  if (filter_.takes_all()) return log_.read(query_of(range, limit));
+  auto page = log_.read(query_of(range, std::max(limit, least_filtered_page)));
+  for (v1::Event& event : std::exchange(page.events, {})) {
+    if (!filter_.takes(event)) continue;
+    page.events.push_back(std::move(event));
+    if (std::ssize(page.events) < limit) continue;
+    page.reached = event_sequence(page.events.back().id());
+    break;
+  }
+  return page;
+}
+
 // Returns whether the lane had anything for the receiver. It passes a gap only once that has been told of it.
 bool Sink::serve(Lane lane, const std::stop_token& stop) {
   const LogRange range = backlog_.next(lane);
   if (range.after >= std::min(range.through, log_.newest())) return false;
   // One at a time shows which of them the receiver cannot take.
   const bool singly = lane == Lane::refused || doubted_.contains(lane);
-  auto page = log_.read(query_of(range, singly ? 1 : receiver_->window()));
+  auto page = wanted_page(range, singly ? 1 : receiver_->window());
   if (lane == Lane::refused) page.missed = 0;
   if (page.missed > 0) {
     page.events.clear();
@@ -203,20 +265,22 @@ std::vector<Notice> Sink::notices_of(const EventPage& page) const {
   const RunHistory& runs = log_.runs();
   if (page.missed > 0) {
     return {{.id = fmt::format("missed-{}-{}", page.missed, runs.token(page.reached)),
-             .json = fmt::format(R"({{"type":"EVENTS_MISSED","missed_events":"{}"}})", page.missed)}};
+             .type = std::string(missed_type),
+             .json = fmt::format(R"({{"type":"{}","missed_events":"{}"}})", missed_type, page.missed),
+             .missed = page.missed}};
   }
   std::vector<Notice> notices;
   const auto now = std::chrono::system_clock::now();
   for (v1::Event event : page.events) {
-    const auto sequence = event_sequence(event.id());
+    const EvidenceKey key = evidence_key(event);
     // One that is dated ahead was logged under a clock that has since been put right.
-    if (sequence < newest_sent_ || std::chrono::abs(now - to_time(event.time())) > late_after)
+    if (key.sequence < newest_sent_ || std::chrono::abs(now - to_time(event.time())) > late_after)
       event.set_late(true);
     if (amend_) amend_(event);
     auto json = to_json(event, JsonLayout::one_line);
     json.pop_back();
-    notices.push_back(
-        {runs.token(sequence), event.camera(), v1::Event::Type_Name(event.type()), std::move(json)});
+    notices.push_back({runs.token(key.sequence), event.camera(), v1::Event::Type_Name(event.type()),
+                       std::move(json), event, key});
   }
   return notices;
 }

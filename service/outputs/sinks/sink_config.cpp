@@ -7,9 +7,12 @@
 #include "ocelli/v1/event.pb.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
+#include "service/model/object_classes.h"
 #include "service/model/setting_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/text.h"
+#include "service/outputs/sinks/filter_config.h"
+#include "service/outputs/sinks/ntfy.h"
 
 namespace ocelli {
 
@@ -21,8 +24,9 @@ namespace {
 
 using Networks = std::shared_ptr<const NetworkPolicy>;
 
-// A kind's message has `cameras`, `timeout_seconds` and `max_retry_seconds`, and may have `types`. One that
-// is listed has an `id`; any other is named after its kind.
+// A kind's message has `cameras`, `timeout_seconds` and `max_retry_seconds`, and may have `types`, `links`,
+// and together `zones`, `lines`, `classes` and `labels`. One that is listed has an `id`; any other is named
+// after its kind.
 template <typename Given>
 DeliveryOptions delivery_of(const Given& given, const std::string& kind, const Networks& networks) {
   DeliveryOptions options{.id = kind,
@@ -42,6 +46,18 @@ DeliveryOptions delivery_of(const Given& given, const std::string& kind, const N
           as_setting("types", [&] { return parse_enum(*v1::Event::Type_descriptor(), type, "each"); }));
     options.types.assign(types.begin(), types.end());
   }
+  if constexpr (requires { given.zones(); }) {
+    options.zones = {given.zones().begin(), given.zones().end()};
+    options.lines = {given.lines().begin(), given.lines().end()};
+    options.classes = to_classes(given.classes());
+    options.labels = {given.labels().begin(), given.labels().end()};
+  }
+  if constexpr (requires { given.links(); }) options.links = given.links();
+  std::vector<int> usual_types;
+  if constexpr (requires { given.format(); }) {
+    if (given.format() == v1::Config::Webhook::NTFY) usual_types = ntfy_types();
+  }
+  settle_filters(options, usual_types);
   return options;
 }
 

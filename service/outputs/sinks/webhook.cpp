@@ -9,7 +9,9 @@
 #include "pipeline/base/curl_options.h"
 #include "service/model/setting_path.h"
 #include "service/model/version.h"
+#include "service/outputs/camera_reader.h"
 #include "service/outputs/sinks/endpoint.h"
+#include "service/outputs/sinks/ntfy.h"
 #include "service/outputs/sinks/receiver.h"
 #include "service/outputs/sinks/sink_options.h"
 #include "service/outputs/sinks/webhook_signature.h"
@@ -18,7 +20,7 @@ namespace ocelli {
 namespace {
 
 constexpr int poll_interval_ms = 100;
-// A reply's body is read only so that its connection can be used again.
+// A reply's body is read so that its connection can be used again, and for ntfy's reasons.
 constexpr std::size_t max_reply_bytes = 64 << 10;
 
 using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
@@ -27,8 +29,8 @@ using Headers = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 // leaves for an address that was not checked. No failure quotes the URL, any part of which may be a secret.
 class Webhook final : public Receiver {
  public:
-  Webhook(v1::Config::Webhook settings, DeliveryOptions delivery)
-      : settings_(std::move(settings)), delivery_(std::move(delivery)) {
+  Webhook(v1::Config::Webhook settings, DeliveryOptions delivery, const CameraReader& cameras)
+      : settings_(std::move(settings)), delivery_(std::move(delivery)), cameras_(cameras) {
     if (!easy_ || !multi_) throw Error(ErrorCode::internal, "libcurl cannot start");
     set(CURLOPT_URL, settings_.url().c_str());
     set(CURLOPT_PROTOCOLS_STR, "http,https");
@@ -39,7 +41,7 @@ class Webhook final : public Receiver {
     set(CURLOPT_QUICK_EXIT, 1L);  // giving up does not wait for a name to resolve
     set(CURLOPT_OPENSOCKETFUNCTION, &open_socket);
     set(CURLOPT_OPENSOCKETDATA, this);
-    set(CURLOPT_WRITEFUNCTION, &discard);
+    set(CURLOPT_WRITEFUNCTION, &keep_reply);
     set(CURLOPT_WRITEDATA, this);
     if (const auto& file = settings_.ca_file(); !file.empty()) {
       set(CURLOPT_CAINFO, file.c_str());
@@ -50,12 +52,14 @@ class Webhook final : public Receiver {
   int window() const override { return 1; }
 
   std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token& stop) override {
-    const Notice& notice = notices.front();
-    const Headers headers = headers_of(notice);
+    const Post post = for_ntfy() ? notification_of(notices.front()) : signed_event_of(notices.front());
+    Headers headers(nullptr, &curl_slist_free_all);
+    for (const std::string& line : post.headers)
+      headers.reset(curl_slist_append(headers.release(), line.c_str()));
     set(CURLOPT_HTTPHEADER, headers.get());
-    set(CURLOPT_POSTFIELDS, notice.json.c_str());
+    set(CURLOPT_POSTFIELDS, post.body.c_str());
     forbidden_ = false;
-    reply_bytes_ = 0;
+    reply_.clear();
     const std::string reason = refusal_of(perform(stop));
     if (reason.empty()) return {};
     return {{0, reason}};
@@ -76,24 +80,36 @@ class Webhook final : public Receiver {
     return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
   }
 
-  static std::size_t discard(char* /*data*/, std::size_t /*one*/, std::size_t bytes, void* context) {
-    return (static_cast<Webhook*>(context)->reply_bytes_ += bytes) > max_reply_bytes ? 0 : bytes;
+  static std::size_t keep_reply(char* data, std::size_t /*one*/, std::size_t bytes, void* context) {
+    return static_cast<Webhook*>(context)->reply_.append(data, bytes).size() > max_reply_bytes ? 0 : bytes;
   }
 
-  Headers headers_of(const Notice& notice) const {
-    Headers headers(nullptr, &curl_slist_free_all);
-    const auto add = [&](const std::string& line) {
-      headers.reset(curl_slist_append(headers.release(), line.c_str()));
-    };
+  bool for_ntfy() const { return settings_.format() == v1::Config::Webhook::NTFY; }
+
+  Post signed_event_of(const Notice& notice) const {
     const std::int64_t now = std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());
-    add("Content-Type: application/json");
-    add("webhook-id: " + notice.id);
-    add(fmt::format("webhook-timestamp: {}", now));
+    Post post{{"Content-Type: application/json", "webhook-id: " + notice.id,
+               fmt::format("webhook-timestamp: {}", now)},
+              notice.json};
     if (!settings_.secret_file().empty()) {
-      add("webhook-signature: " +
+      post.headers.push_back(
+          "webhook-signature: " +
           webhook_signature(read_webhook_key(settings_.secret_file()), notice.id, now, notice.json));
     }
-    return headers;
+    return post;
+  }
+
+  Post notification_of(const Notice& notice) const {
+    Post post = ntfy_post(notice, time_zone_of(notice.camera));
+    if (!settings_.secret_file().empty()) post.headers.push_back(ntfy_login(settings_.secret_file()));
+    return post;
+  }
+
+  // As in the caption of its pictures.
+  std::string time_zone_of(const std::string& camera) const try {
+    return camera.empty() ? "" : cameras_.camera(camera).schedule().time_zone();
+  } catch (const Error&) {
+    return {};  // it has been removed
   }
 
   CURLcode perform(const std::stop_token& stop) {
@@ -121,6 +137,8 @@ class Webhook final : public Receiver {
     auto answer =
         fmt::format("the receiver answered {}{}", status,
                     status / 100 == 3 ? ", and redirects are not followed; set url to where it leads" : "");
+    if (const auto complaint = for_ntfy() ? ntfy_complaint(reply_) : ""; !complaint.empty())
+      answer += ": " + complaint;
     const Seconds wait(info_of<curl_off_t>(easy_.get(), CURLINFO_RETRY_AFTER));
     // A firewall may object to one body, and a handler may crash on one.
     if (status == 403 || status == 500) throw MaybeRefused(answer, wait);
@@ -141,11 +159,12 @@ class Webhook final : public Receiver {
 
   const v1::Config::Webhook settings_;  // its files are read again whenever they are needed
   const DeliveryOptions delivery_;
+  const CameraReader& cameras_;
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), &curl_easy_cleanup};
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{curl_multi_init(), &curl_multi_cleanup};
   // Of the latest request.
   bool forbidden_ = false;
-  std::size_t reply_bytes_ = 0;
+  std::string reply_;
 };
 
 }  // namespace
@@ -155,11 +174,13 @@ OpenReceiver configure_webhook(const v1::Config::Webhook& given, const DeliveryO
   if (delivery.networks && !delivery.networks->may_allow(receiver.host))
     throw InvalidSetting("url", "is outside allowed_networks");
   check_pem_file("ca_file", given.ca_file(), receiver);
-  if (!given.secret_file().empty())
-    as_setting("secret_file", [&] { return read_webhook_key(given.secret_file()); });
-  return [given, delivery](const ReceiverContext& /*context*/) {
+  const bool ntfy = given.format() == v1::Config::Webhook::NTFY;
+  if (ntfy) check_ntfy_path(receiver.path);
+  if (const auto& file = given.secret_file(); !file.empty())
+    as_setting("secret_file", [&] { return ntfy ? ntfy_login(file) : read_webhook_key(file); });
+  return [given, delivery](const ReceiverContext& context) {
     [[maybe_unused]] static const CURLcode once = curl_global_init(CURL_GLOBAL_DEFAULT);
-    return std::make_unique<Webhook>(given, delivery);
+    return std::make_unique<Webhook>(given, delivery, context.cameras);
   };
 }
 

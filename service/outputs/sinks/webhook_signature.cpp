@@ -2,12 +2,9 @@
 
 #include <absl/strings/escaping.h>
 #include <fmt/core.h>
-#include <glib.h>
-
-#include <array>
-#include <memory>
 
 #include "pipeline/base/text_file.h"
+#include "service/model/hmac.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -36,14 +33,7 @@ std::string read_webhook_key(const std::string& path) {
 
 std::string webhook_signature(std::string_view key, std::string_view id, std::int64_t unix_seconds,
                               std::string_view body) {
-  const auto text = fmt::format("{}.{}.{}", id, unix_seconds, body);
-  const std::unique_ptr<GHmac, decltype(&g_hmac_unref)> hmac(
-      g_hmac_new(G_CHECKSUM_SHA256, reinterpret_cast<const guchar*>(key.data()), key.size()), &g_hmac_unref);
-  g_hmac_update(hmac.get(), reinterpret_cast<const guchar*>(text.data()), std::ssize(text));
-  std::array<char, 32> digest{};
-  gsize length = digest.size();
-  g_hmac_get_digest(hmac.get(), reinterpret_cast<guint8*>(digest.data()), &length);
-  return "v1," + absl::Base64Escape({digest.data(), length});
+  return "v1," + absl::Base64Escape(hmac_sha256(key, fmt::format("{}.{}.{}", id, unix_seconds, body)));
 }
 
 }  // namespace ocelli

@@ -1,15 +1,11 @@
 #include "service/transport/access/admin_token.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <fmt/core.h>
-#include <openssl/rand.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <fstream>
-
-#include "service/store/draft_file.h"
+#include "service/store/secret_file.h"
 #include "service/transport/access/socket_owner.h"
 #include "service/transport/access/tls.h"
 #include "service/transport/access/users.h"
@@ -21,20 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 void create(const fs::path& file) {
-  std::string secret(32, '\0');
-  if (RAND_bytes(reinterpret_cast<unsigned char*>(secret.data()), static_cast<int>(secret.size())) != 1) {
-    throw Error(ErrorCode::internal, "the system gives no random numbers");
-  }
-  DraftFile draft(file);
-  if (!(std::ofstream(draft.path()) << absl::BytesToHexString(secret) << '\n' << std::flush)) {
-    throw Error(ErrorCode::unavailable,
-                fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno)));
-  }
-  const auto folder = status(draft.path().parent_path()).permissions();
-  if ((folder & (fs::perms::group_exec | fs::perms::others_exec)) == fs::perms::group_exec) {
-    permissions(draft.path(), fs::perms::group_read, fs::perm_options::add);
-  }
-  draft.publish();
+  std::error_code unknown;
+  const auto folder = status(absolute(file).parent_path(), unknown).permissions();
+  create_secret_file(file,
+                     (folder & (fs::perms::group_exec | fs::perms::others_exec)) == fs::perms::group_exec);
 }
 
 std::string read_token(const fs::path& file) {

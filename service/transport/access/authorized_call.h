@@ -5,8 +5,8 @@
 
 namespace ocelli {
 
-// A call whose caller has the role that services.proto asks for. It is the only way from a port to an Api, so
-// no request is read before its caller is admitted, and no change goes unrecorded.
+// A call whose caller has the role that services.proto asks for. Apart from a signed link, it is the only way
+// from a port to an Api, so no request is read before its caller is admitted, and no change goes unrecorded.
 class AuthorizedCall {
  public:
   // Throws `unauthenticated` or `permission_denied`. The latter is also for a call that states no role.

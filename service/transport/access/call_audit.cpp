@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <google/protobuf/util/time_util.h>
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
@@ -34,10 +35,23 @@ std::string describe_camera(const v1::Camera& camera) {
   return (camera.name().empty() ? "" : word("name", camera.name())) + word("fields", join(names, ","));
 }
 
+std::string describe_arming(const v1::ArmCamerasRequest& request) {
+  std::vector<std::string> labels;
+  for (const auto& [key, value] : request.labels()) labels.push_back(fmt::format("{}={}", key, value));
+  std::ranges::sort(labels);
+  const std::vector cameras(request.cameras().begin(), request.cameras().end());
+  const v1::Arming& arming = request.arming();
+  return (cameras.empty() ? "" : word("cameras", join(cameras, ","))) +
+         (labels.empty() ? "" : word("labels", join(labels, ","))) + (request.all() ? " all=true" : "") +
+         word("mode", v1::Arming::Mode_Name(arming.mode())) +
+         (arming.has_until() ? word("until", google::protobuf::util::TimeUtil::ToString(arming.until()))
+                             : "");
+}
+
 std::string describe_field(const Message& request, const FieldDescriptor& field) {
   const auto& read = *request.GetReflection();
   const auto& name = field.name();
-  if (name == "name" || name == "camera_id" || name == "device" || name == "event_id" ||
+  if (name == "name" || name == "camera_id" || name == "device" || name == "event_id" || name == "receiver" ||
       (name == "camera" && field.message_type() == nullptr)) {
     return word(name, read.GetString(request, &field));
   }
@@ -60,6 +74,8 @@ std::string describe_field(const Message& request, const FieldDescriptor& field)
 }  // namespace
 
 std::string describe_change(const Message& request) {
+  if (const auto* arming = dynamic_cast<const v1::ArmCamerasRequest*>(&request))
+    return describe_arming(*arming);
   std::string words;
   for (const auto* field : populated_fields(request)) words += describe_field(request, *field);
   return words;

@@ -10,8 +10,8 @@
 // The audit log's lines on who changed what, and who was refused. Any thread may call these.
 namespace ocelli {
 
-// What a request is about and which fields it gives, but never their values, which may be secrets. Whatever
-// the request holds, this is one line of ASCII.
+// What a request is about and which fields it gives, but never a camera's settings, which may be secrets.
+// Whatever the request holds, this is one line of ASCII.
 std::string describe_change(const google::protobuf::Message& request);
 
 // `outcome` is the name of a status code, and `details` come from describe_change().

@@ -4,13 +4,12 @@
 #include <absl/strings/escaping.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
-#include <openssl/crypto.h>
-#include <openssl/hmac.h>
 #include <openssl/sha.h>
 
 #include <algorithm>
 #include <charconv>
 
+#include "service/model/hmac.h"
 #include "vision/error.h"
 
 namespace ocelli {
@@ -28,14 +27,9 @@ std::int64_t seconds_of(UtcTime time) {
 }
 
 std::string signed_cookie(const TokenDigest& token, std::string_view tab, std::int64_t end_s) {
-  const auto text = fmt::format("ocelli pass {} {}", end_s, tab);
-  TokenDigest signature{};
-  if (HMAC(EVP_sha256(), token.data(), std::tuple_size_v<TokenDigest>,
-           reinterpret_cast<const unsigned char*>(text.data()), text.size(), signature.data(),
-           nullptr) == nullptr) {
-    throw Error(ErrorCode::internal, "OpenSSL cannot sign with SHA-256");
-  }
-  return fmt::format("{}.{}", end_s, hex(signature));
+  const std::string_view key(reinterpret_cast<const char*>(token.data()), token.size());
+  return fmt::format("{}.{}", end_s,
+                     absl::BytesToHexString(hmac_sha256(key, fmt::format("ocelli pass {} {}", end_s, tab))));
 }
 
 }  // namespace
@@ -73,9 +67,7 @@ bool is_good(const Pass& pass, const TokenDigest& token) {
   std::int64_t end_s = 0;
   std::from_chars(pass.cookie.data(), pass.cookie.data() + pass.cookie.size(), end_s);
   if (end_s <= seconds_of(pass.shown)) return false;
-  const auto right = signed_cookie(token, pass.tab, end_s);
-  return right.size() == pass.cookie.size() &&
-         CRYPTO_memcmp(right.data(), pass.cookie.data(), right.size()) == 0;
+  return same_signature(signed_cookie(token, pass.tab, end_s), pass.cookie);
 }
 
 }  // namespace ocelli

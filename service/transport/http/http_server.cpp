@@ -199,6 +199,7 @@ std::string query_of(std::string_view target) {
 std::pair<int, const char*> limit_of(HttpUse use, const HttpLimits& limits) {
   if (use == HttpUse::call) return {limits.calls, "calls"};
   if (use == HttpUse::stream) return {limits.streams, "streams"};
+  if (use == HttpUse::link) return {limits.links, "links"};
   return {limits.files, "files"};
 }
 

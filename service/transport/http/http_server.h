@@ -60,7 +60,7 @@ struct HttpStream {
 };
 
 // Each has a limit of its own, so that none can starve another.
-enum class HttpUse { call, stream, file };
+enum class HttpUse { call, stream, file, link };
 
 // Work that may block. It gets a thread once the whole body has come. Only that of a POST is read.
 struct HttpJob {
@@ -86,12 +86,13 @@ class HttpHandler {
 };
 
 struct HttpLimits {
-  // When there are this many, the oldest that is in no job makes way. Calls, streams and files together are
-  // fewer, so whatever others hold open, a health probe is answered.
-  int connections = 256;
+  // When there are this many, the oldest that is in no job makes way. Calls, streams, files and links
+  // together are fewer, so whatever others hold open, a health probe is answered.
+  int connections = 416;
   int calls = 64;
   int streams = 128;
   int files = 32;
+  int links = 160;  // most of which only wait for their file
   std::size_t head_bytes = 32 << 10;
   std::size_t body_bytes = 1 << 20;
   // For the handshake and the whole request together, and for each wait until the client takes more.

@@ -14,6 +14,7 @@
 #include "service/transport/console/files.h"
 #include "service/transport/http/evidence_address.h"
 #include "service/transport/http/file_reply.h"
+#include "service/transport/http/link_reply.h"
 
 namespace ocelli {
 namespace {
@@ -132,6 +133,14 @@ std::variant<HttpResponse, HttpAdmission> HttpRoutes::route(const HttpRequest& r
     return HttpResponse{problem.empty() ? 200 : 503, headers_for("text/plain; charset=utf-8"),
                         (problem.empty() ? "ok" : problem) + "\n"};
   }
+  if (access_.tls() && !request.encrypted) {
+    throw Error(ErrorCode::invalid_argument, "this port uses TLS; ask with https://");
+  }
+  // Neither its host nor the page that it is on gives a link any right, so neither is checked.
+  if (!link_path(request, links_).empty()) {
+    require_verb(request, "GET");
+    return [this, request] { return admit_link(request, links_, api_, std::chrono::system_clock::now()); };
+  }
   require_own_host(request);
   if (request.path.starts_with(api_prefix)) return [this, request] { return call(request); };
   if (request.path == pass_path) return [this, request] { return pass(request); };
@@ -141,11 +150,13 @@ std::variant<HttpResponse, HttpAdmission> HttpRoutes::route(const HttpRequest& r
   if (const auto file = console_file(request.path)) return page(request, file->mime_type, file->bytes);
   throw Error(
       ErrorCode::not_found,
-      fmt::format("there is no {}; this port serves /api/v1/, /evidence/, /metrics, /healthz and /readyz",
-                  quote(request.path)));
+      fmt::format(
+          "there is no {}; this port serves /api/v1/, /evidence/, /links/, /metrics, /healthz and /readyz",
+          quote(request.path)));
 }
 
 HttpResponse HttpRoutes::refuse(const std::exception& failure) const {
+  if (const auto* link = dynamic_cast<const LinkRefusal*>(&failure)) return link->response();
   HttpResponse response{canonical_code(failure).http_status, headers_for(json_type)};
   if (const auto* exact = dynamic_cast<const HttpError*>(&failure)) {
     response.status = exact->status;
@@ -157,9 +168,6 @@ HttpResponse HttpRoutes::refuse(const std::exception& failure) const {
 }
 
 void HttpRoutes::require_own_host(const HttpRequest& request) const {
-  if (access_.tls() && !request.encrypted) {
-    throw Error(ErrorCode::invalid_argument, "this port uses TLS; ask with https://");
-  }
   const auto host = request.header("host");
   if (request.headers.count("host") != 1 || !access_.is_own_host(host)) {
     throw Error(ErrorCode::permission_denied,

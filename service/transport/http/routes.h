@@ -6,6 +6,8 @@
 
 namespace ocelli {
 
+class LinkSigner;
+
 // Any thread may call these. A check returns what is wrong, or nothing, and must not block.
 struct HttpPages {
   std::function<std::string()> metrics;
@@ -14,12 +16,12 @@ struct HttpPages {
 };
 
 // What the HTTP port serves: every call of an Api as JSON under /api/v1/, pictures and video as files under
-// /evidence/, /metrics, /healthz and /readyz, and the console's files, which need no credentials and may load
-// only each other.
+// /evidence/ and to signed links under /links/, /metrics, /healthz and /readyz, and the console's files,
+// which need no credentials and may load only each other.
 class HttpRoutes final : public HttpHandler {
  public:
-  HttpRoutes(Api& api, const Access& access, HttpPages pages)
-      : api_(api), access_(access), pages_(std::move(pages)) {}
+  HttpRoutes(Api& api, const Access& access, LinkSigner& links, HttpPages pages)
+      : api_(api), access_(access), links_(links), pages_(std::move(pages)) {}
 
   std::shared_ptr<const ServerTls> tls() const override { return access_.tls(); }
   std::variant<HttpResponse, HttpAdmission> route(const HttpRequest& request) const override;
@@ -34,6 +36,7 @@ class HttpRoutes final : public HttpHandler {
 
   Api& api_;
   const Access& access_;
+  LinkSigner& links_;
   HttpPages pages_;
 };
 

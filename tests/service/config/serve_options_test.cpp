@@ -34,7 +34,9 @@ TEST(ServeOptions, TheDefaultsAreThoseOfThePlainStructs) {
                       of.retention.max_age_days, of.retention.max_mebibytes, of.evidence.quota_bytes,
                       of.capacity.headroom, of.capacity.decoder_sessions, of.capacity.session_probe,
                       of.capacity.share_decoders, of.capacity.sharing_watermark, of.capacity.busy_share,
-                      of.capacity.events_per_hour, of.capacity.network_megabits, of.admission.enforce);
+                      of.capacity.events_per_hour, of.capacity.network_megabits, of.admission.enforce,
+                      of.links.lifetime, of.retention.counts_max_age_days, of.search.enabled,
+                      of.search.max_age_days, of.search.quota_bytes);
   };
   EXPECT_EQ(numbers(to_options({})), numbers(ServeOptions()));
 }
@@ -64,6 +66,23 @@ cameras: [{id: door, uri: clip.mp4, password_file: secret, decoder: software}])"
   EXPECT_EQ(options.cameras->at(0).camera.password_file(), folder / "secret");
 }
 
+TEST(ServeOptions, TakesTheSettingsOfLinksCountsAndSearch) {
+  const TempDir folder;
+  const auto options = load(folder, R"(
+public_url: https://Video.example:8443/site%20one/
+links: {lifetime_hours: 0.5, key_file: key}
+counts: {max_age_days: 400}
+search: {enabled: false, max_age_days: 7, quota_mebibytes: 3})");
+  EXPECT_EQ(options.links.public_url->text, "https://Video.example:8443/site%20one");
+  EXPECT_EQ(options.links.public_url->prefix, "/site one");
+  EXPECT_THAT(options.access.hosts, ::testing::Contains("video.example"));
+  EXPECT_EQ(options.links.lifetime, std::chrono::minutes(30));
+  EXPECT_EQ(options.links.key_file, folder / "key");
+  EXPECT_EQ(options.retention.counts_max_age_days, 400);
+  EXPECT_EQ(std::tuple(options.search.enabled, options.search.max_age_days, options.search.quota_bytes),
+            std::tuple(false, 7.0, std::size_t{3} << 20));
+}
+
 TEST(ServeOptions, AListedCamerasSettingsHaveTheNamesAndTypesOfACameras) {
   for (const auto* listed : fields_of(*v1::Config::ListedCamera::descriptor())) {
     if (listed->name() == "id" || listed->name() == "group" || listed->name() == "force") continue;
@@ -75,6 +94,7 @@ TEST(ServeOptions, AListedCamerasSettingsHaveTheNamesAndTypesOfACameras) {
 
 TEST(ServeOptions, PointsAtTheLineOfABadValue) {
   const TempDir folder;
+  folder.write("short", "hunter2\n");
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"\nengine:\n  ring_mebibytes: -1", "line 3: engine.ring_mebibytes must be from 16"},
            {"capacity:\n  profiles:\n  - 640x360\n  - big", "line 4: capacity.profiles[1]"},
@@ -87,6 +107,12 @@ TEST(ServeOptions, PointsAtTheLineOfABadValue) {
            {"cameras:\n- id: a\n  uri: clip.mp4", "line 3: cameras[0].uri is wrong"},
            {"grpc: 50051", "line 1: grpc must be HOST:PORT"},
            {"grpc: '[[localhost]]:50051'", "line 1: grpc must be HOST:PORT"},
+           {"public_url: video.example", "line 1: public_url must be http://HOST"},
+           {"public_url: https://a:b@video.example", "no login or query"},
+           {"public_url: 'https://video.example/?a'", "no login or query"},
+           {"public_url: http://0.0.0.0:8470", "a host that others can reach"},
+           {"links: {key_file: short}", "at least 16 characters"},
+           {"links: {key_file: .}", "is not a regular file"},
            {"media_root: nowhere", "is not a folder"}}) {
     const auto& content = text;
     EXPECT_THAT([&] { load(folder, content); }, fails_with(ErrorCode::invalid_argument, words));

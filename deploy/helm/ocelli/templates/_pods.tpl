@@ -71,6 +71,20 @@ readinessProbe:
 - --tls-cert=/etc/ocelli/tls/tls.crt
 - --tls-key=/etc/ocelli/tls/tls.key
 - --users-file=/etc/ocelli/access/users
+- --link-key-file=/etc/ocelli/links/key
+{{- $inside := printf "https://%s:8470" (include "ocelli.host" (list . "controller")) }}
+{{- $config := include "ocelli.config" . | fromYaml }}
+- {{ printf "--public-url=%s" (coalesce .Values.publicUrl $config.public_url $inside) | quote }}
+{{- end }}
+
+{{/*
+Takes $. An operator who names the tokens may be using `helm template`, which would generate another key each time.
+The controllers' token then serves, since workers and controllers hold it already and nobody else does.
+*/}}
+{{- define "ocelli.linkKeyVolume" -}}
+{{- $secret := coalesce .Values.links.secret .Values.tokens.secret (printf "%s-links" (include "ocelli.name" .)) -}}
+{{- $key := ternary "controller" "key" (and (empty .Values.links.secret) (not (empty .Values.tokens.secret))) -}}
+{{ include "ocelli.secretVolume" (list "links" $secret (dict $key "key")) }}
 {{- end }}
 
 {{/* Takes (list VOLUME SECRET KEYS), where KEYS gives each key its file. Without KEYS it holds every key. */}}

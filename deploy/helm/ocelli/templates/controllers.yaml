@@ -77,10 +77,12 @@ spec:
             - {name: tls, mountPath: /etc/ocelli/tls, readOnly: true}
             - {name: worker-ca, mountPath: /etc/ocelli/worker-ca, readOnly: true}
             - {name: access, mountPath: /etc/ocelli/access, readOnly: true}
+            - {name: links, mountPath: /etc/ocelli/links, readOnly: true}
       volumes:
         {{- include "ocelli.secretVolume" (list "tls" (include "ocelli.tlsSecret" $part) nil) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "worker-ca" (include "ocelli.tlsSecret" (list . "worker")) (dict "ca.crt" "ca.crt")) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "access" (include "ocelli.tokenSecret" .) (dict "users" "users" "controller" "token")) | nindent 8 }}
+        {{- include "ocelli.linkKeyVolume" . | nindent 8 }}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

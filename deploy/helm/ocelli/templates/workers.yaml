@@ -111,6 +111,7 @@ spec:
             - {name: config, mountPath: /etc/ocelli/config, readOnly: true}
             - {name: tls, mountPath: /etc/ocelli/tls, readOnly: true}
             - {name: access, mountPath: /etc/ocelli/access, readOnly: true}
+            - {name: links, mountPath: /etc/ocelli/links, readOnly: true}
             {{- if $worker.modelClaim }}
             - {name: models, mountPath: /etc/ocelli/models, readOnly: true}
             {{- end }}
@@ -125,6 +126,7 @@ spec:
         {{- include "ocelli.secretVolume" (list "config" (printf "%s-config" $name) nil) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "tls" (include "ocelli.tlsSecret" $part) nil) | nindent 8 }}
         {{- include "ocelli.secretVolume" (list "access" (include "ocelli.tokenSecret" .) (dict "worker-users" "users")) | nindent 8 }}
+        {{- include "ocelli.linkKeyVolume" . | nindent 8 }}
         {{- range $index, $secret := $worker.secrets }}
         {{- include "ocelli.secretVolume" (list (printf "secret-%d" $index) $secret nil) | nindent 8 }}
         {{- end }}

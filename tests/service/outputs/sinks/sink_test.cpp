@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "tests/service/failure.h"
 #include "tests/service/store/test_log.h"
 #include "tests/support/eventually.h"
 #include "tests/support/temp_dir.h"
@@ -54,13 +55,14 @@ TEST_P(SinkTest, GoesOnPastAnEventThatIsNotTakenAndOffersItAgainLater) {
   log.flush();
   auto owned = std::make_unique<Picky>(GetParam());
   Picky& receiver = *owned;
-  const Sink sink(log, "webhook",
-                  {.id = "a",
-                   .cameras = {"a", "b", "bad"},
-                   .max_retry = Seconds(0.01),
-                   .doubt = Seconds(0.05),
-                   .first_round = Seconds(0.05)},
-                  std::move(owned));
+  Sink sink(log, "webhook",
+            {.id = "a",
+             .cameras = {"a", "b", "bad"},
+             .max_retry = Seconds(0.01),
+             .doubt = Seconds(0.05),
+             .first_round = Seconds(0.05)},
+            std::move(owned));
+  sink.start();
   ASSERT_TRUE(eventually([&] { return sink.status().delivered_events() == 2; }));
   EXPECT_EQ(sink.status().undelivered_events(), 0);
   EXPECT_EQ(sink.status().set_aside_events(), 2);
@@ -75,6 +77,49 @@ TEST_P(SinkTest, GoesOnPastAnEventThatIsNotTakenAndOffersItAgainLater) {
 
 INSTANTIATE_TEST_SUITE_P(Receivers, SinkTest,
                          ::testing::Values(Picky::Manner::refuses, Picky::Manner::crashes));
+
+TEST(Sink, PassesALongRunOfUnwantedEventsAndLosesNoneOfTheOthers) {
+  const TempDir folder;
+  TestLog log(folder / "db", {});
+  std::vector<std::string> wanted;
+  for (int i = 0; i < 300; ++i) {
+    const std::string camera = (i < 20 || i % 97 == 0 ? "in" : "out") + std::to_string(i);
+    if (camera.starts_with("in")) wanted.push_back(camera);
+    log.append(
+        {.type = EventType::scene_changed, .camera = camera, .time = std::chrono::system_clock::now()});
+  }
+  log.flush();
+  auto owned = std::make_unique<Picky>(Picky::Manner::refuses);
+  Picky& receiver = *owned;
+  Sink sink(log, "webhook", {.id = "a", .labels = {{"site", "north"}}}, std::move(owned), {},
+            [](const std::string& camera, const WantedLabels&) { return camera.starts_with("in"); });
+  sink.start();
+  ASSERT_TRUE(eventually([&] { return sink.status().undelivered_events() == 0; }));
+  const std::lock_guard lock(receiver.mutex);
+  EXPECT_EQ(receiver.taken, wanted);
+}
+
+TEST(Sink, ATestDoesNotWaitForTheNextRetryAndIsNoEvent) {
+  struct Busy final : Receiver {
+    int window() const override { return 1; }
+    std::vector<RefusedNotice> deliver(std::span<const Notice> notices, const std::stop_token&) override {
+      if (notices.front().type != test_type) throw RetryLater("429", Seconds(600));
+      return notices.front().camera == "bad" ? std::vector<RefusedNotice>{{0, "400"}}
+                                             : std::vector<RefusedNotice>{};
+    }
+  };
+  const TempDir folder;
+  TestLog log(folder / "db", {});
+  log.append({.type = EventType::scene_changed, .camera = "a", .time = std::chrono::system_clock::now()});
+  Sink sink(log, "webhook", {.id = "a"}, std::make_unique<Busy>());
+  sink.start();
+  ASSERT_TRUE(eventually([&] { return sink.status().problem() == "429"; }));
+  const auto never = [] { return false; };
+  sink.test({.type = "TEST"}, never);
+  EXPECT_THAT([&] { sink.test({.camera = "bad", .type = "TEST"}, never); },
+              fails_with(ErrorCode::failed_precondition, "webhook a did not take the test: 400"));
+  EXPECT_EQ(sink.status().delivered_events() + sink.status().refused_events(), 0);
+}
 
 TEST(Sink, CountsEventsThatRetentionRemovesJustBeforeTheyAreRead) {
   // A sink tends its receiver after it has looked for a gap, and before it reads the log.
@@ -96,7 +141,8 @@ TEST(Sink, CountsEventsThatRetentionRemovesJustBeforeTheyAreRead) {
   };
   const TempDir folder;
   TestLog log(folder / "db", {.max_count = 1});
-  const Sink sink(log, "webhook", {.id = "a"}, std::make_unique<Overtaken>(log));
+  Sink sink(log, "webhook", {.id = "a"}, std::make_unique<Overtaken>(log));
+  sink.start();
   ASSERT_TRUE(eventually([&] { return sink.status().delivered_events() == 1; }));
   EXPECT_EQ(sink.status().missed_events(), 4);
 }
