@@ -8,7 +8,8 @@ from datetime import datetime, timezone
 
 from running_program import Api, Json
 
-TYPES = ["MOTION_STARTED", "ZONE_ENTERED", "LINE_CROSSED", "SCENE_CHANGED", "TAMPER_STARTED"]  # with evidence
+TYPES = ["MOTION_STARTED", "ZONE_ENTERED", "ZONE_OCCUPIED", "LINE_CROSSED", "SCENE_CHANGED",
+         "TAMPER_STARTED"]  # with evidence
 POLL_SECONDS = 0.05
 LONGEST_WAIT_SECONDS = 10  # for a picture, or one that hangs would make every poll longer
 

@@ -98,6 +98,8 @@ void validate(const AnalysisSettings& settings) {
   require_at_most("morphology.open_radius", settings.morphology.open_radius, MorphologySettings::max_radius);
   require_at_most("morphology.close_radius", settings.morphology.close_radius,
                   MorphologySettings::max_radius);
+  require_at_most("zones", static_cast<int>(settings.zones.size()), AnalysisSettings::max_shapes);
+  require_at_most("lines", static_cast<int>(settings.lines.size()), AnalysisSettings::max_shapes);
   validate_shapes(settings.ignore, "ignore");
   validate_shapes(settings.privacy, "privacy");
   validate_shapes(settings.zones, "zones");

@@ -29,7 +29,9 @@ bool same_looks(const AnalysisSettings& a, const AnalysisSettings& b) {
 
 void CameraPipeline::check(Device& device, const CameraSpec& spec) {
   validate(spec.analysis);
-  validate(spec.schedule);
+  Arming arming;
+  arming.schedule(spec.schedule);
+  arming.at({}, std::make_shared<AnalysisSettings>(spec.analysis));
   RoutedDecoder::check(device, spec.decoder);
   device.analyzer().check(spec.analysis);
 }
@@ -89,7 +91,7 @@ void CameraPipeline::close(const std::string& reason, Closing closing) {
   closed_ = true;
   end_connection(reason);
   context_.reporter().post(
-      [self = shared_from_this(), reason] { self->announce(self->scene_.close(reason)); });
+      [self = shared_from_this(), reason] { self->announce_break(self->scene_.close(reason)); });
 }
 
 void CameraPipeline::open_lane() {
@@ -149,7 +151,7 @@ void CameraPipeline::show_state() {
   const std::string ending = ending_for(state, reason);
   snapshots_.fail(ending);
   context_.reporter().post([self = shared_from_this(), change, ending] {
-    self->announce(self->scene_.change_state(change, ending));
+    self->announce_break(self->scene_.change_state(change, ending));
   });
 }
 
@@ -373,6 +375,13 @@ void CameraPipeline::announce(const std::vector<Event>& events) const {
   for (const Event& event : events) context_.listener().on_event(event);
 }
 
+// The frames have stopped, so none will bring the last tallies.
+void CameraPipeline::announce_break(const std::vector<Event>& events) {
+  if (const auto [tallies, time] = scene_.take_tallies(); !tallies.empty())
+    context_.listener().on_tallies(id_, time, tallies);
+  announce(events);
+}
+
 std::future<FrameReport> CameraPipeline::snapshot(PictureRequest pictures) {
   const std::lock_guard lock(mutex_);
   if (closed_ || status_.state != CameraState::streaming) {
@@ -408,7 +417,7 @@ CameraStatus CameraPipeline::status() const {
     status.real_time.verdict = Verdict::behind;
     status.real_time.reason = status.shed.reason;
   }
-  scene_.describe(*settings, status);
+  scene_.describe(settings, status);
   status.main = main_.status();
   if (context_.looks()) status.looks = context_.looks()->counters(look_lane_);
   return status;
@@ -449,6 +458,8 @@ void CameraPipeline::set_budget(const FrameBudget& budget) {
 
 void CameraPipeline::watch(Seconds interval) {
   const std::lock_guard lock(mutex_);
+  if (scene_.waits() && !closed_)
+    context_.reporter().post([self = shared_from_this()] { self->announce(self->scene_.wait()); });
   if (!lane_ || state_ != CameraState::streaming) return;
   if (planner_.tires_of_waiting(Instant::clock::now(), status_.route)) want_keyframe();
   stalls_.check(interval, policy_.awaited());

@@ -91,6 +91,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   // As the engine's.
   void reroute();
   void book(double fps);
+  void arm(const std::optional<ArmingCommand>& command) { scene_.arm(command); }
 
  private:
   struct DecoderToClose {
@@ -130,6 +131,7 @@ class CameraPipeline final : public std::enable_shared_from_this<CameraPipeline>
   void look(FrameReport& report, FrameSlot pixels, int priority);
   std::shared_ptr<const EventMoment> secure_moment(const FrameReport& report, std::vector<Event>& events);
   void announce(const std::vector<Event>& events) const;
+  void announce_break(const std::vector<Event>& events);
 
   // These expect the mutex to be held.
   void set_state(CameraState state, const std::string& reason);

@@ -23,6 +23,7 @@ struct CameraSpec {
   int priority = 0;  // in overload, the lowest is shed first
   bool paused = false;
   WeeklySchedule schedule;
+  std::optional<ArmingCommand> arming;
   EvidencePolicy evidence;
   std::vector<EventType> types_with_evidence;
   std::shared_ptr<ViewMemory> view;  // without one, the view is forgotten with the camera

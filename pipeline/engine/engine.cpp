@@ -187,6 +187,13 @@ void Engine::update(const CameraSpec& spec) {
     impl_->restart(camera, "its source or decoder was changed");
 }
 
+void Engine::arm(const std::string& id, const std::optional<ArmingCommand>& command) {
+  const std::lock_guard lock(impl_->mutex);
+  Impl::Camera& camera = impl_->find(id);
+  camera.spec.arming = command;
+  camera.pipeline->arm(command);
+}
+
 void Engine::remove(const std::string& id, const std::string& reason) {
   const std::lock_guard lock(impl_->mutex);
   impl_->find(id).pipeline->close(reason);

@@ -30,6 +30,8 @@ class Engine {
   // Reconnects only if the source or decoder changed, and keeps the background unless its model or size did.
   // A parked camera stays parked.
   void update(const CameraSpec& spec);
+  // Changes only the spec's `arming`, from the next frame on.
+  void arm(const std::string& id, const std::optional<ArmingCommand>& command);
   // An open event ends with the reason. To move a camera, remove it here and add it to another engine.
   void remove(const std::string& id, const std::string& reason = "the camera was removed");
   // Stops capturing, and gives back the decoder and the model. Of a parked camera it changes the reason.

@@ -26,6 +26,9 @@ class EngineListener {
   virtual void on_moment(const std::shared_ptr<const EventMoment>& /*moment*/) {}
   virtual void on_event(const Event& event) = 0;
   virtual void on_frame(const std::string& camera, const FrameReport& report) = 0;
+  // What was still to be counted when the camera's frames stopped, with the time of the last of them.
+  virtual void on_tallies(const std::string& /*camera*/, UtcTime /*time*/,
+                          const std::vector<Counted>& /*tallies*/) {}
   virtual void on_batch(int frames, const BatchTimings& timings) = 0;
   // The device is lost and nothing more will be analysed. Called once.
   virtual void on_failure(const Error& error) = 0;

@@ -8,10 +8,15 @@
 namespace ocelli {
 
 void SceneStage::configure(const CameraSpec& spec) {
-  const Timetable timetable(spec.schedule);
   const std::lock_guard lock(mutex_);
-  timetable_ = timetable;
+  arming_.schedule(spec.schedule);
+  arming_.command(spec.arming);
   scene_.view().remember_in(spec.view);
+}
+
+void SceneStage::arm(const std::optional<ArmingCommand>& command) {
+  const std::lock_guard lock(mutex_);
+  arming_.command(command);
 }
 
 std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& report, const Sight& sight) {
@@ -19,7 +24,7 @@ std::vector<Event> SceneStage::observe(const AnalysedFrame& frame, FrameReport& 
   const std::lock_guard lock(mutex_);
   std::vector<Event> events = scene_.observe(report, {.first_of_model = frame.first_of_model,
                                                       .after_shed = frame.info.after_shed,
-                                                      .armed = timetable_.armed_at(report.time),
+                                                      .armed = arming_.at(report.time, report.settings),
                                                       .block_stats = frame.info.block_stats,
                                                       .detector_input = sight.detector_input,
                                                       .may_look = sight.has_pixels && !awaits_answer_});
@@ -37,7 +42,9 @@ std::vector<Event> SceneStage::change_state(Event change, const std::string& rea
   if (freeze_change_) change.previous_state = freeze_change_->state;
   freeze_change_.reset();
   motion_ = false;
-  std::vector<Event> events = scene_.interrupt(reason);
+  const bool lasts = change.state == CameraState::paused || change.state == CameraState::parked;
+  std::vector<Event> events = lasts ? scene_.suspend(reason) : scene_.interrupt(reason);
+  waits_ = scene_.waits();
   events.push_back(std::move(change));
   return events;
 }
@@ -45,6 +52,20 @@ std::vector<Event> SceneStage::change_state(Event change, const std::string& rea
 std::vector<Event> SceneStage::close(const std::string& reason) {
   const std::lock_guard lock(mutex_);
   return scene_.close(reason);
+}
+
+std::vector<Event> SceneStage::wait() {
+  const std::lock_guard lock(mutex_);
+  std::vector<Event> events = scene_.wait(UtcTime::clock::now());
+  waits_ = scene_.waits();
+  return events;
+}
+
+std::pair<std::vector<Counted>, UtcTime> SceneStage::take_tallies() {
+  std::vector<Counted> tallies;
+  const std::lock_guard lock(mutex_);
+  scene_.hand_over(tallies);
+  return {std::move(tallies), scene_.latest_time()};
 }
 
 void SceneStage::answer(const LookAnswer& answer) {
@@ -66,10 +87,11 @@ TrackCounts SceneStage::take_tracks() {
   return {now.tracks - before.tracks, now.looked_at - before.looked_at, now.classified - before.classified};
 }
 
-void SceneStage::describe(const AnalysisSettings& settings, CameraStatus& status) const {
+void SceneStage::describe(const std::shared_ptr<const AnalysisSettings>& settings,
+                          CameraStatus& status) const {
   const std::lock_guard lock(mutex_);
-  status.scene = scene_.status(settings);
-  status.scene.armed = timetable_.armed_at(UtcTime::clock::now());
+  status.scene = scene_.status(*settings);
+  status.scene.armed = arming_.at(UtcTime::clock::now(), settings);
   if (status.state != CameraState::streaming) return;
   status.motion = motion_;
   if (!freeze_change_) return;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/scene/armed.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -53,7 +54,7 @@ struct TrackCounts {
 
 // What a camera's scene holds now.
 struct SceneStatus {
-  bool armed = true;
+  Armed armed;
   std::optional<TamperKind> tampering;
   std::map<std::string, Crossings> crossings;  // by line, since the camera was added
   std::map<std::string, int> occupancy;        // tracks inside, by zone

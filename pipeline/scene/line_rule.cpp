@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "pipeline/scene/redrawing.h"
+
 namespace ocelli {
 namespace {
 
@@ -28,29 +30,39 @@ double distance_pixels(const LineSettings& line, Point point, Size picture) {
 
 }  // namespace
 
-void LineRule::observe(const Event& now, std::span<const Followed> tracks,
-                       std::span<const LineSettings> lines, bool armed, std::vector<Event>& events) {
-  std::erase_if(lines_, [&](const auto& known) {
-    return std::ranges::find(lines, known.first, &LineSettings::id) == lines.end();
-  });
-  armed_ = armed;
-  for (const LineSettings& line : lines) {
-    LineState& state = lines_[line.id];
+void LineRule::redraw(const std::vector<LineSettings>& lines) {
+  std::vector<LineState> states(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const auto before = predecessor(lines_, lines, i);
+    if (!before) continue;
+    states[i] = std::move(states_[*before]);
+    if (same_outline(lines_[*before], lines[i])) continue;
     // A line that is drawn or moved has not been crossed by those whom it passes.
-    const bool redrawn = state.line.start != line.start || state.line.end != line.end;
-    if (redrawn) state.paths.clear();
-    if (state.line != line) state.line = line;
-    follow(now, state, tracks, redrawn);
-    admit(now, state, tracks, events);
+    states[i].paths.clear();
+    states[i].redrawn = true;
+  }
+  lines_ = lines;
+  states_ = std::move(states);
+}
+
+void LineRule::observe(const Event& now, std::span<const Followed> tracks, const Armed& armed,
+                       std::vector<Event>& events) {
+  for (std::size_t i = 0; i < lines_.size(); ++i) {
+    LineState& state = states_[i];
+    state.armed = armed.line(i);
+    if (!state.armed) state.cooldown.reset();
+    follow(now, lines_[i], state, tracks);
+    admit(now, lines_[i], state, tracks, events);
   }
 }
 
-void LineRule::follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn) {
-  const LineSettings& line = state.line;
+void LineRule::follow(const Event& now, const LineSettings& line, LineState& state,
+                      std::span<const Followed> tracks) {
+  const bool redrawn = std::exchange(state.redrawn, false);
   std::erase_if(state.paths, [&](Path& path) {
     if (find_track(tracks, path.track.id)) return false;
     // Next to a door or the picture's edge, it may never get past the margin.
-    settle(now, state, path);
+    settle(now, line, state, path);
     return true;
   });
   for (const Followed& followed : tracks) {
@@ -71,26 +83,26 @@ void LineRule::follow(const Event& now, LineState& state, std::span<const Follow
     path->foot = foot;
     if (is_beyond(line, foot) != path->beyond && distance_pixels(line, foot, now.source_size) >=
                                                      margin * std::min(track.box.width, track.box.height)) {
-      settle(now, state, *path);
+      settle(now, line, state, *path);
     }
   }
 }
 
-void LineRule::settle(const Event& now, LineState& state, Path& path) {
-  if (is_beyond(state.line, path.foot) == path.beyond) return;
+void LineRule::settle(const Event& now, const LineSettings& line, LineState& state, Path& path) {
+  if (is_beyond(line, path.foot) == path.beyond) return;
   path.beyond = !path.beyond;
   if (!path.through) return;
   state.waiting.push_back(
       {path.track, path.beyond ? Direction::forward : Direction::backward, now.offset, path.admission});
 }
 
-void LineRule::admit(const Event& now, LineState& state, std::span<const Followed> tracks,
-                     std::vector<Event>& events) {
+void LineRule::admit(const Event& now, const LineSettings& line, LineState& state,
+                     std::span<const Followed> tracks, std::vector<Event>& events) {
   std::erase_if(state.waiting, [&](Crossing& crossing) {
     const Followed* followed = find_track(tracks, crossing.track.id);
     if (followed) {
       crossing.track.classification = followed->track.classification;
-      crossing.admission = admission_of(*followed, state.line.classes);
+      crossing.admission = admission_of(*followed, line.classes);
     } else if (crossing.admission == Admission::taken_unless_recognised) {
       crossing.admission = Admission::taken;
     }
@@ -101,15 +113,16 @@ void LineRule::admit(const Event& now, LineState& state, std::span<const Followe
     Crossings& counts = state.counts;
     ++(forward ? counts.forward : counts.backward);
     ++(forward ? counts.forward_by_class : counts.backward_by_class)[crossing.track.classification.kind];
-    if (armed_ && (state.line.direction == Direction::both || state.line.direction == crossing.direction)) {
+    const bool wanted = line.direction == Direction::both || line.direction == crossing.direction;
+    if (state.armed && wanted && state.cooldown.take(now.offset, line.cooldown)) {
       Event& event = events.emplace_back(now);
       event.type = EventType::line_crossed;
-      event.place = state.line.id;
+      event.place = line.id;
       event.track = crossing.track;
       event.direction = crossing.direction;
       event.crossings = counts;
     } else {
-      unreported_.push_back({forward ? Counted::Kind::forward : Counted::Kind::backward, state.line.id,
+      unreported_.push_back({forward ? Counted::Kind::forward : Counted::Kind::backward, line.id,
                              crossing.track.classification.kind});
     }
     return true;
@@ -117,19 +130,20 @@ void LineRule::admit(const Event& now, LineState& state, std::span<const Followe
 }
 
 void LineRule::interrupt(const Event& now, std::vector<Event>& events) {
-  for (auto& [id, state] : lines_) {
-    state.paths.clear();
-    admit(now, state, {}, events);
+  for (std::size_t i = 0; i < lines_.size(); ++i) {
+    states_[i].paths.clear();
+    admit(now, lines_[i], states_[i], {}, events);
   }
 }
 
 void LineRule::hand_over(std::vector<Counted>& tallies) {
-  std::ranges::move(std::exchange(unreported_, {}), std::back_inserter(tallies));
+  std::ranges::move(unreported_, std::back_inserter(tallies));
+  unreported_.clear();
 }
 
-Crossings LineRule::crossings(const std::string& line) const {
-  const auto found = lines_.find(line);
-  return found == lines_.end() ? Crossings{} : found->second.counts;
+Crossings LineRule::crossings(const std::vector<LineSettings>& lines, std::size_t index) const {
+  const auto known = predecessor(lines_, lines, index);
+  return known ? states_[*known].counts : Crossings{};
 }
 
 }  // namespace ocelli

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "pipeline/scene/armed.h"
+#include "pipeline/scene/cooldown.h"
 #include "pipeline/scene/event.h"
 #include "pipeline/scene/followed.h"
 
@@ -14,13 +15,16 @@ namespace ocelli {
 // frame. One thread at a time.
 class LineRule {
  public:
-  // Disarmed, it only counts.
-  void observe(const Event& now, std::span<const Followed> tracks, std::span<const LineSettings> lines,
-               bool armed, std::vector<Event>& events);
+  // Takes these lines from now on. One that was edited or renamed keeps its counts and its cooldown.
+  void redraw(const std::vector<LineSettings>& lines);
+  // A line that is disarmed only counts.
+  void observe(const Event& now, std::span<const Followed> tracks, const Armed& armed,
+               std::vector<Event>& events);
   // The tracks are gone, and nothing is known of where they went. The counts stay.
   void interrupt(const Event& now, std::vector<Event>& events);
 
-  Crossings crossings(const std::string& line) const;
+  // Of `lines[index]`, also before those have been taken.
+  Crossings crossings(const std::vector<LineSettings>& lines, std::size_t index) const;
   // Moves the crossings that raised no event to `tallies`.
   void hand_over(std::vector<Counted>& tallies);
 
@@ -41,20 +45,23 @@ class LineRule {
     Admission admission = Admission::taken;
   };
   struct LineState {
-    LineSettings line;
     Crossings counts;
     std::vector<Path> paths;
     std::vector<Crossing> waiting;
+    Cooldown cooldown;
+    bool redrawn = true;  // since the latest frame
+    bool armed = true;
   };
 
-  static void follow(const Event& now, LineState& state, std::span<const Followed> tracks, bool redrawn);
-  static void settle(const Event& now, LineState& state, Path& path);
-  void admit(const Event& now, LineState& state, std::span<const Followed> tracks,
+  static void follow(const Event& now, const LineSettings& line, LineState& state,
+                     std::span<const Followed> tracks);
+  static void settle(const Event& now, const LineSettings& line, LineState& state, Path& path);
+  void admit(const Event& now, const LineSettings& line, LineState& state, std::span<const Followed> tracks,
              std::vector<Event>& events);
 
-  std::map<std::string, LineState> lines_;  // by line
+  std::vector<LineSettings> lines_;
+  std::vector<LineState> states_;  // one for each of those
   std::vector<Counted> unreported_;
-  bool armed_ = true;
 };
 
 }  // namespace ocelli

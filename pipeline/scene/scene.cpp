@@ -19,6 +19,11 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
   now_.frame = frame.frame;
   now_.offset = frame.offset;
   now_.source_size = frame.shape.source;
+  if (frame.settings != settings_) {
+    settings_ = frame.settings;
+    zones_.redraw(now_, settings_->zones, events);
+    lines_.redraw(settings_->lines);
+  }
   view_.observe(frame, circumstances.block_stats, circumstances.first_of_model, now_, events);
   if (view_.movement() == view::PanDetector::State::moving) {
     frame.result.blobs.clear();
@@ -30,20 +35,16 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
       plan_looks(frame, *circumstances.detector_input);
   }
   frame.motion = motion_.open();
-  add_counts(frame);
+  frame.tallies.clear();
+  hand_over(frame.tallies);
+  frame.occupants.clear();
+  zones_.add_occupants(frame.occupants);
   return events;
 }
 
-void Scene::add_counts(FrameReport& frame) {
-  frame.tallies.clear();
-  lines_.hand_over(frame.tallies);
-  zones_.hand_over(frame.tallies);
-  frame.occupants.clear();
-  for (const ZoneSettings& zone : frame.settings->zones) {
-    Occupants& inside = frame.occupants.emplace_back();
-    for (const auto& [kind, tracks] : zones_.occupancy(zone.id))
-      inside.at(static_cast<std::size_t>(kind)) = tracks;
-  }
+void Scene::hand_over(std::vector<Counted>& tallies) {
+  lines_.hand_over(tallies);
+  zones_.hand_over(tallies);
 }
 
 // What the detector follows needs no background, so someone who stands still outlasts it.
@@ -65,13 +66,13 @@ void Scene::observe_objects(FrameReport& frame, const Circumstances& circumstanc
   // The rules wait for the doubt to end. They then take up each track where they left it.
   const bool held = view_.movement() == view::PanDetector::State::doubtful;
   motion_.note(tracks);
-  add(circumstances.armed
+  add(circumstances.armed.camera
           ? motion_.observe(frame, settings.motion, circumstances.after_shed, held || !tracker_.sees_object())
           : motion_.interrupt(std::string(disarmed_reason)),
       events);
   if (!held) {
-    zones_.observe(now_, tracks, settings.zones, circumstances.armed, events);
-    lines_.observe(now_, tracks, settings.lines, circumstances.armed, events);
+    zones_.observe(now_, tracks, circumstances.armed, events);
+    lines_.observe(now_, tracks, circumstances.armed, events);
   }
   for (const Followed& followed : tracks) {
     if (followed.way && !held) view_.note_travel(*followed.way, frame.shape.source);
@@ -103,20 +104,38 @@ std::vector<Event> Scene::interrupt(const std::string& reason) {
   return events;
 }
 
-std::vector<Event> Scene::close(const std::string& reason) {
+std::vector<Event> Scene::wait(UtcTime now) {
+  std::vector<Event> events;
+  zones_.wait(now_, now - now_.time, events);
+  for (Event& event : events) event.time = now;
+  return events;
+}
+
+std::vector<Event> Scene::suspend(const std::string& reason) {
   std::vector<Event> events = interrupt(reason);
+  zones_.wait(now_, Occupancy::blind_patience, events);
+  return events;
+}
+
+std::vector<Event> Scene::close(const std::string& reason) {
+  std::vector<Event> events = suspend(reason);
   view_.end_tampering(now_, reason, events);
   return events;
 }
 
 SceneStatus Scene::status(const AnalysisSettings& settings) const {
   SceneStatus status{.tampering = view_.tampering(), .tracks = tracker_.counts()};
-  for (const ZoneSettings& zone : settings.zones) {
-    const ByClass<int>& inside = status.occupancy_by_class[zone.id] = zones_.occupancy(zone.id);
-    int& total = status.occupancy[zone.id];
-    for (const auto& [kind, tracks] : inside) total += tracks;
+  for (std::size_t i = 0; i < settings.zones.size(); ++i) {
+    const Occupants inside = zones_.occupants(settings.zones, i);
+    ByClass<int>& by_class = status.occupancy_by_class[settings.zones[i].id];
+    int& total = status.occupancy[settings.zones[i].id];
+    for (std::size_t kind = 0; kind < inside.size(); ++kind) {
+      if (inside[kind] > 0) by_class[static_cast<ObjectClass>(kind)] = inside[kind];
+      total += inside[kind];
+    }
   }
-  for (const LineSettings& line : settings.lines) status.crossings[line.id] = lines_.crossings(line.id);
+  for (std::size_t i = 0; i < settings.lines.size(); ++i)
+    status.crossings[settings.lines[i].id] = lines_.crossings(settings.lines, i);
   return status;
 }
 

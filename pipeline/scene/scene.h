@@ -15,7 +15,7 @@ namespace ocelli {
 struct Circumstances {
   bool first_of_model = false;  // there is no background yet to differ from
   bool after_shed = false;      // frames before it were shed
-  bool armed = true;
+  Armed armed;
   SampleKind block_stats = SampleKind::none;
   std::optional<Size> detector_input;  // while the camera has a detector
   bool may_look = false;               // this frame's pixels are at hand, and no request awaits its answer
@@ -34,10 +34,18 @@ class Scene {
   void answer(const LookAnswer& answer);
   // Of the latest frame, with what an answer has told since.
   std::vector<Track> tracks() const { return tracker_.tracks(now_.source_size); }
-  // The frames have stopped: ends every track, and every open event but tampering with this reason.
+  // The frames have stopped: ends every track, and motion and visits with this reason.
   std::vector<Event> interrupt(const std::string& reason);
+  // Whether an occupied zone then waits for the camera to see again. If so, call wait() now and then.
+  bool waits() const { return zones_.waits(); }
+  std::vector<Event> wait(UtcTime now);
+  // They will not be back soon: no zone waits.
+  std::vector<Event> suspend(const std::string& reason);
   // There will be no more: ends tampering too.
   std::vector<Event> close(const std::string& reason);
+  // Moves what there is to count to `tallies`. Those three can leave some that no frame has reported.
+  void hand_over(std::vector<Counted>& tallies);
+  UtcTime latest_time() const { return now_.time; }
 
   ViewDetector& view() { return view_; }
 
@@ -48,11 +56,11 @@ class Scene {
  private:
   void restart(FrameReport& frame, bool has_detector, std::vector<Event>& events);
   void observe_objects(FrameReport& frame, const Circumstances& circumstances, std::vector<Event>& events);
-  void add_counts(FrameReport& frame);
   void plan_looks(FrameReport& frame, Size input);
   void forget_objects(const std::string& reason, std::vector<Event>& events);
 
-  Event now_;  // where and when the latest frame was
+  Event now_;                                         // where and when the latest frame was
+  std::shared_ptr<const AnalysisSettings> settings_;  // whose shapes the rules have
   ViewDetector view_;
   MotionDetector motion_;
   Tracker tracker_;

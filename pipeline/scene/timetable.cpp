@@ -3,8 +3,7 @@
 #include <absl/time/time.h>
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "pipeline/scene/time_zone.h"
 #include "vision/settings.h"
 
 namespace ocelli {
@@ -12,24 +11,6 @@ namespace {
 
 constexpr int day_minutes = 24 * 60;
 constexpr int week_minutes = 7 * day_minutes;
-
-absl::TimeZone zone_named(const std::string& name) {
-  absl::TimeZone zone = absl::UTCTimeZone();
-  if (name.empty()) return zone;
-  // The library would also take a file's path, and "localtime", whose meaning changes with the host.
-  const auto allowed = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("/_+-").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  const bool well_formed =
-      name.size() <= 64 && name.front() != '/' && name != "localtime" && std::ranges::all_of(name, allowed);
-  if (!well_formed || !absl::LoadTimeZone(name, &zone)) {
-    throw InvalidSetting("schedule.time_zone",
-                         fmt::format("must be an IANA name such as Europe/Paris or UTC{}",
-                                     well_formed ? ", not '" + name + "'" : ""));
-  }
-  return zone;
-}
 
 }  // namespace
 
@@ -43,7 +24,7 @@ Timetable::Timetable(const WeeklySchedule& schedule) {
     throw InvalidSetting("schedule.periods", fmt::format("must hold at most {} periods, not {}", max_periods,
                                                          schedule.periods.size()));
   }
-  Week week{zone_named(schedule.time_zone)};
+  Week week{time_zone_named(schedule.time_zone, "schedule.time_zone")};
   if (schedule.periods.empty()) return;
   for (const ArmedPeriod& period : schedule.periods) {
     const auto start = period.start.count();

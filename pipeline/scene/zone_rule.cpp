@@ -3,36 +3,57 @@
 #include <algorithm>
 #include <utility>
 
+#include "pipeline/scene/redrawing.h"
 #include "vision/areas.h"
 
 namespace ocelli {
 
-void ZoneRule::observe(const Event& now, std::span<const Followed> tracks,
-                       std::span<const ZoneSettings> zones, bool armed, std::vector<Event>& events) {
-  armed_ = armed;
-  for (auto known = visits_.begin(); known != visits_.end();) {
-    if (std::ranges::find(zones, known->first, &ZoneSettings::id) != zones.end()) {
-      ++known;
-      continue;
+void ZoneRule::redraw(const Event& now, const std::vector<ZoneSettings>& zones, std::vector<Event>& events) {
+  constexpr std::string_view unreported = "the zone no longer reports this";
+  std::vector<State> states(zones.size());
+  for (std::size_t i = 0; i < zones.size(); ++i) {
+    const auto before = predecessor(zones_, zones, i);
+    if (!before) continue;
+    const ZoneSettings& was = zones_[*before];
+    State& state = states[i] = std::exchange(states_[*before], {});
+    // An end bears the id that its start did.
+    if (was.id != zones[i].id) end_all(now, was, state, "the zone was renamed", events);
+    if (zones[i].report == ZoneReport::occupancy) {
+      for (Visit& visit : state.visits) end(now, was.id, visit, unreported, events);
+    } else if (zones[i].report == ZoneReport::visits) {
+      state.occupancy.end(now, was, unreported, events);
+      state.occupancy.forget_stays();
     }
-    for (Visit& visit : known->second) end(now, known->first, visit, "the zone was removed", events);
-    known = visits_.erase(known);
   }
-  for (const ZoneSettings& zone : zones) {
-    Visits& visits = visits_[zone.id];
-    note_inside(now, zone, tracks, visits);
-    close_finished(now, zone, tracks, visits, events);
-    for (Visit& visit : visits) {
-      tally(zone.id, visit);
-      if (!armed) end(now, zone.id, visit, disarmed_reason, events);
-      if (armed) announce(now, zone.id, visit, events);
-    }
+  for (std::size_t i = 0; i < zones_.size(); ++i)
+    end_all(now, zones_[i], states_[i], "the zone was removed", events);
+  zones_ = zones;
+  states_ = std::move(states);
+}
+
+void ZoneRule::observe(const Event& now, std::span<const Followed> tracks, const Armed& armed,
+                       std::vector<Event>& events) {
+  wait(now, {}, events);
+  if (const auto blind = std::exchange(blind_, std::nullopt)) {
+    for (State& state : states_) state.occupancy.skip(now.offset - blind->since);
+  }
+  for (std::size_t i = 0; i < zones_.size(); ++i) {
+    const ZoneSettings& zone = zones_[i];
+    State& state = states_[i];
+    state.armed = armed.zone(i);
+    note_inside(now, zone, tracks, state.visits);
+    close_finished(now, zone, tracks, state, events);
+    for (Visit& visit : state.visits) begin(now, zone, state, visit, events);
+    if (zone.report != ZoneReport::visits) state.occupancy.observe(now, zone, tracks, state.armed, events);
+    if (state.armed) continue;
+    end_all(now, zone, state, armed.camera ? "the zone was disarmed" : disarmed_reason, events);
+    state.cooldown.reset();
   }
 }
 
 void ZoneRule::close_finished(const Event& now, const ZoneSettings& zone, std::span<const Followed> tracks,
-                              Visits& visits, std::vector<Event>& events) {
-  std::erase_if(visits, [&](Visit& visit) {
+                              State& state, std::vector<Event>& events) {
+  std::erase_if(state.visits, [&](Visit& visit) {
     const Followed* followed = find_track(tracks, visit.track.id);
     if (followed) {
       visit.track.classification = followed->track.classification;
@@ -41,7 +62,7 @@ void ZoneRule::close_finished(const Event& now, const ZoneSettings& zone, std::s
     const bool left = visit.outside && (!visit.entered || now.offset - visit.last >= zone.gap);
     const bool waits = followed && followed->pending && visit.entered && !visit.counts();
     if (followed && (!left || waits)) return false;
-    close(now, zone.id, visit, visit.outside ? "it left the zone" : "the track was lost", events);
+    close(now, zone, state, visit, visit.outside ? "it left the zone" : "the track was lost", events);
     return true;
   });
 }
@@ -73,42 +94,77 @@ void ZoneRule::note_inside(const Event& now, const ZoneSettings& zone, std::span
 }
 
 void ZoneRule::interrupt(const Event& now, const std::string& reason, std::vector<Event>& events) {
-  for (auto& [zone, visits] : visits_) {
-    for (Visit& visit : visits) close(now, zone, visit, reason, events);
+  for (std::size_t i = 0; i < zones_.size(); ++i) {
+    State& state = states_[i];
+    for (Visit& visit : state.visits) close(now, zones_[i], state, visit, reason, events);
+    state.visits.clear();
+    state.occupancy.interrupt(now, zones_[i], state.armed, events);
   }
-  visits_.clear();
+  if (!blind_) blind_ = {now.offset, reason};
+  wait(now, {}, events);
 }
 
-ByClass<int> ZoneRule::occupancy(const std::string& zone) const {
-  ByClass<int> inside;
-  const auto found = visits_.find(zone);
-  if (found == visits_.end()) return inside;
-  for (const Visit& visit : found->second) {
-    if (visit.counts()) ++inside[visit.track.classification.kind];
+void ZoneRule::wait(const Event& now, Seconds since, std::vector<Event>& events) {
+  if (!blind_) return;
+  for (std::size_t i = 0; i < zones_.size(); ++i) {
+    Occupancy& occupancy = states_[i].occupancy;
+    if (!occupancy.gives_up(now.offset - blind_->since + since)) continue;
+    occupancy.end(now, zones_[i], blind_->reason, events);
+    occupancy.forget_stays();
+  }
+}
+
+bool ZoneRule::waits() const {
+  return blind_ && std::ranges::any_of(states_, &Occupancy::open, &State::occupancy);
+}
+
+Occupants ZoneRule::occupants_of(const State& state) {
+  Occupants inside{};
+  for (const Visit& visit : state.visits) {
+    if (visit.counts()) ++inside.at(static_cast<std::size_t>(visit.track.classification.kind));
   }
   return inside;
 }
 
+Occupants ZoneRule::occupants(const std::vector<ZoneSettings>& zones, std::size_t index) const {
+  const auto known = predecessor(zones_, zones, index);
+  return known ? occupants_of(states_[*known]) : Occupants{};
+}
+
+void ZoneRule::add_occupants(std::vector<Occupants>& occupants) const {
+  occupants.reserve(states_.size());
+  for (const State& state : states_) occupants.push_back(occupants_of(state));
+}
+
 void ZoneRule::hand_over(std::vector<Counted>& tallies) {
-  std::ranges::move(std::exchange(begun_, {}), std::back_inserter(tallies));
+  std::ranges::move(begun_, std::back_inserter(tallies));
+  begun_.clear();
 }
 
-void ZoneRule::tally(const std::string& zone, Visit& visit) {
-  if (visit.counts() && !std::exchange(visit.tallied, true))
-    begun_.push_back({Counted::Kind::visit, zone, visit.track.classification.kind});
-}
-
-void ZoneRule::announce(const Event& now, const std::string& zone, Visit& visit, std::vector<Event>& events) {
-  if (visit.counts() && !std::exchange(visit.announced, true))
-    events.push_back(event_of(now, EventType::zone_entered, zone, visit));
-}
-
-void ZoneRule::close(const Event& now, const std::string& zone, Visit& visit, std::string_view reason,
+// Counts the visit, and announces it. One that the cooldown has held back must be seen to go on.
+void ZoneRule::begin(const Event& now, const ZoneSettings& zone, State& state, Visit& visit,
                      std::vector<Event>& events) {
+  if (!visit.counts()) return;
+  if (!std::exchange(visit.tallied, true))
+    begun_.push_back({Counted::Kind::visit, zone.id, visit.track.classification.kind});
+  if (visit.announced || !state.armed || zone.report == ZoneReport::occupancy) return;
+  if (visit.held_back && visit.last != now.offset) return;
+  visit.announced = state.cooldown.take(now.offset, zone.cooldown);
+  visit.held_back = !visit.announced;
+  if (visit.announced) events.push_back(event_of(now, EventType::zone_entered, zone.id, visit));
+}
+
+void ZoneRule::close(const Event& now, const ZoneSettings& zone, State& state, Visit& visit,
+                     std::string_view reason, std::vector<Event>& events) {
   if (visit.admission == Admission::taken_unless_recognised) visit.admission = Admission::taken;
-  tally(zone, visit);
-  if (armed_) announce(now, zone, visit, events);
-  end(now, zone, visit, reason, events);
+  begin(now, zone, state, visit, events);
+  end(now, zone.id, visit, reason, events);
+}
+
+void ZoneRule::end_all(const Event& now, const ZoneSettings& zone, State& state, std::string_view reason,
+                       std::vector<Event>& events) {
+  for (Visit& visit : state.visits) end(now, zone.id, visit, reason, events);
+  state.occupancy.end(now, zone, reason, events);
 }
 
 Event ZoneRule::event_of(const Event& now, EventType type, const std::string& zone, const Visit& visit) {

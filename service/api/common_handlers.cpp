@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "service/api/requests.h"
+#include "service/model/arming.h"
 #include "service/model/audit.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
@@ -29,7 +30,7 @@ CommonHandlers::CommonHandlers(CameraBackend& cameras, int max_subscribers)
     : cameras_(cameras), max_subscribers_(max_subscribers) {
   add_handlers(&CommonHandlers::create_camera, &CommonHandlers::get_camera, &CommonHandlers::list_cameras,
                &CommonHandlers::update_camera, &CommonHandlers::delete_camera, &CommonHandlers::move_camera,
-               &CommonHandlers::list_devices, &CommonHandlers::watch_capacity);
+               &CommonHandlers::arm_cameras, &CommonHandlers::list_devices, &CommonHandlers::watch_capacity);
 }
 
 CommonHandlers::StreamSlot::StreamSlot(std::atomic<int>& taken, int most, std::string_view limit)
@@ -93,6 +94,16 @@ google::protobuf::Empty CommonHandlers::delete_camera(const v1::DeleteCameraRequ
 v1::Camera CommonHandlers::move_camera(const v1::MoveCameraRequest& request) {
   return in_full(
       cameras_.move(camera_id(request.name()), request.device(), {request.validate_only(), request.force()}));
+}
+
+v1::ArmCamerasResponse CommonHandlers::arm_cameras(const v1::ArmCamerasRequest& request) {
+  const ArmingOrder order = order_of(request, UtcTime::clock::now());
+  v1::ArmCamerasResponse response;
+  for (std::string& id : cameras_.arm(order)) response.add_cameras(std::move(id));
+  // A mistyped label must not pass for a site that is armed.
+  if (response.cameras().empty() && !order.labels.empty())
+    throw Error(ErrorCode::not_found, "no camera has " + order.labels_text());
+  return response;
 }
 
 v1::ListDevicesResponse CommonHandlers::list_devices(const v1::ListDevicesRequest& /*request*/) {

@@ -21,6 +21,7 @@ class CommonHandlers : public HandlerTable {
   v1::Camera update_camera(const v1::UpdateCameraRequest& request);
   google::protobuf::Empty delete_camera(const v1::DeleteCameraRequest& request);
   v1::Camera move_camera(const v1::MoveCameraRequest& request);
+  v1::ArmCamerasResponse arm_cameras(const v1::ArmCamerasRequest& request);
 
   v1::ListDevicesResponse list_devices(const v1::ListDevicesRequest& request);
   void watch_capacity(const v1::WatchCapacityRequest& request,

@@ -14,6 +14,7 @@
 #include "service/cli/process.h"
 #include "service/cli/views.h"
 #include "service/model/convert.h"
+#include "service/model/local_zone.h"
 #include "service/model/names.h"
 #include "service/model/object_classes.h"
 #include "service/model/text.h"
@@ -137,6 +138,25 @@ class ClipOutputs {
   std::optional<VideoWriter> video_;
 };
 
+// Only a clip whose time is known can be held against a schedule.
+void settle_schedules(bool dated, AnalysisSettings& settings) {
+  bool ignored = false;
+  const auto settle = [&](std::optional<WeeklySchedule>& schedule) {
+    if (!schedule || schedule->periods.empty()) return;
+    if (!dated) {
+      ignored = true;
+      schedule.reset();
+    } else if (schedule->time_zone.empty()) {
+      schedule->time_zone = local_zone_name();
+      if (schedule->time_zone.empty())
+        throw UsageError("a schedule needs a time_zone, such as Europe/Paris, since yours has no IANA name");
+    }
+  };
+  for (ZoneSettings& zone : settings.zones) settle(zone.schedule);
+  for (LineSettings& line : settings.lines) settle(line.schedule);
+  if (ignored) remark("Without --start-time, zones and lines are armed whatever their schedules say.");
+}
+
 ClipAnalysis analysis_of(const AnalyzeFlags& flags) {
   // The default start is fixed, so that two runs give the same events.
   google::protobuf::Timestamp start;
@@ -180,8 +200,13 @@ std::string places_text(const AnalysisSettings& settings, const std::vector<Even
   };
   std::string text;
   for (const ZoneSettings& zone : settings.zones) {
-    text += fmt::format("Zone {}: {}.\n", zone.id,
-                        counted(tally(EventType::zone_entered, zone.id, Direction::both), "visit"));
+    std::vector<std::string> counts;
+    if (zone.report != ZoneReport::occupancy)
+      counts.push_back(counted(tally(EventType::zone_entered, zone.id, Direction::both), "visit"));
+    if (zone.report != ZoneReport::visits)
+      counts.push_back("occupied " +
+                       counted(tally(EventType::zone_occupied, zone.id, Direction::both), "time"));
+    text += fmt::format("Zone {}: {}.\n", zone.id, join(counts, ", "));
   }
   for (const LineSettings& line : settings.lines) {
     std::vector<std::string> counts;
@@ -197,6 +222,7 @@ std::string places_text(const AnalysisSettings& settings, const std::vector<Even
 
 void analyze(const AnalyzeFlags& flags, const Output& output, const DeviceOpener& open_device) {
   auto analysis = analysis_of(flags);
+  settle_schedules(!flags.start_time.empty(), analysis.settings);
   if (flags.input.find("://") != std::string::npos && source_kind(flags.input) != SourceKind::file) {
     throw Error(ErrorCode::invalid_argument,
                 "analyze reads a file; add a live camera with 'ocelli cameras add'");
@@ -269,7 +295,8 @@ void add_analyze(const Command& program) {
   add_model(command, flags.model);
   add_decoder(command, flags.decoder);
   add_settings(command, flags.settings);
-  command.text("--start-time", flags.start_time, "TIME", "When the clip begins [1970-01-01T00:00:00Z]");
+  command.text("--start-time", flags.start_time, "TIME",
+               "When the clip begins, for events and schedules [1970-01-01T00:00:00Z]");
   command.text("--events", flags.events, "FILE.jsonl", "Write the events, one a line");
   command.text("--masks", flags.masks, "DIR",
                "Write each analysed frame's mask at the analysis size, as 000001.png and on");

@@ -1,7 +1,104 @@
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include "service/cli/client.h"
 #include "service/cli/command.h"
+#include "service/cli/views.h"
+#include "service/model/convert.h"
+#include "service/model/names.h"
+#include "service/model/text.h"
+#include "service/tools/figures.h"
 
 namespace ocelli::cli {
+namespace {
 
-void add_arming(const Command&) {}
+struct ArmingFlags {
+  v1::Arming::Mode mode = v1::Arming::ARMED;
+  std::vector<std::string> ids;
+  std::vector<std::string> labels;  // KEY=VALUE
+  bool all = false;
+  std::string until;
+  std::string length;
+  bool on_schedule = false;
+  bool dry_run = false;
+};
+
+void choose_cameras(const ArmingFlags& flags, v1::ArmCamerasRequest& request) {
+  if (flags.ids.empty() && flags.labels.empty() && !flags.all)
+    throw UsageError("name the cameras, or give --label or --all");
+  for (const auto& id : flags.ids) request.add_cameras(camera_id_of_either(id));
+  for (const auto& label : flags.labels) {
+    const auto equals = label.find('=');
+    if (equals == 0 || equals == std::string::npos || printable(label) != label)
+      throw UsageError("--label takes KEY=VALUE, not " + quote(label));
+    if (!request.mutable_labels()->insert({label.substr(0, equals), label.substr(equals + 1)}).second)
+      throw UsageError("--label names " + quote(label.substr(0, equals)) +
+                       " twice; a camera must have them all");
+  }
+  request.set_all(flags.all);
+}
+
+v1::Arming arming_of(const ArmingFlags& flags) {
+  v1::Arming arming;
+  arming.set_mode(flags.on_schedule ? v1::Arming::SCHEDULED : flags.mode);
+  const UtcTime now = UtcTime::clock::now();
+  if (!flags.until.empty())
+    *arming.mutable_until() = to_message(parse_future_time_flag("--until", flags.until, now));
+  if (flags.length.empty()) return arming;
+  // Or 2:00 would be taken for a time of day.
+  if (flags.length.find_first_of(":-") != std::string::npos || !absl::ascii_isdigit(flags.length.front()) ||
+      !absl::ascii_isalpha(flags.length.back())) {
+    throw UsageError("--for takes a duration such as 90s, 15m, 2h or 7d, not " + quote(flags.length));
+  }
+  *arming.mutable_until() = to_message(parse_future_time_flag("--for", flags.length, now));
+  return arming;
+}
+
+std::string outcome(const v1::ArmCamerasRequest& request, const v1::ArmCamerasResponse& reply) {
+  if (reply.cameras().empty()) return "There are no cameras.\n";
+  const std::vector<std::string> ids(reply.cameras().begin(), reply.cameras().end());
+  const bool one = ids.size() == 1;
+  const char* const is = one ? "is" : "are";
+  const std::string state =
+      request.arming().mode() == v1::Arming::SCHEDULED ? "back on schedule" : arming_text(request.arming());
+  return fmt::format("{} {} {}{}\n", one ? "Camera " + ids.front() : counted(ids.size(), "camera"),
+                     request.validate_only() ? "would be" : is, state, one ? "." : ": " + join(ids, ", "));
+}
+
+void arm(const ArmingFlags& flags, const Client& client) {
+  v1::ArmCamerasRequest request;
+  choose_cameras(flags, request);
+  *request.mutable_arming() = arming_of(flags);
+  request.set_validate_only(flags.dry_run);
+  const auto reply = connect(client)->call<v1::ArmCamerasResponse>(request);
+  show(client, reply, outcome(request, reply));
+}
+
+ArmingFlags& add_flags(const Command& command) {
+  auto& flags = command.runs(arm);
+  command.list("ID", flags.ids, "", "The cameras");
+  command.list("--label", flags.labels, "KEY=VALUE", "Those that have this label now; may be repeated")
+      .one_word_each()
+      .excludes({"ID"});
+  command.toggle("--all", flags.all, "Every camera").excludes({"ID", "--label"});
+  command.text("--until", flags.until, "TIME",
+               "When the schedules decide again, such as 07:00 or '2027-03-01 07:00' [at the next command]");
+  command.text("--for", flags.length, "DURATION", "The same from now, such as 30m, 2h or 7d")
+      .excludes({"--until"});
+  command.toggle("--dry-run", flags.dry_run, "Only say which cameras it would take");
+  return flags;
+}
+
+}  // namespace
+
+void add_arming(const Command& program) {
+  const auto arming = program.add_client_command("arm", "Arm cameras, whatever their schedules say");
+  arming
+      .toggle("--on-schedule", add_flags(arming).on_schedule,
+              "End an earlier 'arm' or 'disarm', so that the schedules decide again")
+      .excludes({"--until", "--for"});
+  add_flags(program.add_client_command("disarm", "Disarm cameras, whatever their schedules say")).mode =
+      v1::Arming::DISARMED;
+}
 
 }  // namespace ocelli::cli

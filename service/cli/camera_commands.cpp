@@ -57,7 +57,7 @@ void add_camera(const CameraFlags& flags, const Client& client) {
 void update_camera(const CameraFlags& flags, const Client& client) {
   v1::UpdateCameraRequest request;
   const auto api = connect(client);
-  const bool depends = !flags.settings.empty() || !flags.periods.empty();
+  const bool depends = !flags.settings.empty() || !flags.periods.empty() || !flags.assignments.empty();
   *request.mutable_camera() =
       camera_of(flags, depends ? fetch_camera(*api, flags.id) : v1::Camera(), *request.mutable_update_mask());
   if (request.update_mask().paths().empty() && !flags.force) throw UsageError("name something to change");

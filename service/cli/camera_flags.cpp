@@ -39,8 +39,8 @@ std::string assign(const std::string& assignment, v1::Analysis& analysis) {
   return join(names, ".");
 }
 
-void set_arming(const CameraFlags& flags, const v1::Camera& current, v1::Camera& camera,
-                google::protobuf::FieldMask& mask) {
+void set_schedule(const CameraFlags& flags, const v1::Camera& current, v1::Camera& camera,
+                  google::protobuf::FieldMask& mask) {
   camera.set_paused(flags.pause);
   if (flags.pause || flags.resume) mask.add_paths("paused");
   for (const auto& period : flags.periods) *camera.mutable_schedule()->add_periods() = parse_period(period);
@@ -213,11 +213,12 @@ v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google
   if (camera.has_transport()) mask.add_paths("transport");
   if (camera.has_decoder()) mask.add_paths("decoder");
   set_main_stream(flags, camera, mask);
-  set_arming(flags, current, camera, mask);
   set_evidence(flags, camera, mask);
   for (const auto& assignment : flags.assignments) {
     mask.add_paths("analysis." + assign(assignment, *camera.mutable_analysis()));
   }
+  // Last, as zones and lines may need a time zone too.
+  set_schedule(flags, current, camera, mask);
   return camera;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "service/cli/views.h"
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/model/evidence_policy.h"
 #include "service/model/fields.h"
@@ -81,18 +82,48 @@ std::string tampering_text(const v1::Camera& camera) {
   return lower_case(v1::Tampering::Kind_Name(camera.tampering()));
 }
 
-Cell motion_cell(const v1::Camera& camera) {
-  if (camera.motion()) return {"motion", Tone::warning};
-  return {camera.armed() ? "" : "disarmed", Tone::plain};
+const char* armed_text(bool armed) {
+  return armed ? "armed" : "disarmed";
+}
+
+// Empty for a camera that is wholly armed, and by no command.
+std::string arming_summary(const v1::Camera& camera) {
+  if (camera.has_arming()) return arming_text(camera.arming());
+  std::vector<std::string> contrary;
+  for (const auto* shapes : {&camera.zones_armed(), &camera.lines_armed()}) {
+    for (const auto& [id, armed] : *shapes) {
+      if (armed != camera.armed()) contrary.push_back(id);
+    }
+  }
+  if (contrary.empty()) return camera.armed() ? "" : "disarmed";
+  std::ranges::sort(contrary);
+  return fmt::format("{}, but for {}", armed_text(camera.armed()), join(contrary, ", "));
+}
+
+std::string periods_text(const v1::Schedule& schedule, const std::string& time_zone) {
+  if (schedule.periods().empty()) return "always";
+  std::vector<std::string> periods;
+  for (const auto& period : schedule.periods()) periods.push_back(period_text(period));
+  return fmt::format("{} ({})", join(periods, "; "), time_zone.empty() ? "UTC" : time_zone);
 }
 
 std::string schedule_text(const v1::Camera& camera) {
   const auto& schedule = camera.schedule();
   if (schedule.periods().empty()) return {};
-  std::vector<std::string> periods;
-  for (const auto& period : schedule.periods()) periods.push_back(period_text(period));
-  return fmt::format("{} now; armed {} ({})", camera.armed() ? "armed" : "disarmed", join(periods, "; "),
-                     schedule.time_zone().empty() ? "UTC" : schedule.time_zone());
+  return fmt::format("{} now; armed {}", camera.has_arming() ? "overridden" : armed_text(camera.armed()),
+                     periods_text(schedule, schedule.time_zone()));
+}
+
+// To follow a zone's or a line's counts. Empty unless it has a schedule of its own.
+template <typename Shapes>
+std::string own_schedule_text(const v1::Camera& camera, const Shapes& shapes,
+                              const google::protobuf::Map<std::string, bool>& armed, const std::string& id) {
+  const auto shape = std::ranges::find_if(shapes, [&](const auto& each) { return each.id() == id; });
+  if (shape == shapes.end() || !shape->has_schedule() || armed.count(id) == 0) return {};
+  const v1::Schedule own = as_schedule(shape->schedule());
+  return fmt::format(
+      "; {} now; armed {}", camera.has_arming() ? "overridden" : armed_text(armed.at(id)),
+      periods_text(own, own.time_zone().empty() ? camera.schedule().time_zone() : own.time_zone()));
 }
 
 std::string note_text(const v1::Camera& camera) {
@@ -166,6 +197,13 @@ std::string with_reason(const std::string& text, const std::string& reason) {
   return reason.empty() ? text : text + ": " + reason;
 }
 
+std::string arming_text(const v1::Arming& arming) {
+  const char* const state = armed_text(arming.mode() == v1::Arming::ARMED);
+  if (!arming.has_until()) return fmt::format("{} until the next command", state);
+  const std::string time = time_text(arming.until());
+  return fmt::format("{} until {} {}", state, time.substr(0, time.rfind('.')), zone_text());
+}
+
 std::string size_text(const v1::Size& size) {
   return fmt::format("{}x{}", size.width(), size.height());
 }
@@ -194,7 +232,7 @@ Tone tone_of(const v1::RealTime& window) {
 std::string camera_table(const v1::ListCamerasResponse& list) {
   if (list.cameras().empty()) return "No cameras. Add one with 'ocelli cameras add ID URI'.\n";
   Table table({"ID", "STATE", ">FOR", ">PRIORITY", "WORKER", "DEVICE", "STREAM", "MAIN", "DECODER",
-               ">ANALYSED", ">DROPPED", ">P99", "MOTION", "NOTE"});
+               ">ANALYSED", ">DROPPED", ">P99", "MOTION", "ARMING", "NOTE"});
   std::map<v1::Camera::State, int> states;
   std::set<std::string> devices;
   for (const auto& camera : list.cameras()) devices.insert(camera.active_device());
@@ -217,7 +255,8 @@ std::string camera_table(const v1::ListCamerasResponse& list) {
          {counts ? count(camera.frames().dropped()) : "",
           camera.frames().dropped() > 0 ? Tone::warning : Tone::plain},
          {window.latency_p99_seconds() > 0 ? duration(window.latency_p99_seconds()) : "", tone_of(window)},
-         motion_cell(camera),
+         {camera.motion() ? "motion" : "", Tone::warning},
+         arming_summary(camera),
          note_text(camera)});
   }
   std::vector<std::string> totals;
@@ -270,20 +309,24 @@ std::string camera_details(const v1::Camera& camera) {
   add("Overload", {shedding_text(camera), Tone::warning});
   if (is_live(camera)) add("Motion", camera.motion() ? "yes" : "no");
   add("Tampered", {tampering_text(camera), Tone::bad});
+  add("Arming", arming_summary(camera));
   add("Schedule", schedule_text(camera));
   for (const auto& [zone, tracks] :
        std::map<std::string, int>(camera.occupancy().begin(), camera.occupancy().end())) {
     const auto classes = camera.occupancy_by_class().find(zone);
     add("Zone",
         fmt::format(
-            "{}: {} inside{}", zone, counted(tracks, "track"),
-            classes != camera.occupancy_by_class().end() ? by_class_text(classes->second.classes()) : ""));
+            "{}: {} inside{}{}", zone, counted(tracks, "track"),
+            classes != camera.occupancy_by_class().end() ? by_class_text(classes->second.classes()) : "",
+            own_schedule_text(camera, camera.analysis().zones(), camera.zones_armed(), zone)));
   }
   for (const auto& [line, counts] :
        std::map<std::string, v1::Crossings>(camera.crossings().begin(), camera.crossings().end())) {
-    add("Line", fmt::format("{}: {} forward{}, {} backward{}", line, count(counts.forward()),
-                            by_class_text(counts.forward_by_class()), count(counts.backward()),
-                            by_class_text(counts.backward_by_class())));
+    add("Line",
+        fmt::format("{}: {} forward{}, {} backward{}{}", line, count(counts.forward()),
+                    by_class_text(counts.forward_by_class()), count(counts.backward()),
+                    by_class_text(counts.backward_by_class()),
+                    own_schedule_text(camera, camera.analysis().lines(), camera.lines_armed(), line)));
   }
   for (const auto& warning : camera.warnings()) add("Warning", {warning, Tone::warning});
   const auto paths = populated_paths(camera.analysis());

@@ -31,6 +31,8 @@ std::string step_text(const v1::Measurement::Step& step);  // one line, not ende
 // Empty if there are none.
 std::string unreachable_text(const google::protobuf::RepeatedPtrField<std::string>& workers);
 std::string with_reason(const std::string& text, const std::string& reason);
+// Such as "disarmed until 2027-03-01 07:00:00 Europe/Paris".
+std::string arming_text(const v1::Arming& arming);
 std::string size_text(const v1::Size& size);
 std::string real_time_text(const v1::RealTime& window);
 Tone tone_of(v1::Camera::State state);

@@ -60,6 +60,12 @@ constexpr const char* frame = R"({
             "mainState": {"type": "string",
                           "description": "Of its main stream, as in Ocelli's API. Absent without one."},
             "mainReason": {"type": "string", "description": "Why its main stream is in that state."},
+            "arming": {"type": "object", "required": ["mode"],
+                       "description": "The latest command to arm or disarm it, in place of its schedules.",
+                       "properties": {
+              "mode": {"type": "string", "enum": ["ARMED", "DISARMED"]},
+              "until": {"type": "string", "format": "date-time",
+                        "description": "When the schedules decide again. Absent, it lasts."}}},
             "observedGeneration": {"type": "integer", "format": "int64",
                                    "description": "Of the spec that this status is about."}}}}}}}]}})";
 

@@ -141,6 +141,17 @@ CameraStanding read_standing(const Json& status) {
   return standing;
 }
 
+// What cannot be read counts as no command, so that the schedules decide.
+v1::Arming read_arming(const Json& given) {
+  v1::Arming arming;
+  const std::string mode = text_in(given, "mode");
+  if (mode != "ARMED" && mode != "DISARMED") return {};
+  arming.set_mode(mode == "ARMED" ? v1::Arming::ARMED : v1::Arming::DISARMED);
+  const Json& until = member(given, "until");
+  if (until.is_null()) return arming;
+  return util::TimeUtil::FromString(kube::text_of(until), arming.mutable_until()) ? arming : v1::Arming();
+}
+
 }  // namespace
 
 bool has_password_label(const Json& secret) {
@@ -159,7 +170,8 @@ CameraResource read_camera(const Json& object) {
                           .version = text_in(metadata, "resourceVersion"),
                           .generation = integer_of(member(metadata, "generation")),
                           .forced = lower_case(text_in(metadata, "annotations", force_annotation)) == "true",
-                          .status = read_standing(member(object, "status"))};
+                          .status = read_standing(member(object, "status")),
+                          .arming = read_arming(member(object, "status", "arming"))};
   if (const Json& why = member(metadata, "annotations", quarantine_annotation); why.is_string())
     resource.quarantine = printable(kube::text_of(why).substr(0, max_quarantine_bytes));
   v1::Camera& camera = resource.camera;
@@ -220,6 +232,15 @@ Json status_patch(const CameraStanding& status, const std::string& version) {
             {"mainState", has_main ? Json(v1::MainStream::State_Name(status.main_state)) : Json()},
             {"mainReason", unless_empty(status.main_reason)},
             {"observedGeneration", status.observed_generation}}}};
+}
+
+Json arming_patch(const v1::Arming& arming) {
+  Json patch;
+  Json& written = patch["status"]["arming"];
+  if (arming.mode() == v1::Arming::MODE_UNSPECIFIED) return patch;
+  written["mode"] = v1::Arming::Mode_Name(arming.mode());
+  written["until"] = arming.has_until() ? Json(util::TimeUtil::ToString(arming.until())) : Json();
+  return patch;
 }
 
 }  // namespace ocelli::fleet

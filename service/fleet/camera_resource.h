@@ -63,6 +63,8 @@ struct CameraResource {
   std::string problem;
   bool unreadable_privacy = false;
   CameraStanding status;
+  // In the status too, but no part of the standing, so that it outlasts every move. Without a mode for none.
+  v1::Arming arming;
 };
 
 // Never throws for what a spec holds: that is its `problem`.
@@ -71,7 +73,9 @@ CameraResource read_camera(const kube::Json& object);
 kube::Json to_spec(const v1::Camera& camera, const std::optional<SecretKey>& password);
 // The ownerReferences of an object that Kubernetes is to delete with the camera.
 kube::Json owned_by(const CameraResource& camera);
-// A merge patch that sets the whole status, if the object is still at `version`.
+// A merge patch that sets the whole standing, if the object is still at `version`.
 kube::Json status_patch(const CameraStanding& status, const std::string& version);
+// A merge patch that sets only the status's arming.
+kube::Json arming_patch(const v1::Arming& arming);
 
 }  // namespace ocelli::fleet

@@ -8,6 +8,8 @@
 
 namespace ocelli {
 
+struct ArmingOrder;
+
 struct Change {
   bool validate_only = false;
   bool force = false;  // past admission
@@ -37,6 +39,8 @@ class CameraBackend {
   // `device` is an id, name or alias, or empty for the best other one.
   virtual v1::Camera move(const std::string& id, const std::string& device, Change change) = 0;
   virtual void remove(const std::string& id, const std::string& etag, Change change) = 0;
+  // Returns the ids of the cameras that the order takes, sorted. A fleet that fails half way says so.
+  virtual std::vector<std::string> arm(const ArmingOrder& order) = 0;
 };
 
 }  // namespace ocelli

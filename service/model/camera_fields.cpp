@@ -134,6 +134,15 @@ void require_same_trust(const v1::Camera& before, const v1::Camera& after) {
               "the stored password is not sent under another CA or fingerprint: give it again, or clear it");
 }
 
+// A zone's or a line's schedule without a time zone is in the camera's.
+bool needs_time_zone(const v1::Camera& camera) {
+  const auto borrows = [](const auto& shape) {
+    return !shape.schedule().periods().empty() && shape.schedule().time_zone().empty();
+  };
+  return !camera.schedule().periods().empty() || std::ranges::any_of(camera.analysis().zones(), borrows) ||
+         std::ranges::any_of(camera.analysis().lines(), borrows);
+}
+
 }  // namespace
 
 void copy_fields(const v1::Camera& from, const std::vector<std::string>& paths, v1::Camera& to) {
@@ -216,10 +225,9 @@ void apply_update(const v1::Camera& given, const FieldMask& mask, v1::Camera& st
 bool settle_time_zone(const v1::Camera& before, v1::Camera& camera) {
   const auto& was = before.schedule();
   const auto& schedule = camera.schedule();
-  if (schedule.periods().empty() || !schedule.time_zone().empty() ||
-      MessageDifferencer::Equals(was, schedule))
-    return false;
-  const bool fresh = was.time_zone().empty() && was.periods().empty();
+  if (!needs_time_zone(camera) || !schedule.time_zone().empty()) return false;
+  if (needs_time_zone(before) && MessageDifferencer::Equals(was, schedule)) return false;
+  const bool fresh = was.time_zone().empty() && !needs_time_zone(before);
   const auto zone = fresh ? local_zone_name() : was.time_zone().empty() ? "UTC" : was.time_zone();
   if (zone.empty()) {
     throw InvalidSetting("schedule.time_zone",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/fields.h"
@@ -27,7 +28,7 @@ void fill(const Crossings& crossings, v1::Crossings& message) {
 }
 
 void fill(const SceneStatus& scene, v1::Camera& camera) {
-  camera.set_armed(scene.armed);
+  show_armed(scene.armed, camera);
   if (scene.tampering) camera.set_tampering(to_proto_enum<v1::Tampering::Kind>(*scene.tampering));
   for (const auto& [line, crossings] : scene.crossings) fill(crossings, (*camera.mutable_crossings())[line]);
   for (const auto& [zone, tracks] : scene.occupancy) (*camera.mutable_occupancy())[zone] = tracks;

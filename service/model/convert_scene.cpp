@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "pipeline/scene/timetable.h"
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/model/fields.h"
 #include "service/model/names.h"
@@ -49,6 +50,31 @@ void for_each_threshold(Zone& zone, Visit visit) {
   visit("min_size", zone.min_size);
   visit("min_duration_seconds", zone.min_duration);
   visit("gap_seconds", zone.gap);
+  visit("report", zone.report);
+  visit("clear_seconds", zone.clear);
+  visit("cooldown_seconds", zone.cooldown);
+}
+
+// `Shape` is the message of a zone or of a line.
+template <typename Shape>
+std::optional<WeeklySchedule> read_schedule(const Shape& shape) {
+  return shape.has_schedule() ? std::optional(to_schedule(as_schedule(shape.schedule()))) : std::nullopt;
+}
+
+void write_schedule(const WeeklySchedule& schedule, v1::ShapeSchedule& message) {
+  using Period = v1::ShapeSchedule::Period;
+  const auto text = [](std::chrono::minutes time) {
+    return fmt::format("{:02}:{:02}", time.count() / 60, time.count() % 60);
+  };
+  message.set_time_zone(schedule.time_zone);
+  for (const ArmedPeriod& period : schedule.periods) {
+    Period& written = *message.add_periods();
+    for (int day = 0; day < std::ssize(period.days) && !period.days.all(); ++day) {
+      if (period.days[day]) written.add_days(static_cast<Period::Day>(Period::MONDAY + day));
+    }
+    written.set_start(text(period.start));
+    written.set_end(text(period.end));
+  }
 }
 
 ZoneSettings read_zone(const v1::Zone& message) {
@@ -57,6 +83,7 @@ ZoneSettings read_zone(const v1::Zone& message) {
   for_each_threshold(zone, [&](const char* path, auto& member) { read_field(message, path, member); });
   zone.classes = to_classes(message.classes());
   zone.sensitivity = get_number(message, "sensitivity");
+  zone.schedule = read_schedule(message);
   return zone;
 }
 
@@ -66,6 +93,8 @@ LineSettings read_line(const v1::Line& message) {
       message.id(), {message.start().x(), message.start().y()}, {message.end().x(), message.end().y()}};
   read_field(message, "direction", line.direction);
   line.classes = to_classes(message.classes());
+  read_field(message, "cooldown_seconds", line.cooldown);
+  line.schedule = read_schedule(message);
   return line;
 }
 
@@ -114,6 +143,7 @@ void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis) {
                        [&](const char* path, const auto& member) { write_field(message, path, member); });
     write_classes(zone.classes, *message.mutable_classes());
     if (zone.sensitivity) message.set_sensitivity(*zone.sensitivity);
+    if (zone.schedule) write_schedule(*zone.schedule, *message.mutable_schedule());
   }
   for (const LineSettings& line : settings.lines) {
     v1::Line& message = *analysis.add_lines();
@@ -122,6 +152,8 @@ void write_shapes(const AnalysisSettings& settings, v1::Analysis& analysis) {
     write_point(line.end, *message.mutable_end());
     write_field(message, "direction", line.direction);
     write_classes(line.classes, *message.mutable_classes());
+    write_field(message, "cooldown_seconds", line.cooldown);
+    if (line.schedule) write_schedule(*line.schedule, *message.mutable_schedule());
   }
 }
 

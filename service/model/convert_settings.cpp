@@ -1,3 +1,4 @@
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/model/event_kinds.h"
 #include "service/model/evidence_policy.h"
@@ -88,6 +89,7 @@ CameraSpec to_spec(const v1::Camera& camera) {
   spec.priority = camera.priority();
   spec.paused = camera.paused();
   spec.schedule = to_schedule(camera.schedule());
+  spec.arming = to_command(camera.arming());
   spec.main_uri = camera.main_uri();
   spec.evidence = evidence_policy(camera);
   if (!spec.evidence.any()) return spec;

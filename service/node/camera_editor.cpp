@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "pipeline/capture/clip_reader.h"
+#include "service/model/arming.h"
 #include "service/model/audit.h"
 #include "service/model/camera_fields.h"
 #include "service/model/convert.h"
@@ -304,6 +305,24 @@ void CameraEditor::remove(const std::string& id, const std::string& etag, Change
   spdlog::info("camera {} removed", id);
 }
 
+std::vector<std::string> CameraEditor::arm(const ArmingOrder& order) {
+  const auto changing = begin_api_change();
+  std::vector<std::string> taken;
+  CameraStore::Changes changes;
+  for (const std::string& id : order.ids.empty() ? manager_.ids() : order.ids) {
+    StoredCamera stored = existing(id).stored;
+    if (!order.takes(stored.camera)) continue;
+    taken.push_back(id);
+    set_arming(order.arming, stored.camera);
+    changes[id] = std::move(stored);
+  }
+  if (order.validate_only || taken.empty()) return taken;
+  store_.save(changes);
+  manager_.arm(taken, order.arming);
+  spdlog::info("{}", order.outcome(taken));
+  return taken;
+}
+
 v1::DrainDeviceResponse CameraEditor::drain(int device) {
   const auto changing = begin_api_change();
   const std::string& id = devices_.at(device).id();
@@ -339,6 +358,11 @@ void CameraEditor::assign(const v1::Camera& camera, const std::string& identity)
   spdlog::info("camera {} {}: {}", id, known ? "updated" : "added", redact_uri(camera.uri()));
   log_warnings(camera, devices_);
   audit_privacy(privacy_loss(was, camera));
+}
+
+void CameraEditor::assign_arming(const std::string& id, const v1::Arming& arming) {
+  const auto changing = begin_change();
+  if (manager_.find(id)) manager_.arm({id}, arming);
 }
 
 void CameraEditor::release(const std::string& id, const std::string& reason) {

@@ -41,12 +41,15 @@ class CameraEditor final : public CameraBackend {
                     Change change) override;
   v1::Camera move(const std::string& id, const std::string& device, Change change) override;
   void remove(const std::string& id, const std::string& etag, Change change) override;
+  std::vector<std::string> arm(const ArmingOrder& order) override;
   v1::DrainDeviceResponse drain(int device);
   void undrain(int device);
 
   // Adds or changes a camera that a fleet has placed here, and parks it if it does not fit. A new one brings
   // its learned profile, and gets back the view that the same `identity` left here.
   void assign(const v1::Camera& camera, const std::string& identity);
+  // Gives the camera, if it is here, the command that a fleet holds for it.
+  void assign_arming(const std::string& id, const v1::Arming& arming);
   // Removes the camera, if it is here, but keeps its view. Its open events end with `reason`.
   void release(const std::string& id, const std::string& reason);
 

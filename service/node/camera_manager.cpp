@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "pipeline/resources/no_room.h"
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/node/camera_record.h"
 
@@ -112,6 +113,20 @@ void CameraManager::set_record(const std::string& id, const StoredCamera& stored
     spec->stored = stored;
     const std::lock_guard lock(mutex_);
     cameras_.at(id).spec = std::move(spec);
+  });
+}
+
+void CameraManager::arm(const std::vector<std::string>& ids, const v1::Arming& arming) {
+  on_loop([&] {
+    for (const std::string& id : ids) {
+      Camera& camera = cameras_.at(id);
+      auto spec = std::make_shared<PreparedCamera>(*camera.spec);
+      set_arming(arming, spec->stored.camera);
+      spec->pipeline.arming = to_command(arming);
+      const std::lock_guard lock(mutex_);
+      if (const auto device = camera.status.device) devices_.at(*device).engine().arm(id, to_command(arming));
+      camera.spec = std::move(spec);
+    }
   });
 }
 

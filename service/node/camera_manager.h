@@ -56,6 +56,8 @@ class CameraManager final : public CameraReader {
                    AdmissionControl::Draining draining = AdmissionControl::Draining::avoided);
   // For a change that makes no difference to how the camera runs.
   void set_record(const std::string& id, const StoredCamera& stored);
+  // Changes nothing else of these cameras, which must all be here.
+  void arm(const std::vector<std::string>& ids, const v1::Arming& arming);
   // Without a device, to the other one with the most headroom. Throws NoRoom.
   void move(PreparedCamera camera, std::optional<int> device, Change change, const Commit& commit);
   // Its open events end with `reason`.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "service/model/arming.h"
 #include "service/model/convert.h"
 #include "service/model/text.h"
 #include "service/node/camera_manager.h"
@@ -57,7 +58,10 @@ v1::Camera CameraManager::to_message(Reading reading) const {
     live.route_reason = "the hardware decoders have no room for it";
   v1::Camera camera = with_warnings(spec->stored.camera, devices_);
   add_status(live, camera);
-  if (!status.device) return camera;
+  if (!status.device) {
+    show_armed(camera);
+    return camera;
+  }
   camera.set_active_device(status.parked ? "" : devices_.at(*status.device).id());
   camera.set_learned_profile(status.stream.learned());
   camera.set_learned_main_profile(status.main.learned());

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <random>
 
+#include "service/model/arming.h"
 #include "service/model/camera_fields.h"
 #include "service/model/camera_uris.h"
 #include "service/model/convert.h"
@@ -116,6 +117,7 @@ void stamp(v1::Camera& camera, const v1::Camera& previous) {
   camera.set_etag(fmt::format("{:08x}{:08x}", random(), random()));
   *camera.mutable_update_time() = to_message(std::chrono::system_clock::now());
   *camera.mutable_create_time() = previous.has_create_time() ? previous.create_time() : camera.update_time();
+  set_arming(previous.arming(), camera);
 }
 
 bool same_stream(const v1::Camera& a, const v1::Camera& b) {

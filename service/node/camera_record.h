@@ -9,7 +9,7 @@
 // How a camera's stored record goes from one revision to the next.
 namespace ocelli {
 
-// Marks `camera` as a new revision of `previous`, which is empty for a new camera.
+// Marks `camera` as a new revision of `previous`, which is empty for a new camera, and whose arming it keeps.
 void stamp(v1::Camera& camera, const v1::Camera& previous);
 
 // Whether what was learned of one's stream holds for the other.

@@ -17,7 +17,11 @@ media_root: .
 engine: {window_seconds: 1}
 webhooks: [{id: hook, url: "http://CLOSED/", secret_file: secret}]
 cameras:
-  - {id: door, uri: walk.mp4, analysis: {lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]}}
+  - id: door
+    uri: walk.mp4
+    analysis:
+      zones: [{id: yard, polygon: [{x: 0, y: 0}, {x: 1, y: 0}, {x: 1, y: 1}]}]
+      lines: [{id: gate, start: {x: 0.5, y: 0}, end: {x: 0.5, y: 1}}]
   - id: two
     uri: walk.mp4
     main_uri: "rtsp://CLOSED/"
@@ -87,8 +91,9 @@ class MonitoringTest(ProgramTest):
         reference = (SOURCE / "docs/reference/metrics.md").read_text()
         self.assertEqual(set(re.findall(r"^# TYPE (\w+)", page, re.M)),
                          set(re.findall(f"`({OF_A_SERVICE})`", reference)))
-        self.assertLessEqual(page.count('camera="door"'), 20)
-        self.assertLessEqual(page.count('camera="two"'), 22)
+        own, main_stream, zone, line = 21, 2, 2, 3
+        self.assertLessEqual(page.count('camera="door"'), own + zone + line)
+        self.assertLessEqual(page.count('camera="two"'), own + main_stream + line)
 
     def check_query(self, prometheus, query, legend):
         for selector in re.findall(OF_A_SERVICE + r"\{[^}]*\}", query):

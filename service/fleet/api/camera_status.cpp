@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "pipeline/scene/timetable.h"
 #include "service/api/requests.h"
-#include "service/model/convert.h"
+#include "service/model/arming.h"
 #include "service/model/setting_options.h"
 
 namespace ocelli::fleet {
@@ -39,8 +38,8 @@ v1::Camera as_reported(const CameraResource& resource, const std::string& proble
   auto& window = *camera.mutable_real_time();
   window.set_verdict(v1::RealTime::UNKNOWN);
   window.set_reason(problem);
-  camera.set_armed(!resource.problem.empty() ||
-                   Timetable(to_schedule(camera.schedule())).armed_at(std::chrono::system_clock::now()));
+  set_arming(resource.arming, camera);
+  show_armed(camera);
   return camera;
 }
 

@@ -7,9 +7,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <thread>
 
 #include "pipeline/capture/source.h"
 #include "service/fleet/api/camera_status.h"
+#include "service/fleet/camera_arming.h"
 #include "service/model/camera_fields.h"
 #include "service/model/camera_uris.h"
 #include "service/model/convert.h"
@@ -326,6 +328,41 @@ void FleetCameras::remove(const std::string& id, const std::string& etag, Change
   if (removed.password) secrets_.release(*removed.password, id);
   spdlog::info("camera {} removed", id);
   await(id, [&](const CameraResource* seen) { return seen == nullptr || seen->uid != removed.uid; });
+}
+
+std::vector<std::string> FleetCameras::arm(const ArmingOrder& order) {
+  require_filled(view_);
+  std::vector<std::string> taken = order.ids;
+  for (const std::string& id : taken) resource(id);
+  if (order.ids.empty()) {
+    for (const auto& each : view_.cameras()) {
+      if (order.takes(each->camera)) taken.push_back(each->id);
+    }
+  }
+  if (order.validate_only || taken.empty()) return taken;
+  await_arming(write_arming(client_, taken, order));
+  return taken;
+}
+
+// A worker hears of the writes in their order, so only the last of each is asked for.
+void FleetCameras::await_arming(const std::vector<CameraResource>& written) {
+  if (written.empty()) return;
+  const v1::Arming& arming = written.back().arming;
+  await(written.back().id,
+        [&](const CameraResource* seen) { return seen == nullptr || same_arming(seen->arming, arming); });
+  std::map<std::string, v1::GetCameraRequest> awaited;
+  for (const CameraResource& camera : written) {
+    if (!camera.status.worker.empty()) awaited[camera.status.worker].set_name(camera.camera.name());
+  }
+  const auto deadline = std::chrono::steady_clock::now() + view_patience;
+  while (!awaited.empty() && std::chrono::steady_clock::now() < deadline) {
+    const auto answers = ask_each<v1::Camera>(workers_, awaited, view_patience);
+    std::erase_if(awaited, [&](const auto& each) {
+      const auto reply = answers.replies.find(each.first);
+      return reply == answers.replies.end() || same_arming(reply->second.arming(), arming);
+    });
+    if (!awaited.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
 }
 
 }  // namespace ocelli::fleet

@@ -31,6 +31,8 @@ class FleetCameras final : public CameraBackend {
   // `device` may also be a worker's name.
   v1::Camera move(const std::string& id, const std::string& device, Change change) override;
   void remove(const std::string& id, const std::string& etag, Change change) override;
+  // It waits a moment for the workers to have taken it.
+  std::vector<std::string> arm(const ArmingOrder& order) override;
 
   // Throws `not_found`.
   FleetView::Camera resource(const std::string& id);
@@ -45,6 +47,7 @@ class FleetCameras final : public CameraBackend {
   void check_move(const CameraResource& camera, const std::string& worker, bool force) const;
   FleetView::Camera await(const std::string& id,
                           const std::function<bool(const CameraResource*)>& shown) const;
+  void await_arming(const std::vector<CameraResource>& written);
   v1::Camera once_shown(const CameraResource& written);
 
   kube::Client& client_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "service/model/arming.h"
 #include "service/model/camera_fields.h"
 #include "service/model/text.h"
 #include "service/node/node.h"
@@ -40,7 +41,10 @@ kube::MirrorListener Reconciler::listener() {
     const std::lock_guard lock(mutex_);
     if (given_up_) return;
     const Resource before = std::exchange(wanted_[id], resource);
-    if (!before || before->uid != resource->uid || !same_spec(*before, *resource)) rounds_.wake();
+    if (!before || before->uid != resource->uid || !same_spec(*before, *resource) ||
+        !same_arming(before->arming, resource->arming)) {
+      rounds_.wake();
+    }
   };
   const auto erase = [this](const std::string& id) {
     const std::lock_guard lock(mutex_);
@@ -102,6 +106,8 @@ void Reconciler::reconcile(const std::stop_token& stop) {
       tracked.changed = now;
       tracked.settled = false;
     }
+    if (tracked.resource && !same_arming(tracked.resource->arming, resource->arming))
+      node_.editor().assign_arming(id, resource->arming);
     tracked.resource = resource;
     reconcile_camera(tracked, now);
     assignments.push_back(static_cast<const Assignment&>(tracked));
@@ -156,6 +162,7 @@ void Reconciler::apply(Tracked& tracked, const std::string& password) {
     camera = accepted(camera);
     *camera.mutable_create_time() = resource.camera.create_time();
     camera.set_forced(resource.forced);
+    set_arming(resource.arming, camera);
     camera.set_learned_profile(resource.status.learned_profile);
     camera.set_learned_main_profile(resource.status.learned_main_profile);
     node_.editor().assign(camera, resource.uid);
@@ -171,6 +178,7 @@ void Reconciler::apply(Tracked& tracked, const std::string& password) {
 void Reconciler::impose_privacy(Tracked& tracked) {
   const CameraResource& resource = *tracked.resource;
   v1::Camera camera = tracked.last_good;
+  set_arming(resource.arming, camera);
   if (resource.camera.paused()) camera.set_paused(true);
   for (const auto& area : resource.camera.analysis().privacy()) {
     const auto same = [&](const auto& known) {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "service/fleet/api/positions.h"
+#include "service/fleet/camera_arming.h"
 #include "service/fleet/kube/json_fields.h"
 #include "service/model/text.h"
 #include "service/node/node.h"
@@ -145,7 +146,11 @@ SinkFleet sink_fleet(const WorkerOptions& options) {
       .worker = options.name,
       .moved =
           [options](const std::string& camera) { return has_moved(*options.client, camera, options.name); },
-      .amend = [name = options.name](v1::Event& event) { make_fleet_event(name, event); }};
+      .amend = [name = options.name](v1::Event& event) { make_fleet_event(name, event); },
+      .arm =
+          [options](const v1::ArmCamerasRequest& request) {
+            arm_own_cameras(*options.client, options.name, order_of(request, UtcTime::clock::now()));
+          }};
 }
 
 }  // namespace ocelli::fleet

@@ -19,6 +19,21 @@ void add_crossings(Scrape& scrape, const std::string& id, const v1::Camera& came
   if (!lines.empty()) scrape.add("ocelli_line_crossings_total", {id, join(lines, ",")}, total);
 }
 
+// Two series for a zone and three for a line, of which a camera has at most 32 each.
+void add_shapes(Scrape& scrape, const std::string& id, const v1::Camera& camera) {
+  for (const auto& [line, counts] : camera.crossings()) {
+    scrape.add("ocelli_line_direction_crossings_total", {id, line, "forward"}, counts.forward());
+    scrape.add("ocelli_line_direction_crossings_total", {id, line, "backward"}, counts.backward());
+  }
+  // A zone that nobody watches is not known to be empty.
+  if (camera.state() == v1::Camera::STREAMING) {
+    for (const auto& [zone, tracks] : camera.occupancy())
+      scrape.add("ocelli_zone_occupancy", {id, zone}, tracks);
+  }
+  for (const auto& [zone, armed] : camera.zones_armed()) scrape.add("ocelli_zone_armed", {id, zone}, armed);
+  for (const auto& [line, armed] : camera.lines_armed()) scrape.add("ocelli_line_armed", {id, line}, armed);
+}
+
 void add_main_stream(Scrape& scrape, const std::string& id, const v1::MainStream& main) {
   if (main.state() != v1::MainStream::IDLE)
     scrape.add("ocelli_main_stream_up", {id}, main.state() == v1::MainStream::STREAMING);
@@ -74,7 +89,9 @@ void add_camera_metrics(Scrape& scrape, const v1::Camera& camera) {
   const bool tampered = camera.tampering() != v1::Tampering::KIND_UNSPECIFIED;
   scrape.add("ocelli_camera_tampered",
              {id, tampered ? lower_case(v1::Tampering::Kind_Name(camera.tampering())) : ""}, tampered);
+  scrape.add("ocelli_camera_armed", {id}, camera.armed());
   add_crossings(scrape, id, camera);
+  add_shapes(scrape, id, camera);
   if (camera.has_main_stream()) add_main_stream(scrape, id, camera.main_stream());
   scrape.add("ocelli_camera_info", {id, camera.active_device(), std::to_string(camera.priority())}, 1);
   scrape.add("ocelli_camera_shed_level", {id}, static_cast<int>(camera.shedding().level()));

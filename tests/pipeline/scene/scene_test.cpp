@@ -150,14 +150,14 @@ TEST_P(SceneTest, RemovingAZoneOrLosingTheCameraEndsTheVisit) {
 
 TEST_P(SceneTest, DisarmedItCountsAndReportsNothing) {
   play_until(3.5, crossing);
-  circumstances.armed = false;
+  circumstances.armed.camera = false;
   play_until(5, crossing);
   EXPECT_THAT(reasons(EventType::zone_left), ElementsAre("the camera was disarmed"));
   EXPECT_THAT(reasons(EventType::motion_ended), ElementsAre("the camera was disarmed"));
   EXPECT_EQ(events.size(), 4U);
   EXPECT_EQ(crossings(), (Counts{1, 0}));
   EXPECT_EQ(occupancy(), 1);
-  circumstances.armed = true;
+  circumstances.armed.camera = true;
   play_until(12, crossing);
   EXPECT_EQ(of(EventType::zone_entered).size(), 2U);
   EXPECT_THAT(of(EventType::line_crossed), IsEmpty());
@@ -185,7 +185,7 @@ TEST_P(SceneTest, WhateverHappensEveryEntryHasItsLeaveAndBoxesLieInThePicture) {
   for (int round = 1; round <= 100; ++round) {
     Boxes starts(below(8));
     for (Box& box : starts) box = {below(700), below(300), 1 + below(200), 1 + below(199)};
-    circumstances = {.first_of_model = below(10) == 0, .armed = below(5) > 0};
+    circumstances = {.first_of_model = below(10) == 0, .armed = {below(5) > 0}};
     settings.zones[0].id = below(5) > 0 ? "yard" : "other";
     play_until(round, [&](double t) {
       Boxes boxes = starts;
