@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "pipeline/base/worker_pool.h"
-#include "service/fleet/kube/json_fields.h"
-#include "service/model/text.h"
 
 namespace ocelli::fleet {
 namespace {
@@ -60,18 +59,11 @@ std::vector<CameraResource> write_arming(kube::Client& client, const std::vector
   return written;
 }
 
-void arm_own_cameras(kube::Client& client, const std::string& worker, const ArmingOrder& order) {
-  std::vector<std::string> taken = order.ids;
-  for (const std::string& id : taken) {
-    if (kube::text_in(client.find(camera_kind, id), "status", "worker") != worker)
-      throw Error(ErrorCode::not_found, "this worker has no camera " + quote(id));
-  }
-  if (order.ids.empty()) {
-    client.list(camera_kind, {.fields = "status.worker=" + worker}, [&](const kube::Json& object) {
-      if (const CameraResource own = read_camera(object); order.takes(own.camera)) taken.push_back(own.id);
-    });
-  }
-  if (!order.validate_only && !taken.empty()) write_arming(client, taken, order);
+// It does not ask whose they are. One that is on its way to another worker, which may not have it yet, must
+// not miss the command.
+void arm_own_cameras(kube::Client& client, const ArmingOrder& order) {
+  if (order.ids.empty()) throw Error(ErrorCode::invalid_argument, "a worker arms only cameras that it names");
+  if (!order.validate_only) write_arming(client, order.ids, order);
 }
 
 }  // namespace ocelli::fleet

@@ -15,8 +15,7 @@ namespace ocelli::fleet {
 std::vector<CameraResource> write_arming(kube::Client& client, const std::vector<std::string>& ids,
                                          const ArmingOrder& order);
 
-// Carries the order out for those of its cameras that are this worker's. Throws `not_found` if it names
-// another.
-void arm_own_cameras(kube::Client& client, const std::string& worker, const ArmingOrder& order);
+// For a worker, whose order names the cameras that it runs.
+void arm_own_cameras(kube::Client& client, const ArmingOrder& order);
 
 }  // namespace ocelli::fleet

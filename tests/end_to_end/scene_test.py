@@ -104,7 +104,7 @@ class SceneTest(ProgramTest):
         counts = paused["crossings"]["gate"]
         self.assertGreater(int(counts["forward"]) + int(counts["backward"]), 0)
         self.assertEqual(paused["effective_analysis"]["lines"],
-                         [{**GATE, "direction": "BOTH", "classes": []}])
+                         [{**GATE, "direction": "BOTH", "classes": [], "cooldown_seconds": 0}])
         follower.next(lambda event: event.get("state_change", {}).get("state") == "PAUSED")
         entered, left = ({event["visit"]["track"]["id"]
                           for event in service.json("events", "--type", kind)["events"]}

@@ -149,7 +149,7 @@ SinkFleet sink_fleet(const WorkerOptions& options) {
       .amend = [name = options.name](v1::Event& event) { make_fleet_event(name, event); },
       .arm =
           [options](const v1::ArmCamerasRequest& request) {
-            arm_own_cameras(*options.client, options.name, order_of(request, UtcTime::clock::now()));
+            arm_own_cameras(*options.client, order_of(request, UtcTime::clock::now()));
           }};
 }
 

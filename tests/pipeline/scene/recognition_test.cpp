@@ -174,12 +174,47 @@ TEST_P(RecognitionTest, ACarThatParksEntersOnceAndIsNoPartOfLaterMotion) {
     EXPECT_EQ(track.classification.kind, ObjectClass::person);
 }
 
+TEST_P(RecognitionTest, AParkedCarOccupiesOnlyAZoneThatAsksForVehicles) {
+  settings.zones[0].report = ZoneReport::occupancy;
+  settings.zones.push_back({.id = "bay",
+                            .polygon = middle_third,
+                            .classes = {ObjectClass::vehicle},
+                            .report = ZoneReport::occupancy});
+  const Script passer = [](double t) { return t < 60 ? Boxes{} : Boxes{walker(100 + 100 * (t - 60), 450)}; };
+  sight = [&](double t) {
+    Detections all = as(person, passer)(t);
+    all.push_back({arriving(t)[0], car});
+    return all;
+  };
+  play_until(60, arriving_blob);
+  play_until(65, passer);
+  EXPECT_THAT(classes_of(EventType::zone_occupied),
+              ElementsAre(ObjectClass::vehicle, ObjectClass::vehicle, ObjectClass::person));
+  ASSERT_THAT(of(EventType::zone_cleared), SizeIs(1));
+  EXPECT_EQ(of(EventType::zone_cleared)[0].place, "yard");
+}
+
+TEST_P(RecognitionTest, ACrossingThatAwaitsItsClassIsStillCountedWhenTheFramesStop) {
+  take_only(ObjectClass::person);
+  circumstances.armed.camera = false;
+  overloaded = true;
+  play_until(1, empty);
+  play_until(2.1, [](double t) { return Boxes{walker(400 + 150 * (t - 1))}; });
+  ASSERT_EQ(crossings(), Counts{});
+  scene.close("removed");
+  std::vector<Counted> last;
+  scene.hand_over(last);
+  EXPECT_THAT(last, ::testing::Contains(Counted{Counted::Kind::forward, "gate"}));
+}
+
 TEST_P(RecognitionTest, ShapesLeaveOutOtherClasses) {
   take_only(ObjectClass::person);
+  settings.zones[0].report = ZoneReport::both;
   sight = as(car, crossing);
   play_until(11, crossing);
   EXPECT_THAT(ids, ElementsAre(1));
   EXPECT_THAT(of(EventType::zone_entered), IsEmpty());
+  EXPECT_THAT(of(EventType::zone_occupied), IsEmpty());
   EXPECT_EQ(crossings(), Counts{});
 }
 
@@ -194,9 +229,11 @@ TEST_P(RecognitionTest, ShapesLeaveOutWhatWasLookedAtAndNotRecognised) {
 
 TEST_P(RecognitionTest, AnOverloadSilencesNoAlarm) {
   take_only(ObjectClass::person);
+  settings.zones[0].report = ZoneReport::both;
   overloaded = true;
   delay = 0.3;
   play_until(11, crossing);
+  EXPECT_THAT(classes_of(EventType::zone_occupied), ElementsAre(ObjectClass::unknown));
   EXPECT_THAT(classes_of(EventType::zone_entered), ElementsAre(ObjectClass::unknown));
   EXPECT_THAT(classes_of(EventType::line_crossed), ElementsAre(ObjectClass::unknown));
 }
