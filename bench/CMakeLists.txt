@@ -21,7 +21,7 @@ add_executable(ocelli_evidence_bench evidence/store_bench.cpp)
 target_link_libraries(ocelli_evidence_bench PRIVATE ocelli_outputs ocelli_warnings)
 
 add_executable(ocelli_search_bench search/search_bench.cpp)
-target_link_libraries(ocelli_search_bench PRIVATE ocelli_store ocelli_cpu ocelli_warnings)
+target_link_libraries(ocelli_search_bench PRIVATE ocelli_api ocelli_cpu ocelli_warnings)
 
 file(GLOB counts_sources CONFIGURE_DEPENDS counts/*.cpp)
 if(counts_sources)

@@ -8,10 +8,13 @@
 #include <algorithm>
 #include <atomic>
 #include <ctime>
+#include <fstream>
 
 #include "cpu/device.h"
 #include "pipeline/capture/clip_reader.h"
 #include "pipeline/engine/clip_analysis.h"
+#include "service/api/search_request.h"
+#include "service/outputs/evidence/moment_evidence.h"
 #include "service/store/search/search_record.h"
 
 namespace ocelli::bench {
@@ -23,7 +26,9 @@ using Frames = std::vector<FrameReport>;
 
 constexpr int cameras = 1000;
 constexpr int busy_one_in = 10;
-constexpr int trials = 9;
+constexpr int searched = cameras - busy_one_in;  // the busy camera that is last in each index
+constexpr int event_seconds = 10;
+constexpr int trials = 5;
 constexpr std::int64_t day = 86'400;
 constexpr std::int64_t file_seconds = 300;
 constexpr std::int64_t first_second = 20'000 * day;
@@ -79,8 +84,9 @@ void record(const char* name, const Frames& frames, const fs::path& folder) {
   now = Instant(std::chrono::seconds(file_seconds));
   writing += cpu_seconds([&] { record.write(); });
   const double seconds = Seconds(frames.back().time - frames.front().time).count();
-  fmt::print("{:<8} {:>10.0f} {:>20.2f} {:>20.0f}\n", name, observing * 1e9 / cameras / std::ssize(frames),
-             100 * writing / seconds, static_cast<double>(record.bytes()) / cameras / seconds * day / 1024);
+  fmt::print("{:<8} {:>10.0f} {:>20.2f} {:>20.0f}\n", name,
+             observing * 1e9 / cameras / static_cast<double>(frames.size()), 100 * writing / seconds,
+             static_cast<double>(record.bytes()) / cameras / seconds * day / 1024);
 }
 
 // A file's worth of the clip over and over, each time mirrored another way and with tracks of its own. Every
@@ -139,33 +145,61 @@ void evict_from_memory(const fs::path& folder) {
   }
 }
 
-// All pages of the first day, of the busy camera that is last in each index.
-std::pair<double, std::size_t> search_day(SearchRecord& record, Query query) {
+// Of the camera that is searched, each with an empty file for its picture.
+void add_events(EventLog& log, const fs::path& evidence, std::int64_t start) {
+  create_directories(evidence);
+  std::int64_t sequence = log.newest();
+  for (std::int64_t second = start; second < start + day; second += event_seconds) {
+    log.append({.type = EventType::line_crossed,
+                .camera = camera(searched),
+                .time = at(second),
+                .place = "gate",
+                .direction = Direction::forward,
+                .awaits_picture = true});
+    std::ofstream(evidence / EvidenceFile{{++sequence, to_us(at(second))}}.name()).flush();
+  }
+  log.flush();
+}
+
+// All pages of the first day, and their evidence. It returns the milliseconds and the moments.
+std::pair<double, std::size_t> search_day(SearchRecord& record, EventLog& log, const EvidenceCatalog& catalog,
+                                          Query query) {
   query.period = {first_second, first_second + day};
   query.limit = 1000;
   std::size_t moments = 0;
   const Instant start = Instant::clock::now();
   while (query.period.start < query.period.end) {
-    const Page page = record.find(camera(cameras - busy_one_in), query);
+    const Page page = record.find(camera(searched), query);
+    MomentEvidence evidence(log, catalog, camera(searched), {}, at(query.period.start), at(page.end), [] {});
+    int events = 0;
+    for (const Moment& moment : page.moments) {
+      v1::Moment message = to_message(moment);
+      evidence.add_to(message);
+      events += message.events_size();
+    }
+    if (events == 0) throw std::runtime_error("no moment of a page has any evidence");
     moments += page.moments.size();
     query.period.start = page.end;
   }
   return {Seconds(Instant::clock::now() - start).count() * 1e3, moments};
 }
 
-void time_searches(const fs::path& folder, int days) {
+void time_searches(const fs::path& folder, EventLog& log, int days) {
   const Polygon corner{{0.75, 0.25}, {1, 0.25}, {1, 0.5}, {0.75, 0.5}};
-  SearchRecord record({.folder = folder});
+  SearchRecord record({.folder = folder / "search"});
+  const EvidenceCatalog catalog({folder / "evidence"}, log.newest());
   for (const auto& [name, query] : {std::pair("the whole picture", Query{}),
                                     {"a region", {.region = corner}},
                                     {"people in it", {.region = corner, .classes = {ObjectClass::person}}}}) {
-    evict_from_memory(folder);
-    const auto [cold, moments] = search_day(record, query);
+    evict_from_memory(folder / "search");
+    const auto [cold, moments] = search_day(record, log, catalog, query);
     std::vector<double> warm(trials);
-    for (double& each : warm) each = search_day(record, query).first;
+    const double cpu = cpu_seconds([&, &asked = query] {
+      for (double& each : warm) each = search_day(record, log, catalog, asked).first;
+    });
     std::ranges::sort(warm);
-    fmt::print("{:>4} {:>8} {:<18} {:>8} {:>12.0f} {:>12.0f}\n", days, record.bytes() >> 20, name, moments,
-               warm[trials / 2], cold);
+    fmt::print("{:>4} {:>8} {:<18} {:>8} {:>12.0f} {:>12.0f} {:>8.0f}\n", days, record.bytes() >> 20, name,
+               moments, warm[trials / 2], cold, cpu * 1e3 / trials);
   }
 }
 
@@ -176,12 +210,15 @@ void run(const fs::path& clip, const fs::path& folder) {
   record("quiet", quiet(frames), folder / "quiet");
   record("busy", frames, folder / "busy");
 
-  fmt::print("\n{:>4} {:>8} {:<18} {:>8} {:>12} {:>12}\n", "Days", "MiB", "A day's search of", "Moments",
-             "Cached, ms", "Uncached, ms");
+  fmt::print("\n{:>4} {:>8} {:<18} {:>8} {:>12} {:>12} {:>8}\n", "Days", "MiB", "A day's search of",
+             "Moments", "Cached, ms", "Uncached, ms", "CPU, ms");
   Sightings busy = looped(frames);
+  Store store(folder / "ocelli.db");
+  EventLog log(store, {});
   for (int days = 1; days <= 10; ++days) {
-    fill_day(folder / "days", busy);
-    if (days == 1 || days == 10) time_searches(folder / "days", days);
+    add_events(log, folder / "evidence", busy.extent().start);
+    fill_day(folder / "search", busy);
+    if (days == 1 || days == 10) time_searches(folder, log, days);
   }
 }
 

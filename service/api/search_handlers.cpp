@@ -3,7 +3,6 @@
 #include "service/api/handlers.h"
 #include "service/api/search_request.h"
 #include "service/model/convert.h"
-#include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/outputs/evidence/moment_evidence.h"
 #include "service/store/search/search_record.h"
@@ -25,21 +24,6 @@ search::Privacy in_time(const PastPrivacy& past, EventLog& log) {
   for (const v1::Event& next : log.read({.after = past.through, .limit = 1}).events)
     privacy.until = next.time().seconds() + leaving_seconds;
   return privacy;
-}
-
-v1::Moment to_message(const search::Moment& moment) {
-  v1::Moment message;
-  *message.mutable_start_time() = timestamp_of(moment.period.start);
-  *message.mutable_end_time() = timestamp_of(moment.period.end);
-  *message.mutable_peak_time() = timestamp_of(moment.peak);
-  message.set_peak_share(moment.peak_share);
-  for (const search::Path& path : moment.paths) {
-    auto& added = *message.add_paths();
-    added.set_track(path.track);
-    added.set_class_(to_proto_enum<v1::Object::Class>(path.kind));
-    *added.mutable_points() = ocelli::to_message(path.points).polygon();
-  }
-  return message;
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "pipeline/scene/search/coding.h"
 #include "service/api/requests.h"
 #include "service/model/convert.h"
+#include "service/model/fields.h"
 #include "service/model/names.h"
 #include "service/model/object_classes.h"
 #include "service/model/setting_options.h"
@@ -106,6 +107,21 @@ v1::SearchMomentsResponse::Gap to_gap(search::Period period) {
   *gap.mutable_start_time() = timestamp_of(period.start);
   *gap.mutable_end_time() = timestamp_of(period.end);
   return gap;
+}
+
+v1::Moment to_message(const search::Moment& moment) {
+  v1::Moment message;
+  *message.mutable_start_time() = timestamp_of(moment.period.start);
+  *message.mutable_end_time() = timestamp_of(moment.period.end);
+  *message.mutable_peak_time() = timestamp_of(moment.peak);
+  message.set_peak_share(moment.peak_share);
+  for (const search::Path& path : moment.paths) {
+    auto& added = *message.add_paths();
+    added.set_track(path.track);
+    added.set_class_(to_proto_enum<v1::Object::Class>(path.kind));
+    *added.mutable_points() = to_message(path.points).polygon();
+  }
+  return message;
 }
 
 }  // namespace ocelli

@@ -5,7 +5,7 @@
 #include "ocelli/v1/search.pb.h"
 #include "pipeline/scene/search/moments.h"
 
-// What a search asks for, and its pages, for one machine and for a fleet alike.
+// What a search asks for, and the parts of its pages, for one machine and for a fleet alike.
 namespace ocelli {
 
 // With the period that is left at its page. Throws invalid_argument for a request that is wrong.
@@ -18,5 +18,7 @@ search::Period rest_of_search(const v1::SearchMomentsRequest& request, const std
 
 google::protobuf::Timestamp timestamp_of(std::int64_t second);
 v1::SearchMomentsResponse::Gap to_gap(search::Period period);
+// Without its evidence.
+v1::Moment to_message(const search::Moment& moment);
 
 }  // namespace ocelli

@@ -94,7 +94,16 @@ class Finder {
     const Period around{window.start - track_memory_seconds, window.end + track_memory_seconds};
     Sightings seen = source_(around);
     add_later_classes(seen, around.end, source_);
+    for (std::int64_t time = window.start; const Second& second : judge(seen, window)) {
+      if (overfull()) return;
+      if (second.hit) add({time, second.share});
+      if (!second.watched) add_gap(time);
+      ++time;
+    }
+  }
 
+  // Each second of the window. It also notes the tracks that were in the area.
+  std::vector<Second> judge(const Sightings& seen, Period window) {
     std::vector<Second> seconds(window.end - window.start);
     const auto at = [&](std::int64_t second) -> Second& { return seconds[second - window.start]; };
     const auto counts = [&](std::int64_t second) { return window.holds(second) && at(second).watched; };
@@ -119,10 +128,7 @@ class Finder {
       }
       visitors_.add(trail, window, there, *area_);
     }
-    for (std::int64_t each = window.start; each < window.end && !overfull(); ++each) {
-      if (at(each).hit) add({each, at(each).share});
-      if (!at(each).watched) add_gap(each);
-    }
+    return seconds;
   }
 
   void add(Hit hit) {

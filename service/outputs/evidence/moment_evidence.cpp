@@ -86,7 +86,7 @@ bool MomentEvidence::shows(Candidate& candidate, UtcTime start, UtcTime end) con
   const bool within = start - picture_slack <= candidate.time && candidate.time < end + picture_slack;
   return std::ranges::any_of(event.evidence_status(), [&](const v1::EvidenceStatus& status) {
     if (status.state() == v1::EvidenceStatus::LOST) return false;
-    if (status.has_start_time())
+    if (status.has_end_time())
       return to_time(status.start_time()) < end && start < to_time(status.end_time());
     const bool recording =
         status.kind() == v1::Evidence::CLIP && status.state() == v1::EvidenceStatus::PENDING;

@@ -162,7 +162,7 @@ Page SearchRecord::find(const std::string& camera, const Query& query, const std
     Sightings all;
     for (const RecordName& name : names) {
       if (!name.period.meets(period)) continue;
-      pause();
+      if (pause) pause();
       if (!blocks.contains(&name)) blocks[&name] = read(name, camera);
       all.append(blocks[&name]);
     }

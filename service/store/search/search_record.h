@@ -37,9 +37,9 @@ class SearchRecord {
   // what is too old.
   void write();
 
-  // `pause` is called between files, and may throw to end the search.
-  search::Page find(
-      const std::string& camera, const search::Query& query, const std::function<void()>& pause = [] {});
+  // Unless empty, `pause` is called between files, and may throw to end the search.
+  search::Page find(const std::string& camera, const search::Query& query,
+                    const std::function<void()>& pause = {});
   // Of whole seconds. Throws if the disk refuses.
   void erase(const std::string& camera, std::optional<UtcTime> start, std::optional<UtcTime> end);
   std::uintmax_t bytes() const { return folder_.bytes(); }
