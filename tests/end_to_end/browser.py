@@ -1,5 +1,6 @@
 """Drives the console in headless Chromium, finding things by the names that a user sees or hears."""
 
+import contextlib
 import os
 import shutil
 import tempfile
@@ -10,6 +11,7 @@ from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver.chrome.service import Service as Driver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
+from selenium.webdriver.support.select import Select
 
 from program import ProgramTest, Service, eventually
 
@@ -24,6 +26,21 @@ FIND_CONTROL = """
     return [...(document.querySelector('dialog[open]') ?? document).querySelectorAll(
         'a, button, input, select, summary, textarea')].find(
         (element) => element.checkVisibility() && name(element) === arguments[0]) ?? null;"""
+
+# What a finger would miss, and a page that is wider than the phone. A link within a sentence may be small.
+FIND_MISFITS = """
+    const root = document.querySelector('dialog[open]') ?? document.documentElement;
+    const controls = [...root.querySelectorAll('a, button, input, select, summary')].filter(
+        (element) => element.checkVisibility() && !element.matches('.skip, p a, dd a, .tile a'));
+    const misfits = controls.filter((element) => {
+        const target = element.type === 'checkbox' ? element.closest('label') : element;
+        const {width, height} = target.getBoundingClientRect();
+        return Math.min(width, height) < 43.5;
+    }).map((element) => element.outerHTML.slice(0, 200));
+    const wide = [root, ...root.querySelectorAll('.dialog-body')].filter(
+        (element) => element.scrollWidth > Math.min(element.clientWidth, arguments[0]));
+    return [...misfits, ...wide.map((element) => `${element.scrollWidth} pixels wide`)];"""
+PHONE = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
 
 
 def program(*names):
@@ -73,10 +90,15 @@ class Browser:
     def control(self, name):
         return eventually(lambda: self.has(name))
 
+    def reach(self, element):
+        """Scrolls it clear of the bars that lie over the page, which the driver does not do."""
+        self.run("arguments[0].scrollIntoView({block: 'nearest'})", element)
+        return element
+
     def click(self, name):
         def attempt():
             try:
-                return self.control(name).click() or True
+                return self.reach(self.control(name)).click() or True
             except StaleElementReferenceException:
                 return False
         eventually(attempt)
@@ -85,6 +107,49 @@ class Browser:
         control = self.control(name)
         control.clear()
         control.send_keys(text)
+
+    def choose(self, name, option):
+        """Once the list offers it."""
+        offers = "return [...arguments[0].options].some(({text}) => text === arguments[1])"
+        eventually(lambda: self.run(offers, self.control(name), option))
+        Select(self.reach(self.control(name))).select_by_visible_text(option)
+
+    def pick(self, name, value):
+        """A date or a time, whose keys depend on the browser's language."""
+        self.run("arguments[0].value = arguments[1];"
+                 "arguments[0].dispatchEvent(new Event('change', {bubbles: true}))",
+                 self.control(name), value)
+
+    def address(self):
+        return self.run("return location.hash")
+
+    def rows(self, table):
+        return self.run("return [...document.querySelectorAll(arguments[0])]"
+                        ".map((row) => [...row.cells].map((cell) => cell.innerText))",
+                        f"table[aria-label='{table}'] tbody tr")
+
+    @contextlib.contextmanager
+    def phone(self):
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
+        self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})
+            self.driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+    def misfits(self):
+        return self.run(FIND_MISFITS, PHONE["width"])
+
+    def swipe(self, element, *places):
+        """With a finger, along places from 0 to 1 across the element."""
+        box = self.run("arguments[0].scrollIntoView({block: 'center'});"
+                       "return arguments[0].getBoundingClientRect()", element)
+        points = [[{"x": box["left"] + x * box["width"], "y": box["top"] + y * box["height"]}]
+                  for x, y in places]
+        moves = [("touchMove", point) for point in points[1:]]
+        for kind, point in [("touchStart", points[0]), *moves, ("touchEnd", [])]:
+            self.driver.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": kind, "touchPoints": point})
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
@@ -114,6 +179,10 @@ class Browser:
         """Exceptions and breaches of the content policy since the last call. A refused call is neither."""
         return [entry["message"] for entry in self.driver.get_log("browser") if entry["source"] != "network"]
 
+    def refused_calls(self):
+        """Since the last look at the log, with any other error."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
     def unnamed_controls(self):
         """By Chromium's own tree of accessible names."""
         roles = "button link textbox searchbox combobox slider checkbox spinbutton tab".split()
@@ -125,6 +194,7 @@ class Browser:
 class BrowserTest(ProgramTest):
     @classmethod
     def setUpClass(cls):
+        super().setUpClass()
         cls.browser = Browser()
         cls.addClassCleanup(cls.browser.close)
 

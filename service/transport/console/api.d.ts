@@ -6,19 +6,15 @@ declare namespace Api {
   interface Box extends Point, Size {}
   interface Track { id: string; box: Box; class: string; label: string; confidence: number }
   interface Area { polygon: Point[] }
-  interface Zone extends Area {
-    id: string; min_duration_seconds?: number; gap_seconds?: number; classes?: string[]; sensitivity?: number;
+  interface Rule { id: string; classes?: string[]; cooldown_seconds?: number; schedule?: Schedule }
+  interface Zone extends Area, Rule {
+    min_duration_seconds?: number; gap_seconds?: number; sensitivity?: number; report?: string; clear_seconds?: number;
   }
-  interface Line { id: string; start: Point; end: Point; direction?: string; classes?: string[] }
+  interface Line extends Rule { start: Point; end: Point; direction?: string }
   interface Analysis { ignore?: Area[]; privacy?: Area[]; zones?: Zone[]; lines?: Line[] }
   interface Period { days: string[]; start: string; end: string }
   interface Schedule { time_zone: string; periods: Period[] }
-  interface Crossings {
-    forward: string;
-    backward: string;
-    forward_by_class: Record<string, string>;
-    backward_by_class: Record<string, string>;
-  }
+  interface Arming { mode: string; until?: string }
   interface RealTime { verdict: string; reason: string; latency_p99_seconds: number }
   interface VideoStream { codec: string; size?: Size; analysis_size?: Size; fps: number; bits_per_second: number }
   interface MainStream { state: string; state_reason: string; state_time?: string; stream?: VideoStream }
@@ -48,8 +44,10 @@ declare namespace Api {
     frames?: { analyzed: string; dropped: string; shed: string };
     real_time?: RealTime;
     armed: boolean;
+    arming?: Arming;
+    zones_armed: Record<string, boolean>;
+    lines_armed: Record<string, boolean>;
     tampering: string;
-    crossings: Record<string, Crossings>;
     occupancy: Record<string, number>;
     occupancy_by_class: Record<string, { classes: Record<string, number> }>;
     looks?: { made: string; missed: string };
@@ -89,6 +87,38 @@ declare namespace Api {
     kind: string; state: string; reason: string; stream: string; path: string;
   }
   interface Export { part: { size_bytes: string }; kept: Stretch[]; gaps: (Stretch & { reason: string })[] }
+
+  interface CountsRequest extends Stretch {
+    cameras: string[];
+    interval: string;
+    time_zone: string;
+    lines: string[];
+    zones: string[];
+    all_zones: boolean;
+    classes: string[];
+    by_class: boolean;
+  }
+  interface Count {
+    watched_seconds: number;
+    count?: number;
+    forward?: number;
+    backward?: number;
+    mean_occupancy?: number;
+    peak_occupancy?: number;
+    occupied_seconds?: number;
+  }
+  interface Bucket extends Stretch { local_start: string }
+  interface Counts {
+    buckets: Bucket[];
+    series: { camera: string; line?: string; zone?: string; class: string; counts: Count[] }[];
+    next_page_token: string;
+    unreachable: string[];
+  }
+
+  interface Path { class: string; points: Point[] }
+  interface Moment extends Stretch {
+    peak_time: string; peak_share: number; paths: Path[]; events: Event[]; video_path: string;
+  }
 
   interface Fit { total_cameras: number; additional_cameras: number; bottleneck: string }
   interface Resource {
@@ -135,19 +165,32 @@ declare namespace Api {
   interface FleetCapacity { at_limit: Fit; with_headroom: Fit; unreachable: string[] }
   interface Fleet { leader: string; workers: number; needed_workers: number; pending_cameras: number; problem: string }
 
+  interface Sink {
+    id: string;
+    kind: string;
+    problem: string;
+    undelivered_events: string;
+    delivered_events: string;
+    missed_events: string;
+    refused_events: string;
+    set_aside_events: string;
+  }
   interface System {
     version: string;
     caller: string;
     role: string;
     storage?: {
-      problem: string; database_bytes: string; evidence_bytes: string; oldest_event_time?: string; cut_short_by: string;
+      problem: string; database_bytes: string; evidence_bytes: string; search_bytes: string;
+      oldest_event_time?: string; cut_short_by: string;
     };
-    sinks: { id: string; kind: string; problem: string; undelivered_events: string; set_aside_events: string }[];
+    sinks: Sink[];
+    limited_to: string[];
     fleet?: Fleet;
   }
 
   interface Replies {
     AcceptView: Camera;
+    ArmCameras: { cameras: string[] };
     BatchGetThumbnails: { thumbnails: { camera: string; jpeg: string }[] };
     CreateCamera: Camera;
     DeleteEvidence: object;
@@ -156,10 +199,13 @@ declare namespace Api {
     GetActivity: Activity;
     GetCamera: Camera;
     GetCapacity: { devices: Device[]; fleet?: FleetCapacity };
+    GetCounts: Counts;
     GetSnapshot: Snapshot;
     GetSystem: System;
     ListCameras: { cameras: Camera[]; next_page_token: string };
     ListEvents: { events: Event[]; next_page_token: string; unreachable: string[] };
+    SearchMoments: { moments: Moment[]; next_page_token: string; not_watched: Stretch[]; unreachable: string[] };
+    TestReceiver: { seconds: number; picture_url: string; warnings: string[]; worker: string };
     UpdateCamera: Camera;
   }
 }

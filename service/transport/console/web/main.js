@@ -2,6 +2,7 @@
 import {showCamera} from './camera/page.js';
 import {showCapacity} from './capacity/page.js';
 import {call, connection, deployment, hasStatus, token} from './core/api.js';
+import {isLimited, limitText} from './core/caller.js';
 import {h, update} from './core/dom.js';
 import {timeOfDay, words} from './core/format.js';
 import {icon} from './core/icons.js';
@@ -9,15 +10,25 @@ import {dropPass} from './core/pass.js';
 import {poll} from './core/poll.js';
 import {startTheme, themeButton} from './core/theme.js';
 import {button, emptyState, failure, iconButton, notice} from './core/widgets.js';
+import {showCounts} from './counts/page.js';
 import {showEvents} from './events/page.js';
+import {showReceivers} from './receivers/page.js';
+import {showSearch} from './search/page.js';
 import {signInForm} from './sign_in.js';
 import {showWall} from './wall/page.js';
 
-/** @type {{path: string, title: string, symbol: import('./core/icons.js').IconName, show: (page: Page) => void}[]} */
+/**
+ * One that is of the `whole` service is not for a user who is limited to some cameras.
+ * @type {{path: string, title: string, symbol: import('./core/icons.js').IconName, show: (page: Page) => void,
+ *   whole?: boolean}[]}
+ */
 const SECTIONS = [
-  {path: 'capacity', title: 'Capacity', symbol: 'gauge', show: showCapacity},
+  {path: 'capacity', title: 'Capacity', symbol: 'gauge', show: showCapacity, whole: true},
   {path: 'cameras', title: 'Cameras', symbol: 'camera', show: showWall},
   {path: 'events', title: 'Events', symbol: 'clock', show: showEvents},
+  {path: 'counts', title: 'Counts', symbol: 'chart', show: showCounts},
+  {path: 'search', title: 'Search', symbol: 'search', show: showSearch},
+  {path: 'receivers', title: 'Receivers', symbol: 'bell', show: showReceivers, whole: true},
 ];
 
 const app = /** @type {HTMLElement} */ (document.getElementById('app'));
@@ -59,9 +70,13 @@ function connectionBanner(signal) {
 /** @param {HTMLElement} main @param {HTMLElement} nav @param {boolean} admin @param {AbortSignal} signal */
 function route(main, nav, admin, signal) {
   const [path, search] = location.hash.replace(/^#\/?/, '').split(/\?(.*)/);
-  const [name, id] = (path || 'capacity').split('/');
-  const section = SECTIONS.find((candidate) => candidate.path === name);
-  update(nav, SECTIONS.map((each) => h('a', {href: `#/${each.path}`, 'aria-current': each === section && 'page'},
+  const offered = SECTIONS.filter(({whole}) => !whole || !isLimited());
+  // Such a user may sign in on a page that the one before them had open.
+  const barred = SECTIONS.some((each) => each.path === path && !offered.includes(each));
+  if (barred) history.replaceState(null, '', `#/${offered[0].path}`);
+  const [name, id] = (path && !barred ? path : offered[0].path).split('/');
+  const section = offered.find((candidate) => candidate.path === name);
+  update(nav, offered.map((each) => h('a', {href: `#/${each.path}`, 'aria-current': each === section && 'page'},
     icon(each.symbol), h('span', {}, each.title))));
   const root = h('div', {class: 'page'});
   main.replaceChildren(root);
@@ -69,12 +84,13 @@ function route(main, nav, admin, signal) {
   const page = {root, signal, admin, query: new URLSearchParams(search)};
   if (name === 'cameras' && id) showCamera(page, id);
   else if (section) section.show(page);
-  else root.append(emptyState('search', 'There is no such page', '', h('a', {href: '#/'}, 'Go to the capacity')));
+  else root.append(emptyState('search', 'There is no such page', '', h('a', {href: '#/'}, 'Go to the first page')));
 }
 
 /** @param {Api.System} system */
 function enter(system) {
   deployment.isFleet = Boolean(system.fleet);
+  deployment.limitedTo = system.limited_to;
   const signal = newSession();
   const nav = h('nav', {'aria-label': 'Sections'});
   const main = h('main', {tabindex: -1});
@@ -83,7 +99,10 @@ function enter(system) {
       button('Skip to the content', () => main.focus(), {class: 'skip'}),
       h('a', {class: 'brand', href: '#/'}, h('img', {src: 'icon.svg', alt: ''}), 'Ocelli'),
       nav,
-      token.get() && h('span', {class: 'caller'}, system.caller, h('span', {class: 'tag'}, words(system.role))),
+      token.get() && h('span', {class: 'caller'},
+        h('span', {class: 'name'}, system.caller), h('span', {class: 'tag'}, words(system.role)),
+        isLimited() && h('span', {class: 'tag limit', title: `You see only the cameras labelled ${limitText()}`},
+          limitText())),
       themeButton(),
       token.get() && iconButton('leave', 'Sign out', () => signOut(''))),
     connectionBanner(signal), main);

@@ -25,7 +25,7 @@ export function detailsPanel(camera) {
       ['User', camera.user],
       ['Labels', tags.length > 0 && tags],
       ['Nodes', nodes.length > 0 && nodes],
-      ['Armed', scheduleText(camera.schedule)],
+      ['Schedule', scheduleText(camera.schedule)],
       ['Evidence', words(kept || 'none')],
     ]),
     group('Stream', [

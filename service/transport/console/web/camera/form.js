@@ -1,5 +1,6 @@
 // The dialogs that add, edit and remove a camera.
 import {call, deployment, idOf, messageOf, sameAt, updateCamera, valueAt} from '../core/api.js';
+import {isLimited} from '../core/caller.js';
 import {h} from '../core/dom.js';
 import {choicesOf, inputAttributes} from '../core/settings.js';
 import {checkField, field, formDialog, select, toast} from '../core/widgets.js';
@@ -71,10 +72,28 @@ class Fields {
 const section = (title, open, ...content) =>
   h('details', {open}, h('summary', {}, title), h('div', {class: 'stack'}, content));
 
+/**
+ * All that a user who is limited to some cameras may change here.
+ * @param {Fields} fields @param {Api.Camera} [camera]
+ */
+function watchingControls(fields, camera) {
+  const schedule = scheduleField(camera?.schedule,
+    'Outside these periods it reports no motion, zone or line events. With none, it is always armed.');
+  fields.track('schedule', schedule.read);
+  return [
+    section('Evidence', isLimited() || Boolean(camera?.evidence?.picture || camera?.evidence?.clip),
+      h('div', {class: 'pairs'},
+        checkField('A picture of each event', fields.check('evidence.picture')),
+        checkField('A clip of each event', fields.check('evidence.clip')),
+        field('Seconds before it', fields.input('evidence.pre_roll_seconds')),
+        field('Seconds after it', fields.input('evidence.post_roll_seconds')),
+        field('Most seconds of one event', fields.input('evidence.max_event_seconds')))),
+    section('Schedule', isLimited() || Boolean(camera?.schedule?.periods.length), schedule.element),
+  ];
+}
+
 /** @param {Fields} fields @param {Api.Camera} [camera] */
 function controls(fields, camera) {
-  const schedule = scheduleField(camera?.schedule);
-  fields.track('schedule', schedule.read);
   const password = {type: 'password', autocomplete: 'new-password', placeholder: camera?.password_set && 'Unchanged'};
   return [
     field('Address', fields.input('uri', {placeholder: 'rtsp://192.0.2.10/stream1'}),
@@ -85,14 +104,7 @@ function controls(fields, camera) {
       field('User', fields.input('user')), field('Password', fields.input('password', password))),
     field('Labels', fields.pairs('labels'), 'One key=value on each line'),
     deployment.isFleet && field('Nodes', fields.pairs('node_selector'), 'Labels that its worker’s node must have'),
-    section('Evidence', Boolean(camera?.evidence?.picture || camera?.evidence?.clip),
-      h('div', {class: 'pairs'},
-        checkField('A picture of each event', fields.check('evidence.picture')),
-        checkField('A clip of each event', fields.check('evidence.clip')),
-        field('Seconds before it', fields.input('evidence.pre_roll_seconds')),
-        field('Seconds after it', fields.input('evidence.post_roll_seconds')),
-        field('Most seconds of one event', fields.input('evidence.max_event_seconds')))),
-    section('Schedule', Boolean(camera?.schedule?.periods.length), schedule.element),
+    watchingControls(fields, camera),
     section('Advanced', false,
       h('div', {class: 'pairs'},
         field('Priority', fields.input('priority')),
@@ -133,9 +145,9 @@ export function editCamera(camera, onDone) {
   const fields = new Fields(camera);
   formDialog({
     title: `Edit ${idOf(camera)}`,
-    body: controls(fields, camera),
+    body: (isLimited() ? watchingControls : controls)(fields, camera),
     action: 'Save',
-    forceAction: 'Save it anyway',
+    forceAction: isLimited() ? undefined : 'Save it anyway',
     async submit(force) {
       const changes = fields.changes();
       if (changes.size === 0) return;

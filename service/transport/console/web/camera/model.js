@@ -11,6 +11,7 @@ export class CameraModel extends EventTarget {
   /** @type {Map<string, unknown>} */
   #sent = new Map();
   #saves = 0;
+  #saved = Promise.resolve();
   /**
    * Of the camera from which the queued lists were made. A list is replaced whole, which must not undo what
    * someone else has drawn.
@@ -49,8 +50,15 @@ export class CameraModel extends EventTarget {
   set(path, value) {
     if (Array.isArray(value) && !this.#sent.has(path)) this.#basis ??= this.camera;
     this.#queued.set(path, value);
-    queueMicrotask(() => this.saving || this.#save());  // so that changes made together are sent together
+    // So that changes made together are sent together.
+    queueMicrotask(() => this.saving || (this.#saved = this.#save()));
     this.dispatchEvent(new Event('change'));
+  }
+
+  /** Resolves once nothing waits to be sent, so that the next change goes alone. */
+  async settled() {
+    await null;
+    while (this.saving) await this.#saved;
   }
 
   /** @param {AbortSignal} [signal] */

@@ -1,11 +1,16 @@
+import {arm, armCamera} from '../arming/dialog.js';
+import {armedText, untilText} from '../arming/state.js';
 import {call, hasStatus, idOf} from '../core/api.js';
+import {isLimited} from '../core/caller.js';
 import {conditionOf, hasLostMain, hasPicture, isTampered} from '../core/camera_state.js';
 import {h, update} from '../core/dom.js';
-import {sentence} from '../core/format.js';
+import {sentence, words} from '../core/format.js';
+import {icon} from '../core/icons.js';
 import {poll} from '../core/poll.js';
 import {badge, button, emptyState, failure, loading, notice, staleNotice, toastError} from '../core/widgets.js';
 import {exportVideo} from '../events/export.js';
 import {recentEvents} from '../events/recent.js';
+import {searchAddress} from '../search/filter.js';
 import {detailsPanel} from './details_panel.js';
 import {editCamera, removeCamera} from './form.js';
 import {CameraModel} from './model.js';
@@ -13,6 +18,7 @@ import {shapePanel} from './shape_panel.js';
 import {Shapes} from './shapes.js';
 import {showSnapshot} from './snapshot.js';
 import {Stage} from './stage.js';
+import {countsAddress, Today} from './today.js';
 import {tuningPanel} from './tuning_panel.js';
 
 const TABS = ['Tuning', 'Zones', 'Details'];
@@ -21,23 +27,38 @@ const TABS = ['Tuning', 'Zones', 'Details'];
 function heading(model, admin, refresh) {
   const {camera} = model;
   const paused = model.given('paused');
+  const [id, armed] = [idOf(camera), armedText(camera)];
   const accept = () => call('AcceptView', {name: camera.name}).then(refresh, toastError);
   return [
     h('div', {class: 'row title'},
-      h('a', {href: '#/cameras'}, 'Cameras'), h('h1', {}, idOf(camera)), badge(...conditionOf(camera)),
-      camera.motion && badge('accent', 'Motion'),
-      hasPicture(camera) && !camera.armed && badge('neutral', 'Disarmed')),
-    h('div', {class: 'row'},
+      h('a', {href: '#/cameras'}, 'Cameras'), h('h1', {}, id),
+      h('div', {class: 'row'}, badge(...conditionOf(camera)),
+        armed !== 'Armed' && badge(camera.arming ? 'warning' : 'neutral', armed),
+        camera.motion && badge('accent', 'Motion'))),
+    h('div', {class: 'row actions'},
+      h('a', {class: 'button', href: countsAddress(id), 'aria-label': `Counts of ${id}`}, icon('chart'), 'Counts'),
+      h('a', {class: 'button', href: searchAddress(id), 'aria-label': `Search ${id}`}, icon('search'), 'Search'),
       button('Snapshot', () => showSnapshot(camera), {icon: 'camera', disabled: !hasPicture(camera)}),
-      button('Export video', () => exportVideo(idOf(camera)), {icon: 'download'}),
+      button('Export video', () => exportVideo(id), {icon: 'download'}),
       admin && [
         isTampered(camera) && button('Accept this view', accept,
           {icon: 'check', class: 'primary', title: 'Take what it shows now as its proper view', 'data-key': 'accept'}),
+        button('Arm or disarm', () => armCamera(camera, refresh), {icon: 'bell'}),
         button(paused ? 'Resume' : 'Pause', () => model.set('paused', !paused), {icon: paused ? 'play' : 'pause'}),
         button('Edit', () => editCamera(camera, refresh), {icon: 'edit'}),
-        button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'}),
+        !isLimited() &&
+          button('Remove', () => removeCamera(camera, () => (location.hash = '#/cameras')), {icon: 'trash'}),
       ]),
   ];
+}
+
+/** @param {Api.Camera} camera @param {boolean} admin @param {() => void} refresh */
+function commandNotice(camera, admin, refresh) {
+  const command = camera.arming;
+  const end = () => arm({cameras: [camera.name]}, {mode: 'SCHEDULED'}).then(refresh, toastError);
+  return command && notice(command.mode === 'ARMED' ? 'accent' : 'warning',
+    `${words(command.mode)} ${untilText(command.until)}, whatever its schedules say.`,
+    admin && button('Back to the schedule', end, {class: 'small'}));
 }
 
 /** @param {Api.Camera} camera */
@@ -72,7 +93,8 @@ function tabs(current, choose) {
 function build(page, model, problem, refresh) {
   const {root, signal, admin} = page;
   const shapes = new Shapes(model);
-  const stage = new Stage(model, shapes, page);
+  const today = new Today(model, signal);
+  const stage = new Stage(model, shapes, today, page);
   const head = h('header', {class: 'page-head'});
   const notices = h('div', {class: 'stack'});
   const side = h('aside', {class: 'card side'});
@@ -83,9 +105,9 @@ function build(page, model, problem, refresh) {
     if (shapes.selected && shapes.selected !== selected) tab = 'Zones';
     selected = shapes.selected;
     const panel = tab === 'Tuning' ? tuningPanel(model, admin) :
-      tab === 'Zones' ? shapePanel(model.camera, shapes, stage.activity, admin) : detailsPanel(model.camera);
+      tab === 'Zones' ? shapePanel(model.camera, shapes, today, stage.activity, admin) : detailsPanel(model.camera);
     update(head, heading(model, admin, refresh));
-    update(notices, warnings(model.camera));
+    update(notices, commandNotice(model.camera, admin, refresh), warnings(model.camera));
     update(side,
       tabs(tab, (chosen) => {
         tab = chosen;
@@ -98,8 +120,9 @@ function build(page, model, problem, refresh) {
   }
 
   // Notices come and go, and must not move the picture under a pointer that is drawing on it.
-  root.replaceChildren(head, h('div', {class: 'split'},
-    h('div', {class: 'stack'}, stage.element, problem, notices, recentEvents(idOf(model.camera), signal)), side));
+  root.replaceChildren(head, h('div', {class: 'split watch'},
+    h('div', {class: 'stack'}, stage.element, problem, notices, today.element,
+      recentEvents(idOf(model.camera), signal)), side));
   model.addEventListener('change', draw);
   draw();
   poll(signal, 4000, async () => {

@@ -1,6 +1,7 @@
 import {h} from '../core/dom.js';
 import {words} from '../core/format.js';
-import {button, field, iconButton} from '../core/widgets.js';
+import {button, field, iconButton, select} from '../core/widgets.js';
+import {LOCAL_ZONE, zoneChoices} from '../core/zoned_time.js';
 
 const DAYS = ['MONDAY', 'TUESDAY', 'WEDNESDAY', 'THURSDAY', 'FRIDAY', 'SATURDAY', 'SUNDAY'];
 
@@ -19,16 +20,15 @@ export function scheduleText(schedule) {
 }
 
 /**
- * The controls for the periods in which a camera is armed.
- * @param {Api.Schedule | undefined} schedule
+ * The controls for the periods in which a camera, a zone or a line is armed.
+ * @param {Api.Schedule | undefined} schedule @param {string} hint
  */
-export function scheduleField(schedule) {
+export function scheduleField(schedule, hint) {
   /** @type {Set<() => Api.Period>} */
   const readers = new Set();
   const list = h('div', {class: 'stack'});
-  const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  const given = schedule?.time_zone || (schedule?.periods.length ? 'UTC' : localZone);
-  const zone = h('input', {name: 'time_zone', value: given, placeholder: localZone});
+  const given = schedule?.time_zone || (schedule?.periods.length ? 'UTC' : LOCAL_ZONE);
+  const zone = select(zoneChoices(given), given, {name: 'time_zone'});
 
   /** @param {Api.Period} period */
   function add(period) {
@@ -54,9 +54,8 @@ export function scheduleField(schedule) {
   const addButton = button('Add a period', () => add({days: [], start: '18:00', end: '06:00'}), {icon: 'plus'});
   return {
     element: h('div', {class: 'stack'},
-      h('small', {}, 'Outside these periods it reports no motion, zone or line events. With none, it is always armed.'),
-      list, h('div', {class: 'pairs'}, field('Time zone', zone), addButton)),
+      h('small', {}, hint), list, h('div', {class: 'pairs'}, field('Time zone', zone), addButton)),
     read: () => (readers.size ?
-      {time_zone: zone.value.trim() || localZone, periods: [...readers].map((read) => read())} : undefined),
+      {time_zone: zone.value, periods: [...readers].map((read) => read())} : undefined),
   };
 }

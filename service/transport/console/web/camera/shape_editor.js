@@ -1,25 +1,11 @@
 import {svg, update} from '../core/dom.js';
 import {count} from '../core/format.js';
+import {ARROWS, NEAR_PIXELS, pointOf, rectangle, shifted} from './geometry.js';
 import {draftFigure, shapeFigure, suggestionFigure} from './shape_layer.js';
+import {isArmed} from './shapes.js';
 
 /** @typedef {import('./shapes.js').Kind} Kind */
 /** @typedef {import('./shapes.js').Shape} Shape */
-
-const NEAR_PIXELS = 8;  // within which two places are the same, and a press is no drag
-const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
-
-/** @param {number} value @param {number} low @param {number} high */
-const clamp = (value, low = 0, high = 1) => Math.min(high, Math.max(low, value));
-
-/**
- * Moves them together, as far as the picture allows.
- * @param {Api.Point[]} points @param {number} dx @param {number} dy
- */
-function shifted(points, dx, dy) {
-  const [xs, ys] = [points.map(({x}) => x), points.map(({y}) => y)];
-  const by = {x: clamp(dx, -Math.min(...xs), 1 - Math.max(...xs)), y: clamp(dy, -Math.min(...ys), 1 - Math.max(...ys))};
-  return points.map(({x, y}) => ({x: clamp(x + by.x), y: clamp(y + by.y)}));
-}
 
 /** Shows a camera's shapes over its picture, and lets an administrator draw and move them. */
 export class ShapeEditor {
@@ -28,6 +14,8 @@ export class ShapeEditor {
   tool;
   /** @type {Api.Area[]} */
   suggestions = [];
+  /** @type {import('./today.js').Today | undefined} */
+  today;
   /** @type {Api.Point[]} */
   #placed = [];
   #cursor = {x: 0.5, y: 0.5};
@@ -95,7 +83,8 @@ export class ShapeEditor {
       this.#shapes.all().map((shape) => {
         const selected = shape.key === this.#shapes.selected;
         const points = held?.key === shape.key ? this.#dragged(held) : shape.points;
-        const look = {selected, handles: selected && this.#admin, note: this.#note(shape)};
+        const disarmed = isArmed(shape, this.#model.camera) === false;
+        const look = {selected, handles: selected && this.#admin, note: this.#note(shape), disarmed};
         return shapeFigure({...shape, points}, size, look);
       }),
       this.tool && draftFigure(this.tool, this.#swept() ?? [...this.#placed, this.#cursor], size));
@@ -103,9 +92,7 @@ export class ShapeEditor {
 
   /** @param {Shape} shape */
   #note({kind, name}) {
-    const {occupancy, crossings} = this.#model.camera;
-    const crossed = Number(crossings[name]?.forward) + Number(crossings[name]?.backward);
-    const figure = kind === 'zones' ? occupancy[name] : crossed;
+    const figure = kind === 'zones' ? this.#model.camera.occupancy[name] : this.today?.total(name) ?? 0;
     return figure > 0 ? ` · ${count(figure)}` : '';
   }
 
@@ -119,7 +106,7 @@ export class ShapeEditor {
   #swept() {
     const [a, b] = [this.#press?.from, this.#cursor];
     if (!a || this.#placed.length > 0 || this.#near(a, b)) return undefined;
-    return this.tool === 'lines' ? [a, b] : [a, {x: b.x, y: a.y}, b, {x: a.x, y: b.y}];
+    return this.tool === 'lines' ? [a, b] : rectangle(a, b);
   }
 
   /** @param {Shape} shape */
@@ -131,9 +118,8 @@ export class ShapeEditor {
   }
 
   /** @param {PointerEvent} event */
-  #follow({clientX, clientY}) {
-    const {left, top, width, height} = this.element.getBoundingClientRect();
-    this.#cursor = {x: clamp((clientX - left) / width), y: clamp((clientY - top) / height)};
+  #follow(event) {
+    this.#cursor = pointOf(event, this.element);
     if (this.tool || this.#press) this.draw();
   }
 
@@ -184,7 +170,7 @@ export class ShapeEditor {
    * @param {KeyboardEvent} event
    */
   #key({key, shiftKey}) {
-    const [dx, dy] = (Object(ARROWS)[key] ?? [0, 0]).map((/** @type {number} */ way) => way * (shiftKey ? 0.1 : 0.02));
+    const [dx, dy] = (ARROWS[key] ?? [0, 0]).map((way) => way * (shiftKey ? 0.1 : 0.02));
     const shape = this.#shapes.find(this.#shapes.selected);
     const erase = key === 'Backspace' || key === 'Delete';
     if (this.tool) {

@@ -4,10 +4,10 @@ import {svg} from '../core/dom.js';
 /** @typedef {import('./shapes.js').Shape} Shape */
 
 /** @param {Api.Point[]} points @param {Api.Size} size */
-const scaled = (points, {width, height}) => points.map(({x, y}) => ({x: x * width, y: y * height}));
+export const scaled = (points, {width, height}) => points.map(({x, y}) => ({x: x * width, y: y * height}));
 
 /** @param {Api.Point[]} points */
-const listed = (points) => points.map(({x, y}) => `${x},${y}`).join(' ');
+export const listed = (points) => points.map(({x, y}) => `${x},${y}`).join(' ');
 
 /**
  * Arrows across a line, for the directions that make events.
@@ -23,12 +23,15 @@ function arrows([a, b], direction) {
   }));
 }
 
-/** @param {Shape} shape @param {Api.Size} size @param {{selected: boolean, handles: boolean, note: string}} look */
-export function shapeFigure({kind, key, name, points, stored}, size, {selected, handles, note}) {
+/**
+ * @param {Shape} shape @param {Api.Size} size
+ * @param {{selected: boolean, handles: boolean, note: string, disarmed?: boolean}} look
+ */
+export function shapeFigure({kind, key, name, points, stored}, size, {selected, handles, note, disarmed}) {
   const corners = scaled(points, size);
   const top = corners.reduce((best, point) => (point.y < best.y - 1 ? point : best));
   const label = {x: Math.min(top.x + 8, size.width - 7 * (name + note).length - 8), y: Math.max(top.y - 8, 16)};
-  return svg('g', {class: `shape ${kind} ${selected ? 'selected' : ''}`, 'data-key': key},
+  return svg('g', {class: `shape ${kind} ${selected ? 'selected' : ''} ${disarmed ? 'disarmed' : ''}`, 'data-key': key},
     svg('polygon', {class: 'reach', points: listed(corners)}),
     svg('polygon', {class: 'halo', points: listed(corners)}),
     svg('polygon', {points: listed(corners)}),

@@ -27,7 +27,17 @@ function geometry(kind, points) {
 const keyOf = (kind, {id, polygon = []}) => `${kind}.${id ?? polygon.map(({x, y}) => `${x},${y}`).join(' ')}`;
 
 /** @param {Stored} stored */
-const pointsOf = (stored) => (stored.polygon ?? [stored.start, stored.end]).map((point) => ({x: 0, y: 0, ...point}));
+export const pointsOf = (stored) =>
+  (stored.polygon ?? [stored.start, stored.end]).map((point) => ({x: 0, y: 0, ...point}));
+
+/**
+ * Undefined for an area, and while it is not known.
+ * @param {Shape} shape @param {Api.Camera} camera @returns {boolean | undefined}
+ */
+export function isArmed({kind, name}, camera) {
+  const states = kind === 'zones' ? camera.zones_armed : kind === 'lines' ? camera.lines_armed : {};
+  return Object.keys(states).includes(name) ? states[name] : undefined;
+}
 
 /** A camera's shapes, and which one is selected. Every change is saved at once. */
 export class Shapes {
@@ -100,6 +110,15 @@ export class Shapes {
     // A name that is taken is refused, and must not select the shape that has it.
     if (this.selected === key && !this.find(keyOf(kind, stored))) this.selected = keyOf(kind, stored);
     this.#model.set(`analysis.${kind}`, list);
+  }
+
+  /**
+   * Its counts follow it only if the update that renames it does not move it too.
+   * @param {Shape} shape @param {string} id
+   */
+  async rename(shape, id) {
+    await this.#model.settled();
+    this.change(this.find(shape.key) ?? shape, {id});
   }
 
   /** @param {Shape} shape @param {Api.Point[]} points */

@@ -1,7 +1,7 @@
 import {blobOf, call, idOf} from '../core/api.js';
 import {h, update} from '../core/dom.js';
 import {sentence, size, timeOfDay} from '../core/format.js';
-import {emptyState, formDialog, loading} from '../core/widgets.js';
+import {emptyState, formDialog, loading, saveFile} from '../core/widgets.js';
 
 /**
  * Takes a picture at full size, and offers it for download.
@@ -24,9 +24,7 @@ export function showSnapshot(camera) {
     action: 'Download',
     submit: async () => {
       const snapshot = await taken;
-      const href = URL.createObjectURL(blobOf(snapshot));
-      h('a', {href, download: `${idOf(camera)}-${snapshot.time.replace(/[-:]|\.\d+/g, '')}.jpg`}).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60000);
+      saveFile(blobOf(snapshot), `${idOf(camera)}-${snapshot.time.replace(/[-:]|\.\d+/g, '')}.jpg`);
     },
   });
 }

@@ -31,11 +31,15 @@ export class Stage {
   #editor;
   #frame;
 
-  /** @param {import('./model.js').CameraModel} model @param {import('./shapes.js').Shapes} shapes @param {Page} page */
-  constructor(model, shapes, page) {
+  /**
+   * @param {import('./model.js').CameraModel} model @param {import('./shapes.js').Shapes} shapes
+   * @param {import('./today.js').Today} today @param {Page} page
+   */
+  constructor(model, shapes, today, page) {
     this.#model = model;
     this.#admin = page.admin;
     this.#editor = new ShapeEditor(model, shapes, page, () => this.draw());
+    this.#editor.today = today;
     this.#painter.canvas.setAttribute('role', 'img');
     this.#painter.canvas.setAttribute('aria-label', 'Live picture');
     this.#frame = h('div', {class: 'frame'}, this.#painter.canvas, this.#cover, this.#editor.element);

@@ -3,7 +3,8 @@ import {h, update} from '../core/dom.js';
 import {bytes, codecName, count, counted, day, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {debounced, poll} from '../core/poll.js';
-import {badge, emptyState, facts, failure, loading, notice, staleNotice} from '../core/widgets.js';
+import {emptyState, facts, failure, loading, notice, staleNotice} from '../core/widgets.js';
+import {receiverBadges} from '../receivers/state.js';
 import {deviceCard} from './device_card.js';
 import {fleetCard, fleetNotices} from './fleet_card.js';
 import {camerasOn, roomOf} from './room.js';
@@ -17,18 +18,15 @@ function profileText(profile) {
 
 /** @param {Api.System} system */
 function serviceCard({version, storage, sinks}) {
-  /** @param {Api.System['sinks'][0]} sink @returns {[string, Content]} */
-  const sinkRow = ({id, problem, undelivered_events: waiting, set_aside_events: refused}) => [id, [
-    badge(problem ? 'bad' : 'good', Number(waiting) ? `${count(waiting)} waiting` : problem ? 'Failing' : 'Up to date'),
-    Number(refused) > 0 && badge('warning', `${count(refused)} refused`),
-    problem && h('small', {}, sentence(problem)),
-  ]];
+  /** @param {Api.Sink} sink @returns {[string, Content]} */
+  const sinkRow = (sink) => [sink.id, [receiverBadges(sink), sink.problem && h('small', {}, sentence(sink.problem))]];
   return h('section', {class: 'card'}, h('h2', {}, 'Service'), facts([
     ['Version', version],
     ['Database', storage && bytes(storage.database_bytes)],
     ['Events since', storage?.oldest_event_time && [day(storage.oldest_event_time),
       storage.cut_short_by && h('small', {}, `Cut short by ${storage.cut_short_by}.`)]],
     ['Evidence', storage && bytes(storage.evidence_bytes)],
+    ['Record for searches', storage && bytes(storage.search_bytes)],
     ...sinks.map(sinkRow),
   ]));
 }

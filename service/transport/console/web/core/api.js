@@ -7,7 +7,7 @@ const PATIENCE_MS = 30000;
 export const connection = new EventTarget();
 
 /** What the console talks to, which is known before any page is shown. */
-export const deployment = {isFleet: false};
+export const deployment = {isFleet: false, limitedTo: /** @type {string[]} */ ([])};
 
 export class ApiError extends Error {
   /** @param {string} status A gRPC code's name, or UNREACHABLE. @param {string} message */
@@ -19,6 +19,20 @@ export class ApiError extends Error {
 
 /** @param {unknown} error @param {string} status */
 export const hasStatus = (error, status) => error instanceof ApiError && error.status === status;
+
+/**
+ * For a question that the console itself finds fault with.
+ * @param {string} problem
+ */
+export const refusal = (problem) => new ApiError('INVALID_ARGUMENT', problem);
+
+/**
+ * Whether the question is at fault, so that it is no use to ask it again.
+ * @param {unknown} error
+ */
+export const isRefusal = (error) =>
+  ['INVALID_ARGUMENT', 'OUT_OF_RANGE', 'NOT_FOUND', 'PERMISSION_DENIED', 'FAILED_PRECONDITION']
+    .some((status) => hasStatus(error, status));
 
 /** The token lasts as long as the tab. */
 export const token = {

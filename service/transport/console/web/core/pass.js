@@ -31,12 +31,13 @@ export function dropPass() {
 
 /**
  * Relative, as a proxy may have put the console below a path.
- * @param {string} path Under /evidence/. @param {Record<string, string | false | undefined>} query
+ * @param {string} path Under /evidence/, perhaps with a query.
+ * @param {Record<string, string | false | undefined>} query
  */
 export function evidenceAddress(path, query = {}) {
   const pairs = Object.entries({...query, tab: token.get() && tab()}).filter(([, value]) => value);
   const search = new URLSearchParams(pairs.map(([name, value]) => [name, String(value)])).toString();
-  return `.${path}${search && `?${search}`}`;
+  return `.${path}${search && `${path.includes('?') ? '&' : '?'}${search}`}`;
 }
 
 /**

@@ -41,6 +41,26 @@ export function poll(signal, pauseMs, task, onError) {
 }
 
 /**
+ * Polls for the answer to a question that the user may change. The task's own signal fires when they do.
+ * @param {AbortSignal} signal @param {number | (() => number)} pauseMs
+ * @param {(current: AbortSignal) => Promise<void>} task @param {(error: unknown) => void} onError
+ * @returns {(now?: boolean) => void} Gives up the run that is under way, and starts the next now unless told not to.
+ */
+export function inquire(signal, pauseMs, task, onError) {
+  let question = new AbortController();
+  signal.addEventListener('abort', () => question.abort());
+  const hurry = poll(signal, pauseMs, async () => {
+    const current = question.signal;
+    await task(current).catch((error) => current.aborted || Promise.reject(error));
+  }, onError);
+  return (now = true) => {
+    question.abort();
+    question = new AbortController();
+    if (now) hurry();
+  };
+}
+
+/**
  * Calls `action` once calls have stopped for a while.
  * @param {number} delayMs @param {() => void} action
  */

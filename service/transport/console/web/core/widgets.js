@@ -64,6 +64,15 @@ export const select = (choices, value, attributes = {}) =>
   h('select', attributes, choices.map(([key, text]) => h('option', {value: key, selected: key === value}, text)));
 
 /**
+ * A row of buttons, of which one is down.
+ * @param {string} label @param {string[][]} choices Values and their labels. @param {string} value
+ * @param {(value: string) => void} choose
+ */
+export const segments = (label, choices, value, choose) =>
+  h('div', {class: 'segments', role: 'group', 'aria-label': label}, choices.map(([key, text]) =>
+    h('button', {type: 'button', 'aria-pressed': key === value, onclick: () => choose(key)}, text)));
+
+/**
  * Rows without a value are left out.
  * @param {[string, Content][]} rows
  */
@@ -124,12 +133,28 @@ export function formDialog({title, body, action, danger, submit, forceAction}) {
   dialog.showModal();
 }
 
+/** @param {Blob} file @param {string} name */
+export function saveFile(file, name) {
+  const href = URL.createObjectURL(file);
+  h('a', {href, download: name}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}
+
+/**
+ * With its `?`, or empty.
+ * @param {Record<string, string[]>} values
+ */
+export function queryOf(values) {
+  const pairs = Object.entries(values).flatMap(([key, list]) => list.filter(Boolean).map((value) => [key, value]));
+  // These may stand in a fragment as they are, and times, zones and regions stay readable.
+  const query = new URLSearchParams(pairs).toString().replace(/%(2C|2F|3A)/g, decodeURIComponent);
+  return query && `?${query}`;
+}
+
 /**
  * Puts a page's choices in its address, without a step in the history.
  * @param {Record<string, string[]>} values
  */
 export function rememberQuery(values) {
-  const pairs = Object.entries(values).flatMap(([key, list]) => list.filter(Boolean).map((value) => [key, value]));
-  const query = new URLSearchParams(pairs).toString();
-  history.replaceState(null, '', location.hash.split('?')[0] + (query && `?${query}`));
+  history.replaceState(null, '', location.hash.split('?')[0] + queryOf(values));
 }

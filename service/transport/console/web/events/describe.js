@@ -55,6 +55,10 @@ export function describe(event) {
   const track = trackText((visit ?? crossing)?.track);
   if (visit && type === 'ZONE_ENTERED') return described('good', 'zone', `Entered ${visit.zone}`, track);
   if (visit && type === 'ZONE_LEFT') return described('neutral', 'zone', `Left ${visit.zone}`, track, ...lasted(visit));
+  if (visit && type === 'ZONE_OCCUPIED') return described('accent', 'zone', `Zone ${visit.zone} is occupied`, track);
+  if (visit && type === 'ZONE_CLEARED') {
+    return described('neutral', 'zone', `Zone ${visit.zone} is clear`, ...lasted(visit));
+  }
   if (crossing && type === 'LINE_CROSSED') {
     return described('accent', 'line', `Crossed ${crossing.line}`, words(crossing.direction), track);
   }

@@ -4,11 +4,9 @@ import {bytes, counted, day, duration, sentence, timeOfDay} from '../core/format
 import {evidenceAddress, versionOf} from '../core/pass.js';
 import {debounced} from '../core/poll.js';
 import {checkField, field, formDialog} from '../core/widgets.js';
+import {secondsOf} from '../core/zoned_time.js';
 
 const USUAL_MS = 3600000;
-
-/** @param {Api.Stretch} stretch */
-const secondsOf = (stretch) => (Date.parse(stretch.end_time) - Date.parse(stretch.start_time)) / 1000;
 
 /** @param {number} time */
 function timeInput(time) {

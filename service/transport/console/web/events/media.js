@@ -13,13 +13,14 @@ export class Media {
   path;
   #kind;
   #title;
-  #position = 0;
+  #position;
   #paused = false;
   #resumes = 0;
   #closing = new AbortController();
 
-  /** @param {Api.EvidenceStatus} status @param {string} title */
-  constructor({kind, path}, title) {
+  /** @param {{kind: string, path: string}} file @param {string} title @param {number} position To play from. */
+  constructor({kind, path}, title, position = 0) {
+    this.#position = position;
     this.path = path;
     this.#kind = kind;
     this.#title = title;

@@ -1,9 +1,11 @@
 import {call, hasStatus} from '../core/api.js';
+import {cameraOptions, followCameras} from '../core/cameras.js';
 import {CLASSES} from '../core/classes.js';
 import {h, update} from '../core/dom.js';
 import {day, sentence} from '../core/format.js';
 import {icon} from '../core/icons.js';
 import {debounced, poll} from '../core/poll.js';
+import {ShapeFilter} from '../core/shape_filter.js';
 import {
   button, emptyState, failure, loading, rememberQuery, select, staleNotice, toastError, unreachableNotice,
 } from '../core/widgets.js';
@@ -11,7 +13,7 @@ import {eventChart} from './chart.js';
 import {FAMILIES} from './describe.js';
 import {exportVideo} from './export.js';
 import {Previews} from './previews.js';
-import {eventRow} from './row.js';
+import {eventRow, moveInTimeline} from './row.js';
 import {EventViewer} from './viewer.js';
 
 const PAGE_SIZE = 60;
@@ -21,7 +23,12 @@ const isPending = (event) => event.evidence_status.some(({state}) => state === '
 
 /** The timeline. While live it shows the newest page; paused, it keeps its place and can go further back. */
 class EventsPage {
-  #camera = h('input', {type: 'search', placeholder: 'Camera', 'aria-label': 'Camera', spellcheck: 'false'});
+  #camera = h('input', {
+    type: 'search', placeholder: 'Camera', 'aria-label': 'Camera', spellcheck: 'false', list: 'camera-names',
+  });
+  #suggestions = h('datalist', {id: 'camera-names'});
+  /** @type {Api.Camera[]} */
+  #cameras = [];
   #before = h('input', {type: 'datetime-local', 'aria-label': 'Before', max: '9999-12-31T23:59'});
   #families = h('div', {class: 'segments', role: 'group', 'aria-label': 'Kind'});
   #class = select([['', 'Any class'], ...CLASSES], '', {'aria-label': 'Class'});
@@ -41,6 +48,7 @@ class EventsPage {
   /** Counts changes of the filters, so that a late reply to earlier ones is dropped. */
   #question = 0;
   #family;
+  #shape;
   #wanted;
   #signal;
   #previews;
@@ -55,23 +63,34 @@ class EventsPage {
     this.#before.value = query.get('before') ?? '';
     this.#family = FAMILIES.find(({key}) => key === query.get('kind'));
     this.#class.value = CLASSES.find(([name]) => name === query.get('class')?.toUpperCase())?.[0] ?? '';
+    this.#shape = new ShapeFilter(query, [['', 'Any line or zone']]);
     this.#wanted = query.get('event');
     this.#previews = new Previews(signal, () => this.#draw());
     this.#viewer = new EventViewer(signal, admin, () => this.#refresh());
     this.#camera.oninput = this.#before.oninput = debounced(300, () => signal.aborted || this.#filter());
-    this.#class.onchange = () => this.#filter();
-    this.#list.onkeydown = (event) => this.#move(event);
+    this.#class.onchange = this.#shape.element.onchange = () => this.#filter();
+    this.#list.onkeydown = moveInTimeline;
     this.#body = h('div', {class: 'stack', hidden: true},
       this.#chart, h('div', {class: 'split events'}, this.#list, this.#viewer.element));
     root.append(
       h('header', {class: 'page-head'},
         h('div', {}, h('h1', {}, 'Events'), h('p', {}, 'Newest first, in your time zone.')), this.#actions),
       h('div', {class: 'toolbar', role: 'search'},
-        h('label', {class: 'search'}, icon('camera'), this.#camera), this.#families, this.#class,
+        h('label', {class: 'search'}, icon('camera'), this.#camera), this.#suggestions,
+        this.#families, this.#shape.element, this.#class,
         h('label', {class: 'row end'}, h('small', {}, 'Before'), this.#before)),
       this.#status, this.#body);
     this.#refresh = poll(signal, 2000, () => this.#poll(), (error) => this.#fail(error));
+    followCameras(signal, (cameras) => {
+      this.#cameras = cameras;
+      update(this.#suggestions, cameraOptions(cameras));
+      this.#offerShapes();
+    });
     this.#draw();
+  }
+
+  #offerShapes() {
+    this.#shape.offer(this.#cameras, [this.#camera.value.trim()].filter(Boolean));
   }
 
   /** @param {object} more */
@@ -81,6 +100,8 @@ class EventsPage {
       cameras: camera ? [camera] : [],
       types: this.#family?.types,
       classes: this.#class.value ? [this.#class.value] : [],
+      lines: this.#shape.query.line,
+      zones: this.#shape.query.zone,
       end_time: this.#before.value ? new Date(this.#before.value).toISOString() : undefined,
       newest_first: true,
       page_size: PAGE_SIZE,
@@ -91,8 +112,9 @@ class EventsPage {
   #filter() {
     rememberQuery({
       camera: [this.#camera.value], kind: [this.#family?.key ?? ''], class: [this.#class.value.toLowerCase()],
-      before: [this.#before.value],
+      before: [this.#before.value], ...this.#shape.query,
     });
+    this.#offerShapes();
     this.#question++;
     this.#events = undefined;
     this.#viewer.show(undefined);
@@ -116,7 +138,8 @@ class EventsPage {
     const selected = this.#viewer.event;
     this.#viewer.show(selected ? fresh.get(selected.id) ?? selected :
       events.find(({id}) => id === this.#wanted) ?? events.find((event) => event.evidence_status.length));
-    const filtered = this.#camera.value || this.#family || this.#class.value || this.#before.value;
+    const filtered =
+      this.#family || [this.#camera, this.#class, this.#before, this.#shape.element].some(({value}) => value);
     update(this.#status, unreachableNotice(this.#unreachable, 'events are'), events.length === 0 && (filtered ?
       emptyState('search', 'No event matches', 'A camera is found by its whole name.') :
       emptyState('clock', 'No events yet', 'Motion, crossings and changes of state appear here as they happen.')));
@@ -166,17 +189,6 @@ class EventsPage {
     this.#viewer.show(event);
     this.#draw();
     this.#list.querySelector('[aria-current=true]')?.scrollIntoView({block: 'nearest'});
-  }
-
-  /** @param {KeyboardEvent} event */
-  #move(event) {
-    const step = {ArrowUp: -1, ArrowDown: 1}[event.key];
-    if (!step) return;
-    event.preventDefault();
-    const rows = /** @type {HTMLElement[]} */ ([...this.#list.querySelectorAll('.timeline button')]);
-    const next = rows[rows.findIndex((row) => row === event.target) + step];
-    next?.focus();
-    next?.click();
   }
 
   /** @param {Api.Event[]} events */

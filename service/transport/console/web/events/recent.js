@@ -28,6 +28,6 @@ export function recentEvents(camera, signal) {
     ({events} = await call('ListEvents', {cameras: [camera], newest_first: true, page_size: 6}, signal));
     draw();
   }, (error) => events || update(body, failure('the events', error)));
-  return h('section', {class: 'card flush'},
+  return h('section', {class: 'card flush recent'},
     h('header', {}, h('h2', {}, 'Recent events'), h('a', {href: address}, 'See all')), body);
 }

@@ -1,5 +1,7 @@
+import {armedText} from '../arming/state.js';
 import {idOf} from '../core/api.js';
 import {conditionOf} from '../core/camera_state.js';
+import {labelsOf} from '../core/cameras.js';
 import {controlOf, h, update} from '../core/dom.js';
 import {count} from '../core/format.js';
 import {icon} from '../core/icons.js';
@@ -11,11 +13,9 @@ const GROUPS = [
   ['streaming', 'Streaming', (camera) => camera.state === 'STREAMING'],
   ['motion', 'Motion', (camera) => camera.motion],
   ['attention', 'Need attention', (camera) => ['bad', 'warning'].includes(conditionOf(camera)[0])],
+  ['disarmed', 'Disarmed', (camera) => armedText(camera) === 'Disarmed'],
   ['paused', 'Paused', (camera) => camera.paused],
 ];
-
-/** @param {Api.Camera} camera */
-const labelsOf = (camera) => Object.entries(camera.labels).map(([key, value]) => `${key}=${value}`);
 
 /** The wall's search, state and label filters. They live in the address, so a view can be bookmarked. */
 export class CameraFilter {
@@ -41,6 +41,10 @@ export class CameraFilter {
       event.preventDefault();
       this.#search.select();
     }, {signal});
+  }
+
+  get labels() {
+    return [...this.#labels];
   }
 
   #changed() {

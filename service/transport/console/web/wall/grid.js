@@ -1,3 +1,4 @@
+import {armedText} from '../arming/state.js';
 import {call, idOf} from '../core/api.js';
 import {cameraAddress, conditionOf, hasPicture} from '../core/camera_state.js';
 import {arrange, h, update} from '../core/dom.js';
@@ -34,10 +35,13 @@ class Tile {
     // A gray thumbnail is always 4:3, whatever its camera is.
     if (source) this.#picture.style.setProperty('--shape', String(source.width / source.height));
     this.element.classList.toggle('moving', camera.motion);
+    const armed = armedText(camera);
     update(this.#overlay,
       !hasPicture(camera) && h('div', {class: 'why', 'data-key': 'why'}, icon(camera.paused ? 'pause' : 'offline'),
         camera.state_reason && !camera.paused && h('p', {}, sentence(camera.state_reason))),
       camera.motion && h('span', {class: 'flag', 'data-key': 'motion'}, icon('motion'), 'Motion'),
+      armed !== 'Armed' &&
+        h('span', {class: 'flag arming', 'data-key': 'armed'}, icon(armed === 'Disarmed' ? 'disarmed' : 'bell'), armed),
       this.#onEdit && iconButton('edit', `Edit ${idOf(camera)}`, () => this.#onEdit?.(this.camera)));
     const stream = camera.stream && `${size(source)} · ${codecName(camera.stream.codec)}`;
     const tags = labelTags(camera.labels);

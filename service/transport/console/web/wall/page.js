@@ -1,5 +1,7 @@
+import {armCameras} from '../arming/dialog.js';
 import {addCamera, editCamera} from '../camera/form.js';
-import {call, idOf} from '../core/api.js';
+import {isLimited, limitText} from '../core/caller.js';
+import {listCameras} from '../core/cameras.js';
 import {h, update} from '../core/dom.js';
 import {count, counted} from '../core/format.js';
 import {poll} from '../core/poll.js';
@@ -8,19 +10,6 @@ import {CameraFilter} from './filter.js';
 import {CameraGrid} from './grid.js';
 
 const SIZE_KEY = 'ocelli.tiles';
-const byName = new Intl.Collator('en', {numeric: true});  // so that cam2 comes before cam10
-
-/** @param {AbortSignal} signal */
-async function listCameras(signal) {
-  const cameras = [];
-  let next = '';
-  do {
-    const page = await call('ListCameras', {page_size: 1000, page_token: next}, signal);
-    cameras.push(...page.cameras);
-    next = page.next_page_token;
-  } while (next);
-  return cameras.sort((a, b) => byName.compare(idOf(a), idOf(b)));
-}
 
 /** @param {Page} page */
 export function showWall(page) {
@@ -39,7 +28,10 @@ export function showWall(page) {
   const summary = h('p', {role: 'status'});
   const status = h('div', {class: 'stack'}, loading('the cameras'));
   const sizes = h('div', {class: 'segments end', role: 'group', 'aria-label': 'Size of the tiles'});
-  const addButton = () => admin && button('Add camera', () => addCamera(refresh), {icon: 'plus', class: 'primary'});
+  const mayAdd = admin && !isLimited();
+  const addButton = () => mayAdd && button('Add camera', () => addCamera(refresh), {icon: 'plus', class: 'primary'});
+  const armButton =
+    button('Arm or disarm', () => armCameras(cameras ?? [], filter.labels, refresh), {icon: 'bell', hidden: true});
 
   /** @param {string} chosen */
   function setSize(chosen) {
@@ -53,12 +45,12 @@ export function showWall(page) {
   function show() {
     if (!cameras) return;
     const shown = filter.apply(cameras);
-    const total = counted(cameras.length, 'camera');
+    const total = counted(cameras.length, 'camera') + (isLimited() ? ` labelled ${limitText()}` : '');
     update(summary, shown.length < cameras.length ? `${count(shown.length)} of ${total}` : total);
-    filter.element.hidden = cameras.length === 0;
+    filter.element.hidden = armButton.hidden = cameras.length === 0;
     grid.show(shown);
     if (cameras.length === 0) {
-      update(status, emptyState('camera', 'No cameras yet', admin ?
+      update(status, emptyState('camera', 'No cameras yet', mayAdd ?
         'Add one by its address, or many at once with “ocelli cameras import”.' :
         'They appear here once an administrator has added them.', addButton()));
     } else {
@@ -70,9 +62,11 @@ export function showWall(page) {
   setSize(localStorage.getItem(SIZE_KEY) ?? 'large');
   filter.element.append(sizes);
   filter.element.hidden = true;
-  root.append(h('header', {class: 'page-head'}, h('div', {}, h('h1', {}, 'Cameras'), summary), addButton()),
+  root.append(
+    h('header', {class: 'page-head'}, h('div', {}, h('h1', {}, 'Cameras'), summary),
+      h('div', {class: 'row'}, admin && armButton, addButton())),
     filter.element, status, grid.element);
-  if (admin && query.has('add')) {
+  if (mayAdd && query.has('add')) {
     rememberQuery({});
     addCamera(refresh);
   }
