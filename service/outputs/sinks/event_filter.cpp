@@ -35,16 +35,12 @@ bool takes_type(const DeliveryOptions& options, int type) {
 }
 
 bool EventFilter::takes_all() const {
-  return options_.zones.empty() && options_.lines.empty() && options_.classes.empty() &&
-         options_.labels.empty();
+  return options_.classes.empty() && options_.labels.empty();
 }
 
 bool EventFilter::fits(const v1::Event& event) const {
-  const bool placed = (options_.zones.empty() && options_.lines.empty()) ||
-                      options_.zones.contains(event.visit().zone()) ||
-                      options_.lines.contains(event.crossing().line());
   const auto wanted = [&](ObjectClass kind) { return lists(options_.classes, kind); };
-  return placed && (options_.classes.empty() || std::ranges::any_of(classes_of(event), wanted)) &&
+  return (options_.classes.empty() || std::ranges::any_of(classes_of(event), wanted)) &&
          (options_.labels.empty() || has_labels_(event.camera(), options_.labels));
 }
 

@@ -14,7 +14,7 @@ bool takes_camera(const DeliveryOptions& options, const v1::Camera& camera);
 bool has_labels(const v1::Camera& camera, const WantedLabels& wanted);
 bool takes_type(const DeliveryOptions& options, int type);
 
-// Chooses a receiver's events by zone, line, class and label, after the log has by camera and type. A track's
+// Chooses a receiver's events by class and label, after the log has by camera, type, zone and line. A track's
 // class and a camera's labels may change between a start and its end, so it remembers the starts that it has
 // taken, and takes their ends. For one thread.
 class EventFilter {

@@ -45,7 +45,10 @@ Sink::Sink(EventLog& log, const std::string& kind, const DeliveryOptions& option
       name_(options.id == kind ? kind : kind + " " + options.id),
       options_(options),
       amend_(std::move(amend)),
-      counter_(log, {.cameras = options.cameras, .types = options.types}),
+      counter_(log, {.cameras = options.cameras,
+                     .types = options.types,
+                     .zones = options.zones,
+                     .lines = options.lines}),
       backlog_(log.open_cursor(name_)),
       receiver_(std::move(receiver)),
       filter_(options_, std::move(has_labels)),
@@ -226,7 +229,9 @@ EventQuery Sink::query_of(LogRange range, int limit) const {
           .types = options_.types,
           .after = range.after,
           .before = range.through + 1,
-          .limit = limit};
+          .limit = limit,
+          .zones = options_.zones,
+          .lines = options_.lines};
 }
 
 // Up to `limit` events that the receiver takes. It may have none, though it has reached further.

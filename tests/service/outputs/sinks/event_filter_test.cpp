@@ -17,16 +17,6 @@ v1::Event visit(int sequence, const std::string& type, int track, const std::str
                              " class: " + kind + " } }");
 }
 
-TEST(EventFilter, AZoneAndALineOfOneNameAreApart) {
-  const DeliveryOptions options{.zones = {"yard"}, .lines = {"gate"}};
-  EventFilter filter(options, {});
-  EXPECT_TRUE(filter.takes(event(1, "type: ZONE_OCCUPIED visit { zone: 'yard' }")));
-  EXPECT_TRUE(filter.takes(event(2, "type: LINE_CROSSED crossing { line: 'gate' }")));
-  EXPECT_FALSE(filter.takes(event(3, "type: ZONE_OCCUPIED visit { zone: 'gate' }")));
-  EXPECT_FALSE(filter.takes(event(4, "type: LINE_CROSSED crossing { line: 'yard' }")));
-  EXPECT_FALSE(filter.takes(event(5, "type: MOTION_STARTED")));
-}
-
 TEST(EventFilter, AnEndFollowsItsStartThoughItsTrackHasChangedClass) {
   const DeliveryOptions options{.classes = {ObjectClass::person}};
   EventFilter filter(options, {});
