@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include "vision/settings.h"
@@ -31,7 +32,7 @@ bool is_pending(const v1::Event& event, v1::Evidence::Kind kind) {
 
 PatientRead::PatientRead(const v1::ReadEvidenceRequest& request, const v1::Event& event)
     : unfinished_clip_(request.kind() == v1::Evidence::CLIP && is_pending(event, v1::Evidence::CLIP)) {
-  if (!(request.wait_seconds() >= 0 && request.wait_seconds() <= longest_wait_seconds))
+  if (const double wait = request.wait_seconds(); std::isnan(wait) || wait < 0 || wait > longest_wait_seconds)
     throw InvalidSetting("wait_seconds", fmt::format("must be from 0 to {}", longest_wait_seconds));
   const std::lock_guard lock(places().mutex);
   const bool no_clip = unfinished_clip_ && places().for_clips >= most_for_unfinished_clips;

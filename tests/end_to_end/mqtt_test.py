@@ -110,7 +110,9 @@ class MqttTest(ProgramTest):
 
     def test_a_broker_that_allows_a_user_one_connection_still_gets_every_event(self):
         port = unused_port(self)
-        broker = Broker(self, f"listener {port} 127.0.0.1\nallow_anonymous true\nuse_username_as_clientid true")
+        broker = Broker(self, f"""listener {port} 127.0.0.1
+            allow_anonymous true
+            use_username_as_clientid true""")
         broker.queued()
         service = self.serve(f"mqtt://127.0.0.1:{port}", user="ocelli")
         self.add_paused(service, "a")

@@ -104,7 +104,8 @@ class PhoneAlarmTest(ProgramTest):
                          ("garden: something in yard", "Bearer tk_hunter2"))
         self.assertRegex(push.body.decode(), r"at \d\d:\d\d:\d\d JST")
         self.assertEqual(self.follow(push.headers["X-Attach"]).body, self.picture.body)
-        self.assertEqual(self.follow(push.headers["X-Click"] + "&wait=0").headers["Content-Type"], "video/mp4")
+        tapped = self.follow(push.headers["X-Click"] + "&wait=0")
+        self.assertEqual(tapped.headers["Content-Type"], "video/mp4")
         self.assertNotIn("hunter2", self.service.log())
 
     def check_tests(self):
@@ -118,7 +119,8 @@ class PhoneAlarmTest(ProgramTest):
         self.service.call("TestReceiver", receiver="ntfy")
         self.assertIn("only a test", self.notifications()[-1].body.decode())
         self.service.call("TestReceiver", receiver="mqtt")
-        self.assertEqual(json.loads(eventually(lambda: self.broker.queued("ocelli/test"))[0][1])["type"], "TEST")
+        [(_, payload)] = eventually(lambda: self.broker.queued("ocelli/test"))
+        self.assertEqual(json.loads(payload)["type"], "TEST")
         for flags, words in (["down"], "Connection refused"), (["phone"], "has mqtt, alarms"), \
                 (["yard", "--camera", "gate"], "no camera"):
             self.refuse(["receivers", "test", *flags, "--server", self.service.grpc], words)
@@ -127,7 +129,8 @@ class PhoneAlarmTest(ProgramTest):
 
     def check_commands(self):
         def shows(**wanted):
-            return eventually(lambda: wanted.items() <= home_assistant(now := self.broker.retained(), "garden").items() and now)
+            return eventually(lambda: wanted.items()
+                              <= home_assistant(now := self.broker.retained(), "garden").items() and now)
         retained = shows(Armed="ON", yard="ON")
         self.assertIn("a retained command is ignored", self.service.log())
         self.assertFalse([topic for topic in retained if "shed" in topic])
@@ -143,7 +146,8 @@ class PhoneAlarmTest(ProgramTest):
         self.assertRegex(self.service.log(), r'audit: call=ArmCameras user="mqtt" .*outcome=OK .*"DISARMED"')
         self.broker.publish("ocelli/labels/site=north/arming/set", '{"mode": "arm", "for_seconds": 3600}')
         eventually(lambda: state_of(self.broker, "garden")["arming"]["until"])
-        self.broker.publish(garden["Follow schedule"]["command_topic"], garden["Follow schedule"]["payload_press"])
+        button = garden["Follow schedule"]
+        self.broker.publish(button["command_topic"], button["payload_press"])
         eventually(lambda: state_of(self.broker, "garden")["arming"] is None)
 
     def check_filters(self):
@@ -177,8 +181,9 @@ class PhoneAlarmTest(ProgramTest):
         trust = ssl.create_default_context(cafile=certificate)
         phone = Phone(self, functools.partial(follow, trust=trust))
         service = Service(
-            self, "--tls-cert", certificate, "--tls-key", key, "--users-file",
-            self.write("users", f"admin admin {'a' * 32}\n"), "--config", self.write("ocelli.yaml", json.dumps({
+            self, "--tls-cert", certificate, "--tls-key", key,
+            "--users-file", self.write("users", f"admin admin {'a' * 32}\n"),
+            "--config", self.write("ocelli.yaml", json.dumps({
                 "media_root": ".", "links": {"lifetime_hours": 1},
                 "cameras": [{"id": "garden", **GARDEN, "uri": self.clip()}],
                 "webhooks": [{"id": "a", "url": phone.url + "/alarms", "types": ["zone_occupied"]}]})))

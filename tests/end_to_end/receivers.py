@@ -92,7 +92,8 @@ class HookServer:
                 event = self.headers["Content-Type"] == "application/json" and json.loads(self.body)
                 if event:
                     owner.on_event(self.path, event)
-                self.status, headers = (400, {}) if event and owner.refuses(event) else owner.answer(self.path)
+                refused = event and owner.refuses(event)
+                self.status, headers = (400, {}) if refused else owner.answer(self.path)
                 owner.requests.append(self)
                 self.send_response(self.status)
                 for header in headers.items():
@@ -171,11 +172,13 @@ class Broker:
         """Topics with their payloads, which are text unless they are pictures."""
         lines = subprocess.run(self.client("mosquitto_sub", "-F", "%t %x", "-W", "1", *flags),
                                capture_output=True, text=True).stdout.splitlines()
-        messages = [(topic, bytes.fromhex(digits)) for topic, _, digits in (line.rpartition(" ") for line in lines)]
+        messages = [(topic, bytes.fromhex(digits))
+                    for topic, _, digits in (line.rpartition(" ") for line in lines)]
         return [(topic, data if topic.endswith("/image") else data.decode()) for topic, data in messages]
 
     def publish(self, topic, payload, *flags):
-        subprocess.run(self.client("mosquitto_pub", "-q", "1", "-t", topic, "-m", payload, *flags), check=True)
+        subprocess.run(self.client("mosquitto_pub", "-q", "1", "-t", topic, "-m", payload, *flags),
+                       check=True)
 
     def retained(self):
         return dict(self.read("-t", "#", "--retained-only"))

@@ -125,8 +125,8 @@ MqttCommands::MqttCommands(const MqttOptions& options, ReceiverContext context)
       obeying_("a broker's command failed", std::chrono::hours(1),
                [this](const std::stop_token& stop) { obey_waiting(stop); }) {}
 
-void MqttCommands::take(std::vector<MqttMessage> messages) {
-  for (MqttMessage& message : messages) {
+void MqttCommands::take(const std::vector<MqttMessage>& messages) {
+  for (const MqttMessage& message : messages) {
     if (message.payload.empty()) continue;  // it only clears what was retained
     std::unique_lock lock(mutex_);
     const bool room = waiting_.size() < most_waiting;

@@ -24,7 +24,7 @@ class MqttCommands {
   // `options` must outlive it.
   MqttCommands(const MqttOptions& options, ReceiverContext context);
 
-  void take(std::vector<MqttMessage> messages);
+  void take(const std::vector<MqttMessage>& messages);
   // Whether one may be about to show in a camera's state.
   bool recently_obeyed() const;
 

@@ -40,7 +40,7 @@ std::string either(const std::string& condition, const char* yes, const char* no
 
 template <typename Map>
 typename Map::mapped_type entry_of(const Map& map, const std::string& key,
-                                   typename Map::mapped_type otherwise = {}) {
+                                   const typename Map::mapped_type& otherwise = {}) {
   const auto found = map.find(key);
   return found == map.end() ? otherwise : found->second;
 }

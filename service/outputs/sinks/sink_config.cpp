@@ -24,6 +24,14 @@ namespace {
 
 using Networks = std::shared_ptr<const NetworkPolicy>;
 
+template <typename Given>
+std::vector<int> usual_types(const Given& given) {
+  if constexpr (requires { given.format(); }) {
+    if (given.format() == v1::Config::Webhook::NTFY) return ntfy_types();
+  }
+  return {};
+}
+
 // A kind's message has `cameras`, `timeout_seconds` and `max_retry_seconds`, and may have `types`, `links`,
 // and together `zones`, `lines`, `classes` and `labels`. One that is listed has an `id`; any other is named
 // after its kind.
@@ -53,11 +61,7 @@ DeliveryOptions delivery_of(const Given& given, const std::string& kind, const N
     options.labels = {given.labels().begin(), given.labels().end()};
   }
   if constexpr (requires { given.links(); }) options.links = given.links();
-  std::vector<int> usual_types;
-  if constexpr (requires { given.format(); }) {
-    if (given.format() == v1::Config::Webhook::NTFY) usual_types = ntfy_types();
-  }
-  settle_filters(options, usual_types);
+  settle_filters(options, usual_types(given));
   return options;
 }
 
