@@ -43,7 +43,7 @@ class ChartHistoryTest(ClusterTest):
 
     def test_a_rollback_brings_back_no_user_token_or_certificate(self):
         self.helm("install", "first")
-        self.assertEqual(self.volume_size(), "32Gi")
+        self.assertEqual(self.volume_size(), "48Gi")
         first = self.cluster.secret("ocelli-tokens")
         self.change("ocelli-tokens", {"users": first["users"] + ADA})
         self.helm("upgrade", "second")

@@ -27,9 +27,9 @@ worker:
   # A worker reads its limits as what it has. Without them, workers on one node would each count all of it.
   resources:
     limits: {cpu: 8, memory: 12Gi}
-  # For events, evidence and the calibration. Neither can change after the install.
+  # For events, counts, evidence, the search record and the calibration. Neither can change after the install.
   storage:
-    size: "" # 32Gi, or in an upgrade what the workers have
+    size: "" # 48Gi, or in an upgrade what the workers have
     className: "" # the cluster's default
   secrets: [] # names of Secrets for `config`; each key becomes /etc/ocelli/secrets/NAME/KEY
   modelClaim: "" # a PersistentVolumeClaim that every worker can read; it becomes /etc/ocelli/models

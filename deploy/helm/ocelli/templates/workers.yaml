@@ -8,8 +8,8 @@
 {{- end }}
 {{- end }}
 {{- $existing := lookup "apps/v1" "StatefulSet" .Release.Namespace $name }}
-{{- /* The default limits on events and evidence add up to 26 GiB. A claim's template can never change. */}}
-{{- $size := "32Gi" }}
+{{- /* The default limits on events, evidence and the search record add up to 36 GiB. A claim's template can never change. */}}
+{{- $size := "48Gi" }}
 {{- range dig "spec" "volumeClaimTemplates" list $existing }}
 {{- $size = .spec.resources.requests.storage }}
 {{- end }}
