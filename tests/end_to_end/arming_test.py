@@ -67,10 +67,13 @@ class ArmingTest(CameraTest):
         service.process.kill()
         service.process.wait()
         service = self.service = Service(self, "--config", "ocelli.yaml")
-        self.assertEqual(self.events("ZONE_CLEARED")[1]["visit"]["reason"], "the service stopped unexpectedly")
-        self.assertEqual((self.get("yard")["arming"], self.get("yard")["lines_armed"]), (command, {"gate": True}))
+        self.assertEqual(self.events("ZONE_CLEARED")[1]["visit"]["reason"],
+                         "the service stopped unexpectedly")
+        self.assertEqual((self.get("yard")["arming"], self.get("yard")["lines_armed"]),
+                         (command, {"gate": True}))
         service.text("arm", "yard", "--on-schedule")
-        self.assertEqual((self.get("yard").get("arming"), self.get("yard")["lines_armed"]), (None, {"gate": False}))
+        self.assertEqual((self.get("yard").get("arming"), self.get("yard")["lines_armed"]),
+                         (None, {"gate": False}))
 
     def test_a_reconnection_is_no_second_alarm_but_a_long_outage_or_a_pause_clears_the_zone(self):
         source = self.camera(clip(scene="busy", frames=40))
@@ -88,7 +91,8 @@ class ArmingTest(CameraTest):
         source.fault = Fault.GONE
         self.await_state("yard", "OFFLINE")
         self.fake_clock(31)
-        self.assertIn("stopped streaming", eventually(lambda: self.events("ZONE_CLEARED"))[0]["visit"]["reason"])
+        [cleared] = eventually(lambda: self.events("ZONE_CLEARED"))
+        self.assertIn("stopped streaming", cleared["visit"]["reason"])
         source.fault = Fault.NONE
         eventually(lambda: len(self.events("ZONE_OCCUPIED")) == 2)
         service.text("cameras", "update", "yard", "--pause")

@@ -62,6 +62,20 @@ struct RecognitionTest : ::testing::TestWithParam<double>, Stage {
     circumstances.may_look = true;
   }
 
+  // A car parks in the zone, and a minute later someone walks past it.
+  void park_and_pass() {
+    const Script passer = [](double t) {
+      return t < 60 ? Boxes{} : Boxes{walker(100 + 100 * (t - 60), 330)};
+    };
+    sight = [=](double t) {
+      Detections all = as(person, passer)(t);
+      all.push_back({arriving(t)[0], car});
+      return all;
+    };
+    play_until(60, arriving_blob);
+    play_until(67, passer);
+  }
+
   void take_only(ObjectClass kind) { settings.zones[0].classes = settings.lines[0].classes = {kind}; }
   std::vector<ObjectClass> classes_of(EventType type) const {
     std::vector<ObjectClass> classes;
@@ -160,14 +174,7 @@ TEST_P(RecognitionTest, APosterAndAParkedCarRaiseNoAlarmAndStopCostingLooks) {
 }
 
 TEST_P(RecognitionTest, ACarThatParksEntersOnceAndIsNoPartOfLaterMotion) {
-  const Script passer = [](double t) { return t < 60 ? Boxes{} : Boxes{walker(100 + 100 * (t - 60), 330)}; };
-  sight = [&](double t) {
-    Detections all = as(person, passer)(t);
-    all.push_back({arriving(t)[0], car});
-    return all;
-  };
-  play_until(60, arriving_blob);
-  play_until(67, passer);
+  park_and_pass();
   EXPECT_THAT(classes_of(EventType::zone_entered), ElementsAre(ObjectClass::vehicle, ObjectClass::person));
   EXPECT_THAT(classes_of(EventType::zone_left), ElementsAre(ObjectClass::person));
   for (const Track& track : of(EventType::motion_started).back().tracks)
@@ -180,14 +187,7 @@ TEST_P(RecognitionTest, AParkedCarOccupiesOnlyAZoneThatAsksForVehicles) {
                             .polygon = middle_third,
                             .classes = {ObjectClass::vehicle},
                             .report = ZoneReport::occupancy});
-  const Script passer = [](double t) { return t < 60 ? Boxes{} : Boxes{walker(100 + 100 * (t - 60), 450)}; };
-  sight = [&](double t) {
-    Detections all = as(person, passer)(t);
-    all.push_back({arriving(t)[0], car});
-    return all;
-  };
-  play_until(60, arriving_blob);
-  play_until(65, passer);
+  park_and_pass();
   EXPECT_THAT(classes_of(EventType::zone_occupied),
               ElementsAre(ObjectClass::vehicle, ObjectClass::vehicle, ObjectClass::person));
   ASSERT_THAT(of(EventType::zone_cleared), SizeIs(1));
