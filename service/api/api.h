@@ -3,8 +3,11 @@
 #include <functional>
 
 #include "service/api/methods.h"
+#include "vision/error.h"
 
 namespace ocelli {
+
+class CameraDirectory;
 
 // Whether the caller has gone, so that a long call can stop.
 using Cancelled = std::function<bool()>;
@@ -27,6 +30,10 @@ class Api {
   // A call that is no stream sends one reply. A stream returns when its receiver is gone, and throws
   // `unavailable` when the service stops.
   virtual void invoke(const Message& request, const ReplyStream<Message>& replies) = 0;
+  // For callers who are limited to some cameras. One that has none serves no such caller.
+  virtual CameraDirectory& directory() {
+    throw Error(ErrorCode::permission_denied, "this service cannot limit a user to some cameras");
+  }
 
   template <typename Reply>
   void stream(const Message& request, const ReplyStream<Reply>& replies) {

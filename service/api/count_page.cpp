@@ -22,10 +22,11 @@ using Request = v1::GetCountsRequest;
 
 constexpr int max_renames = 10'000;
 
-// Without what a controller fills in for its workers, so that its tokens are good there too.
+// Without what is filled in on the way to a worker, so that a controller's tokens are good there too.
 std::string binding_of(Request request) {
   request.clear_page_token();
   request.clear_renames();
+  request.clear_not_before();
   request.clear_start_time();
   request.clear_end_time();
   request.clear_time_zone();
@@ -101,6 +102,7 @@ CountPage::CountPage(const Request& request) : request_(request), binding_(bindi
   if (request.renames_size() > max_renames)
     throw InvalidSetting("renames", fmt::format("must be at most {}", max_renames));
   query_.renames.assign(request.renames().begin(), request.renames().end());
+  for (const auto& [camera, time] : request.not_before()) query_.not_before[camera] = to_time(time);
 }
 
 std::string CountPage::last_camera(const std::string& token) const {

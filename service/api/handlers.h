@@ -2,6 +2,7 @@
 
 #include "ocelli/v1/counts.pb.h"
 #include "ocelli/v1/search.pb.h"
+#include "service/api/camera_scope.h"
 #include "service/api/common_handlers.h"
 #include "service/api/list_throttle.h"
 #include "service/node/node.h"
@@ -17,7 +18,7 @@ struct HandlerOptions {
 };
 
 // Answers the API of one machine, for every transport.
-class Handlers final : public CommonHandlers {
+class Handlers final : public CommonHandlers, private CameraDirectory {
  public:
   Handlers(Node& node, const HandlerOptions& options)
       : CommonHandlers(node.editor(), options.max_subscribers), node_(node), options_(options) {
@@ -27,6 +28,8 @@ class Handlers final : public CommonHandlers {
     add_device_handlers();
     add_handlers(&Handlers::get_counts, &Handlers::search_moments, &Handlers::test_receiver);
   }
+
+  CameraDirectory& directory() override { return *this; }
 
   v1::Snapshot get_snapshot(const v1::GetSnapshotRequest& request);
   v1::BatchGetThumbnailsResponse batch_get_thumbnails(const v1::BatchGetThumbnailsRequest& request);
@@ -69,7 +72,10 @@ class Handlers final : public CommonHandlers {
   void describe_evidence(std::vector<v1::Event>& events);
   Download open_evidence(const std::string& event_id, int kind, const VideoOptions& options,
                          const Areas& privacy = {});
-  v1::Event logged_event(const std::string& id);
+
+  std::optional<v1::Camera> find_camera(const std::string& id) override;
+  std::vector<v1::Camera> every_camera() override;
+  v1::Event logged_event(const std::string& id) override;
 
   Node& node_;
   HandlerOptions options_;

@@ -38,9 +38,10 @@ int run_command_line(int argc, const char* const* argv, const DeviceOpener& open
   // In the order of the help.
   return parse_and_run(
       argc, argv, open_device,
-      {add_serve, add_controller, add_cameras, add_arming, add_capacity, add_devices, add_events, add_counts, add_search, add_receivers, add_snapshot,
-       add_evidence, add_export, add_probe, add_backup, add_analyze, add_model_commands, add_simulate,
-       add_discover, add_reference, add_doctor, add_health});
+      {add_serve,    add_controller, add_cameras, add_arming,    add_capacity,       add_devices,
+       add_events,   add_counts,     add_search,  add_receivers, add_snapshot,       add_evidence,
+       add_export,   add_probe,      add_backup,  add_analyze,   add_model_commands, add_simulate,
+       add_discover, add_reference,  add_doctor,  add_health});
 }
 
 }  // namespace ocelli

@@ -37,13 +37,14 @@ bool belongs(const Hour::Column& column, ClassSet classes) {
 // The bucket of each slot of an hour, or -1.
 using Buckets = std::array<int, slots_per_hour>;
 
-Buckets buckets_of(std::int64_t hour, const std::vector<UtcTime>& edges) {
+Buckets buckets_of(std::int64_t hour, const std::vector<UtcTime>& edges, UtcTime start) {
   Buckets buckets{};
   UtcTime time = start_of_hour(hour);
   auto next = std::ranges::upper_bound(edges, time);
   for (int& bucket : buckets) {
     if (next != edges.end() && *next <= time) ++next;
-    bucket = next == edges.end() ? -1 : static_cast<int>(next - edges.begin()) - 1;
+    bucket =
+        next == edges.end() || time + count_slot <= start ? -1 : static_cast<int>(next - edges.begin()) - 1;
     time += count_slot;
   }
   return buckets;
@@ -57,6 +58,10 @@ void add_column(const Hour::Column& column, const Buckets& buckets, Series& seri
     std::int64_t& sum = series[buckets[slot]][measure];
     sum = measure == Hour::PEAK ? std::max<std::int64_t>(sum, slots[slot]) : sum + slots[slot];
   }
+}
+
+bool is_blank(const Series& series) {
+  return std::ranges::all_of(series, [](const Sums& sums) { return sums == Sums{}; });
 }
 
 std::int64_t time_of(const v1::ShapeRename& rename) {
@@ -127,11 +132,11 @@ std::vector<std::string> CountReader::cameras() {
   return ids;
 }
 
-std::vector<v1::ShapeRename> CountReader::renames_of(const std::string& camera) {
+std::vector<v1::ShapeRename> CountReader::renames_of(const std::string& camera, UtcTime start) {
   std::vector<v1::ShapeRename> renames;
   auto rows = database_.prepare(
       "SELECT time_us, zone, old_id, new_id FROM count_renames WHERE camera = ? AND time_us >= ?");
-  for (rows.bind(camera).bind(to_microseconds(start_of_hour(hour_of(query_.edges.front())))); rows.step();) {
+  for (rows.bind(camera).bind(to_microseconds(start)); rows.step();) {
     v1::ShapeRename& rename = renames.emplace_back();
     rename.set_camera(camera);
     *rename.mutable_time() = to_message(UtcTime(std::chrono::microseconds(rows.integer(0))));
@@ -144,7 +149,10 @@ std::vector<v1::ShapeRename> CountReader::renames_of(const std::string& camera) 
 
 CameraCounts CountReader::read(const std::string& camera) {
   if (!has_tables_) return {};
-  CameraCounts counts{.renames = renames_of(camera)};
+  const auto limit = query_.not_before.find(camera);
+  const UtcTime floor = limit == query_.not_before.end() ? UtcTime() : limit->second;
+  const UtcTime start = std::max(floor, query_.edges.front());
+  CameraCounts counts{.renames = renames_of(camera, std::max(floor, start_of_hour(hour_of(start))))};
   auto renames = counts.renames;
   std::ranges::copy_if(query_.renames, std::back_inserter(renames),
                        [&](const v1::ShapeRename& rename) { return rename.camera() == camera; });
@@ -159,12 +167,12 @@ CameraCounts CountReader::read(const std::string& camera) {
   auto rows = database_.prepare(
       "SELECT hour, message FROM counted_hours CROSS JOIN counts USING (hour) "
       "WHERE counted_hours.hour BETWEEN ? AND ? AND camera = ?");
-  rows.bind(hour_of(query_.edges.front())).bind(hour_of(query_.edges.back() - count_slot)).bind(camera);
+  rows.bind(hour_of(start)).bind(hour_of(query_.edges.back() - count_slot)).bind(camera);
   for (Hour hour; rows.step(); ++counts.rows) {
     if (query_.pause && counts.rows % 64 == 0) query_.pause();
     // What cannot be read counts as not watched.
     if (!hour.ParseFromString(rows.bytes(1))) continue;
-    const Buckets buckets = buckets_of(rows.integer(0), query_.edges);
+    const Buckets buckets = buckets_of(rows.integer(0), query_.edges, start);
     for (const Hour::Shape& shape : hour.shapes()) {
       const std::string id = present_id(shape, rows.integer(0), renames);
       if (!query_.takes(shape.zone(), id)) continue;
@@ -182,6 +190,8 @@ CameraCounts CountReader::read(const std::string& camera) {
   }
 
   for (const auto& [shape, all] : shapes) {
+    // It shares an hour with the time that is asked for, and no slot.
+    if (std::ranges::all_of(all, is_blank)) continue;
     const auto& [zone, id] = shape;
     for (std::size_t index = 0; index < all.size(); ++index) {
       v1::CountSeries& series = counts.series.emplace_back();

@@ -29,8 +29,9 @@ struct CountQuery {
   std::set<std::string> zones;
   ClassSet classes = all_classes;
   bool by_class = false;
-  std::vector<v1::ShapeRename> renames;  // besides those that are stored
-  std::function<void()> pause;           // as an EventQuery's
+  std::vector<v1::ShapeRename> renames;       // besides those that are stored
+  std::map<std::string, UtcTime> not_before;  // by camera
+  std::function<void()> pause;                // as an EventQuery's
 };
 
 struct CameraCounts {
@@ -50,7 +51,7 @@ class CountReader {
   CameraCounts read(const std::string& camera);
 
  private:
-  std::vector<v1::ShapeRename> renames_of(const std::string& camera);
+  std::vector<v1::ShapeRename> renames_of(const std::string& camera, UtcTime start);
 
   Database& database_;
   const CountQuery& query_;

@@ -100,10 +100,16 @@ void CountRecorder::note(const Event& event) {
   }
 }
 
-void CountRecorder::add(const Event& crossing) {
-  Shard& shard = shard_of(crossing.camera);
+void CountRecorder::add(const std::string& camera, UtcTime time, std::span<const Counted> tallies) {
+  CountPiece piece{camera, time};
+  for (const Counted& tally : tallies) ++piece.tallies[{tally.kind, tally.place, tally.object}];
+  add(std::move(piece));
+}
+
+void CountRecorder::add(CountPiece piece) {
+  Shard& shard = shard_of(piece.camera);
   const std::lock_guard lock(shard.mutex);
-  shard.keep(CountPiece::of(crossing));
+  shard.keep(std::move(piece));
 }
 
 void CountRecorder::hurry(std::span<const std::string> cameras) {

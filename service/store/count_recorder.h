@@ -48,8 +48,9 @@ class CountRecorder {
   void observe(const std::string& camera, const FrameReport& frame);
   // A camera whose view is covered or frozen is not watching.
   void note(const Event& event);
-  // Counts a crossing whose event is lost.
-  void add(const Event& crossing);
+  // These two are for what comes with no frame, and for a crossing whose event is lost.
+  void add(const std::string& camera, UtcTime time, std::span<const Counted> tallies);
+  void add(CountPiece piece);
 
   // Makes all that these cameras have counted due. None stands for every camera.
   void hurry(std::span<const std::string> cameras);

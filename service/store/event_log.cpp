@@ -86,7 +86,7 @@ void EventLog::append(const Event& event) {
   const std::lock_guard lock(mutex_);
   if (status_.waiting >= (ends ? 2 : 1) * max_waiting) {
     ++status_.lost;
-    if (event.type == EventType::line_crossed) counts_.add(event);
+    if (event.type == EventType::line_crossed) counts_.add(CountPiece::of(event));
     return;
   }
   queue_.push_back(event);

@@ -196,6 +196,8 @@ v1::Evidence FleetApi::get_evidence(const v1::GetEvidenceRequest& request) {
 
 void FleetApi::read_evidence(const v1::ReadEvidenceRequest& request,
                              const ReplyStream<v1::ReadEvidenceResponse>& reader) {
+  // A call that waits has a limit of its own, which the relay takes.
+  if (request.wait_seconds() != 0) return evidence().read(request, reader);
   const StreamSlot slot = evidence_slot();
   evidence().read(request, reader);
 }

@@ -2,6 +2,7 @@
 
 #include "ocelli/v1/counts.pb.h"
 #include "ocelli/v1/search.pb.h"
+#include "service/api/camera_scope.h"
 #include "service/api/common_handlers.h"
 #include "service/fleet/api/evidence_relay.h"
 #include "service/fleet/api/fleet_cameras.h"
@@ -19,13 +20,14 @@ struct ControllerParts {
 
 // Answers the API for a whole fleet. It keeps nothing, so every controller answers alike. Any thread may call
 // it.
-class FleetApi final : public CommonHandlers {
+class FleetApi final : public CommonHandlers, private CameraDirectory {
  public:
   FleetApi(const ControllerParts& parts, const StreamInfo& default_profile, int max_subscribers);
 
   // A call that is about one camera needs no handler here, if services.proto sends it to that camera's
   // worker.
   void invoke(const Message& request, const ReplyStream<Message>& replies) override;
+  CameraDirectory& directory() override { return *this; }
   // The text of /metrics. It calls neither Kubernetes nor a worker.
   std::string metrics() const;
 
@@ -58,6 +60,10 @@ class FleetApi final : public CommonHandlers {
   // Both are refused: in a fleet, that is for Kubernetes to do.
   v1::DrainDeviceResponse drain_device(const v1::DrainDeviceRequest& request);
   v1::Device undrain_device(const v1::UndrainDeviceRequest& request);
+
+  std::optional<v1::Camera> find_camera(const std::string& id) override;
+  std::vector<v1::Camera> every_camera() override;
+  v1::Event logged_event(const std::string& id) override;
 
   std::unique_ptr<Message> ask_camera_worker(const Message& request) const;
   Workers& workers() const;

@@ -50,6 +50,14 @@ void Scrape::add_process(int subscribers) {
   add("ocelli_subscribers", {}, subscribers);
 }
 
+void Scrape::keep_cameras(const std::set<std::string>& ids) {
+  const auto is_own = [&](const auto& label) { return label.name == "camera" && ids.contains(label.value); };
+  for (auto& family : families_)
+    std::erase_if(family.metric,
+                  [&](const auto& series) { return std::ranges::none_of(series.label, is_own); });
+  described_.clear();
+}
+
 std::string Scrape::text() && {
   std::erase_if(families_, [&](const auto& family) {
     const auto starts_name = [&](const std::string& prefix) { return family.name.starts_with(prefix); };

@@ -3,6 +3,7 @@
 #include <prometheus/metric_family.h>
 
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,9 @@ class Scrape {
 
   // The metrics whose names start so are then described even if they have no series.
   void always_describe(std::string prefix) { described_.push_back(std::move(prefix)); }
+
+  // Drops every series but those of these cameras.
+  void keep_cameras(const std::set<std::string>& ids);
 
   // Without the other metrics that have no series.
   std::string text() &&;
