@@ -59,10 +59,10 @@ void run_controller(const ControllerFlags& flags, const Output& output) {
     if (stop_requested()) return "stopping";
     return view.filled() ? "" : "the fleet has not been read from Kubernetes yet";
   };
+  // None of its series is a camera's.
+  const auto metrics = [&](const HttpPages::Cameras& only) { return only ? "" : api.metrics(); };
   Listener listener(options, api, access, links,
-                    {.metrics = [&] { return api.metrics(); },
-                     .health_check = [] { return ""; },
-                     .readiness_check = readiness});
+                    {.metrics = metrics, .health_check = [] { return ""; }, .readiness_check = readiness});
   listener.announce({}, output);
 
   wait_until_stopped([] { spdlog::info("SIGHUP: there is no file of cameras to read again"); });

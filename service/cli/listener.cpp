@@ -19,7 +19,7 @@ void add_listener_flags(const Command& command, ListenerFlags& flags) {
   command.text("--tls-key", flags.tls_key, "FILE", "The key of that certificate");
   command.text("--tls-client-ca", flags.tls_client_ca, "FILE", "Who issues client certificates");
   command.text("--users-file", flags.users_file, "FILE",
-               "Who may call, as lines of NAME viewer|admin [TOKEN]");
+               "Who may call, as lines of NAME viewer|admin [TOKEN] [label:KEY=VALUE]...");
   command.list("--allow-host", flags.allowed_hosts, "NAME", "A further name under which HTTP is reached")
       .with_commas();
   command.text("--public-url", flags.public_url, "URL",

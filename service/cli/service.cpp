@@ -154,11 +154,12 @@ void run_service(ServeOptions options, const fleet::WorkerFlags& worker_flags,
                                      : [&](const v1::ArmCamerasRequest&
                                                request) { handlers.call<v1::ArmCamerasResponse>(request); }});
   all_sinks = &sinks;
-  const auto metrics = [&] {
+  const auto metrics = [&](const HttpPages::Cameras& only) {
     Scrape scrape;
     scrape.add_process(handlers.subscribers());
     node.add_metrics(scrape, options.profiles);
     sinks.add_metrics(scrape);
+    if (only) scrape.keep_cameras(*only);
     return std::move(scrape).text();
   };
   std::atomic<bool> joining = options.worker;

@@ -1,6 +1,7 @@
 #include "service/transport/access/authorized_call.h"
 
 #include "ocelli/v1/system.pb.h"
+#include "service/api/limited_api.h"
 #include "service/model/error_status.h"
 #include "service/transport/access/call_audit.h"
 #include "vision/time.h"
@@ -45,7 +46,9 @@ void AuthorizedCall::run(Api& api, const std::function<void(Message&)>& read_req
   const auto recheck = [&] {
     if (!method_.server_streaming() || Instant::clock::now() < checked + recheck_interval) return;
     checked = Instant::clock::now();
-    access_.admit(credentials_, needed_, method_.name());
+    if (access_.admit(credentials_, needed_, method_.name()).scope != caller_.scope)
+      throw Error(ErrorCode::permission_denied,
+                  "the cameras that you are limited to have changed; call again");
   };
   const auto send = [&](const Message& reply) {
     recheck();
@@ -62,7 +65,9 @@ void AuthorizedCall::run(Api& api, const std::function<void(Message&)>& read_req
     audit_call(method_.name(), caller_, credentials_, outcome, describe_change(*request));
   };
   try {
-    api.invoke(*request, {send, gone, replies.subscribed});
+    std::optional<LimitedApi> limited;
+    (caller_.scope.limited() ? limited.emplace(api, caller_.scope) : api)
+        .invoke(*request, {send, gone, replies.subscribed});
   } catch (const std::exception& failure) {
     record(canonical_code(failure).name);
     throw;

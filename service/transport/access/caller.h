@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "service/api/camera_scope.h"
 #include "service/api/methods.h"
 #include "vision/time.h"
 
@@ -14,6 +15,7 @@ namespace ocelli {
 struct Caller {
   std::string name;
   Role role = Role::viewer;
+  CameraScope scope;
 };
 
 // A browser's stand-in for a token; see pass.h.

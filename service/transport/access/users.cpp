@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <iomanip>
+#include <map>
 #include <sstream>
 
 #include "service/model/text.h"
@@ -41,6 +42,22 @@ Role role_of(const std::string& word) {
   refuse("the second word must be the role, viewer or admin");
 }
 
+// Takes the words `label:KEY=VALUE` off the end. No token has a colon.
+CameraScope take_scope(std::vector<std::string>& words) {
+  constexpr std::string_view prefix = "label:";
+  std::map<std::string, std::set<std::string>> values;
+  for (; words.size() > 2 && lower_case(words.back()).starts_with(prefix); words.pop_back()) {
+    const std::string label = words.back().substr(prefix.size());
+    const auto equals = label.find('=');
+    if (equals == 0 || equals == std::string::npos || printable(label) != label)
+      refuse("a limit is written as label:KEY=VALUE, in double quotes if it holds a space");
+    values[label.substr(0, equals)].insert(label.substr(equals + 1));
+  }
+  CameraScope scope;
+  for (auto& [key, allowed] : values) scope.conditions.push_back({key, std::move(allowed)});
+  return scope;
+}
+
 }  // namespace
 
 std::string token_problem(std::string_view token) {
@@ -69,12 +86,15 @@ Users::Users(std::string_view text, const std::string& source) {
   }
 }
 
-void Users::add(const std::vector<std::string>& words) {
+void Users::add(std::vector<std::string> words) {
+  const CameraScope scope = take_scope(words);
   if (words.size() != 2 && words.size() != 3) {
-    refuse("a user is written as NAME ROLE TOKEN, or as NAME ROLE for a client certificate");
+    refuse(
+        "a user is written as NAME ROLE TOKEN, or as NAME ROLE for a client certificate, and then any "
+        "label:KEY=VALUE");
   }
   if (size() == max_users) refuse(fmt::format("there may be at most {} users", max_users));
-  const Caller caller{words[0], role_of(words[1])};
+  const Caller caller{words[0], role_of(words[1]), scope};
   if (caller.name.empty() || caller.name.size() > max_name_bytes || printable(caller.name) != caller.name) {
     refuse(
         fmt::format("the name must be 1 to {} bytes of UTF-8, without control characters", max_name_bytes));
@@ -82,6 +102,7 @@ void Users::add(const std::vector<std::string>& words) {
   // Of two lines for one credential, the later may be meant to take rights away.
   const auto refuse_second = [&](Caller& first, const char* problem) {
     first.role = std::min(first.role, caller.role);
+    std::ranges::copy(scope.conditions, std::back_inserter(first.scope.conditions));
     refuse(problem);
   };
   if (words.size() == 2) {
@@ -107,7 +128,8 @@ std::optional<Caller> Users::with_token(std::string_view token) const {
 std::optional<Caller> Users::with_pass(const Pass& pass) const {
   const auto found =
       std::ranges::find_if(tokens_, [&](const Token& known) { return is_good(pass, known.digest); });
-  return found != tokens_.end() ? std::optional(Caller{found->caller.name, Role::viewer}) : std::nullopt;
+  return found != tokens_.end() ? std::optional(Caller{found->caller.name, Role::viewer, found->caller.scope})
+                                : std::nullopt;
 }
 
 std::optional<Caller> Users::with_certificate(std::string_view common_name) const {

@@ -16,8 +16,10 @@ std::string token_problem(std::string_view token);
 // Those who may call the service.
 class Users {
  public:
-  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. A line
-  // with a mistake is left out, so that it cannot keep the rest of an edit from revoking a token.
+  // Lines of `NAME ROLE TOKEN`, or of `NAME ROLE` for the client certificate with that common name. Either
+  // may end in words `label:KEY=VALUE`, which limit the user to the cameras that have each KEY with one of
+  // its values. A line with a mistake is left out, so that it cannot keep the rest of an edit from revoking a
+  // token.
   Users(std::string_view text, const std::string& source);
 
   // The first few, with the source and line, and never with their text, of which any word may be a token.
@@ -36,7 +38,7 @@ class Users {
     Caller caller;
   };
 
-  void add(const std::vector<std::string>& words);
+  void add(std::vector<std::string> words);
 
   std::vector<std::string> mistakes_;
   std::vector<Token> tokens_;

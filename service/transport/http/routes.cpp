@@ -235,9 +235,12 @@ HttpJob HttpRoutes::pass(const HttpRequest& request) const {
 
 HttpJob HttpRoutes::metrics(const HttpRequest& request) const {
   require_own_page(request);
-  if (access_.has_users()) access_.admit(credentials_of(request), Role::viewer, "/metrics");
-  return {[this, request](const std::string& /*body*/, const HttpStream& /*stream*/) {
-    return page(request, "text/plain; version=0.0.4; charset=utf-8", pages_.metrics());
+  const CameraScope scope = access_.has_users()
+                                ? access_.admit(credentials_of(request), Role::viewer, "/metrics").scope
+                                : CameraScope();
+  return {[this, request, scope](const std::string& /*body*/, const HttpStream& /*stream*/) {
+    const auto only = scope.limited() ? HttpPages::Cameras(api_.directory().cameras_in(scope)) : std::nullopt;
+    return page(request, "text/plain; version=0.0.4; charset=utf-8", pages_.metrics(only));
   }};
 }
 

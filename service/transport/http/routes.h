@@ -10,7 +10,9 @@ class LinkSigner;
 
 // Any thread may call these. A check returns what is wrong, or nothing, and must not block.
 struct HttpPages {
-  std::function<std::string()> metrics;
+  using Cameras = std::optional<std::set<std::string>>;
+
+  std::function<std::string(const Cameras& only)> metrics;
   std::function<std::string()> health_check;
   std::function<std::string()> readiness_check;
 };
