@@ -166,11 +166,7 @@ v1::BatchGetThumbnailsResponse LimitedApi::batch_get_thumbnails(
   for (const std::string& id : cameras_of(request)) {
     if (own_since(id)) own.add_cameras(id);
   }
-  auto response = api_.call<v1::BatchGetThumbnailsResponse>(own);
-  keep_only(*response.mutable_thumbnails(), [&](const auto& thumbnail) {
-    return to_time(thumbnail.time()) >= own_since(thumbnail.camera());
-  });
-  return response;
+  return api_.call<v1::BatchGetThumbnailsResponse>(own);
 }
 
 v1::ListEventsResponse LimitedApi::list_events(const v1::ListEventsRequest& request, const Cancelled& gone) {

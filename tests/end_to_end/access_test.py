@@ -10,7 +10,7 @@ import unittest
 
 import grpc
 
-from program import PATIENCE, SOURCE, ProgramTest, Service, eventually
+from program import PATIENCE, ProgramTest, Service, calls, eventually
 
 ADMIN, VIEWER = "admin-0123456789abcdef", "viewer-0123456789abcdef"
 USERS = f'# who may call\r\nada Admin {ADMIN}\r\n\r\nwall viewer {VIEWER} # lobby\r\n"Night desk" admin\r\n'
@@ -18,13 +18,6 @@ TLS = ("--tls-cert", "server.pem", "--tls-key", "server.key", "--tls-client-ca",
 CHANGES = {"CreateCamera", "UpdateCamera", "DeleteCamera", "MoveCamera", "AcceptView", "DrainDevice",
            "UndrainDevice", "DeleteEvidence", "ArmCameras", "TestReceiver"}
 Code = grpc.StatusCode
-
-
-def calls():
-    """Every call's service and name."""
-    text = (SOURCE / "proto/ocelli/v1/services.proto").read_text()
-    return [(service, name) for service, body in re.findall(r"^service (\w+) {(.*?)^}", text, re.M | re.S)
-            for name in re.findall(r"^ *rpc (\w+)", body, re.M)]
 
 
 class AccessTest(ProgramTest):

@@ -34,10 +34,11 @@ class Controller(Service):
 class Stream:
     """The messages of a streaming call, which stands when this returns."""
 
-    def __init__(self, service, method, **request):
+    def __init__(self, service, method, token=None, **request):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         call = urllib.request.Request(f"http://{service.http}/api/v1/{method}", json.dumps(request).encode(),
-                                      {"Content-Type": "application/json"})
+                                      headers)
         self.lines, self.seen = queue.Queue(), []
         threading.Thread(target=self.read, args=[direct.open(call, timeout=PATIENCE)], daemon=True).start()
 

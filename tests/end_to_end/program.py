@@ -50,6 +50,13 @@ def polygon(*corners):
     return {"polygon": [{"x": x, "y": y} for x, y in corners]}
 
 
+def calls():
+    """Every call's service and name."""
+    text = (SOURCE / "proto/ocelli/v1/services.proto").read_text()
+    return [(service, name) for service, body in re.findall(r"^service (\w+) {(.*?)^}", text, re.M | re.S)
+            for name in re.findall(r"^ *rpc (\w+)", body, re.M)]
+
+
 class Refused(Exception):
     """By the API."""
 

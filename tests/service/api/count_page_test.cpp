@@ -186,6 +186,16 @@ TEST_F(CountPageTest, CountsFollowARenameASwapAndAnUndo) {
   EXPECT_EQ(counts_text(ask(hours(5))), "door 0 0 0 - 0, gate - - 1 - 1, side 1 2 0 1 0");
 }
 
+TEST_F(CountPageTest, WhatCameBeforeATimeCanBeLeftOutWithItsIds) {
+  watch(start, 2s);
+  cross(start, "gate");
+  cross(start, "former");
+  cross(start + 20min, "gate");
+  auto request = hours(1);
+  (*request.mutable_not_before())[camera] = to_message(start + 10min);
+  EXPECT_EQ(counts_text(ask(request)), "gate 1");
+}
+
 TEST_F(CountPageTest, OnlyHoursWithCountsAgeThemAndTheyTakeNoRoomFromEvents) {
   restart({.max_mebibytes = 1, .counts_max_age_days = 1});
   watch(start, 2s);

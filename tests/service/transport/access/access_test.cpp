@@ -14,7 +14,8 @@ namespace {
 const std::string token = "0123456789abcdef";
 
 TEST(Methods, EachStatesARoleAndAViewerOnlyReads) {
-  const auto reads = ::testing::ContainsRegex("^(Get|BatchGet|Export|List|Find|Read|Stream|Watch)[A-Z]");
+  const auto reads =
+      ::testing::ContainsRegex("^(Get|BatchGet|Export|List|Find|Read|Search|Stream|Watch)[A-Z]");
   ASSERT_FALSE(methods().empty());
   for (const Method* method : methods()) {
     const Role expected = ::testing::Value(method->name(), reads) ? Role::viewer : Role::admin;
@@ -59,6 +60,29 @@ TEST(Users, AreKnownByAWholeTokenOrByACertificateButNotByTheOther) {
     EXPECT_FALSE(users.with_token(wrong));
   }
   for (const char* wrong : {"a", "b", "B C", ""}) EXPECT_FALSE(users.with_certificate(wrong));
+}
+
+TEST(Users, LabelsOfOneKeyAreAlternativesAndEveryKeyMustMatch) {
+  const Users users(
+      "a viewer " + token + R"( label:site=north "LABEL:site=south west" label:team=a=b)" +
+          "\nb viewer label:site=north\nb viewer label:site=south\nc viewer label:site\nd viewer label:a=b " +
+          token + "2",
+      "users");
+  const auto admits = [](const std::optional<Caller>& caller, const std::string& site, const char* team) {
+    v1::Camera camera;
+    (*camera.mutable_labels())["site"] = site;
+    if (team != nullptr) (*camera.mutable_labels())["team"] = team;
+    return caller && caller->scope.admits(camera);
+  };
+  const auto caller = users.with_token(token);
+  EXPECT_TRUE(admits(caller, "north", "a=b") && admits(caller, "south west", "a=b"));
+  EXPECT_FALSE(admits(caller, "south", "a=b") || admits(caller, "north", "a") ||
+               admits(caller, "north", nullptr));
+  // A mistake never leaves anyone with more than one of their lines gives.
+  EXPECT_FALSE(admits(users.with_certificate("b"), "north", "") ||
+               admits(users.with_certificate("b"), "south", ""));
+  EXPECT_FALSE(users.with_certificate("c") || users.with_certificate("d") || users.with_token(token + "2"));
+  EXPECT_EQ(users.mistakes().size(), 3);
 }
 
 TEST(Pass, AdmitsAViewerForAWhileWithItsTabAndItsToken) {
