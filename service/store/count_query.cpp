@@ -68,7 +68,7 @@ std::int64_t time_of(const v1::ShapeRename& rename) {
   return to_microseconds(to_time(rename.time()));
 }
 
-// `renames` are in order of time. Those of one edit apply together, so that two shapes can swap their ids.
+// `renames` are in order of time.
 std::string present_id(const Hour::Shape& shape, std::int64_t hour,
                        const std::vector<v1::ShapeRename>& renames) {
   std::string id = shape.id();

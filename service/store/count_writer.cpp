@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "pipeline/scene/redrawing.h"
 #include "service/model/convert.h"
 #include "service/store/count_table.h"
 
@@ -22,38 +23,27 @@ v1::Analysis outlines_of(const AnalysisSettings& settings) {
   return outlines;
 }
 
-std::string place_of(const v1::Zone& zone) {
-  std::string place;
-  for (const v1::Point& point : zone.polygon()) place += point.SerializeAsString();
-  return place;
-}
-
-std::string place_of(const v1::Line& line) {
-  return line.start().SerializeAsString() + line.end().SerializeAsString();
-}
-
-// From the old id to the new, for each shape that has changed its id and kept its place.
-template <typename Shapes>
-std::map<std::string, std::string> renames_between(const Shapes& before, const Shapes& after) {
-  const auto changed = [](const Shapes& shapes, const Shapes& others) {
-    std::multimap<std::string, std::string> ids;  // by place
-    for (const auto& shape : shapes) {
-      const auto same = [&](const auto& other) {
-        return other.id() == shape.id() && place_of(other) == place_of(shape);
-      };
-      if (std::ranges::none_of(others, same)) ids.emplace(place_of(shape), shape.id());
-    }
-    return ids;
-  };
-  auto arrived = changed(after, before);
+// From the old id to the new.
+template <typename Shape>
+std::map<std::string, std::string> renames_between(const std::vector<Shape>& before,
+                                                   const std::vector<Shape>& after) {
   std::map<std::string, std::string> renames;
-  for (const auto& [place, id] : changed(before, after)) {
-    const auto found = arrived.lower_bound(place);
-    if (found == arrived.end() || found->first != place) continue;
-    renames[id] = found->second;
-    arrived.erase(found);
+  for (std::size_t index = 0; index < after.size(); ++index) {
+    const auto was = predecessor(before, after, index);
+    if (was && before[*was].id != after[index].id) renames[before[*was].id] = after[index].id;
   }
   return renames;
+}
+
+AnalysisSettings shapes_in(const std::string& stored) {
+  AnalysisSettings shapes;
+  try {
+    if (v1::Analysis outlines; outlines.ParseFromString(stored)) read_shapes(outlines, shapes);
+  } catch (const InvalidSetting&) {
+    // A damaged row must not keep events from being written.
+    return {};
+  }
+  return shapes;
 }
 
 // One slot of one hour, under the ids that shapes had then.
@@ -156,23 +146,22 @@ class Writer {
     if (!noted_.emplace(piece.camera, piece.settings.get()).second) return;
     const bool known = read_shapes_.reset().bind(piece.camera).step();
     const std::string stored = known ? read_shapes_.bytes(0) : "";
-    const v1::Analysis outlines = piece.settings ? outlines_of(*piece.settings) : v1::Analysis();
-    const std::string present = piece.settings ? outlines.SerializeAsString() : stored;
+    const std::string present = piece.settings ? outlines_of(*piece.settings).SerializeAsString() : stored;
     if (known && present == stored) return;
     database_.prepare("REPLACE INTO counted_cameras VALUES (?, ?)")
         .bind(piece.camera)
         .bind(Bytes{present})
         .step();
 
-    v1::Analysis before;
-    if (!before.ParseFromString(stored)) return;
+    if (!piece.settings) return;
+    const AnalysisSettings before = shapes_in(stored);
     auto insert = database_.prepare("REPLACE INTO count_renames VALUES (?, ?, ?, ?, ?)");
     const auto note = [&](std::int64_t zone, const std::map<std::string, std::string>& renames) {
       for (const auto& [from, to] : renames)
         insert.bind(piece.camera).bind(to_microseconds(piece.time)).bind(zone).bind(from).bind(to).step();
     };
-    note(0, renames_between(before.lines(), outlines.lines()));
-    note(1, renames_between(before.zones(), outlines.zones()));
+    note(0, renames_between(before.lines, piece.settings->lines));
+    note(1, renames_between(before.zones, piece.settings->zones));
   }
 
   Database& database_;

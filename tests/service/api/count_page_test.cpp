@@ -167,7 +167,7 @@ TEST_F(CountPageTest, AZoneHasVisitsAndOccupancy) {
   EXPECT_FALSE(count.has_peak_occupancy());
 }
 
-TEST_F(CountPageTest, CountsFollowARenameASwapAndAnUndo) {
+TEST_F(CountPageTest, CountsFollowRenamesAndAnUndo) {
   const auto edit = [&](UtcTime time, const std::vector<std::string>& ids, const std::string& crossed) {
     settings = with_lines(ids);
     watch(time, 2s);
@@ -177,13 +177,14 @@ TEST_F(CountPageTest, CountsFollowARenameASwapAndAnUndo) {
   restart();
   edit(start + 1h, {"door", "side"}, "door");
   EXPECT_EQ(counts_text(ask(hours(2))), "door 1 1, side 0 0");
-  edit(start + 1h + 10s, {"side", "door"}, "side");
-  EXPECT_EQ(counts_text(ask(hours(2))), "door 0 0, side 1 2");
-  // A new line that takes a former id starts with no history.
-  edit(start + 2h, {"side", "door", "gate"}, "gate");
-  edit(start + 3h, {"side"}, "side");
-  edit(start + 4h, {"side", "door", "gate"}, "gate");
-  EXPECT_EQ(counts_text(ask(hours(5))), "door 0 0 0 - 0, gate - - 1 - 1, side 1 2 0 1 0");
+  // A new line that takes the former id starts with no history, even within the same slot.
+  edit(start + 1h + 10s, {"door", "side", "gate"}, "gate");
+  edit(start + 2h, {"door"}, "door");
+  edit(start + 3h, {"door", "side", "gate"}, "gate");
+  EXPECT_EQ(counts_text(ask(hours(4))), "door 1 1 1 0, gate - 1 - 1, side 0 0 - 0");
+  edit(start + 3h + 10s, {"way-in", "side", "gate"}, "way-in");
+  edit(start + 3h + 20s, {"door", "side", "gate"}, "door");
+  EXPECT_EQ(counts_text(ask(hours(4))), "door 1 1 1 2, gate - 1 - 1, side 0 0 - 0");
 }
 
 TEST_F(CountPageTest, WhatCameBeforeATimeCanBeLeftOutWithItsIds) {
