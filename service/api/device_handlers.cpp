@@ -14,6 +14,11 @@ void Handlers::add_device_handlers() {
                &Handlers::undrain_device, &Handlers::get_system);
 }
 
+// NOLINTNEXTLINE(readability-make-member-function-const): the table takes no const handler
+v1::TestReceiverResponse Handlers::test_receiver(const v1::TestReceiverRequest& request) {
+  return options_.test_receiver(request);
+}
+
 v1::Device Handlers::get_device(const v1::GetDeviceRequest& request) {
   const int index = node_.device_index(device_id(request.name()));
   return list_devices({}).devices(index);

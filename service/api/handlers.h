@@ -53,9 +53,7 @@ class Handlers final : public CommonHandlers, private CameraDirectory {
   v1::SearchMomentsResponse search_moments(const v1::SearchMomentsRequest& request,
                                            const Cancelled& cancelled);
 
-  v1::TestReceiverResponse test_receiver(const v1::TestReceiverRequest& request) {
-    return options_.test_receiver(request);
-  }
+  v1::TestReceiverResponse test_receiver(const v1::TestReceiverRequest& request);
   v1::System get_system(const v1::GetSystemRequest& request);
   v1::Device get_device(const v1::GetDeviceRequest& request);
   v1::GetCapacityResponse get_capacity(const v1::GetCapacityRequest& request);

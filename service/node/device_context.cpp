@@ -55,6 +55,10 @@ void DeviceContext::on_frame(const std::string& camera, const FrameReport& repor
   if (outputs_.search != nullptr) outputs_.search->observe(camera, report);
 }
 
+void DeviceContext::on_tallies(const std::string& camera, UtcTime time, const std::vector<Counted>& tallies) {
+  outputs_.log.counts().add(camera, time, tallies);
+}
+
 void DeviceContext::on_batch(int frames, const BatchTimings& timings) {
   histograms_.observe_batch(frames, timings);
 }

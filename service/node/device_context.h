@@ -53,6 +53,7 @@ class DeviceContext final : private EngineListener {
   void on_moment(const std::shared_ptr<const EventMoment>& moment) override;
   void on_event(const Event& event) override;
   void on_frame(const std::string& camera, const FrameReport& report) override;
+  void on_tallies(const std::string& camera, UtcTime time, const std::vector<Counted>& tallies) override;
   void on_batch(int frames, const BatchTimings& timings) override;
   void on_failure(const Error& error) override;
 
