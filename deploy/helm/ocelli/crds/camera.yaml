@@ -144,6 +144,7 @@ spec:
                             maxItems: 4
                             minItems: 0
                             type: array
+                          cooldownSeconds: {maximum: 86400, minimum: 0, type: number}
                           direction:
                             enum: [both, Both, BOTH, forward, Forward, FORWARD, backward, Backward, BACKWARD]
                             type: string
@@ -164,6 +165,33 @@ spec:
                             maxLength: 63
                             pattern: ^[A-Za-z0-9][A-Za-z0-9._-]*$
                             type: string
+                          schedule:
+                            properties:
+                              periods:
+                                items:
+                                  properties:
+                                    days:
+                                      items:
+                                        enum: [monday, Monday, MONDAY, tuesday, Tuesday, TUESDAY, wednesday, Wednesday, WEDNESDAY, thursday, Thursday, THURSDAY, friday, Friday, FRIDAY, saturday, Saturday, SATURDAY, sunday, Sunday, SUNDAY]
+                                        type: string
+                                      maxItems: 7
+                                      minItems: 0
+                                      type: array
+                                    end:
+                                      maxLength: 5
+                                      pattern: ^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                                      type: string
+                                    start:
+                                      maxLength: 5
+                                      pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
+                                      type: string
+                                  required: [start, end]
+                                  type: object
+                                maxItems: 64
+                                minItems: 0
+                                type: array
+                              timeZone: {maxLength: 64, pattern: "^[A-Za-z0-9/_+-]*$", type: string}
+                            type: object
                           start:
                             maxProperties: 2
                             minProperties: 2
@@ -242,6 +270,8 @@ spec:
                             maxItems: 4
                             minItems: 0
                             type: array
+                          clearSeconds: {maximum: 86400, minimum: 0, type: number}
+                          cooldownSeconds: {maximum: 86400, minimum: 0, type: number}
                           gapSeconds: {maximum: 86400, minimum: 0, type: number}
                           id:
                             maxLength: 63
@@ -266,6 +296,36 @@ spec:
                             maxItems: 64
                             minItems: 3
                             type: array
+                          report:
+                            enum: [visits, Visits, VISITS, occupancy, Occupancy, OCCUPANCY, both, Both, BOTH]
+                            type: string
+                          schedule:
+                            properties:
+                              periods:
+                                items:
+                                  properties:
+                                    days:
+                                      items:
+                                        enum: [monday, Monday, MONDAY, tuesday, Tuesday, TUESDAY, wednesday, Wednesday, WEDNESDAY, thursday, Thursday, THURSDAY, friday, Friday, FRIDAY, saturday, Saturday, SATURDAY, sunday, Sunday, SUNDAY]
+                                        type: string
+                                      maxItems: 7
+                                      minItems: 0
+                                      type: array
+                                    end:
+                                      maxLength: 5
+                                      pattern: ^(([01]?[0-9]|2[0-3]):[0-5][0-9]|24:00)$
+                                      type: string
+                                    start:
+                                      maxLength: 5
+                                      pattern: ^([01]?[0-9]|2[0-3]):[0-5][0-9]$
+                                      type: string
+                                  required: [start, end]
+                                  type: object
+                                maxItems: 64
+                                minItems: 0
+                                type: array
+                              timeZone: {maxLength: 64, pattern: "^[A-Za-z0-9/_+-]*$", type: string}
+                            type: object
                           sensitivity: {maximum: 1, minimum: 0, type: number}
                         required: [id, polygon]
                         type: object
@@ -408,6 +468,18 @@ spec:
             status:
               default: {}
               properties:
+                arming:
+                  description: The latest command to arm or disarm it, in place of its schedules.
+                  properties:
+                    mode:
+                      enum: [ARMED, DISARMED]
+                      type: string
+                    until:
+                      description: When the schedules decide again. Absent, it lasts.
+                      format: date-time
+                      type: string
+                  required: [mode]
+                  type: object
                 learnedMainProfile: {description: "Likewise, of its main stream.", type: string}
                 learnedProfile: {description: What it was last seen to send., type: string}
                 mainReason: {description: Why its main stream is in that state., type: string}
