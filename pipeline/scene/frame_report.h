@@ -22,6 +22,7 @@ struct FrameReport {
   ModelShape shape;        // to_source() turns a blob's box into source pixels
   FrameResult result;
   bool motion = false;  // a motion event is open
+  bool blind = false;   // the view is covered, frozen or being panned, so what happens goes unseen
   std::vector<Track> tracks;
   std::vector<Counted> tallies;                      // since the frame before
   std::vector<Occupants> occupants;                  // of each zone of `settings`

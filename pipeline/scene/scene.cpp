@@ -35,6 +35,7 @@ std::vector<Event> Scene::observe(FrameReport& frame, const Circumstances& circu
       plan_looks(frame, *circumstances.detector_input);
   }
   frame.motion = motion_.open();
+  frame.blind = view_.blind();
   frame.tallies.clear();
   hand_over(frame.tallies);
   frame.occupants.clear();

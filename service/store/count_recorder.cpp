@@ -76,7 +76,7 @@ void CountRecorder::observe(const std::string& camera, const FrameReport& frame)
   // A frame stands for the time since the one before, which may lie partly in the slot before.
   const Seconds allowed = settings.fps > 0 ? std::max(longest_gap, Seconds(2 / settings.fps)) : longest_gap;
   UtcTime since = std::exchange(state.latest, frame.time);
-  if (since > frame.time || frame.time - since > allowed || state.covered || state.frozen) since = frame.time;
+  if (since > frame.time || frame.time - since > allowed || frame.blind) since = frame.time;
   if (const UtcTime edge = slot_of(frame.time); since < edge && edge - since < count_slot) {
     add_watch(frame, edge - since, piece_at(since));
     since = edge;
@@ -84,20 +84,6 @@ void CountRecorder::observe(const std::string& camera, const FrameReport& frame)
   CountPiece& piece = piece_at(frame.time);
   add_watch(frame, std::min<UtcTime::duration>(frame.time - since, count_slot), piece);
   for (const Counted& tally : frame.tallies) ++piece.tallies[{tally.kind, tally.place, tally.object}];
-}
-
-void CountRecorder::note(const Event& event) {
-  const bool tampering = event.type == EventType::tamper_started || event.type == EventType::tamper_ended;
-  if (!tampering && event.type != EventType::camera_state_changed) return;
-  Shard& shard = shard_of(event.camera);
-  const std::lock_guard lock(shard.mutex);
-  Camera& state = shard.cameras[event.camera];
-  if (tampering) {
-    state.covered = event.type == EventType::tamper_started && event.tampering == TamperKind::covered;
-  } else {
-    state.frozen = event.state == CameraState::frozen;
-    state.latest = {};
-  }
 }
 
 void CountRecorder::add(const std::string& camera, UtcTime time, std::span<const Counted> tallies) {
@@ -135,7 +121,7 @@ void CountRecorder::take(UtcTime now, std::vector<CountPiece>& pieces) {
                          std::chrono::abs(now - state.open->time) >= longest_piece)) {
         shard.close(state);
       }
-      const bool idle = !state.open && !state.covered && !state.frozen && now - state.latest > forget_after;
+      const bool idle = !state.open && now - state.latest > forget_after;
       known = idle ? shard.cameras.erase(known) : std::next(known);
     }
     for (CountPiece& piece : shard.closed) {

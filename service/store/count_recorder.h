@@ -46,8 +46,6 @@ class CountRecorder {
   static constexpr std::size_t max_waiting = 200'000;
 
   void observe(const std::string& camera, const FrameReport& frame);
-  // A camera whose view is covered or frozen is not watching.
-  void note(const Event& event);
   // These two are for what comes with no frame, and for a crossing whose event is lost.
   void add(const std::string& camera, UtcTime time, std::span<const Counted> tallies);
   void add(CountPiece piece);
@@ -62,8 +60,6 @@ class CountRecorder {
     std::optional<CountPiece> open;
     UtcTime latest;                                   // frame
     std::weak_ptr<const AnalysisSettings> handed_on;  // with the last piece
-    bool covered = false;
-    bool frozen = false;
   };
   // The reporters of all devices come here for every frame.
   struct Shard {

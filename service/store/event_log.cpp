@@ -80,7 +80,6 @@ EventLog::~EventLog() {
 }
 
 void EventLog::append(const Event& event) {
-  counts_.note(event);
   // What has started must be able to end.
   const bool ends = start_of(to_message(event.type)).has_value();
   const std::lock_guard lock(mutex_);

@@ -5,9 +5,11 @@ import os
 import time
 import unittest
 from collections import Counter
+from datetime import datetime, timedelta
 
 from controller_rig import ControllerTest
-from program import ANY_PORT, Background, ProgramTest, Service, eventually, polygon
+from program import ANY_PORT, Background, Service, eventually, polygon
+from scenarios import ScenarioTest
 
 VTEST = os.environ.get("OCELLI_VTEST", "")
 
@@ -35,7 +37,28 @@ def pause(service):
                ["events"][0]["state_change"]["state"] == "PAUSED")
 
 
-class CountsTest(ProgramTest):
+class CountsTest(ScenarioTest):
+    def test_a_covered_camera_is_not_watching_for_counts_or_for_a_search(self):
+        def watched():
+            series = service.call("GetCounts", start_time=covered["time"], interval="DAY")["series"]
+            return sum(count["watched_seconds"] for count in series[0]["counts"])
+
+        def last_gap():
+            gaps = service.call("SearchMoments", name="cameras/door", start_time=covered["time"])["not_watched"]
+            return [gap for gap in gaps[-1:] if datetime.fromisoformat(gap["end_time"])
+                    - datetime.fromisoformat(gap["start_time"]) >= timedelta(seconds=3)]
+
+        service = Service(self, "--no-shedding", "--media-root", ".")
+        service.call("CreateCamera", camera_id="door", camera={
+            "uri": self.scenario(60, "noise cover@4+56"),
+            "analysis": {**with_line("gate"), "tamper": {"min_duration_seconds": 1}}})
+        [covered] = eventually(lambda: service.call("ListEvents", types=["TAMPER_STARTED"])["events"])
+        before = watched()
+        eventually(last_gap)
+        self.assertGreater(before, 1)
+        self.assertAlmostEqual(watched(), before)
+        self.assertEqual(service.call("GetCamera", name="cameras/door")["state"], "STREAMING")
+
     @unittest.skipUnless(os.path.exists(VTEST), "OCELLI_VTEST does not name vtest.avi")
     def test_hourly_counts_equal_the_log_through_a_restart_a_kill_and_a_rename(self):
         def run_at(hour):

@@ -66,7 +66,10 @@ void Observer::begin_second(const FrameReport& frame, std::int64_t tick) {
     return !continues || tick - followed.latest.tick > memory_ticks;
   });
 
-  const bool unbroken = continues && Seconds(Ticks(tick - tick_)).count() <= longest_pause(frame);
+  const bool was_blind = std::exchange(blind_, frame.blind);
+  if (frame.blind) return;
+  const bool unbroken =
+      continues && !was_blind && Seconds(Ticks(tick - tick_)).count() <= longest_pause(frame);
   const Period period{(unbroken ? tick_ : tick) / ticks_per_second, tick / ticks_per_second + 1};
   if (unbroken && !waiting_.watched.empty()) {
     waiting_.watched.back().end = period.end;

@@ -38,6 +38,7 @@ class Observer {
 
   std::int64_t tick_ = -1;  // of the latest frame; negative if the next follows none
   std::int64_t frame_ = 0;
+  bool blind_ = false;       // as the latest second began
   std::size_t seconds_ = 0;  // that are waiting, like the next
   std::size_t steps_ = 0;
   Sightings waiting_;

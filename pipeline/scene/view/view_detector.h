@@ -37,6 +37,9 @@ class ViewDetector {
   std::span<const Appearance> appearances() const { return appearances_; }
   view::PanDetector::State movement() const { return pan_.state(); }
   std::optional<TamperKind> tampering() const { return tamper_.tampering(); }
+  bool blind() const {
+    return frozen_ || tampering() == TamperKind::covered || movement() == view::PanDetector::State::moving;
+  }
   // Goes up whenever the background is beyond repair, and should be learned afresh.
   int background() const { return background_; }
 

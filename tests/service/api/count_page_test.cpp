@@ -106,14 +106,11 @@ TEST_F(CountPageTest, TimeNotWatchedIsNoZeroAndAFrameAcrossAnHourIsShared) {
   EXPECT_EQ(page.buckets(1).local_start(), "2025-03-01T01:00+00:00");
 }
 
-TEST_F(CountPageTest, ACoveredOrFrozenCameraIsNotWatching) {
-  log->append({.type = EventType::tamper_started, .camera = camera, .tampering = TamperKind::covered});
+TEST_F(CountPageTest, ABlindCameraIsNotWatching) {
   watch(start, 10s);
-  log->append({.type = EventType::tamper_ended, .camera = camera});
-  watch(start + 1h, 10s);
-  log->append({.type = EventType::camera_state_changed, .camera = camera, .state = CameraState::frozen});
-  watch(start + 2h, 10s);
-  EXPECT_EQ(counts_text(ask(hours(3))), "gate - 0 -");
+  for (auto time = start + 1h; time < start + 1h + 10s; time += 1s)
+    log->counts().observe(camera, {.time = time, .blind = true, .settings = settings});
+  EXPECT_EQ(counts_text(ask(hours(2))), "gate 0 -");
 }
 
 TEST_F(CountPageTest, EventsAndTalliesAddUpAsAPlainCountDoesThroughRestarts) {

@@ -46,6 +46,15 @@ TEST_F(SearchObserver, OnlyAPauseInTheFramesIsAGapHoweverOftenTheyAreTaken) {
   EXPECT_THAT(all.watched, ElementsAre(Period{50, 52}, Period{100, 105}, Period{107, 108}));
 }
 
+TEST_F(SearchObserver, ABlindCameraIsNotWatching) {
+  for (int second = 100; second < 106; ++second) {
+    FrameReport frame = frame_at(second);
+    frame.blind = second == 102 || second == 103;
+    observer.observe(frame);
+  }
+  EXPECT_THAT(taken().watched, ElementsAre(Period{100, 102}, Period{104, 106}));
+}
+
 TEST_F(SearchObserver, ACameraThatIsToldToAnalyseSeldomLeavesNoGap) {
   for (const double second : {100, 110, 120, 150}) {
     FrameReport frame = frame_at(second);
