@@ -125,9 +125,9 @@ class ConsoleAlarmsTest(BrowserTest):
         eventually(lambda: self.modes() == [None, "DISARMED", None])
 
     def test_a_limited_admin_meets_no_refusal_and_no_control_that_cannot_work(self):
-        self.start("label:site=north")
+        self.start("label:site=north label:site=west")
         browser = self.browser
-        browser.see("2 cameras labelled site=north", "dock")
+        browser.see("2 cameras labelled site=north or site=west", "dock")
         browser.refused_calls()  # the one that asked for the token
         self.assertNotIn("lobby", browser.text())
         self.assertEqual([link.text for link in browser.all("nav a")],

@@ -4,5 +4,9 @@ import {deployment} from './api.js';
 /** Such a user sees nothing of the service as a whole, and may change only how a camera watches. */
 export const isLimited = () => deployment.limitedTo.length > 0;
 
-/** The labels that choose their cameras. */
-export const limitText = () => deployment.limitedTo.map((limit) => limit.replace(/^label:/, '')).join(', ');
+/** The labels that choose their cameras. A camera needs every key, with any of that key's values. */
+export function limitText() {
+  const labels = deployment.limitedTo;
+  const keys = new Set(labels.map((label) => label.slice(0, label.indexOf('=') + 1)));
+  return [...keys].map((key) => labels.filter((label) => label.startsWith(key)).join(' or ')).join(', and ');
+}
