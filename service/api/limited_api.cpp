@@ -6,6 +6,7 @@
 
 #include "service/api/count_page.h"
 #include "service/api/requests.h"
+#include "service/api/search_request.h"
 #include "service/model/convert.h"
 #include "service/model/names.h"
 #include "service/model/text.h"
@@ -30,6 +31,15 @@ void keep_only(google::protobuf::RepeatedPtrField<Item>& items, const Wanted& wa
                                          [&](const Item* item) { return wanted(*item); });
   const auto kept = static_cast<int>(end - items.pointer_begin());
   items.DeleteSubrange(kept, items.size() - kept);
+}
+
+void add_first_gap(UtcTime start, UtcTime end, v1::SearchMomentsResponse& response) {
+  auto& gaps = *response.mutable_not_watched();
+  if (gaps.empty() || to_time(gaps[0].start_time()) > end) {
+    *gaps.Add()->mutable_end_time() = to_message(end);
+    std::rotate(gaps.pointer_begin(), gaps.pointer_end() - 1, gaps.pointer_end());
+  }
+  *gaps[0].mutable_start_time() = to_message(start);
 }
 
 }  // namespace
@@ -224,11 +234,12 @@ v1::SearchMomentsResponse LimitedApi::search_moments(const v1::SearchMomentsRequ
                                                      const Cancelled& gone) {
   const UtcTime since = require_camera(camera_id(request.name()));
   const UtcTime end = request.has_end_time() ? to_time(request.end_time()) : UtcTime::clock::now();
-  if (end <= since) throw InvalidSetting("end_time", "must be after the camera was added");
+  const UtcTime start = request.has_start_time() ? to_time(request.start_time()) : end - 24h;
+  if (end <= since) query_of(request, end);
   auto own = request;
-  if ((request.has_start_time() ? to_time(request.start_time()) : end - 24h) < since)
-    *own.mutable_start_time() = to_message(since);
-  auto response = pass_on<v1::SearchMomentsResponse>(own, gone);
+  if (start < since) *own.mutable_start_time() = to_message(since);
+  auto response = end > since ? pass_on<v1::SearchMomentsResponse>(own, gone) : v1::SearchMomentsResponse();
+  if (start < since && request.page_token().empty()) add_first_gap(start, std::min(end, since), response);
   for (v1::Moment& moment : *response.mutable_moments())
     keep_only(*moment.mutable_events(), [&](const v1::Event& event) { return is_own(event); });
   return response;

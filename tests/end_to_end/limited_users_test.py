@@ -168,6 +168,12 @@ class OneMachineTest(LimitedUsers, ProgramTest):
         self.assertGreater(min(datetime.fromisoformat(event["time"]) for event in listed), added)
         with self.assertRaisesRegex(Refused, "NOT_FOUND"):
             self.service.call("GetEvidence", VIEWER, event_id=events[OTHER]["id"])
+        before = {"start_time": "2020-01-01T00:00:00Z", "end_time": "2020-01-02T00:00:00Z"}
+        self.assertEqual(self.service.call("SearchMoments", VIEWER, name=f"cameras/{OTHER}", **before)["not_watched"],
+                         [before])
+        found = self.service.call("SearchMoments", VIEWER, name=f"cameras/{OTHER}")
+        self.assertLess(datetime.fromisoformat(found["not_watched"][0]["start_time"]), added - timedelta(hours=23))
+        self.assertGreater(datetime.fromisoformat(found["not_watched"][0]["end_time"]), added)
         first = self.service.call("ListCameras", VIEWER, page_size=1)
         second = self.service.call("ListCameras", VIEWER, page_size=1, page_token=first["next_page_token"])
         self.assertEqual([(page["cameras"][0]["name"], page["total_size"]) for page in (first, second)],

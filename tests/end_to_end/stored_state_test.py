@@ -90,6 +90,15 @@ class StoredStateTest(ProgramTest):
         for kind in "PERSON", "VEHICLE":
             events = service.call("ListEvents", classes=[kind], types=["LINE_CROSSED"])["events"]
             self.assertEqual([event["crossing"]["track"]["class"] for event in events], [kind])
+        # They are from before zones were indexed.
+        self.assertEqual([event["type"] for event in service.call("ListEvents", zones=["people"])["events"]],
+                         ["ZONE_ENTERED", "ZONE_LEFT"])
+
+    def test_version_4(self):
+        shutil.copytree(STORED / "4", self.folder, dirs_exist_ok=True)
+        service = Service(self, "--media-root", ".")
+        for method, request, reply in json.loads((self.folder / "expected.json").read_text()):
+            self.assert_holds(service.call(method, **request), reply, method)
 
     def test_segments_and_the_clip_that_was_being_recorded(self):
         def frames(event_id):

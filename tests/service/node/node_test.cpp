@@ -5,6 +5,7 @@
 #include <atomic>
 #include <future>
 
+#include "service/outputs/links/link_signer.h"
 #include "service/outputs/metrics/scrape.h"
 #include "service/outputs/sinks/sinks.h"
 #include "tests/service/failure.h"
@@ -114,7 +115,9 @@ TEST(Node, AnAdmittedChangeStandsThoughTheRoomGoesAndTheStreamIsMeasuredDuringIt
 TEST(Node, TheMetricsOfSinksAreDescribedWithoutAnySink) {
   TestNode test;
   Scrape scrape;
-  Sinks({}, test.log, test.node->reader(), {}).add_metrics(scrape);
+  LinkSigner links({});
+  Sinks({}, test.log, {test.node->reader(), test.log.store(), test.node->evidence(), links})
+      .add_metrics(scrape);
   const std::string text = std::move(scrape).text();
   EXPECT_THAT(text, ::testing::HasSubstr("# TYPE ocelli_sink_up gauge"));
   EXPECT_THAT(text, ::testing::Not(::testing::HasSubstr("ocelli_fleet")));
