@@ -327,16 +327,16 @@ void CameraPipeline::report(AnalysedFrame frame) {
 // Marks the events that are to have evidence. Null if there are none. It expects the mutex to be held.
 std::shared_ptr<const EventMoment> CameraPipeline::secure_moment(const FrameReport& report,
                                                                  std::vector<Event>& events) {
-  bool any = false;
+  int marked = 0;
   for (Event& event : events) {
     if (!evidence_.any() || std::ranges::count(types_with_evidence_, event.type) == 0) continue;
     event.awaits_picture = evidence_.picture;
     event.awaits_clip = evidence_.clip;
-    any = true;
+    ++marked;
   }
-  if (!any) return nullptr;
+  if (marked == 0) return nullptr;
   const Instant since = report.arrival - std::chrono::round<Instant::duration>(evidence_.history());
-  EventMoment moment{id_, evidence_, time_zone_, report, {}, footage_, footage_->hold(since)};
+  EventMoment moment{id_, evidence_, time_zone_, report, {}, footage_, footage_->hold(since), marked};
   moment.report.result.pictures.reset();
   // A clip needs it only to align the main stream.
   if ((evidence_.picture || footage_->main_problem()) && lane_ && !snapshots_.full())

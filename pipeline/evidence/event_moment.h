@@ -20,6 +20,7 @@ struct EventMoment {
   std::shared_future<FrameReport> next_frame;
   std::shared_ptr<Footage> footage;
   Footage::Hold hold;
+  int events = 0;  // of its frame that await evidence
 };
 
 }  // namespace ocelli

@@ -36,7 +36,8 @@ class Stream:
 
     def __init__(self, service, method, token=None, **request):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers = {"Content-Type": "application/json"}
+        headers |= {"Authorization": f"Bearer {token}"} if token else {}
         call = urllib.request.Request(f"http://{service.http}/api/v1/{method}", json.dumps(request).encode(),
                                       headers)
         self.lines, self.seen = queue.Queue(), []

@@ -44,8 +44,8 @@ class CountsTest(ScenarioTest):
             return sum(count["watched_seconds"] for count in series[0]["counts"])
 
         def last_gap():
-            gaps = service.call("SearchMoments", name="cameras/door", start_time=covered["time"])["not_watched"]
-            return [gap for gap in gaps[-1:] if datetime.fromisoformat(gap["end_time"])
+            found = service.call("SearchMoments", name="cameras/door", start_time=covered["time"])
+            return [gap for gap in found["not_watched"][-1:] if datetime.fromisoformat(gap["end_time"])
                     - datetime.fromisoformat(gap["start_time"]) >= timedelta(seconds=3)]
 
         service = Service(self, "--no-shedding", "--media-root", ".")
@@ -87,25 +87,27 @@ class CountsTest(ScenarioTest):
         see_more()
         pause(service)
 
-        logged = Counter((event["time"][11:13], event["crossing"]["direction"]) for event in crossings(service))
+        logged = Counter((event["time"][11:13], event["crossing"]["direction"])
+                         for event in crossings(service))
         self.fake_clock(25 * 3600 - second_of_day)
         report = rows(service, "--camera", "door", "--since", "yesterday", "--until", "today", "--by", "hour")
         self.assertEqual([(row["start"][11:], row["line"]) for row in report],
                          [(f"{hour:02}:00+00:00", "way-in") for hour in range(24)])
         for hour, row in ((row["start"][11:13], row) for row in report):
             both = [logged[hour, "FORWARD"], logged[hour, "BACKWARD"]]
-            expected = [str(count) for count in (sum(both), *both)] if hour in ("01", "02", "04") else [""] * 3
+            watched = hour in ("01", "02", "04")
+            expected = [str(count) if watched else "" for count in (sum(both), *both)]
             self.assertEqual([row["count"], row["forward"], row["backward"]], expected, hour)
         [day] = rows(service, "--since", "yesterday", "--until", "today", "--by", "day")
         self.assertEqual(int(day["count"]), logged.total())
         self.assertRegex(service.text("counts", "--since", "yesterday"), r"door +way-in +not watched")
         visits = service.json("events", "--zone", "all", "--type", "zone_entered", "--limit", "0")["events"]
         [zone] = rows(service, "--zone", "all", "--since", "yesterday", "--until", "today", "--by", "day")
-        # The kill may take the last second's visits from the counts, which only crossings share a commit with.
+        # The kill may lose the last second's visits, as only crossings are counted in the log's commit.
         self.assertAlmostEqual(int(zone["count"]), len(visits), delta=8)
         self.assertGreater(float(zone["mean_occupancy"]), 0.5)
-        self.assertEqual({event["crossing"]["line"] for event in service.json("events", "--line", "gate")["events"]},
-                         {"gate"})
+        earlier = service.json("events", "--line", "gate")["events"]
+        self.assertEqual({event["crossing"]["line"] for event in earlier}, {"gate"})
 
     def test_a_disarmed_camera_counts_and_days_follow_their_zone(self):
         service = Service(self, "--media-root", ".")
@@ -121,16 +123,17 @@ class CountsTest(ScenarioTest):
                                    "--until", f"2020-{after}")
             self.assertEqual(len(printed.splitlines()), 1 + hours)
         self.assertIn("2020-10-25T02:00+02:00,door,gate,,,,0.0\n2020-10-25T02:00+01:00,door", printed)
-        for flags, words, code in ((["--camera", "dor"], "'dor'", 1), (["--line", "gat"], "no line 'gat'", 1),
-                                   (["--time-zone", "Paris"], "IANA", 2), (["--since", "900d"], "10000 buckets", 1),
-                                   (["--since", "today", "--until", "today"], "--until must be after", 2)):
+        for flags, words, code in (
+                (["--camera", "dor"], "'dor'", 1), (["--line", "gat"], "no line 'gat'", 1),
+                (["--time-zone", "Paris"], "IANA", 2), (["--since", "900d"], "10000 buckets", 1),
+                (["--since", "today", "--until", "today"], "--until must be after", 2)):
             self.refuse(["counts", "--server", service.grpc, *flags], words, code=code)
 
 
 class FleetCountsTest(ControllerTest):
     def test_counts_outlive_a_move_and_a_rename_on_the_other_worker(self):
         def seen_on(worker, line):
-            eventually(lambda: any(event["worker"] == worker for event in crossings(controller, lines=[line])))
+            eventually(lambda: worker in {event["worker"] for event in crossings(controller, lines=[line])})
 
         def counted():
             report = rows(controller, "--since", "1h")

@@ -10,7 +10,8 @@ from datetime import datetime, timedelta, timezone
 from controller_rig import Controller, ControllerTest, Stream
 from program import PATIENCE, ProgramTest, Refused, Service, calls, eventually
 
-ADMIN, VIEWER, KEEPER, NOBODY = (f"{name}-0123456789abcdef" for name in ("admin", "viewer", "keeper", "nobody"))
+ADMIN, VIEWER, KEEPER, NOBODY = (f"{name}-0123456789abcdef"
+                                 for name in ("admin", "viewer", "keeper", "nobody"))
 USERS = f"""root admin {ADMIN}
 viewer viewer {VIEWER} label:tenant=east
 keeper admin {KEEPER} label:tenant=east
@@ -51,8 +52,9 @@ class LimitedUsers:
     def answer(self, method, token, **request):
         """The text of a call's first replies, or of its refusal."""
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        call = urllib.request.Request(f"http://{self.service.http}/api/v1/{method}", json.dumps(request).encode(),
-                                      {"Content-Type": "application/json", "Authorization": f"Bearer {token}"})
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
+        call = urllib.request.Request(f"http://{self.service.http}/api/v1/{method}",
+                                      json.dumps(request).encode(), headers)
         try:
             with direct.open(call, timeout=PATIENCE) as reply:
                 return b"".join(reply.readline() for _ in range(8)).decode()
@@ -73,7 +75,7 @@ class LimitedUsers:
 
     def check_every_call(self, events):
         own, other = (requests_about(camera, events[camera]) for camera in (OWN, OTHER))
-        self.assertCountEqual([name for _, name in calls()], [*own, *CLOSED], "a new call needs its case here")
+        self.assertCountEqual([name for _, name in calls()], [*own, *CLOSED], "a new call needs a case")
         eventually(lambda: "jpeg" in self.answer("BatchGetThumbnails", ADMIN, **other["BatchGetThumbnails"]))
         for method in CLOSED:
             for token in VIEWER, KEEPER:
@@ -104,7 +106,8 @@ class LimitedUsers:
             for evidence in events[camera]["evidence_status"]:
                 self.assertEqual(self.status(evidence["path"], Authorization=f"Bearer {VIEWER}")[0], status)
             tab = "tab=" + "a" * 32
-            cookie = self.status(f"/evidence/pass?{tab}", b"", Authorization=f"Bearer {VIEWER}")[1]["Set-Cookie"]
+            given = self.status(f"/evidence/pass?{tab}", b"", Authorization=f"Bearer {VIEWER}")
+            cookie = given[1]["Set-Cookie"]
             path = events[camera]["evidence_status"][0]["path"]
             self.assertEqual(self.status(path + ("&" if "?" in path else "?") + tab,
                                          Cookie=cookie.split(";")[0])[0], status)
@@ -124,7 +127,8 @@ class LimitedUsers:
                         {"camera": {"name": name, "uri": "walk.mp4"}, "update_mask": "paused,uri"},
                         {"camera": {"name": name}, "update_mask": "*"},
                         {"camera": {"name": name}, "update_mask": "paused", "force": True}):
-            self.assertRegex(self.answer("UpdateCamera", KEEPER, **request), "^PERMISSION_DENIED|^INVALID.*\\*")
+            self.assertRegex(self.answer("UpdateCamera", KEEPER, **request),
+                             "^PERMISSION_DENIED|^INVALID.*\\*")
         arming = {"arming": {"mode": "ARMED"}}
         self.assertEqual(self.service.call("ArmCameras", KEEPER, all=True, **arming)["cameras"], [OWN])
         self.assertRegex(self.answer("ArmCameras", KEEPER, labels={"tenant": "west"}, **arming), "^NOT_FOUND")
@@ -169,10 +173,11 @@ class OneMachineTest(LimitedUsers, ProgramTest):
         with self.assertRaisesRegex(Refused, "NOT_FOUND"):
             self.service.call("GetEvidence", VIEWER, event_id=events[OTHER]["id"])
         before = {"start_time": "2020-01-01T00:00:00Z", "end_time": "2020-01-02T00:00:00Z"}
-        self.assertEqual(self.service.call("SearchMoments", VIEWER, name=f"cameras/{OTHER}", **before)["not_watched"],
-                         [before])
+        found = self.service.call("SearchMoments", VIEWER, name=f"cameras/{OTHER}", **before)
+        self.assertEqual(found["not_watched"], [before])
         found = self.service.call("SearchMoments", VIEWER, name=f"cameras/{OTHER}")
-        self.assertLess(datetime.fromisoformat(found["not_watched"][0]["start_time"]), added - timedelta(hours=23))
+        self.assertLess(datetime.fromisoformat(found["not_watched"][0]["start_time"]),
+                        added - timedelta(hours=23))
         self.assertGreater(datetime.fromisoformat(found["not_watched"][0]["end_time"]), added)
         first = self.service.call("ListCameras", VIEWER, page_size=1)
         second = self.service.call("ListCameras", VIEWER, page_size=1, page_token=first["next_page_token"])
@@ -181,7 +186,8 @@ class OneMachineTest(LimitedUsers, ProgramTest):
         self.assertEqual(second["next_page_token"], "")
 
         self.write("users", USERS.replace("east", "north"))
-        self.assertEqual(stream.until(lambda message: "error" in message)["error"]["status"], "PERMISSION_DENIED")
+        self.assertEqual(stream.until(lambda message: "error" in message)["error"]["status"],
+                         "PERMISSION_DENIED")
 
 
 class FleetTest(LimitedUsers, ControllerTest):

@@ -60,9 +60,9 @@ void EvidenceRecorder::stop() {
   {
     const std::lock_guard lock(mutex_);
     if (std::exchange(stopped_, true)) return;
-    expected_.clear();
   }
   following_.reset();
+  expected_.clear();
   for (auto& [camera, clips] : clips_) clips.stop("the service stopped while it was being recorded");
   finder_.reset();
   workers_.reset();
@@ -128,13 +128,14 @@ void EvidenceRecorder::read_events() {
   catalog_.reach(read_until_ = page.reached);
 }
 
-EvidenceRecorder::Expected EvidenceRecorder::expected_for(const v1::Event& event) {
+EvidenceRecorder::Expected EvidenceRecorder::expected_for(const std::vector<v1::Event>& events) {
   const std::lock_guard lock(mutex_);
-  const auto found = expected_.find({event.camera(), event.frame()});
+  const auto found = expected_.find({events.front().camera(), events.front().frame()});
   if (found == expected_.end()) return {};
-  // Other events of its frame may yet be on their way, but not for long.
-  found->second.since = std::min(found->second.since, Instant::clock::now() - log_patience + 1s);
-  return found->second;
+  // The other events of its frame may be in the log's next commit, which a busy disk delays by seconds.
+  found->second.events_read += std::ssize(events);
+  if (found->second.events_read < found->second.moment->events) return found->second;
+  return expected_.extract(found).mapped();
 }
 
 void EvidenceRecorder::lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason) {
@@ -144,7 +145,7 @@ void EvidenceRecorder::lose(const v1::Event& event, v1::Evidence::Kind kind, con
 }
 
 void EvidenceRecorder::begin(const std::vector<v1::Event>& events) {
-  const Expected expected = expected_for(events.front());
+  const Expected expected = expected_for(events);
   const auto& moment = expected.moment;
   if (!moment) {
     for (const v1::Event& event : events) {

@@ -34,11 +34,12 @@ class EvidenceRecorder {
     std::shared_ptr<const EventMoment> moment;
     std::shared_ptr<const void> held;  // counts its picture until the last made of it has been stored
     Instant since;
+    std::ptrdiff_t events_read = 0;
   };
 
   void follow();
   void read_events();
-  Expected expected_for(const v1::Event& event);
+  Expected expected_for(const std::vector<v1::Event>& events);
   void begin(const std::vector<v1::Event>& events);
   void lose(const v1::Event& event, v1::Evidence::Kind kind, const std::string& reason);
   void seek_picture(const Expected& expected, std::vector<v1::Event> events,
