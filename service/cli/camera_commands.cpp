@@ -55,6 +55,7 @@ void add_camera(const CameraFlags& flags, const Client& client) {
 }
 
 void update_camera(const CameraFlags& flags, const Client& client) {
+  check_assignments(flags);
   v1::UpdateCameraRequest request;
   const auto api = connect(client);
   const bool depends = !flags.settings.empty() || !flags.periods.empty() || !flags.assignments.empty();

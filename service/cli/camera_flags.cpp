@@ -182,6 +182,11 @@ void add_camera_resets(const Command& command, CameraFlags& flags) {
   command.toggle("--clear-schedule", flags.clear_schedule, "Arm it always").excludes({"--schedule"});
 }
 
+void check_assignments(const CameraFlags& flags) {
+  v1::Analysis analysis;
+  for (const auto& assignment : flags.assignments) assign(assignment, analysis);
+}
+
 v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google::protobuf::FieldMask& mask) {
   for (const auto& text : {flags.uri, flags.main_uri, flags.user.value_or("")}) {
     if (printable(text) != text)

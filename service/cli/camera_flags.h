@@ -49,5 +49,7 @@ void add_camera_resets(const Command& command, CameraFlags& flags);
 // The camera that the flags describe, and in `mask` the fields that they name. `current` is empty for a new
 // one.
 v1::Camera camera_of(const CameraFlags& flags, const v1::Camera& current, google::protobuf::FieldMask& mask);
+// Tells a mistake in `--set` before the service is asked for the current camera.
+void check_assignments(const CameraFlags& flags);
 
 }  // namespace ocelli::cli
