@@ -100,6 +100,45 @@ void fill(const Sums& sums, bool zone, ClassSet classes, v1::Count& count) {
   count.set_occupied_seconds(seconds(Hour::OCCUPIED_MILLISECONDS));
 }
 
+// One shape's sums, with a series for each class that is asked for apart.
+class ShapeSums {
+ public:
+  explicit ShapeSums(const CountQuery& query) {
+    for (const auto kind : query.series_classes())
+      parts_.push_back({kind, query.by_class ? bit_of(kind) : query.classes, Series(query.edges.size() - 1)});
+  }
+
+  void add(const Hour::Shape& shape, const Buckets& buckets) {
+    for (const Hour::Column& column : shape.columns()) {
+      for (Part& part : parts_) {
+        if (belongs(column, part.classes)) add_column(column, buckets, part.series);
+      }
+    }
+  }
+
+  void append_to(std::vector<v1::CountSeries>& all, const std::string& camera, bool zone,
+                 const std::string& id) const {
+    // It shares an hour with the time that is asked for, and no slot.
+    if (std::ranges::all_of(parts_, is_blank, &Part::series)) return;
+    for (const Part& part : parts_) {
+      v1::CountSeries& series = all.emplace_back();
+      series.set_camera(camera);
+      zone ? series.set_zone(id) : series.set_line(id);
+      series.set_class_(part.kind);
+      for (const Sums& sums : part.series) fill(sums, zone, part.classes, *series.add_counts());
+    }
+  }
+
+ private:
+  struct Part {
+    v1::Object::Class kind;
+    ClassSet classes;
+    Series series;
+  };
+
+  std::vector<Part> parts_;
+};
+
 }  // namespace
 
 bool CountQuery::takes(bool zone, const std::string& id) const {
@@ -158,12 +197,7 @@ CameraCounts CountReader::read(const std::string& camera) {
                        [&](const v1::ShapeRename& rename) { return rename.camera() == camera; });
   std::ranges::stable_sort(renames, {}, time_of);
 
-  const auto kinds = query_.series_classes();
-  const auto classes_of = [&](std::size_t index) {
-    return query_.by_class ? bit_of(kinds[index]) : query_.classes;
-  };
-  std::map<std::pair<bool, std::string>, std::vector<Series>>
-      shapes;  // each with a series for each of `kinds`
+  std::map<std::pair<bool, std::string>, ShapeSums> shapes;
   auto rows = database_.prepare(
       "SELECT hour, message FROM counted_hours CROSS JOIN counts USING (hour) "
       "WHERE counted_hours.hour BETWEEN ? AND ? AND camera = ?");
@@ -176,31 +210,12 @@ CameraCounts CountReader::read(const std::string& camera) {
     for (const Hour::Shape& shape : hour.shapes()) {
       const std::string id = present_id(shape, rows.integer(0), renames);
       if (!query_.takes(shape.zone(), id)) continue;
-      std::vector<Series>& all = shapes[{shape.zone(), id}];
-      if (all.empty()) {
-        query_.check_size(camera, shapes.size());
-        all.assign(kinds.size(), Series(query_.edges.size() - 1));
-      }
-      for (const Hour::Column& column : shape.columns()) {
-        for (std::size_t index = 0; index < all.size(); ++index) {
-          if (belongs(column, classes_of(index))) add_column(column, buckets, all[index]);
-        }
-      }
+      const auto [sums, added] = shapes.try_emplace({shape.zone(), id}, query_);
+      if (added) query_.check_size(camera, shapes.size());
+      sums->second.add(shape, buckets);
     }
   }
-
-  for (const auto& [shape, all] : shapes) {
-    // It shares an hour with the time that is asked for, and no slot.
-    if (std::ranges::all_of(all, is_blank)) continue;
-    const auto& [zone, id] = shape;
-    for (std::size_t index = 0; index < all.size(); ++index) {
-      v1::CountSeries& series = counts.series.emplace_back();
-      series.set_camera(camera);
-      zone ? series.set_zone(id) : series.set_line(id);
-      series.set_class_(kinds[index]);
-      for (const Sums& sums : all[index]) fill(sums, zone, classes_of(index), *series.add_counts());
-    }
-  }
+  for (const auto& [shape, sums] : shapes) sums.append_to(counts.series, camera, shape.first, shape.second);
   return counts;
 }
 

@@ -39,7 +39,7 @@ class StorageTest(ProgramTest):
         new = add_paused(service, "new")
         self.assertEqual(service.json("events", "--since", new["time"])["events"], [new])
         self.assertEqual(service.json("events", "--since", "1d", "--until", new["time"])["events"], [old])
-        self.refuse(["events", "--since", "yesterday"], "--since must be", "15m", code=2)
+        self.refuse(["events", "--since", "lately"], "--since must be", "15m", code=2)
         follower = Background(self, "events", "--follow", "--since", old["time"], "--server", service.grpc)
         seen = [follower.next(), follower.next()]
         add_paused(service, "live")
