@@ -128,10 +128,10 @@ class MainStreamTest(TwoStreamTest):
             self.assertGreater(seconds_played(browser, clip), seconds - 0.5)
 
     def test_pictures_that_the_pool_has_no_time_for_are_the_substreams_and_say_so(self):
-        """Each of the pictures, all due within a second, is some 60 noisy frames from a keyframe."""
+        """192 pictures are due in 1.2 s and wait 1 s. However fast, a decoder is given 50 a second."""
         camera = self.watched("0", SUB, replace(MAIN, fps=25, keyframe_seconds=4, megabits=1))
         self.start(decoders=1)
-        names, zones = list(map(str, range(12))), [zone(str(index), 1.8 + index / 10) for index in range(8)]
+        names, zones = list(map(str, range(16))), [zone(str(index), 1.8 + index / 10) for index in range(12)]
         for camera.id in names:
             camera.add({"zones": zones}, clip=False)
         for camera.id in names:
