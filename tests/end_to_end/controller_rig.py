@@ -3,10 +3,9 @@
 import json
 import queue
 import threading
-import urllib.request
 
 from cluster_rig import CHART, ClusterTest
-from program import ANY_PORT, BUILD, PATIENCE, Background, Service, eventually
+from program import ANY_PORT, BUILD, Background, Service, eventually
 
 WORKER_TOKEN = "w" * 32
 SMALL = "320x240@10:h264"
@@ -35,13 +34,9 @@ class Stream:
     """The messages of a streaming call, which stands when this returns."""
 
     def __init__(self, service, method, token=None, **request):
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        headers = {"Content-Type": "application/json"}
-        headers |= {"Authorization": f"Bearer {token}"} if token else {}
-        call = urllib.request.Request(f"http://{service.http}/api/v1/{method}", json.dumps(request).encode(),
-                                      headers)
+        reply = service.open(f"/api/v1/{method}", json.dumps(request).encode(), token)
         self.lines, self.seen = queue.Queue(), []
-        threading.Thread(target=self.read, args=[direct.open(call, timeout=PATIENCE)], daemon=True).start()
+        threading.Thread(target=self.read, args=[reply], daemon=True).start()
 
     def read(self, reply):
         with reply:

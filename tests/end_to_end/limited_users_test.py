@@ -8,7 +8,7 @@ import urllib.request
 from datetime import datetime, timedelta, timezone
 
 from controller_rig import Controller, ControllerTest, Stream
-from program import PATIENCE, ProgramTest, Refused, Service, calls, eventually
+from program import ProgramTest, Refused, Service, calls, eventually
 
 ADMIN, VIEWER, KEEPER, NOBODY = (f"{name}-0123456789abcdef"
                                  for name in ("admin", "viewer", "keeper", "nobody"))
@@ -51,12 +51,8 @@ class LimitedUsers:
 
     def answer(self, method, token, **request):
         """The text of a call's first replies, or of its refusal."""
-        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {token}"}
-        call = urllib.request.Request(f"http://{self.service.http}/api/v1/{method}",
-                                      json.dumps(request).encode(), headers)
         try:
-            with direct.open(call, timeout=PATIENCE) as reply:
+            with self.service.open(f"/api/v1/{method}", json.dumps(request).encode(), token) as reply:
                 return b"".join(reply.readline() for _ in range(8)).decode()
         except urllib.error.HTTPError as failure:
             with failure:

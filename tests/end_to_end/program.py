@@ -130,12 +130,15 @@ class Service(Background):
     def json(self, *arguments):
         return json.loads(self.text(*arguments, "--json"))
 
-    def page(self, path, body=None, token=None):
+    def open(self, path, body=None, token=None):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         headers = {"Content-Type": "application/json"} if body else {}
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         request = urllib.request.Request(f"http://{self.http}{path}", body, headers)
-        with direct.open(request, timeout=PATIENCE) as reply:
+        return direct.open(request, timeout=PATIENCE)
+
+    def page(self, path, body=None, token=None):
+        with self.open(path, body, token) as reply:
             return reply.read().decode()
 
     def call(self, method, token=None, **request):
